@@ -1,0 +1,34 @@
+import { z } from 'zod';
+import { buyerContextSchema, exchangeSchema, jsonObjectSchema, outcomeFields, visitFields } from './common.ts';
+import { noteSchema } from './discover.ts';
+import { holdSchema } from './holds.ts';
+import { targetFields } from './tools.ts';
+
+export const callInputSchema = z
+  .strictObject({
+    ...targetFields,
+    tool: z.string().min(1).max(256),
+    arguments: jsonObjectSchema.optional().meta({ description: 'In the MCP shape, on either transport.' }),
+    transport: z.enum(['auto', 'mcp', 'rest', 'webmcp']).optional(),
+    buyer_context: buyerContextSchema.optional(),
+    raw: z.boolean().optional().meta({ description: 'Add nothing to the arguments.' }),
+    allow_purchase: z.boolean().optional(),
+    ...visitFields,
+  })
+  .meta({ id: 'CallInput', description: 'Give either `domain` or `endpoint`.' });
+export type CallInput = z.infer<typeof callInputSchema>;
+
+export const callReplySchema = z
+  .object({
+    ...outcomeFields,
+    transport: z.enum(['mcp', 'rest', 'webmcp']).nullable(),
+    result: z.unknown().meta({ description: 'The raw JSON-RPC result or REST body.' }),
+    payload: z.unknown().meta({ description: 'The business object found inside `result`, or null.' }),
+    fallback: z.object({ from: z.string(), to: z.string(), reason: z.string() }).nullable(),
+    problems: z.array(noteSchema),
+    advice: z.array(noteSchema),
+    hold: holdSchema.nullable(),
+    exchanges: z.array(exchangeSchema),
+  })
+  .meta({ id: 'CallReply' });
+export type CallReply = z.infer<typeof callReplySchema>;

@@ -1,0 +1,99 @@
+import { z } from 'zod';
+
+export const timestampSchema = z.iso.datetime({ offset: true });
+export const jsonObjectSchema = z.record(z.string(), z.unknown());
+
+export const layerSchema = z.enum(['network', 'manifest', 'mcp', 'rest', 'platform', 'auth', 'ecp', 'webmcp']);
+export type Layer = z.infer<typeof layerSchema>;
+
+export const failureSchema = z
+  .object({
+    layer: layerSchema,
+    code: z.string(),
+    message: z.string(),
+    fix: z.string(),
+    status: z.int().optional(),
+    rpc_code: z.int().optional(),
+  })
+  .meta({ id: 'Failure', description: 'Why a store could not do what was asked, and what to change.' });
+export type Failure = z.infer<typeof failureSchema>;
+
+/** The start of every reply about a store: its failure is a result, not an HTTP error. */
+export const outcomeFields = { ok: z.boolean(), failure: failureSchema.optional() };
+
+const wireHeadersSchema = z.record(z.string(), z.string());
+
+export const exchangeSchema = z
+  .object({
+    id: z.string(),
+    transport: z.string().meta({ description: '`manifest`, `mcp`, `rest`, `oauth`, `page`, `webhook` or `model`.' }),
+    request: z.object({
+      method: z.string(),
+      url: z.string(),
+      headers: wireHeadersSchema,
+      body: z.string().nullable(),
+      truncated: z.boolean().optional(),
+    }),
+    response: z
+      .object({ status: z.int(), headers: wireHeadersSchema, body: z.string(), truncated: z.boolean() })
+      .nullable(),
+    started_at: timestampSchema,
+    duration_ms: z.number(),
+    wait_ms: z.number().optional().meta({ description: 'The part of `duration_ms` spent waiting for the headers.' }),
+  })
+  .meta({ id: 'Exchange', description: 'One HTTP request and its response as on the wire, with secrets masked.' });
+export type Exchange = z.infer<typeof exchangeSchema>;
+
+export const gradeSchema = z.enum(['A', 'B', 'C', 'D', 'F']);
+export type Grade = z.infer<typeof gradeSchema>;
+
+export const scoreFields = { grade: gradeSchema, score: z.number().min(0).max(1) };
+
+export const buyerContextSchema = z
+  .strictObject({
+    address_country: z.string().max(64).optional(),
+    address_region: z.string().max(64).optional(),
+    postal_code: z.string().max(32).optional(),
+    language: z.string().max(35).optional(),
+    currency: z.string().max(8).optional(),
+  })
+  .meta({ id: 'BuyerContext', description: 'Hints about the buyer, sent only where the store takes them.' });
+export type BuyerContext = z.infer<typeof buyerContextSchema>;
+
+/** Inputs shared by every route that contacts a store. */
+export const visitFields = {
+  session_id: z.string().min(1).max(128).optional(),
+  headers: z
+    .record(
+      z.string().regex(/^[!#$%&'*+.^_`|~0-9A-Za-z-]+$/, 'Not a valid header name'),
+      z.string().regex(/^[\t\x20-\x7e\x80-\xff]*$/, 'A header value is one line of Latin-1 text'),
+    )
+    .optional()
+    .meta({ description: 'Sent to the store, and masked in records.' }),
+  timeout_ms: z.int().min(1).optional().meta({ description: 'Lowers the 30 s allowed for each wait on the store.' }),
+};
+
+export const domainSchema = z
+  .string()
+  .min(1)
+  .max(2048)
+  .meta({ description: 'A domain, a URL on it, or `localhost:3000`.', example: 'flower-shop.local' });
+
+export const pageQuerySchema = z.object({
+  cursor: z.string().max(512).optional(),
+  limit: z.coerce.number().int().min(1).max(200).default(50),
+});
+export type PageQuery = z.infer<typeof pageQuerySchema>;
+
+export const nextCursorSchema = z.string().nullable().meta({ description: 'The `cursor` of the next page, or null.' });
+
+export const httpProblemSchema = z
+  .object({
+    title: z.string(),
+    status: z.int(),
+    code: z.string(),
+    detail: z.string(),
+    errors: z.array(z.object({ field: z.string(), message: z.string() })).optional(),
+  })
+  .meta({ id: 'HttpProblem', description: "The caller's mistake (RFC 9457)." });
+export type HttpProblem = z.infer<typeof httpProblemSchema>;

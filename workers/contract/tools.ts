@@ -1,0 +1,64 @@
+import { z } from 'zod';
+import { domainSchema, exchangeSchema, outcomeFields, scoreFields, visitFields } from './common.ts';
+import { noteSchema } from './discover.ts';
+
+/** Names a store: by its domain, whose manifest is read, or by one endpoint. */
+export const targetFields = {
+  domain: domainSchema.optional(),
+  endpoint: z
+    .string()
+    .min(1)
+    .max(2048)
+    .optional()
+    .meta({ description: 'An MCP address, unless `transport` says otherwise.' }),
+};
+
+export const toolsInputSchema = z
+  .strictObject({ ...targetFields, transport: z.enum(['auto', 'mcp', 'rest']).optional(), ...visitFields })
+  .meta({ id: 'ToolsInput', description: 'Give either `domain` or `endpoint`.' });
+export type ToolsInput = z.infer<typeof toolsInputSchema>;
+
+const qualityFindingSchema = z.object({
+  rule: z.string(),
+  severity: z.enum(['error', 'warning', 'info']),
+  path: z.string(),
+  message: z.string(),
+  fix: z.string(),
+});
+export type QualityFinding = z.infer<typeof qualityFindingSchema>;
+
+export const qualitySchema = z
+  .object({
+    ...scoreFields,
+    tokens: z.int().meta({ description: 'Estimated cost of showing this to a model.' }),
+    findings: z.array(qualityFindingSchema),
+  })
+  .meta({ id: 'Quality' });
+export type Quality = z.infer<typeof qualitySchema>;
+
+export const toolSchema = z
+  .object({
+    name: z.string(),
+    description: z.string(),
+    input_schema: z.unknown(),
+    effect: z
+      .enum(['read', 'write', 'order'])
+      .meta({ description: '`order` means that the tool places an order, or may, and so needs `allow_purchase`.' }),
+    quality: qualitySchema,
+  })
+  .meta({ id: 'Tool' });
+export type Tool = z.infer<typeof toolSchema>;
+
+export const toolsReplySchema = z
+  .object({
+    ...outcomeFields,
+    endpoint: z.string().nullable(),
+    transport: z.enum(['mcp', 'rest']).nullable(),
+    result_id: z.string().nullable(),
+    quality: qualitySchema.nullable(),
+    tools: z.array(toolSchema),
+    advice: z.array(noteSchema),
+    exchanges: z.array(exchangeSchema),
+  })
+  .meta({ id: 'ToolsReply' });
+export type ToolsReply = z.infer<typeof toolsReplySchema>;

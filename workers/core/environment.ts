@@ -1,0 +1,45 @@
+import type { StoreCache } from './cache.ts';
+
+export type Mode = 'local' | 'hosted';
+
+export interface SendInit {
+  method: string;
+  headers: Record<string, string>;
+  body?: string;
+  signal: AbortSignal;
+  /** The store is local, so the relaxed certificate settings may apply. */
+  local: boolean;
+}
+
+/** The part of a `Response` that the door reads. The body is already decompressed. */
+export interface SendResult {
+  status: number;
+  headers: Iterable<[string, string]>;
+  body: AsyncIterable<Uint8Array> | null;
+}
+
+/** Makes one HTTP request, following no redirect and using no cache. */
+export type Send = (url: string, init: SendInit) => Promise<SendResult>;
+
+/** Where stores can fetch our platform profile. Each address has `{version}` in place of the version. */
+export interface ProfileAddresses {
+  /** The operator's public copy, which wins over the others. */
+  configured?: string;
+  /** Our own address, if a store of this kind can reach it. The command starts listening when first asked. */
+  own(store: { local: boolean; testStore: boolean }): Promise<string | undefined>;
+}
+
+/** Everything the core needs from the runtime around it, so that it runs unchanged in workerd and in Node. */
+export interface Environment {
+  mode: Mode;
+  send: Send;
+  /** A name's IP addresses. Absent in a deployed Worker, which cannot reach private addresses anyway. */
+  resolve?(hostname: string): Promise<string[]>;
+  now(): number;
+  /** The built-in stores, answered in process. */
+  testStores: { has(hostname: string): boolean; send: Send };
+  profiles: ProfileAddresses;
+  cache: StoreCache;
+  /** Called before each request leaves for a host. Throws a `Refusal` when that host has had too many. */
+  admit?(hostname: string): Promise<void>;
+}

@@ -1,0 +1,53 @@
+import type { Failure, Layer } from '../../contract/common.ts';
+import type { Note } from '../../contract/discover.ts';
+
+export interface Advice {
+  readonly message: string;
+  readonly fix: string;
+}
+
+export interface CatalogueEntry extends Advice {
+  /** Causes that share the code and need words of their own, such as each status of `http_error`. */
+  readonly cases?: Readonly<Record<string, Advice>>;
+}
+
+type Entries = Readonly<Record<string, CatalogueEntry>>;
+type CaseOf<Entry> = Entry extends { cases: infer Cases } ? keyof Cases & string : never;
+
+export interface Particulars<Case extends string = string> {
+  case?: Case;
+  /** A sentence about this occurrence, added to the entry's message. */
+  detail?: string;
+  status?: number;
+  rpc_code?: number;
+}
+
+/** A part of the catalogue: call it to raise one of its codes; the troubleshooting page lists `entries`. */
+export interface Section<Table extends Entries, Raised> {
+  <Code extends keyof Table & string>(code: Code, particulars?: Particulars<CaseOf<Table[Code]>>): Raised;
+  readonly entries: Table;
+}
+
+function describe(entries: Entries, code: string, particulars: Particulars): Note {
+  const entry = entries[code];
+  const advice = (particulars.case && entry?.cases?.[particulars.case]) || entry;
+  if (!advice) throw new Error(`The failure catalogue has no entry "${code}".`);
+  const message = particulars.detail ? `${advice.message} ${particulars.detail}` : advice.message;
+  return { code, message, fix: advice.fix };
+}
+
+export function defineFailures<const Table extends Entries>(layer: Layer, entries: Table): Section<Table, Failure> {
+  const raise = (code: string, particulars: Particulars = {}): Failure => ({
+    layer,
+    ...describe(entries, code, particulars),
+    ...(particulars.status !== undefined && { status: particulars.status }),
+    ...(particulars.rpc_code !== undefined && { rpc_code: particulars.rpc_code }),
+  });
+  return Object.assign(raise, { entries });
+}
+
+/** For what has a code and a fix but no layer: tool problems, advice, the ways a run ends. */
+export function defineNotes<const Table extends Entries>(entries: Table): Section<Table, Note> {
+  const raise = (code: string, particulars: Particulars = {}): Note => describe(entries, code, particulars);
+  return Object.assign(raise, { entries });
+}

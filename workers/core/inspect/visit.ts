@@ -1,0 +1,17 @@
+import type { BuyerContext } from '../../contract/common.ts';
+import type { Environment } from '../environment.ts';
+
+/** Who is asking, and with what. The API, a session, a monitor and the command each make one. */
+export interface Visitor {
+  env: Environment;
+  /** The workspace or guest, and the session. Part of every cache key, so strangers never share an MCP session. */
+  scope: string;
+  /** The stored setting, under whatever the request itself says. */
+  buyerContext?(): Promise<BuyerContext>;
+  /** Tools that fell back to REST earlier in this session. */
+  fallbacks?: {
+    reasonFor(merchant: string, tool: string): string | undefined;
+    remember(merchant: string, tool: string, reason: string): void;
+  };
+  signal?: AbortSignal;
+}

@@ -1,0 +1,20 @@
+const KIB = 1024;
+const MIB = 1024 * KIB;
+
+export const limits = {
+  apiRequestBytes: MIB,
+  manifestBytes: MIB,
+  replyBytes: 4 * MIB,
+  exchangeBodyBytes: 256 * KIB,
+  jsonDepth: 128,
+  jsonValues: 250_000,
+  tools: 1000,
+  toolPages: 50,
+  redirects: 5,
+  timeoutMs: 30_000,
+  cacheMs: 60_000,
+  sessionEvents: 10_000,
+  sessionBytes: 64 * MIB,
+  resultBytes: MIB,
+  retentionDays: 30,
+} as const;

@@ -1,0 +1,50 @@
+import type { Exchange, Failure } from '../../contract/common.ts';
+
+export interface OutboundRequest {
+  transport: 'manifest' | 'mcp' | 'rest' | 'oauth' | 'page' | 'webhook' | 'model';
+  method: string;
+  url: string;
+  /** Lower-case names. The caller's own headers and credentials are added by the door. */
+  headers?: Record<string, string>;
+  body?: string;
+  /** Lowers the limit on the reply's size. */
+  maxBytes?: number;
+  /** Given each piece of an event stream as it arrives; true ends the read, since a stream may stay open. */
+  onEventText?(text: string): boolean;
+}
+
+export interface Answer {
+  ok: true;
+  /** Where the answer came from, after redirects. */
+  url: string;
+  redirects: { status: number; from: string; to: string }[];
+  status: number;
+  headers: Record<string, string>;
+  /** The whole body, unmasked. */
+  text: string;
+  bytes: number;
+  exchange: Exchange;
+}
+
+export interface NoAnswer {
+  ok: false;
+  failure: Failure;
+  /** True only when the request provably never reached the store, which makes it safe to send another way. */
+  neverSent: boolean;
+}
+
+/** Any HTTP status is an `Answer`, except a bot wall and the pages that Cloudflare makes up for network failures. */
+export type Delivery = Answer | NoAnswer;
+
+/** The one way out, opened for one visit to one store. Every request and redirect hop leaves an exchange. */
+export interface Door {
+  readonly exchanges: Exchange[];
+  /** The address typed is private, or resolves to a private one. */
+  readonly local: boolean;
+  readonly testStore: boolean;
+  send(request: OutboundRequest): Promise<Delivery>;
+  /** Lets the caller's credentials go to an endpoint that the store's manifest declares. */
+  trust(url: string): void;
+  /** A copy of a reply with every secret that this door knows masked, echoes included. */
+  mask<T>(value: T): T;
+}

@@ -1,0 +1,46 @@
+import type { HttpProblem } from '../contract/common.ts';
+
+/**
+ * We decline the caller's request: bad input, a guard, a limit. The API answers with a problem document and the
+ * command exits with 2. A store's failure is never thrown; it is a `Failure` in the reply.
+ */
+export class Refusal extends Error {
+  override readonly name = 'Refusal';
+  readonly data: RefusalData;
+
+  constructor(status: number, code: string, detail: string, more: Pick<RefusalData, 'errors' | 'retryAfter'> = {}) {
+    super(detail);
+    this.data = { status, code, detail, ...more };
+  }
+}
+
+export interface RefusalData extends Omit<HttpProblem, 'title'> {
+  /** Seconds. */
+  retryAfter?: number;
+}
+
+export function invalidField(field: string, message: string): Refusal {
+  return new Refusal(400, 'invalid_request', `${field}: ${message}`, { errors: [{ field, message }] });
+}
+
+export function notFound(what: string): Refusal {
+  return new Refusal(404, 'not_found', `No such ${what}.`);
+}
+
+/** Error classes do not survive a Durable Object call, so a refusal crosses it as data. */
+export type Settled<T> = { value: T } | { refusal: RefusalData };
+
+export async function settle<T>(work: () => T | Promise<T>): Promise<Settled<T>> {
+  try {
+    return { value: await work() };
+  } catch (error) {
+    if (error instanceof Refusal) return { refusal: error.data };
+    throw error;
+  }
+}
+
+export function unsettle<T>(settled: Settled<T>): T {
+  if ('value' in settled) return settled.value;
+  const { status, code, detail, ...more } = settled.refusal;
+  throw new Refusal(status, code, detail, more);
+}
