@@ -1,0 +1,75 @@
+import type { Negotiation } from '../../contract/discover.ts';
+import type { ProfileAddresses } from '../environment.ts';
+import type { JsonObject } from '../json.ts';
+import { LODGING, OWN_CAPABILITIES, type OwnCapability, SHOPPING } from './capabilities.ts';
+import { specRoot, specUrl } from './spec-pages.ts';
+import type { Version } from './versions.ts';
+
+/** The specification's hosting rules hold for a platform's profile too, and Shopify enforces them. */
+export const PROFILE_HEADERS = { 'content-type': 'application/json', 'cache-control': 'public, max-age=300' } as const;
+
+/** 2026-01-23 demands an endpoint even of a platform, which has none. This name is reserved never to resolve. */
+const NO_ENDPOINT = 'https://platform.invalid/ucp';
+
+/** The profile that Cartwright publishes as a platform. `keys` are the public JWKs that verify its signatures. */
+export function platformProfile(version: Version, { keys = [] }: { keys?: readonly object[] } = {}): JsonObject {
+  const capabilities = OWN_CAPABILITIES.filter(({ since }) => since <= version);
+  const published = keys.length > 0 && { [version < '2026-08-25' ? 'signing_keys' : 'keys']: keys };
+  if (version === '2026-01-11') {
+    const listed = capabilities.map((own) => ({ name: own.name, ...capabilityEntry(version, own) }));
+    const services = { [SHOPPING]: { version, spec: specUrl(version, 'overview') } };
+    return { ucp: { version, services, capabilities: listed }, payment: { handlers: [] }, ...published };
+  }
+  const services = version > '2026-08-25' ? [SHOPPING, LODGING] : [SHOPPING];
+  const ucp = {
+    version,
+    services: Object.fromEntries(services.map((service) => [service, serviceEntries(version, service)])),
+    capabilities: Object.fromEntries(capabilities.map((own) => [own.name, [capabilityEntry(version, own)]])),
+    payment_handlers: {},
+  };
+  return { ucp, ...published };
+}
+
+function serviceEntries(version: Version, service: string): JsonObject[] {
+  const folder = `${specRoot(version)}/services/${service.slice('dev.ucp.'.length)}`;
+  const january = version === '2026-01-23';
+  const schemas = january ? { mcp: 'openrpc', rest: 'openapi' } : { mcp: 'mcp.openrpc', rest: 'rest.openapi' };
+  return Object.entries(schemas).map(([transport, file]) => ({
+    version,
+    spec: specUrl(version, 'overview'),
+    transport,
+    schema: `${folder}/${file}.json`,
+    ...(january && { endpoint: NO_ENDPOINT }),
+  }));
+}
+
+function capabilityEntry(version: Version, own: OwnCapability): JsonObject {
+  const parents = Object.entries(own.parents ?? {}).flatMap(([name, since]) => (since <= version ? [name] : []));
+  return {
+    version,
+    spec: specUrl(version, own.page),
+    schema: `${specRoot(version)}/schemas/${own.schema}.json`,
+    ...(parents.length > 0 && { extends: parents.length === 1 ? parents[0] : parents }),
+  };
+}
+
+export type ProfileChoice = NonNullable<Negotiation['profile']>;
+
+/** Picks the address at which a store is told to fetch our profile. */
+export async function chooseProfile(
+  version: Version,
+  addresses: ProfileAddresses,
+  store: { local: boolean; testStore: boolean },
+): Promise<ProfileChoice> {
+  const fill = (address: string): string => address.replaceAll('{version}', version);
+  if (addresses.configured) return { url: fill(addresses.configured), source: 'setting' };
+  const own = await addresses.own({ local: store.local, testStore: store.testStore });
+  if (own) return { url: fill(own), source: 'own' };
+  const url = `https://shopify.dev/ucp/agent-profiles/${shopifyFixtureFor(version)}/valid-with-capabilities.json`;
+  return { url, source: 'shopify' };
+}
+
+/** Shopify hosts a test profile for two versions only. For any other, the nearest is at least a profile that loads. */
+export function shopifyFixtureFor(version: Version): Version {
+  return version < '2026-08-25' ? '2026-04-08' : '2026-08-25';
+}
