@@ -1,4 +1,5 @@
 import type { Exchange, Failure } from '../../contract/common.ts';
+import type { Note } from '../../contract/discover.ts';
 
 export interface OutboundRequest {
   transport: 'manifest' | 'mcp' | 'rest' | 'oauth' | 'page' | 'webhook' | 'model';
@@ -9,6 +10,8 @@ export interface OutboundRequest {
   body?: string;
   /** Lowers the limit on the reply's size. */
   maxBytes?: number;
+  /** Places an order: it is repeated only for a 307 or 308, and its reply is read however busy we are. */
+  placesOrder?: boolean;
   /** Given each piece of an event stream as it arrives; true ends the read, since a stream may stay open. */
   onEventText?(text: string): boolean;
 }
@@ -39,6 +42,10 @@ export type Delivery = Answer | NoAnswer;
 /** The one way out, opened for one visit to one store. Every request and redirect hop leaves an exchange. */
 export interface Door {
   readonly exchanges: Exchange[];
+  /** Flaws in how replies were encoded, each once. They belong in the reply's `advice`. */
+  readonly advice: Note[];
+  /** Differs whenever the credentials do. For cache keys in memory only, since it holds them. */
+  readonly credentialKey: string;
   /** The address typed is private, or resolves to a private one. */
   readonly local: boolean;
   readonly testStore: boolean;

@@ -1,0 +1,48 @@
+import { createNodeSend } from '../../cli/node/send.ts';
+import { StoreCache } from '../../workers/core/cache.ts';
+import type { Environment, Send } from '../../workers/core/environment.ts';
+import type { Visitor } from '../../workers/core/inspect/visit.ts';
+
+export interface TestEnvironmentOptions extends Partial<Environment> {
+  /** Names that count as public and are answered by a test's own server: `{'shop.example.com': server}`. */
+  publicHosts?: Record<string, { origin: string }>;
+}
+
+/** Only ever judged by the guard: requests for a pretend public name go to its loopback server. */
+const PUBLIC_ADDRESS = '93.184.215.14';
+const LOOPBACK_NAME = /(?:^|\.)localhost$|\.test$|\.ddev\.site$/;
+
+async function resolveLoopback(hostname: string) {
+  return LOOPBACK_NAME.test(hostname) ? ['127.0.0.1'] : [];
+}
+
+/** Reaches loopback (also as `*.test` and `*.ddev.site`) and the test stores. No other name resolves. */
+export function testEnvironment({ publicHosts = {}, ...overrides }: TestEnvironmentOptions = {}): Environment {
+  const nodeSend = createNodeSend({ resolve: resolveLoopback });
+  const send: Send = async (address, init) => {
+    const url = new URL(address);
+    const server = publicHosts[url.hostname];
+    if (server) {
+      const headers = { host: url.host, ...init.headers };
+      return nodeSend(server.origin + url.pathname + url.search, { ...init, headers, local: true });
+    }
+    if (/^[\d.]+$|^\[/.test(url.hostname) && !['127.0.0.1', '[::1]'].includes(url.hostname)) {
+      throw new Error(`A test tried to reach ${url.hostname}.`);
+    }
+    return nodeSend(address, init);
+  };
+  return {
+    mode: 'local',
+    send,
+    resolve: async (hostname) => (publicHosts[hostname] ? [PUBLIC_ADDRESS] : resolveLoopback(hostname)),
+    now: Date.now,
+    testStores: { has: () => false, send },
+    profiles: { own: async () => 'https://cartwright.example.com/profiles/{version}.json' },
+    cache: new StoreCache(overrides.now),
+    ...overrides,
+  };
+}
+
+export function testVisitor(options: TestEnvironmentOptions = {}): Visitor {
+  return { env: testEnvironment(options), scope: 'test' };
+}

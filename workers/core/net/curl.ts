@@ -1,0 +1,26 @@
+import type { Exchange } from '../../contract/common.ts';
+
+// biome-ignore lint/suspicious/noControlCharactersInRegex: these would act on the terminal that the command is pasted into
+const CONTROL = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f]/g;
+const SET_BY_CURL = new Set(['content-length', 'accept-encoding']);
+
+/** The request as a command for a POSIX shell. Secrets stay masked, for the reader to fill in. */
+export function toCurl({ request }: Pick<Exchange, 'request'>): string {
+  const method = request.method === 'GET' ? '' : ` --request ${quote(request.method)}`;
+  // Without --globoff, curl expands brackets and braces in a URL.
+  const lines = [`curl --globoff --compressed${method} --url ${quote(request.url)}`];
+  for (const [name, value] of Object.entries(request.headers)) {
+    // curl reads a header that starts with @ from a file.
+    if (SET_BY_CURL.has(name) || name.startsWith('@')) continue;
+    lines.push(`--header ${quote(value ? `${name}: ${value}` : `${name};`)}`);
+  }
+  if (request.body !== null) lines.push(`--data-raw ${quote(request.body)}`);
+  const command = lines.join(' \\\n  ');
+  return request.truncated ? `${command} # The body was too long to record whole.` : command;
+}
+
+function quote(text: string): string {
+  if (/^[A-Z]+$/.test(text)) return text;
+  const printable = text.replace(CONTROL, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  return `'${printable.replaceAll("'", `'\\''`)}'`;
+}

@@ -1,0 +1,143 @@
+import { isObject } from '../json.ts';
+
+export const MASK = '[masked]';
+
+/** Anything shorter turns up in ordinary text by chance, and masking it there would garble the reply. */
+const MIN_ECHO_LENGTH = 6;
+const SECRET_NAME = /auth|cookie|token|secret|passw|credential|bypass|(?:^|api|access|x)[-_]?key$/i;
+const PLAIN_HEADER =
+  /^(?:accept|content-|user-agent|origin|referer|host|ucp-agent|mcp-|idempotency-key|request-id|x-forwarded-|cache-control)/;
+const OAUTH_SECRET = /^(?:(?:access|refresh|id|registration_access)_token|token|client_secret|code|code_verifier)$/;
+
+export function isSecretName(name: string): boolean {
+  return SECRET_NAME.test(name) && !/^(?:www|proxy)-authenticate$|^access-control-/.test(name);
+}
+
+/** The secrets of one visit, and every spelling in which a store might send them back. */
+export class Secrets {
+  #spellings: string[] = [];
+  readonly #headerNames = new Set<string>();
+  readonly #host: string;
+
+  /** A password that is part of `host`, as in staging:staging@staging.example.com, is not looked for in replies. */
+  constructor(host = '') {
+    this.#host = host;
+  }
+
+  add(secret: string): void {
+    if (secret.length < MIN_ECHO_LENGTH || this.#host.includes(secret) || this.#spellings.includes(secret)) return;
+    const inJson = escapeJson(secret);
+    const inPhp = inJson.replaceAll('/', '\\/').replace(/[^ -~]/g, escapeUnicode);
+    const inUrl = new URLSearchParams({ s: secret }).toString().slice(2);
+    const spellings = [
+      secret,
+      inJson,
+      escapeJson(inJson),
+      inPhp,
+      escapeJson(inPhp),
+      inUrl,
+      inUrl.replaceAll('+', '%20'),
+    ];
+    // Longest first, so that a secret inside another leaves no remainder.
+    this.#spellings = [...new Set([...this.#spellings, ...spellings])].sort((a, b) => b.length - a.length);
+  }
+
+  /** Hides a header's value in records, and learns the parts of it that a store could echo. */
+  addHeader(name: string, value: string): void {
+    this.#headerNames.add(name);
+    if (PLAIN_HEADER.test(name)) return;
+    if (name === 'cookie') {
+      for (const pair of value.split(';')) this.add(pair.slice(pair.indexOf('=') + 1).trim());
+      return;
+    }
+    const [, scheme, token = value] = /^(Bearer|Basic|Token|DPoP) +(.+)$/i.exec(value) ?? [];
+    this.add(token);
+    if (scheme?.toLowerCase() === 'basic') this.add(basicPassword(token));
+  }
+
+  addQuery(url: string): void {
+    if (!url.includes('?')) return;
+    for (const [name, value] of new URL(url).searchParams) if (isSecretName(name)) this.add(value);
+  }
+
+  /** Learns the tokens, codes and client secrets in an OAuth form or JSON document. */
+  addOAuthFields(body: string): void {
+    const document = parseQuietly(body);
+    const fields = isObject(document) ? Object.entries(document) : new URLSearchParams(body).entries();
+    const seen = new Set<string>();
+    for (const [name, value] of fields) {
+      if (!OAUTH_SECRET.test(name) || typeof value !== 'string' || seen.has(name)) continue;
+      seen.add(name);
+      this.add(value);
+    }
+  }
+
+  /** The body with the values in each payment `credential` hidden, which are learned too. Undefined if it has none. */
+  hidePayment(body: string): string | undefined {
+    if (!body.includes('"credential"')) return undefined;
+    let found = 0;
+    const hide = (key: string, value: unknown): unknown => {
+      if (key === 'type' || key.endsWith('_type') || typeof value === 'object' || typeof value === 'boolean')
+        return value;
+      // A card holder's name is also the buyer's. The count bounds the cost of masking.
+      if (found++ < 32 && key !== 'name') this.add(String(value));
+      return MASK;
+    };
+    const hidden = JSON.stringify(parseQuietly(body), (key, value: unknown) =>
+      key === 'credential' ? JSON.parse(JSON.stringify(value, hide)) : value,
+    );
+    return found > 0 ? hidden : undefined;
+  }
+
+  maskText(text: string): string {
+    let masked = text;
+    for (const spelling of this.#spellings) if (masked.includes(spelling)) masked = masked.replaceAll(spelling, MASK);
+    return masked;
+  }
+
+  maskHeaders(headers: Record<string, string>, side: 'request' | 'response'): Record<string, string> {
+    const hidden = (name: string): boolean => isSecretName(name) || (side === 'request' && this.#headerNames.has(name));
+    return Object.fromEntries(
+      Object.entries(headers).map(([name, value]) => [name, hidden(name) ? MASK : this.maskText(value)]),
+    );
+  }
+
+  mask<T>(value: T): T {
+    return this.#spellings.length === 0 ? value : (this.#maskValue(value) as T);
+  }
+
+  #maskValue(value: unknown): unknown {
+    if (typeof value === 'string') return this.maskText(value);
+    if (Array.isArray(value)) return value.map((member) => this.#maskValue(member));
+    if (!isObject(value)) return value;
+    return Object.fromEntries(
+      Object.entries(value).map(([key, member]) => [this.maskText(key), this.#maskValue(member)]),
+    );
+  }
+}
+
+function escapeJson(text: string): string {
+  return JSON.stringify(text).slice(1, -1);
+}
+
+function escapeUnicode(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}
+
+function basicPassword(token: string): string {
+  try {
+    const pair = new TextDecoder().decode(Uint8Array.from(atob(token), (byte) => byte.charCodeAt(0)));
+    // Some APIs take their key as the user name, with no password.
+    return pair.slice(pair.indexOf(':') + 1) || pair.slice(0, -1);
+  } catch {
+    return '';
+  }
+}
+
+function parseQuietly(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
