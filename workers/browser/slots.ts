@@ -18,7 +18,7 @@ export interface Lease {
 
 interface Holder {
   state: 'working' | 'resting' | 'yielding' | 'closing';
-  timer?: ReturnType<typeof setTimeout>;
+  cancelTimer?(): void;
   restedAt: number;
   /** Closes whatever occupies the slot. Nobody else gets it until this settles. */
   vacate(): Promise<void>;
@@ -105,14 +105,15 @@ export class Slots {
 
   #move(holder: Holder, state: Holder['state'], forMs: number, then: () => unknown): boolean {
     if (holder.state === 'closing') return false;
-    clearTimeout(holder.timer);
+    holder.cancelTimer?.();
     holder.state = state;
-    holder.timer = setTimeout(then, forMs);
+    const timer = setTimeout(then, forMs);
+    holder.cancelTimer = () => clearTimeout(timer);
     return true;
   }
 
   #end(holder: Holder): Promise<void> {
-    clearTimeout(holder.timer);
+    holder.cancelTimer?.();
     holder.state = 'closing';
     holder.closed ??= Promise.allSettled([holder.vacate()]).then(() => {
       this.#holders.delete(holder);
