@@ -1,0 +1,80 @@
+import { isObject } from '../../json.ts';
+import { plural } from '../../text.ts';
+import { flaw, flawAt, quote, type Rule, wordsOf } from './rule.ts';
+
+const SHORTEST_DESCRIPTION = 20;
+const HEAVY_TOOL_TOKENS = 1500;
+const DEEPEST_FIELD = 6;
+const LISTING_VERBS = new Set(['search', 'list', 'find', 'browse']);
+const LIMIT_NAMES =
+  /^(?:limit|first|top(?:k|n)?|count|size|pagesize|perpage|pagination|(?:max|num)(?:results|items)|.+limit)$/;
+
+/** Rules about a tool as a whole. */
+export const toolRules: Rule[] = [
+  {
+    id: 'description_missing',
+    severity: 'error',
+    weight: 0.35,
+    summary: 'The tool has no description, or an empty one. A model chooses among tools by their descriptions.',
+    fix: 'Say what the tool does, when to use it and what it returns.',
+    find: ({ description }) => (description.trim() ? [] : [flaw('$.description', 'The tool has no description.')]),
+  },
+  {
+    id: 'description_thin',
+    severity: 'warning',
+    weight: 0.15,
+    summary: `The description is under ${SHORTEST_DESCRIPTION} characters, or only repeats the tool's name.`,
+    fix: 'Add when to use the tool, what it needs first and what it returns.',
+    find({ name, description }) {
+      const text = description.trim();
+      const echoesName = wordsOf(text).join() === wordsOf(name).join();
+      if (text === '' || (text.length >= SHORTEST_DESCRIPTION && !echoesName)) return [];
+      return [flaw('$.description', `The description, ${quote(text)}, tells a model little that the name does not.`)];
+    },
+  },
+  {
+    id: 'schema_missing',
+    severity: 'error',
+    weight: 0.45,
+    summary: 'The tool has no input schema, so a model has to guess its arguments. MCP requires one.',
+    fix: 'Add an `inputSchema`. For a tool with no arguments, use `{"type": "object", "properties": {}}`.',
+    find({ input_schema: schema }) {
+      if (isObject(schema)) return [];
+      const absent = schema === undefined || schema === null;
+      const message = absent ? 'The tool has no input schema.' : `The input schema is ${quote(schema)}, not an object.`;
+      return [flaw('$.inputSchema', message)];
+    },
+  },
+  {
+    id: 'no_result_limit',
+    severity: 'warning',
+    weight: 0.1,
+    summary: "A tool that searches or lists has no way to limit its results, so one reply can fill a model's context.",
+    fix: 'Add `limit` (in UCP, `pagination.limit`) with a default and a maximum.',
+    find({ name, input_schema: schema, fields }) {
+      if (!isObject(schema) || !wordsOf(name).some((word) => LISTING_VERBS.has(word))) return [];
+      if (fields.some((field) => LIMIT_NAMES.test(wordsOf(field.key).join('')))) return [];
+      return [flaw('$.inputSchema.properties', 'The tool searches or lists, and no field limits how much comes back.')];
+    },
+  },
+  {
+    id: 'tool_heavy',
+    severity: 'warning',
+    weight: 0.1,
+    summary: `The definition weighs more than ${plural(HEAVY_TOOL_TOKENS, 'token')}. It is sent again on every turn.`,
+    fix: 'Remove the fields that an agent never sets, shorten long descriptions, or split the tool.',
+    find: ({ tokens }) =>
+      tokens > HEAVY_TOOL_TOKENS ? [flaw('$', `The definition costs about ${plural(tokens, 'token')} a turn.`)] : [],
+  },
+  {
+    id: 'nesting_deep',
+    severity: 'info',
+    weight: 0.03,
+    summary: `Fields nest more than ${DEEPEST_FIELD} deep. Models misplace fields more often as nesting grows.`,
+    fix: 'Flatten the arguments where the protocol allows it.',
+    find({ fields }) {
+      const deep = fields.find((field) => field.depth > DEEPEST_FIELD);
+      return deep ? [flawAt(deep, `is nested ${deep.depth} fields deep`)] : [];
+    },
+  },
+];
