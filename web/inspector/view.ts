@@ -1,0 +1,37 @@
+import type { CallReply } from '../../workers/contract/call.ts';
+import type { DiscoverReply } from '../../workers/contract/discover.ts';
+import type { Tool } from '../../workers/contract/tools.ts';
+
+export type Transport = 'mcp' | 'rest' | 'webmcp' | 'a2a';
+
+export interface ConnectedStore {
+  /** As typed. */
+  address: string;
+  /** How to name the store in a request. */
+  target: { domain: string } | { endpoint: string };
+  testStore: boolean;
+  /** Null when only an endpoint was given. It may hold a failure: a page's tools need no manifest. */
+  discovery: DiscoverReply | null;
+}
+
+export interface CallOptions {
+  /** Asks the person first, unless this is a test store. Left out, the tool's own effect decides. */
+  placesOrder?: boolean;
+  signal?: AbortSignal;
+}
+
+/** What the Inspector hands to the view of a transport. */
+export interface ViewProps {
+  store: ConnectedStore;
+  transport: Transport;
+  /** What the store lists over this transport. Empty for WebMCP, whose view reads the page itself. */
+  tools: readonly Tool[];
+  sessionId: string;
+  /**
+   * Calls a tool over this transport, in the session, with the person's headers and buyer context.
+   * Null means that the person declined to place the order. Throws `ApiError` when our API refuses.
+   */
+  call: (tool: string, args: Record<string, unknown>, options?: CallOptions) => Promise<CallReply | null>;
+  /** Posts to another inspect route, such as `/inspect/webmcp`, in the session and with the person's headers. */
+  visit: <Reply>(path: string, body: object, label: string) => Promise<Reply>;
+}

@@ -1,0 +1,56 @@
+import type { HttpProblem } from '../../workers/contract/common.ts';
+import { asObject, asString } from '../../workers/core/json.ts';
+
+export const API_ROOT = '/api/v1';
+
+/** Our API refused a request, or could not be reached. A store's failure is not one of these: it is a reply. */
+export class ApiError extends Error {
+  readonly status: number;
+  readonly code: string;
+  readonly fields: NonNullable<HttpProblem['errors']>;
+
+  constructor(problem: Omit<HttpProblem, 'title'>) {
+    super(problem.detail);
+    this.status = problem.status;
+    this.code = problem.code;
+    this.fields = problem.errors ?? [];
+  }
+}
+
+async function errorFrom(response: Response): Promise<ApiError> {
+  const body = asObject(await response.json().catch(() => null));
+  return new ApiError({
+    status: response.status,
+    code: asString(body.code) ?? 'http_error',
+    detail: asString(body.detail) ?? asString(body.message) ?? `Cartwright answered with HTTP ${response.status}.`,
+    errors: Array.isArray(body.errors) ? body.errors : undefined,
+  });
+}
+
+/** Sends JSON to any address of this origin. Pages want `api`, below. */
+export async function request<T>(method: string, url: string, body?: unknown, signal?: AbortSignal): Promise<T> {
+  const json =
+    body === undefined ? {} : { body: JSON.stringify(body), headers: { 'content-type': 'application/json' } };
+  const response = await fetch(url, { method, signal, ...json }).catch((error: unknown) => {
+    if (signal?.aborted) throw error;
+    const detail = 'Cartwright could not be reached. Check that it is still running and that you are online.';
+    throw new ApiError({ status: 0, code: 'unreachable', detail });
+  });
+  if (!response.ok) throw await errorFrom(response);
+  const text = await response.text();
+  return (text === '' ? undefined : JSON.parse(text)) as T;
+}
+
+/** Paths are relative to /api/v1, and `T` is the reply's type from workers/contract. */
+export const api = {
+  get: <T>(path: string, signal?: AbortSignal): Promise<T> => request('GET', API_ROOT + path, undefined, signal),
+  post: <T>(path: string, body: unknown = {}, signal?: AbortSignal): Promise<T> =>
+    request('POST', API_ROOT + path, body, signal),
+  put: <T>(path: string, body: unknown): Promise<T> => request('PUT', API_ROOT + path, body),
+  patch: <T>(path: string, body: unknown): Promise<T> => request('PATCH', API_ROOT + path, body),
+  delete: <T = void>(path: string): Promise<T> => request('DELETE', API_ROOT + path),
+};
+
+export function asError(thrown: unknown): Error {
+  return thrown instanceof Error ? thrown : new Error(String(thrown));
+}

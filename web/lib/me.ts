@@ -1,0 +1,24 @@
+import { signal } from '@preact/signals';
+import { api } from './api.ts';
+
+export interface Me {
+  mode: 'local' | 'hosted';
+  user: { id: string; name: string; email: string } | null;
+  guest: boolean;
+  workspace: { id: string; name: string };
+  stores_origin: string | null;
+}
+
+export const visitor = signal<Me | null>(null);
+
+/** Who is using the app. Pages are only drawn once this is known, and redraw when it changes. */
+export function me(): Me {
+  if (!visitor.value) throw new Error('me() was read before the visitor was known.');
+  return visitor.value;
+}
+
+/** Signs the local owner in, or makes a guest where there is no cookie yet. */
+export async function refreshMe(): Promise<Me> {
+  visitor.value = await api.post<Me>('/me/session');
+  return visitor.value;
+}

@@ -1,0 +1,112 @@
+import type { VNode } from 'preact';
+import { useMemo, useState } from 'preact/hooks';
+import { clip, plural } from '../../workers/core/text.ts';
+import { CopyButton } from './copy.tsx';
+import { Icon } from './icon.tsx';
+import './json-view.css';
+
+const PAGE = 100;
+const LONG_STRING = 400;
+const LINES_OPEN = 80;
+
+function isBranch(value: unknown): value is object {
+  return typeof value === 'object' && value !== null;
+}
+
+/** Opens the tree level by level for as long as it fits in `budget` lines, so a huge reply costs what a small one does. */
+function branchesToOpen(root: unknown, budget: number): Set<object> {
+  const open = new Set<object>();
+  const queue = isBranch(root) ? [root] : [];
+  let lines = 0;
+  for (const branch of queue) {
+    const members = Object.values(branch);
+    if (open.size > 0 && lines + members.length > budget) continue;
+    open.add(branch);
+    lines += members.length + 1;
+    queue.push(...members.slice(0, PAGE).filter(isBranch));
+  }
+  return open;
+}
+
+function Leaf({ value }: { value: unknown }): VNode {
+  const [whole, setWhole] = useState(false);
+  if (typeof value !== 'string')
+    return <span class={typeof value === 'number' ? 'json-number' : 'json-atom'}>{String(value)}</span>;
+  const cut = !whole && value.length > LONG_STRING;
+  return (
+    <>
+      <span class="json-string">{JSON.stringify(cut ? clip(value, LONG_STRING) : value)}</span>
+      {cut && (
+        <button type="button" class="json-more" onClick={() => setWhole(true)}>
+          Show all {plural(value.length, 'character')}
+        </button>
+      )}
+    </>
+  );
+}
+
+function preview(value: object): string {
+  return Array.isArray(value) ? plural(value.length, 'item') : clip(Object.keys(value).slice(0, 12).join(', '), 48);
+}
+
+function Member({ name, value, opened }: { name?: string; value: unknown; opened: Set<object> }): VNode {
+  const [chosen, setChosen] = useState<boolean>();
+  const [shown, setShown] = useState(PAGE);
+  const key = name !== undefined && <span class="json-key">{name}: </span>;
+  if (!isBranch(value))
+    return (
+      <div>
+        {key}
+        <Leaf value={value} />
+      </div>
+    );
+
+  const entries = Object.entries(value);
+  const list = Array.isArray(value);
+  const [start, end] = list ? '[]' : '{}';
+  if (entries.length === 0)
+    return (
+      <div>
+        {key}
+        {start}
+        {end}
+      </div>
+    );
+
+  const open = chosen ?? (opened.has(value) || entries.length === 1);
+  return (
+    <div>
+      <button type="button" class="json-toggle" aria-expanded={open} onClick={() => setChosen(!open)}>
+        <Icon name="chevron" />
+        {key}
+        {start}
+        {!open && <span class="muted"> {preview(value)} </span>}
+        {!open && end}
+      </button>
+      {open && (
+        <div class="json-members">
+          {entries.slice(0, shown).map(([member, inner]) => (
+            <Member key={member} name={list ? undefined : member} value={inner} opened={opened} />
+          ))}
+          {entries.length > shown && (
+            <button type="button" class="json-more" onClick={() => setShown(shown + PAGE)}>
+              Show more of {plural(entries.length, 'member')}
+            </button>
+          )}
+        </div>
+      )}
+      {open && end}
+    </div>
+  );
+}
+
+/** JSON as a tree that folds. `lines` is roughly how much of it starts open. */
+export function JsonView({ value, lines = LINES_OPEN }: { value: unknown; lines?: number }): VNode {
+  const opened = useMemo(() => branchesToOpen(value, lines), [value, lines]);
+  return (
+    <div class="json mono">
+      <CopyButton text={() => JSON.stringify(value, null, 2) ?? ''} label="Copy JSON" />
+      <Member value={value} opened={opened} />
+    </div>
+  );
+}
