@@ -1,0 +1,39 @@
+/** Returns the mask for a private value, and may take note of the value. */
+export type Hide = (value: string) => string;
+
+const EMAIL = /(?<![\p{L}\p{N}_.+-])[\p{L}\p{N}_.+-]+(?:@|%40)[\p{L}\p{N}-]+(?:\.[\p{L}\p{N}-]+)+/gu;
+/** `logo@2x.png` and `package@1.2.3` only look like addresses. */
+const NOT_A_MAILBOX = /\.(?:png|jpe?g|webp|gif|svg|avif|\d+)$/i;
+const PHONE = /(?<![\w+])\+\d{8,15}\b/g;
+
+/** Each has the public part in its first group and the secret in its second. Ids in REST paths are percent-encoded. */
+const SECRETS_IN_IDS = [
+  /((?:[?&]|%3F|%26|\\u0026)(?:[\w-]{0,32}(?:key|token|secret|session|auth|signature)|cart|checkout|sig|sid)(?:=|%3D))((?:(?!%26)[\w.~%+=-])+)/gi,
+  /(gid(?::|%3A)(?:\\?\/|%2F){2}[\w-]{1,32}(?:\\?\/|%2F)(?:Cart|Checkout)(?:\\?\/|%2F))([\w-]+)/gi,
+  /(\/(?:cart\/c|checkouts\/cn?)\/)([\w-]{8,})/g,
+];
+
+export function hideSecretsInIds(text: string, hide: Hide): string {
+  return SECRETS_IN_IDS.reduce(
+    (masked, pattern) => masked.replace(pattern, (_, lead: string, secret: string) => lead + hide(secret)),
+    text,
+  );
+}
+
+export function hideContactDetails(text: string, hide: Hide): string {
+  const mayHaveEmail = text.includes('@') || text.includes('%40');
+  const masked = mayHaveEmail
+    ? text.replace(EMAIL, (found) => (NOT_A_MAILBOX.test(found) ? found : hide(found)))
+    : text;
+  return masked.replace(PHONE, (found) => hide(found));
+}
+
+/** Keeps a link's origin and the words of its path, and hides whatever could be the key to it. */
+export function hideLinkKeys(link: string, hide: Hide): string {
+  const pathStart = link.indexOf('/', link.indexOf('//') + 2);
+  if (pathStart < 0) return link;
+  const looksOpaque = (part: string): boolean =>
+    part.length >= 8 && !/^[a-z_-]+$/.test(part) && /^[\w%.~+-]+$/.test(part);
+  const rest = link.slice(pathStart).replace(/[^/?&=#]+/g, (part) => (looksOpaque(part) ? hide(part) : part));
+  return link.slice(0, pathStart) + rest;
+}
