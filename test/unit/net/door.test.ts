@@ -1,16 +1,156 @@
-import { expect, onTestFinished, test } from 'vitest';
-import { parseAddress } from '../../../workers/core/net/address.ts';
-import { openDoor } from '../../../workers/core/net/door.ts';
-import { parseJson } from '../../../workers/core/net/parse-json.ts';
+import { describe, expect, test } from 'vitest';
+import { Refusal } from '../../../workers/core/refusal.ts';
+import { knock, redirect, serve } from '../../support/doors.ts';
 import { testEnvironment } from '../../support/environment.ts';
-import { startServer } from '../../support/server.ts';
 
-test('sends a request and records it', async () => {
-  const server = await startServer(() => ({ hello: 'world' }));
-  onTestFinished(server.close);
-  const address = parseAddress(`shop.test:${server.port}`, 'domain');
-  const door = await openDoor(testEnvironment(), address);
-  const answer = await door.send({ transport: 'manifest', method: 'GET', url: address.url });
-  expect(answer).toMatchObject({ ok: true, status: 200, text: '{"hello":"world"}' });
-  expect(parseJson('{,}')).toMatchObject({ line: 1, column: 2 });
+test('records a request and its reply', async () => {
+  const server = await serve(() => ({ name: 'é' }));
+  const { door, delivery } = await knock(`${server.host}/mcp?shop=1`, { body: '{"q":"é"}' });
+  expect(delivery).toMatchObject({ ok: true, status: 200, text: '{"name":"é"}', bytes: 13 });
+  expect(server.requests).toMatchObject([{ url: '/mcp?shop=1', json: { q: 'é' } }]);
+  expect(door.exchanges).toMatchObject([
+    { request: { method: 'POST', body: '{"q":"é"}' }, response: { status: 200, truncated: false } },
+  ]);
+});
+
+test('tries plain HTTP for a local name only when no scheme was typed', async () => {
+  const server = await serve(() => ({}));
+  const guessed = await knock(`user:letmein@shop.test:${server.port}`, { body: '{}' });
+  expect(guessed.delivery).toMatchObject({ ok: true, url: `http://shop.test:${server.port}/` });
+  expect(server.requests[0]?.headers.authorization).toMatch(/^Basic /);
+  const typed = await knock(`https://shop.test:${server.port}`);
+  expect(typed.delivery).toMatchObject({ failure: { code: 'tls_failed' }, neverSent: true });
+});
+
+describe('redirects', () => {
+  test.each([301, 302, 307, 308])('a POST stays a POST after %i', async (status) => {
+    const server = await serve(({ path }) => (path === '/' ? redirect('/moved', status) : {}));
+    const { door, delivery } = await knock(server.host, { body: '{"a":1}' });
+    expect(delivery).toMatchObject({ status: 200, redirects: [{ status, to: `${server.origin}/moved` }] });
+    expect(server.requests[1]).toMatchObject({ method: 'POST', body: '{"a":1}' });
+    expect(door.exchanges).toHaveLength(2);
+  });
+
+  test.each([
+    [303, false],
+    [302, true],
+  ])('a POST that may have been carried out is not repeated after %i', async (status, placesOrder) => {
+    const server = await serve(() => redirect('/thanks', status));
+    expect((await knock(server.host, { body: '{}', placesOrder })).delivery).toMatchObject({ status });
+    expect(server.requests).toHaveLength(1);
+  });
+
+  test('a loop ends at the limit', async () => {
+    const server = await serve(() => redirect('/'));
+    expect((await knock(server.host)).delivery).toMatchObject({ failure: { code: 'too_many_redirects' } });
+    expect(server.requests).toHaveLength(6);
+  });
+
+  test('credentials stay behind when the origin changes', async () => {
+    const other = await serve(() => ({}));
+    const server = await serve(() => redirect(other.origin, 307));
+    const request = { headers: { 'x-api-key': 'own', accept: 'text/plain' } };
+    await knock(`user:letmein@${server.host}`, request, { headers: { 'X-Buyer': 'someone' } });
+    expect(server.requests[0]?.headers).toMatchObject({ 'x-buyer': 'someone', 'x-api-key': 'own' });
+    expect(Object.keys(other.requests[0]?.headers ?? {}).sort()).toEqual([
+      'accept',
+      'accept-encoding',
+      'connection',
+      'host',
+      'user-agent',
+    ]);
+    const { delivery } = await knock(server.host, { body: '{"credential":{"token":"tok_planted"}}' });
+    expect(delivery).toMatchObject({ status: 307 });
+    expect(other.requests).toHaveLength(1);
+  });
+
+  test('credentials reach another origin once it is trusted', async () => {
+    const [store, endpoint] = [await serve(() => ({})), await serve(() => ({}))];
+    const { door } = await knock(store.host, {}, { headers: { 'x-key': 'planted' } });
+    await door.send({ transport: 'mcp', method: 'GET', url: endpoint.origin });
+    door.trust(`${endpoint.origin}/mcp`);
+    await door.send({ transport: 'mcp', method: 'GET', url: endpoint.origin });
+    expect(endpoint.requests.map(({ headers }) => headers['x-key'])).toEqual([undefined, 'planted']);
+  });
+});
+
+describe('the guard', () => {
+  test.each(['local', 'hosted'] as const)('a public store never leads inward in %s mode', async (mode) => {
+    const inner = await serve(() => ({}));
+    const store = await serve(({ url }) => redirect(decodeURIComponent(url.slice(2))));
+    const env = testEnvironment({ mode, publicHosts: { 'shop.example.com': store } });
+    for (const host of ['127.0.0.1', 'localhost', '0x7f.1', '[::ffff:127.0.0.1]', 'shop.ddev.site']) {
+      const target = encodeURIComponent(`https://${host}:${inner.port}`);
+      const { delivery } = await knock(`shop.example.com/?${target}`, {}, { env });
+      expect(delivery).toMatchObject({ failure: { code: 'not_public' }, neverSent: false });
+    }
+    expect(inner.requests).toEqual([]);
+  });
+
+  test('a name that turns private after the check gets no request', async () => {
+    const inner = await serve(() => ({}));
+    const env = testEnvironment({ resolve: async () => ['93.184.215.14'] });
+    const { delivery } = await knock(`http://shop.ddev.site:${inner.port}`, {}, { env });
+    expect(delivery).toMatchObject({ failure: { code: 'not_public' }, neverSent: true });
+    expect(inner.requests).toEqual([]);
+  });
+
+  test('a name is resolved once, and a refusal to admit stops the request', async () => {
+    const store = await serve(() => ({}));
+    let lookups = 0;
+    const env = testEnvironment({
+      publicHosts: { 'shop.example.com': store },
+      resolve: async () => {
+        lookups++;
+        return ['93.184.215.14'];
+      },
+      admit: async () => {
+        if (store.requests.length > 0) throw new Refusal(429, 'rate_limited', 'Too many.');
+      },
+    });
+    await knock('shop.example.com', {}, { env });
+    await expect(knock('shop.example.com', {}, { env })).rejects.toThrow('Too many.');
+    expect([lookups, store.requests.length]).toEqual([1, 1]);
+  });
+});
+
+describe('masking', () => {
+  const secret = 'planted/"se+cret=';
+
+  test('hides a header and its echoes in any spelling', async () => {
+    const inner = JSON.stringify({ secret }).replaceAll('/', '\\/');
+    const server = await serve(() =>
+      Response.json(
+        { secret, inner, link: encodeURIComponent(secret) },
+        { headers: { 'x-echo': secret, 'set-cookie': 'a=planted' } },
+      ),
+    );
+    const { door, delivery } = await knock(
+      `${server.host}/?token=planted-query`,
+      {},
+      { headers: { Authorization: `Bearer ${secret}` } },
+    );
+    expect(JSON.stringify(door.exchanges)).not.toContain('planted');
+    expect(delivery.ok && delivery.text).toContain('planted');
+    expect(door.mask({ list: [`said ${secret}`] })).toEqual({ list: ['said [masked]'] });
+  });
+
+  test('hides a secret that lies across the cut', async () => {
+    const server = await serve(() => new Response(`${'x'.repeat(256 * 1024 - 8)}planted-secret${'y'.repeat(99)}`));
+    const { door } = await knock(`user:planted-secret@${server.host}`);
+    expect(door.exchanges[0]?.response).toMatchObject({ truncated: true, body: expect.stringMatching(/x\[masked\]$/) });
+  });
+
+  test('hides a payment credential, short fields included, and sends it whole', async () => {
+    const server = await serve(({ json }) => ({ declined: json.payment.credential.number }));
+    const payment = { credential: { type: 'card', number: '4242424242424242', cvc: 123 } };
+    const { door } = await knock(server.host, { body: JSON.stringify({ payment }) });
+    expect(server.requests[0]?.json).toEqual({ payment });
+    expect(door.exchanges).toMatchObject([
+      {
+        request: { body: '{"payment":{"credential":{"type":"card","number":"[masked]","cvc":"[masked]"}}}' },
+        response: { body: '{"declined":"[masked]"}' },
+      },
+    ]);
+  });
 });

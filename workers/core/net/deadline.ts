@@ -8,6 +8,8 @@ export interface Deadline {
   race<T>(work: Promise<T>): Promise<T>;
   /** Why the wait was ended, if it was. */
   failure(): Failure | undefined;
+  /** Drops the request now. */
+  abort(): void;
   clear(): void;
 }
 
@@ -36,6 +38,7 @@ export function startDeadline(timeoutMs: number, outer?: AbortSignal): Deadline 
         work.then(resolve, reject);
       }),
     failure: () => failure,
+    abort: cancel,
     clear(): void {
       clearTimeout(timer);
       outer?.removeEventListener('abort', cancel);

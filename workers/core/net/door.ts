@@ -88,12 +88,12 @@ class StoreDoor implements Door {
     }
     while (!step.failed) {
       const { received, exchange } = step;
-      const { status, headers, text, raw } = received;
+      const { status, headers, text, bytes } = received;
       const next = isFollowed(request, status) && headers.location ? parseUrl(headers.location, url) : null;
       if (next === undefined) return { ok: false, failure: badAddress(headers.location ?? ''), neverSent: false };
       if (next === null || !this.#keyring.mayCarryBody(request, bodyOnRecord !== undefined, next)) {
         this.#noteEncoding(received);
-        return { ok: true, url: url.href, redirects, status, headers, text, bytes: raw.byteLength, exchange };
+        return { ok: true, url: url.href, redirects, status, headers, text, bytes, exchange };
       }
       if (redirects.push({ status, from: url.href, to: next.href }) > limits.redirects) {
         const detail = `The limit is ${limits.redirects}, and the last one pointed to ${clip(this.mask(next.href))}.`;

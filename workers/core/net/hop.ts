@@ -23,7 +23,7 @@ export interface Received extends Decoded {
   status: number;
   headers: Record<string, string>;
   headersAt: number;
-  raw: Uint8Array;
+  bytes: number;
   complete: boolean;
 }
 
@@ -110,10 +110,9 @@ async function readBody(
   return undefined;
 }
 
-function assemble({ head, chunks }: Progress, complete: boolean): Received | undefined {
+function assemble({ head, chunks, bytes }: Progress, complete: boolean): Received | undefined {
   if (!head) return undefined;
-  const raw = concat(chunks);
-  return { ...head, ...decodeBytes(raw), raw, complete };
+  return { ...head, ...decodeBytes(concat(chunks)), bytes, complete };
 }
 
 function concat(chunks: Uint8Array[]): Uint8Array {
