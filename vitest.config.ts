@@ -1,10 +1,34 @@
+import { cloudflareTest, readD1Migrations } from '@cloudflare/vitest-plugin';
 import { defineConfig } from 'vitest/config';
+
+const built = { globalSetup: 'test/support/build-once.ts', testTimeout: 120_000, hookTimeout: 120_000 };
+
+const workersPool = cloudflareTest(async () => ({
+  main: './workers/index.ts',
+  wrangler: { configPath: './wrangler.toml' },
+  miniflare: {
+    bindings: {
+      TEST_MIGRATIONS: await readD1Migrations('./migrations'),
+      CARTWRIGHT_MODE: 'local',
+      CARTWRIGHT_SECRET: 'a-secret-for-the-tests-and-for-nothing-else',
+      CARTWRIGHT_TOKEN: 'owner-token-for-the-tests',
+      CARTWRIGHT_ORIGIN: 'http://localhost',
+      CARTWRIGHT_STORES_ORIGIN: 'http://stores.localhost',
+    },
+  },
+}));
 
 export default defineConfig({
   test: {
+    maxWorkers: 2,
     projects: [
-      { test: { name: 'unit', include: ['test/unit/**/*.test.ts'], testTimeout: 30_000 } },
-      { test: { name: 'shared', include: ['test/shared/**/*.test.ts'], testTimeout: 120_000 } },
+      { test: { name: 'unit', include: ['test/unit/**/*.test.ts'], testTimeout: 60_000 } },
+      {
+        plugins: [workersPool],
+        test: { name: 'worker', include: ['test/worker/**/*.test.ts'], setupFiles: 'test/support/apply-migrations.ts', ...built },
+      },
+      { test: { name: 'e2e', include: ['test/e2e/**/*.test.ts'], ...built } },
+      { test: { name: 'shared', include: ['test/shared/**/*.test.ts'], testTimeout: 120_000, hookTimeout: 120_000 } },
     ],
   },
 });

@@ -1,0 +1,73 @@
+import { mkdirSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import type { V4MiniflareOptions } from 'miniflare';
+import type { Mode } from '../../workers/core/environment.ts';
+import { settingsOf } from '../../workers/runtime/settings.ts';
+import { findChrome, prepareBrowserBinding } from './chrome.ts';
+import { migrate } from './migrate.ts';
+import { workerOptions } from './miniflare-options.ts';
+import { choosePort } from './port.ts';
+import { keptSecrets } from './secrets.ts';
+
+const TICK_MS = 60_000;
+
+export interface LaunchOptions {
+  /** The folder of built files. */
+  dist: string;
+  defaultDataDir: string;
+}
+
+export interface Running {
+  url: string;
+  mode: Mode;
+  token: string;
+  dataDir: string;
+  stop(): Promise<void>;
+}
+
+/** Starts the built Worker on workerd, with D1 and the Durable Objects on disk, and ticks its cron. */
+export async function launch({ dist, defaultDataDir }: LaunchOptions): Promise<Running> {
+  const port = await choosePort(process.env.PORT);
+  const dataDir = resolve(process.env.INIT_CWD ?? '.', process.env.CARTWRIGHT_DATA_DIR || defaultDataDir);
+  mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+  const chrome = findChrome();
+  const variables = {
+    CARTWRIGHT_MODE: 'local',
+    CARTWRIGHT_ORIGIN: `http://localhost:${port}`,
+    CARTWRIGHT_STORES_ORIGIN: `http://stores.localhost:${port}`,
+    CARTWRIGHT_LOCAL_PROFILE_URL: `http://127.0.0.1:${port}/profiles/{version}.json`,
+    ...(!chrome && { CARTWRIGHT_BROWSER_MISSING: 'true' }),
+    ...keptSecrets(dataDir),
+    ...Object.fromEntries(Object.entries(process.env).filter(([name, value]) => name.startsWith('CARTWRIGHT_') && value)),
+  };
+  const { CARTWRIGHT_MODE: mode, CARTWRIGHT_ORIGIN: url } = settingsOf(variables);
+
+  Object.assign(process.env, prepareBrowserBinding(join(dataDir, 'cache'), chrome));
+  const { Miniflare, convertV4MiniflareOptions } = await import('miniflare');
+  const miniflare = new Miniflare(
+    convertV4MiniflareOptions({
+      ...workerOptions(dist, process.env, mode === 'hosted'),
+      bindings: variables,
+      host: '127.0.0.1',
+      port,
+      cf: false,
+      resourcePersistencePath: join(dataDir, 'v3'),
+      unsafeTriggerHandlers: true,
+    } as V4MiniflareOptions),
+  );
+  await migrate(await miniflare.getD1Database('DB'), join(dist, 'migrations'));
+
+  const tick = (): Promise<unknown> =>
+    miniflare
+      .dispatchFetch(`http://127.0.0.1:${port}/cdn-cgi/local/scheduled?cron=*+*+*+*+*`)
+      .then((response) => response.text())
+      .catch((error) => console.error(`The scheduled tick failed: ${error}`));
+  const ticker = setInterval(tick, TICK_MS);
+  void tick();
+
+  const stop = (): Promise<void> => {
+    clearInterval(ticker);
+    return miniflare.dispose();
+  };
+  return { url, mode, token: variables.CARTWRIGHT_TOKEN, dataDir, stop };
+}

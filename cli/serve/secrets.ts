@@ -1,0 +1,31 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Refusal } from '../../workers/core/refusal.ts';
+
+export interface Secrets {
+  CARTWRIGHT_SECRET: string;
+  CARTWRIGHT_TOKEN: string;
+}
+
+export function generateSecrets(): Secrets {
+  return {
+    CARTWRIGHT_SECRET: randomBytes(32).toString('base64url'),
+    CARTWRIGHT_TOKEN: `cw_${randomBytes(24).toString('base64url')}`,
+  };
+}
+
+/** The data folder's secrets, made on first use. They are never replaced: stored credentials depend on them. */
+export function keptSecrets(dataDir: string): Secrets {
+  const file = join(dataDir, 'secrets.json');
+  if (!existsSync(file)) {
+    writeFileSync(`${file}.new`, JSON.stringify(generateSecrets(), null, 2), { mode: 0o600 });
+    renameSync(`${file}.new`, file);
+  }
+  try {
+    return JSON.parse(readFileSync(file, 'utf8'));
+  } catch (error) {
+    const advice = 'Restore it from a backup, or delete it and enter stored credentials again.';
+    throw new Refusal(400, 'invalid_setting', `${file} cannot be read (${String(error)}). ${advice}`);
+  }
+}

@@ -1,0 +1,20 @@
+import { Refusal } from '../../workers/core/refusal.ts';
+import { type LaunchOptions, launch } from './launch.ts';
+
+/** Runs Cartwright until it is told to stop. Settings come from the environment. */
+export async function serve(options: LaunchOptions): Promise<void> {
+  try {
+    const running = await launch(options);
+    console.log(
+      [
+        `Cartwright is ready at ${running.url} (${running.mode} mode)`,
+        `Owner's token: ${running.token}`,
+        `Data: ${running.dataDir}`,
+      ].join('\n'),
+    );
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    console.error(`Cartwright cannot start. ${error.message}`);
+    process.exit(2);
+  }
+}

@@ -1,0 +1,14 @@
+import { readFileSync } from 'node:fs';
+import type { Plugin } from 'esbuild';
+
+/** Gives esbuild Vite's `file?raw` imports, so that the same source builds and runs under the tests. */
+export const textImports: Plugin = {
+  name: 'text-imports',
+  setup(build): void {
+    build.onResolve({ filter: /\?raw$/ }, async ({ path, resolveDir, kind }) => {
+      const found = await build.resolve(path.slice(0, -'?raw'.length), { resolveDir, kind });
+      return { path: found.path, errors: found.errors, namespace: 'text' };
+    });
+    build.onLoad({ filter: /./, namespace: 'text' }, ({ path }) => ({ contents: readFileSync(path), loader: 'text' }));
+  },
+};

@@ -1,0 +1,111 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { root } from '../../scripts/paths.ts';
+import { OFFLINE_FLAGS } from './offline-chrome.ts';
+
+export const OWNER_TOKEN = 'owner-token-for-the-tests';
+
+export type App = Awaited<ReturnType<typeof startApp>>;
+
+/**
+ * Runs what `npm start` runs, on a free port and an empty data folder. `settings` are environment variables.
+ * `app.api('POST', '/tokens', body)` answers `{ status, headers, body }`, as the owner unless `token` says otherwise.
+ */
+export async function startApp(settings: Record<string, string> = {}) {
+  const dataDir = settings.CARTWRIGHT_DATA_DIR ?? mkdtempSync(join(tmpdir(), 'cartwright-'));
+  const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('CARTWRIGHT_'));
+  const env = {
+    ...Object.fromEntries(inherited),
+    PORT: '0',
+    CARTWRIGHT_TOKEN: OWNER_TOKEN,
+    CARTWRIGHT_DATA_DIR: dataDir,
+    CARTWRIGHT_CHROME_FLAGS: OFFLINE_FLAGS,
+    ...settings,
+  };
+  let output = '';
+  let running = await launch(env, (text) => (output += text));
+  const { url } = running;
+
+  async function api(method: string, path: string, body?: unknown, options: RequestOptions = {}) {
+    const { token = env.CARTWRIGHT_TOKEN, headers } = options;
+    const response = await fetch(`${url}/api/v1${path}`, {
+      method,
+      headers: {
+        ...(token && { authorization: `Bearer ${token}` }),
+        ...(body !== undefined && { 'content-type': 'application/json' }),
+        ...headers,
+      },
+      body: body === undefined ? undefined : JSON.stringify(body),
+    });
+    const text = await response.text();
+    const isJson = /json/.test(response.headers.get('content-type') ?? '');
+    return { status: response.status, headers: response.headers, body: isJson ? JSON.parse(text) : text };
+  }
+
+  return {
+    url,
+    token: env.CARTWRIGHT_TOKEN,
+    dataDir,
+    api,
+    /** Everything printed so far, logs included. */
+    output: () => output,
+    /** Fires the scheduled handler, and waits for it. */
+    tick: async () => (await fetch(`${url}/cdn-cgi/local/scheduled?cron=*+*+*+*+*`)).text(),
+    /** `kill -9`, of the launcher and of workerd. */
+    kill: () => running.kill(),
+    /** Kills it if it still runs, and starts it again on the same port and data. */
+    async restart(changed: Record<string, string> = {}) {
+      await running.kill();
+      running = await launch({ ...env, ...changed, PORT: new URL(url).port }, (text) => (output += text));
+    },
+    async stop() {
+      await running.kill('SIGTERM');
+      if (!settings.CARTWRIGHT_DATA_DIR) rmSync(dataDir, { recursive: true, force: true, maxRetries: 5 });
+    },
+  };
+}
+
+interface RequestOptions {
+  token?: string | null;
+  headers?: Record<string, string>;
+}
+
+async function launch(env: NodeJS.ProcessEnv, onOutput: (text: string) => void) {
+  // A process group of its own, so that one signal reaches workerd too.
+  const child = spawn(process.execPath, [join(root, 'scripts', 'start.ts')], { env, detached: true });
+  const exited = once(child, 'exit');
+  let printed = '';
+  const url = await new Promise<string>((resolve, reject) => {
+    for (const stream of [child.stdout, child.stderr]) {
+      stream.setEncoding('utf8').on('data', (text: string) => {
+        onOutput(text);
+        if (text.includes('"level":"error"')) console.error(text);
+        if (printed.length < 20_000) printed += text;
+        const ready = /ready at (\S+) /.exec(printed);
+        if (ready) resolve(ready[1]);
+      });
+    }
+    child.once('close', (code) => reject(new Error(`Cartwright exited with ${code}:\n${printed}`)));
+  });
+
+  function signalGroup(signal: NodeJS.Signals) {
+    try {
+      process.kill(-Number(child.pid), signal);
+    } catch {
+      // It has already gone.
+    }
+  }
+  const killOnExit = () => signalGroup('SIGTERM');
+  process.once('exit', killOnExit);
+
+  async function kill(signal: NodeJS.Signals = 'SIGKILL') {
+    process.off('exit', killOnExit);
+    signalGroup(signal);
+    await exited;
+    while (await fetch(`${url}/api/v1/status`).then(Boolean, () => false));
+  }
+  return { url, kill };
+}

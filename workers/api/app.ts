@@ -1,0 +1,50 @@
+import { version } from '../../package.json';
+import { envelope } from './http/envelope.ts';
+import { errorResponse, problemResponse } from './http/problem.ts';
+import { databaseSession } from './http/replicas.ts';
+import { createRouter } from './http/router.ts';
+import { meRoutes } from './me.ts';
+import { platformProfileRoutes } from './platform-profile.ts';
+import { resultRoutes } from './results.ts';
+import { settingsRoutes } from './settings.ts';
+import { statusRoutes } from './status.ts';
+import { tokenRoutes } from './tokens.ts';
+
+const BASE = '/api/v1';
+
+export const app = createRouter();
+
+app.use(envelope, databaseSession);
+app.onError((error, c) => errorResponse(error, c.var.requestId));
+app.notFound((c) => {
+  const detail = `No route answers ${c.req.method} at this path. ${BASE}/openapi.json lists them all.`;
+  return problemResponse({ status: 404, code: 'not_found', detail });
+});
+
+app.route('/', platformProfileRoutes);
+
+// In the order of the API reference.
+app.route(BASE, resultRoutes);
+app.route(BASE, tokenRoutes);
+app.route(BASE, settingsRoutes);
+app.route(BASE, meRoutes);
+app.route(BASE, statusRoutes);
+
+app.openAPIRegistry.registerComponent('securitySchemes', 'token', {
+  type: 'http',
+  scheme: 'bearer',
+  description: 'An API token. Each route names the ability that it needs.',
+});
+
+let document: string | undefined;
+
+app.get(`${BASE}/openapi.json`, (c) => {
+  const info = {
+    title: 'Cartwright',
+    version,
+    description: "Inspect and test UCP stores. A store's failure is a 200 with `ok: false`; the caller's mistake is a 4xx.",
+    license: { name: 'Apache-2.0' },
+  };
+  document ??= JSON.stringify(app.getOpenAPI31Document({ openapi: '3.1.0', info }));
+  return c.body(document, 200, { 'content-type': 'application/json' });
+});

@@ -1,0 +1,21 @@
+import { Refusal } from '../core/refusal.ts';
+import type { Bindings } from '../runtime/bindings.ts';
+import { settingsOf } from '../runtime/settings.ts';
+import { app } from './app.ts';
+import { isLoopback } from './http/origin.ts';
+import { confirmingAbsence } from './http/replicas.ts';
+
+const WORKER_PATHS = /^\/(api|profiles)\//;
+
+/** Sends a request to the API or to the UI's files, once it is known to be meant for us. */
+export async function routeRequest(request: Request, env: Bindings, ctx: ExecutionContext): Promise<Response> {
+  const url = new URL(request.url);
+  const settings = settingsOf(env);
+  if (settings.CARTWRIGHT_MODE === 'local' && !isLoopback(url)) {
+    // Otherwise a site could point its own name at 127.0.0.1 and be treated as our origin.
+    throw new Refusal(403, 'unknown_host', `In local mode Cartwright answers only at ${settings.CARTWRIGHT_ORIGIN}.`);
+  }
+  if (!WORKER_PATHS.test(url.pathname)) return env.ASSETS.fetch(request);
+  if (settings.CARTWRIGHT_MODE === 'local') return app.fetch(request, env, ctx);
+  return confirmingAbsence(request, () => app.fetch(request, env, ctx));
+}

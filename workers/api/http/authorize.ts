@@ -1,0 +1,43 @@
+import type { MiddlewareHandler } from 'hono';
+import { callerForToken } from '../../accounts/tokens.ts';
+import type { Ability } from '../../contract/tokens.ts';
+import { Refusal } from '../../core/refusal.ts';
+import type { Caller } from '../../runtime/caller.ts';
+import { countRequest } from '../../runtime/rate-limit.ts';
+import { isHosted } from '../../runtime/settings.ts';
+import { readJsonBody } from './body.ts';
+import type { ApiContext, ApiEnv } from './context.ts';
+import { callerForCookies } from './cookies.ts';
+import { refuseOtherSites } from './origin.ts';
+
+/** Finds out who is asking, checks that they may and are not too fast, and only then reads what they sent. */
+export function authorize(ability: Ability | undefined): MiddlewareHandler<ApiEnv> {
+  return async (c, next) => {
+    const caller = await identify(c);
+    if (ability && !caller.abilities.includes(ability)) {
+      throw caller.kind === 'guest'
+        ? new Refusal(403, 'sign_in_required', 'Guests cannot do this. Sign up or sign in first.')
+        : new Refusal(403, 'ability_missing', `This token lacks the "${ability}" ability.`);
+    }
+    const limiter = caller.kind === 'guest' ? c.env.RATE_GUEST : c.env.RATE_CALLER;
+    await countRequest(limiter, caller.tokenId ?? caller.userId ?? caller.meter, 'You have sent too many requests.');
+    c.set('caller', caller);
+    await readJsonBody(c);
+    await next();
+  };
+}
+
+async function identify(c: ApiContext): Promise<Caller> {
+  const authorization = c.req.header('authorization');
+  if (authorization === undefined) {
+    const caller = await callerForCookies(c);
+    if (!caller) throw new Refusal(401, 'unauthorized', 'Send an API token in the header Authorization: Bearer TOKEN.');
+    refuseOtherSites(c);
+    return caller;
+  }
+  if (!isHosted(c.env)) refuseOtherSites(c);
+  const token = /^Bearer +(.+)$/i.exec(authorization)?.[1];
+  const caller = token && (await callerForToken(c.env, token, c.executionCtx));
+  if (!caller) throw new Refusal(401, 'unauthorized', 'This token is unknown, expired or revoked.');
+  return caller;
+}

@@ -1,0 +1,46 @@
+import { and, desc, eq } from 'drizzle-orm';
+import type { PageQuery } from '../contract/common.ts';
+import type { Result, ResultSummary } from '../contract/results.ts';
+import type { Database } from './database.ts';
+import { afterCursor, type Page, toPage } from './paging.ts';
+import { resultBodies, results } from './schema/results.ts';
+
+const summary = { id: results.id, kind: results.kind, domain: results.domain, grade: results.grade, created_at: results.createdAt };
+
+export async function insertResult(db: Database, row: typeof results.$inferInsert, body: string): Promise<void> {
+  const usedAt = row.createdAt;
+  await db.batch([
+    db
+      .insert(resultBodies)
+      .values({ workspaceId: row.workspaceId, hash: row.bodyHash, body, usedAt })
+      .onConflictDoUpdate({ target: [resultBodies.workspaceId, resultBodies.hash], set: { usedAt } }),
+    db.insert(results).values(row),
+  ]);
+}
+
+export async function listResults(
+  db: Database,
+  workspaceId: string,
+  query: PageQuery & { domain?: string },
+): Promise<Page<ResultSummary>> {
+  const ofDomain = query.domain ? eq(results.domain, query.domain) : undefined;
+  const rows = await db
+    .select(summary)
+    .from(results)
+    .where(and(eq(results.workspaceId, workspaceId), ofDomain, afterCursor(results.id, query)))
+    .orderBy(desc(results.id))
+    .limit(query.limit + 1);
+  return toPage(rows, query);
+}
+
+export async function findResult(db: Database, workspaceId: string, id: string): Promise<Result | undefined> {
+  const row = await db
+    .select({ ...summary, body: resultBodies.body })
+    .from(results)
+    .innerJoin(resultBodies, and(eq(resultBodies.workspaceId, results.workspaceId), eq(resultBodies.hash, results.bodyHash)))
+    .where(and(eq(results.id, id), eq(results.workspaceId, workspaceId)))
+    .get();
+  if (!row) return undefined;
+  const { body, ...rest } = row;
+  return { ...rest, result: JSON.parse(body) };
+}

@@ -1,0 +1,40 @@
+import { and, desc, eq } from 'drizzle-orm';
+import type { PageQuery } from '../contract/common.ts';
+import type { Token } from '../contract/tokens.ts';
+import type { Database } from './database.ts';
+import { afterCursor, type Page, toPage } from './paging.ts';
+import { tokens } from './schema/tokens.ts';
+
+export type TokenRow = typeof tokens.$inferSelect;
+
+export function describeToken(row: TokenRow): Token {
+  const { id, name, abilities } = row;
+  return { id, name, abilities, expires_at: row.expiresAt, last_used_at: row.lastUsedAt, created_at: row.createdAt };
+}
+
+export async function insertToken(db: Database, row: TokenRow): Promise<void> {
+  await db.insert(tokens).values(row);
+}
+
+export function findToken(db: Database, hash: string): Promise<TokenRow | undefined> {
+  return db.select().from(tokens).where(eq(tokens.hash, hash)).get();
+}
+
+export async function noteTokenUse(db: Database, id: string, at: string): Promise<void> {
+  await db.update(tokens).set({ lastUsedAt: at }).where(eq(tokens.id, id));
+}
+
+export async function listTokens(db: Database, workspaceId: string, page: PageQuery): Promise<Page<Token>> {
+  const rows = await db
+    .select()
+    .from(tokens)
+    .where(and(eq(tokens.workspaceId, workspaceId), afterCursor(tokens.id, page)))
+    .orderBy(desc(tokens.id))
+    .limit(page.limit + 1);
+  return toPage(rows.map(describeToken), page);
+}
+
+export async function deleteToken(db: Database, workspaceId: string, id: string): Promise<boolean> {
+  const { meta } = await db.delete(tokens).where(and(eq(tokens.id, id), eq(tokens.workspaceId, workspaceId)));
+  return meta.changes > 0;
+}

@@ -1,0 +1,13 @@
+import { routeRequest } from './api/front-door.ts';
+import { errorResponse } from './api/http/problem.ts';
+import type { Bindings } from './runtime/bindings.ts';
+import { newId } from './runtime/ids.ts';
+
+export { Usage } from '../durable-objects/usage.ts';
+
+export default {
+  fetch(request, env, ctx): Promise<Response> {
+    return routeRequest(request, env, ctx).catch((error) => errorResponse(error, newId('req')));
+  },
+  scheduled(): void {},
+} satisfies ExportedHandler<Bindings>;

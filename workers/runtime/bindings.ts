@@ -1,0 +1,17 @@
+import type { Usage } from '../../durable-objects/usage.ts';
+import type { SettingsText } from './settings.ts';
+
+/** What wrangler.toml, the settings and the local launcher give the Worker. */
+export interface Bindings extends SettingsText {
+  DB: D1Database;
+  ASSETS: Fetcher;
+  BROWSER: Fetcher;
+  USAGE: DurableObjectNamespace<Usage>;
+  /** A rate limit that is switched off has no binding. */
+  RATE_GUEST?: RateLimit;
+  RATE_CALLER?: RateLimit;
+  RATE_STORE?: RateLimit;
+  RATE_SIGN_IN?: RateLimit;
+  /** The launcher, for what workerd cannot do itself: resolve a name, or trust a development certificate. */
+  LAUNCHER?: Fetcher;
+}

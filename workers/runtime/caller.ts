@@ -1,0 +1,28 @@
+import { ABILITIES, type Ability } from '../contract/tokens.ts';
+
+/** The one workspace of local mode, and the operator's when hosted. A migration creates its row. */
+export const OWNER_WORKSPACE = 'owner';
+
+/** Who is asking. Plain data, so it can be handed to a Durable Object or kept with a run. */
+export interface Caller {
+  kind: 'owner' | 'user' | 'guest' | 'token';
+  workspaceId: string;
+  /** The person, when there is one; for a token, its maker. */
+  userId: string | null;
+  tokenId?: string;
+  abilities: readonly Ability[];
+  /** Whose daily quota is spent: the workspace, or a guest's address, since a guest can drop their cookie. */
+  meter: string;
+}
+
+/** For work that a workspace asked for earlier, such as a monitor's check. */
+export function workspaceCaller(workspaceId: string): Caller {
+  return { kind: 'token', workspaceId, userId: null, abilities: ABILITIES, meter: workspaceId };
+}
+
+export const OWNER: Caller = { ...workspaceCaller(OWNER_WORKSPACE), kind: 'owner' };
+
+/** The signed-in person. A token acts for its workspace alone, whoever made it. */
+export function personOf(caller: Caller): string | null {
+  return caller.kind === 'user' ? caller.userId : null;
+}

@@ -1,0 +1,13 @@
+type Fields = Record<string, string | number | boolean | null | undefined>;
+
+/** One JSON line. Callers pass route patterns and ids, never addresses, headers or bodies, which may hold secrets. */
+export function log(event: string, fields: Fields): void {
+  console.log(JSON.stringify({ level: 'info', event, ...fields }));
+}
+
+export function logError(event: string, error: unknown, fields: Fields = {}): void {
+  // drizzle puts a query's parameters in its message, and the reason in `cause`.
+  const reason = error instanceof Error && 'params' in error ? error.cause : error;
+  const stack = reason instanceof Error ? reason.stack : String(reason);
+  console.error(JSON.stringify({ level: 'error', event, ...fields, error: stack }));
+}
