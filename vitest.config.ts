@@ -25,7 +25,12 @@ export default defineConfig({
       { test: { name: 'unit', include: ['test/unit/**/*.test.ts'], testTimeout: 60_000 } },
       {
         plugins: [workersPool],
-        test: { name: 'worker', include: ['test/worker/**/*.test.ts'], setupFiles: 'test/support/apply-migrations.ts', ...built },
+        test: {
+          name: 'worker',
+          include: ['test/worker/**/*.test.ts'],
+          setupFiles: 'test/support/apply-migrations.ts',
+          ...built,
+        },
       },
       { test: { name: 'e2e', include: ['test/e2e/**/*.test.ts'], ...built } },
       { test: { name: 'shared', include: ['test/shared/**/*.test.ts'], testTimeout: 120_000, hookTimeout: 120_000 } },

@@ -3,6 +3,8 @@ import { join, resolve } from 'node:path';
 import type { V4MiniflareOptions } from 'miniflare';
 import type { Mode } from '../../workers/core/environment.ts';
 import { settingsOf } from '../../workers/runtime/settings.ts';
+import { createNodeSend } from '../node/send.ts';
+import { createBridge } from './bridge.ts';
 import { findChrome, prepareBrowserBinding } from './chrome.ts';
 import { migrate } from './migrate.ts';
 import { workerOptions } from './miniflare-options.ts';
@@ -38,9 +40,16 @@ export async function launch({ dist, defaultDataDir }: LaunchOptions): Promise<R
     CARTWRIGHT_LOCAL_PROFILE_URL: `http://127.0.0.1:${port}/profiles/{version}.json`,
     ...(!chrome && { CARTWRIGHT_BROWSER_MISSING: 'true' }),
     ...keptSecrets(dataDir),
-    ...Object.fromEntries(Object.entries(process.env).filter(([name, value]) => name.startsWith('CARTWRIGHT_') && value)),
+    ...Object.fromEntries(
+      Object.entries(process.env).filter(([name, value]) => name.startsWith('CARTWRIGHT_') && value),
+    ),
   };
   const { CARTWRIGHT_MODE: mode, CARTWRIGHT_ORIGIN: url } = settingsOf(variables);
+
+  const send = createNodeSend({
+    caFile: process.env.CARTWRIGHT_CA_FILE,
+    insecure: process.env.CARTWRIGHT_INSECURE === '1',
+  });
 
   Object.assign(process.env, prepareBrowserBinding(join(dataDir, 'cache'), chrome));
   const { Miniflare, convertV4MiniflareOptions } = await import('miniflare');
@@ -48,6 +57,7 @@ export async function launch({ dist, defaultDataDir }: LaunchOptions): Promise<R
     convertV4MiniflareOptions({
       ...workerOptions(dist, process.env, mode === 'hosted'),
       bindings: variables,
+      serviceBindings: { LAUNCHER: { node: createBridge(send) } },
       host: '127.0.0.1',
       port,
       cf: false,

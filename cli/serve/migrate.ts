@@ -14,7 +14,9 @@ export async function migrate(db: Database, folder: string): Promise<void> {
     db.prepare('select name from d1_migrations'),
   ]);
   const applied: string[] = listed?.results.map((row: { name: string }) => row.name) ?? [];
-  const known = readdirSync(folder).filter((name) => name.endsWith('.sql')).sort();
+  const known = readdirSync(folder)
+    .filter((name) => name.endsWith('.sql'))
+    .sort();
   const unknown = applied.find((name) => !known.includes(name));
   if (unknown) {
     const detail = `The data folder was written by a later release (it has the migration ${unknown}). Upgrade Cartwright, or set CARTWRIGHT_DATA_DIR to another folder.`;

@@ -40,7 +40,11 @@ export function rateLimitsFor(config: WorkerConfig, env: NodeJS.ProcessEnv, host
     const name = `CARTWRIGHT_${rate.name}`;
     const setting = env[name]?.trim();
     if (setting && !/^\d+$/.test(setting)) {
-      throw new Refusal(400, 'invalid_setting', `${name} must be a whole number of requests a minute, not "${setting}".`);
+      throw new Refusal(
+        400,
+        'invalid_setting',
+        `${name} must be a whole number of requests a minute, not "${setting}".`,
+      );
     }
     const fallback = hosted ? rate.simple.limit : 0;
     const limit = setting ? Number(setting) : fallback;

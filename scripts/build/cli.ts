@@ -16,7 +16,9 @@ export async function build(outDir: string): Promise<void> {
     external: ['miniflare'],
     plugins: [textImports],
     // Bundled CommonJS packages still call `require` for Node's own modules.
-    banner: { js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);" },
+    banner: {
+      js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
+    },
     minifySyntax: true,
     minifyWhitespace: true,
     lineLimit: 400,

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { root } from '../../scripts/paths.ts';
-import { OFFLINE_FLAGS } from './offline-chrome.ts';
+import { OFFLINE_CHROME_FLAGS } from './offline-chrome.ts';
 
 export const OWNER_TOKEN = 'owner-token-for-the-tests';
 
@@ -22,7 +22,7 @@ export async function startApp(settings: Record<string, string> = {}) {
     PORT: '0',
     CARTWRIGHT_TOKEN: OWNER_TOKEN,
     CARTWRIGHT_DATA_DIR: dataDir,
-    CARTWRIGHT_CHROME_FLAGS: OFFLINE_FLAGS,
+    CARTWRIGHT_CHROME_FLAGS: OFFLINE_CHROME_FLAGS,
     ...settings,
   };
   let output = '';

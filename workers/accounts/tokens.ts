@@ -27,7 +27,9 @@ export async function callerForToken(
   if (!row || (row.expiresAt !== null && row.expiresAt <= now)) return undefined;
   if (!warm) {
     known.set(hash, row);
-    background.waitUntil(noteTokenUse(openDatabase(env.DB), row.id, now).catch((error) => logError('token_use_not_noted', error)));
+    background.waitUntil(
+      noteTokenUse(openDatabase(env.DB), row.id, now).catch((error) => logError('token_use_not_noted', error)),
+    );
   }
   const { workspaceId, userId, abilities } = row;
   return { kind: 'token', tokenId: row.id, workspaceId, userId, abilities, meter: workspaceId };

@@ -42,7 +42,8 @@ app.get(`${BASE}/openapi.json`, (c) => {
   const info = {
     title: 'Cartwright',
     version,
-    description: "Inspect and test UCP stores. A store's failure is a 200 with `ok: false`; the caller's mistake is a 4xx.",
+    description:
+      "Inspect and test UCP stores. A store's failure is a 200 with `ok: false`; the caller's mistake is a 4xx.",
     license: { name: 'Apache-2.0' },
   };
   document ??= JSON.stringify(app.getOpenAPI31Document({ openapi: '3.1.0', info }));

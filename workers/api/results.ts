@@ -6,7 +6,7 @@ import { findResult, listResults } from '../db/results.ts';
 import { createRouter, idParams, jsonReply, refusals, requires } from './http/router.ts';
 
 export const resultRoutes = createRouter();
-const shared = { tags: ['Results'], method: 'get', ...requires('inspect') } as const;
+const shared = { tags: ['Results'], method: 'get' as const, ...requires('inspect') };
 
 resultRoutes.openapi(
   createRoute({

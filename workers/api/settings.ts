@@ -18,7 +18,14 @@ async function readSettings({ var: { db, caller } }: ApiContext): Promise<Settin
 }
 
 settingsRoutes.openapi(
-  createRoute({ tags, ...requires('manage'), method: 'get', path: '/settings', summary: 'Read the settings', responses }),
+  createRoute({
+    tags,
+    ...requires('manage'),
+    method: 'get',
+    path: '/settings',
+    summary: 'Read the settings',
+    responses,
+  }),
   async (c) => c.json(await readSettings(c), 200),
 );
 

@@ -6,7 +6,9 @@ import { abilitiesSchema } from './tokens.ts';
 export const roleSchema = z.enum(['owner', 'member']);
 export type Role = z.infer<typeof roleSchema>;
 
-export const workspaceSchema = z.object({ id: z.string(), name: z.string(), role: roleSchema }).meta({ id: 'Workspace' });
+export const workspaceSchema = z
+  .object({ id: z.string(), name: z.string(), role: roleSchema })
+  .meta({ id: 'Workspace' });
 export type Workspace = z.infer<typeof workspaceSchema>;
 
 export const meSchema = z
@@ -17,9 +19,13 @@ export const meSchema = z
     workspace: workspaceSchema,
     workspaces: z.array(workspaceSchema),
     abilities: abilitiesSchema,
-    buyer_context: buyerContextSchema.meta({ description: "The stored signals in force: the person's over the workspace's." }),
+    buyer_context: buyerContextSchema.meta({
+      description: "The stored signals in force: the person's over the workspace's.",
+    }),
     stores_origin: z.string().meta({ description: "Where the test stores' pages are served." }),
-    sign_in: z.object({ github: z.boolean(), mail: z.boolean() }).meta({ description: 'What the operator has configured.' }),
+    sign_in: z
+      .object({ github: z.boolean(), mail: z.boolean() })
+      .meta({ description: 'What the operator has configured.' }),
   })
   .meta({ id: 'Me' });
 export type Me = z.infer<typeof meSchema>;

@@ -5,7 +5,13 @@ import type { Database } from './database.ts';
 import { afterCursor, type Page, toPage } from './paging.ts';
 import { resultBodies, results } from './schema/results.ts';
 
-const summary = { id: results.id, kind: results.kind, domain: results.domain, grade: results.grade, created_at: results.createdAt };
+const summary = {
+  id: results.id,
+  kind: results.kind,
+  domain: results.domain,
+  grade: results.grade,
+  created_at: results.createdAt,
+};
 
 export async function insertResult(db: Database, row: typeof results.$inferInsert, body: string): Promise<void> {
   const usedAt = row.createdAt;
@@ -37,7 +43,10 @@ export async function findResult(db: Database, workspaceId: string, id: string):
   const row = await db
     .select({ ...summary, body: resultBodies.body })
     .from(results)
-    .innerJoin(resultBodies, and(eq(resultBodies.workspaceId, results.workspaceId), eq(resultBodies.hash, results.bodyHash)))
+    .innerJoin(
+      resultBodies,
+      and(eq(resultBodies.workspaceId, results.workspaceId), eq(resultBodies.hash, results.bodyHash)),
+    )
     .where(and(eq(results.id, id), eq(results.workspaceId, workspaceId)))
     .get();
   if (!row) return undefined;

@@ -11,7 +11,10 @@ export async function readBuyerContexts(
 ): Promise<{ workspace: BuyerContext; account: BuyerContext | null }> {
   const [[workspace], [user]] = await db.batch([
     db.select({ context: workspaces.buyerContext }).from(workspaces).where(eq(workspaces.id, workspaceId)),
-    db.select({ context: users.buyerContext }).from(users).where(eq(users.id, userId ?? '')),
+    db
+      .select({ context: users.buyerContext })
+      .from(users)
+      .where(eq(users.id, userId ?? '')),
   ]);
   return { workspace: workspace?.context ?? {}, account: user ? (user.context ?? {}) : null };
 }

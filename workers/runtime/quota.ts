@@ -15,7 +15,10 @@ function dailyLimit(env: Bindings, caller: Caller, resource: Resource): number |
   const tier = caller.kind === 'guest' ? 'guest' : 'member';
   const chosen = {
     member: { runs: settings.CARTWRIGHT_DAILY_RUNS, browser_seconds: settings.CARTWRIGHT_DAILY_BROWSER_SECONDS },
-    guest: { runs: settings.CARTWRIGHT_GUEST_DAILY_RUNS, browser_seconds: settings.CARTWRIGHT_GUEST_DAILY_BROWSER_SECONDS },
+    guest: {
+      runs: settings.CARTWRIGHT_GUEST_DAILY_RUNS,
+      browser_seconds: settings.CARTWRIGHT_GUEST_DAILY_BROWSER_SECONDS,
+    },
   }[tier][resource];
   return chosen ?? (isHosted(env) ? HOSTED_DEFAULTS[tier][resource] : null);
 }
@@ -30,7 +33,9 @@ export async function spendQuota(env: Bindings, caller: Caller, resource: Resour
   if (await env.USAGE.getByName(caller.meter).spend(resource, amount, limit)) return;
   const advice = caller.kind === 'guest' ? 'Sign up for more, or wait until' : 'It starts again at';
   const detail = `Today's limit of ${limit} ${NAMES[resource]} has been reached. ${advice} midnight UTC.`;
-  throw new Refusal(429, 'daily_limit_reached', detail, { retryAfter: Math.ceil((nextMidnight() - Date.now()) / 1000) });
+  throw new Refusal(429, 'daily_limit_reached', detail, {
+    retryAfter: Math.ceil((nextMidnight() - Date.now()) / 1000),
+  });
 }
 
 /** Counts what has already been used, even past the limit. A negative amount gives back what was spent in vain. */
@@ -44,5 +49,9 @@ export async function usageToday(env: Bindings, caller: Caller): Promise<Usage> 
     used: Math.ceil(used[resource] ?? 0),
     limit: dailyLimit(env, caller, resource),
   });
-  return { runs: meter('runs'), browser_seconds: meter('browser_seconds'), resets_at: new Date(nextMidnight()).toISOString() };
+  return {
+    runs: meter('runs'),
+    browser_seconds: meter('browser_seconds'),
+    resets_at: new Date(nextMidnight()).toISOString(),
+  };
 }

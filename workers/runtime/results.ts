@@ -21,7 +21,13 @@ export async function keepResult<Reply extends { result_id: string | null; excha
   const body = JSON.stringify({ ...reply, exchanges: undefined, result_id: undefined });
   if (new TextEncoder().encode(body).length > limits.resultBytes) return reply;
   const id = newId('res');
-  const row = { ...about, id, workspaceId: caller.workspaceId, bodyHash: await sha256(body), createdAt: new Date().toISOString() };
+  const row = {
+    ...about,
+    id,
+    workspaceId: caller.workspaceId,
+    bodyHash: await sha256(body),
+    createdAt: new Date().toISOString(),
+  };
   try {
     await insertResult(db, row, body);
   } catch (error) {

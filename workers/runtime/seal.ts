@@ -29,7 +29,11 @@ function fromBase64Url(text: string): Uint8Array<ArrayBuffer> {
 /** Encrypts text for storage. Put the owner's id in `purpose`, so that a value copied to another row will not open. */
 export async function seal(source: SettingsText, purpose: string, text: string): Promise<string> {
   const iv = crypto.getRandomValues(new Uint8Array(IV_BYTES));
-  const sealed = await crypto.subtle.encrypt({ name: 'AES-GCM', iv }, await keyFor(source, purpose), encoder.encode(text));
+  const sealed = await crypto.subtle.encrypt(
+    { name: 'AES-GCM', iv },
+    await keyFor(source, purpose),
+    encoder.encode(text),
+  );
   return [FORMAT, toBase64Url(iv), toBase64Url(new Uint8Array(sealed))].join('.');
 }
 

@@ -5,7 +5,6 @@ const wholeNumber = z.string().regex(/^\d+$/, 'must be a whole number').transfor
 const webAddress = z.url({ protocol: /^https?$/, error: 'must be an http or https address' });
 const origin = webAddress.transform((url) => new URL(url).origin);
 const commaList = z.string().transform((text) => text.split(',').flatMap((item) => item.trim() || []));
-const flag = z.stringbool({ error: 'must be true or false' });
 
 const settingsSchema = z.object({
   CARTWRIGHT_MODE: z.enum(['local', 'hosted'], { error: 'must be "local" or "hosted"' }).default('hosted'),
@@ -16,8 +15,6 @@ const settingsSchema = z.object({
   CARTWRIGHT_PROFILE_URL: webAddress.optional(),
   /** Set by the launcher: our profile as a store on this machine, or in a container on it, can fetch it. */
   CARTWRIGHT_LOCAL_PROFILE_URL: webAddress.optional(),
-  /** Set by the launcher: HTTPS requests to local stores need its certificate settings. */
-  CARTWRIGHT_LOCAL_TLS: flag.default(false),
   CARTWRIGHT_TRY_STORES: commaList.default([]),
   CARTWRIGHT_DAILY_RUNS: wholeNumber.optional(),
   CARTWRIGHT_DAILY_BROWSER_SECONDS: wholeNumber.optional(),

@@ -22,7 +22,10 @@ export const databaseSession: MiddlewareHandler<ApiEnv> = async (c, next) => {
 };
 
 /** A replica may not yet have what was made a moment ago, so "not found" is believed only from the primary. */
-export async function confirmingAbsence(request: Request, handle: () => Response | Promise<Response>): Promise<Response> {
+export async function confirmingAbsence(
+  request: Request,
+  handle: () => Response | Promise<Response>,
+): Promise<Response> {
   const response = await handle();
   if (response.status !== 404 || request.method !== 'GET') return response;
   retried.add(request);

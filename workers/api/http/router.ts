@@ -24,13 +24,17 @@ export function createRouter(): OpenAPIHono<ApiEnv> {
 
 function describeIssue(issue: z.core.$ZodIssue): NonNullable<HttpProblem['errors']> {
   const field = (...more: string[]): string => clip([...issue.path.map(String), ...more].join('.')) || 'body';
-  if (issue.code === 'unrecognized_keys') return issue.keys.map((key) => ({ field: field(key), message: 'Unknown field' }));
+  if (issue.code === 'unrecognized_keys')
+    return issue.keys.map((key) => ({ field: field(key), message: 'Unknown field' }));
   const cause = issue.code === 'invalid_key' ? issue.issues[0] : undefined;
   return [{ field: field(), message: (cause ?? issue).message }];
 }
 
 /** Spread into a route: it then needs a token with this ability (any token, if none is named) or the UI's cookie. */
-export function requires(ability?: Ability): { security: Record<string, string[]>[]; middleware: MiddlewareHandler<ApiEnv> } {
+export function requires(ability?: Ability): {
+  security: Record<string, string[]>[];
+  middleware: MiddlewareHandler<ApiEnv>;
+} {
   return { security: [{ token: ability ? [ability] : [] }], middleware: authorize(ability) };
 }
 

@@ -22,6 +22,11 @@ export const results = sqliteTable(
 /** Equal results share one body, which lives as long as the latest of them. */
 export const resultBodies = sqliteTable(
   'result_bodies',
-  { ...ownedByWorkspace, hash: text('hash').notNull(), usedAt: text('used_at').notNull(), body: text('body').notNull() },
+  {
+    ...ownedByWorkspace,
+    hash: text('hash').notNull(),
+    usedAt: text('used_at').notNull(),
+    body: text('body').notNull(),
+  },
   (table) => [primaryKey({ columns: [table.workspaceId, table.hash] }), index('result_bodies_age').on(table.usedAt)],
 );

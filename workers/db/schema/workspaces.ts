@@ -19,14 +19,18 @@ export const workspaces = sqliteTable(
 
 /** Spread into a table whose rows belong to a workspace and go when it does. Index it. */
 export const ownedByWorkspace = {
-  workspaceId: text('workspace_id').notNull().references(() => workspaces.id, { onDelete: 'cascade' }),
+  workspaceId: text('workspace_id')
+    .notNull()
+    .references(() => workspaces.id, { onDelete: 'cascade' }),
 };
 
 export const members = sqliteTable(
   'members',
   {
     ...ownedByWorkspace,
-    userId: text('user_id').notNull().references(() => users.id, { onDelete: 'cascade' }),
+    userId: text('user_id')
+      .notNull()
+      .references(() => users.id, { onDelete: 'cascade' }),
     role: text('role', { enum: ['owner', 'member'] }).notNull(),
     joinedAt: text('joined_at').notNull(),
   },
@@ -43,5 +47,8 @@ export const invitations = sqliteTable(
     expiresAt: text('expires_at').notNull(),
     createdAt: text('created_at').notNull(),
   },
-  (table) => [index('invitations_workspace').on(table.workspaceId, table.id), index('invitations_expiry').on(table.expiresAt)],
+  (table) => [
+    index('invitations_workspace').on(table.workspaceId, table.id),
+    index('invitations_expiry').on(table.expiresAt),
+  ],
 );

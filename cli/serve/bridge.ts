@@ -1,0 +1,31 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { json } from 'node:stream/consumers';
+import { pipeline } from 'node:stream/promises';
+import { type Envelope, HEAD_HEADER, type Head, type SendError } from '../../workers/contract/launcher.ts';
+import type { Send } from '../../workers/core/environment.ts';
+import { resolveHost } from '../node/resolve.ts';
+
+/** Does for the Worker what local workerd cannot: it resolves names, and sends with Node's TLS settings and errors. */
+export function createBridge(send: Send): (request: IncomingMessage, response: ServerResponse) => Promise<void> {
+  return async (request, response) => {
+    const url = new URL(request.url ?? '/', 'http://launcher');
+    try {
+      if (url.pathname === '/resolve')
+        response.end(JSON.stringify(await resolveHost(url.searchParams.get('name') ?? '')));
+      else await relay(send, (await json(request)) as Envelope, response);
+    } catch (error) {
+      const { message, code, neverSent } = error as SendError;
+      if (response.headersSent) response.destroy();
+      else response.writeHead(502).end(JSON.stringify({ message, code, neverSent } satisfies SendError));
+    }
+  };
+}
+
+async function relay(send: Send, { url, ...init }: Envelope, response: ServerResponse): Promise<void> {
+  const abandoned = new AbortController();
+  response.once('close', () => response.writableFinished || abandoned.abort());
+  const result = await send(url, { ...init, signal: abandoned.signal });
+  const head: Head = { status: result.status, headers: [...result.headers] };
+  response.writeHead(200, { [HEAD_HEADER]: encodeURIComponent(JSON.stringify(head)) }).flushHeaders();
+  await pipeline(result.body ?? [], response);
+}

@@ -1,0 +1,80 @@
+import { mkdirSync, readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
+import { findChrome } from '../../cli/serve/chrome.ts';
+import { OFFLINE_RESOLVER_FLAG } from './offline-chrome.ts';
+
+export function launchBrowser() {
+  return chromium.launch({
+    executablePath: findChrome(),
+    args: [OFFLINE_RESOLVER_FLAG, '--no-proxy-server', '--disable-gpu', '--disable-quic'],
+  });
+}
+
+/** A page with cookies of its own. `errors` collects uncaught exceptions and breaches of the content policy. */
+export async function openPage(browser: Browser, url: string, options: BrowserContextOptions = {}) {
+  const context = await browser.newContext({
+    viewport: { width: 1440, height: 900 },
+    reducedMotion: 'reduce',
+    ...options,
+  });
+  context.setDefaultTimeout(45_000);
+  const page = await context.newPage();
+  const errors: string[] = [];
+  page.on('pageerror', (error) => errors.push(String(error)));
+  page.on('console', (message) => /Content.Security.Policy/.test(message.text()) && errors.push(message.text()));
+  await page.goto(url);
+  return Object.assign(page, { errors });
+}
+
+const axeSource = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
+
+/** What axe rates serious or critical on the page as it stands, in light and in dark. */
+export async function seriousViolations(page: Page) {
+  if (!(await page.evaluate('typeof axe === "object"'))) await page.evaluate(axeSource);
+  const found = new Set<string>();
+  for (const colorScheme of ['dark', 'light'] as const) {
+    await page.emulateMedia({ colorScheme });
+    const only = colorScheme === 'dark' ? 'runOnly: ["color-contrast"],' : '';
+    const { violations } = await page.evaluate<AxeResults>(
+      `axe.run({ ${only} iframes: false, resultTypes: ["violations"] })`,
+    );
+    for (const { id, impact, nodes } of violations) {
+      if (impact === 'serious' || impact === 'critical')
+        found.add(`${id} (${colorScheme}): ${nodes[0].html.slice(0, 200)}`);
+    }
+  }
+  return [...found];
+}
+
+interface AxeResults {
+  violations: { id: string; impact: string; nodes: { html: string }[] }[];
+}
+
+/**
+ * Holds a screen to the standard of every screen: no serious axe violation, and nothing wider than a 390 px window.
+ * With SCREENSHOTS set to a folder, it also saves the screen there, light and dark, wide and narrow.
+ */
+export async function screenFaults(page: Page, name: string) {
+  const faults = await seriousViolations(page);
+  const original = page.viewportSize() ?? { width: 1440, height: 900 };
+  for (const viewport of [{ width: 390, height: 844 }, original]) {
+    await page.setViewportSize(viewport);
+    const excess = await page.evaluate<number>(
+      'new Promise(requestAnimationFrame).then(() => document.documentElement.scrollWidth - innerWidth)',
+    );
+    if (excess > 0) faults.push(`${excess} px wider than a ${viewport.width} px window`);
+    if (process.env.SCREENSHOTS)
+      await saveScreenshots(page, join(process.env.SCREENSHOTS, `${name}-${viewport.width}`));
+  }
+  return faults;
+}
+
+async function saveScreenshots(page: Page, stem: string) {
+  mkdirSync(join(stem, '..'), { recursive: true });
+  for (const colorScheme of ['dark', 'light'] as const) {
+    await page.emulateMedia({ colorScheme });
+    await page.screenshot({ path: `${stem}-${colorScheme}.png`, fullPage: true });
+  }
+}

@@ -1,0 +1,24 @@
+/**
+ * How the Worker talks to the local launcher. `GET /resolve?name=` answers a list of addresses. `POST /send` takes an
+ * `Envelope` and answers with the store's body, its `Head` in a header; or 502 with a `SendError`.
+ */
+export const HEAD_HEADER = 'x-store-head';
+
+export interface Envelope {
+  url: string;
+  method: string;
+  headers: Record<string, string>;
+  body?: string;
+  local: boolean;
+}
+
+export interface Head {
+  status: number;
+  headers: [string, string][];
+}
+
+export interface SendError {
+  message: string;
+  code?: string;
+  neverSent?: boolean;
+}

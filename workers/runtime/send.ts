@@ -1,0 +1,31 @@
+import { type Envelope, HEAD_HEADER, type Head, type SendError } from '../contract/launcher.ts';
+import type { Send, SendInit, SendResult } from '../core/environment.ts';
+
+export function toSendResult({ status, headers, body }: Response): SendResult {
+  return { status, headers, body };
+}
+
+async function sendDirectly(url: string, { method, headers, body, signal }: SendInit): Promise<SendResult> {
+  return toSendResult(await fetch(url, { method, headers, body, signal, redirect: 'manual', cache: 'no-store' }));
+}
+
+async function sendThrough(launcher: Fetcher, url: string, { signal, ...init }: SendInit): Promise<SendResult> {
+  const body = JSON.stringify({ url, ...init } satisfies Envelope);
+  const response = await launcher.fetch('http://launcher/send', { method: 'POST', body, signal });
+  const head = response.headers.get(HEAD_HEADER);
+  if (head) return { ...(JSON.parse(decodeURIComponent(head)) as Head), body: response.body };
+  const { message, ...marks } = await response.json<SendError>();
+  throw Object.assign(new Error(message), marks);
+}
+
+/**
+ * Deployed, requests leave by `fetch`. Under the launcher they leave through Node, which can trust a development
+ * certificate, refuses a public name that resolves to a private address, and knows whether a failed request was sent.
+ */
+export function createSend(launcher: Fetcher | undefined): Send {
+  return launcher ? (url, init) => sendThrough(launcher, url, init) : sendDirectly;
+}
+
+export async function resolveThrough(launcher: Fetcher, hostname: string): Promise<string[]> {
+  return (await launcher.fetch(`http://launcher/resolve?name=${encodeURIComponent(hostname)}`)).json();
+}

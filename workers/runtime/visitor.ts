@@ -1,0 +1,44 @@
+import { StoreCache } from '../core/cache.ts';
+import type { Environment } from '../core/environment.ts';
+import type { Visitor } from '../core/inspect/visit.ts';
+import type { Bindings } from './bindings.ts';
+import { storedBuyerContext } from './buyer-context.ts';
+import type { Caller } from './caller.ts';
+import { countRequest } from './rate-limit.ts';
+import { createSend, resolveThrough } from './send.ts';
+import { settingsOf } from './settings.ts';
+import { testStoresFor } from './test-stores.ts';
+
+const cache = new StoreCache();
+
+/** The core's view of this Worker, for one caller. */
+export function createVisitor(env: Bindings, caller: Caller, sessionId = ''): Visitor {
+  return {
+    env: createEnvironment(env, caller),
+    scope: `${caller.workspaceId} ${sessionId}`,
+    buyerContext: () => storedBuyerContext(env, caller),
+  };
+}
+
+function createEnvironment(env: Bindings, caller: Caller): Environment {
+  const settings = settingsOf(env);
+  const launcher = env.LAUNCHER;
+  const ownProfile = `${settings.CARTWRIGHT_ORIGIN}/profiles/{version}.json`;
+  return {
+    mode: settings.CARTWRIGHT_MODE,
+    send: createSend(launcher),
+    resolve: launcher && ((hostname) => resolveThrough(launcher, hostname)),
+    now: Date.now,
+    testStores: testStoresFor(env, caller),
+    profiles: {
+      configured: settings.CARTWRIGHT_PROFILE_URL,
+      async own({ local, testStore }): Promise<string | undefined> {
+        if (testStore || settings.CARTWRIGHT_MODE === 'hosted') return ownProfile;
+        return local ? settings.CARTWRIGHT_LOCAL_PROFILE_URL : undefined;
+      },
+    },
+    cache,
+    admit: (hostname) =>
+      countRequest(env.RATE_STORE, hostname, `${hostname} has had too many requests from Cartwright.`),
+  };
+}
