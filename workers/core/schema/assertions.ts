@@ -36,7 +36,7 @@ const ASSERTIONS = Object.entries<Assertion>({
   const: { usable: () => true, explain: (value) => `must be ${show(value)}` },
   enum: { usable: Array.isArray, explain: (values) => `must be one of ${show(values)}` },
   format: { usable: (name) => FORMATS.has(name as string), explain: (name) => `must be ${FORMATS.get(String(name))}` },
-  uniqueItems: { usable: (unique) => unique === true, explain: () => 'must not hold the same item twice' },
+  uniqueItems: { usable: (unique) => typeof unique === 'boolean', explain: () => 'must not hold the same item twice' },
   minimum: bound((limit) => `must be at least ${limit}`),
   maximum: bound((limit) => `must be at most ${limit}`),
   exclusiveMinimum: bound((limit) => `must be more than ${limit}`),
