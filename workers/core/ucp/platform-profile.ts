@@ -1,9 +1,9 @@
 import type { Negotiation } from '../../contract/discover.ts';
 import type { ProfileAddresses } from '../environment.ts';
-import type { JsonObject } from '../json.ts';
+import { asObject, type JsonObject } from '../json.ts';
 import { LODGING, OWN_CAPABILITIES, type OwnCapability, SHOPPING } from './capabilities.ts';
 import { specRoot, specUrl } from './spec-pages.ts';
-import type { Version } from './versions.ts';
+import { isVersion, type Version } from './versions.ts';
 
 /** The specification's hosting rules hold for a platform's profile too, and Shopify enforces them. */
 export const PROFILE_HEADERS = { 'content-type': 'application/json', 'cache-control': 'public, max-age=300' } as const;
@@ -28,6 +28,26 @@ export function platformProfile(version: Version, { keys = [] }: { keys?: readon
     payment_handlers: {},
   };
   return { ucp, ...published };
+}
+
+/** Profiles that a store ought to refuse. The audit names them to see how it does so. */
+export type ProbeProfile = 'malformed' | 'future' | 'disjoint' | 'missing';
+
+/** The file at `/profiles/{file}`: `2026-08-25.json`, or a probe such as `2026-08-25.future.json`. */
+export function profileDocument(file: string, options: { keys?: readonly object[] } = {}): JsonObject | undefined {
+  const [, version, probe] = /^([\d-]+)(?:\.([a-z]+))?\.json$/.exec(file) ?? [];
+  if (!isVersion(version)) return undefined;
+  const profile = platformProfile(version, options);
+  if (probe === undefined) return profile;
+  if (probe === 'malformed') return { ...profile, ucp: 'This profile is malformed on purpose.' };
+  if (probe === 'future') return JSON.parse(JSON.stringify(profile).replaceAll(`"${version}"`, '"2999-01-01"'));
+  const capabilities = version === '2026-01-11' ? [] : {};
+  return probe === 'disjoint' ? { ...profile, ucp: { ...asObject(profile.ucp), capabilities } } : undefined;
+}
+
+/** A probe's address, given that of the profile that we serve ourselves. */
+export function probeProfileUrl(ownUrl: string, probe: ProbeProfile): string {
+  return ownUrl.replace(/\.json$/, `.${probe}.json`);
 }
 
 function serviceEntries(version: Version, service: string): JsonObject[] {
