@@ -1,0 +1,17 @@
+import type { Storage } from './storage.ts';
+
+/** A caller's profile as JSON (null when it is not JSON), or undefined to accept it unread. Throws when unreachable. */
+export type ProfileReader = (url: string) => Promise<unknown>;
+
+/** What a store needs from the runtime around it. */
+export interface StoreContext {
+  storage: Storage;
+  /** Where the profile and the endpoints are, such as `https://flower-shop.local` or `http://127.0.0.1:3000`. */
+  origin: string;
+  /** The base address of the pages and images that people open, with no slash at its end. */
+  pagesUrl: string;
+  now(): number;
+  readProfile: ProfileReader;
+  /** How long carts, checkouts and bookings last, in place of the store's own times. */
+  lifetimeMs?: number;
+}

@@ -1,0 +1,38 @@
+import type { StoreContext } from './context.ts';
+import type { StoreName, TestStore } from './directory.ts';
+import { allowAnyOrigin, preflight } from './kit/http.ts';
+import type { Merchant, StoreVisit } from './kit/merchant.ts';
+import { serveProfile } from './kit/profile.ts';
+import { locate } from './kit/routes.ts';
+import { withPrefix } from './storage.ts';
+
+const merchants: Record<StoreName, () => Promise<Merchant>> = {
+  'flower-shop': async () => (await import('./flower-shop/merchant.ts')).flowerShop,
+  hotel: async () => (await import('./hotel/merchant.ts')).hotel,
+};
+
+/** Answers one request, whose path is relative to the store's root. A network fault rejects with a `NetworkFault`. */
+export async function serveTestStore(store: TestStore, request: Request, context: StoreContext): Promise<Response> {
+  const merchant = await merchants[store.name]();
+  const visit: StoreVisit = {
+    ...context,
+    ...locate(new URL(request.url).pathname, merchant.versions),
+    storage: withPrefix(context.storage, `${store.domain}/`),
+    store,
+    merchant,
+  };
+  const next = (passed: Request = request): Promise<Response> => route(passed, visit);
+  return store.hooks.http ? store.hooks.http(request, next, visit) : next();
+}
+
+async function route(request: Request, visit: StoreVisit): Promise<Response> {
+  if (visit.area === 'page') return visit.merchant.page(request, visit);
+  return allowAnyOrigin(await serveProtocol(request, visit));
+}
+
+async function serveProtocol(request: Request, visit: StoreVisit): Promise<Response> {
+  if (request.method === 'OPTIONS') return preflight(request);
+  if (visit.area === 'mcp') return (await import('./kit/mcp.ts')).serveMcp(request, visit);
+  if (visit.area === 'rest') return (await import('./kit/rest.ts')).serveRest(request, visit);
+  return serveProfile(request, visit);
+}
