@@ -2,7 +2,7 @@ import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
 import { createAdaptorServer, type HttpBindings } from '@hono/node-server';
-import { Refusal } from '../../workers/core/refusal.ts';
+import { invalidField } from '../../workers/core/refusal.ts';
 import { findTestStore, listTestStores, type TestStore } from '../../workers/test-stores/directory.ts';
 import { type HostOptions, hostTestStore } from '../../workers/test-stores/host.ts';
 import { NetworkFault } from '../../workers/test-stores/network-fault.ts';
@@ -56,14 +56,14 @@ function standardRequest({ url, method, headers, body, signal }: Request): Reque
 
 function chooseStore({ name, fault }: StoreServerOptions): TestStore {
   const clean = findTestStore(name.endsWith('.local') ? name : `${name}.local`);
-  if (!clean) throw new Refusal('invalid_request', `There is no test store "${name}". Choose flower-shop or hotel.`);
+  if (!clean) throw invalidField('store', `There is no test store "${name}". Choose flower-shop or hotel.`);
   const store = fault === undefined ? clean : findTestStore(`${fault}.${clean.domain}`);
   if (!store) {
     const known = listTestStores().flatMap((each) => (each.name === clean.name && each.fault ? [each.fault] : []));
-    throw new Refusal('invalid_request', `${clean.name} has no fault "${fault}". It has: ${known.join(', ')}.`);
+    throw invalidField('fault', `${clean.name} has no fault "${fault}". It has: ${known.join(', ')}.`);
   }
   if (store.hooks.inProcessOnly) {
-    throw new Refusal('invalid_request', `A listening store cannot show this fault. Inspect ${store.domain} instead.`);
+    throw invalidField('fault', `A listening store cannot show this fault. Inspect ${store.domain} instead.`);
   }
   return store;
 }
