@@ -1,6 +1,7 @@
 import { pageNotFound } from '../kit/http.ts';
 import type { Merchant } from '../kit/merchant.ts';
 import { CART, CHECKOUT, DISCOUNT, FULFILLMENT, LOOKUP, ORDER, SEARCH } from './capabilities.ts';
+import { serveImage } from './images.ts';
 
 export const flowerShop: Merchant = {
   title: 'Flower shop',
@@ -16,6 +17,6 @@ export const flowerShop: Merchant = {
     { name: ORDER, spec: 'order', schema: 'shopping/order' },
   ],
   delegations: ['payment.credential', 'fulfillment.address_change'],
-  operations: async () => [],
-  page: async () => pageNotFound(),
+  operations: async () => (await import('./operations.ts')).operations,
+  page: async (_request, visit) => serveImage(visit.path) ?? pageNotFound(),
 };
