@@ -3,6 +3,7 @@ import { errorResponse } from './api/http/problem.ts';
 import type { Bindings } from './runtime/bindings.ts';
 import { newId } from './runtime/ids.ts';
 
+export { Session } from '../durable-objects/session/session.ts';
 export { Usage } from '../durable-objects/usage.ts';
 
 export default {

@@ -6,9 +6,13 @@ import { createRouter } from './http/router.ts';
 import { meRoutes } from './me.ts';
 import { platformProfileRoutes } from './platform-profile.ts';
 import { resultRoutes } from './results.ts';
+import { sessionRoutes } from './sessions.ts';
 import { settingsRoutes } from './settings.ts';
+import { shareRoutes } from './shares.ts';
 import { statusRoutes } from './status.ts';
+import { timelineRoutes } from './timeline.ts';
 import { tokenRoutes } from './tokens.ts';
+import { tryStoreRoutes } from './try-stores.ts';
 
 const BASE = '/api/v1';
 
@@ -25,10 +29,14 @@ app.route('/', platformProfileRoutes);
 
 // In the order of the API reference.
 app.route(BASE, resultRoutes);
+app.route(BASE, sessionRoutes);
+app.route(BASE, timelineRoutes);
+app.route(BASE, shareRoutes);
 app.route(BASE, tokenRoutes);
 app.route(BASE, settingsRoutes);
 app.route(BASE, meRoutes);
 app.route(BASE, statusRoutes);
+app.route(BASE, tryStoreRoutes);
 
 app.openAPIRegistry.registerComponent('securitySchemes', 'token', {
   type: 'http',

@@ -1,3 +1,4 @@
+import type { Session } from '../../durable-objects/session/session.ts';
 import type { Usage } from '../../durable-objects/usage.ts';
 import type { SettingsText } from './settings.ts';
 
@@ -6,6 +7,7 @@ export interface Bindings extends SettingsText {
   DB: D1Database;
   ASSETS: Fetcher;
   BROWSER: Fetcher;
+  SESSIONS: DurableObjectNamespace<Session>;
   USAGE: DurableObjectNamespace<Usage>;
   /** A rate limit that is switched off has no binding. */
   RATE_GUEST?: RateLimit;

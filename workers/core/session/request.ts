@@ -1,0 +1,30 @@
+import type { EventOf } from '../../contract/timeline.ts';
+import type { JsonObject } from '../json.ts';
+import { parseAddress } from '../net/address.ts';
+import { Keyring } from '../net/keyring.ts';
+
+type Target = EventOf<'call'>['target'];
+
+export interface StoreRequest extends Target {
+  headers?: Record<string, string>;
+  arguments?: JsonObject;
+}
+
+export interface RequestOnRecord {
+  target: Target;
+  arguments: JsonObject;
+}
+
+/** What the timeline may keep of a request: it hides what the door hides in the exchanges. */
+export function requestOnRecord(request: StoreRequest): RequestOnRecord {
+  const field = (['domain', 'endpoint', 'url'] as const).find((name) => request[name] !== undefined);
+  const typed = field && request[field];
+  if (!field || !typed) return { target: {}, arguments: {} };
+  const address = parseAddress(typed, field);
+  const { secrets } = new Keyring(address, request.headers);
+  const withoutPayment = request.arguments && secrets.hidePayment(JSON.stringify(request.arguments));
+  return secrets.mask({
+    target: { [field]: address.authorization ? address.url : typed.trim() },
+    arguments: withoutPayment ? JSON.parse(withoutPayment) : (request.arguments ?? {}),
+  });
+}

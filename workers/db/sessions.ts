@@ -1,0 +1,50 @@
+import { and, desc, eq } from 'drizzle-orm';
+import type { PageQuery } from '../contract/common.ts';
+import type { SessionSummary } from '../contract/sessions.ts';
+import type { Database } from './database.ts';
+import { afterCursor, type Page, toPage } from './paging.ts';
+import { sessions } from './schema/sessions.ts';
+
+export type SessionListing = typeof sessions.$inferSelect;
+
+export function summariseSession(row: SessionListing): SessionSummary {
+  return {
+    id: row.id,
+    title: row.title,
+    merchant: row.merchant,
+    event_count: row.eventCount,
+    failure_count: row.failureCount,
+    shared: row.shareToken !== null,
+    created_at: row.createdAt,
+    last_used_at: row.lastUsedAt,
+  };
+}
+
+export async function insertSession(db: Database, row: SessionListing): Promise<void> {
+  await db.insert(sessions).values(row);
+}
+
+/** False when the row has gone, as it does with its workspace. */
+export async function updateSession(db: Database, { id, ...changes }: SessionListing): Promise<boolean> {
+  const { meta } = await db.update(sessions).set(changes).where(eq(sessions.id, id));
+  return meta.changes > 0;
+}
+
+export async function deleteSession(db: Database, id: string): Promise<void> {
+  await db.delete(sessions).where(eq(sessions.id, id));
+}
+
+export async function listSessions(db: Database, workspaceId: string, page: PageQuery): Promise<Page<SessionSummary>> {
+  const rows = await db
+    .select()
+    .from(sessions)
+    .where(and(eq(sessions.workspaceId, workspaceId), afterCursor(sessions.id, page)))
+    .orderBy(desc(sessions.id))
+    .limit(page.limit + 1);
+  return toPage(rows.map(summariseSession), page);
+}
+
+export async function findSharedSessionId(db: Database, shareToken: string): Promise<string | undefined> {
+  const row = await db.select({ id: sessions.id }).from(sessions).where(eq(sessions.shareToken, shareToken)).get();
+  return row?.id;
+}

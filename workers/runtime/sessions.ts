@@ -1,0 +1,20 @@
+import type { Session } from '../../durable-objects/session/session.ts';
+import { unsettle } from '../core/refusal.ts';
+import type { Bindings } from './bindings.ts';
+import { newId } from './ids.ts';
+
+/** Who is reading a session: its workspace, or anyone with its share link, who sees it masked. */
+export type SessionReader = { workspaceId: string } | { shareToken: string };
+
+/** The platform's own stub type rejects every reply with an `unknown` member, though each is plain JSON. */
+type SessionStub = Pick<Fetcher, 'fetch'> & Omit<Session, keyof DurableObject>;
+
+export function sessionObject(env: Bindings, id: string): SessionStub {
+  return env.SESSIONS.getByName(id) as unknown as SessionStub;
+}
+
+export async function createSession(env: Bindings, workspaceId: string, title: string | null = null): Promise<string> {
+  const id = newId('ses');
+  unsettle(await sessionObject(env, id).create({ id, workspaceId, title }));
+  return id;
+}
