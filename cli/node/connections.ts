@@ -13,6 +13,11 @@ export interface ConnectionSettings {
   resolve?(hostname: string): Promise<string[]>;
 }
 
+/** How a switch such as CARTWRIGHT_INSECURE is read from the environment. */
+export function isSwitchedOn(setting = ''): boolean {
+  return /^(?:1|true|yes)$/i.test(setting.trim());
+}
+
 interface Client {
   request: typeof http.request;
   agent: http.Agent;

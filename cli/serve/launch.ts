@@ -3,9 +3,9 @@ import { join, resolve } from 'node:path';
 import type { V4MiniflareOptions } from 'miniflare';
 import type { Mode } from '../../workers/core/environment.ts';
 import { settingsOf } from '../../workers/runtime/settings.ts';
-import { createNodeSend } from '../node/send.ts';
 import { createBridge } from './bridge.ts';
 import { findChrome, prepareBrowserBinding } from './chrome.ts';
+import { openLocalStoreAccess } from './local-stores.ts';
 import { migrate } from './migrate.ts';
 import { workerOptions } from './miniflare-options.ts';
 import { choosePort } from './port.ts';
@@ -33,23 +33,19 @@ export async function launch({ dist, defaultDataDir }: LaunchOptions): Promise<R
   const dataDir = resolve(process.env.INIT_CWD ?? '.', process.env.CARTWRIGHT_DATA_DIR || defaultDataDir);
   mkdirSync(dataDir, { recursive: true, mode: 0o700 });
   const chrome = findChrome();
+  const localStores = await openLocalStoreAccess(process.env, port);
   const variables = {
     CARTWRIGHT_MODE: 'local',
     CARTWRIGHT_ORIGIN: `http://localhost:${port}`,
     CARTWRIGHT_STORES_ORIGIN: `http://stores.localhost:${port}`,
-    CARTWRIGHT_LOCAL_PROFILE_URL: `http://127.0.0.1:${port}/profiles/{version}.json`,
     ...(!chrome && { CARTWRIGHT_BROWSER_MISSING: 'true' }),
     ...keptSecrets(dataDir),
     ...Object.fromEntries(
       Object.entries(process.env).filter(([name, value]) => name.startsWith('CARTWRIGHT_') && value),
     ),
+    ...localStores.variables,
   };
   const { CARTWRIGHT_MODE: mode, CARTWRIGHT_ORIGIN: url } = settingsOf(variables);
-
-  const send = createNodeSend({
-    caFile: process.env.CARTWRIGHT_CA_FILE,
-    insecure: process.env.CARTWRIGHT_INSECURE === '1',
-  });
 
   Object.assign(process.env, prepareBrowserBinding(join(dataDir, 'cache'), chrome));
   const { Miniflare, convertV4MiniflareOptions } = await import('miniflare');
@@ -57,7 +53,7 @@ export async function launch({ dist, defaultDataDir }: LaunchOptions): Promise<R
     convertV4MiniflareOptions({
       ...workerOptions(dist, process.env, mode === 'hosted'),
       bindings: variables,
-      serviceBindings: { LAUNCHER: { node: createBridge(send) } },
+      serviceBindings: { LAUNCHER: { node: createBridge(localStores.send) } },
       host: '127.0.0.1',
       port,
       cf: false,
@@ -77,6 +73,7 @@ export async function launch({ dist, defaultDataDir }: LaunchOptions): Promise<R
 
   const stop = (): Promise<void> => {
     clearInterval(ticker);
+    localStores.close();
     return miniflare.dispose();
   };
   return { url, mode, token: variables.CARTWRIGHT_TOKEN, dataDir, stop };

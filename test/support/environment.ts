@@ -1,7 +1,9 @@
 import { createNodeSend } from '../../cli/node/send.ts';
+import { IN_PROCESS_PROFILE, inProcessStores } from '../../cli/node/test-stores.ts';
 import { StoreCache } from '../../workers/core/cache.ts';
 import type { Environment, Send } from '../../workers/core/environment.ts';
 import type { Visitor } from '../../workers/core/inspect/visit.ts';
+import { profileDocument } from '../../workers/core/ucp/platform-profile.ts';
 
 export interface TestEnvironmentOptions extends Partial<Environment> {
   /** Names that count as public and are answered by a test's own server: `{'shop.example.com': server}`. */
@@ -36,8 +38,11 @@ export function testEnvironment({ publicHosts = {}, ...overrides }: TestEnvironm
     send,
     resolve: async (hostname) => (publicHosts[hostname] ? [PUBLIC_ADDRESS] : resolveLoopback(hostname)),
     now: Date.now,
-    testStores: { has: () => false, send },
-    profiles: { own: async () => 'https://cartwright.example.com/profiles/{version}.json' },
+    testStores: inProcessStores(profileDocument),
+    profiles: {
+      own: async ({ testStore }) =>
+        testStore ? IN_PROCESS_PROFILE : 'https://cartwright.example.com/profiles/{version}.json',
+    },
     cache: new StoreCache(overrides.now),
     ...overrides,
   };

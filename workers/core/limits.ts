@@ -12,6 +12,7 @@ export const limits = {
   toolPages: 50,
   redirects: 5,
   timeoutMs: 30_000,
+  modelTimeoutMs: 300_000,
   cacheMs: 60_000,
   sessionEvents: 10_000,
   sessionBytes: 64 * MIB,

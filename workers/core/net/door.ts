@@ -63,7 +63,7 @@ class StoreDoor implements Door {
   async send(request: OutboundRequest): Promise<Delivery> {
     const url = parseUrl(request.url);
     if (!url) return unsent(badAddress(request.url));
-    const deadline = startDeadline(allowedMs(this.#options), this.#options.signal);
+    const deadline = startDeadline(allowedMs(this.#options, request), this.#options.signal);
     try {
       const delivery = await this.#follow(request, url, deadline);
       return delivery.ok
@@ -151,8 +151,9 @@ class StoreDoor implements Door {
   }
 }
 
-function allowedMs({ timeoutMs = limits.timeoutMs }: DoorOptions): number {
-  return Math.min(timeoutMs, limits.timeoutMs);
+function allowedMs({ timeoutMs }: DoorOptions, request?: OutboundRequest): number {
+  const limit = request?.transport === 'model' ? limits.modelTimeoutMs : limits.timeoutMs;
+  return Math.min(timeoutMs ?? limit, limit);
 }
 
 /** The method never changes. A 303 says that the request was carried out, and for an order so might a 301 or 302. */

@@ -10,8 +10,7 @@ import { collectHeaders, type Hop, type Received } from './hop.ts';
 import { Keyring } from './keyring.ts';
 import { recordExchange } from './record.ts';
 
-/** A model may think for minutes, and its event stream spends some hundred bytes on each token. */
-const MODEL_TIMEOUT_MS = 5 * 60_000;
+/** A model's event stream spends some hundred bytes on each token. */
 const MODEL_REPLY_BYTES = 4 * limits.replyBytes;
 
 /** Libraries that take a `fetch` expect it to throw, so here a failure travels inside an error. */
@@ -59,7 +58,7 @@ export function guardedFetch(env: Environment, address: Address, options: Guarde
     keyring.secrets.addQuery(url.href);
     const bodyOnRecord = keyring.learn(request);
     const hop = { request, url, bodyOnRecord, headers: keyring.headersFor(request, url), local: vetted.local };
-    const deadline = startDeadline(options.timeoutMs ?? MODEL_TIMEOUT_MS, init?.signal ?? undefined);
+    const deadline = startDeadline(options.timeoutMs ?? limits.modelTimeoutMs, init?.signal ?? undefined);
     const startedAt = env.now();
     return stream(env, hop, deadline, (received) => {
       deadline.clear();

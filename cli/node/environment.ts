@@ -1,0 +1,39 @@
+import { StoreCache } from '../../workers/core/cache.ts';
+import type { Environment } from '../../workers/core/environment.ts';
+import { profileDocument } from '../../workers/core/ucp/platform-profile.ts';
+import type { ConnectionSettings } from './connections.ts';
+import { listenForProfiles, profileAddress } from './profile-listener.ts';
+import { resolveHost } from './resolve.ts';
+import { createNodeSend } from './send.ts';
+import { IN_PROCESS_PROFILE, inProcessStores } from './test-stores.ts';
+
+export interface NodeSettings extends ConnectionSettings {
+  profileUrl?: string;
+  /** PORT or HOST:PORT. Without it, a free loopback port is opened when a local store first needs our profile. */
+  profileListen?: string;
+}
+
+/** The core's surroundings in a Node process. Nothing that it opens keeps the process alive. */
+export async function createNodeEnvironment(settings: NodeSettings = {}): Promise<Environment> {
+  const send = createNodeSend(settings);
+  const configured = settings.profileUrl ? profileAddress(settings.profileUrl) : undefined;
+  let listener = settings.profileListen ? listenForProfiles(settings.profileListen, profileDocument) : undefined;
+  await listener;
+  return {
+    mode: 'local',
+    send,
+    resolve: settings.resolve ?? resolveHost,
+    now: Date.now,
+    testStores: inProcessStores(profileDocument),
+    profiles: {
+      configured,
+      async own({ local, testStore }): Promise<string | undefined> {
+        if (testStore) return IN_PROCESS_PROFILE;
+        if (!local) return undefined;
+        listener ??= listenForProfiles('0', profileDocument);
+        return (await listener).address;
+      },
+    },
+    cache: new StoreCache(),
+  };
+}

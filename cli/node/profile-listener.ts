@@ -1,0 +1,57 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { parseUrl } from '../../workers/core/net/address.ts';
+import { invalidField } from '../../workers/core/refusal.ts';
+import { PROFILE_HEADERS } from '../../workers/core/ucp/platform-profile.ts';
+
+export const PROFILE_PATH = '/profiles/{version}.json';
+
+const LISTEN_FIELD = '--profile-listen (CARTWRIGHT_PROFILE_LISTEN)';
+const EVERY_INTERFACE = ['0.0.0.0', '[::]'];
+
+export interface ProfileListener {
+  /** Where a local store finds the profile, with `{version}` in it. */
+  address: string;
+  close(): void;
+}
+
+/** Serves our platform profiles and nothing else, so it is safe to show to a container or a tunnel. */
+export async function listenForProfiles(
+  setting: string,
+  read: (file: string) => unknown | Promise<unknown>,
+): Promise<ProfileListener> {
+  const [, host = '127.0.0.1', port] = /^(?:([\w.-]+|\[[\da-f:]+\]):)?(\d{1,5})$/i.exec(setting.trim()) ?? [];
+  if (!port || Number(port) > 65_535) throw invalidField(LISTEN_FIELD, `Give PORT or HOST:PORT, not "${setting}".`);
+
+  const server = createServer(async ({ method, url = '' }, response) => {
+    const file = method === 'GET' || method === 'HEAD' ? /^\/profiles\/(\d[\w.-]*)(?:\?|$)/.exec(url)?.[1] : undefined;
+    const profile = file && (await read(file));
+    if (profile) response.writeHead(200, PROFILE_HEADERS).end(JSON.stringify(profile));
+    else response.writeHead(404).end();
+  });
+  await once(server.listen(Number(port), host.replace(/^\[|\]$/g, '')), 'listening').catch(({ code }) => {
+    throw invalidField(
+      LISTEN_FIELD,
+      `${host}:${port} ${code === 'EADDRINUSE' ? 'is in use' : `cannot be opened (${code})`}.`,
+    );
+  });
+  server.unref();
+  // Listening everywhere is for a container, and this is the name that Docker and Podman give it for this machine.
+  const reachedAt = EVERY_INTERFACE.includes(host) ? 'host.docker.internal' : host;
+  return {
+    address: `http://${reachedAt}:${(server.address() as AddressInfo).port}${PROFILE_PATH}`,
+    close: () => void server.close().closeAllConnections(),
+  };
+}
+
+/** Checks the address of our published profile. A bare origin, such as a tunnel's, is taken to lead to the listener. */
+export function profileAddress(setting: string): string {
+  const text = setting.trim();
+  const url = parseUrl(text);
+  if (!url || !/^https?:$/.test(url.protocol)) {
+    const example = `https://example.com${PROFILE_PATH}`;
+    throw invalidField('--profile-url (CARTWRIGHT_PROFILE_URL)', `Give a whole URL, such as ${example}.`);
+  }
+  return url.href === `${url.origin}/` ? url.origin + PROFILE_PATH : url.href.replace(/%7Bversion%7D/gi, '{version}');
+}
