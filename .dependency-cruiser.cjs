@@ -1,0 +1,41 @@
+/** Imports point one way. Each layer may import only the layers listed beside it, and itself. */
+const LAYERS = {
+  'workers/contract': [],
+  'workers/core': ['workers/contract'],
+  'workers/db': ['workers/core', 'workers/contract'],
+  'workers/runtime': ['workers/(db|core|contract)', 'workers/test-stores/directory\\.ts'],
+  'workers/(accounts|browser|monitors)': ['workers/(runtime|db|core|contract)'],
+  'workers/api': ['workers/(accounts|browser|monitors|runtime|db|core|contract)', 'workers/test-stores/directory\\.ts'],
+  'durable-objects': ['workers/(accounts|browser|monitors|runtime|db|core|contract|test-stores)'],
+  // Nothing of core, so that one misreading of the spec cannot cancel itself out.
+  'workers/test-stores': [],
+  web: ['workers/(core|contract)'],
+  cli: ['workers/(core|contract|test-stores)', 'workers/runtime/settings\\.ts'],
+};
+
+const OWN_CODE = '^(workers|durable-objects|cli|web|scripts|test|bench)/';
+const AT_RUN_TIME = { dependencyTypesNot: ['type-only', 'type-import'] };
+
+module.exports = {
+  forbidden: [
+    ...Object.entries(LAYERS).map(([layer, allowed]) => ({
+      name: `layer-${layer.replace(/\W+/g, '-')}`,
+      severity: 'error',
+      // A binding's type names its Durable Object's class.
+      from: { path: `^${layer}/`, pathNot: '^workers/runtime/bindings\\.ts$' },
+      to: { path: OWN_CODE, pathNot: [layer, ...allowed].map((path) => `^${path}`) },
+    })),
+    {
+      name: 'core-uses-web-standards-only',
+      severity: 'error',
+      from: { path: '^workers/(core|contract|test-stores)/' },
+      to: { dependencyTypes: ['core', 'unknown'] },
+    },
+    { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true, viaOnly: AT_RUN_TIME } },
+  ],
+  options: {
+    doNotFollow: { path: 'node_modules' },
+    tsPreCompilationDeps: true,
+    enhancedResolveOptions: { exportsFields: ['exports'], conditionNames: ['import', 'default'] },
+  },
+};
