@@ -4,6 +4,7 @@ import type { Bindings } from './runtime/bindings.ts';
 import { newId } from './runtime/ids.ts';
 
 export { Session } from '../durable-objects/session/session.ts';
+export { TestStore } from '../durable-objects/test-store.ts';
 export { Usage } from '../durable-objects/usage.ts';
 
 export default {

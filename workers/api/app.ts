@@ -10,6 +10,7 @@ import { sessionRoutes } from './sessions.ts';
 import { settingsRoutes } from './settings.ts';
 import { shareRoutes } from './shares.ts';
 import { statusRoutes } from './status.ts';
+import { testStoreRoutes } from './test-stores.ts';
 import { timelineRoutes } from './timeline.ts';
 import { tokenRoutes } from './tokens.ts';
 import { tryStoreRoutes } from './try-stores.ts';
@@ -35,6 +36,7 @@ app.route(BASE, shareRoutes);
 app.route(BASE, tokenRoutes);
 app.route(BASE, settingsRoutes);
 app.route(BASE, meRoutes);
+app.route(BASE, testStoreRoutes);
 app.route(BASE, statusRoutes);
 app.route(BASE, tryStoreRoutes);
 

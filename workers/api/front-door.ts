@@ -1,6 +1,7 @@
 import { Refusal } from '../core/refusal.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import { settingsOf } from '../runtime/settings.ts';
+import { serveStorePage } from '../runtime/test-stores.ts';
 import { app } from './app.ts';
 import { isLoopback } from './http/origin.ts';
 import { confirmingAbsence } from './http/replicas.ts';
@@ -11,6 +12,7 @@ const WORKER_PATHS = /^\/(api|profiles)\//;
 export async function routeRequest(request: Request, env: Bindings, ctx: ExecutionContext): Promise<Response> {
   const url = new URL(request.url);
   const settings = settingsOf(env);
+  if (url.origin === settings.CARTWRIGHT_STORES_ORIGIN) return serveStorePage(request, env);
   if (settings.CARTWRIGHT_MODE === 'local' && !isLoopback(url)) {
     // Otherwise a site could point its own name at 127.0.0.1 and be treated as our origin.
     throw new Refusal(403, 'unknown_host', `In local mode Cartwright answers only at ${settings.CARTWRIGHT_ORIGIN}.`);

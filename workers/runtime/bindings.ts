@@ -8,6 +8,7 @@ export interface Bindings extends SettingsText {
   ASSETS: Fetcher;
   BROWSER: Fetcher;
   SESSIONS: DurableObjectNamespace<Session>;
+  TEST_STORES: DurableObjectNamespace;
   USAGE: DurableObjectNamespace<Usage>;
   /** A rate limit that is switched off has no binding. */
   RATE_GUEST?: RateLimit;

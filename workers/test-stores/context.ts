@@ -10,6 +10,8 @@ export interface StoreContext {
   origin: string;
   /** The base address of the pages and images that people open, with no slash at its end. */
   pagesUrl: string;
+  /** The request came to the pages' own origin, which serves no profile and no endpoint. */
+  pagesOnly?: boolean;
   now(): number;
   readProfile: ProfileReader;
   /** How long carts, checkouts and bookings last, in place of the store's own times. */

@@ -1,6 +1,6 @@
 import type { StoreContext } from './context.ts';
 import type { StoreName, TestStore } from './directory.ts';
-import { allowAnyOrigin, preflight } from './kit/http.ts';
+import { allowAnyOrigin, pageNotFound, preflight } from './kit/http.ts';
 import type { Merchant, StoreVisit } from './kit/merchant.ts';
 import { serveProfile } from './kit/profile.ts';
 import { locate } from './kit/routes.ts';
@@ -21,6 +21,7 @@ export async function serveTestStore(store: TestStore, request: Request, context
     store,
     merchant,
   };
+  if (context.pagesOnly && visit.area !== 'page') return pageNotFound();
   const next = (passed: Request = request): Promise<Response> => route(passed, visit);
   return store.hooks.http ? store.hooks.http(request, next, visit) : next();
 }

@@ -6,7 +6,7 @@ export interface Storage {
 }
 
 /** Past this many entries a visitor's oldest writes are dropped. */
-export const MAX_ENTRIES = 5000;
+export const MAX_ENTRIES = 2000;
 
 export function memoryStorage(): Storage {
   const entries = new Map<string, string>();
