@@ -1,8 +1,9 @@
-import { eq } from 'drizzle-orm';
+import { and, eq, gt, lte, type SQL, sql } from 'drizzle-orm';
 import type { BuyerContext } from '../contract/common.ts';
 import type { Database } from './database.ts';
 import { users } from './schema/people.ts';
-import { workspaces } from './schema/workspaces.ts';
+import { tokens } from './schema/tokens.ts';
+import { invitations, members, workspaces } from './schema/workspaces.ts';
 
 export async function readBuyerContexts(
   db: Database,
@@ -25,4 +26,68 @@ export async function setWorkspaceBuyerContext(db: Database, id: string, buyerCo
 
 export async function setAccountBuyerContext(db: Database, id: string, buyerContext: BuyerContext): Promise<void> {
   await db.update(users).set({ buyerContext }).where(eq(users.id, id));
+}
+
+export async function insertWorkspace(db: Database, id: string, name: string, ownerId: string): Promise<void> {
+  const now = new Date().toISOString();
+  await db.batch([
+    db.insert(workspaces).values({ id, name, createdAt: now }),
+    db.insert(members).values({ workspaceId: id, userId: ownerId, role: 'owner', joinedAt: now }),
+  ]);
+}
+
+export async function renameWorkspace(db: Database, id: string, name: string): Promise<void> {
+  await db.update(workspaces).set({ name }).where(eq(workspaces.id, id));
+}
+
+function isGuestWorkspace(id: string): SQL | undefined {
+  return and(eq(workspaces.id, id), gt(workspaces.expiresAt, new Date().toISOString()));
+}
+
+export async function insertGuestWorkspace(db: Database, id: string, expiresAt: string): Promise<void> {
+  await db.insert(workspaces).values({ id, name: 'Guest', expiresAt, createdAt: new Date().toISOString() });
+}
+
+export async function guestWorkspaceExists(db: Database, id: string): Promise<boolean> {
+  return (await db.select({ id: workspaces.id }).from(workspaces).where(isGuestWorkspace(id)).get()) !== undefined;
+}
+
+export async function extendGuestWorkspace(db: Database, id: string, expiresAt: string): Promise<boolean> {
+  return (await db.update(workspaces).set({ expiresAt }).where(isGuestWorkspace(id))).meta.changes > 0;
+}
+
+/** Makes a guest's workspace, with all that is in it, a person's own. False when it is no longer a guest's. */
+export async function adoptGuestWorkspace(db: Database, id: string, name: string, ownerId: string): Promise<boolean> {
+  const membership = {
+    workspaceId: workspaces.id,
+    userId: sql<string>`${ownerId}`.as('user_id'),
+    role: sql<'owner'>`'owner'`.as('role'),
+    joinedAt: sql<string>`${new Date().toISOString()}`.as('joined_at'),
+  };
+  const isGuests = isGuestWorkspace(id);
+  const [, { meta }] = await db.batch([
+    db.insert(members).select(db.select(membership).from(workspaces).where(isGuests)),
+    db.update(workspaces).set({ name, expiresAt: null }).where(isGuests),
+  ]);
+  return meta.changes > 0;
+}
+
+/** Shuts everyone out at once, and marks the workspace for removal. */
+export async function closeWorkspace(db: Database, id: string): Promise<void> {
+  await db.batch([
+    db.update(workspaces).set({ expiresAt: new Date(0).toISOString() }).where(eq(workspaces.id, id)),
+    db.delete(members).where(eq(members.workspaceId, id)),
+    db.delete(tokens).where(eq(tokens.workspaceId, id)),
+    db.delete(invitations).where(eq(invitations.workspaceId, id)),
+  ]);
+}
+
+export async function expiredWorkspaceIds(db: Database, now: string, limit: number): Promise<string[]> {
+  const rows = await db.select({ id: workspaces.id }).from(workspaces).where(lte(workspaces.expiresAt, now)).limit(limit);
+  return rows.map(({ id }) => id);
+}
+
+/** Every table's rows for the workspace go with it. */
+export async function deleteWorkspaceRow(db: Database, id: string): Promise<void> {
+  await db.delete(workspaces).where(eq(workspaces.id, id));
 }

@@ -7,7 +7,7 @@ import { countRequest } from '../../runtime/rate-limit.ts';
 import { isHosted } from '../../runtime/settings.ts';
 import { readJsonBody } from './body.ts';
 import type { ApiContext, ApiEnv } from './context.ts';
-import { callerForCookies } from './cookies.ts';
+import { callerForCookies } from './identity.ts';
 import { refuseOtherSites } from './origin.ts';
 
 /** Finds out who is asking, checks that they may and are not too fast, and only then reads what they sent. */

@@ -1,0 +1,38 @@
+import type { NewInvitation, Role, Workspace } from '../contract/accounts.ts';
+import { Refusal } from '../core/refusal.ts';
+import type { Database } from '../db/database.ts';
+import { findInvitation, insertInvitation, redeemInvitation } from '../db/invitations.ts';
+import { roleIn } from '../db/members.ts';
+import { newId, randomSecret, sha256 } from '../runtime/ids.ts';
+import { forgetPeople } from './people.ts';
+
+const LIFE_MS = 7 * 86_400_000;
+
+function noSuchInvitation(): Refusal {
+  return new Refusal(404, 'not_found', 'This invitation has been used, has expired or was withdrawn. Ask for a new one.');
+}
+
+export async function invite(db: Database, origin: string, workspaceId: string, role: Role): Promise<NewInvitation> {
+  const id = newId('inv');
+  const code = randomSecret();
+  const createdAt = new Date().toISOString();
+  const expiresAt = new Date(Date.now() + LIFE_MS).toISOString();
+  await insertInvitation(db, { id, workspaceId, role, codeHash: await sha256(code), createdAt, expiresAt });
+  return { id, role, created_at: createdAt, expires_at: expiresAt, url: `${origin}/invite/${code}` };
+}
+
+export async function invitedTo(db: Database, code: string): Promise<Workspace> {
+  const workspace = await findInvitation(db, await sha256(code));
+  if (!workspace) throw noSuchInvitation();
+  return workspace;
+}
+
+/** Someone who is already in keeps their role, and the link stays good for the person it was meant for. */
+export async function acceptInvitation(db: Database, code: string, userId: string): Promise<Workspace> {
+  const workspace = await invitedTo(db, code);
+  const role = await roleIn(db, workspace.id, userId);
+  if (role) return { ...workspace, role };
+  if (!(await redeemInvitation(db, await sha256(code), userId))) throw noSuchInvitation();
+  forgetPeople(({ user }) => user.id === userId);
+  return workspace;
+}

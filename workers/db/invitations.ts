@@ -1,0 +1,55 @@
+import { and, desc, eq, gt, type SQL, sql } from 'drizzle-orm';
+import type { Invitation, Workspace } from '../contract/accounts.ts';
+import type { PageQuery } from '../contract/common.ts';
+import type { Database } from './database.ts';
+import { afterCursor, type Page, toPage } from './paging.ts';
+import { invitations, members, workspaces } from './schema/workspaces.ts';
+
+function isOpen(): SQL {
+  return gt(invitations.expiresAt, new Date().toISOString());
+}
+
+export async function insertInvitation(db: Database, row: typeof invitations.$inferInsert): Promise<void> {
+  await db.insert(invitations).values(row);
+}
+
+export async function listInvitations(db: Database, workspaceId: string, page: PageQuery): Promise<Page<Invitation>> {
+  const rows = await db
+    .select({ id: invitations.id, role: invitations.role, expires_at: invitations.expiresAt, created_at: invitations.createdAt })
+    .from(invitations)
+    .where(and(eq(invitations.workspaceId, workspaceId), isOpen(), afterCursor(invitations.id, page)))
+    .orderBy(desc(invitations.id))
+    .limit(page.limit + 1);
+  return toPage(rows, page);
+}
+
+export async function deleteInvitation(db: Database, workspaceId: string, id: string): Promise<boolean> {
+  const { meta } = await db.delete(invitations).where(and(eq(invitations.id, id), eq(invitations.workspaceId, workspaceId)));
+  return meta.changes > 0;
+}
+
+/** The workspace that an open invitation leads to, with the role that it offers. */
+export function findInvitation(db: Database, codeHash: string): Promise<Workspace | undefined> {
+  return db
+    .select({ id: workspaces.id, name: workspaces.name, role: invitations.role })
+    .from(invitations)
+    .innerJoin(workspaces, eq(workspaces.id, invitations.workspaceId))
+    .where(and(eq(invitations.codeHash, codeHash), isOpen()))
+    .get();
+}
+
+/** Admits the person and uses the invitation up, atomically. False when someone else was quicker. */
+export async function redeemInvitation(db: Database, codeHash: string, userId: string): Promise<boolean> {
+  const matches = and(eq(invitations.codeHash, codeHash), isOpen());
+  const membership = {
+    workspaceId: invitations.workspaceId,
+    userId: sql<string>`${userId}`.as('user_id'),
+    role: invitations.role,
+    joinedAt: sql<string>`${new Date().toISOString()}`.as('joined_at'),
+  };
+  const [, { meta }] = await db.batch([
+    db.insert(members).select(db.select(membership).from(invitations).where(matches)).onConflictDoNothing(),
+    db.delete(invitations).where(matches),
+  ]);
+  return meta.changes > 0;
+}

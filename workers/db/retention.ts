@@ -1,0 +1,29 @@
+import { inArray, lte, type SQL, sql } from 'drizzle-orm';
+import type { SQLiteTable } from 'drizzle-orm/sqlite-core';
+import { limits } from '../core/limits.ts';
+import type { Database } from './database.ts';
+import { signIns, verifications } from './schema/people.ts';
+import { resultBodies, results } from './schema/results.ts';
+import { invitations } from './schema/workspaces.ts';
+
+/** D1 runs one query at a time, so a long delete would hold up every caller. */
+const BATCH_ROWS = 1000;
+const MAX_BATCHES = 20;
+
+/** Deletes matching rows a batch at a time. What is left after that waits for the next tick. */
+export async function deleteInBatches(db: Database, table: SQLiteTable, condition: SQL): Promise<void> {
+  const rowid = sql`rowid`;
+  for (let batch = 0; batch < MAX_BATCHES; batch++) {
+    const { meta } = await db.delete(table).where(inArray(rowid, db.select({ rowid }).from(table).where(condition).limit(BATCH_ROWS)));
+    if (meta.changes < BATCH_ROWS) return;
+  }
+}
+
+export async function deleteExpiredRows(db: Database, now: Date): Promise<void> {
+  const cutoff = new Date(now.getTime() - limits.retentionDays * 86_400_000).toISOString();
+  await deleteInBatches(db, results, lte(results.createdAt, cutoff));
+  await deleteInBatches(db, resultBodies, lte(resultBodies.usedAt, cutoff));
+  await deleteInBatches(db, invitations, lte(invitations.expiresAt, now.toISOString()));
+  await deleteInBatches(db, signIns, lte(signIns.expiresAt, now));
+  await deleteInBatches(db, verifications, lte(verifications.expiresAt, now));
+}
