@@ -1,3 +1,4 @@
+import { enforceRetention } from './accounts/purge.ts';
 import { routeRequest } from './api/front-door.ts';
 import { errorResponse } from './api/http/problem.ts';
 import type { Bindings } from './runtime/bindings.ts';
@@ -11,5 +12,7 @@ export default {
   fetch(request, env, ctx): Promise<Response> {
     return routeRequest(request, env, ctx).catch((error) => errorResponse(error, newId('req')));
   },
-  scheduled(): void {},
+  async scheduled(controller, env): Promise<void> {
+    await enforceRetention(env, new Date(controller.scheduledTime));
+  },
 } satisfies ExportedHandler<Bindings>;

@@ -11,7 +11,7 @@ beforeAll(async () => {
   mailService = await startServer((_request, response) => response.end('{}'));
   app = await startApp({
     ...HOSTED,
-    CARTWRIGHT_MAIL_URL: `${mailService.url}/emails`,
+    CARTWRIGHT_MAIL_URL: `${mailService.origin}/emails`,
     CARTWRIGHT_MAIL_KEY: 'mail-key',
     CARTWRIGHT_MAIL_FROM: 'playground@example.com',
     CARTWRIGHT_GITHUB_CLIENT_ID: 'client-id',

@@ -35,7 +35,9 @@ describe('guests', () => {
     const guestCookie = browser.cookie();
     const person = await signUp(app, 'Newcomer', browser);
     expect(person.workspaceId).toBe(workspace.id);
-    expect((await app.api('GET', '/results', undefined, { token: null, headers: { cookie: guestCookie } })).status).toBe(401);
+    expect(
+      (await app.api('GET', '/results', undefined, { token: null, headers: { cookie: guestCookie } })).status,
+    ).toBe(401);
     await person.auth('sign-out');
     const after = await person.me();
     expect(after.guest).toBe(true);
@@ -82,7 +84,10 @@ describe('workspaces', () => {
   test('an invitation admits one person, who shares the workspace but cannot run it', async () => {
     const [owner, joiner, late] = [await signUp(app, 'Host'), await signUp(app, 'Joiner'), await signUp(app, 'Late')];
     const { path } = await invite(owner);
-    expect((await app.api('GET', path, undefined, { token: null })).body).toEqual({ workspace_name: "Host's workspace", role: 'member' });
+    expect((await app.api('GET', path, undefined, { token: null })).body).toEqual({
+      workspace_name: "Host's workspace",
+      role: 'member',
+    });
     expect((await owner.api('POST', `${path}/accept`)).body.role).toBe('owner');
     expect((await joiner.api('POST', `${path}/accept`)).body).toMatchObject({ id: owner.workspaceId, role: 'member' });
     expect((await late.api('POST', `${path}/accept`)).status).toBe(404);
@@ -92,7 +97,9 @@ describe('workspaces', () => {
     const base = `/workspaces/${owner.workspaceId}`;
     expect((await joiner.api('GET', `${base}/members`)).body.members).toHaveLength(2);
     expect((await joiner.api('POST', `${base}/invitations`, {})).body.code).toBe('owner_required');
-    expect((await joiner.api('PATCH', `${base}/members/${joiner.id}`, { role: 'owner' })).body.code).toBe('owner_required');
+    expect((await joiner.api('PATCH', `${base}/members/${joiner.id}`, { role: 'owner' })).body.code).toBe(
+      'owner_required',
+    );
     expect((await joiner.api('DELETE', base)).body.code).toBe('owner_required');
 
     await joiner.api('PUT', '/me/workspace', { workspace_id: joiner.workspaceId });

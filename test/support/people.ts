@@ -26,7 +26,10 @@ export function browserOf(app: App) {
   }
 
   async function api(method: string, path: string, body?: unknown, headers: Record<string, string> = {}) {
-    const reply = await app.api(method, path, body, { token: null, headers: { cookie: cookie(), origin: app.url, ...headers } });
+    const reply = await app.api(method, path, body, {
+      token: null,
+      headers: { cookie: cookie(), origin: app.url, ...headers },
+    });
     keepCookies(reply.headers);
     return reply;
   }

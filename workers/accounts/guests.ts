@@ -16,7 +16,9 @@ export function guestCaller(workspaceId: string, address: string): Caller {
 
 /** False once the workspace has expired or become someone's own, so that an old guest cookie opens nothing. */
 export async function isGuest(env: Bindings, workspaceId: string): Promise<boolean> {
-  return known.get(workspaceId) ?? known.set(workspaceId, await guestWorkspaceExists(openDatabase(env.DB), workspaceId));
+  return (
+    known.get(workspaceId) ?? known.set(workspaceId, await guestWorkspaceExists(openDatabase(env.DB), workspaceId))
+  );
 }
 
 export function forgetGuest(workspaceId: string): void {

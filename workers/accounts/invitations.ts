@@ -9,7 +9,11 @@ import { forgetPeople } from './people.ts';
 const LIFE_MS = 7 * 86_400_000;
 
 function noSuchInvitation(): Refusal {
-  return new Refusal(404, 'not_found', 'This invitation has been used, has expired or was withdrawn. Ask for a new one.');
+  return new Refusal(
+    404,
+    'not_found',
+    'This invitation has been used, has expired or was withdrawn. Ask for a new one.',
+  );
 }
 
 export async function invite(db: Database, origin: string, workspaceId: string, role: Role): Promise<NewInvitation> {

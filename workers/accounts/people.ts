@@ -36,7 +36,11 @@ export async function lookUpPerson(
 }
 
 /** Everyone has a workspace. A newcomer's is the one that they used as a guest, so their sessions stay theirs. */
-async function ensureWorkspace(db: Database, user: Person['user'], guestId: string | undefined): Promise<Person['workspaces']> {
+async function ensureWorkspace(
+  db: Database,
+  user: Person['user'],
+  guestId: string | undefined,
+): Promise<Person['workspaces']> {
   const [first, ...others] = await workspacesOf(db, user.id);
   if (first) return [first, ...others];
   const name = user.name.trim() ? `${clip(user.name.trim(), 60)}'s workspace` : 'My workspace';

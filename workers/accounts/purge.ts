@@ -13,5 +13,6 @@ export async function purgeWorkspace(_env: Bindings, db: Database, id: string): 
 export async function enforceRetention(env: Bindings, now: Date): Promise<void> {
   const db = openDatabase(env.DB);
   await deleteExpiredRows(db, now);
-  for (const id of await expiredWorkspaceIds(db, now.toISOString(), WORKSPACES_PER_TICK)) await purgeWorkspace(env, db, id);
+  for (const id of await expiredWorkspaceIds(db, now.toISOString(), WORKSPACES_PER_TICK))
+    await purgeWorkspace(env, db, id);
 }

@@ -16,7 +16,8 @@ const MAX_OWNED = 10;
 export async function requireRole(db: Database, workspaceId: string, userId: string, needed: Role): Promise<void> {
   const role = await roleIn(db, workspaceId, userId);
   if (!role) throw notFound('workspace');
-  if (needed === 'owner' && role !== 'owner') throw new Refusal(403, 'owner_required', "Only the workspace's owners can do this.");
+  if (needed === 'owner' && role !== 'owner')
+    throw new Refusal(403, 'owner_required', "Only the workspace's owners can do this.");
 }
 
 function forgetMembersOf(workspaceId: string): void {
@@ -29,7 +30,8 @@ function lastOwner(name: string): Refusal {
 
 export async function createWorkspace(db: Database, userId: string, name: string): Promise<Workspace> {
   const owned = (await workspacesOf(db, userId)).filter(({ role }) => role === 'owner');
-  if (owned.length >= MAX_OWNED) throw new Refusal(409, 'too_many_workspaces', `You can own ${MAX_OWNED} workspaces at most.`);
+  if (owned.length >= MAX_OWNED)
+    throw new Refusal(409, 'too_many_workspaces', `You can own ${MAX_OWNED} workspaces at most.`);
   const id = newId('ws');
   await insertWorkspace(db, id, name, userId);
   forgetPeople(({ user }) => user.id === userId);

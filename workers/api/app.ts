@@ -3,17 +3,20 @@ import { envelope } from './http/envelope.ts';
 import { errorResponse, problemResponse } from './http/problem.ts';
 import { databaseSession } from './http/replicas.ts';
 import { createRouter } from './http/router.ts';
+import { invitationRoutes } from './invitations.ts';
 import { meRoutes } from './me.ts';
 import { platformProfileRoutes } from './platform-profile.ts';
 import { resultRoutes } from './results.ts';
 import { sessionRoutes } from './sessions.ts';
 import { settingsRoutes } from './settings.ts';
 import { shareRoutes } from './shares.ts';
+import { signInRoutes } from './sign-in.ts';
 import { statusRoutes } from './status.ts';
 import { testStoreRoutes } from './test-stores.ts';
 import { timelineRoutes } from './timeline.ts';
 import { tokenRoutes } from './tokens.ts';
 import { tryStoreRoutes } from './try-stores.ts';
+import { workspaceRoutes } from './workspaces.ts';
 
 const BASE = '/api/v1';
 
@@ -27,6 +30,7 @@ app.notFound((c) => {
 });
 
 app.route('/', platformProfileRoutes);
+app.route('/', signInRoutes);
 
 // In the order of the API reference.
 app.route(BASE, resultRoutes);
@@ -36,6 +40,8 @@ app.route(BASE, shareRoutes);
 app.route(BASE, tokenRoutes);
 app.route(BASE, settingsRoutes);
 app.route(BASE, meRoutes);
+app.route(BASE, workspaceRoutes);
+app.route(BASE, invitationRoutes);
 app.route(BASE, testStoreRoutes);
 app.route(BASE, statusRoutes);
 app.route(BASE, tryStoreRoutes);

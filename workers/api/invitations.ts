@@ -2,7 +2,13 @@ import { createRoute } from '@hono/zod-openapi';
 import { z } from 'zod';
 import { acceptInvitation, invite, invitedTo } from '../accounts/invitations.ts';
 import { requireRole } from '../accounts/workspaces.ts';
-import { invitationInputSchema, invitationListSchema, invitationPreviewSchema, newInvitationSchema, workspaceSchema } from '../contract/accounts.ts';
+import {
+  invitationInputSchema,
+  invitationListSchema,
+  invitationPreviewSchema,
+  newInvitationSchema,
+  workspaceSchema,
+} from '../contract/accounts.ts';
 import { pageQuerySchema } from '../contract/common.ts';
 import { notFound } from '../core/refusal.ts';
 import { deleteInvitation, listInvitations } from '../db/invitations.ts';

@@ -1,12 +1,12 @@
 import { createRoute } from '@hono/zod-openapi';
 import { guestCaller, welcomeGuest } from '../accounts/guests.ts';
+import { canSendMail } from '../accounts/mail.ts';
 import { deleteAccount, requireRole } from '../accounts/workspaces.ts';
 import { type Me, meSchema, workspaceChoiceSchema } from '../contract/accounts.ts';
 import { storedBuyerContext } from '../runtime/buyer-context.ts';
 import { type Caller, OWNER } from '../runtime/caller.ts';
 import { countRequest } from '../runtime/rate-limit.ts';
 import { isHosted, settingsOf } from '../runtime/settings.ts';
-import { canSendMail } from '../accounts/mail.ts';
 import type { ApiContext } from './http/context.ts';
 import { chooseWorkspace, readSigned, writeSigned } from './http/cookies.ts';
 import { clientAddress, currentWorkspace, personCaller, requirePerson, signedInPerson } from './http/identity.ts';
@@ -47,7 +47,10 @@ meRoutes.openapi(
     method: 'post',
     path: '/me/session',
     summary: 'Give the UI its cookie, and say who is using it',
-    responses: { 200: jsonReply(meSchema, 'The owner in local mode; else the signed-in person, or a guest.'), ...refusals },
+    responses: {
+      200: jsonReply(meSchema, 'The owner in local mode; else the signed-in person, or a guest.'),
+      ...refusals,
+    },
   }),
   async (c) => {
     refuseOtherSites(c);

@@ -1,6 +1,13 @@
 import { createRoute } from '@hono/zod-openapi';
 import { z } from 'zod';
-import { changeRole, changeWorkspaceName, createWorkspace, deleteWorkspace, removeMember, requireRole } from '../accounts/workspaces.ts';
+import {
+  changeRole,
+  changeWorkspaceName,
+  createWorkspace,
+  deleteWorkspace,
+  removeMember,
+  requireRole,
+} from '../accounts/workspaces.ts';
 import { memberListSchema, memberPatchSchema, workspaceInputSchema, workspaceSchema } from '../contract/accounts.ts';
 import { pageQuerySchema } from '../contract/common.ts';
 import { listMembers } from '../db/members.ts';
@@ -9,7 +16,11 @@ import { requirePerson } from './http/identity.ts';
 import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from './http/router.ts';
 
 export const workspaceRoutes = createRouter();
-const shared = { tags: ['Accounts'], description: 'For a signed-in person; a token is refused.', ...requires('manage') };
+const shared = {
+  tags: ['Accounts'],
+  description: 'For a signed-in person; a token is refused.',
+  ...requires('manage'),
+};
 const memberParams = idParams.extend({ member_id: z.string().max(128) });
 
 workspaceRoutes.openapi(

@@ -15,7 +15,12 @@ export async function insertInvitation(db: Database, row: typeof invitations.$in
 
 export async function listInvitations(db: Database, workspaceId: string, page: PageQuery): Promise<Page<Invitation>> {
   const rows = await db
-    .select({ id: invitations.id, role: invitations.role, expires_at: invitations.expiresAt, created_at: invitations.createdAt })
+    .select({
+      id: invitations.id,
+      role: invitations.role,
+      expires_at: invitations.expiresAt,
+      created_at: invitations.createdAt,
+    })
     .from(invitations)
     .where(and(eq(invitations.workspaceId, workspaceId), isOpen(), afterCursor(invitations.id, page)))
     .orderBy(desc(invitations.id))
@@ -24,7 +29,9 @@ export async function listInvitations(db: Database, workspaceId: string, page: P
 }
 
 export async function deleteInvitation(db: Database, workspaceId: string, id: string): Promise<boolean> {
-  const { meta } = await db.delete(invitations).where(and(eq(invitations.id, id), eq(invitations.workspaceId, workspaceId)));
+  const { meta } = await db
+    .delete(invitations)
+    .where(and(eq(invitations.id, id), eq(invitations.workspaceId, workspaceId)));
   return meta.changes > 0;
 }
 

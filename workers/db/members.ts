@@ -38,7 +38,11 @@ export async function listMembers(db: Database, workspaceId: string, page: PageQ
 }
 
 /** How many others a workspace has, and how many of them own it. */
-export async function othersIn(db: Database, workspaceId: string, userId: string): Promise<{ all: number; owners: number }> {
+export async function othersIn(
+  db: Database,
+  workspaceId: string,
+  userId: string,
+): Promise<{ all: number; owners: number }> {
   const counts = await db
     .select({ all: count(), owners: count(sql`case when ${members.role} = 'owner' then 1 end`) })
     .from(members)
@@ -51,14 +55,20 @@ export async function othersIn(db: Database, workspaceId: string, userId: string
 function anotherOwnerRemains(db: Database, workspaceId: string, userId: string): SQL {
   const other = alias(members, 'other');
   return exists(
-    db.select().from(other).where(and(eq(other.workspaceId, workspaceId), eq(other.role, 'owner'), ne(other.userId, userId))),
+    db
+      .select()
+      .from(other)
+      .where(and(eq(other.workspaceId, workspaceId), eq(other.role, 'owner'), ne(other.userId, userId))),
   );
 }
 
 /** False when the change would leave the workspace without an owner. */
 export async function setRole(db: Database, workspaceId: string, userId: string, role: Role): Promise<boolean> {
   const safe = role === 'owner' ? undefined : anotherOwnerRemains(db, workspaceId, userId);
-  const { meta } = await db.update(members).set({ role }).where(and(isMember(workspaceId, userId), safe));
+  const { meta } = await db
+    .update(members)
+    .set({ role })
+    .where(and(isMember(workspaceId, userId), safe));
   return meta.changes > 0;
 }
 

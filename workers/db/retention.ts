@@ -14,7 +14,9 @@ const MAX_BATCHES = 20;
 export async function deleteInBatches(db: Database, table: SQLiteTable, condition: SQL): Promise<void> {
   const rowid = sql`rowid`;
   for (let batch = 0; batch < MAX_BATCHES; batch++) {
-    const { meta } = await db.delete(table).where(inArray(rowid, db.select({ rowid }).from(table).where(condition).limit(BATCH_ROWS)));
+    const { meta } = await db
+      .delete(table)
+      .where(inArray(rowid, db.select({ rowid }).from(table).where(condition).limit(BATCH_ROWS)));
     if (meta.changes < BATCH_ROWS) return;
   }
 }

@@ -75,7 +75,10 @@ export async function adoptGuestWorkspace(db: Database, id: string, name: string
 /** Shuts everyone out at once, and marks the workspace for removal. */
 export async function closeWorkspace(db: Database, id: string): Promise<void> {
   await db.batch([
-    db.update(workspaces).set({ expiresAt: new Date(0).toISOString() }).where(eq(workspaces.id, id)),
+    db
+      .update(workspaces)
+      .set({ expiresAt: new Date(0).toISOString() })
+      .where(eq(workspaces.id, id)),
     db.delete(members).where(eq(members.workspaceId, id)),
     db.delete(tokens).where(eq(tokens.workspaceId, id)),
     db.delete(invitations).where(eq(invitations.workspaceId, id)),
@@ -83,7 +86,11 @@ export async function closeWorkspace(db: Database, id: string): Promise<void> {
 }
 
 export async function expiredWorkspaceIds(db: Database, now: string, limit: number): Promise<string[]> {
-  const rows = await db.select({ id: workspaces.id }).from(workspaces).where(lte(workspaces.expiresAt, now)).limit(limit);
+  const rows = await db
+    .select({ id: workspaces.id })
+    .from(workspaces)
+    .where(lte(workspaces.expiresAt, now))
+    .limit(limit);
   return rows.map(({ id }) => id);
 }
 

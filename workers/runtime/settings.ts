@@ -16,6 +16,11 @@ const settingsSchema = z.object({
   /** Set by the launcher: our profile as a store on this machine, or in a container on it, can fetch it. */
   CARTWRIGHT_LOCAL_PROFILE_URL: webAddress.optional(),
   CARTWRIGHT_TRY_STORES: commaList.default([]),
+  CARTWRIGHT_GITHUB_CLIENT_ID: z.string().optional(),
+  CARTWRIGHT_GITHUB_CLIENT_SECRET: z.string().optional(),
+  CARTWRIGHT_MAIL_URL: webAddress.optional(),
+  CARTWRIGHT_MAIL_KEY: z.string().optional(),
+  CARTWRIGHT_MAIL_FROM: z.string().optional(),
   CARTWRIGHT_DAILY_RUNS: wholeNumber.optional(),
   CARTWRIGHT_DAILY_BROWSER_SECONDS: wholeNumber.optional(),
   CARTWRIGHT_GUEST_DAILY_RUNS: wholeNumber.optional(),
