@@ -30,7 +30,6 @@ const SEARCHES: Record<string, string> = {
   search_catalog: '/catalog/search',
   lookup_catalog: '/catalog/lookup',
   get_product: '/catalog/product',
-  search_properties: '/properties/search',
 };
 
 function restRoute(tool: string, id: string): [method: string, path: string] {
@@ -68,7 +67,7 @@ export function storeClient(options: ClientOptions = {}) {
     args: Loose,
     { key = crypto.randomUUID() as string, profile = PLATFORM, transport = options.transport ?? 'mcp' } = {},
   ): Promise<StoreReply> {
-    if (transport === 'mcp') {
+    if (transport === 'mcp' || tool === 'search_properties') {
       const meta = { 'ucp-agent': { profile }, 'idempotency-key': key };
       const { status, result, error } = await rpc('tools/call', { name: tool, arguments: { meta, ...args } });
       return { status, payload: result?.structuredContent ?? error?.data, rpcCode: error?.code };
