@@ -21,12 +21,20 @@ const endpointSchema = z.object({
 });
 export type Endpoint = z.infer<typeof endpointSchema>;
 
+const offeredEndpointSchema = z.object({
+  transport: z.enum(['mcp', 'rest']),
+  url: z.string(),
+  path: z.string().meta({ description: 'Where the manifest names it.' }),
+});
+export type OfferedEndpoint = z.infer<typeof offeredEndpointSchema>;
+
 const capabilitySchema = z.object({
   name: z.string(),
   version: z.string().nullable(),
   kind: z.enum(['spec', 'vendor']),
   status: z.enum(['active', 'passthrough', 'excluded']),
   reason: z.string(),
+  extends: z.array(z.string()).optional(),
 });
 export type Capability = z.infer<typeof capabilitySchema>;
 
@@ -59,6 +67,7 @@ const healthCheckSchema = z.object({
   detail: z.string(),
   fix: z.string().nullable(),
   spec: z.string().optional(),
+  path: z.string().optional().meta({ description: 'The JSON path of the first flaw.' }),
 });
 export type HealthCheck = z.infer<typeof healthCheckSchema>;
 
@@ -81,6 +90,9 @@ export const discoverReplySchema = z
     manifest: z.unknown(),
     result_id: z.string().nullable(),
     endpoints: z.array(endpointSchema),
+    offered_endpoints: z.array(offeredEndpointSchema).meta({
+      description: 'What a flawed manifest seems to mean as an endpoint. Never called unless passed as `endpoint`.',
+    }),
     capabilities: z.array(capabilitySchema),
     negotiation: negotiationSchema,
     health: healthSchema.optional(),

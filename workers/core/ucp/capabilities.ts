@@ -73,6 +73,20 @@ export const OWN_CAPABILITIES: readonly OwnCapability[] = [
   },
 ];
 
+/** The rest of what the specification has published, in one version or another. */
+const OTHER_PUBLISHED = [
+  'dev.ucp.shopping.ap2_mandate',
+  'dev.ucp.shopping.permalink',
+  'dev.ucp.common.location.lookup',
+  'dev.ucp.common.location.search',
+  'dev.ucp.common.loyalty',
+  'dev.ucp.common.payment.ap2_mandate',
+  'dev.ucp.common.payment.authentication',
+  'dev.ucp.common.payment.split_payments',
+];
+
+export const PUBLISHED_CAPABILITIES = [...OWN_CAPABILITIES.map(({ name }) => name), ...OTHER_PUBLISHED];
+
 export function isSpecName(name: string): boolean {
   return name.startsWith('dev.ucp.');
 }

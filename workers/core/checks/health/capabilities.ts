@@ -1,0 +1,131 @@
+import { clip, plural } from '../../text.ts';
+import { IDENTITY_LINKING, isSpecName, OWN_CAPABILITIES, PUBLISHED_CAPABILITIES } from '../../ucp/capabilities.ts';
+import { isDate } from '../../ucp/models/formats.ts';
+import { parentsOf, rootedNames } from '../../ucp/negotiate.ts';
+import { sharesVersion } from '../../ucp/negotiate-version.ts';
+import { authorityFault, isDated, isReverseDomain, ownerOf } from '../../ucp/profile/names.ts';
+import type { Entry } from '../../ucp/profile/read.ts';
+import type { Version } from '../../ucp/versions.ts';
+import { type Check, type Flaw, fail, quoted, warn } from './check.ts';
+
+const NONE = { skip: 'The profile declares no capabilities.' };
+
+function counted(entries: unknown[]): string {
+  return `${plural(entries.length, 'capability', 'capabilities')} checked.`;
+}
+
+export const capabilityChecks: Check[] = [
+  {
+    id: 'capability-versions',
+    title: 'Each capability has a dated version',
+    level: 'fail',
+    why: 'A capability is active only at a version that both sides list.',
+    fix: 'Give each capability a `version` of the form YYYY-MM-DD.',
+    judge({ profile: { capabilities } }) {
+      if (capabilities.length === 0) return NONE;
+      const flaws = capabilities
+        .filter(({ version }) => version === undefined || !isDate(version))
+        .map(({ name, version, path }) => fail(`${clip(name, 100)} has ${version ? quoted(version) : 'none'}.`, [...path, 'version']));
+      return { flaws, sound: counted(capabilities) };
+    },
+  },
+  {
+    id: 'same-release',
+    title: "The specification's entries carry the profile's version",
+    level: 'fail',
+    since: '2026-08-25',
+    why: 'Agents must ignore a dev.ucp.* entry of another version. Losing only an embedded or A2A entry is a warning.',
+    fix: 'Give every dev.ucp.* entry the value of `ucp.version`. Offer older releases through `supported_versions`.',
+    judge({ profile, version }) {
+      const entries = [...profile.services, ...profile.capabilities].filter((entry) => isSpecName(entry.name) && isDated(entry.version));
+      if (entries.length === 0) return { skip: 'There are no dated dev.ucp.* entries.' };
+      const flaws = entries
+        .filter((entry) => !sharesVersion(entry.version, version, profile.version))
+        .map((entry) => {
+          const transport = 'transport' in entry ? entry.transport : undefined;
+          const text = `${clip(entry.name, 100)}${transport ? ` (${transport})` : ''} is at ${entry.version}.`;
+          return (transport === 'embedded' || transport === 'a2a' ? warn : fail)(text, [...entry.path, 'version']);
+        });
+      return { flaws, sound: 'They all do.' };
+    },
+  },
+  {
+    id: 'capability-known',
+    title: 'Capabilities under dev.ucp exist in the specification',
+    level: 'warn',
+    why: 'Names are matched exactly, so a near miss hides the feature from agents. The namespace is reserved.',
+    fix: "Use the specification's name, with a version that has it, or move the capability under your own domain.",
+    judge({ profile, version }) {
+      const entries = profile.capabilities.filter(({ name }) => isSpecName(name));
+      if (entries.length === 0) return NONE;
+      return { flaws: entries.flatMap((entry) => unpublished(entry, version)), sound: counted(entries) };
+    },
+  },
+  {
+    id: 'capability-links',
+    title: 'Each capability links to its definition',
+    level: 'fail',
+    why: 'Agents compose their validation from these. Up to 2026-04-08 both `spec` and `schema` are required; since then, `schema`.',
+    fix: 'Add the missing URLs to each capability.',
+    judge({ profile: { capabilities }, version }) {
+      if (capabilities.length === 0) return NONE;
+      const fields = version < '2026-08-25' ? (['spec', 'schema'] as const) : (['schema'] as const);
+      // In between, the prose requires what the schema lets pass.
+      const flaw = version === '2026-01-11' || version >= '2026-08-25' ? fail : warn;
+      const flaws = capabilities.flatMap((entry) => {
+        const missing = fields.filter((field) => entry[field] === undefined);
+        return missing.length > 0 ? [flaw(`${clip(entry.name, 100)} has no ${missing.join(' or ')}.`, entry.path)] : [];
+      });
+      return { flaws, sound: counted(capabilities) };
+    },
+  },
+  {
+    id: 'authority',
+    title: "Definitions are served by the name's owner",
+    level: 'fail',
+    why: 'Agents drop an entry whose URL is outside the domain in its name, since anyone could have written it.',
+    fix: 'Point dev.ucp.* entries at https://ucp.dev, and com.example.* entries at https://example.com.',
+    judge({ profile, version }) {
+      const others = version < '2026-08-25' ? [] : [...profile.services, ...profile.handlers];
+      const entries = [...profile.capabilities, ...others].filter(
+        ({ name, spec, schema }) => isReverseDomain(name, '2026-08-25') && (spec ?? schema) !== undefined,
+      );
+      if (entries.length === 0) return { skip: 'No entry links to a definition.' };
+      const flaws = entries.flatMap((entry) => {
+        const fault = authorityFault(entry, version);
+        if (!fault) return [];
+        const text = `The ${fault.field} of ${clip(entry.name, 100)} is ${quoted(fault.url)}, not on https://${clip(ownerOf(entry.name), 100)}.`;
+        return [(fault.certain ? fail : warn)(text, [...entry.path, fault.field])];
+      });
+      return { flaws, sound: `${plural(entries.length, 'entry', 'entries')} checked.` };
+    },
+  },
+  {
+    id: 'extension-parents',
+    title: 'Each extension has a parent',
+    level: 'fail',
+    why: 'Negotiation drops an extension when nothing that it extends is there.',
+    fix: 'Declare the capability that the extension extends, or correct its `extends`.',
+    judge({ profile: { capabilities } }) {
+      const extensions = capabilities.filter((entry) => parentsOf(entry).length > 0);
+      if (extensions.length === 0) return { skip: 'The profile declares no extensions.' };
+      const rooted = rootedNames(capabilities);
+      const flaws = extensions
+        .filter(({ name }) => !rooted.has(name))
+        .map((entry) => {
+          const text = `${clip(entry.name, 100)} extends ${clip(parentsOf(entry).join(' or '))}, which is absent or is itself an orphan.`;
+          return fail(text, [...entry.path, 'extends']);
+        });
+      return { flaws, sound: `${plural(extensions.length, 'extension')} checked.` };
+    },
+  },
+];
+
+function unpublished({ name, path }: Entry, version: Version): Flaw[] {
+  // Identity linking was published in January too, though with no schema.
+  const since = OWN_CAPABILITIES.find((own) => own.name === name && name !== IDENTITY_LINKING)?.since;
+  if (since && since > version) return [warn(`${name} began in ${since}.`, path)];
+  if (PUBLISHED_CAPABILITIES.includes(name)) return [];
+  const meant = PUBLISHED_CAPABILITIES.filter((known) => known.startsWith(`${name}.`));
+  return [warn(`${clip(name, 100)} is in no release${meant.length > 0 ? `, but ${meant.join(' and ')} are` : ''}.`, path)];
+}

@@ -1,0 +1,108 @@
+import type { Served } from '../../inspect/manifest.ts';
+import { clip } from '../../text.ts';
+import { type Check, fail, quoted, type Subject, type Verdict, warn } from './check.ts';
+
+const MIN_MAX_AGE = 60;
+
+function whenServed(judge: (served: Served, subject: Subject) => Verdict): Check['judge'] {
+  return (subject) => (subject.served ? judge(subject.served, subject) : { skip: 'A file does not show how it is served.' });
+}
+
+export const servingChecks: Check[] = [
+  {
+    id: 'served-https',
+    title: 'The profile is served over HTTPS',
+    level: 'fail',
+    why: 'Whoever can change the profile on its way decides where payments go.',
+    fix: 'Serve /.well-known/ucp over HTTPS, with a certificate from a public authority.',
+    judge: whenServed(({ url }, { local }) => {
+      if (local) return { skip: 'The store is local.' };
+      return { flaws: url.startsWith('https:') ? [] : [fail(`It came from ${clip(url)}.`)], sound: 'It is.' };
+    }),
+  },
+  {
+    id: 'served-at-root',
+    title: 'The profile is at the root of the domain',
+    level: 'warn',
+    why: 'Agents ask only for /.well-known/ucp.',
+    fix: "Before going live, serve it at the root of the shop's domain.",
+    judge: whenServed(({ folder }) => ({
+      flaws: folder ? [warn(`It was found only under ${clip(folder)}.`)] : [],
+      sound: 'It is at /.well-known/ucp.',
+    })),
+  },
+  {
+    id: 'no-redirect',
+    title: 'The profile is served without a redirect',
+    level: 'fail',
+    since: '2026-04-08',
+    why: 'Agents must not follow a redirect to a profile.',
+    fix: 'Answer with the profile itself on every host name that buyers use, with and without www.',
+    judge: whenServed(({ redirects }) => ({
+      flaws: redirects
+        // An agent would have asked over HTTPS in the first place.
+        .filter(({ from, to }) => from.replace(/^http:/, 'https:') !== to)
+        .map(({ status, from, to }) => fail(`${clip(from)} answers ${status}, pointing to ${clip(to)}.`)),
+      sound: 'It answered directly.',
+    })),
+  },
+  {
+    id: 'content-type',
+    title: 'The profile is labelled as JSON',
+    level: 'warn',
+    why: 'Strict clients refuse anything else, and a file with no extension often gets a default type.',
+    fix: 'Send `Content-Type: application/json`.',
+    judge: whenServed(({ headers }) => {
+      const type = headers['content-type'];
+      const isJson = /^application\/(?:[\w.-]+\+)?json\s*(?:;|$)/i.test(type ?? '');
+      return { flaws: isJson ? [] : [warn(type ? `Its Content-Type is ${quoted(type)}.` : 'It has no Content-Type.')], sound: 'It is.' };
+    }),
+  },
+  {
+    id: 'clean-json',
+    title: 'The body is JSON and nothing else',
+    level: 'warn',
+    why: 'Cartwright reads past a byte order mark or a PHP notice. Most agents do not.',
+    fix: 'Send the JSON alone, as UTF-8 without a byte order mark.',
+    judge: whenServed(({ flaws }) => ({
+      flaws: flaws.map(({ message, fix }) => ({ ...warn(message), fix })),
+      sound: 'It parsed as it came.',
+    })),
+  },
+  {
+    id: 'cache-control',
+    title: 'The profile may be cached',
+    level: 'fail',
+    since: '2026-04-08',
+    why: 'Otherwise every agent fetches it again for every request.',
+    fix: `Send \`Cache-Control: public, max-age=300\`. The least allowed is ${MIN_MAX_AGE} seconds.`,
+    judge: whenServed(({ headers: { 'cache-control': header } }) => {
+      if (header === undefined) return { flaws: [fail('It has no Cache-Control header.')], sound: '' };
+      const faults = cacheFaults(header);
+      const flaws = faults.length > 0 ? [fail(`Cache-Control is ${quoted(header)}, which ${faults.join(' and ')}.`)] : [];
+      return { flaws, sound: `Cache-Control is ${quoted(header)}.` };
+    }),
+  },
+  {
+    id: 'cache-validator',
+    title: 'A cached profile can be revalidated',
+    level: 'warn',
+    since: '2026-08-25',
+    why: 'With a validator, an agent learns cheaply that nothing has changed.',
+    fix: 'Send an `ETag` or a `Last-Modified` header.',
+    judge: whenServed(({ headers }) => ({
+      flaws: headers.etag || headers['last-modified'] ? [] : [warn('It has neither ETag nor Last-Modified.')],
+      sound: `It has ${headers.etag ? 'an ETag' : 'Last-Modified'}.`,
+    })),
+  },
+];
+
+function cacheFaults(header: string): string[] {
+  const pairs = header.toLowerCase().replaceAll('"', '').split(',').map((directive) => directive.split('='));
+  const directives = new Map(pairs.map(([name = '', value]) => [name.trim(), value]));
+  return [
+    ...(directives.has('public') ? [] : ['lacks public']),
+    ...(Number(directives.get('max-age')) >= MIN_MAX_AGE ? [] : [`lacks a max-age of ${MIN_MAX_AGE} or more`]),
+    ...['private', 'no-store', 'no-cache'].filter((name) => directives.has(name)).map((name) => `has ${name}`),
+  ];
+}

@@ -1,0 +1,129 @@
+import type { Failure } from '../../contract/common.ts';
+import type { DiscoverInput, DiscoverReply, Note } from '../../contract/discover.ts';
+import type { Evidence, OlderProfile } from '../checks/health/check.ts';
+import { judgeHealth } from '../checks/health/judge.ts';
+import { manifestNote } from '../failures/manifest.ts';
+import { limits } from '../limits.ts';
+import { type Address, parseAddress } from '../net/address.ts';
+import { openDoor } from '../net/door.ts';
+import type { Door } from '../net/outbound.ts';
+import { invalidField, Refusal } from '../refusal.ts';
+import { clip } from '../text.ts';
+import { intersect } from '../ucp/negotiate.ts';
+import { describeBreakdown, describeNegotiation } from '../ucp/negotiate-steps.ts';
+import { judgingVersion, listedVersions, versionChoices } from '../ucp/negotiate-version.ts';
+import { listEndpoints, offerEndpoints } from '../ucp/profile/endpoints.ts';
+import { isProfile, type Profile, readProfile } from '../ucp/profile/read.ts';
+import { fetchManifest, type Manifest, parseManifest, type Served } from './manifest.ts';
+import { type Survey, surveyStore, unsupported } from './resolve.ts';
+import type { Visitor } from './visit.ts';
+
+/** Reads, negotiates and grades a store's profile, or a manifest that is given. It never answers from the cache. */
+export async function discover(input: DiscoverInput, visitor: Visitor): Promise<DiscoverReply> {
+  if (input.manifest !== undefined) {
+    if (input.domain !== undefined) throw invalidField('manifest', 'Give either domain or manifest, not both.');
+    return judgeGiven(typeof input.manifest === 'string' ? input.manifest : textOf(input.manifest));
+  }
+  if (input.domain === undefined) throw invalidField('domain', 'Give a domain to discover, or a manifest to judge.');
+  const address = parseAddress(input.domain, 'domain');
+  const options = { headers: input.headers, timeoutMs: input.timeout_ms, signal: visitor.signal };
+  const door = await openDoor(visitor.env, address, options);
+  const survey = await surveyStore(address, door, visitor);
+  const { resolution, manifest, negotiated } = survey;
+  const evidence = await gatherEvidence(survey, address, door);
+  const failure = resolution.ok || negotiated ? undefined : resolution.failure;
+  const reply = describe({ failure, evidence, negotiated });
+  const notes = [...(resolution.ok ? resolution.advice : []), ...door.advice, ...corsAdvice(manifest?.served)];
+  const visited = { domain: address.host, test_store: door.testStore, advice: [...notes, ...reply.advice] };
+  return { ...door.mask({ ...reply, ...visited }), exchanges: door.exchanges };
+}
+
+function textOf(manifest: object): string {
+  try {
+    return JSON.stringify(manifest);
+  } catch {
+    throw invalidField('manifest', `It nests deeper than the limit of ${limits.jsonDepth} levels.`);
+  }
+}
+
+function judgeGiven(text: string): DiscoverReply {
+  if (new TextEncoder().encode(text).length > limits.manifestBytes) {
+    throw new Refusal(413, 'too_large', 'The manifest is larger than the limit of 1 MiB.');
+  }
+  const parsed = parseManifest(text);
+  const evidence = parsed.manifest && { ...parsed.manifest, local: false, older: [] };
+  if (!parsed.ok) return describe({ failure: parsed.failure, evidence });
+  const selected = readProfile(parsed.manifest.document);
+  const [choice] = versionChoices(selected);
+  if (!choice) return describe({ failure: unsupported(selected), evidence });
+  const intersection = intersect(selected, choice.version);
+  const agreement = { declared: selected.version, choice, fetched: !choice.url, intersection, profile: null };
+  return describe({ evidence, negotiated: { agreement, selected } });
+}
+
+/** What the health checks judge: the manifest, and the older profiles that it lists on the same origin. */
+export async function gatherEvidence({ manifest, negotiated }: Survey, address: Address, door: Door): Promise<Evidence | undefined> {
+  if (!manifest) return undefined;
+  const origins = [address.origin, new URL(manifest.served?.url ?? address.url).origin];
+  const choice = negotiated?.agreement.choice;
+  const reads = listedVersions(readProfile(manifest.document)).map(async ({ version, url }): Promise<OlderProfile[]> => {
+    if (negotiated && choice?.version === version) return [{ version, ...leafFacts(negotiated.selected) }];
+    if (!origins.includes(new URL(url).origin)) return [];
+    const older = await fetchManifest(url, door);
+    return [older.ok ? { version, ...leafFacts(readProfile(older.manifest.document)) } : { version, problem: older.failure.message }];
+  });
+  return { ...manifest, local: door.local, older: (await Promise.all(reads)).flat() };
+}
+
+function leafFacts({ version, supportedVersions }: Profile): Omit<OlderProfile, 'version'> {
+  return { declares: version, listsOthers: supportedVersions.length > 0 };
+}
+
+interface Learned {
+  failure?: Failure;
+  evidence?: Evidence;
+  negotiated?: Survey['negotiated'];
+}
+
+function describe({ failure, evidence, negotiated }: Learned): DiscoverReply {
+  const declared = readProfile(evidence?.document);
+  const profile = negotiated?.selected ?? declared;
+  const offers = offerEndpoints(evidence?.document, profile, evidence?.served?.url);
+  const source = isProfile(evidence?.document) ? sourceOf(evidence) : undefined;
+  const advice = offers.map(({ transport, url, path }) =>
+    manifestNote('endpoint_offered', { detail: `${clip(path)} gives ${clip(url)} for ${transport.toUpperCase()}.` }),
+  );
+  if (negotiated && profile.capabilities.length === 0) advice.push(manifestNote('no_capabilities'));
+  return {
+    ok: failure === undefined,
+    ...(failure && { failure }),
+    domain: null,
+    test_store: false,
+    version: declared.version,
+    manifest: evidence?.document ?? null,
+    result_id: null,
+    endpoints: listEndpoints(profile).map((endpoint) => (negotiated ? endpoint : { ...endpoint, inspected: false })),
+    offered_endpoints: offers,
+    capabilities: negotiated?.agreement.intersection.capabilities ?? unnegotiated(declared),
+    negotiation: negotiated && source ? describeNegotiation(source, negotiated.agreement) : describeBreakdown(failure?.message ?? '', source),
+    ...(evidence && { health: judgeHealth(evidence) }),
+    advice,
+    exchanges: [],
+  };
+}
+
+function sourceOf(manifest: Manifest | undefined): string {
+  return manifest?.served ? `Read the profile at ${clip(manifest.served.url)}.` : 'Read the manifest that was given.';
+}
+
+function unnegotiated(profile: Profile): DiscoverReply['capabilities'] {
+  const reason = 'The store and Cartwright share no version of the protocol.';
+  const { capabilities } = intersect(profile, judgingVersion(profile));
+  return capabilities.map((capability) => ({ ...capability, status: 'excluded', reason }));
+}
+
+/** A server that varies by `Origin` may well allow browsers; it just had no origin to answer. */
+function corsAdvice(served: Served | undefined): Note[] {
+  if (!served || served.headers['access-control-allow-origin'] || /\borigin\b/i.test(served.headers.vary ?? '')) return [];
+  return [manifestNote('profile_cors_missing')];
+}

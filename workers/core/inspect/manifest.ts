@@ -1,0 +1,104 @@
+import type { Failure } from '../../contract/common.ts';
+import type { Note } from '../../contract/discover.ts';
+import { manifestFailure } from '../failures/manifest.ts';
+import { asObject, isObject, jsonPath } from '../json.ts';
+import { limits } from '../limits.ts';
+import type { Address } from '../net/address.ts';
+import type { Answer, Door } from '../net/outbound.ts';
+import { parseJson } from '../net/parse-json.ts';
+import { clip } from '../text.ts';
+import { withholdPrivateKeys, withholdPrivateKeysInText } from '../ucp/profile/private-keys.ts';
+import { isProfile } from '../ucp/profile/read.ts';
+
+/** How a manifest came over the wire. */
+export interface Served extends Pick<Answer, 'url' | 'redirects' | 'headers' | 'bytes'> {
+  exchangeId: string;
+  /** The folder that held it, or '' for the root. */
+  folder: string;
+  /** What had to be read past to reach the JSON. */
+  flaws: Note[];
+}
+
+/** A JSON document, with private key material already withheld from it. */
+export interface Manifest {
+  document: unknown;
+  privateKeyPaths: string[];
+  served?: Served;
+}
+
+/** A document that is no profile still comes with its failure, to be judged and shown. */
+export type ManifestResult = { ok: true; manifest: Manifest } | { ok: false; failure: Failure; manifest?: Manifest };
+
+const WELL_KNOWN = '/.well-known/ucp';
+
+/** Tries the root, then the path that was pasted and its first folder, for a shop that is installed in one. */
+export async function findManifest(address: Address, door: Door): Promise<ManifestResult> {
+  const atRoot = await fetchManifest(address.origin + WELL_KNOWN, door);
+  if (atRoot.ok || atRoot.failure.layer !== 'manifest') return atRoot;
+  for (const folder of foldersOf(address)) {
+    const inFolder = await fetchManifest(address.origin + folder + WELL_KNOWN, door, folder);
+    if (inFolder.ok) return inFolder;
+    // A broken file in the folder says more than the absence of one at the root.
+    const isFile = inFolder.manifest !== undefined || /line \d+, column/.test(inFolder.failure.message);
+    if (isFile && atRoot.failure.code === 'manifest_not_found') return inFolder;
+  }
+  return atRoot;
+}
+
+export function foldersOf({ path }: Address): string[] {
+  const names = (path.split('/.well-known')[0] ?? '').split('/').filter(Boolean);
+  return names.length === 0 ? [] : [...new Set([`/${names.join('/')}`, `/${names[0]}`])];
+}
+
+export async function fetchManifest(url: string, door: Door, folder = ''): Promise<ManifestResult> {
+  const headers = { accept: 'application/json' };
+  const answer = await door.send({ transport: 'manifest', method: 'GET', url, headers, maxBytes: limits.manifestBytes });
+  if (!answer.ok) return answer;
+  if (answer.status < 200 || answer.status > 299) return { ok: false, failure: failureForStatus(answer) };
+  const { flaws, ...result } = parseManifest(answer.text);
+  const { response, id: exchangeId } = answer.exchange;
+  if (response && !result.manifest) response.body = withholdPrivateKeysInText(response.body);
+  if (!result.manifest) return result;
+  if (response && result.manifest.privateKeyPaths.length > 0) {
+    response.body = JSON.stringify(door.mask(result.manifest.document)).slice(0, limits.exchangeBodyBytes);
+  }
+  const { redirects, bytes } = answer;
+  result.manifest.served = { url: answer.url, redirects, headers: response?.headers ?? {}, bytes, exchangeId, folder, flaws };
+  return result;
+}
+
+function failureForStatus({ status, text, url }: Answer): Failure {
+  const particulars = { status, detail: `${clip(url)} answered ${status}.` };
+  if (status === 401 || status === 403) return manifestFailure('unauthorized', particulars);
+  if (status === 404 || status === 410) {
+    return manifestFailure('manifest_not_found', { ...particulars, case: isWebPage(text) ? 'web_page' : undefined });
+  }
+  const known = (['429', '502', '503'] as const).find((each) => each === String(status));
+  return manifestFailure('http_error', { ...particulars, case: known });
+}
+
+function isWebPage(text: string): boolean {
+  return /<(?:!doctype html|html|head|body)\b/i.test(text.slice(0, 2000)) && text.trimStart().startsWith('<');
+}
+
+export function parseManifest(text: string): ManifestResult & { flaws: Note[] } {
+  const parsed = parseJson(text);
+  if (!parsed.ok) {
+    if (parsed.reason === 'limit') return { ok: false, failure: parsed.failure, flaws: [] };
+    const kind = isWebPage(text) ? 'web_page' : text.trim() ? undefined : 'empty';
+    const failure = manifestFailure('manifest_not_json', kind ? { case: kind } : { detail: parsed.message });
+    return { ok: false, failure, flaws: [] };
+  }
+  const { value: document, warnings: flaws } = parsed;
+  const manifest = { document, privateKeyPaths: withholdPrivateKeys(document).map(jsonPath) };
+  if (isProfile(document)) return { ok: true, manifest, flaws };
+  return { ok: false, failure: manifestFailure('manifest_invalid', { detail: whyNoProfile(document) }), manifest, flaws };
+}
+
+export function whyNoProfile(document: unknown): string {
+  if (!isObject(document)) return 'It is not a JSON object.';
+  if (isObject(document.ucp)) return 'Its `ucp` object has neither `version` nor `services`.';
+  const strays = ['version', 'services', 'capabilities'].filter((name) => name in asObject(document));
+  const lack = 'ucp' in document ? 'Its `ucp` member is not an object' : 'It has no `ucp` member';
+  return strays.length > 0 ? `${lack}, and it has ${strays.join(' and ')} at the root.` : `${lack}.`;
+}

@@ -1,0 +1,139 @@
+import type { Failure } from '../../contract/common.ts';
+import type { Note } from '../../contract/discover.ts';
+import { manifestFailure, manifestNote } from '../failures/manifest.ts';
+import type { Address } from '../net/address.ts';
+import type { Door } from '../net/outbound.ts';
+import { clip } from '../text.ts';
+import { OWN_CAPABILITIES, SHOPPING } from '../ucp/capabilities.ts';
+import { intersect } from '../ucp/negotiate.ts';
+import type { Agreement } from '../ucp/negotiate-steps.ts';
+import { type VersionChoice, versionChoices } from '../ucp/negotiate-version.ts';
+import { chooseProfile } from '../ucp/platform-profile.ts';
+import { offerEndpoints, usableEndpoints } from '../ucp/profile/endpoints.ts';
+import { type Profile, readProfile } from '../ucp/profile/read.ts';
+import type { Version } from '../ucp/versions.ts';
+import { fetchManifest, findManifest, foldersOf, type Manifest } from './manifest.ts';
+import type { Store } from './store.ts';
+import type { Visitor } from './visit.ts';
+
+export type Resolution = { ok: true; store: Store; advice: Note[] } | { ok: false; failure: Failure };
+
+/** All that was learned on the way to a store, however far that went. */
+export interface Survey {
+  resolution: Resolution;
+  manifest?: Manifest;
+  /** Present once a version was agreed. `selected` is the profile of that version. */
+  negotiated?: { agreement: Agreement; selected: Profile };
+}
+
+/** Gives the store at an address: from the cache, or else by reading its profile. */
+export async function resolveStore(address: Address, door: Door, visitor: Visitor, { fresh = false } = {}): Promise<Resolution> {
+  for (const key of fresh ? [] : cacheKeys(address, door, visitor)) {
+    const known = visitor.env.cache.get<Resolution & { ok: true }>(key);
+    if (!known) continue;
+    for (const { url } of known.store.endpoints) door.trust(url);
+    return known;
+  }
+  return (await surveyStore(address, door, visitor)).resolution;
+}
+
+/** Reads the profile afresh and negotiates. What it finds, or fails to find, replaces what the cache held. */
+export async function surveyStore(address: Address, door: Door, visitor: Visitor): Promise<Survey> {
+  const survey = await readAndNegotiate(address, door, visitor);
+  const { resolution, manifest } = survey;
+  const keys = cacheKeys(address, door, visitor);
+  for (const key of keys) visitor.env.cache.delete(key);
+  if (resolution.ok) {
+    for (const { url } of resolution.store.endpoints) door.trust(url);
+    const key = keys.at(manifest?.served?.folder ? -1 : 0) as string;
+    visitor.env.cache.set(key, resolution, JSON.stringify(resolution).length);
+  }
+  return survey;
+}
+
+/** A profile at the root serves every path on the host, so its key comes first and leaves the path out. */
+function cacheKeys(address: Address, door: Door, { scope }: Visitor): string[] {
+  const folders = ['', ...foldersOf(address).slice(0, 1)];
+  return folders.map((folder) => JSON.stringify(['store', scope, address.origin + folder, door.credentialKey]));
+}
+
+async function readAndNegotiate(address: Address, door: Door, visitor: Visitor): Promise<Survey> {
+  const found = await findManifest(address, door);
+  const { manifest } = found;
+  if (!found.ok) return { resolution: { ok: false, failure: found.failure }, manifest };
+  const declared = readProfile(found.manifest.document);
+  const selection = await selectProfile(declared, door);
+  if ('failure' in selection) return { resolution: { ok: false, ...selection }, manifest };
+
+  const { choice, selected } = selection;
+  const intersection = intersect(selected, choice.version);
+  const profile = await chooseProfile(choice.version, visitor.env.profiles, door);
+  const negotiated = { agreement: { declared: declared.version, choice, fetched: true, intersection, profile }, selected };
+  const store: Store = {
+    merchant: address.host,
+    version: choice.version,
+    profileUrl: profile.url,
+    endpoints: usableEndpoints(selected, choice.version),
+    capabilities: intersection.capabilities,
+    promptVariant: intersection.promptVariant,
+    paymentHandlers: selected.handlers.flatMap(({ id, name, raw }) => (id ? [{ id, name, config: raw.config }] : [])),
+  };
+  const resolution: Resolution =
+    store.endpoints.length > 0
+      ? { ok: true, store, advice: adviceOn(found.manifest, store, door) }
+      : { ok: false, failure: noEndpoint(found.manifest, selected) };
+  return { resolution, manifest, negotiated };
+}
+
+async function selectProfile(declared: Profile, door: Door): Promise<{ choice: VersionChoice; selected: Profile } | { failure: Failure }> {
+  let detail: string | undefined;
+  for (const choice of versionChoices(declared)) {
+    if (!choice.url) return { choice, selected: declared };
+    const older = await fetchManifest(choice.url, door);
+    const selected = readProfile(older.manifest?.document);
+    if (selected.version === choice.version) return { choice, selected };
+    detail ??= `For ${choice.version}: ${older.ok ? 'the profile there declares another version.' : older.failure.message}`;
+  }
+  return { failure: detail ? manifestFailure('version_unsupported', { case: 'listed', detail }) : unsupported(declared) };
+}
+
+export function unsupported({ version }: Profile): Failure {
+  return manifestFailure('version_unsupported', { detail: `It declares ${clip(version ?? 'none', 40)}.` });
+}
+
+function noEndpoint({ document, served }: Manifest, profile: Profile): Failure {
+  const [offer] = offerEndpoints(document, profile, served?.url);
+  const transports = [...new Set(profile.services.map(({ transport }) => transport))];
+  const others = transports.length > 0 && transports.every((transport) => transport === 'a2a' || transport === 'embedded');
+  const detail = offer
+    ? `It seems to mean ${clip(offer.url)} for ${offer.transport.toUpperCase()}, which can be passed as the endpoint.`
+    : others && `It declares only ${transports.join(' and ')}.`;
+  return manifestFailure('no_endpoint', detail ? { detail } : {});
+}
+
+function adviceOn({ served }: Manifest, store: Store, door: Door): Note[] {
+  const plain = door.local || door.testStore ? undefined : store.endpoints.find(({ url }) => /^http:/i.test(url));
+  return [
+    ...(served?.folder ? [manifestNote('profile_in_subfolder', { detail: `It is at ${clip(served.url)}.` })] : []),
+    ...(plain ? [manifestNote('endpoint_not_https', { detail: `It is ${clip(plain.url)}.` })] : []),
+  ];
+}
+
+/** With no manifest to go by, the newest release is assumed, and with it everything that we run. */
+const ASSUMED_VERSION: Version = '2026-08-25';
+
+/** A store known only by one endpoint. Nothing is fetched. */
+export async function storeAtEndpoint(url: string, transport: 'mcp' | 'rest', door: Door, visitor: Visitor): Promise<Store> {
+  const version = ASSUMED_VERSION;
+  const reason = 'Assumed, since no manifest was read.';
+  const assumed = OWN_CAPABILITIES.filter(({ since }) => since <= version);
+  return {
+    merchant: new URL(url).host,
+    version,
+    profileUrl: (await chooseProfile(version, visitor.env.profiles, door)).url,
+    endpoints: [{ service: SHOPPING, transport, url }],
+    capabilities: assumed.map(({ name }) => ({ name, version, kind: 'spec', status: 'active', reason })),
+    promptVariant: 'generic',
+    paymentHandlers: [],
+  };
+}

@@ -1,0 +1,54 @@
+import type { z } from 'zod';
+import { jsonPath } from '../../json.ts';
+import { clip } from '../../text.ts';
+
+/** One way in which a document departs from its version's schema. */
+export interface SchemaIssue {
+  path: string;
+  segments: (string | number)[];
+  /** The rest of a sentence that starts with the path: "is missing". */
+  message: string;
+  /** The official schema rejects this although the specification's prose asks for it. */
+  schemaFault?: true;
+}
+
+export function issuesOf(model: z.ZodType, value: unknown): SchemaIssue[] {
+  const issues = new Map<string, SchemaIssue>();
+  for (const issue of model.safeParse(value, { reportInput: true }).error?.issues ?? []) {
+    const segments = issue.path.map((step) => (typeof step === 'number' ? step : String(step)));
+    const path = jsonPath(segments);
+    const schemaFault = issue.code === 'custom' && issue.params?.schemaFault === true;
+    if (!issues.has(path)) issues.set(path, { path, segments, message: wording(issue), ...(schemaFault && { schemaFault }) });
+  }
+  return [...issues.values()];
+}
+
+function wording(issue: z.core.$ZodIssue): string {
+  if (issue.code !== 'custom' && issue.input === undefined) return 'is missing';
+  switch (issue.code) {
+    case 'invalid_type':
+      return `must be ${withArticle(issue.expected)}, not ${describe(issue.input)}`;
+    case 'invalid_value':
+      return `must be ${issue.values.map((value) => JSON.stringify(value)).join(' or ')}, not ${describe(issue.input)}`;
+    case 'too_small':
+      return issue.origin === 'number' ? `must be at least ${issue.minimum}, not ${issue.input}` : 'must not be empty';
+    case 'too_big':
+      return `must be at most ${issue.maximum}${issue.origin === 'string' ? ' characters long' : ''}`;
+    case 'unrecognized_keys':
+      return `must not have ${clip(issue.keys.join(', '), 80)}`;
+    default:
+      return typeof issue.input === 'string' || typeof issue.input === 'number'
+        ? `${issue.message}, not ${describe(issue.input)}`
+        : issue.message;
+  }
+}
+
+function withArticle(type: string): string {
+  return `${/^[aeiou]/.test(type) ? 'an' : 'a'} ${type}`;
+}
+
+function describe(value: unknown): string {
+  if (typeof value === 'string') return JSON.stringify(clip(value, 60));
+  if (Array.isArray(value)) return value.length === 0 ? 'an empty array' : 'an array';
+  return typeof value === 'object' && value !== null ? 'an object' : String(value);
+}
