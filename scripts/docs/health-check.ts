@@ -4,8 +4,17 @@ import { OWN_CAPABILITIES } from '../../workers/core/ucp/capabilities.ts';
 import { LODGING_DRAFTS, RELEASES } from '../../workers/core/ucp/versions.ts';
 
 function section([heading, checks]: [string, Check[]]): string {
-  const rows = checks.map(({ id, title, level, since, why, fix }) => `| \`${id}\` | ${title} | ${level} | ${since ?? 'all'} | ${why} | ${fix} |`);
-  return [`### ${heading}`, '', '| Id | Check | At worst | From | Why | Fix |', '|---|---|---|---|---|---|', ...rows].join('\n');
+  const rows = checks.map(
+    ({ id, title, level, since, why, fix }) =>
+      `| \`${id}\` | ${title} | ${level} | ${since ?? 'all'} | ${why} | ${fix} |`,
+  );
+  return [
+    `### ${heading}`,
+    '',
+    '| Id | Check | At worst | From | Why | Fix |',
+    '|---|---|---|---|---|---|',
+    ...rows,
+  ].join('\n');
 }
 
 export default function healthCheck(): string {

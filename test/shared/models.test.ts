@@ -22,10 +22,14 @@ function compare(subjects: Subject[], mutationsEach: number) {
   const members = membersOf(subjects.map(({ document }) => document));
   const tally = { valid: 0, invalid: 0, disagreements: [] as string[] };
   for (const [seed, { name, document, ours, official }] of subjects.entries()) {
-    for (const { mutant, change } of [{ mutant: document, change: 'none' }, ...mutations(document, members, mutationsEach, seed)]) {
+    for (const { mutant, change } of [
+      { mutant: document, change: 'none' },
+      ...mutations(document, members, mutationsEach, seed),
+    ]) {
       const [issue, error] = [ours(mutant)[0], official(mutant)[0]];
       tally[error ? 'invalid' : 'valid']++;
-      if (!issue !== !error) tally.disagreements.push(`${name} (${change}): ${error ?? `${issue.path} ${issue.message}`}`);
+      if (!issue !== !error)
+        tally.disagreements.push(`${name} (${change}): ${error ?? `${issue.path} ${issue.message}`}`);
     }
   }
   return tally;
@@ -60,7 +64,13 @@ describe('our verdict is that of the official schemas', () => {
 
   test('on profiles and their mutations', () => {
     const declared = profiles.filter(({ json }) => isVersion(json.ucp?.version));
-    expectAgreement(compare(declared.map(({ name, json }) => asProfile(name, json.ucp.version, json)), 300), 2000);
+    expectAgreement(
+      compare(
+        declared.map(({ name, json }) => asProfile(name, json.ucp.version, json)),
+        300,
+      ),
+      2000,
+    );
   });
 
   test('on every profile held to every version', () => {
@@ -69,7 +79,9 @@ describe('our verdict is that of the official schemas', () => {
   });
 
   test("on the specification's replies and their mutations", () => {
-    const subjects = specReplies().map(({ name, version, kind, payload }) => asReply(name, version, kind as 'cart', payload));
+    const subjects = specReplies().map(({ name, version, kind, payload }) =>
+      asReply(name, version, kind as 'cart', payload),
+    );
     expectAgreement(compare(subjects, 150), 3000);
   });
 

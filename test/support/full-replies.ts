@@ -47,7 +47,8 @@ const hints = {
 
 function envelope(version: Version) {
   const entity = { version, spec: url, schema: url, id: 'i', config: {} };
-  if (version === '2026-01-11') return { version, capabilities: [{ ...entity, name: 'com.example.a', extends: 'a.b' }] };
+  if (version === '2026-01-11')
+    return { version, capabilities: [{ ...entity, name: 'com.example.a', extends: 'a.b' }] };
   const constraints = { required: ['brand'], properties: { brand: { enum: ['visa'] } }, anyOf: [{ required: ['x'] }] };
   const config = { delegate: ['payment.credential'], color_scheme: ['dark'] };
   return {
@@ -91,13 +92,23 @@ function checkout(version: Version) {
   const groups = [{ id: 'g', line_item_ids: ['l'], options: [option], selected_option_id: 'o' }];
   const method = { id: 'm', line_item_ids: ['l'], selected_destination_id: null, groups };
   const shop = { id: 's', type: 'business_location', address, ...(august && { name: 'n' }) };
-  const applied = { code: 'c', title: 't', amount: 1, automatic: false, method: 'each', priority: 1, provisional: true };
+  const applied = {
+    code: 'c',
+    title: 't',
+    amount: 1,
+    automatic: false,
+    method: 'each',
+    priority: 1,
+    provisional: true,
+  };
   return {
     ...session(version),
     line_items: [{ id: 'l', item, quantity: 1, totals, parent_id: 'p' }],
     buyer: {
       ...person,
-      consent: august ? { 'com.example.ads': { ...decision, segments: { 'com.example.sms': decision } } } : { marketing: true },
+      consent: august
+        ? { 'com.example.ads': { ...decision, segments: { 'com.example.sms': decision } } }
+        : { marketing: true },
     },
     order: { id: 'o', label: 'l', permalink_url: url },
     ap2: { merchant_authorization: 'a..b', checkout_mandate: 'a.b.c~d' },
@@ -120,7 +131,10 @@ function order(version: Version) {
   return {
     ...{ ucp: envelope(version), id: 'o', label: 'l', checkout_id: 'c', permalink_url: url, currency: 'USD', totals },
     line_items: [{ id: 'l', item, quantity: { original: 1, total: 1, fulfilled: 0 }, totals, status: 'partial' }],
-    fulfillment: { expectations: [expectation], events: [{ ...event, tracking_url: url, tracking_number: 'n', carrier: 'c' }] },
+    fulfillment: {
+      expectations: [expectation],
+      events: [{ ...event, tracking_url: url, tracking_number: 'n', carrier: 'c' }],
+    },
     adjustments: [{ ...event, status: 'pending', amount: -1, totals }],
     ...{ ...notices, attribution: hints.attribution, payment: { accepted_term: term } },
   };
@@ -134,7 +148,13 @@ function product() {
     categories: [{ value: 'v', taxonomy: 't' }],
     rating: { value: 4.5, scale_min: 1, scale_max: 5, count: 2 },
   };
-  const method = { type: 'pickup', description, availability, location: 'l', options: [{ id: 'o', title: 't', description }] };
+  const method = {
+    type: 'pickup',
+    description,
+    availability,
+    location: 'l',
+    options: [{ id: 'o', title: 't', description }],
+  };
   const variant = {
     ...{ ...listing, ...unitPricing, sku: 's', price, list_price: price, availability, options: selected },
     barcodes: [{ type: 'EAN', value: '1' }],
@@ -185,5 +205,9 @@ export function fullReplies(version: Version): { version: Version; kind: Kind; p
     error: { ucp: { ...envelope(version), status: 'error' }, messages: notices.messages, continue_url: url },
   };
   // Through text, so that no two members are one object.
-  return Object.entries(payloads).map(([kind, payload]) => ({ version, kind: kind as Kind, payload: JSON.parse(JSON.stringify(payload)) }));
+  return Object.entries(payloads).map(([kind, payload]) => ({
+    version,
+    kind: kind as Kind,
+    payload: JSON.parse(JSON.stringify(payload)),
+  }));
 }

@@ -20,7 +20,9 @@ function containersIn(value: unknown): Container[] {
 /** Every member found in the documents, so that one may be grafted onto another, across versions too. */
 export function membersOf(documents: unknown[]): [string, unknown][] {
   const objects = documents.flatMap(containersIn).filter((each) => !Array.isArray(each));
-  return [...new Map(objects.flatMap(Object.entries).map((entry) => [`${entry[0]} ${typeof entry[1]}`, entry])).values()];
+  return [
+    ...new Map(objects.flatMap(Object.entries).map((entry) => [`${entry[0]} ${typeof entry[1]}`, entry])).values(),
+  ];
 }
 
 /** Seeded copies of a document, each with one member or item removed, replaced, renamed, repeated or added. */
@@ -38,7 +40,8 @@ export function mutations(document: unknown, members: [string, unknown][], count
     const [graftKey, graft] = members[which % members.length];
     const action = ['remove', 'replace', 'replace', 'replace', 'copy', 'graft', 'add'][how % 7];
     if (action === 'replace') target[key] = value;
-    else if (Array.isArray(target)) action === 'remove' ? target.splice(Number(key), 1) : target.push(target[0] ?? value);
+    else if (Array.isArray(target))
+      action === 'remove' ? target.splice(Number(key), 1) : target.push(target[0] ?? value);
     else if (action === 'remove') delete target[key];
     else if (action === 'copy') target[String(value)] = target[key] ?? null;
     else target[graftKey] = action === 'graft' ? structuredClone(graft) : value;

@@ -20,7 +20,10 @@ export const manifestFailure = defineFailures('manifest', {
         message: 'A web page came back in place of the profile.',
         fix: 'Give /.well-known/ucp a route of its own, ahead of any catch-all route, sign-in page or password page.',
       },
-      empty: { message: 'The profile is empty.', fix: 'Answer with the JSON document, and look for an error in the log.' },
+      empty: {
+        message: 'The profile is empty.',
+        fix: 'Answer with the JSON document, and look for an error in the log.',
+      },
     },
   },
   manifest_invalid: {
@@ -35,15 +38,15 @@ export const manifestFailure = defineFailures('manifest', {
     message: 'The store answered the request for its profile with an HTTP error.',
     fix: "Answer GET /.well-known/ucp with 200 and the profile. The server's log should say why it did not.",
     cases: {
-      429: {
+      status_429: {
         message: 'The store is limiting requests for its profile.',
         fix: 'Wait and try again. The profile is public and cacheable, so exempt it from rate limits.',
       },
-      502: {
+      status_502: {
         message: 'A proxy in front of the store could not get the profile from it.',
         fix: 'Check that the application is running, and that the proxy or tunnel points at its port.',
       },
-      503: {
+      status_503: {
         message: 'The store is unavailable.',
         fix: 'Try again once it has started or left maintenance mode.',
       },

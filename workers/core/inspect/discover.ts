@@ -62,16 +62,26 @@ function judgeGiven(text: string): DiscoverReply {
 }
 
 /** What the health checks judge: the manifest, and the older profiles that it lists on the same origin. */
-export async function gatherEvidence({ manifest, negotiated }: Survey, address: Address, door: Door): Promise<Evidence | undefined> {
+export async function gatherEvidence(
+  { manifest, negotiated }: Survey,
+  address: Address,
+  door: Door,
+): Promise<Evidence | undefined> {
   if (!manifest) return undefined;
   const origins = [address.origin, new URL(manifest.served?.url ?? address.url).origin];
   const choice = negotiated?.agreement.choice;
-  const reads = listedVersions(readProfile(manifest.document)).map(async ({ version, url }): Promise<OlderProfile[]> => {
-    if (negotiated && choice?.version === version) return [{ version, ...leafFacts(negotiated.selected) }];
-    if (!origins.includes(new URL(url).origin)) return [];
-    const older = await fetchManifest(url, door);
-    return [older.ok ? { version, ...leafFacts(readProfile(older.manifest.document)) } : { version, problem: older.failure.message }];
-  });
+  const reads = listedVersions(readProfile(manifest.document)).map(
+    async ({ version, url }): Promise<OlderProfile[]> => {
+      if (negotiated && choice?.version === version) return [{ version, ...leafFacts(negotiated.selected) }];
+      if (!origins.includes(new URL(url).origin)) return [];
+      const older = await fetchManifest(url, door);
+      return [
+        older.ok
+          ? { version, ...leafFacts(readProfile(older.manifest.document)) }
+          : { version, problem: older.failure.message },
+      ];
+    },
+  );
   return { ...manifest, local: door.local, older: (await Promise.all(reads)).flat() };
 }
 
@@ -105,7 +115,10 @@ function describe({ failure, evidence, negotiated }: Learned): DiscoverReply {
     endpoints: listEndpoints(profile).map((endpoint) => (negotiated ? endpoint : { ...endpoint, inspected: false })),
     offered_endpoints: offers,
     capabilities: negotiated?.agreement.intersection.capabilities ?? unnegotiated(declared),
-    negotiation: negotiated && source ? describeNegotiation(source, negotiated.agreement) : describeBreakdown(failure?.message ?? '', source),
+    negotiation:
+      negotiated && source
+        ? describeNegotiation(source, negotiated.agreement)
+        : describeBreakdown(failure?.message ?? '', source),
     ...(evidence && { health: judgeHealth(evidence) }),
     advice,
     exchanges: [],
@@ -124,6 +137,7 @@ function unnegotiated(profile: Profile): DiscoverReply['capabilities'] {
 
 /** A server that varies by `Origin` may well allow browsers; it just had no origin to answer. */
 function corsAdvice(served: Served | undefined): Note[] {
-  if (!served || served.headers['access-control-allow-origin'] || /\borigin\b/i.test(served.headers.vary ?? '')) return [];
+  if (!served || served.headers['access-control-allow-origin'] || /\borigin\b/i.test(served.headers.vary ?? ''))
+    return [];
   return [manifestNote('profile_cors_missing')];
 }

@@ -52,7 +52,13 @@ export function foldersOf({ path }: Address): string[] {
 
 export async function fetchManifest(url: string, door: Door, folder = ''): Promise<ManifestResult> {
   const headers = { accept: 'application/json' };
-  const answer = await door.send({ transport: 'manifest', method: 'GET', url, headers, maxBytes: limits.manifestBytes });
+  const answer = await door.send({
+    transport: 'manifest',
+    method: 'GET',
+    url,
+    headers,
+    maxBytes: limits.manifestBytes,
+  });
   if (!answer.ok) return answer;
   if (answer.status < 200 || answer.status > 299) return { ok: false, failure: failureForStatus(answer) };
   const { flaws, ...result } = parseManifest(answer.text);
@@ -63,7 +69,15 @@ export async function fetchManifest(url: string, door: Door, folder = ''): Promi
     response.body = JSON.stringify(door.mask(result.manifest.document)).slice(0, limits.exchangeBodyBytes);
   }
   const { redirects, bytes } = answer;
-  result.manifest.served = { url: answer.url, redirects, headers: response?.headers ?? {}, bytes, exchangeId, folder, flaws };
+  result.manifest.served = {
+    url: answer.url,
+    redirects,
+    headers: response?.headers ?? {},
+    bytes,
+    exchangeId,
+    folder,
+    flaws,
+  };
   return result;
 }
 
@@ -73,7 +87,7 @@ function failureForStatus({ status, text, url }: Answer): Failure {
   if (status === 404 || status === 410) {
     return manifestFailure('manifest_not_found', { ...particulars, case: isWebPage(text) ? 'web_page' : undefined });
   }
-  const known = (['429', '502', '503'] as const).find((each) => each === String(status));
+  const known = (['status_429', 'status_502', 'status_503'] as const).find((each) => each === `status_${status}`);
   return manifestFailure('http_error', { ...particulars, case: known });
 }
 
@@ -92,7 +106,12 @@ export function parseManifest(text: string): ManifestResult & { flaws: Note[] } 
   const { value: document, warnings: flaws } = parsed;
   const manifest = { document, privateKeyPaths: withholdPrivateKeys(document).map(jsonPath) };
   if (isProfile(document)) return { ok: true, manifest, flaws };
-  return { ok: false, failure: manifestFailure('manifest_invalid', { detail: whyNoProfile(document) }), manifest, flaws };
+  return {
+    ok: false,
+    failure: manifestFailure('manifest_invalid', { detail: whyNoProfile(document) }),
+    manifest,
+    flaws,
+  };
 }
 
 export function whyNoProfile(document: unknown): string {

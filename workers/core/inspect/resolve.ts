@@ -27,7 +27,12 @@ export interface Survey {
 }
 
 /** Gives the store at an address: from the cache, or else by reading its profile. */
-export async function resolveStore(address: Address, door: Door, visitor: Visitor, { fresh = false } = {}): Promise<Resolution> {
+export async function resolveStore(
+  address: Address,
+  door: Door,
+  visitor: Visitor,
+  { fresh = false } = {},
+): Promise<Resolution> {
   for (const key of fresh ? [] : cacheKeys(address, door, visitor)) {
     const known = visitor.env.cache.get<Resolution & { ok: true }>(key);
     if (!known) continue;
@@ -68,7 +73,10 @@ async function readAndNegotiate(address: Address, door: Door, visitor: Visitor):
   const { choice, selected } = selection;
   const intersection = intersect(selected, choice.version);
   const profile = await chooseProfile(choice.version, visitor.env.profiles, door);
-  const negotiated = { agreement: { declared: declared.version, choice, fetched: true, intersection, profile }, selected };
+  const negotiated = {
+    agreement: { declared: declared.version, choice, fetched: true, intersection, profile },
+    selected,
+  };
   const store: Store = {
     merchant: address.host,
     version: choice.version,
@@ -85,7 +93,10 @@ async function readAndNegotiate(address: Address, door: Door, visitor: Visitor):
   return { resolution, manifest, negotiated };
 }
 
-async function selectProfile(declared: Profile, door: Door): Promise<{ choice: VersionChoice; selected: Profile } | { failure: Failure }> {
+async function selectProfile(
+  declared: Profile,
+  door: Door,
+): Promise<{ choice: VersionChoice; selected: Profile } | { failure: Failure }> {
   let detail: string | undefined;
   for (const choice of versionChoices(declared)) {
     if (!choice.url) return { choice, selected: declared };
@@ -94,7 +105,9 @@ async function selectProfile(declared: Profile, door: Door): Promise<{ choice: V
     if (selected.version === choice.version) return { choice, selected };
     detail ??= `For ${choice.version}: ${older.ok ? 'the profile there declares another version.' : older.failure.message}`;
   }
-  return { failure: detail ? manifestFailure('version_unsupported', { case: 'listed', detail }) : unsupported(declared) };
+  return {
+    failure: detail ? manifestFailure('version_unsupported', { case: 'listed', detail }) : unsupported(declared),
+  };
 }
 
 export function unsupported({ version }: Profile): Failure {
@@ -104,7 +117,8 @@ export function unsupported({ version }: Profile): Failure {
 function noEndpoint({ document, served }: Manifest, profile: Profile): Failure {
   const [offer] = offerEndpoints(document, profile, served?.url);
   const transports = [...new Set(profile.services.map(({ transport }) => transport))];
-  const others = transports.length > 0 && transports.every((transport) => transport === 'a2a' || transport === 'embedded');
+  const others =
+    transports.length > 0 && transports.every((transport) => transport === 'a2a' || transport === 'embedded');
   const detail = offer
     ? `It seems to mean ${clip(offer.url)} for ${offer.transport.toUpperCase()}, which can be passed as the endpoint.`
     : others && `It declares only ${transports.join(' and ')}.`;
@@ -123,7 +137,12 @@ function adviceOn({ served }: Manifest, store: Store, door: Door): Note[] {
 const ASSUMED_VERSION: Version = '2026-08-25';
 
 /** A store known only by one endpoint. Nothing is fetched. */
-export async function storeAtEndpoint(url: string, transport: 'mcp' | 'rest', door: Door, visitor: Visitor): Promise<Store> {
+export async function storeAtEndpoint(
+  url: string,
+  transport: 'mcp' | 'rest',
+  door: Door,
+  visitor: Visitor,
+): Promise<Store> {
   const version = ASSUMED_VERSION;
   const reason = 'Assumed, since no manifest was read.';
   const assumed = OWN_CAPABILITIES.filter(({ since }) => since <= version);

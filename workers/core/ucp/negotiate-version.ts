@@ -28,7 +28,9 @@ export function versionChoices(profile: Profile): VersionChoice[] {
 export function listedVersions(profile: Profile): (VersionChoice & { url: string })[] {
   return profile.supportedVersions
     .flatMap(({ version, url }) =>
-      isVersion(version) && version !== profile.version && isHttpUrl(url) ? [{ version, how: 'listed' as const, url }] : [],
+      isVersion(version) && version !== profile.version && isHttpUrl(url)
+        ? [{ version, how: 'listed' as const, url }]
+        : [],
     )
     .sort((one, other) => other.version.localeCompare(one.version));
 }
@@ -38,7 +40,8 @@ export function judgingVersion(profile: Profile): Version {
   const declared = profile.version;
   if (isVersion(declared)) return declared;
   if (profile.serviceNames.includes(LODGING)) return '2026-09-24';
-  if (isDated(declared)) return VERSIONS.findLast((version) => version < declared && version <= '2026-08-25') ?? VERSIONS[0];
+  if (isDated(declared))
+    return VERSIONS.findLast((version) => version < declared && version <= '2026-08-25') ?? VERSIONS[0];
   if (profile.firstShape) return '2026-01-11';
   return profile.keys.some(({ member }) => member === 'signing_keys') ? '2026-04-08' : '2026-08-25';
 }

@@ -22,9 +22,12 @@ export function intersect(profile: Profile, version: Version): Intersection {
   for (const entry of profile.capabilities) {
     const verdict = verdictOn(entry, version, profile.version);
     const earlier = chosen.get(entry.name)?.verdict.status;
-    if (!earlier || (earlier === 'excluded' && verdict.status !== 'excluded')) chosen.set(entry.name, { entry, verdict });
+    if (!earlier || (earlier === 'excluded' && verdict.status !== 'excluded'))
+      chosen.set(entry.name, { entry, verdict });
   }
-  const candidates = [...chosen.values()].flatMap(({ entry, verdict }) => (verdict.status === 'excluded' ? [] : [entry]));
+  const candidates = [...chosen.values()].flatMap(({ entry, verdict }) =>
+    verdict.status === 'excluded' ? [] : [entry],
+  );
   const kept = rootedNames(candidates);
   const capabilities = [...chosen.values()].map(({ entry, verdict }): Capability => {
     const orphaned = verdict.status !== 'excluded' && !kept.has(entry.name);
@@ -32,7 +35,9 @@ export function intersect(profile: Profile, version: Version): Intersection {
       name: entry.name,
       version: entry.version ?? null,
       kind: isSpecName(entry.name) ? 'spec' : 'vendor',
-      ...(orphaned ? excluded(`Its parent is not available: it extends ${clip(parentsOf(entry).join(' or '))}.`) : verdict),
+      ...(orphaned
+        ? excluded(`Its parent is not available: it extends ${clip(parentsOf(entry).join(' or '))}.`)
+        : verdict),
       extends: parentsOf(entry),
     };
   });
@@ -57,7 +62,9 @@ function verdictOn(entry: CapabilityEntry, version: Version, declared: string | 
   const boundToRelease = own !== undefined || (isSpecName(entry.name) && version >= '2026-08-25');
   if (boundToRelease && !sharesVersion(entry.version, version, declared)) {
     if (entry.version === undefined) return excluded('It declares no version.');
-    return excluded(`No shared version: the store has ${clip(entry.version, 40)}, and Cartwright runs ${version} here.`);
+    return excluded(
+      `No shared version: the store has ${clip(entry.version, 40)}, and Cartwright runs ${version} here.`,
+    );
   }
   if (own && own.since > version) return excluded(`It does not exist at version ${version}: it began in ${own.since}.`);
   const range = asObject(asObject(entry.raw.requires).protocol);

@@ -25,7 +25,9 @@ export const capabilityChecks: Check[] = [
       if (capabilities.length === 0) return NONE;
       const flaws = capabilities
         .filter(({ version }) => version === undefined || !isDate(version))
-        .map(({ name, version, path }) => fail(`${clip(name, 100)} has ${version ? quoted(version) : 'none'}.`, [...path, 'version']));
+        .map(({ name, version, path }) =>
+          fail(`${clip(name, 100)} has ${version ? quoted(version) : 'none'}.`, [...path, 'version']),
+        );
       return { flaws, sound: counted(capabilities) };
     },
   },
@@ -37,7 +39,9 @@ export const capabilityChecks: Check[] = [
     why: 'Agents must ignore a dev.ucp.* entry of another version. Losing only an embedded or A2A entry is a warning.',
     fix: 'Give every dev.ucp.* entry the value of `ucp.version`. Offer older releases through `supported_versions`.',
     judge({ profile, version }) {
-      const entries = [...profile.services, ...profile.capabilities].filter((entry) => isSpecName(entry.name) && isDated(entry.version));
+      const entries = [...profile.services, ...profile.capabilities].filter(
+        (entry) => isSpecName(entry.name) && isDated(entry.version),
+      );
       if (entries.length === 0) return { skip: 'There are no dated dev.ucp.* entries.' };
       const flaws = entries
         .filter((entry) => !sharesVersion(entry.version, version, profile.version))
@@ -95,7 +99,9 @@ export const capabilityChecks: Check[] = [
         const fault = authorityFault(entry, version);
         if (!fault) return [];
         const text = `The ${fault.field} of ${clip(entry.name, 100)} is ${quoted(fault.url)}, not on https://${clip(ownerOf(entry.name), 100)}.`;
-        return [(fault.certain ? fail : warn)(text, [...entry.path, fault.field])];
+        // The rule covers payment handlers too, but an example in the specification itself breaks it for one.
+        const isHandler = entry.path.includes('payment_handlers');
+        return [(fault.certain && !isHandler ? fail : warn)(text, [...entry.path, fault.field])];
       });
       return { flaws, sound: `${plural(entries.length, 'entry', 'entries')} checked.` };
     },
@@ -127,5 +133,7 @@ function unpublished({ name, path }: Entry, version: Version): Flaw[] {
   if (since && since > version) return [warn(`${name} began in ${since}.`, path)];
   if (PUBLISHED_CAPABILITIES.includes(name)) return [];
   const meant = PUBLISHED_CAPABILITIES.filter((known) => known.startsWith(`${name}.`));
-  return [warn(`${clip(name, 100)} is in no release${meant.length > 0 ? `, but ${meant.join(' and ')} are` : ''}.`, path)];
+  return [
+    warn(`${clip(name, 100)} is in no release${meant.length > 0 ? `, but ${meant.join(' and ')} are` : ''}.`, path),
+  ];
 }

@@ -22,17 +22,24 @@ export const credentialChecks: Check[] = [
       const { handlers } = subject.profile;
       const first = subject.version === '2026-01-11';
       const malformed = first ? issuesUnder(subject, 'payment') : issuesUnder(subject, 'ucp', 'payment_handlers');
-      if (first && handlers.length === 0 && malformed.length === 0) return { skip: 'None are declared, which is allowed.' };
+      if (first && handlers.length === 0 && malformed.length === 0)
+        return { skip: 'None are declared, which is allowed.' };
       const inPlace = handlers.filter(({ path }) => (path[0] === 'payment') === first);
       const misplaced = handlers.length > 0 && inPlace.length === 0;
       const where = first ? '`payment.handlers`' : '`ucp.payment_handlers`';
       return {
         flaws: [
           ...malformed,
-          ...(misplaced ? [warn(`Agents of ${subject.version} look for handlers only in ${where}.`, handlers[0]?.path)] : []),
-          ...repeats(inPlace.map(({ id, path }) => ({ id, path })), 'id'),
+          ...(misplaced
+            ? [warn(`Agents of ${subject.version} look for handlers only in ${where}.`, handlers[0]?.path)]
+            : []),
+          ...repeats(
+            inPlace.map(({ id, path }) => ({ id, path })),
+            'id',
+          ),
         ],
-        sound: handlers.length > 0 ? `${plural(handlers.length, 'handler')} checked.` : 'There are none, which is allowed.',
+        sound:
+          handlers.length > 0 ? `${plural(handlers.length, 'handler')} checked.` : 'There are none, which is allowed.',
       };
     },
   },
@@ -45,7 +52,9 @@ export const credentialChecks: Check[] = [
     judge(subject) {
       const member = subject.version < '2026-08-25' ? 'signing_keys' : 'keys';
       const { keys } = subject.profile;
-      const malformed = issuesUnder(subject, member).filter(({ path }) => !subject.privateKeyPaths.includes(path ?? ''));
+      const malformed = issuesUnder(subject, member).filter(
+        ({ path }) => !subject.privateKeyPaths.includes(path ?? ''),
+      );
       if (keys.length === 0 && malformed.length === 0) return { skip: 'None are published, which is allowed.' };
       const inPlace = keys.filter((key) => key.member === member);
       const stray = inPlace.length === 0 ? keys[0] : undefined;
@@ -58,8 +67,17 @@ export const credentialChecks: Check[] = [
       return {
         flaws: [
           ...malformed,
-          ...(stray ? [misplaced(`They are in \`${stray.member}\`, but ${subject.version} reads \`${member}\`.`, [stray.member])] : []),
-          ...repeats(inPlace.map(({ jwk, path }) => ({ id: jwk.kid, path })), 'kid'),
+          ...(stray
+            ? [
+                misplaced(`They are in \`${stray.member}\`, but ${subject.version} reads \`${member}\`.`, [
+                  stray.member,
+                ]),
+              ]
+            : []),
+          ...repeats(
+            inPlace.map(({ jwk, path }) => ({ id: jwk.kid, path })),
+            'kid',
+          ),
           ...placeholders,
         ],
         sound: `${plural(inPlace.length, 'key')} checked.`,

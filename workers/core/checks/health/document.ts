@@ -29,7 +29,8 @@ export const documentChecks: Check[] = [
     why: 'Versions are compared as dates. Anything else, `draft` included, cannot be negotiated.',
     fix: `Set \`ucp.version\` to the release that the store implements, such as "${RELEASES.at(-1)}".`,
     judge({ profile: { version } }) {
-      if (version === null) return { flaws: [fail('`ucp.version` is missing, or is not a string.', VERSION)], sound: '' };
+      if (version === null)
+        return { flaws: [fail('`ucp.version` is missing, or is not a string.', VERSION)], sound: '' };
       const flaws = isDate(version) ? [] : [fail(`${quoted(version)} is not a date of the form YYYY-MM-DD.`, VERSION)];
       return { flaws, sound: `It is ${version}.` };
     },
@@ -43,7 +44,9 @@ export const documentChecks: Check[] = [
     judge({ profile: { version: declared }, version }) {
       if (declared === null || !isDate(declared)) return { skip: 'The version is not a date.' };
       const unknown = fail(`Cartwright knows no release ${declared}, so the profile is judged as ${version}.`, VERSION);
-      const sound = RELEASES.some((release) => release === declared) ? `${declared} is a release.` : `${declared} is the lodging draft.`;
+      const sound = RELEASES.some((release) => release === declared)
+        ? `${declared} is a release.`
+        : `${declared} is the lodging draft.`;
       return { flaws: isVersion(declared) ? [] : [unknown], sound };
     },
   },
@@ -72,7 +75,9 @@ export const documentChecks: Check[] = [
     fix: "Use the specification's name, such as dev.ucp.shopping, or one under your own domain, such as com.example.loyalty.",
     judge({ profile, version }) {
       const services = profile.serviceNames.map((name) => ({ name, path: ['ucp', 'services', name] }));
-      const entries = new Map([...services, ...profile.capabilities, ...profile.handlers].map((entry) => [entry.name, entry]));
+      const entries = new Map(
+        [...services, ...profile.capabilities, ...profile.handlers].map((entry) => [entry.name, entry]),
+      );
       if (entries.size === 0) return { skip: 'The profile names nothing.' };
       const flaws = [...entries.values()]
         .filter(({ name }) => !isReverseDomain(name, version))
@@ -104,6 +109,7 @@ export const documentChecks: Check[] = [
 function olderProfileFlaws({ version, problem, declares, listsOthers }: OlderProfile): Flaw[] {
   const path = ['ucp', 'supported_versions', version];
   if (problem) return [fail(`For ${version}: ${problem}`, path)];
-  if (declares !== version) return [fail(`The profile for ${version} declares ${quoted(declares ?? 'no version')}.`, path)];
+  if (declares !== version)
+    return [fail(`The profile for ${version} declares ${quoted(declares ?? 'no version')}.`, path)];
   return listsOthers ? [fail(`The profile for ${version} has \`supported_versions\` of its own.`, path)] : [];
 }

@@ -54,5 +54,13 @@ function report({ id, title, fix }: Check, verdict: Verdict, spec: string): Heal
   const texts = [...new Set(flaws.map(({ text }) => text))];
   const more = texts.length > FLAWS_NAMED ? ` And ${texts.length - FLAWS_NAMED} more.` : '';
   const detail = texts.slice(0, FLAWS_NAMED).join(' ') + more;
-  return { id, title, status: worst.status, detail, fix: worst.fix ?? fix, spec, ...(worst.path && { path: worst.path }) };
+  return {
+    id,
+    title,
+    status: worst.status,
+    detail,
+    fix: worst.fix ?? fix,
+    spec,
+    ...(worst.path && { path: worst.path }),
+  };
 }

@@ -37,9 +37,15 @@ export const serviceChecks: Check[] = [
     judge(subject) {
       const names = subject.profile.serviceNames;
       const commerce = names.filter((name) => name === SHOPPING || name === LODGING);
-      const absent = names.length === 0 ? fail('There are no services.', SERVICES) : warn(`It has only ${clip(names.join(', '))}.`, SERVICES);
+      const absent =
+        names.length === 0
+          ? fail('There are no services.', SERVICES)
+          : warn(`It has only ${clip(names.join(', '))}.`, SERVICES);
       const malformed = issuesUnder(subject, ...SERVICES).filter(({ path }) => !path?.endsWith('.endpoint'));
-      return { flaws: [...(commerce.length > 0 ? [] : [absent]), ...malformed], sound: `It declares ${commerce.join(' and ')}.` };
+      return {
+        flaws: [...(commerce.length > 0 ? [] : [absent]), ...malformed],
+        sound: `It declares ${commerce.join(' and ')}.`,
+      };
     },
   },
   {
@@ -72,7 +78,9 @@ export const serviceChecks: Check[] = [
       if (addresses.length === 0) return NO_URLS;
       const flaws = addresses
         .filter(({ url }) => url.protocol !== 'https:')
-        .map(({ text, url, path }) => (isPrivateHost(url.hostname) ? warn : fail)(`${quoted(text)} is plain HTTP.`, path));
+        .map(({ text, url, path }) =>
+          (isPrivateHost(url.hostname) ? warn : fail)(`${quoted(text)} is plain HTTP.`, path),
+        );
       return { flaws, sound: 'They all do.' };
     },
   },
@@ -84,7 +92,8 @@ export const serviceChecks: Check[] = [
     fix: "Declare the store's public address.",
     judge({ profile, local, served }) {
       const addresses = addressesIn(profile);
-      if (local || !served) return { skip: local ? 'The store is local.' : 'A file does not say where it is published.' };
+      if (local || !served)
+        return { skip: local ? 'The store is local.' : 'A file does not say where it is published.' };
       if (addresses.length === 0) return NO_URLS;
       const home = new URL(served.url).hostname;
       const flaws = addresses

@@ -5,7 +5,8 @@ import { type Check, fail, quoted, type Subject, type Verdict, warn } from './ch
 const MIN_MAX_AGE = 60;
 
 function whenServed(judge: (served: Served, subject: Subject) => Verdict): Check['judge'] {
-  return (subject) => (subject.served ? judge(subject.served, subject) : { skip: 'A file does not show how it is served.' });
+  return (subject) =>
+    subject.served ? judge(subject.served, subject) : { skip: 'A file does not show how it is served.' };
 }
 
 export const servingChecks: Check[] = [
@@ -55,7 +56,10 @@ export const servingChecks: Check[] = [
     judge: whenServed(({ headers }) => {
       const type = headers['content-type'];
       const isJson = /^application\/(?:[\w.-]+\+)?json\s*(?:;|$)/i.test(type ?? '');
-      return { flaws: isJson ? [] : [warn(type ? `Its Content-Type is ${quoted(type)}.` : 'It has no Content-Type.')], sound: 'It is.' };
+      return {
+        flaws: isJson ? [] : [warn(type ? `Its Content-Type is ${quoted(type)}.` : 'It has no Content-Type.')],
+        sound: 'It is.',
+      };
     }),
   },
   {
@@ -79,7 +83,8 @@ export const servingChecks: Check[] = [
     judge: whenServed(({ headers: { 'cache-control': header } }) => {
       if (header === undefined) return { flaws: [fail('It has no Cache-Control header.')], sound: '' };
       const faults = cacheFaults(header);
-      const flaws = faults.length > 0 ? [fail(`Cache-Control is ${quoted(header)}, which ${faults.join(' and ')}.`)] : [];
+      const flaws =
+        faults.length > 0 ? [fail(`Cache-Control is ${quoted(header)}, which ${faults.join(' and ')}.`)] : [];
       return { flaws, sound: `Cache-Control is ${quoted(header)}.` };
     }),
   },
@@ -98,7 +103,11 @@ export const servingChecks: Check[] = [
 ];
 
 function cacheFaults(header: string): string[] {
-  const pairs = header.toLowerCase().replaceAll('"', '').split(',').map((directive) => directive.split('='));
+  const pairs = header
+    .toLowerCase()
+    .replaceAll('"', '')
+    .split(',')
+    .map((directive) => directive.split('='));
   const directives = new Map(pairs.map(([name = '', value]) => [name.trim(), value]));
   return [
     ...(directives.has('public') ? [] : ['lacks public']),

@@ -35,8 +35,10 @@ export function booking(era: Era): z.ZodType {
   return ruled(model, (value, context) => {
     const { status } = value;
     if (status === 'completed' && !('confirmation' in value)) complain(context, 'is missing', ['confirmation']);
-    if (status === 'requires_escalation' && !('continue_url' in value)) complain(context, 'is missing', ['continue_url']);
-    if (NEEDS_A_LEAD.includes(status) && !hasLead(value)) complain(context, 'must name a lead at this status', ['booker']);
+    if (status === 'requires_escalation' && !('continue_url' in value))
+      complain(context, 'is missing', ['continue_url']);
+    if (NEEDS_A_LEAD.includes(status) && !hasLead(value))
+      complain(context, 'must name a lead at this status', ['booker']);
   });
 }
 

@@ -1,7 +1,21 @@
 import { z } from 'zod';
 import { amount, description, links, media, notices, unitPricing } from './common.ts';
 import { envelope } from './envelope.ts';
-import { allText, anyObject, currencyCode, depending, type Era, flag, integer, list, object, type Shape, text, texts, uri } from './parts.ts';
+import {
+  allText,
+  anyObject,
+  currencyCode,
+  depending,
+  type Era,
+  flag,
+  integer,
+  list,
+  object,
+  type Shape,
+  text,
+  texts,
+  uri,
+} from './parts.ts';
 
 export const availability = object({}, { available: flag, status: text });
 
@@ -13,7 +27,10 @@ const listing: Shape = {
   url: uri,
   categories: list(object({ value: text }, { taxonomy: text })),
   media,
-  rating: object({ value: z.number().min(0), scale_max: z.number().min(1) }, { scale_min: z.number().min(0), count: integer(0) }),
+  rating: object(
+    { value: z.number().min(0), scale_max: z.number().min(1) },
+    { scale_min: z.number().min(0), count: integer(0) },
+  ),
   tags: texts,
   metadata: anyObject,
 };
@@ -72,6 +89,9 @@ export function lookupResult(era: Era): z.ZodType {
 }
 
 export function productResult(era: Era): z.ZodType {
-  const detail = product(era, variant(era), { selected: selections, options: options({ available: flag, exists: flag }) });
+  const detail = product(era, variant(era), {
+    selected: selections,
+    options: options({ available: flag, exists: flag }),
+  });
   return object({ ucp: envelope(era, 'reply'), product: detail }, notices(era));
 }

@@ -1,10 +1,42 @@
 import { z } from 'zod';
-import { address, attribution, hints, item, links, measure, messages, notices, policy, sessionStatus, total, totals } from './common.ts';
+import {
+  address,
+  attribution,
+  hints,
+  item,
+  links,
+  measure,
+  messages,
+  notices,
+  policy,
+  sessionStatus,
+  total,
+  totals,
+} from './common.ts';
 import { envelope, firstHandler } from './envelope.ts';
-import { allText, anyObject, complain, dateTime, type Era, exactInteger, flag, integer, list, object, ruled, type Shape, text, uri, when } from './parts.ts';
+import {
+  allText,
+  anyObject,
+  complain,
+  dateTime,
+  type Era,
+  exactInteger,
+  flag,
+  integer,
+  list,
+  object,
+  ruled,
+  type Shape,
+  text,
+  uri,
+  when,
+} from './parts.ts';
 
 function basket(era: Era): [required: Shape, optional: Shape] {
-  const line = object({ id: text, item: item(era), quantity: exactInteger(era, 1), totals: list(total(era)) }, { parent_id: text });
+  const line = object(
+    { id: text, item: item(era), quantity: exactInteger(era, 1), totals: list(total(era)) },
+    { parent_id: text },
+  );
   const person = allText('first_name', 'last_name', 'email', 'phone_number');
   return [
     { id: text, line_items: list(line), currency: text, totals: totals(era) },
@@ -90,7 +122,10 @@ export function order(era: Era): z.ZodType {
 function orderFulfillment(era: Era): z.ZodType {
   const line_items = list(object({ id: text, quantity: exactInteger(era, 1) }));
   const method_type = era.august ? text : z.enum(['shipping', 'pickup', 'digital']);
-  const expectation = object({ id: text, line_items, method_type, destination: address(era) }, allText('description', 'fulfillable_on'));
+  const expectation = object(
+    { id: text, line_items, method_type, destination: address(era) },
+    allText('description', 'fulfillable_on'),
+  );
   const event = object(
     { id: text, occurred_at: dateTime, type: text, line_items },
     { ...allText('tracking_number', 'carrier', 'description'), tracking_url: uri },

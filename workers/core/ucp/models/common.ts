@@ -57,14 +57,22 @@ export function address(era: Era): z.ZodType {
 }
 
 export function messages(era: Era, min = 0): z.ZodType {
-  const severities = ['recoverable', 'requires_buyer_input', 'requires_buyer_review', ...(era.april ? ['unrecoverable'] : [])];
+  const severities = [
+    'recoverable',
+    'requires_buyer_input',
+    'requires_buyer_review',
+    ...(era.april ? ['unrecoverable'] : []),
+  ];
   const base = object(
     { type: z.enum(['error', 'warning', 'info']), content: text },
     { code: text, path: text, content_type: z.enum(['plain', 'markdown']) },
   );
   const error = object({ code: text, severity: z.enum(severities) });
   const warning = object({ code: text }, when(era.april, { presentation: text, image_url: uri, url: uri }));
-  return list(depending(base, ({ type }) => (type === 'error' ? error : type === 'warning' && warning)), min);
+  return list(
+    depending(base, ({ type }) => (type === 'error' ? error : type === 'warning' && warning)),
+    min,
+  );
 }
 
 const DISCOUNTS = ['items_discount', 'discount'];
@@ -73,11 +81,14 @@ const TOTAL_TYPES = [...DISCOUNTS, ...CHARGES, 'total'];
 
 export function total(era: Era): z.ZodType {
   if (!era.april) return object({ type: z.enum(TOTAL_TYPES), amount: integer(0) }, { display_text: text });
-  return ruled(object({ type: text, amount: exactInteger(era) }, { display_text: text }), ({ type, amount }, context) => {
-    if (typeof amount !== 'number' || typeof type !== 'string') return;
-    if (DISCOUNTS.includes(type) && amount >= 0) complain(context, 'must be negative, being a discount', ['amount']);
-    if (CHARGES.includes(type) && amount < 0) complain(context, `must not be negative, being a ${type}`, ['amount']);
-  });
+  return ruled(
+    object({ type: text, amount: exactInteger(era) }, { display_text: text }),
+    ({ type, amount }, context) => {
+      if (typeof amount !== 'number' || typeof type !== 'string') return;
+      if (DISCOUNTS.includes(type) && amount >= 0) complain(context, 'must be negative, being a discount', ['amount']);
+      if (CHARGES.includes(type) && amount < 0) complain(context, `must not be negative, being a ${type}`, ['amount']);
+    },
+  );
 }
 
 /** The totals of a whole cart, checkout, order or stay. */
@@ -105,7 +116,8 @@ export function totals(era: Era): z.ZodType {
 function unit(required: Shape, optional: Shape = {}): z.ZodType {
   const model = object({ unit: text, display_text: text, ...required }, { scale: integer(0, 15), ...optional });
   return ruled(model, (value, context) => {
-    if (value.unit === 'C62' && 'scale' in value && value.scale !== 0) complain(context, 'must be 0 for C62', ['scale']);
+    if (value.unit === 'C62' && 'scale' in value && value.scale !== 0)
+      complain(context, 'must be 0 for C62', ['scale']);
   });
 }
 
@@ -117,7 +129,12 @@ export function measure(era: Era, min?: number): z.ZodType {
 export function unitPricing(era: Era): Shape {
   return when(era.august, {
     quantity_unit: unit({}, { increment: integer(1) }),
-    unit_price: object({ amount: amount(era), currency: currencyCode, measure: measure(era, 1), reference: measure(era, 1) }),
+    unit_price: object({
+      amount: amount(era),
+      currency: currencyCode,
+      measure: measure(era, 1),
+      reference: measure(era, 1),
+    }),
   });
 }
 

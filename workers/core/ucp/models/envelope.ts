@@ -53,7 +53,9 @@ function entity(required: Shape, optional: Shape): z.ZodType {
 
 function capability(era: Era, place: Place): z.ZodType {
   const [one, several] = [reverseDomain(era), list(reverseDomain(era), 1)];
-  const parents = z.unknown().superRefine((value, context) => also(context, era.april && Array.isArray(value) ? several : one, value));
+  const parents = z
+    .unknown()
+    .superRefine((value, context) => also(context, era.april && Array.isArray(value) ? several : one, value));
   return entity(when(era.august && place === 'profile', { schema: uri }), { extends: parents });
 }
 
@@ -69,7 +71,10 @@ function service(era: Era, place: Place): z.ZodType {
 
 function handler(era: Era): z.ZodType {
   const constraints = era.august ? constraintExpression() : filled(anyObject);
-  return entity({ id: text }, when(era.april, { available_instruments: list(object({ type: text }, { constraints }), 1) }));
+  return entity(
+    { id: text },
+    when(era.april, { available_instruments: list(object({ type: text }, { constraints }), 1) }),
+  );
 }
 
 function filled(model: z.ZodType): z.ZodType {
@@ -83,7 +88,9 @@ function constraintExpression(): z.ZodType {
   const onValue = object({}, { enum: distinct(list(z.unknown(), 1)), const: z.unknown() }).strict();
   const isOnValue = (value: JsonObject): boolean => 'enum' in value || 'const' in value;
   const nested = z.lazy(() => expression);
-  const member = z.unknown().superRefine((value, context) => also(context, isOnValue(asObject(value)) ? onValue : nested, value));
+  const member = z
+    .unknown()
+    .superRefine((value, context) => also(context, isOnValue(asObject(value)) ? onValue : nested, value));
   const expression: z.ZodType = object(
     {},
     { required: distinct(list(text, 1)), properties: filled(dictionary(text, member)), anyOf: list(filled(nested), 1) },
@@ -94,7 +101,10 @@ function constraintExpression(): z.ZodType {
 function firstEnvelope(era: Era, isProfile: boolean): z.ZodType {
   const name = reverseDomain(era);
   const links = { spec: uri, schema: uri };
-  const entry = object({ name, version: dated, ...when(isProfile, links) }, { ...links, extends: name, config: anyObject });
+  const entry = object(
+    { name, version: dated, ...when(isProfile, links) },
+    { ...links, extends: name, config: anyObject },
+  );
   const binding = object({ schema: uri, endpoint: uri });
   const transports = { rest: binding, mcp: binding, a2a: object({ endpoint: uri }), embedded: object({ schema: uri }) };
   const services = dictionary(text, object({ version: dated, spec: uri }, transports));

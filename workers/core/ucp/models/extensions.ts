@@ -2,7 +2,22 @@ import { z } from 'zod';
 import { BUYER_CONSENT, CANCELLATION_POLICY, DISCOUNT, FULFILLMENT, PAYMENT_TERMS } from '../capabilities.ts';
 import { amount, description, links } from './common.ts';
 import { checkoutFulfillment, productFulfillment } from './fulfillment.ts';
-import { dateTime, depending, dictionary, type Era, flag, integer, list, object, reverseDomain, type Shape, text, texts, uri, when } from './parts.ts';
+import {
+  dateTime,
+  depending,
+  dictionary,
+  type Era,
+  flag,
+  integer,
+  list,
+  object,
+  reverseDomain,
+  type Shape,
+  text,
+  texts,
+  uri,
+  when,
+} from './parts.ts';
 
 export type ReplyKind = 'checkout' | 'cart' | 'search' | 'lookup' | 'product' | 'order' | 'booking' | 'error';
 
@@ -24,7 +39,12 @@ export const EXTENSIONS: ReadonlyMap<string, (era: Era) => Additions> = new Map(
 function fulfillment(era: Era): Additions {
   const product = productFulfillment();
   const listed = era.august && { products: list(product) };
-  return { checkout: { fulfillment: checkoutFulfillment(era) }, search: listed, lookup: listed, product: era.august && { product } };
+  return {
+    checkout: { fulfillment: checkoutFulfillment(era) },
+    search: listed,
+    lookup: listed,
+    product: era.august && { product },
+  };
 }
 
 function discount(era: Era): Additions {
@@ -73,7 +93,9 @@ function mandate(era: Era): Additions {
 }
 
 function splitPayments(era: Era): Additions {
-  return { checkout: era.august && { payment: object({}, { instruments: list(object({}, { amount: amount(era) })) }) } };
+  return {
+    checkout: era.august && { payment: object({}, { instruments: list(object({}, { amount: amount(era) })) }) },
+  };
 }
 
 function paymentAuthentication(era: Era): Additions {

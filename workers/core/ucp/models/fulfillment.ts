@@ -15,11 +15,20 @@ export function checkoutFulfillment(era: Era): z.ZodType {
       latest_fulfillment_time: dateTime,
     },
   );
-  const group = object({ id: text, line_item_ids: texts }, { options: list(option), selected_option_id: text.nullable() });
-  const method = object({ id: text, type, line_item_ids: texts }, { selected_destination_id: text.nullable(), groups: list(group) });
+  const group = object(
+    { id: text, line_item_ids: texts },
+    { options: list(option), selected_option_id: text.nullable() },
+  );
+  const method = object(
+    { id: text, type, line_item_ids: texts },
+    { selected_destination_id: text.nullable(), groups: list(group) },
+  );
   const available = object({ type, line_item_ids: texts }, { fulfillable_on: text.nullable(), description: text });
   const destinations = era.august ? typedDestinations(era) : untypedDestinations(era);
-  return object({}, { methods: list(depending(method, (value) => destinations(value.type))), available_methods: list(available) });
+  return object(
+    {},
+    { methods: list(depending(method, (value) => destinations(value.type))), available_methods: list(available) },
+  );
 }
 
 type DestinationsOf = (methodType: unknown) => z.ZodType;
@@ -34,7 +43,11 @@ function typedDestinations(era: Era): DestinationsOf {
   const either = depending(object({ id: text, type: text }), ({ type }) =>
     type === 'shipping_address' ? shipping : type === 'business_location' && location,
   );
-  const [shipped, collected, other] = [withDestinations(shipping), withDestinations(location), withDestinations(either)];
+  const [shipped, collected, other] = [
+    withDestinations(shipping),
+    withDestinations(location),
+    withDestinations(either),
+  ];
   return (methodType) => (methodType === 'shipping' ? shipped : methodType === 'pickup' ? collected : other);
 }
 

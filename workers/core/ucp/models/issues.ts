@@ -18,7 +18,8 @@ export function issuesOf(model: z.ZodType, value: unknown): SchemaIssue[] {
     const segments = issue.path.map((step) => (typeof step === 'number' ? step : String(step)));
     const path = jsonPath(segments);
     const schemaFault = issue.code === 'custom' && issue.params?.schemaFault === true;
-    if (!issues.has(path)) issues.set(path, { path, segments, message: wording(issue), ...(schemaFault && { schemaFault }) });
+    if (!issues.has(path))
+      issues.set(path, { path, segments, message: wording(issue), ...(schemaFault && { schemaFault }) });
   }
   return [...issues.values()];
 }

@@ -18,7 +18,12 @@ export interface Era {
 }
 
 export function eraOf(version: Version): Era {
-  return { version, january23: version >= '2026-01-23', april: version >= '2026-04-08', august: version >= '2026-08-25' };
+  return {
+    version,
+    january23: version >= '2026-01-23',
+    april: version >= '2026-04-08',
+    august: version >= '2026-08-25',
+  };
 }
 
 export const text = z.string();
@@ -27,7 +32,10 @@ export const flag = z.boolean();
 export const anyObject = z.looseObject({});
 export const uri = text.refine(isUri, 'must be an absolute URL, with spaces and other such characters percent-encoded');
 export const date = text.refine(isDate, 'must be a date such as 2026-08-25');
-export const dateTime = text.refine(isDateTime, 'must be an RFC 3339 time with an offset, such as 2026-08-25T12:00:00Z');
+export const dateTime = text.refine(
+  isDateTime,
+  'must be an RFC 3339 time with an offset, such as 2026-08-25T12:00:00Z',
+);
 export const dated = text.refine(isDated, 'must be a version of the form YYYY-MM-DD');
 export const currencyCode = text.regex(/^[A-Z]{3}$/, 'must be an ISO 4217 code in capitals, such as USD');
 
@@ -41,7 +49,10 @@ export function exactInteger(era: Era, min = -Infinity): z.ZodNumber {
 }
 
 export function reverseDomain(era: Era): z.ZodString {
-  return text.refine((name) => isReverseDomain(name, era.version), 'must be a reverse-domain name, like com.example.pay');
+  return text.refine(
+    (name) => isReverseDomain(name, era.version),
+    'must be a reverse-domain name, like com.example.pay',
+  );
 }
 
 /** An open object: its required members, then its optional ones. */
@@ -64,7 +75,8 @@ export function list(item: z.ZodType, min = 0): z.ZodArray {
 }
 
 export function distinct(model: z.ZodArray): z.ZodArray {
-  const isDistinct = (items: unknown[]): boolean => new Set(items.map((item) => JSON.stringify(item))).size === items.length;
+  const isDistinct = (items: unknown[]): boolean =>
+    new Set(items.map((item) => JSON.stringify(item))).size === items.length;
   return model.refine(isDistinct, 'must not repeat a value');
 }
 
@@ -77,10 +89,13 @@ export function also(context: Context, model: z.ZodType, value: unknown, path: P
 
 /** Adds a rule over an object's members. Unlike a refinement, it runs whatever else is wrong with the object. */
 export function ruled(model: z.ZodType, rule: (value: JsonObject, context: Context) => void): z.ZodType {
-  return z.unknown().nonoptional().superRefine((value, context) => {
-    also(context, model, value);
-    if (isObject(value)) rule(value, context);
-  });
+  return z
+    .unknown()
+    .nonoptional()
+    .superRefine((value, context) => {
+      also(context, model, value);
+      if (isObject(value)) rule(value, context);
+    });
 }
 
 /** An object held to a further model that depends on what it says, such as its `type`. */

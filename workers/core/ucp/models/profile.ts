@@ -25,7 +25,8 @@ const publicKey = ruled(object({ kid: text, kty: text }, allText('crv', 'x', 'y'
   const needs = typeof jwk.kty === 'string' ? KEY_NEEDS.get(jwk.kty) : undefined;
   for (const member of needs ?? []) if (!(member in jwk)) complain(context, 'is missing', [member]);
   const algorithm = typeof jwk.crv === 'string' && CURVE_ALGORITHMS.get(jwk.crv);
-  if (algorithm && 'alg' in jwk && jwk.alg !== algorithm) complain(context, `must be ${algorithm} for this curve`, ['alg']);
+  if (algorithm && 'alg' in jwk && jwk.alg !== algorithm)
+    complain(context, `must be ${algorithm} for this curve`, ['alg']);
   for (const member of privateMembers(jwk)) complain(context, 'is private key material', [member]);
 });
 

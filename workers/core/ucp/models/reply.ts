@@ -39,7 +39,12 @@ export function isModelled(version: Version, kind: ReplyKind): boolean {
  * Everything that keeps a payload from being a reply of this kind, composed with the active `extensions`. Those that
  * have no model here, such as a vendor's, add nothing.
  */
-export function validateReply(version: Version, kind: ReplyKind, payload: unknown, extensions: readonly string[] = []): SchemaIssue[] {
+export function validateReply(
+  version: Version,
+  kind: ReplyKind,
+  payload: unknown,
+  extensions: readonly string[] = [],
+): SchemaIssue[] {
   const known = [...new Set(extensions)].filter((name) => EXTENSIONS.has(name));
   const models = [baseModel(version, kind), ...known.map((name) => extensionModel(version, kind, name))];
   const issues = models.flatMap((model) => issuesOf(model, payload));

@@ -29,5 +29,7 @@ export function withholdPrivateKeys(value: unknown, path: (string | number)[] = 
 /** The same for a file that does not parse. */
 export function withholdPrivateKeysInText(text: string): string {
   const withoutPem = text.replace(new RegExp(`${PRIVATE_PEM.source}[^"]*`, 'g'), WITHHELD);
-  return text.includes('"kty"') ? withoutPem.replace(/("(?:d[pq]?|p|qi?|k)"\s*:\s*")[^"]*/g, `$1${WITHHELD}`) : withoutPem;
+  return text.includes('"kty"')
+    ? withoutPem.replace(/("(?:d[pq]?|p|qi?|k)"\s*:\s*")[^"]*/g, `$1${WITHHELD}`)
+    : withoutPem;
 }
