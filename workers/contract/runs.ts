@@ -1,0 +1,195 @@
+import { z } from 'zod';
+import {
+  buyerContextSchema,
+  domainSchema,
+  failureSchema,
+  jsonObjectSchema,
+  nextCursorSchema,
+  pageQuerySchema,
+  timestampSchema,
+  visitFields,
+} from './common.ts';
+import { noteSchema } from './discover.ts';
+
+export const providerSchema = z.enum(['openai', 'anthropic', 'google', 'openrouter', 'workers-ai', 'openai-compatible']);
+export type Provider = z.infer<typeof providerSchema>;
+
+const baseUrlSchema = z.string().trim().min(1).max(2048).meta({
+  description:
+    "Replaces the provider's own address. `openai-compatible` needs one, such as `http://localhost:11434/v1`, and so " +
+    'does `workers-ai`: `https://api.cloudflare.com/client/v4/accounts/ACCOUNT_ID/ai`.',
+});
+const apiKeySchema = z
+  .string()
+  .trim()
+  .max(4096)
+  .regex(/^[\x21-\x7e]+$/, 'A key is one word of ASCII text');
+
+const modelNameFields = { provider: providerSchema, name: z.string().trim().min(1).max(200) };
+
+const modelChoiceSchema = z
+  .union(
+    [
+      z.literal('scripted'),
+      z.strictObject({
+        ...modelNameFields,
+        base_url: baseUrlSchema.optional(),
+        api_key: apiKeySchema.optional().meta({ description: "For this run. Without it, the workspace's saved key." }),
+      }),
+    ],
+    { error: `Give "scripted", or {provider, name} with a provider among ${providerSchema.options.join(', ')}` },
+  )
+  .meta({ id: 'ModelChoice', description: '`scripted` is a fixed script, not a model, and needs no key.' });
+export type ModelChoice = z.infer<typeof modelChoiceSchema>;
+
+const modelNameSchema = z.union([z.literal('scripted'), z.object(modelNameFields)]);
+export type ModelName = z.infer<typeof modelNameSchema>;
+
+const connectionSchema = z.enum(['auto', 'mcp', 'rest', 'webmcp']);
+export type Connection = z.infer<typeof connectionSchema>;
+
+const messageTextSchema = z.string().trim().min(1).max(8000);
+const contenderFields = { model: modelChoiceSchema.default('scripted'), connection: connectionSchema.default('auto') };
+const { session_id, ...storeFields } = visitFields;
+
+const taskFields = {
+  domain: domainSchema,
+  task: messageTextSchema.meta({ example: 'Find a bouquet of red roses and take it to checkout.' }),
+  max_turns: z.int().min(1).max(100).default(8).meta({ description: 'Requests to the model, for each message.' }),
+  max_tokens: z.int().min(1).default(250_000).meta({ description: 'Input and output together, for each message.' }),
+  allow_purchase: z.boolean().default(false),
+  buyer_context: buyerContextSchema.optional(),
+  ...storeFields,
+};
+
+export const runInputSchema = z.strictObject({ ...taskFields, ...contenderFields, session_id }).meta({ id: 'RunInput' });
+export type RunInput = z.infer<typeof runInputSchema>;
+
+export const startedRunSchema = z.object({ id: z.string(), session_id: z.string() }).meta({ id: 'StartedRun' });
+export type StartedRun = z.infer<typeof startedRunSchema>;
+
+export const tokenCountSchema = z.object({ input: z.int(), output: z.int() });
+export type TokenCount = z.infer<typeof tokenCountSchema>;
+
+const outcomeSchema = z.enum(['none', 'search_only', 'cart_created', 'checkout_reached', 'purchased']);
+export type Outcome = z.infer<typeof outcomeSchema>;
+
+const errorTypeSchema = z.enum(['provider_error', 'model_refusal', 'turn_limit', 'token_limit', 'no_webmcp_tools']);
+export type ErrorType = z.infer<typeof errorTypeSchema>;
+
+const runErrorSchema = z
+  .object({ ...noteSchema.shape, blame: z.enum(['store', 'model', 'provider', 'cartwright']) })
+  .meta({ id: 'RunError', description: 'Why a run failed, whose fault it was, and what to change.' });
+export type RunError = z.infer<typeof runErrorSchema>;
+
+const runSummarySchema = z
+  .object({
+    id: z.string(),
+    session_id: z.string(),
+    comparison_id: z.string().nullable(),
+    domain: z.string(),
+    task: z.string(),
+    model: modelNameSchema,
+    connection: connectionSchema,
+    status: z.enum(['queued', 'running', 'waiting', 'finished', 'failed', 'cancelled']),
+    outcome: outcomeSchema.meta({ description: "The furthest that the store's own replies show the run to have got." }),
+    error_type: errorTypeSchema.nullable(),
+    turns: z.int(),
+    tokens: tokenCountSchema,
+    time: z.object({ model_ms: z.number(), store_ms: z.number() }),
+    created_at: timestampSchema,
+  })
+  .meta({ id: 'RunSummary' });
+export type RunSummary = z.infer<typeof runSummarySchema>;
+
+export const runSchema = z
+  .object({
+    ...runSummarySchema.shape,
+    pending: z
+      .object({ id: z.string(), tool: z.string(), arguments: jsonObjectSchema })
+      .nullable()
+      .meta({ description: 'A call that may place an order, held until someone approves or declines it.' }),
+    error: runErrorSchema.nullable(),
+    failure: failureSchema.optional().meta({ description: 'Set when the run could not connect to the store.' }),
+    problems: z.array(z.object({ ...noteSchema.shape, tool: z.string() })),
+    answer: z.string().nullable(),
+  })
+  .meta({ id: 'Run' });
+export type Run = z.infer<typeof runSchema>;
+
+export const runWaitQuerySchema = z.object({
+  wait: z.coerce.number().min(0).default(0).meta({ description: 'Seconds to wait for an end or an approval, up to 120.' }),
+});
+
+export const runListQuerySchema = pageQuerySchema;
+export const runListSchema = z
+  .object({ runs: z.array(runSummarySchema), next: nextCursorSchema })
+  .meta({ id: 'RunList' });
+export type RunList = z.infer<typeof runListSchema>;
+
+export const approvalInputSchema = z.strictObject({ approve: z.boolean() }).meta({ id: 'ApprovalInput' });
+export const followUpInputSchema = z.strictObject({ text: messageTextSchema }).meta({ id: 'FollowUpInput' });
+
+export const comparisonInputSchema = z
+  .strictObject({ ...taskFields, runs: z.array(z.strictObject(contenderFields)).min(2).max(4) })
+  .meta({ id: 'ComparisonInput', description: 'One task for two to four models or connections, each in its own session.' });
+export type ComparisonInput = z.infer<typeof comparisonInputSchema>;
+
+export const comparisonSchema = z.object({ id: z.string(), runs: z.array(runSchema) }).meta({ id: 'Comparison' });
+export type Comparison = z.infer<typeof comparisonSchema>;
+
+export const modelTableSchema = z
+  .object({
+    models: z.array(
+      z.object({
+        model: modelNameSchema,
+        runs: z.int(),
+        reached_checkout: z.int(),
+        failed: z.int(),
+        mean_turns: z.number(),
+        mean_tokens: z.number(),
+        mean_ms: z.number(),
+      }),
+    ),
+  })
+  .meta({ id: 'ModelTable', description: "The workspace's finished and failed runs of the last 30 days, by model." });
+export type ModelTable = z.infer<typeof modelTableSchema>;
+
+export const modelKeyInputSchema = z
+  .strictObject({ api_key: apiKeySchema, base_url: baseUrlSchema.optional() })
+  .meta({ id: 'ModelKeyInput', description: 'A saved key is only ever sent to the address that it was saved with.' });
+export type ModelKeyInput = z.infer<typeof modelKeyInputSchema>;
+
+export const modelKeySchema = z
+  .object({
+    provider: providerSchema,
+    base_url: z.string().nullable(),
+    hint: z.string().meta({ description: 'The last four characters of a long key.' }),
+    created_at: timestampSchema,
+  })
+  .meta({ id: 'ModelKey' });
+export type ModelKey = z.infer<typeof modelKeySchema>;
+
+export const modelKeyListSchema = z.object({ keys: z.array(modelKeySchema) }).meta({ id: 'ModelKeyList' });
+
+/** The members of each kind of timeline event that a run adds. Its calls are ordinary `call` events. */
+export const runEventFields = {
+  run_message: { text: z.string().meta({ description: 'The task, or a follow-up.' }) },
+  run_ready: {
+    system_prompt: z.string().nullable().meta({ description: 'Null for the script, which reads none.' }),
+    prompt_variant: z.string(),
+    tool_count: z.int(),
+    tool_tokens: z.int().meta({ description: 'Estimated cost of the tool definitions, paid on each turn.' }),
+  },
+  run_turn: {
+    turn: z.int(),
+    text: z.string(),
+    tools: z.array(z.string()).meta({ description: 'The tools that the model asked for.' }),
+    cut_off: z.boolean(),
+    tokens: tokenCountSchema,
+    estimated: z.boolean().meta({ description: 'The provider reported no usage, so `tokens` is our estimate.' }),
+    duration_ms: z.number(),
+  },
+  run_skipped_call: { tool: z.string(), arguments: jsonObjectSchema, reason: noteSchema },
+  run_status: { run: runSchema },
+};

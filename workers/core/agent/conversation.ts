@@ -1,0 +1,70 @@
+import type { Exchange } from '../../contract/common.ts';
+import type { RunError, TokenCount } from '../../contract/runs.ts';
+import type { JsonObject } from '../json.ts';
+
+/** A call that a model asked for, in the store's own names. */
+export interface ToolCall {
+  /** Unique in the run. Providers' own ids repeat, or are missing. */
+  id: string;
+  tool: string;
+  /** Null when the model wrote something other than a JSON object. */
+  arguments: JsonObject | null;
+}
+
+export interface AssistantEntry {
+  role: 'assistant';
+  text: string;
+  calls: ToolCall[];
+  /** What this model needs to be shown of its turn again, such as a provider's signed reasoning. Plain JSON. */
+  memory: unknown;
+}
+
+export interface ToolEntry {
+  role: 'tool';
+  callId: string;
+  tool: string;
+  /** What the model is shown. */
+  text: string;
+  /** Set when the call failed, was not sent, or the store answered with an error. */
+  error: { code: string; message: string } | null;
+}
+
+export type Entry = { role: 'user'; text: string } | AssistantEntry | ToolEntry;
+
+export type TurnEnding =
+  | ({ kind: 'answered' } & Omit<AssistantEntry, 'role'>)
+  | { kind: 'cut_off'; text: string; reason: string }
+  | { kind: 'failed'; text: string; error: RunError };
+
+export type Turn = TurnEnding & { tokens: TokenCount; estimated: boolean; exchanges: Exchange[] };
+
+export interface TurnRequest {
+  entries: readonly Entry[];
+  /** Counts from 1. */
+  number: number;
+  /** The previous turn was cut off. */
+  secondAttempt: boolean;
+  signal: AbortSignal;
+  onText(text: string): void;
+}
+
+/** A provider's model, or the script. It keeps nothing between turns, so a run can resume anywhere. */
+export interface Agent {
+  systemPrompt: string | null;
+  /** The estimated cost of the tool definitions, as the model is shown them. */
+  toolTokens: number;
+  takeTurn(request: TurnRequest): Promise<Turn>;
+}
+
+export function callId(turn: number, index: number): string {
+  return `${turn}.${index}`;
+}
+
+/** The entries after the person's latest message. */
+export function sinceLastMessage(entries: readonly Entry[]): Entry[] {
+  return entries.slice(entries.findLastIndex((entry) => entry.role === 'user') + 1);
+}
+
+export function resultsById(entries: readonly Entry[]): Map<string, ToolEntry> {
+  return new Map(entries.flatMap((entry) => (entry.role === 'tool' ? [[entry.callId, entry]] : [])));
+}

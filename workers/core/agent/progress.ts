@@ -1,0 +1,124 @@
+import type { Note } from '../../contract/discover.ts';
+import type { Run, RunError, RunSummary } from '../../contract/runs.ts';
+import type { EventDraft } from '../../contract/timeline.ts';
+import { Refusal } from '../refusal.ts';
+import type { Entry, ToolCall } from './conversation.ts';
+
+/** All that a run needs, besides its conversation, to go on after a restart. Plain JSON. */
+export interface RunState {
+  run: Run;
+  limits: { maxTurns: number; maxTokens: number; allowPurchase: boolean };
+  /** What had been used when the latest message came, since the limits apply to each message. */
+  usedBefore: { turns: number; tokens: number };
+  /** The calls of the last turn that have no result yet. The first is next. */
+  queue: ToolCall[];
+  /** The first call is a write that has been noted as sent. Found set on waking, its outcome is unknown. */
+  sending: boolean;
+  /** The person's answer about the first call. */
+  approved: boolean | null;
+  /** Writes whose outcome is unknown, which are never sent again. */
+  unsettled: string[];
+  lastTurnCutOff: boolean;
+}
+
+type Unstamped<Event> = Event extends { type: `run_${string}` }
+  ? Omit<Event, 'at' | 'exchanges' | 'run_id'> & Partial<Pick<Event & EventDraft, 'at' | 'exchanges'>>
+  : never;
+export type RunEvent = Unstamped<EventDraft>;
+
+/** Where a run is kept. */
+export interface Journal {
+  readonly state: RunState;
+  entries(): Entry[];
+  /** Writes all of it, or none. */
+  commit(state: RunState, additions?: { entries?: Entry[]; events?: RunEvent[] }): void;
+  /** Resolves once what was committed would survive a crash. */
+  flush(): Promise<void>;
+}
+
+export type NewRun = Pick<RunSummary, 'id' | 'session_id' | 'comparison_id' | 'domain' | 'task' | 'model' | 'connection' | 'created_at'>;
+
+const MAX_PROBLEMS = 100;
+
+export function initialState(facts: NewRun, limits: RunState['limits']): RunState {
+  const run: Run = {
+    ...facts,
+    status: 'queued',
+    pending: null,
+    outcome: 'none',
+    error_type: null,
+    error: null,
+    turns: 0,
+    tokens: { input: 0, output: 0 },
+    time: { model_ms: 0, store_ms: 0 },
+    problems: [],
+    answer: null,
+  };
+  const usedBefore = { turns: 0, tokens: 0 };
+  return { run, limits, usedBefore, queue: [], sending: false, approved: null, unsettled: [], lastTurnCutOff: false };
+}
+
+export function isActive({ status }: Pick<Run, 'status'>): boolean {
+  return status === 'queued' || status === 'running';
+}
+
+export function hasEnded(run: Pick<Run, 'status'>): boolean {
+  return !isActive(run) && run.status !== 'waiting';
+}
+
+export function withProblems(run: Run, tool: string, notes: Note[]): Run {
+  return { ...run, problems: [...run.problems, ...notes.map((note) => ({ ...note, tool }))].slice(0, MAX_PROBLEMS) };
+}
+
+/** Commits a change of status, and shows it on the timeline. */
+export function changeStatus(
+  journal: Journal,
+  state: RunState,
+  changes: Partial<Run> & Pick<Run, 'status'>,
+  { entries = [], events = [] }: { entries?: Entry[]; events?: RunEvent[] } = {},
+): void {
+  const run = { ...state.run, pending: null, ...changes };
+  const next = hasEnded(run) ? { ...state, run, queue: state.sending ? state.queue.slice(0, 1) : [] } : { ...state, run };
+  journal.commit(next, { entries, events: [...events, { type: 'run_status', run }] });
+}
+
+export function failure(error: RunError): Partial<Run> & Pick<Run, 'status'> {
+  return { status: 'failed', error, error_type: error.code as Run['error_type'] };
+}
+
+/** Gives a new run its task, or an ended run a follow-up. */
+export function addMessage(journal: Journal, text: string): void {
+  const { failure: _, ...run } = journal.state.run;
+  const usedBefore = { turns: run.turns, tokens: run.tokens.input + run.tokens.output };
+  changeStatus(
+    journal,
+    { ...journal.state, run, usedBefore, approved: null, lastTurnCutOff: false },
+    { status: 'queued', error: null, error_type: null, answer: null },
+    { entries: [{ role: 'user', text }], events: [{ type: 'run_message', text }] },
+  );
+}
+
+export function assertTakesFollowUp(run: Run): void {
+  if (run.connection === 'webmcp') {
+    const detail = 'A store-page run takes one task, since its browser closes when it ends. Start a new run.';
+    throw new Refusal(409, 'one_task_per_page_run', detail);
+  }
+  if (hasEnded(run)) return;
+  const detail =
+    run.status === 'waiting'
+      ? 'The run is waiting for an approval. Approve or decline the call first.'
+      : 'The run is still working. Wait for it to end, or cancel it.';
+  throw new Refusal(409, 'run_busy', detail);
+}
+
+export function decide(journal: Journal, approvalId: string, approved: boolean): void {
+  if (journal.state.run.pending?.id !== approvalId) {
+    throw new Refusal(404, 'not_found', 'The run is not waiting for that approval. It may have been answered already.');
+  }
+  changeStatus(journal, { ...journal.state, approved }, { status: 'queued' });
+}
+
+/** Cancelling a run that has ended changes nothing. */
+export function cancel(journal: Journal): void {
+  if (!hasEnded(journal.state.run)) changeStatus(journal, journal.state, { status: 'cancelled' });
+}

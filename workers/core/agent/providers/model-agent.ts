@@ -1,0 +1,122 @@
+import type { ListedTool } from '../../checks/quality/rule.ts';
+import type { Environment } from '../../environment.ts';
+import { parseAddress } from '../../net/address.ts';
+import { openDoor } from '../../net/door.ts';
+import type { Delivery } from '../../net/outbound.ts';
+import { clip } from '../../text.ts';
+import { estimateTokens } from '../../tokens.ts';
+import { type Agent, callId, sinceLastMessage, type Turn, type TurnEnding, type TurnRequest } from '../conversation.ts';
+import { adaptTools, type Toolbox } from './adapt-tools.ts';
+import type { ModelAccess } from './addresses.ts';
+import { type Client, type ClientRequest, createClient, requestSettings } from './clients.ts';
+import { diagnose, modelRefusal, type Verdict } from './diagnose.ts';
+import { toPrompt } from './prompt.ts';
+import { type Reply, readArguments, readStream, textOf, toParts } from './read-reply.ts';
+import { Wire } from './wire.ts';
+
+const RETRY_WAITS_MS = [500, 1500];
+const LONGEST_WAIT_MS = 20_000;
+const MAX_CALLS_PER_TURN = 20;
+/** A turn is kept in one row of storage. */
+const MAX_TURN_CHARACTERS = 200_000;
+const DECLINES =
+  /\bI(?:['’]m| am)? (?:can['’]?t|cannot|can not|won['’]t|will not|unable to|not able to|must decline to) (?:help|assist|do|comply|make|complete|buy|purchase|place|shop)/i;
+
+/** A provider's model behind the `Agent` interface. */
+export function modelAgent(env: Environment, access: ModelAccess, systemPrompt: string, tools: ListedTool[]): Agent {
+  const toolbox = adaptTools(tools, access.provider);
+  const toolTokens = estimateTokens(toolbox.definitions);
+
+  async function takeTurn(turn: TurnRequest): Promise<Turn> {
+    const door = await openDoor(env, parseAddress(access.baseUrl, 'model.base_url'), { signal: turn.signal });
+    const wire = new Wire(door);
+    const client = await createClient(access, wire.fetch);
+    const prompt = toPrompt(systemPrompt, turn.entries, turn.secondAttempt);
+    const request = { prompt, tools: toolbox.definitions, ...requestSettings(access, turn.secondAttempt) };
+    const { reply, verdict } = await askPatiently(client, wire, request, turn);
+    const text = door.mask(clip(textOf(reply), MAX_TURN_CHARACTERS));
+    const ending = verdict.kind === 'whole' ? interpret(reply, text, toolbox, turn) : { ...door.mask(verdict), text };
+
+    const input = reply.usage?.inputTokens.total ?? 0;
+    const output = reply.usage?.outputTokens.total ?? 0;
+    const estimated = input + output === 0 && reply.content.length > 0;
+    const tokens = estimated
+      ? { input: estimateTokens(prompt) + toolTokens, output: estimateTokens(reply.content) }
+      : { input: Math.max(Math.round(input), 0), output: Math.max(Math.round(output), 0) };
+    return { ...ending, tokens, estimated, exchanges: door.exchanges };
+  }
+
+  return { systemPrompt, toolTokens, takeTurn };
+}
+
+/** Asks again, twice at most, while the provider's trouble may pass. */
+async function askPatiently(
+  client: Client,
+  wire: Wire,
+  request: ClientRequest,
+  { signal, onText }: TurnRequest,
+): Promise<{ reply: Reply; verdict: Verdict }> {
+  for (let attempt = 0; ; attempt++) {
+    const reply = await ask(client, wire, request, onText);
+    const delivery = await wire.lastDelivery();
+    const verdict = diagnose(reply, delivery);
+    const wait = verdict.kind === 'failed' && verdict.passing ? waitBefore(attempt, delivery) : undefined;
+    if (wait === undefined || signal.aborted) return { reply, verdict };
+    await pause(wait, signal);
+  }
+}
+
+async function ask(client: Client, wire: Wire, request: ClientRequest, onText: TurnRequest['onText']): Promise<Reply> {
+  const failed = (error: unknown): Reply => ({ content: [], error });
+  const streamed = await Promise.resolve(client.doStream(request)).then(({ stream }) => readStream(stream, onText), failed);
+  const delivery = await wire.lastDelivery();
+  const ignoredStreaming = delivery?.ok && delivery.status === 200 && /^\s*\{/.test(delivery.text);
+  if (!ignoredStreaming || streamed.content.length > 0) return streamed;
+  wire.replayOnce();
+  return Promise.resolve(client.doGenerate(request)).catch(failed);
+}
+
+/** Undefined when the attempts are used up, or the provider asks for a longer wait than a person would sit through. */
+function waitBefore(attempt: number, delivery: Delivery | undefined): number | undefined {
+  const usual = RETRY_WAITS_MS[attempt];
+  const headers = delivery?.ok ? delivery.headers : {};
+  const asked = Number(headers['retry-after-ms'] ?? Number(headers['retry-after']) * 1000);
+  if (usual === undefined || asked > LONGEST_WAIT_MS) return undefined;
+  return Number.isNaN(asked) ? usual : asked;
+}
+
+function pause(ms: number, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const end = (): void => {
+      clearTimeout(timer);
+      signal.removeEventListener('abort', end);
+      resolve();
+    };
+    const timer = setTimeout(end, ms);
+    signal.addEventListener('abort', end);
+  });
+}
+
+function interpret(reply: Reply, text: string, toolbox: Toolbox, turn: TurnRequest): TurnEnding {
+  const asked = reply.content.filter((part) => part.type === 'tool-call');
+  const memory = toParts(reply.content);
+  if (asked.length > MAX_CALLS_PER_TURN || JSON.stringify(memory).length > MAX_TURN_CHARACTERS) {
+    return { kind: 'cut_off', text, reason: 'It was too long to keep, or asked for too many calls at once.' };
+  }
+  const calls = asked.map(({ toolName, input }, index) => ({
+    id: callId(turn.number, index),
+    ...toolbox.restore(clip(toolName, 256), readArguments(input)),
+  }));
+  if (calls.length > 0) return { kind: 'answered', text, calls, memory };
+  if (text.trim() === '') return { kind: 'failed', text, error: modelRefusal('empty') };
+  if (isCallAsText(text, toolbox)) return { kind: 'failed', text, error: modelRefusal('malformed_call') };
+  // No provider marks a refusal in prose. Once the model has tried a tool, "I can't" is a report about the store.
+  const declined = sinceLastMessage(turn.entries).length === 0 && DECLINES.test(text.slice(0, 300));
+  if (declined) return { kind: 'failed', text, error: modelRefusal(undefined, `It said: “${clip(text, 300)}”`) };
+  return { kind: 'answered', text, calls, memory };
+}
+
+function isCallAsText(text: string, { definitions }: Toolbox): boolean {
+  const named = /"name":\s*"([\w-]+)",\s*"(?:arguments|parameters)"/.exec(text.slice(0, 300))?.[1];
+  return definitions.some(({ name }) => name === named);
+}

@@ -1,0 +1,103 @@
+import { defineNotes } from './define.ts';
+
+const NOT_THE_STORE = "This is not the store's fault.";
+
+/** The `error_type` of a run that failed. */
+export const runEnding = defineNotes({
+  provider_error: {
+    message: `The model's provider had an outage. ${NOT_THE_STORE}`,
+    fix: "Try again in a few minutes, or choose another provider. The provider's status page may say more.",
+    cases: {
+      rate_limit: {
+        message: `The model's provider is limiting how fast this key may send requests. ${NOT_THE_STORE}`,
+        fix: "Wait a minute and run again, or raise the key's rate limit with the provider.",
+      },
+      no_credit: {
+        message: `The account at the model's provider has used up its credit or its daily allowance. ${NOT_THE_STORE}`,
+        fix: 'Add credit with the provider, or use another key.',
+      },
+      overloaded: {
+        message: `The model's provider is overloaded. ${NOT_THE_STORE}`,
+        fix: 'Try again in a few minutes, or choose another model.',
+      },
+      bad_key: {
+        message: `The model's provider did not accept the key. ${NOT_THE_STORE}`,
+        fix: 'Check that the key is whole, belongs to this provider, and may use this model.',
+      },
+      rejected: {
+        message: `The model's provider rejected the request. ${NOT_THE_STORE}`,
+        fix: "Check the model's name and address, that it can call tools, and that the conversation fits its context.",
+      },
+      unreachable: {
+        message: `The model's address could not be reached. ${NOT_THE_STORE}`,
+        fix: 'Check the address and that its server is running. A hosted Cartwright reaches public HTTPS addresses only.',
+      },
+      cut_off: {
+        message: `The model's answer was cut off, so no tool call in it was run. ${NOT_THE_STORE}`,
+        fix: 'Run again, or choose a model with a larger context or output limit.',
+      },
+    },
+  },
+  model_refusal: {
+    message: 'The model declined the task.',
+    fix: 'Say in the task that this is a test of a store, or choose another model. If it declined just after a tool call, read that reply for text that could have alarmed it.',
+    cases: {
+      empty: {
+        message: 'The model said nothing, and called no tool.',
+        fix: 'Send a follow-up such as "go on", or choose another model.',
+      },
+      malformed_call: {
+        message: 'The model tried to call a tool, but did not write the call in a form that its provider could read.',
+        fix: "Choose a model that was trained to call tools. On a local server, turn on tool calling (llama.cpp's --jinja).",
+      },
+    },
+  },
+  turn_limit: {
+    message: 'The run used all of its turns before the model gave an answer.',
+    fix: 'It was not repeating itself, so raise max_turns, or send a follow-up to let it go on.',
+    cases: {
+      repeated_call: {
+        message: 'The run used all of its turns: the model kept making the same call.',
+        fix: "Check that the tool's reply gives what the next step needs, and that its description says what that step is. If so, choose a stronger model.",
+      },
+      repeated_error: {
+        message: 'The run used all of its turns: the model kept getting the same error.',
+        fix: 'Open the failing call in the Inspector. Mend the error, or make its message say what to send instead.',
+      },
+    },
+  },
+  token_limit: {
+    message: 'The run used its budget of tokens. Each tool definition and reply is sent to the model again on every turn.',
+    fix: 'Return fewer results and fields, shorten the tool definitions, or raise max_tokens.',
+  },
+  no_webmcp_tools: {
+    message: "The store's page offers no WebMCP tools, so there was nothing for the model to use.",
+    fix: 'Register tools with document.modelContext as the page loads, or choose a UCP connection.',
+  },
+});
+
+/** Why a call that a model asked for was not sent, or was not sent again. The model is told the same. */
+export const skippedCall = defineNotes({
+  invalid_arguments: {
+    message: "The call's arguments were not a JSON object, so it was not sent.",
+    fix: 'Write the arguments as one JSON object.',
+  },
+  unknown_tool: {
+    message: 'The store lists no tool of that name, so the call was not sent.',
+    fix: 'Use one of the listed tools.',
+  },
+  purchase_declined: {
+    message: 'The person did not approve this call, so it was not sent.',
+    fix: 'Do not try again. Give the person the link at which they can finish by themselves, if there is one.',
+  },
+  outcome_unknown: {
+    message: 'The run was interrupted while this call was on its way, so the store may or may not have carried it out.',
+    fix: 'Read the cart, checkout or booking to find out. The call will not be sent again.',
+    cases: {
+      repeat: {
+        message: 'The same call was sent earlier and its outcome is unknown, so it was not sent again.',
+        fix: 'Read the cart, checkout or booking to find out what happened, or tell the person.',
+      },
+    },
+  },
+});
