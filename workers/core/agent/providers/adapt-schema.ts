@@ -10,7 +10,10 @@ interface Adaptation {
   rename(field: string): string;
 }
 
-const PARTS = 2000;
+/** The budget is roughly the characters of the copy. */
+const CHARACTERS = 100_000;
+const CHARACTERS_PER_PART = 40;
+const PARTS = 500;
 const MAX_DEPTH = 10;
 const MAX_MERGE_DEPTH = 16;
 const MAX_ENUM = 200;
@@ -29,7 +32,7 @@ const MISSPELT_TYPES = new Map([
  * field. It may accept more than the original, which is what the call itself is checked against.
  */
 export function adaptSchema(schema: unknown, rename: Adaptation['rename']): JsonObject {
-  const adaptation = { root: schema, rename, budget: new Budget(PARTS) };
+  const adaptation = { root: schema, rename, budget: new Budget(CHARACTERS) };
   const { description: _, ...top } = merged(schema, adaptation, 0);
   return adapt({ ...top, type: 'object' }, adaptation, 0);
 }
@@ -37,10 +40,17 @@ export function adaptSchema(schema: unknown, rename: Adaptation['rename']): Json
 /** One schema with its reference and its `allOf` folded in. */
 function merged(raw: unknown, adaptation: Adaptation, depth: number): JsonObject {
   const schema = typeof raw === 'string' ? { type: raw } : asObject(raw);
-  if (depth > MAX_MERGE_DEPTH || !adaptation.budget.spend()) return {};
+  if (depth > MAX_MERGE_DEPTH || adaptation.budget.exhausted) return {};
+  if (!adaptation.budget.spend(sizeOf(schema))) return {};
   const { $ref, allOf, ...own } = schema;
   const parts = [...(typeof $ref === 'string' ? [resolveRef(adaptation.root, $ref)] : []), ...asArray(allOf).slice(0, PARTS)];
   return [...parts.map((part) => merged(part, adaptation, depth + 1)), own].reduce(combine);
+}
+
+/** What a part adds by itself, each time that it is written out. */
+function sizeOf({ properties, description, enum: values, default: usual, required, ...rest }: JsonObject): number {
+  const own = [Object.keys(asObject(properties)), Object.keys(rest), description, values, usual, required, rest.const, rest.pattern];
+  return CHARACTERS_PER_PART + JSON.stringify(own).length;
 }
 
 function combine(base: JsonObject, more: JsonObject): JsonObject {

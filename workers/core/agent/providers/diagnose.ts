@@ -1,11 +1,11 @@
 import type { RunError } from '../../../contract/runs.ts';
 import { runEnding } from '../../failures/run.ts';
 import { asArray, asObject } from '../../json.ts';
-import type { Delivery } from '../../net/outbound.ts';
 import { parseJson } from '../../net/parse-json.ts';
 import { clip } from '../../text.ts';
 import { firstText } from '../../ucp/payload.ts';
 import type { Reply } from './read-reply.ts';
+import type { Heard } from './wire.ts';
 
 export type Verdict =
   | { kind: 'whole' }
@@ -34,22 +34,22 @@ export function modelRefusal(kind?: 'empty' | 'malformed_call', detail?: string)
 }
 
 /** Whether a reply is whole and can be acted on. Most ways of not being so arrive as HTTP 200. */
-export function diagnose(reply: Reply, delivery: Delivery | undefined): Verdict {
-  if (!delivery) return { kind: 'failed', error: providerError('rejected', clip(String(reply.error))) };
-  if (!delivery.ok) {
-    const { message } = delivery.failure;
-    if (reply.content.length > 0) return { kind: 'cut_off', reason: message };
+export function diagnose(reply: Reply, heard: Heard | undefined): Verdict {
+  if (!heard) return { kind: 'failed', error: providerError('rejected', clip(String(reply.error))) };
+  if (heard.failure) {
+    const { message } = heard.failure;
+    if (heard.status === 200) return { kind: 'cut_off', reason: message };
     return { kind: 'failed', error: providerError('unreachable', message) };
   }
-  const reported = delivery.status >= 300 ? delivery.text : errorWithin(delivery.text);
-  if (reported !== undefined) return judgeError(delivery.status, reported);
+  const reported = heard.status >= 300 ? heard.text : errorWithin(heard.text);
+  if (reported !== undefined) return judgeError(heard.status, reported);
   const { unified, raw } = reply.finishReason ?? {};
   const reason = raw ? `The provider gave the reason ${clip(raw, 60)}.` : undefined;
   if (unified === 'content-filter') return { kind: 'failed', error: modelRefusal(undefined, reason) };
   if (raw === 'MALFORMED_FUNCTION_CALL') return { kind: 'failed', error: modelRefusal('malformed_call') };
   if ((unified === 'stop' || unified === 'tool-calls' || (unified === 'other' && raw)) && !reply.error) return { kind: 'whole' };
-  if (!/^(?:data|event):|^\s*[[{]/m.test(delivery.text) && delivery.text.trim() !== '') {
-    return { kind: 'failed', error: providerError('rejected', `Its answer is not a model's: ${quoted(delivery.text)}`) };
+  if (!/^(?:data|event):|^\s*[[{]/m.test(heard.text) && heard.text.trim() !== '') {
+    return { kind: 'failed', error: providerError('rejected', `Its answer is not a model's: ${quoted(heard.text)}`) };
   }
   return { kind: 'cut_off', reason: reason ?? 'The stream ended before its last event.' };
 }

@@ -1,8 +1,5 @@
 import type { ListedTool } from '../../checks/quality/rule.ts';
 import type { Environment } from '../../environment.ts';
-import { parseAddress } from '../../net/address.ts';
-import { openDoor } from '../../net/door.ts';
-import type { Delivery } from '../../net/outbound.ts';
 import { clip } from '../../text.ts';
 import { estimateTokens } from '../../tokens.ts';
 import { type Agent, callId, sinceLastMessage, type Turn, type TurnEnding, type TurnRequest } from '../conversation.ts';
@@ -12,7 +9,7 @@ import { type Client, type ClientRequest, createClient, requestSettings } from '
 import { diagnose, modelRefusal, type Verdict } from './diagnose.ts';
 import { toPrompt } from './prompt.ts';
 import { type Reply, readArguments, readStream, textOf, toParts } from './read-reply.ts';
-import { Wire } from './wire.ts';
+import { type Heard, Wire } from './wire.ts';
 
 const RETRY_WAITS_MS = [500, 1500];
 const LONGEST_WAIT_MS = 20_000;
@@ -28,14 +25,13 @@ export function modelAgent(env: Environment, access: ModelAccess, systemPrompt: 
   const toolTokens = estimateTokens(toolbox.definitions);
 
   async function takeTurn(turn: TurnRequest): Promise<Turn> {
-    const door = await openDoor(env, parseAddress(access.baseUrl, 'model.base_url'), { signal: turn.signal });
-    const wire = new Wire(door);
+    const wire = new Wire(env, access.baseUrl);
     const client = await createClient(access, wire.fetch);
     const prompt = toPrompt(systemPrompt, turn.entries, turn.secondAttempt);
-    const request = { prompt, tools: toolbox.definitions, ...requestSettings(access, turn.secondAttempt) };
+    const request = { prompt, tools: toolbox.definitions, abortSignal: turn.signal, ...requestSettings(access, turn.secondAttempt) };
     const { reply, verdict } = await askPatiently(client, wire, request, turn);
-    const text = door.mask(clip(textOf(reply), MAX_TURN_CHARACTERS));
-    const ending = verdict.kind === 'whole' ? interpret(reply, text, toolbox, turn) : { ...door.mask(verdict), text };
+    const text = wire.mask(clip(textOf(reply), MAX_TURN_CHARACTERS));
+    const ending = verdict.kind === 'whole' ? interpret(reply, text, toolbox, turn) : { ...wire.mask(verdict), text };
 
     const input = reply.usage?.inputTokens.total ?? 0;
     const output = reply.usage?.outputTokens.total ?? 0;
@@ -43,7 +39,7 @@ export function modelAgent(env: Environment, access: ModelAccess, systemPrompt: 
     const tokens = estimated
       ? { input: estimateTokens(prompt) + toolTokens, output: estimateTokens(reply.content) }
       : { input: Math.max(Math.round(input), 0), output: Math.max(Math.round(output), 0) };
-    return { ...ending, tokens, estimated, exchanges: door.exchanges };
+    return { ...ending, tokens, estimated, exchanges: wire.exchanges };
   }
 
   return { systemPrompt, toolTokens, takeTurn };
@@ -58,9 +54,8 @@ async function askPatiently(
 ): Promise<{ reply: Reply; verdict: Verdict }> {
   for (let attempt = 0; ; attempt++) {
     const reply = await ask(client, wire, request, onText);
-    const delivery = await wire.lastDelivery();
-    const verdict = diagnose(reply, delivery);
-    const wait = verdict.kind === 'failed' && verdict.passing ? waitBefore(attempt, delivery) : undefined;
+    const verdict = diagnose(reply, wire.last);
+    const wait = verdict.kind === 'failed' && verdict.passing ? waitBefore(attempt, wire.last) : undefined;
     if (wait === undefined || signal.aborted) return { reply, verdict };
     await pause(wait, signal);
   }
@@ -69,18 +64,16 @@ async function askPatiently(
 async function ask(client: Client, wire: Wire, request: ClientRequest, onText: TurnRequest['onText']): Promise<Reply> {
   const failed = (error: unknown): Reply => ({ content: [], error });
   const streamed = await Promise.resolve(client.doStream(request)).then(({ stream }) => readStream(stream, onText), failed);
-  const delivery = await wire.lastDelivery();
-  const ignoredStreaming = delivery?.ok && delivery.status === 200 && /^\s*\{/.test(delivery.text);
+  const ignoredStreaming = wire.last?.status === 200 && /^\s*\{/.test(wire.last.text);
   if (!ignoredStreaming || streamed.content.length > 0) return streamed;
   wire.replayOnce();
   return Promise.resolve(client.doGenerate(request)).catch(failed);
 }
 
 /** Undefined when the attempts are used up, or the provider asks for a longer wait than a person would sit through. */
-function waitBefore(attempt: number, delivery: Delivery | undefined): number | undefined {
+function waitBefore(attempt: number, heard: Heard | undefined): number | undefined {
   const usual = RETRY_WAITS_MS[attempt];
-  const headers = delivery?.ok ? delivery.headers : {};
-  const asked = Number(headers['retry-after-ms'] ?? Number(headers['retry-after']) * 1000);
+  const asked = Number(heard?.headers.get('retry-after-ms') ?? Number(heard?.headers.get('retry-after') ?? undefined) * 1000);
   if (usual === undefined || asked > LONGEST_WAIT_MS) return undefined;
   return Number.isNaN(asked) ? usual : asked;
 }

@@ -1,21 +1,30 @@
-import type { Delivery, Door } from '../../net/outbound.ts';
+import type { Exchange, Failure } from '../../../contract/common.ts';
+import type { Environment } from '../../environment.ts';
+import { parseAddress } from '../../net/address.ts';
+import { type GuardedFetch, guardedFetch, NetworkError } from '../../net/guarded-fetch.ts';
 
-const FIRST_EVENT = /^(?:data|event):/m;
-const BODILESS = new Set([204, 205, 304]);
+/** What came back for one request, as far as it got. The clients each hide a different part of this. */
+export interface Heard {
+  /** 0 when nothing came. */
+  status: number;
+  headers: Headers;
+  text: string;
+  failure?: Failure;
+}
 
-/** Gives a provider's client a `fetch` that goes through the door, and keeps what the door made of the last request. */
+/** The `fetch` for a provider's client: guarded, recorded, and listened in on. */
 export class Wire {
-  readonly #door: Door;
-  #last: Promise<Delivery> | undefined;
+  readonly exchanges: Exchange[] = [];
+  readonly mask: GuardedFetch['mask'];
+  /** Undefined until the client sends something. */
+  last: Heard | undefined;
+  readonly #guarded: GuardedFetch;
   #replay = false;
 
-  constructor(door: Door) {
-    this.#door = door;
-  }
-
-  /** Undefined when the client sent nothing. */
-  async lastDelivery(): Promise<Delivery | undefined> {
-    return this.#last;
+  constructor(env: Environment, baseUrl: string) {
+    const onExchange = (exchange: Exchange): void => void this.exchanges.push(exchange);
+    this.#guarded = guardedFetch(env, parseAddress(baseUrl, 'model.base_url'), { onExchange });
+    this.mask = this.#guarded.mask;
   }
 
   /** Answers the next request with the last reply, without sending anything. */
@@ -24,72 +33,29 @@ export class Wire {
   }
 
   readonly fetch: typeof globalThis.fetch = async (url, init) => {
-    if (this.#replay && this.#last) {
+    if (this.#replay) {
       this.#replay = false;
-      return toResponse(await this.#last);
+      return new Response(this.last?.text, { headers: this.last?.headers });
     }
-    const relay = new Relay();
-    this.#last = this.#door.send({
-      transport: 'model',
-      method: init?.method ?? 'POST',
-      url: String(url),
-      headers: Object.fromEntries(new Headers(init?.headers)),
-      body: typeof init?.body === 'string' ? init.body : undefined,
-      onEventText: (text) => relay.add(text),
+    const heard: Heard = { status: 0, headers: new Headers(), text: '' };
+    this.last = heard;
+    const fail = (error: unknown): never => {
+      if (error instanceof NetworkError) heard.failure = error.failure;
+      throw error;
+    };
+    const { status, headers, body } = await this.#guarded.fetch(url, init).catch(fail);
+    Object.assign(heard, { status, headers });
+    const reader = body?.getReader();
+    const decoder = new TextDecoder();
+    const copy = new ReadableStream<Uint8Array>({
+      async pull(controller): Promise<void> {
+        const next = await reader?.read().catch(fail);
+        if (!next || next.done) return controller.close();
+        heard.text += decoder.decode(next.value, { stream: true });
+        controller.enqueue(next.value);
+      },
+      cancel: () => reader?.cancel(),
     });
-    const whole = this.#last.finally(() => relay.close());
-    return Promise.race([relay.response, whole.then(toResponse)]);
+    return new Response(body && copy, { status, headers });
   };
-}
-
-function toResponse(delivery: Delivery): Response {
-  if (!delivery.ok) throw new Error(delivery.failure.message);
-  const { status, headers, text } = delivery;
-  const type = headers['content-type'] ?? 'application/json';
-  return new Response(BODILESS.has(status) ? null : text, { status, headers: { 'content-type': type } });
-}
-
-/** Passes an event stream on as it arrives. It waits for a first event, since an error can come under the same type. */
-class Relay {
-  readonly response: Promise<Response>;
-  readonly #encoder = new TextEncoder();
-  #open: (response: Response) => void = () => {};
-  #controller: ReadableStreamDefaultController<Uint8Array> | undefined;
-  #held = '';
-  #abandoned = false;
-
-  constructor() {
-    this.response = new Promise((resolve) => {
-      this.#open = resolve;
-    });
-  }
-
-  /** True once nobody is reading. */
-  add(text: string): boolean {
-    if (this.#abandoned) return true;
-    const window = this.#held.slice(-8) + text;
-    this.#held += text;
-    if (!this.#controller && FIRST_EVENT.test(window)) this.#start();
-    if (this.#controller) {
-      this.#controller.enqueue(this.#encoder.encode(this.#held));
-      this.#held = '';
-    }
-    return false;
-  }
-
-  close(): void {
-    if (!this.#abandoned) this.#controller?.close();
-  }
-
-  #start(): void {
-    const body = new ReadableStream<Uint8Array>({
-      start: (controller) => {
-        this.#controller = controller;
-      },
-      cancel: () => {
-        this.#abandoned = true;
-      },
-    });
-    this.#open(new Response(body, { headers: { 'content-type': 'text/event-stream' } }));
-  }
 }
