@@ -29,7 +29,10 @@ const chatUsage = (usage: Say['usage']) =>
 
 function chat({ text, calls = [], reason, refusal, usage = USAGE }: Say): Events {
   const head = { id: 'chatcmpl-1', object: 'chat.completion.chunk', created: 1, model: 'test' };
-  const chunk = (delta: object, finish_reason: string | null = null) => ({ ...head, choices: [{ index: 0, delta, finish_reason }] });
+  const chunk = (delta: object, finish_reason: string | null = null) => ({
+    ...head,
+    choices: [{ index: 0, delta, finish_reason }],
+  });
   const answer = [
     chunk({ role: 'assistant', content: null, refusal }),
     ...halves(text).map((content) => chunk({ content })),
@@ -57,7 +60,11 @@ function responses({ text, calls = [], reason, refusal, usage = USAGE }: Say): E
     ...(words.length > 0 ? item(0, message, words, { content }) : []),
     ...calls.flatMap(({ name, arguments: args }, index) => {
       const call = { type: 'function_call', id: `fc_${++serial}`, call_id: `call_${serial}`, name, arguments: '' };
-      const deltas = halves(json(args)).map((delta) => ({ type: 'response.function_call_arguments.delta', item_id: call.id, delta }));
+      const deltas = halves(json(args)).map((delta) => ({
+        type: 'response.function_call_arguments.delta',
+        item_id: call.id,
+        delta,
+      }));
       return item(index + 1, call, deltas, { arguments: json(args) });
     }),
   ];
@@ -70,7 +77,9 @@ function responses({ text, calls = [], reason, refusal, usage = USAGE }: Say): E
 
 function anthropic({ text, calls = [], reason, usage = USAGE }: Say): Events {
   const blocks = [
-    ...(text ? [[{ type: 'text', text: '' }, halves(text).map((part) => ({ type: 'text_delta', text: part }))] as const] : []),
+    ...(text
+      ? [[{ type: 'text', text: '' }, halves(text).map((part) => ({ type: 'text_delta', text: part }))] as const]
+      : []),
     ...calls.map(({ name, arguments: args }) => {
       const deltas = halves(json(args)).map((partial_json) => ({ type: 'input_json_delta', partial_json }));
       return [{ type: 'tool_use', id: `toolu_${++serial}`, name, input: {} }, deltas] as const;
@@ -86,7 +95,10 @@ function anthropic({ text, calls = [], reason, usage = USAGE }: Say): Events {
     ]),
   ];
   const delta = { stop_reason: reason ?? (calls.length > 0 ? 'tool_use' : 'end_turn'), stop_sequence: null };
-  return [answer, [{ type: 'message_delta', delta, usage: { output_tokens: usage?.output ?? 0 } }, { type: 'message_stop' }]];
+  return [
+    answer,
+    [{ type: 'message_delta', delta, usage: { output_tokens: usage?.output ?? 0 } }, { type: 'message_stop' }],
+  ];
 }
 
 function gemini({ text, calls = [], reason = 'STOP', usage = USAGE }: Say): Events {
@@ -103,7 +115,10 @@ function gemini({ text, calls = [], reason = 'STOP', usage = USAGE }: Say): Even
 
 /** The older models' form: arguments as an object, no call id, and usually no reason. */
 function workersAi({ text, calls = [], reason, usage = USAGE }: Say): Events {
-  const answer = [...halves(text).map((response) => ({ response })), ...(calls.length > 0 ? [{ tool_calls: calls }] : [])];
+  const answer = [
+    ...halves(text).map((response) => ({ response })),
+    ...(calls.length > 0 ? [{ tool_calls: calls }] : []),
+  ];
   return [answer, [{ response: '', finish_reason: reason, usage: chatUsage(usage) }, '[DONE]']];
 }
 

@@ -11,14 +11,26 @@ import {
 } from './common.ts';
 import { noteSchema } from './discover.ts';
 
-export const providerSchema = z.enum(['openai', 'anthropic', 'google', 'openrouter', 'workers-ai', 'openai-compatible']);
+export const providerSchema = z.enum([
+  'openai',
+  'anthropic',
+  'google',
+  'openrouter',
+  'workers-ai',
+  'openai-compatible',
+]);
 export type Provider = z.infer<typeof providerSchema>;
 
-const baseUrlSchema = z.string().trim().min(1).max(2048).meta({
-  description:
-    "Replaces the provider's own address. `openai-compatible` needs one, such as `http://localhost:11434/v1`, and so " +
-    'does `workers-ai`: `https://api.cloudflare.com/client/v4/accounts/ACCOUNT_ID/ai`.',
-});
+const baseUrlSchema = z
+  .string()
+  .trim()
+  .min(1)
+  .max(2048)
+  .meta({
+    description:
+      "Replaces the provider's own address. `openai-compatible` needs one, such as `http://localhost:11434/v1`, and so " +
+      'does `workers-ai`: `https://api.cloudflare.com/client/v4/accounts/ACCOUNT_ID/ai`.',
+  });
 const apiKeySchema = z
   .string()
   .trim()
@@ -62,7 +74,9 @@ const taskFields = {
   ...storeFields,
 };
 
-export const runInputSchema = z.strictObject({ ...taskFields, ...contenderFields, session_id }).meta({ id: 'RunInput' });
+export const runInputSchema = z
+  .strictObject({ ...taskFields, ...contenderFields, session_id })
+  .meta({ id: 'RunInput' });
 export type RunInput = z.infer<typeof runInputSchema>;
 
 export const startedRunSchema = z.object({ id: z.string(), session_id: z.string() }).meta({ id: 'StartedRun' });
@@ -118,7 +132,11 @@ export const runSchema = z
 export type Run = z.infer<typeof runSchema>;
 
 export const runWaitQuerySchema = z.object({
-  wait: z.coerce.number().min(0).default(0).meta({ description: 'Seconds to wait for an end or an approval, up to 120.' }),
+  wait: z.coerce
+    .number()
+    .min(0)
+    .default(0)
+    .meta({ description: 'Seconds to wait for an end or an approval, up to 120.' }),
 });
 
 export const runListQuerySchema = pageQuerySchema;
@@ -132,7 +150,10 @@ export const followUpInputSchema = z.strictObject({ text: messageTextSchema }).m
 
 export const comparisonInputSchema = z
   .strictObject({ ...taskFields, runs: z.array(z.strictObject(contenderFields)).min(2).max(4) })
-  .meta({ id: 'ComparisonInput', description: 'One task for two to four models or connections, each in its own session.' });
+  .meta({
+    id: 'ComparisonInput',
+    description: 'One task for two to four models or connections, each in its own session.',
+  });
 export type ComparisonInput = z.infer<typeof comparisonInputSchema>;
 
 export const comparisonSchema = z.object({ id: z.string(), runs: z.array(runSchema) }).meta({ id: 'Comparison' });

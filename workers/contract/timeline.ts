@@ -3,6 +3,7 @@ import { callReplySchema } from './call.ts';
 import { exchangeSchema, jsonObjectSchema, timestampSchema } from './common.ts';
 import { discoverReplySchema } from './discover.ts';
 import { holdSchema } from './holds.ts';
+import { runEventFields } from './runs.ts';
 import { toolsReplySchema } from './tools.ts';
 
 /** What every event has. A new type of event spreads these and joins `timelineEventSchema`. */
@@ -74,6 +75,20 @@ const embeddedMessageEventSchema = z
   .object({ type: z.literal('embedded_message'), ...eventFields, ...embeddedMessageSchema.shape })
   .meta({ id: 'EmbeddedMessageEvent' });
 
+const runEventSchemas = [
+  z
+    .object({ type: z.literal('run_message'), ...eventFields, ...runEventFields.run_message })
+    .meta({ id: 'RunMessageEvent' }),
+  z.object({ type: z.literal('run_ready'), ...eventFields, ...runEventFields.run_ready }).meta({ id: 'RunReadyEvent' }),
+  z.object({ type: z.literal('run_turn'), ...eventFields, ...runEventFields.run_turn }).meta({ id: 'RunTurnEvent' }),
+  z
+    .object({ type: z.literal('run_skipped_call'), ...eventFields, ...runEventFields.run_skipped_call })
+    .meta({ id: 'RunSkippedCallEvent' }),
+  z
+    .object({ type: z.literal('run_status'), ...eventFields, ...runEventFields.run_status })
+    .meta({ id: 'RunStatusEvent' }),
+] as const;
+
 export const timelineEventSchema = z
   .discriminatedUnion('type', [
     discoverEventSchema,
@@ -82,6 +97,7 @@ export const timelineEventSchema = z
     holdEventSchema,
     fallbacksResetEventSchema,
     embeddedMessageEventSchema,
+    ...runEventSchemas,
   ])
   .meta({ id: 'TimelineEvent', description: 'More types may be added: skip those you do not know.' });
 export type TimelineEvent = z.infer<typeof timelineEventSchema>;

@@ -6,22 +6,30 @@ import { providerRules } from '../../../workers/core/checks/quality/provider-rul
 import { refBomb } from '../../support/schemas.ts';
 
 const tool = (name, input_schema = { type: 'object' }) => ({ name, description: 'Does a thing.', input_schema });
-const adapted = (schema, provider = 'openai') => adaptTools([tool('thing', schema)], provider).definitions[0].inputSchema;
+const adapted = (schema, provider = 'openai') =>
+  adaptTools([tool('thing', schema)], provider).definitions[0].inputSchema;
 const text = { type: 'string' };
 
 test('names are made acceptable and distinct, and lead back', () => {
   const names = ['shop.get', 'shop_get', 'shop get', '9lives', '', 'x'.repeat(100), `${'x'.repeat(100)}y`];
-  const { definitions, restore } = adaptTools([...names, 'shop.get'].map((name) => tool(name)), 'openai');
+  const { definitions, restore } = adaptTools(
+    [...names, 'shop.get'].map((name) => tool(name)),
+    'openai',
+  );
   for (const { name } of definitions) expect(name).toMatch(/^[A-Za-z_][\w-]{0,63}$/);
   expect(definitions.map(({ name }) => restore(name, {}).tool)).toEqual(names);
 });
 
 test("a field's name is changed only for a provider that needs it, and is changed back", () => {
-  const schema = { properties: { signals: { properties: { 'dev.ucp.buyer_ip': text }, required: ['dev.ucp.buyer_ip'] } } };
+  const schema = {
+    properties: { signals: { properties: { 'dev.ucp.buyer_ip': text }, required: ['dev.ucp.buyer_ip'] } },
+  };
   expect(adapted(schema, 'anthropic').properties.signals.required).toEqual(['dev.ucp.buyer_ip']);
   const { definitions, restore } = adaptTools([tool('thing', schema)], 'google');
   expect(definitions[0].inputSchema.properties.signals.required).toEqual(['dev_ucp_buyer_ip']);
-  expect(restore('thing', { signals: { dev_ucp_buyer_ip: '1' } }).arguments).toEqual({ signals: { 'dev.ucp.buyer_ip': '1' } });
+  expect(restore('thing', { signals: { dev_ucp_buyer_ip: '1' } }).arguments).toEqual({
+    signals: { 'dev.ucp.buyer_ip': '1' },
+  });
 });
 
 test("the model neither sees nor sets the protocol's meta, but keeps a vendor's", () => {
@@ -37,7 +45,11 @@ test('references and combinations are written out, and refused keywords become w
     $schema: 'https://json-schema.org/draft/2020-12/schema',
     allOf: [{ $ref: '#/$defs/base' }],
     oneOf: [{ properties: { sku: { type: ['string', 'null'], pattern: '\\S+' } }, required: ['sku'] }],
-    properties: { tags: { type: 'array' }, size: { type: 'int', enum: [1, 2] }, note: { anyOf: [text, { type: 'null' }] } },
+    properties: {
+      tags: { type: 'array' },
+      size: { type: 'int', enum: [1, 2] },
+      note: { anyOf: [text, { type: 'null' }] },
+    },
     required: ['ghost'],
     $defs: { base: { properties: { kind: { const: 'gift' } }, required: ['kind'] } },
   };
@@ -56,9 +68,17 @@ test('references and combinations are written out, and refused keywords become w
 
 test('a bomb or a cycle stays small', () => {
   const cycle = { properties: { a: { $ref: '#' }, b: { $ref: '#' }, c: { $ref: '#' } } };
-  const shared = { type: 'string', description: 'x'.repeat(1000), enum: Array.from({ length: 200 }, (_, n) => `${n}`.repeat(300)) };
-  const repeated = { properties: Object.fromEntries(Array.from({ length: 900 }, (_, n) => [n, { $ref: '#/$defs/a' }])), $defs: { a: shared } };
-  for (const schema of [refBomb(60), cycle, repeated]) expect(JSON.stringify(adapted(schema)).length).toBeLessThan(150_000);
+  const shared = {
+    type: 'string',
+    description: 'x'.repeat(1000),
+    enum: Array.from({ length: 200 }, (_, n) => `${n}`.repeat(300)),
+  };
+  const repeated = {
+    properties: Object.fromEntries(Array.from({ length: 900 }, (_, n) => [n, { $ref: '#/$defs/a' }])),
+    $defs: { a: shared },
+  };
+  for (const schema of [refBomb(60), cycle, repeated])
+    expect(JSON.stringify(adapted(schema)).length).toBeLessThan(150_000);
 });
 
 test("of too many tools, the protocol's own are kept", () => {
@@ -69,7 +89,21 @@ test("of too many tools, the protocol's own are kept", () => {
 });
 
 test('whatever the store sends, no rule about providers finds fault with the copy', async () => {
-  const keyword = fc.constantFrom('type', 'properties', 'items', 'required', 'enum', 'const', 'anyOf', 'oneOf', 'allOf', 'not', '$ref', 'a b', '__proto__');
+  const keyword = fc.constantFrom(
+    'type',
+    'properties',
+    'items',
+    'required',
+    'enum',
+    'const',
+    'anyOf',
+    'oneOf',
+    'allOf',
+    'not',
+    '$ref',
+    'a b',
+    '__proto__',
+  );
   const { schema } = fc.letrec((tie) => ({
     schema: fc.oneof(
       { maxDepth: 5 },

@@ -51,7 +51,12 @@ describe.each(Object.keys(CLIENTS))('%s', (client) => {
     server.will({ text: 'Roses are here.' });
     const pieces = [];
     const turn = await takeTurn(client, { onText: (text) => pieces.push(text) });
-    expect(turn).toMatchObject({ kind: 'answered', text: 'Roses are here.', calls: [], tokens: { input: 100, output: 20 } });
+    expect(turn).toMatchObject({
+      kind: 'answered',
+      text: 'Roses are here.',
+      calls: [],
+      tokens: { input: 100, output: 20 },
+    });
     expect(pieces).toEqual(['Roses a', 're here.']);
     expect(JSON.stringify(server.requests[0].headers)).toContain(KEY);
     expect(turn.exchanges).toMatchObject([{ transport: 'model', response: { status: 200 } }]);
@@ -120,12 +125,20 @@ test.each([
   ['chat', { reason: 'content_filter' }, /declined/],
   ['chat', { refusal: 'No.' }, /declined/],
   ['anthropic', { ...search, reason: 'refusal' }, /declined/],
-  ...['SAFETY', 'PROHIBITED_CONTENT', 'BLOCKLIST', 'SPII', 'RECITATION'].map((reason) => ['google', { reason }, /declined/]),
+  ...['SAFETY', 'PROHIBITED_CONTENT', 'BLOCKLIST', 'SPII', 'RECITATION'].map((reason) => [
+    'google',
+    { reason },
+    /declined/,
+  ]),
   ['google', sse({ promptFeedback: { blockReason: 'SAFETY' } }), /declined/],
   ['google', { reason: 'MALFORMED_FUNCTION_CALL' }, /did not write the call/],
   ['openrouter', { reason: 'content_filter' }, /declined/],
   ['openrouter', httpError(403, { error: { code: 403, message: 'Your input was flagged by moderation' } }), /declined/],
-  ['openrouter', { streamError: { error: { code: 400, message: 'No', metadata: { error_type: 'refusal' } } } }, /declined/],
+  [
+    'openrouter',
+    { streamError: { error: { code: 400, message: 'No', metadata: { error_type: 'refusal' } } } },
+    /declined/,
+  ],
   ['local', { text: '{"name": "shop_search", "arguments": {"query": "rose"}}' }, /did not write the call/],
   ['local', { text: "Sorry, I can't help with making purchases." }, /declined.*making purchases/],
 ])('%s: %j is a refusal', async (client, answer, words) => {
@@ -144,7 +157,12 @@ test.each([
   ['responses', /how fast/, 3, httpError(429, { error: { code: 'rate_limit_exceeded' } }, { 'retry-after-ms': '1' })],
   ['responses', /how fast/, 1, httpError(429, { error: { message: 'No' } }, { 'retry-after': '3600' })],
   ['responses', /credit/, 1, httpError(429, { error: { code: 'insufficient_quota', message: 'No' } })],
-  ['responses', /outage/, 3, { streamError: { type: 'response.failed', response: { error: { code: 'server_error', message: 'No' } } } }],
+  [
+    'responses',
+    /outage/,
+    3,
+    { streamError: { type: 'response.failed', response: { error: { code: 'server_error', message: 'No' } } } },
+  ],
   ['chat', /outage/, 3, httpError(500, { error: { message: 'No' } })],
   ['chat', /overloaded/, 3, httpError(503, { error: { message: 'No' } })],
   ['anthropic', /how fast/, 3, httpError(429, anthropicError('rate_limit_error'))],
@@ -162,7 +180,12 @@ test.each([
   ['workers', /daily allowance/, 1, workersError(429, 3036)],
   ['workers', /overloaded/, 3, workersError(429, 3040)],
   ['workers', /outage/, 3, workersError(408, 3007)],
-  ['local', /rejected.*exceeds the context/, 1, httpError(400, { error: { message: 'The prompt exceeds the context' } })],
+  [
+    'local',
+    /rejected.*exceeds the context/,
+    1,
+    httpError(400, { error: { message: 'The prompt exceeds the context' } }),
+  ],
   ['local', /overloaded.*server busy/, 3, httpError(503, { error: 'server busy' })],
   ['local', /not a model's/, 1, new Response('<html>Welcome</html>')],
 ])('%s: a provider error that says %s, after %i tries', async (client, words, tries, answer) => {
@@ -188,7 +211,9 @@ test('text arrives while the stream is open, and a reset then is a cut-off', asy
 
 test('a server that ignores `stream` is understood, and missing usage is estimated', async () => {
   const call = { id: 'call_1', type: 'function', function: { name: 'shop_search', arguments: '{"query":' } };
-  server.will(Response.json({ choices: [{ message: { role: 'assistant', tool_calls: [call] }, finish_reason: 'tool_calls' }] }));
+  server.will(
+    Response.json({ choices: [{ message: { role: 'assistant', tool_calls: [call] }, finish_reason: 'tool_calls' }] }),
+  );
   const turn = await takeTurn('local');
   expect(turn).toMatchObject({ calls: [{ tool: 'shop.search', arguments: null }], estimated: true });
   expect(turn.tokens.input).toBeGreaterThan(0);

@@ -21,14 +21,19 @@ function mostRepeated<Item>(items: Item[], keyOf: (item: Item) => string): { ite
 /** Points at the loop that used the turns. */
 export function turnLimitError(entries: readonly Entry[], maxTurns: number): RunError {
   const recent = sinceLastMessage(entries);
-  const errors = recent.flatMap((entry) => (entry.role === 'tool' && entry.error ? { ...entry.error, tool: entry.tool } : []));
+  const errors = recent.flatMap((entry) =>
+    entry.role === 'tool' && entry.error ? { ...entry.error, tool: entry.tool } : [],
+  );
   const calls = recent.flatMap((entry) => (entry.role === 'assistant' ? entry.calls : []));
   const error = mostRepeated(errors, ({ tool, code }) => `${tool} ${code}`);
   const call = mostRepeated(calls, ({ tool, arguments: args }) => `${tool} ${JSON.stringify(args)}`);
   if (error && error.times >= (call?.times ?? 0)) {
     const { tool, code, message } = error.item;
     const detail = `${clip(tool, 80)} failed ${error.times} times with ${code}: ${clip(message, 400)}`;
-    return { ...runEnding('turn_limit', { case: 'repeated_error', detail }), blame: MODELS_MISTAKES.has(code) ? 'model' : 'store' };
+    return {
+      ...runEnding('turn_limit', { case: 'repeated_error', detail }),
+      blame: MODELS_MISTAKES.has(code) ? 'model' : 'store',
+    };
   }
   if (call) {
     const { tool, arguments: args } = call.item;

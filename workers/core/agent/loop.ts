@@ -50,7 +50,8 @@ async function takeTurn({ journal, agent, signal, now, onText }: Drive): Promise
     duration_ms: ms,
     exchanges,
   };
-  const said = turn.kind === 'answered' ? [{ role: 'assistant' as const, text, calls: turn.calls, memory: turn.memory }] : [];
+  const said =
+    turn.kind === 'answered' ? [{ role: 'assistant' as const, text, calls: turn.calls, memory: turn.memory }] : [];
   const additions = { entries: said, events: [event] };
   const used = state.run.tokens.input + state.run.tokens.output - state.usedBefore.tokens;
   const { maxTokens } = state.limits;
@@ -72,7 +73,11 @@ function afterTurn(state: RunState, turn: Turn, ms: number): RunState {
   };
 }
 
-function endingOf(turn: Turn, state: RunState, secondAttempt: boolean): (Partial<Run> & Pick<Run, 'status'>) | undefined {
+function endingOf(
+  turn: Turn,
+  state: RunState,
+  secondAttempt: boolean,
+): (Partial<Run> & Pick<Run, 'status'>) | undefined {
   if (turn.kind === 'failed') return failure(turn.error);
   if (turn.kind === 'answered') return turn.calls.length === 0 ? { status: 'finished', answer: turn.text } : undefined;
   const outOfTurns = state.run.turns - state.usedBefore.turns >= state.limits.maxTurns;

@@ -36,7 +36,10 @@ export interface Journal {
   flush(): Promise<void>;
 }
 
-export type NewRun = Pick<RunSummary, 'id' | 'session_id' | 'comparison_id' | 'domain' | 'task' | 'model' | 'connection' | 'created_at'>;
+export type NewRun = Pick<
+  RunSummary,
+  'id' | 'session_id' | 'comparison_id' | 'domain' | 'task' | 'model' | 'connection' | 'created_at'
+>;
 
 const MAX_PROBLEMS = 100;
 
@@ -78,7 +81,9 @@ export function changeStatus(
   { entries = [], events = [] }: { entries?: Entry[]; events?: RunEvent[] } = {},
 ): void {
   const run = { ...state.run, pending: null, ...changes };
-  const next = hasEnded(run) ? { ...state, run, queue: state.sending ? state.queue.slice(0, 1) : [] } : { ...state, run };
+  const next = hasEnded(run)
+    ? { ...state, run, queue: state.sending ? state.queue.slice(0, 1) : [] }
+    : { ...state, run };
   journal.commit(next, { entries, events: [...events, { type: 'run_status', run }] });
 }
 

@@ -26,7 +26,8 @@ export async function sendNextCall(journal: Journal, shop: Shop, call: ToolCall,
   const tool = shop.tools.find(({ name }) => name === call.tool);
   if (!tool) return skip(journal, call, skippedCall('unknown_tool'));
   if (!call.arguments) return skip(journal, call, skippedCall('invalid_arguments'));
-  if (state.unsettled.includes(fingerprint(call))) return skip(journal, call, skippedCall('outcome_unknown', { case: 'repeat' }));
+  if (state.unsettled.includes(fingerprint(call)))
+    return skip(journal, call, skippedCall('outcome_unknown', { case: 'repeat' }));
   if (state.approved === false) return skip(journal, call, skippedCall('purchase_declined'));
 
   const allowed = state.limits.allowPurchase || state.approved === true;
@@ -49,7 +50,10 @@ export function settleInterruptedWrite(journal: Journal): void {
   const { sending, queue, unsettled } = journal.state;
   const [call] = queue;
   if (!sending || !call) return;
-  skip(journal, call, skippedCall('outcome_unknown'), { ...journal.state, unsettled: [...unsettled, fingerprint(call)] });
+  skip(journal, call, skippedCall('outcome_unknown'), {
+    ...journal.state,
+    unsettled: [...unsettled, fingerprint(call)],
+  });
 }
 
 function record(journal: Journal, call: ToolCall, reply: CallReply, ms: number): void {

@@ -56,5 +56,7 @@ export function outcomeOf(tool: string, reply: Seen): Outcome {
   if (id && (held === 'checkout' || held === 'booking')) return 'checkout_reached';
   if (held === 'cart' && (id || continueUrl)) return 'cart_created';
   if (!subject && continueUrl) return 'checkout_reached';
-  return subject === 'catalog' || /search/i.test(tool) || readProducts(reply.payload).length > 0 ? 'search_only' : 'none';
+  return subject === 'catalog' || /search/i.test(tool) || readProducts(reply.payload).length > 0
+    ? 'search_only'
+    : 'none';
 }

@@ -67,7 +67,8 @@ export const runEnding = defineNotes({
     },
   },
   token_limit: {
-    message: 'The run used its budget of tokens. Each tool definition and reply is sent to the model again on every turn.',
+    message:
+      'The run used its budget of tokens. Each tool definition and reply is sent to the model again on every turn.',
     fix: 'Return fewer results and fields, shorten the tool definitions, or raise max_tokens.',
   },
   no_webmcp_tools: {

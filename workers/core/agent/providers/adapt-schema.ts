@@ -43,13 +43,25 @@ function merged(raw: unknown, adaptation: Adaptation, depth: number): JsonObject
   if (depth > MAX_MERGE_DEPTH || adaptation.budget.exhausted) return {};
   if (!adaptation.budget.spend(sizeOf(schema))) return {};
   const { $ref, allOf, ...own } = schema;
-  const parts = [...(typeof $ref === 'string' ? [resolveRef(adaptation.root, $ref)] : []), ...asArray(allOf).slice(0, PARTS)];
+  const parts = [
+    ...(typeof $ref === 'string' ? [resolveRef(adaptation.root, $ref)] : []),
+    ...asArray(allOf).slice(0, PARTS),
+  ];
   return [...parts.map((part) => merged(part, adaptation, depth + 1)), own].reduce(combine);
 }
 
 /** What a part adds by itself, each time that it is written out. */
 function sizeOf({ properties, description, enum: values, default: usual, required, ...rest }: JsonObject): number {
-  const own = [Object.keys(asObject(properties)), Object.keys(rest), description, values, usual, required, rest.const, rest.pattern];
+  const own = [
+    Object.keys(asObject(properties)),
+    Object.keys(rest),
+    description,
+    values,
+    usual,
+    required,
+    rest.const,
+    rest.pattern,
+  ];
   return CHARACTERS_PER_PART + JSON.stringify(own).length;
 }
 

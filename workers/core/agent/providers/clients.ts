@@ -22,11 +22,19 @@ export async function createClient(access: ModelAccess, fetch: typeof globalThis
     case 'google':
       return (await import('@ai-sdk/google')).createGoogle(settings)(name);
     case 'openrouter':
-      return (await import('@openrouter/ai-sdk-provider')).createOpenRouter({ ...settings, compatibility: 'strict' }).chat(name);
+      return (await import('@openrouter/ai-sdk-provider'))
+        .createOpenRouter({ ...settings, compatibility: 'strict' })
+        .chat(name);
     case 'workers-ai': {
       // This client has no setting for its address.
-      const redirected: typeof fetch = (url, init) => fetch(String(url).replace(WORKERS_AI_ADDRESS, () => baseURL), init);
-      return (await import('workers-ai-provider')).createWorkersAI({ accountId: '-', apiKey, fetch: redirected }).chat(name);
+      const redirected: typeof fetch = (url, init) =>
+        fetch(
+          String(url).replace(WORKERS_AI_ADDRESS, () => baseURL),
+          init,
+        );
+      return (await import('workers-ai-provider'))
+        .createWorkersAI({ accountId: '-', apiKey, fetch: redirected })
+        .chat(name);
     }
     case 'openai-compatible': {
       const { createOpenAICompatible } = await import('@ai-sdk/openai-compatible');

@@ -23,10 +23,14 @@ const TROUBLES: [Trouble, number[], RegExp][] = [
   ['rate_limit', [429], /rate.?limit|RESOURCE_EXHAUSTED/i],
   ['bad_key', [401, 403], /API_KEY_INVALID|API key not valid|authentication_error/],
 ];
+const NORMAL_ENDS = new Set(['stop', 'tool-calls', 'other']);
 const PASSING = new Set<Trouble>(['rate_limit', 'overloaded', 'outage']);
 
 export function providerError(trouble: Exclude<Trouble, 'refusal'>, detail: string): RunError {
-  return { ...runEnding('provider_error', { case: trouble === 'outage' ? undefined : trouble, detail }), blame: 'provider' };
+  return {
+    ...runEnding('provider_error', { case: trouble === 'outage' ? undefined : trouble, detail }),
+    blame: 'provider',
+  };
 }
 
 export function modelRefusal(kind?: 'empty' | 'malformed_call', detail?: string): RunError {
@@ -47,7 +51,9 @@ export function diagnose(reply: Reply, heard: Heard | undefined): Verdict {
   const reason = raw ? `The provider gave the reason ${clip(raw, 60)}.` : undefined;
   if (unified === 'content-filter') return { kind: 'failed', error: modelRefusal(undefined, reason) };
   if (raw === 'MALFORMED_FUNCTION_CALL') return { kind: 'failed', error: modelRefusal('malformed_call') };
-  if ((unified === 'stop' || unified === 'tool-calls' || (unified === 'other' && raw)) && !reply.error) return { kind: 'whole' };
+  // OpenRouter's client makes up a normal end for any stream with a call in it, so the provider has to have given one.
+  const saidItEnded = raw ? raw !== 'error' : heard.text.includes('"response.completed"');
+  if (saidItEnded && NORMAL_ENDS.has(unified ?? '') && !reply.error) return { kind: 'whole' };
   if (!/^(?:data|event):|^\s*[[{]/m.test(heard.text) && heard.text.trim() !== '') {
     return { kind: 'failed', error: providerError('rejected', `Its answer is not a model's: ${quoted(heard.text)}`) };
   }

@@ -28,7 +28,12 @@ export function modelAgent(env: Environment, access: ModelAccess, systemPrompt: 
     const wire = new Wire(env, access.baseUrl);
     const client = await createClient(access, wire.fetch);
     const prompt = toPrompt(systemPrompt, turn.entries, turn.secondAttempt);
-    const request = { prompt, tools: toolbox.definitions, abortSignal: turn.signal, ...requestSettings(access, turn.secondAttempt) };
+    const request = {
+      prompt,
+      tools: toolbox.definitions,
+      abortSignal: turn.signal,
+      ...requestSettings(access, turn.secondAttempt),
+    };
     const { reply, verdict } = await askPatiently(client, wire, request, turn);
     const text = wire.mask(clip(textOf(reply), MAX_TURN_CHARACTERS));
     const ending = verdict.kind === 'whole' ? interpret(reply, text, toolbox, turn) : { ...wire.mask(verdict), text };
@@ -63,7 +68,10 @@ async function askPatiently(
 
 async function ask(client: Client, wire: Wire, request: ClientRequest, onText: TurnRequest['onText']): Promise<Reply> {
   const failed = (error: unknown): Reply => ({ content: [], error });
-  const streamed = await Promise.resolve(client.doStream(request)).then(({ stream }) => readStream(stream, onText), failed);
+  const streamed = await Promise.resolve(client.doStream(request)).then(
+    ({ stream }) => readStream(stream, onText),
+    failed,
+  );
   const ignoredStreaming = wire.last?.status === 200 && /^\s*\{/.test(wire.last.text);
   if (!ignoredStreaming || streamed.content.length > 0) return streamed;
   wire.replayOnce();
@@ -73,7 +81,9 @@ async function ask(client: Client, wire: Wire, request: ClientRequest, onText: T
 /** Undefined when the attempts are used up, or the provider asks for a longer wait than a person would sit through. */
 function waitBefore(attempt: number, heard: Heard | undefined): number | undefined {
   const usual = RETRY_WAITS_MS[attempt];
-  const asked = Number(heard?.headers.get('retry-after-ms') ?? Number(heard?.headers.get('retry-after') ?? undefined) * 1000);
+  const asked = Number(
+    heard?.headers.get('retry-after-ms') ?? Number(heard?.headers.get('retry-after') ?? undefined) * 1000,
+  );
   if (usual === undefined || asked > LONGEST_WAIT_MS) return undefined;
   return Number.isNaN(asked) ? usual : asked;
 }

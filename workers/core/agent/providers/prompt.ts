@@ -7,7 +7,10 @@ export type Part = Extract<
   { type: 'text' | 'reasoning' | 'tool-call' }
 >;
 
-const NOT_RUN: Pick<ToolEntry, 'text' | 'error'> = { text: 'The run stopped before this call had a reply.', error: null };
+const NOT_RUN: Pick<ToolEntry, 'text' | 'error'> = {
+  text: 'The run stopped before this call had a reply.',
+  error: null,
+};
 const BE_BRIEF = 'Your last answer was cut off and has been discarded. Keep the next one short.';
 
 /** Providers demand a result straight after each call, so results are placed by their call, not by when they came. */

@@ -20,7 +20,7 @@ export async function readStream(stream: Stream, onText: (text: string) => void)
   const reply: Reply = { content: [] };
   const blocks = new Map<string, Prose>();
   const extend = (type: Prose['type'], id: string, text: string, metadata: Prose['providerMetadata']): void => {
-    const block = blocks.get(type + id) ?? { type, text: '' };
+    const block: Prose = blocks.get(type + id) ?? { type, text: '' };
     if (!blocks.has(type + id)) reply.content.push(block);
     blocks.set(type + id, block);
     block.text += text;
