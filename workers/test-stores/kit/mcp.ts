@@ -30,7 +30,7 @@ export async function serveMcp(request: Request, visit: StoreVisit): Promise<Res
     );
   }
   const refusals: Wire[] = [];
-  const response = await answer(request, parsedBody, () => serverFor(request, visit, refusals));
+  const response = await answer(acceptingBoth(request), parsedBody, () => serverFor(request, visit, refusals));
   // UCP wants its own errors under their HTTP status, where the SDK answers 200. Invalid params is MCP's error.
   const [refusal] = refusals;
   const status = refusal && refusal.rpcCode !== -32602 ? refusal.status : response.status;
@@ -38,6 +38,12 @@ export async function serveMcp(request: Request, visit: StoreVisit): Promise<Res
     status,
     headers: { ...Object.fromEntries(response.headers), ...refusal?.headers },
   });
+}
+
+/** The SDK refuses a client that accepts only JSON, as Shopify's does, although JSON is all that we send. */
+function acceptingBoth({ url, method, headers }: Request): Request {
+  const accept = 'application/json, text/event-stream';
+  return new Request(url, { method, headers: { ...Object.fromEntries(headers), accept } });
 }
 
 async function answer(request: Request, parsedBody: unknown, create: () => Server): Promise<Response> {
