@@ -1,0 +1,113 @@
+import { z } from 'zod';
+import { domainSchema, failureSchema, gradeSchema, jsonObjectSchema, scoreFields, visitFields } from './common.ts';
+
+export const auditInputSchema = z
+  .strictObject({
+    domain: domainSchema,
+    query: z
+      .string()
+      .min(1)
+      .max(256)
+      .optional()
+      .meta({ description: 'What to search for, before the built-in words.' }),
+    item_id: z
+      .string()
+      .min(1)
+      .max(1024)
+      .optional()
+      .meta({ description: 'The item to buy, for a store with no catalogue.' }),
+    allow_purchase: z.boolean().optional().meta({ description: 'Place a real order, paying with `payment`.' }),
+    payment: jsonObjectSchema.optional().meta({ description: 'A payment instrument, or `{instruments: [...]}`.' }),
+    disabled_rules: z.array(z.string().max(64)).max(256).optional().meta({ description: 'Rule ids to switch off.' }),
+    ...visitFields,
+  })
+  .meta({ id: 'AuditInput' });
+export type AuditInput = z.infer<typeof auditInputSchema>;
+
+const transportSchema = z.enum(['mcp', 'rest']);
+
+const journeyStepSchema = z.object({
+  step: z.enum(['search', 'product', 'cart', 'checkout', 'details', 'shipping', 'ready', 'order']),
+  transport: transportSchema,
+  status: z.enum(['pass', 'fail', 'skip']),
+  detail: z.string(),
+  exchange_id: z.string().nullable(),
+});
+export type JourneyStep = z.infer<typeof journeyStepSchema>;
+
+const ruleFields = { rule: z.string(), title: z.string() };
+
+const findingSchema = z
+  .object({
+    ...ruleFields,
+    severity: z.enum(['error', 'warning', 'info']),
+    message: z.string(),
+    fix: z.string(),
+    spec: z.string(),
+    path: z
+      .string()
+      .meta({ description: 'A JSON path into the payload, the profile or the tool list; `$` for all of it.' }),
+    exchange_id: z.string().nullable().meta({ description: 'The first exchange that shows it.' }),
+    transports: z.array(transportSchema).meta({ description: 'Where it was seen; empty for the profile.' }),
+    occurrences: z.int(),
+  })
+  .meta({ id: 'Finding' });
+export type Finding = z.infer<typeof findingSchema>;
+
+const costSchema = z.object({
+  tokens: z.int().meta({ description: 'The tool list, and every reply of the journey over one transport.' }),
+  method: z.string(),
+  tools: z.array(
+    z.object({
+      name: z.string().meta({ description: 'A tool, or `tools/list`.' }),
+      calls: z.int(),
+      tokens: z.int(),
+      heaviest_fields: z.array(z.object({ path: z.string(), tokens: z.int() })),
+    }),
+  ),
+});
+export type Cost = z.infer<typeof costSchema>;
+
+export const auditReportSchema = z
+  .object({
+    ok: z.boolean().meta({ description: 'True when no finding is an error.' }),
+    failure: failureSchema.optional().meta({ description: 'Why the store could not be audited at all.' }),
+    domain: z.string(),
+    version: z.string().nullable(),
+    ...scoreFields,
+    reached: z.enum(['none', 'search', 'product', 'cart', 'checkout', 'order']),
+    journey: z.array(journeyStepSchema),
+    findings: z.array(findingSchema).meta({ description: 'Errors first.' }),
+    passed: z.array(z.object(ruleFields)),
+    not_checked: z.array(z.object({ ...ruleFields, reason: z.string() })),
+    disabled_rules: z.array(z.string()),
+    cost: costSchema,
+    left_behind: z
+      .array(z.object({ kind: z.enum(['cart', 'checkout', 'booking', 'order']), id: z.string() }))
+      .meta({ description: 'Orders placed, and whatever the store would not cancel.' }),
+    requests: z.int(),
+    started_at: z.string(),
+    duration_ms: z.number(),
+  })
+  .meta({ id: 'AuditReport' });
+export type AuditReport = z.infer<typeof auditReportSchema>;
+
+export const auditProgressSchema = z.object({
+  requests: z.int(),
+  activity: z.string().meta({ description: 'The latest call, such as `create_checkout over MCP`.' }),
+  journey: z.array(journeyStepSchema).meta({ description: 'The steps taken so far.' }),
+});
+export type AuditProgress = z.infer<typeof auditProgressSchema>;
+
+/** An audit as the API holds it. What only a report has is null or empty until it has finished. */
+export const auditSchema = auditReportSchema
+  .extend({
+    id: z.string(),
+    status: z.enum(['queued', 'running', 'finished', 'failed']),
+    ok: z.boolean().nullable(),
+    grade: gradeSchema.nullable(),
+    score: z.number().nullable(),
+    progress: auditProgressSchema.optional(),
+  })
+  .meta({ id: 'Audit' });
+export type Audit = z.infer<typeof auditSchema>;
