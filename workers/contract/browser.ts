@@ -1,5 +1,12 @@
 import { z } from 'zod';
-import { domainSchema, exchangeSchema, outcomeFields, timestampSchema, visitFields } from './common.ts';
+import {
+  domainSchema,
+  exchangeSchema,
+  jsonObjectSchema,
+  outcomeFields,
+  timestampSchema,
+  visitFields,
+} from './common.ts';
 import { noteSchema } from './discover.ts';
 import { qualitySchema, toolSchema } from './tools.ts';
 
@@ -57,17 +64,17 @@ export const browserStatusSchema = z
   .meta({ id: 'BrowserStatus' });
 export type BrowserStatus = z.infer<typeof browserStatusSchema>;
 
-export const embeddedMessageSchema = z
+const checkoutMessageSchema = z
   .object({
-    from: z.enum(['store', 'host']),
+    direction: z.enum(['from_store', 'to_store']),
     channel: z.enum(['window', 'port']),
     method: z.string().max(256).meta({ description: 'For a reply, the method that it answers.' }),
     kind: z.enum(['request', 'notification', 'result', 'error']),
-    body: z.unknown().meta({ description: 'The JSON-RPC message, with credentials masked.' }),
+    message: jsonObjectSchema.meta({ description: 'The JSON-RPC message, with credentials masked.' }),
     at: timestampSchema,
   })
-  .meta({ id: 'EmbeddedMessage' });
-export type EmbeddedMessage = z.infer<typeof embeddedMessageSchema>;
+  .meta({ id: 'CheckoutMessage' });
+export type CheckoutMessage = z.infer<typeof checkoutMessageSchema>;
 
 export const embeddedInputSchema = z
   .strictObject({
@@ -99,7 +106,7 @@ export const embeddedReplySchema = z
     ...outcomeFields,
     framing: framingSchema,
     handshake: z.object({ ready: z.boolean(), upgraded: z.boolean(), delegate: z.array(z.string()) }),
-    messages: z.array(embeddedMessageSchema),
+    messages: z.array(checkoutMessageSchema),
     exchanges: z.array(exchangeSchema),
   })
   .meta({ id: 'EmbeddedReply' });

@@ -1,4 +1,4 @@
-import type { EmbeddedMessage } from '../../../contract/browser.ts';
+import type { CheckoutMessage } from '../../../contract/browser.ts';
 import type { Failure } from '../../../contract/common.ts';
 import { ecpFailure } from '../../failures/ecp.ts';
 import { asArray, asObject, asString, isObject, type JsonObject } from '../../json.ts';
@@ -16,13 +16,13 @@ import {
 } from './messages.ts';
 import { DELEGATIONS, type Delegation, type EmbeddedOffer } from './offer.ts';
 
-export type Channel = EmbeddedMessage['channel'];
+export type Channel = CheckoutMessage['channel'];
 
 /** What the host needs from whatever holds the frame: our web page, or a headless browser. */
 export interface FrameLink {
   /** With `upgrade`, adds a new MessagePort to the message as `result.upgrade.port` and listens on its other end. */
   post(message: JsonObject | string, channel: Channel, upgrade: boolean): void;
-  record(message: EmbeddedMessage): void;
+  record(message: CheckoutMessage): void;
   now(): number;
 }
 
@@ -110,7 +110,10 @@ export class EmbeddedHost {
     if (!message) return;
     this.#received += 1;
     const { id, method, body } = message;
-    this.#record('store', channel, method, id === undefined ? 'notification' : 'request', body);
+    this.#record(
+      { direction: 'from_store', channel, method, kind: id === undefined ? 'notification' : 'request' },
+      body,
+    );
     if (method === 'ec.ready' && (id === undefined || body.jsonrpc !== '2.0')) this.#stumble = 'malformed';
     else if (id !== undefined) this.#onRequest({ ...message, id, channel });
     else if (method === 'ec.error' || this.#isLive(channel)) this.#onNotification(message);
@@ -205,19 +208,13 @@ export class EmbeddedHost {
   }
 
   #reply(request: Request, kind: 'result' | 'error', body: JsonObject, upgrade = false): void {
-    this.#record('host', request.channel, request.method, kind, body);
+    this.#record({ direction: 'to_store', channel: request.channel, method: request.method, kind }, body);
     this.#link.post(request.asText ? JSON.stringify(body) : body, request.channel, upgrade);
   }
 
-  #record(
-    from: 'store' | 'host',
-    channel: Channel,
-    method: string,
-    kind: EmbeddedMessage['kind'],
-    body: unknown,
-  ): void {
+  #record(about: Omit<CheckoutMessage, 'message' | 'at'>, body: JsonObject): void {
     const at = new Date(this.#link.now()).toISOString();
-    this.#link.record({ from, channel, method, kind, body: asObject(maskCredentials(body, this.#tokens)), at });
+    this.#link.record({ ...about, message: asObject(maskCredentials(body, this.#tokens)), at });
   }
 
   #update(change: Partial<HostState>): void {

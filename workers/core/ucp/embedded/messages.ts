@@ -1,5 +1,6 @@
 import { asObject, asString, isObject, type JsonObject, objectsIn } from '../../json.ts';
 import { limits } from '../../limits.ts';
+import { MASK } from '../../net/secrets.ts';
 
 export type RequestId = string | number;
 
@@ -12,7 +13,6 @@ export interface FrameMessage {
   asText: boolean;
 }
 
-const MASK = '[masked]';
 const SECRET_KEY = /^(?:credential|cryptogram|cvc|cvv|ec_auth|authorization)$|(?:token|secret|password)$/i;
 
 /** Reads what a frame posted. Pages post other things too (analytics, resizing), and those give undefined. */

@@ -11,6 +11,8 @@ export const DELEGATIONS = [
 export type Delegation = (typeof DELEGATIONS)[number];
 
 export const FRAME_SANDBOX = 'allow-scripts allow-forms allow-same-origin';
+/** How long a frame that has loaded may take to shake hands. */
+export const HANDSHAKE_MS = 5000;
 
 /** A checkout that can be embedded, and the parts of it that the host asks to take over. */
 export interface EmbeddedOffer {

@@ -1,0 +1,83 @@
+import type { BrowserContext, Page } from '@cloudflare/puppeteer';
+import polyfill from '@mcp-b/webmcp-polyfill/iife' with { type: 'text' };
+import { asArray, asObject, asString, type JsonObject, objectsIn } from '../core/json.ts';
+import { limits } from '../core/limits.ts';
+import { parseJson } from '../core/net/parse-json.ts';
+import { clip } from '../core/text.ts';
+import watcher from './in-page/webmcp.page.js' with { type: 'text' };
+import type { RegisteredTool, Sighting } from './verdict.ts';
+import { ignore } from './waiting.ts';
+
+export const TOO_LARGE = Symbol('too large');
+
+/** The polyfill leaves a native API in place. */
+const PREPARATION = `(() => { ${polyfill}\n})();\n${watcher}`;
+const SOURCES = ['script', 'form', 'navigator'] as const;
+
+export async function newWatchedPage(context: BrowserContext): Promise<Page> {
+  const page = await context.newPage();
+  // Nobody is there to agree to a question, but a page may not hold us with "Leave this site?".
+  page.on(
+    'dialog',
+    (dialog) => void (dialog.type() === 'beforeunload' ? dialog.accept() : dialog.dismiss()).catch(ignore),
+  );
+  page.on('popup', (popup) => void popup?.close().catch(ignore));
+  await Promise.all([page.setViewport({ width: 1200, height: 750 }), page.evaluateOnNewDocument(PREPARATION)]);
+  return page;
+}
+
+/** What the page shows at this moment. Rejects while it is between two documents. */
+export async function look(page: Page): Promise<Sighting> {
+  const answer = await ask(page, 'look()');
+  const seen = answer === TOO_LARGE ? { loaded: true, secure: true, touched: true } : answer;
+  const tools = objectsIn(seen.tools);
+  return {
+    documentId: Number(seen.documentId ?? 0),
+    title: clip(asString(seen.title) ?? ''),
+    secure: seen.secure === true,
+    native: seen.native === true,
+    touched: seen.touched === true,
+    legacy: seen.legacy === true,
+    loaded: seen.loaded === true,
+    timersPending: seen.timersPending === true,
+    rejections: asArray(seen.rejections)
+      .slice(0, 5)
+      .map((text) => clip(String(text), 300)),
+    listingError: asString(seen.listingError),
+    tooLarge: answer === TOO_LARGE || tools.length > limits.tools,
+    tools: tools.slice(0, limits.tools).map(readTool),
+  };
+}
+
+/** The tool's result as the text that the browser gives, or the message of what it threw. */
+export async function execute(
+  page: Page,
+  name: string,
+  input: JsonObject,
+): Promise<{ text?: string; error?: string } | typeof TOO_LARGE> {
+  const answer = await ask(page, `call(${JSON.stringify(name)}, ${JSON.stringify(JSON.stringify(input))})`);
+  return answer === TOO_LARGE ? answer : { text: asString(answer.text), error: asString(answer.error) };
+}
+
+/** The page can tamper with anything that our script calls, so its answer is sized in the page and checked here. */
+async function ask(page: Page, call: string): Promise<JsonObject | typeof TOO_LARGE> {
+  const text: unknown = await page.evaluate(`(async () => {
+    const text = await window[Symbol.for('cartwright')].${call};
+    return typeof text === 'string' && text.length <= ${limits.replyBytes} ? text : null;
+  })()`);
+  const parsed = typeof text === 'string' ? parseJson(text) : undefined;
+  return parsed?.ok ? asObject(parsed.value) : TOO_LARGE;
+}
+
+function readTool({ name, description, inputSchema, source, needsPerson }: JsonObject): RegisteredTool {
+  // Early builds of the API give the schema as JSON text.
+  const parsed = typeof inputSchema === 'string' ? parseJson(inputSchema) : undefined;
+  return {
+    name: asString(name) ?? '',
+    description: asString(description) ?? '',
+    // In WebMCP, a tool with no schema takes no arguments.
+    input_schema: parsed?.ok ? parsed.value : (inputSchema ?? { type: 'object', properties: {} }),
+    source: SOURCES.find((known) => known === source) ?? 'script',
+    needsPerson: needsPerson === true,
+  };
+}

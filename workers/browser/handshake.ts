@@ -1,0 +1,67 @@
+import type { Page } from '@cloudflare/puppeteer';
+import type { CheckoutMessage, EmbeddedReply } from '../contract/browser.ts';
+import type { Failure } from '../contract/common.ts';
+import { ecpFailure } from '../core/failures/ecp.ts';
+import { objectsIn } from '../core/json.ts';
+import { parseJson } from '../core/net/parse-json.ts';
+import { EmbeddedHost } from '../core/ucp/embedded/host.ts';
+import { type EmbeddedOffer, FRAME_SANDBOX, frameUrl, HANDSHAKE_MS } from '../core/ucp/embedded/offer.ts';
+import carrier from './in-page/checkout-frame.page.js' with { type: 'text' };
+import { pause, promptly } from './waiting.ts';
+
+export type Handshake = Pick<EmbeddedReply, 'failure' | 'handshake' | 'messages'>;
+
+/** After the handshake, how long to listen for `ec.start`. */
+const START_MS = 1500;
+const POLL_MS = 25;
+const MAX_MESSAGES = 40;
+
+/** Frames a checkout in the blank page at `hostUrl` and shakes hands. It presses nothing and declines every request. */
+export async function shakeHands(
+  page: Page,
+  hostUrl: string,
+  offer: EmbeddedOffer,
+  timeoutMs: number,
+): Promise<Handshake> {
+  const frame = (method: string, ...input: unknown[]): Promise<unknown> =>
+    promptly(
+      page.evaluate(
+        `window[Symbol.for('cartwright.frame')].${method}(...JSON.parse(${JSON.stringify(JSON.stringify(input))}))`,
+      ),
+    );
+  const messages: CheckoutMessage[] = [];
+  const outbox: unknown[][] = [];
+  const host = new EmbeddedHost(offer, {
+    post: (...posted) => void outbox.push(posted),
+    record: (message) => void messages.push(message),
+    now: Date.now,
+  });
+  await page.goto(hostUrl);
+  await page.evaluate(carrier);
+  await frame('open', frameUrl(offer), FRAME_SANDBOX);
+
+  let deadline = Date.now() + timeoutMs;
+  let loaded = false;
+  while (Date.now() < deadline && !host.state.checkout && !host.state.failure && messages.length < MAX_MESSAGES) {
+    await pause(POLL_MS);
+    const events = parseJson(String(await frame('take')));
+    for (const event of objectsIn(events.ok && events.value)) {
+      loaded ||= event.loaded === true;
+      if (event.channel === 'window') host.receiveFromWindow(event.data, String(event.origin));
+      if (event.channel === 'port') host.receiveFromPort(event.data);
+    }
+    if (host.state.pending) host.decline();
+    for (const posted of outbox.splice(0)) await frame('post', ...posted, new URL(offer.url).origin);
+    if (loaded) deadline = Math.min(deadline, Date.now() + HANDSHAKE_MS);
+    if (host.state.phase === 'connected') deadline = Math.min(deadline, Date.now() + START_MS);
+  }
+  const { ready, upgraded, delegate } = host.state;
+  return { failure: failureOf(host, loaded), handshake: { ready, upgraded, delegate }, messages };
+}
+
+function failureOf(host: EmbeddedHost, loaded: boolean): Failure | undefined {
+  const { phase, ready, failure } = host.state;
+  if (phase === 'ended') return failure;
+  if (phase !== 'waiting') return undefined;
+  return loaded || ready ? host.handshakeFailure() : ecpFailure('no_handshake', { case: 'not_loaded' });
+}

@@ -1,0 +1,197 @@
+import type { BrowserStatus } from '../contract/browser.ts';
+import type { Failure } from '../contract/common.ts';
+import { pageAdvice, webmcpFailure } from '../core/failures/webmcp.ts';
+import { guardPurchase } from '../core/inspect/purchase-guard.ts';
+import type { JsonObject } from '../core/json.ts';
+import { Refusal } from '../core/refusal.ts';
+import { clip } from '../core/text.ts';
+import type { EmbeddedOffer } from '../core/ucp/embedded/offer.ts';
+import { type Handshake, shakeHands } from './handshake.ts';
+import { Seat } from './seat.ts';
+import { type SlotRules, Slots } from './slots.ts';
+import type { PageReading, StorePage, ToolOutcome } from './store-page.ts';
+import type { PageTarget } from './target.ts';
+import type { Resolver } from './traffic.ts';
+import type { RegisteredTool } from './verdict.ts';
+import { ignore } from './waiting.ts';
+import { LaunchError, type WarmBrowsers } from './warm-browsers.ts';
+
+export interface PageRequest {
+  /** The workspace or guest. Visitors take turns in the queue, and never share a page. */
+  visitor: string;
+  /** Requests of one session share a page. */
+  session?: string | undefined;
+  target: PageTarget;
+  timeoutMs: number;
+  /** An agent's page has to outlast a model's turn, so it is slower to yield its slot. */
+  patient?: boolean | undefined;
+}
+
+export interface PoolOptions {
+  rules: SlotRules;
+  browsers: WarmBrowsers;
+  env: Resolver;
+  /** Told how long a visitor held a slot. */
+  onUsed(visitor: string, ms: number): void;
+}
+
+/** `failure` alone when no page could be had. */
+export type Served<T> = Partial<T> & { failure?: Failure | undefined; queuedMs: number };
+export type ShownPage = PageReading & { screenshot: string | null };
+export type CalledTool = ToolOutcome & { tool?: RegisteredTool };
+
+const IDLE_GRACE_MS = 2000;
+const PATIENT_GRACE_MS = 60_000;
+const REMEMBERED_SESSIONS = 1000;
+
+/** Serves pages from a fixed number of slots, and keeps each session's page between its calls. */
+export class PagePool {
+  readonly #options: PoolOptions;
+  readonly #slots: Slots;
+  readonly #kept = new Map<string, Seat>();
+  readonly #turns = new Map<string, Promise<unknown>>();
+  /** The site that each recent session last had open, to tell it when its cart is gone. */
+  readonly #lastSite = new Map<string, string>();
+
+  constructor(options: PoolOptions) {
+    this.#options = options;
+    this.#slots = new Slots(options.rules);
+  }
+
+  status(visitor: string): Omit<BrowserStatus, 'installed'> {
+    const { rules, browsers } = this.#options;
+    return { slots: rules.slots, ...this.#slots.status(visitor), warm: browsers.ready, wait_ms: rules.waitMs };
+  }
+
+  read(request: PageRequest, wanted: { reload?: boolean; screenshot?: boolean }): Promise<Served<ShownPage>> {
+    return this.#serve(request, async (seat) => {
+      const [page, reading] = await this.#open(seat, request, wanted.reload);
+      const screenshot = wanted.screenshot && reading.sighting ? await page.screenshot() : null;
+      if (reading.failure) await seat.clear();
+      return { ...reading, screenshot };
+    });
+  }
+
+  call(request: PageRequest, name: string, input: JsonObject, allowPurchase: boolean): Promise<Served<CalledTool>> {
+    return this.#serve<CalledTool>(request, async (seat) => {
+      const [page, { failure, sighting, advice: all }] = await this.#open(seat, request);
+      const advice = all.filter(({ code }) => code === 'page_reopened');
+      if (failure) return seat.clear().then(() => ({ failure, advice }));
+      const tool = sighting?.tools.find((candidate) => candidate.name === name);
+      if (!tool) {
+        const detail = `It has: ${clip(sighting?.tools.map((other) => other.name).join(', ') ?? '', 400)}.`;
+        return { failure: webmcpFailure('tool_not_found', { detail }), advice };
+      }
+      const { testStore, site } = request.target;
+      guardPurchase(tool, { testStore: testStore && page.url.startsWith(site), allowPurchase });
+      const outcome = await page.call(tool, input, request.timeoutMs);
+      if (outcome.failure?.code === 'outcome_unknown') await seat.clear();
+      return { ...outcome, tool, advice: [...advice, ...outcome.advice] };
+    });
+  }
+
+  probe(request: PageRequest, offer: EmbeddedOffer, hostUrl: string): Promise<Served<Handshake>> {
+    return this.#serve({ ...request, session: undefined }, async (seat) => {
+      const { tab } = await seat.tabFor(request.target, hostUrl);
+      return shakeHands(tab.page, hostUrl, offer, request.timeoutMs);
+    });
+  }
+
+  /** A session's page as it is now, if it has one. Opens nothing. */
+  peek(visitor: string, session: string): Promise<ShownPage | undefined> {
+    return this.#inTurn(keyOf(visitor, session), async () => {
+      const page = (await this.#kept.get(keyOf(visitor, session))?.current)?.page;
+      return page && { ...(await page.readAsItIs()), screenshot: await page.screenshot() };
+    }).catch(ignore);
+  }
+
+  close(visitor: string, session: string): Promise<void> {
+    const key = keyOf(visitor, session);
+    return this.#inTurn(key, async () => {
+      this.#lastSite.delete(key);
+      await this.#kept.get(key)?.lease?.end();
+    });
+  }
+
+  async #open(seat: Seat, request: PageRequest, reload = false): Promise<[StorePage, PageReading]> {
+    const { visitor, session, target, timeoutMs } = request;
+    const key = session && keyOf(visitor, session);
+    const lost = key && !seat.holds(target) && this.#lastSite.get(key) === target.site;
+    const { page } = await seat.tabFor(target);
+    const reading = await page.read(target, timeoutMs, reload);
+    if (lost && !reload && !reading.failure) reading.advice.push(pageAdvice('page_reopened'));
+    if (key && !reading.failure) this.#remember(key, target.site);
+    return [page, reading];
+  }
+
+  #remember(key: string, site: string): void {
+    this.#lastSite.delete(key);
+    this.#lastSite.set(key, site);
+    const [oldest = ''] = this.#lastSite.keys();
+    if (this.#lastSite.size > REMEMBERED_SESSIONS) this.#lastSite.delete(oldest);
+  }
+
+  #serve<T extends object>(request: PageRequest, work: (seat: Seat) => Promise<T>): Promise<Served<T>> {
+    const key = request.session && keyOf(request.visitor, request.session);
+    return this.#inTurn(key, async () => {
+      const askedAt = Date.now();
+      const seat = await this.#seat(request.visitor, key);
+      const queuedMs = Date.now() - askedAt;
+      if (!seat) return { failure: webmcpFailure('browsers_busy'), queuedMs } as Served<T>;
+      try {
+        return { ...(await survivingOneCrash(seat, work)), queuedMs } as Served<T>;
+      } finally {
+        const graceMs = request.patient ? PATIENT_GRACE_MS : Math.min(IDLE_GRACE_MS, this.#options.rules.waitMs / 4);
+        if (key && seat.current) seat.lease?.rest(graceMs);
+        else void seat.lease?.end();
+      }
+    });
+  }
+
+  async #seat(visitor: string, key: string | undefined): Promise<Seat | undefined> {
+    const kept = key ? this.#kept.get(key) : undefined;
+    if (kept?.lease?.resume()) return kept;
+    const seat = new Seat(this.#options.browsers, this.#options.env);
+    let seatedAt = 0;
+    seat.lease = await this.#slots.acquire(visitor, async () => {
+      if (key && this.#kept.get(key) === seat) this.#kept.delete(key);
+      this.#options.onUsed(visitor, Date.now() - seatedAt);
+      await seat.clear();
+    });
+    seatedAt = Date.now();
+    if (key && seat.lease) this.#kept.set(key, seat);
+    return seat.lease && seat;
+  }
+
+  /** One thing at a time on a session's page. */
+  #inTurn<T>(key: string | undefined, work: () => Promise<T>): Promise<T> {
+    if (!key) return work();
+    const result = (this.#turns.get(key) ?? Promise.resolve()).then(work);
+    const turn = result.catch(ignore).then(() => {
+      if (this.#turns.get(key) === turn) this.#turns.delete(key);
+    });
+    this.#turns.set(key, turn);
+    return result;
+  }
+}
+
+function keyOf(visitor: string, session: string): string {
+  return JSON.stringify([visitor, session]);
+}
+
+/** Browsers crash and are recycled by the platform. Work throws only before it has had any effect, so it can be redone. */
+async function survivingOneCrash<T>(seat: Seat, work: (seat: Seat) => Promise<T>): Promise<T | { failure: Failure }> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await work(seat);
+    } catch (error) {
+      if (error instanceof Refusal) throw error;
+      console.warn('A browser failed:', String(error instanceof LaunchError ? error.cause : error));
+      await seat.clear();
+      if (error instanceof LaunchError && (attempt > 1 || error.failure.code === 'browsers_busy')) {
+        return { failure: error.failure };
+      }
+      if (attempt > 1) return { failure: webmcpFailure('browsers_busy', { case: 'crashed' }) };
+    }
+  }
+}

@@ -1,0 +1,63 @@
+import type { CDPSession, Protocol } from '@cloudflare/puppeteer';
+import type { Environment } from '../core/environment.ts';
+import { vetUrl } from '../core/net/guard.ts';
+import { clip } from '../core/text.ts';
+import type { PageTarget } from './target.ts';
+import { ignore, promptly } from './waiting.ts';
+import type { Tab } from './warm-browsers.ts';
+
+type Paused = Protocol.Fetch.RequestPausedEvent;
+export type Resolver = Pick<Environment, 'resolve' | 'cache'>;
+
+export interface Traffic {
+  /** The first few hosts that the guard refused. */
+  readonly blocked: Set<string>;
+  /** Call after the page has closed, so that nothing slips out on the way. */
+  stop(): Promise<void>;
+}
+
+const BLANK_PAGE = btoa('<!doctype html><title>Cartwright</title><body style="margin: 0">');
+const MAX_REPORTED = 5;
+
+/**
+ * Puts every request of the tab, redirects included, past the address guard, and adds the caller's headers to those
+ * for the store. `blankPage` is an address to answer with an empty page, without sending anything.
+ */
+export async function watchTraffic(tab: Tab, target: PageTarget, env: Resolver, blankPage?: string): Promise<Traffic> {
+  const blocked = new Set<string>();
+  const needed = !target.reach.local || Object.keys(target.headers).length > 0 || blankPage !== undefined;
+  if (!needed) return { blocked, stop: async () => undefined };
+
+  const site = new URL(target.site);
+  const decide = async (session: CDPSession, { requestId, request }: Paused): Promise<unknown> => {
+    if (request.url === blankPage) {
+      const responseHeaders = [{ name: 'content-type', value: 'text/html' }];
+      return session.send('Fetch.fulfillRequest', { requestId, responseCode: 200, responseHeaders, body: BLANK_PAGE });
+    }
+    const url = new URL(request.url);
+    const ours =
+      url.origin === site.origin || (url.host === site.host && (url.protocol === 'https:' || target.schemeGuessed));
+    const { failure } = target.reach.local || (ours && target.testStore) ? {} : await vetUrl(env, url, target.reach);
+    if (!failure) {
+      return session.send('Fetch.continueRequest', { requestId, headers: ours ? merge(request, target) : undefined });
+    }
+    const unknownName = failure.code === 'dns_failed';
+    if (!unknownName && blocked.size < MAX_REPORTED) blocked.add(clip(url.origin, 100));
+    const errorReason = unknownName ? 'NameNotResolved' : 'BlockedByClient';
+    return session.send('Fetch.failRequest', { requestId, errorReason });
+  };
+  const intercept = async (session: CDPSession): Promise<CDPSession> => {
+    session.on('Fetch.requestPaused', (paused) => void decide(session, paused).catch(ignore));
+    await session.send('Fetch.enable', { patterns: [{ urlPattern: '*' }] });
+    return session;
+  };
+  // The tab is alone in its browser, and the browser's own session also sees workers, frames and pop-ups.
+  const session = await promptly(tab.browser.target().createCDPSession().then(intercept));
+  return { blocked, stop: () => promptly(session.detach(), 5000).catch(ignore) };
+}
+
+function merge(request: Paused['request'], { headers }: PageTarget): Protocol.Fetch.HeaderEntry[] | undefined {
+  if (Object.keys(headers).length === 0) return undefined;
+  const own = Object.entries(request.headers).filter(([name]) => !Object.hasOwn(headers, name.toLowerCase()));
+  return [...own, ...Object.entries(headers)].map(([name, value]) => ({ name, value }));
+}

@@ -1,0 +1,80 @@
+import type { PageTool } from '../contract/browser.ts';
+import type { Failure } from '../contract/common.ts';
+import type { Note } from '../contract/discover.ts';
+import { pageAdvice, webmcpFailure } from '../core/failures/webmcp.ts';
+import { clip } from '../core/text.ts';
+
+export interface RegisteredTool extends Pick<PageTool, 'name' | 'description' | 'input_schema' | 'source'> {
+  /** A form that an agent may fill in but not submit. */
+  needsPerson: boolean;
+}
+
+/** One look inside a page. */
+export interface Sighting {
+  documentId: number;
+  title: string;
+  secure: boolean;
+  native: boolean;
+  /** The page has read `document.modelContext`. */
+  touched: boolean;
+  /** The page has read `navigator.modelContext`. */
+  legacy: boolean;
+  loaded: boolean;
+  timersPending: boolean;
+  rejections: string[];
+  listingError: string | undefined;
+  tooLarge: boolean;
+  tools: RegisteredTool[];
+}
+
+/** What was seen of a page, from inside and from the network. */
+export interface Evidence {
+  sighting?: Sighting | undefined;
+  /** The browser's code for a navigation that failed, such as `net::ERR_CONNECTION_REFUSED`. */
+  networkError?: string | undefined;
+  status?: number | undefined;
+  challenged: boolean;
+  scriptError?: string | undefined;
+  blockedHosts: string[];
+  timeoutMs: number;
+}
+
+export function pageFailure({ sighting, networkError, status, challenged, timeoutMs }: Evidence): Failure | undefined {
+  if (networkError?.includes('BLOCKED_BY_CLIENT')) return webmcpFailure('not_public');
+  if (sighting?.tooLarge) return webmcpFailure('reply_too_large');
+  if (sighting?.tools.length) return undefined;
+  if (challenged) return webmcpFailure('page_load_failed', { case: 'challenge', status });
+  if (status !== undefined && status >= 400) {
+    return withCause(webmcpFailure('page_load_failed', { case: 'http_error', status }), `It answered HTTP ${status}.`);
+  }
+  if (networkError) return withCause(webmcpFailure('page_load_failed'), `The browser said ${networkError}.`);
+  if (sighting && !sighting.secure) return webmcpFailure('insecure_context');
+  if (!sighting?.loaded) return webmcpFailure('page_timeout', { detail: `Each was given ${timeoutMs / 1000} s.` });
+  if (sighting.listingError)
+    return webmcpFailure('no_tools', { case: 'forbidden', detail: clip(sighting.listingError) });
+  if (sighting.rejections[0]) return webmcpFailure('no_tools', { case: 'rejected', detail: sighting.rejections[0] });
+  return webmcpFailure(sighting.touched || sighting.legacy ? 'no_tools' : 'no_model_context');
+}
+
+/** People search for this message word for word, so the cause goes with the fix. */
+function withCause(failure: Failure, cause: string): Failure {
+  return { ...failure, fix: `${cause} ${failure.fix}` };
+}
+
+export function adviceOn({ sighting, scriptError, blockedHosts }: Evidence): Note[] {
+  if (!sighting) return [];
+  const hasTools = sighting.tools.length > 0;
+  const reliesOnOlderApi = hasTools ? sighting.tools.some(({ source }) => source === 'navigator') : !sighting.touched;
+  const notes = [
+    sighting.legacy && reliesOnOlderApi && pageAdvice('navigator_model_context'),
+    hasTools && !sighting.loaded && pageAdvice('page_still_loading'),
+    !hasTools && scriptError !== undefined && pageAdvice('page_script_error', { detail: scriptError }),
+    blockedHosts.length > 0 && pageAdvice('page_requests_blocked', { detail: `It was ${blockedHosts.join(', ')}.` }),
+    ...sighting.rejections.map((detail) => hasTools && pageAdvice('tool_rejected', { detail })),
+  ];
+  return notes.filter((note) => note !== false);
+}
+
+export function usesModelContext(sighting: Sighting): boolean {
+  return sighting.touched || sighting.tools.some(({ source }) => source !== 'navigator');
+}
