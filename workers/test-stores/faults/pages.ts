@@ -1,0 +1,111 @@
+import { htmlResponse } from '../kit/http.ts';
+import type { Fault } from './fault.ts';
+import { hang } from './hooks.ts';
+
+const HOME = /^\/$/;
+const SHOP_PAGES = /^\/(?:$|products\/|cart|assets\/tools\.js)/;
+const CHECKOUT_PAGE = /^\/checkout\//;
+const PRIVATE_HOST = 'private.localhost';
+
+/** Changes the text of the pages and scripts at these paths. */
+function rewriting(paths: RegExp, change: (text: string) => string): Pick<Fault, 'http'> {
+  return {
+    async http(_request, next, visit): Promise<Response> {
+      const response = await next();
+      return paths.test(visit.path) ? new Response(change(await response.text()), response) : response;
+    },
+  };
+}
+
+function addingHeader(name: string, value: string): Pick<Fault, 'http'> {
+  return {
+    async http(_request, next, { path }): Promise<Response> {
+      const response = await next();
+      if (CHECKOUT_PAGE.test(path)) response.headers.append(name, value);
+      return response;
+    },
+  };
+}
+
+function withoutFormTool(text: string): string {
+  return text.replace(' toolname="search_products"', '');
+}
+
+export const pageFaults: Fault[] = [
+  {
+    id: 'no-model-context',
+    title: 'Its pages know nothing of WebMCP',
+    expect: 'no_model_context',
+    ...rewriting(SHOP_PAGES, (text) => withoutFormTool(text).replace('if (document.modelContext) registerTools();', '')),
+  },
+  {
+    id: 'no-page-tools',
+    title: 'Its pages register their tools only after a click',
+    expect: 'no_tools',
+    ...rewriting(SHOP_PAGES, (text) =>
+      withoutFormTool(text).replace(' registerTools();', " addEventListener('click', registerTools, { once: true });"),
+    ),
+  },
+  {
+    id: 'older-model-context',
+    title: 'Its pages register their tools on navigator.modelContext',
+    expect: 'navigator_model_context',
+    ...rewriting(SHOP_PAGES, (text) => withoutFormTool(text).replaceAll('document.modelContext', 'navigator.modelContext')),
+  },
+  {
+    id: 'page-timeout',
+    title: 'Its home page never finishes loading',
+    expect: 'page_timeout',
+    async http(request, next, visit): Promise<Response> {
+      if (visit.path === '/assets/slow.js') return hang(request);
+      const response = await next();
+      if (!HOME.test(visit.path)) return response;
+      const blocker = `<script src="${visit.pagesUrl}/assets/slow.js"></script></head>`;
+      return new Response((await response.text()).replace('</head>', blocker), response);
+    },
+  },
+  {
+    id: 'page-error',
+    title: 'Its home page answers HTTP 500',
+    expect: 'page_load_failed',
+    http: async (_request, next, { path }) =>
+      HOME.test(path) ? htmlResponse(500, 'Server error', 'The page could not be drawn.') : next(),
+  },
+  {
+    id: 'page-private-redirect',
+    title: 'Its home page redirects to a private address',
+    expect: 'not_public',
+    // A store that listens on this machine is private itself, so its redirect would be allowed.
+    inProcessOnly: true,
+    async http(_request, next, { path, pagesUrl }): Promise<Response> {
+      const location = `http://${PRIVATE_HOST}:${new URL(pagesUrl).port}/`;
+      return HOME.test(path) ? new Response(null, { status: 302, headers: { location } }) : next();
+    },
+  },
+  {
+    id: 'frame-denied',
+    title: 'Its checkout page sends X-Frame-Options: DENY',
+    expect: 'framing_blocked',
+    ...addingHeader('x-frame-options', 'DENY'),
+  },
+  {
+    id: 'frame-ancestors',
+    title: "Its checkout page's frame-ancestors names only itself",
+    expect: 'framing_blocked',
+    ...addingHeader('content-security-policy', "frame-ancestors 'self'"),
+  },
+  {
+    id: 'no-handshake',
+    title: 'Its embedded checkout never sends ec.ready',
+    expect: 'no_handshake',
+    ...rewriting(/^\/assets\/checkout\.js$/, (text) => text.replace('if (embedded) delegated = await shakeHands();', '')),
+  },
+  {
+    id: 'no-payment-token',
+    title: 'Its embedded checkout asks for a payment token, but names no handler',
+    expect: 'no_payment_token',
+    ...rewriting(/^\/actions\//, (text) =>
+      JSON.stringify(JSON.parse(text), (key, value: unknown) => (key === 'payment_handlers' ? {} : value)),
+    ),
+  },
+];
