@@ -1,10 +1,10 @@
 import type { BrowserContext, Page } from '@cloudflare/puppeteer';
-import polyfill from '@mcp-b/webmcp-polyfill/iife' with { type: 'text' };
+import polyfill from '@mcp-b/webmcp-polyfill/iife?raw';
 import { asArray, asObject, asString, type JsonObject, objectsIn } from '../core/json.ts';
 import { limits } from '../core/limits.ts';
 import { parseJson } from '../core/net/parse-json.ts';
 import { clip } from '../core/text.ts';
-import watcher from './in-page/webmcp.page.js' with { type: 'text' };
+import watcher from './in-page/webmcp.js?raw';
 import type { RegisteredTool, Sighting } from './verdict.ts';
 import { ignore } from './waiting.ts';
 

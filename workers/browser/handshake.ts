@@ -6,7 +6,7 @@ import { objectsIn } from '../core/json.ts';
 import { parseJson } from '../core/net/parse-json.ts';
 import { EmbeddedHost } from '../core/ucp/embedded/host.ts';
 import { type EmbeddedOffer, FRAME_SANDBOX, frameUrl, HANDSHAKE_MS } from '../core/ucp/embedded/offer.ts';
-import carrier from './in-page/checkout-frame.page.js' with { type: 'text' };
+import carrier from './in-page/checkout-frame.js?raw';
 import { pause, promptly } from './waiting.ts';
 
 export type Handshake = Pick<EmbeddedReply, 'failure' | 'handshake' | 'messages'>;

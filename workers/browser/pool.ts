@@ -6,6 +6,7 @@ import type { JsonObject } from '../core/json.ts';
 import { Refusal } from '../core/refusal.ts';
 import { clip } from '../core/text.ts';
 import type { EmbeddedOffer } from '../core/ucp/embedded/offer.ts';
+import { log } from '../runtime/log.ts';
 import { type Handshake, shakeHands } from './handshake.ts';
 import { Seat } from './seat.ts';
 import { type SlotRules, Slots } from './slots.ts';
@@ -17,9 +18,9 @@ import { ignore } from './waiting.ts';
 import { LaunchError, type WarmBrowsers } from './warm-browsers.ts';
 
 export interface PageRequest {
-  /** The workspace or guest. Visitors take turns in the queue, and never share a page. */
+  /** Visitors take turns in the queue. */
   visitor: string;
-  /** Requests of one session share a page. */
+  /** Names a session and its workspace. Requests of one session share a page. */
   session?: string | undefined;
   target: PageTarget;
   timeoutMs: number;
@@ -31,8 +32,6 @@ export interface PoolOptions {
   rules: SlotRules;
   browsers: WarmBrowsers;
   env: Resolver;
-  /** Told how long a visitor held a slot. */
-  onUsed(visitor: string, ms: number): void;
 }
 
 /** `failure` alone when no page could be had. */
@@ -98,15 +97,14 @@ export class PagePool {
   }
 
   /** A session's page as it is now, if it has one. Opens nothing. */
-  peek(visitor: string, session: string): Promise<ShownPage | undefined> {
-    return this.#inTurn(keyOf(visitor, session), async () => {
-      const page = (await this.#kept.get(keyOf(visitor, session))?.current)?.page;
+  peek(session: string): Promise<ShownPage | undefined> {
+    return this.#inTurn(session, async () => {
+      const page = (await this.#kept.get(session)?.current)?.page;
       return page && { ...(await page.readAsItIs()), screenshot: await page.screenshot() };
     }).catch(ignore);
   }
 
-  close(visitor: string, session: string): Promise<void> {
-    const key = keyOf(visitor, session);
+  close(key: string): Promise<void> {
     return this.#inTurn(key, async () => {
       this.#lastSite.delete(key);
       await this.#kept.get(key)?.lease?.end();
@@ -114,8 +112,7 @@ export class PagePool {
   }
 
   async #open(seat: Seat, request: PageRequest, reload = false): Promise<[StorePage, PageReading]> {
-    const { visitor, session, target, timeoutMs } = request;
-    const key = session && keyOf(visitor, session);
+    const { session: key, target, timeoutMs } = request;
     const lost = key && !seat.holds(target) && this.#lastSite.get(key) === target.site;
     const { page } = await seat.tabFor(target);
     const reading = await page.read(target, timeoutMs, reload);
@@ -132,7 +129,7 @@ export class PagePool {
   }
 
   #serve<T extends object>(request: PageRequest, work: (seat: Seat) => Promise<T>): Promise<Served<T>> {
-    const key = request.session && keyOf(request.visitor, request.session);
+    const key = request.session;
     return this.#inTurn(key, async () => {
       const askedAt = Date.now();
       const seat = await this.#seat(request.visitor, key);
@@ -152,13 +149,10 @@ export class PagePool {
     const kept = key ? this.#kept.get(key) : undefined;
     if (kept?.lease?.resume()) return kept;
     const seat = new Seat(this.#options.browsers, this.#options.env);
-    let seatedAt = 0;
     seat.lease = await this.#slots.acquire(visitor, async () => {
       if (key && this.#kept.get(key) === seat) this.#kept.delete(key);
-      this.#options.onUsed(visitor, Date.now() - seatedAt);
       await seat.clear();
     });
-    seatedAt = Date.now();
     if (key && seat.lease) this.#kept.set(key, seat);
     return seat.lease && seat;
   }
@@ -175,10 +169,6 @@ export class PagePool {
   }
 }
 
-function keyOf(visitor: string, session: string): string {
-  return JSON.stringify([visitor, session]);
-}
-
 /** Browsers crash and are recycled by the platform. Work throws only before it has had any effect, so it can be redone. */
 async function survivingOneCrash<T>(seat: Seat, work: (seat: Seat) => Promise<T>): Promise<T | { failure: Failure }> {
   for (let attempt = 1; ; attempt++) {
@@ -186,7 +176,7 @@ async function survivingOneCrash<T>(seat: Seat, work: (seat: Seat) => Promise<T>
       return await work(seat);
     } catch (error) {
       if (error instanceof Refusal) throw error;
-      console.warn('A browser failed:', String(error instanceof LaunchError ? error.cause : error));
+      log('browser_failed', { reason: clip(String(error instanceof LaunchError ? error.cause : error)) });
       await seat.clear();
       if (error instanceof LaunchError && (attempt > 1 || error.failure.code === 'browsers_busy')) {
         return { failure: error.failure };

@@ -1,4 +1,14 @@
-import type { Reach } from '../core/net/guard.ts';
+import type { Failure } from '../contract/common.ts';
+import { webmcpFailure } from '../core/failures/webmcp.ts';
+import type { Environment } from '../core/environment.ts';
+import { type Address, parseAddress } from '../core/net/address.ts';
+import { locate, type Reach, vetUrl } from '../core/net/guard.ts';
+import { invalidField } from '../core/refusal.ts';
+import type { Bindings } from '../runtime/bindings.ts';
+import type { Caller } from '../runtime/caller.ts';
+import { settingsOf } from '../runtime/settings.ts';
+import { pagesUrlFor, readPageAddress, visitorIdOf } from '../runtime/test-stores.ts';
+import { createVisitor } from '../runtime/visitor.ts';
 
 /** A page to open, as plain data that can be sent to the pool. */
 export interface PageTarget {
@@ -14,4 +24,79 @@ export interface PageTarget {
   schemeGuessed: boolean;
   /** The caller's own. Sent to the site's origin and nowhere else. */
   headers: Record<string, string>;
+}
+
+export interface PageName {
+  domain?: string | undefined;
+  url?: string | undefined;
+  headers?: Record<string, string> | undefined;
+}
+
+export interface Located {
+  target: PageTarget;
+  address: Address;
+  core: Environment;
+  /** Why the page may not be opened. */
+  failure?: Failure | undefined;
+}
+
+/** Finds the page that a request names: a domain's home page, or a URL, which the request calls `urlField`. */
+export async function locatePage(env: Bindings, caller: Caller, name: PageName, urlField = 'url'): Promise<Located> {
+  const { domain, url } = name;
+  if ((domain === undefined) === (url === undefined)) throw invalidField('domain', `Give either domain or ${urlField}.`);
+  const address = parseAddress(url ?? domain ?? '', url === undefined ? 'domain' : urlField);
+  const core = createVisitor(env, caller).env;
+  const given = Object.entries(name.headers ?? {}).map(([header, value]) => [header.toLowerCase(), value.trim()]);
+  const { authorization } = address;
+  const common = { anyPage: url === undefined, headers: { ...(authorization && { authorization }), ...Object.fromEntries(given) } };
+
+  const testPage = locateTestPage(env, caller, core, address, common.anyPage);
+  if (testPage) {
+    const reach = { mode: core.mode, local: false };
+    return { address, core, target: { ...common, ...testPage, reach, testStore: true, schemeGuessed: false } };
+  }
+  const local = core.mode === 'local' && (await locate(core, address.hostname)) === 'private';
+  const site = `${address.origin}/`;
+  const target = {
+    ...common,
+    url: url === undefined ? site : address.url + fragmentOf(url),
+    site,
+    merchant: address.host,
+    testStore: false,
+    reach: { mode: core.mode, local },
+    schemeGuessed: local && address.schemeGuessed,
+  };
+  const { failure } = await vetUrl(core, new URL(target.url), target.reach);
+  if (!failure) await core.admit?.(address.hostname);
+  return { address, core, target, failure: failure && asPageFailure(failure) };
+}
+
+/** A test store's own domain exists only in process, so a browser reaches it on the stores' origin. */
+function locateTestPage(
+  env: Bindings,
+  caller: Caller,
+  core: Environment,
+  address: Address,
+  home: boolean,
+): Pick<PageTarget, 'url' | 'site' | 'merchant'> | undefined {
+  if (core.testStores.has(address.hostname)) {
+    const base = pagesUrlFor(env, visitorIdOf(env, caller), address.hostname);
+    const rest = home ? '/' : address.url.slice(address.origin.length);
+    return { url: base + rest, site: `${base}/`, merchant: address.hostname };
+  }
+  const { visitor, domain } = readPageAddress(new URL(address.url));
+  if (address.origin !== settingsOf(env).CARTWRIGHT_STORES_ORIGIN || !core.testStores.has(domain)) return undefined;
+  const site = `${address.origin}/${visitor}/${domain}/`;
+  return { url: home ? site : address.url, site, merchant: domain };
+}
+
+/** Some pages choose their view by the fragment, which an `Address` leaves out. */
+function fragmentOf(typed: string): string {
+  return /#[^\s"'`>]+/.exec(typed)?.[0] ?? '';
+}
+
+function asPageFailure({ code, message }: Failure): Failure {
+  if (code === 'not_public') return webmcpFailure('not_public');
+  const failure = webmcpFailure('page_load_failed');
+  return { ...failure, fix: `${message} ${failure.fix}` };
 }

@@ -1,4 +1,4 @@
-import type { CDPSession, Protocol } from '@cloudflare/puppeteer';
+import type { CDPEvents, CDPSession } from '@cloudflare/puppeteer';
 import type { Environment } from '../core/environment.ts';
 import { vetUrl } from '../core/net/guard.ts';
 import { clip } from '../core/text.ts';
@@ -6,7 +6,7 @@ import type { PageTarget } from './target.ts';
 import { ignore, promptly } from './waiting.ts';
 import type { Tab } from './warm-browsers.ts';
 
-type Paused = Protocol.Fetch.RequestPausedEvent;
+type Paused = CDPEvents['Fetch.requestPaused'];
 export type Resolver = Pick<Environment, 'resolve' | 'cache'>;
 
 export interface Traffic {
@@ -16,7 +16,7 @@ export interface Traffic {
   stop(): Promise<void>;
 }
 
-const BLANK_PAGE = btoa('<!doctype html><title>Cartwright</title><body style="margin: 0">');
+const BLANK_PAGE = btoa('<!doctype html><title>Cartwright</title><link rel="icon" href="data:,"><body style="margin: 0">');
 const MAX_REPORTED = 5;
 
 /**
@@ -56,7 +56,7 @@ export async function watchTraffic(tab: Tab, target: PageTarget, env: Resolver, 
   return { blocked, stop: () => promptly(session.detach(), 5000).catch(ignore) };
 }
 
-function merge(request: Paused['request'], { headers }: PageTarget): Protocol.Fetch.HeaderEntry[] | undefined {
+function merge(request: Paused['request'], { headers }: PageTarget): { name: string; value: string }[] | undefined {
   if (Object.keys(headers).length === 0) return undefined;
   const own = Object.entries(request.headers).filter(([name]) => !Object.hasOwn(headers, name.toLowerCase()));
   return [...own, ...Object.entries(headers)].map(([name, value]) => ({ name, value }));

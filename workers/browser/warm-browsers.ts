@@ -87,7 +87,7 @@ export class WarmBrowsers {
     this.#spares.push(spare);
   }
 
-  /** Keeps our browsers from idling out, and closes those of `launched` that we no longer hold. Gives the rest. */
+  /** Keeps our browsers from idling out, and closes those of `launched` that we no longer hold. Gives their ids. */
   async sweep(launched: readonly string[]): Promise<string[]> {
     const { binding } = this.#options;
     await Promise.allSettled([...this.#running.values()].map((browser) => browser && promptly(browser.version())));
@@ -97,7 +97,7 @@ export class WarmBrowsers {
     await Promise.allSettled(
       orphans.map(({ sessionId }) => promptly(puppeteer.connect(binding, sessionId).then((orphan) => orphan.close()))),
     );
-    return launched.filter((id) => !lost.includes(id));
+    return lost;
   }
 
   async #launch(): Promise<Browser> {

@@ -1,0 +1,77 @@
+import type { EmbeddedInput, EmbeddedReply, Framing } from '../contract/browser.ts';
+import type { Failure } from '../contract/common.ts';
+import type { Environment } from '../core/environment.ts';
+import { ecpFailure } from '../core/failures/ecp.ts';
+import { parseAddress } from '../core/net/address.ts';
+import { openDoor } from '../core/net/door.ts';
+import { Keyring } from '../core/net/keyring.ts';
+import { framingFailure, judgeFraming } from '../core/ucp/embedded/framing.ts';
+import { DELEGATIONS, frameUrl, unframeable } from '../core/ucp/embedded/offer.ts';
+import { LATEST_VERSION } from '../core/ucp/versions.ts';
+import type { Bindings } from '../runtime/bindings.ts';
+import type { Caller } from '../runtime/caller.ts';
+import { toSendResult } from '../runtime/send.ts';
+import { settingsOf } from '../runtime/settings.ts';
+import { serveStorePage } from '../runtime/test-stores.ts';
+import { useBrowser } from './client.ts';
+import type { Handshake } from './handshake.ts';
+import type { PageVisit } from './page-tools.ts';
+import { type Located, locatePage } from './target.ts';
+
+const AS_A_FRAME = { accept: 'text/html', 'sec-fetch-dest': 'iframe', 'sec-fetch-site': 'cross-site' };
+const NO_HANDSHAKE = { ready: false, upgraded: false, delegate: [] };
+
+/** Judges a checkout page's headers and then, in a browser, its handshake. It never pays. */
+export async function probeEmbedded(env: Bindings, caller: Caller, input: EmbeddedInput): Promise<PageVisit<EmbeddedReply>> {
+  const located = await locatePage(env, caller, input);
+  const { target } = located;
+  const hostOrigin = new URL(input.host_origin ?? settingsOf(env).CARTWRIGHT_ORIGIN).origin;
+  const offer = { url: target.url, version: input.version ?? LATEST_VERSION, delegate: DELEGATIONS };
+  const { framing, failure: refused, exchanges } = await checkFraming(env, located, frameUrl(offer), hostOrigin, input);
+  const shaken: Partial<Handshake> =
+    refused || input.handshake === false
+      ? { failure: refused }
+      : await useBrowser<Handshake>(env, caller, located, input, (pool, request) =>
+          pool.probe(request, offer, `${hostOrigin}/embedded-checkout-probe`),
+        );
+  const { failure, handshake = NO_HANDSHAKE, messages = [] } = shaken;
+  const { secrets } = new Keyring(located.address, target.headers);
+  const reply = { ok: !failure, ...(failure && { failure }), framing, handshake, messages, exchanges };
+  return { reply: secrets.mask(reply), merchant: target.merchant, mask: (value) => secrets.mask(value) };
+}
+
+async function checkFraming(
+  env: Bindings,
+  { core, target }: Located,
+  url: string,
+  hostOrigin: string,
+  input: EmbeddedInput,
+): Promise<Pick<EmbeddedReply, 'framing' | 'failure' | 'exchanges'>> {
+  const address = parseAddress(url, 'url');
+  const outside = target.testStore ? { ...core, testStores: testPages(env, address.hostname) } : core;
+  const door = await openDoor(outside, address, { headers: target.headers, timeoutMs: input.timeout_ms });
+  const { exchanges } = door;
+  const unjudged = (failure: Failure): Pick<EmbeddedReply, 'framing' | 'failure' | 'exchanges'> => {
+    const framing: Framing = { allowed: false, reason: failure.message, header: null, allow_with: null };
+    return { framing, failure, exchanges };
+  };
+  const delivery = await door.send({ transport: 'page', method: 'GET', url, headers: AS_A_FRAME });
+  if (!delivery.ok) return unjudged(delivery.failure);
+  const { status } = delivery;
+  if (status >= 400) {
+    return unjudged(ecpFailure('no_handshake', { case: 'not_loaded', status, detail: `It answered HTTP ${status}.` }));
+  }
+  const outright = unframeable(delivery.url, hostOrigin);
+  if (outright) return unjudged(outright);
+  const framing = judgeFraming(delivery.headers, delivery.url, hostOrigin);
+  return { framing, failure: framing.allowed ? undefined : framingFailure(framing), exchanges };
+}
+
+/** A Worker cannot fetch its own origin, so the test stores' pages are asked for in process. */
+function testPages(env: Bindings, storesHost: string): Environment['testStores'] {
+  return {
+    has: (hostname) => hostname === storesHost,
+    send: async (url, { method, headers, signal }) =>
+      toSendResult(await serveStorePage(new Request(url, { method, headers, signal }), env)),
+  };
+}

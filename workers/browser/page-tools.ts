@@ -1,0 +1,125 @@
+import type { WebmcpInput, WebmcpReply } from '../contract/browser.ts';
+import type { CallInput, CallReply } from '../contract/call.ts';
+import type { Failure } from '../contract/common.ts';
+import type { Note } from '../contract/discover.ts';
+import { gradeTools } from '../core/checks/quality/grade.ts';
+import { toolProblem } from '../core/failures/problems.ts';
+import { webmcpFailure } from '../core/failures/webmcp.ts';
+import { asObject } from '../core/json.ts';
+import { Keyring } from '../core/net/keyring.ts';
+import { parseJson } from '../core/net/parse-json.ts';
+import { unsettle } from '../core/refusal.ts';
+import { validateArguments } from '../core/schema/validate.ts';
+import { clip } from '../core/text.ts';
+import { effectOf } from '../core/ucp/effects.ts';
+import { payloadOf, textsOf } from '../core/ucp/payload.ts';
+import type { Bindings } from '../runtime/bindings.ts';
+import type { Caller } from '../runtime/caller.ts';
+import { type PageOptions, pageKey, poolOf, useBrowser } from './client.ts';
+import type { CalledTool, Served, ShownPage } from './pool.ts';
+import { type Located, locatePage } from './target.ts';
+import { usesModelContext } from './verdict.ts';
+
+/** A reply with its secrets masked, and what a timeline needs besides. Nothing here records anything. */
+export interface PageVisit<Reply> {
+  reply: Reply;
+  merchant: string;
+  /** Masks the caller's credentials in any other value. */
+  mask<T>(value: T): T;
+}
+
+/** Opens a store's page, or looks again at the session's, and lists its tools. The caller has verified the session. */
+export async function readPageTools(
+  env: Bindings,
+  caller: Caller,
+  input: WebmcpInput & PageOptions,
+): Promise<PageVisit<WebmcpReply>> {
+  const located = await locatePage(env, caller, input);
+  const wanted = { reload: input.reload, screenshot: input.screenshot !== false };
+  const shown = await useBrowser<ShownPage>(env, caller, located, input, (pool, request) => pool.read(request, wanted));
+  return visited(located, describePage({ url: located.target.url, ...shown }));
+}
+
+/** The session's page as it is now, or undefined when it has none open. */
+export async function peekAtPage(env: Bindings, caller: Caller, sessionId: string): Promise<WebmcpReply | undefined> {
+  const shown = unsettle(await poolOf(env).peek(pageKey(caller, sessionId)));
+  return shown && describePage({ ...shown, queuedMs: 0 });
+}
+
+/** Calls one of the page's tools, behind the purchase guard. `endpoint` names a page other than the home page. */
+export async function callPageTool(
+  env: Bindings,
+  caller: Caller,
+  input: CallInput & PageOptions,
+): Promise<PageVisit<CallReply>> {
+  const { domain, endpoint: url, headers, tool, arguments: given = {} } = input;
+  const located = await locatePage(env, caller, { domain, url, headers }, 'endpoint');
+  const called = await useBrowser<CalledTool>(env, caller, located, input, (pool, request) =>
+    pool.call(request, tool, given, input.allow_purchase === true),
+  );
+  const result = called.text === undefined ? null : readResult(called.text);
+  const failure = called.failure ?? reportedError(result);
+  const misfits = called.tool ? validateArguments(called.tool.input_schema, given) : [];
+  const problems = misfits.map(({ path, message }) => toolProblem('invalid_arguments', { detail: `${path} ${message}.` }));
+  return visited(located, {
+    ok: !failure,
+    ...(failure && { failure }),
+    transport: 'webmcp',
+    result,
+    payload: payloadOf(result, parseOrNothing),
+    fallback: null,
+    problems: [...problems, ...problemsOf(failure)],
+    advice: called.advice ?? [],
+    hold: null,
+    exchanges: [],
+  });
+}
+
+function describePage({ failure, sighting, ...page }: Served<ShownPage>): WebmcpReply {
+  const registered = failure ? [] : (sighting?.tools ?? []);
+  const { quality, each } = gradeTools(registered);
+  const tools = registered.flatMap(({ needsPerson: _needsPerson, ...tool }, index) => {
+    const graded = each[index];
+    return graded ? { ...tool, effect: effectOf(tool.name, tool.description), quality: graded } : [];
+  });
+  return {
+    ok: !failure,
+    ...(failure && { failure }),
+    url: page.url ?? null,
+    title: sighting?.title ?? null,
+    model_context: sighting !== undefined && usesModelContext(sighting),
+    api: sighting?.secure ? (sighting.native ? 'native' : 'polyfill') : null,
+    tools,
+    quality: failure ? null : quality,
+    advice: page.advice ?? [],
+    screenshot: page.screenshot ?? null,
+    attempts: page.attempts ?? 0,
+    queued_ms: page.queuedMs,
+  };
+}
+
+function visited<Reply>({ address, target }: Located, reply: Reply): PageVisit<Reply> {
+  const { secrets } = new Keyring(address, target.headers);
+  return { reply: secrets.mask(reply), merchant: target.merchant, mask: (value) => secrets.mask(value) };
+}
+
+function parseOrNothing(text: string): unknown {
+  const parsed = parseJson(text);
+  return parsed.ok ? parsed.value : undefined;
+}
+
+/** The browser turns every result into text, so JSON is read back and prose is left as it is. */
+function readResult(text: string): unknown {
+  const value = parseOrNothing(text);
+  return value === undefined ? text : value;
+}
+
+/** Many pages answer in the shape of an MCP result. */
+function reportedError(result: unknown): Failure | undefined {
+  if (asObject(result).isError !== true) return undefined;
+  return webmcpFailure('tool_error', { detail: `It said: ${clip(textsOf(result).join(' '), 500)}` });
+}
+
+function problemsOf(failure: Failure | undefined): Note[] {
+  return failure?.code.endsWith('_timeout') ? [toolProblem('timeout')] : [];
+}
