@@ -4,6 +4,7 @@ import { errorResponse } from './api/http/problem.ts';
 import type { Bindings } from './runtime/bindings.ts';
 import { newId } from './runtime/ids.ts';
 
+export { BrowserPool } from '../durable-objects/browser-pool.ts';
 export { Session } from '../durable-objects/session/session.ts';
 export { TestStore } from '../durable-objects/test-store.ts';
 export { Usage } from '../durable-objects/usage.ts';

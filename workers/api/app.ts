@@ -1,4 +1,5 @@
 import { version } from '../../package.json';
+import { browserRoutes } from './browser.ts';
 import { envelope } from './http/envelope.ts';
 import { errorResponse, problemResponse } from './http/problem.ts';
 import { databaseSession } from './http/replicas.ts';
@@ -33,6 +34,7 @@ app.route('/', platformProfileRoutes);
 app.route('/', signInRoutes);
 
 // In the order of the API reference.
+app.route(BASE, browserRoutes);
 app.route(BASE, resultRoutes);
 app.route(BASE, sessionRoutes);
 app.route(BASE, timelineRoutes);

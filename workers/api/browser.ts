@@ -84,7 +84,10 @@ browserRoutes.openapi(
     method: 'get',
     path: '/browsers',
     summary: 'See how busy the browsers are',
-    responses: { 200: jsonReply(browserStatusSchema, "The slots, the queue and the caller's place in it."), ...refusals },
+    responses: {
+      200: jsonReply(browserStatusSchema, "The slots, the queue and the caller's place in it."),
+      ...refusals,
+    },
   }),
   async (c) => {
     const { browserStatus } = await import('../browser/client.ts');

@@ -47,7 +47,7 @@ export async function useBrowser<T>(
   env: Bindings,
   caller: Caller,
   { target, failure }: Located,
-  options: PageOptions,
+  options: PageOptions & { hasEffect?: boolean },
   work: (pool: PoolMethods, request: PageRequest) => Promise<Settled<Served<T>>>,
 ): Promise<Served<T>> {
   const missing = settingsOf(env).CARTWRIGHT_BROWSER_MISSING && webmcpFailure('browser_unavailable');
@@ -63,7 +63,9 @@ export async function useBrowser<T>(
   };
   let queuedMs = 0;
   try {
-    const served = unsettle(await work(poolOf(env), request).catch(asRestart<T>));
+    const served = unsettle(
+      await work(poolOf(env), request).catch((error: unknown) => asRestart<T>(error, options.hasEffect)),
+    );
     queuedMs = served.queuedMs;
     return served;
   } finally {
@@ -72,7 +74,8 @@ export async function useBrowser<T>(
 }
 
 /** A deploy or a move restarts the pool's object, and its pages go with it. */
-function asRestart<T>(error: unknown): Settled<Served<T>> {
+function asRestart<T>(error: unknown, hasEffect = false): Settled<Served<T>> {
   if (!(error instanceof Error && ('retryable' in error || 'overloaded' in error))) throw error;
-  return { value: { failure: webmcpFailure('outcome_unknown'), queuedMs: 0 } as Served<T> };
+  const failure = hasEffect ? webmcpFailure('outcome_unknown') : webmcpFailure('browsers_busy', { case: 'crashed' });
+  return { value: { failure, queuedMs: 0 } as Served<T> };
 }

@@ -7,7 +7,7 @@ import { openDoor } from '../core/net/door.ts';
 import { Keyring } from '../core/net/keyring.ts';
 import { framingFailure, judgeFraming } from '../core/ucp/embedded/framing.ts';
 import { DELEGATIONS, frameUrl, unframeable } from '../core/ucp/embedded/offer.ts';
-import { LATEST_VERSION } from '../core/ucp/versions.ts';
+import { RELEASES } from '../core/ucp/versions.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import type { Caller } from '../runtime/caller.ts';
 import { toSendResult } from '../runtime/send.ts';
@@ -19,14 +19,19 @@ import type { PageVisit } from './page-tools.ts';
 import { type Located, locatePage } from './target.ts';
 
 const AS_A_FRAME = { accept: 'text/html', 'sec-fetch-dest': 'iframe', 'sec-fetch-site': 'cross-site' };
+const NEWEST = RELEASES.reduce((_, later) => later);
 const NO_HANDSHAKE = { ready: false, upgraded: false, delegate: [] };
 
 /** Judges a checkout page's headers and then, in a browser, its handshake. It never pays. */
-export async function probeEmbedded(env: Bindings, caller: Caller, input: EmbeddedInput): Promise<PageVisit<EmbeddedReply>> {
+export async function probeEmbedded(
+  env: Bindings,
+  caller: Caller,
+  input: EmbeddedInput,
+): Promise<PageVisit<EmbeddedReply>> {
   const located = await locatePage(env, caller, input);
   const { target } = located;
   const hostOrigin = new URL(input.host_origin ?? settingsOf(env).CARTWRIGHT_ORIGIN).origin;
-  const offer = { url: target.url, version: input.version ?? LATEST_VERSION, delegate: DELEGATIONS };
+  const offer = { url: target.url, version: input.version ?? NEWEST, delegate: DELEGATIONS };
   const { framing, failure: refused, exchanges } = await checkFraming(env, located, frameUrl(offer), hostOrigin, input);
   const shaken: Partial<Handshake> =
     refused || input.handshake === false

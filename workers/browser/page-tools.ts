@@ -1,15 +1,12 @@
 import type { WebmcpInput, WebmcpReply } from '../contract/browser.ts';
 import type { CallInput, CallReply } from '../contract/call.ts';
 import type { Failure } from '../contract/common.ts';
-import type { Note } from '../contract/discover.ts';
 import { gradeTools } from '../core/checks/quality/grade.ts';
-import { toolProblem } from '../core/failures/problems.ts';
 import { webmcpFailure } from '../core/failures/webmcp.ts';
 import { asObject } from '../core/json.ts';
 import { Keyring } from '../core/net/keyring.ts';
 import { parseJson } from '../core/net/parse-json.ts';
 import { unsettle } from '../core/refusal.ts';
-import { validateArguments } from '../core/schema/validate.ts';
 import { clip } from '../core/text.ts';
 import { effectOf } from '../core/ucp/effects.ts';
 import { payloadOf, textsOf } from '../core/ucp/payload.ts';
@@ -54,13 +51,11 @@ export async function callPageTool(
 ): Promise<PageVisit<CallReply>> {
   const { domain, endpoint: url, headers, tool, arguments: given = {} } = input;
   const located = await locatePage(env, caller, { domain, url, headers }, 'endpoint');
-  const called = await useBrowser<CalledTool>(env, caller, located, input, (pool, request) =>
+  const called = await useBrowser<CalledTool>(env, caller, located, { ...input, hasEffect: true }, (pool, request) =>
     pool.call(request, tool, given, input.allow_purchase === true),
   );
   const result = called.text === undefined ? null : readResult(called.text);
   const failure = called.failure ?? reportedError(result);
-  const misfits = called.tool ? validateArguments(called.tool.input_schema, given) : [];
-  const problems = misfits.map(({ path, message }) => toolProblem('invalid_arguments', { detail: `${path} ${message}.` }));
   return visited(located, {
     ok: !failure,
     ...(failure && { failure }),
@@ -68,7 +63,7 @@ export async function callPageTool(
     result,
     payload: payloadOf(result, parseOrNothing),
     fallback: null,
-    problems: [...problems, ...problemsOf(failure)],
+    problems: [],
     advice: called.advice ?? [],
     hold: null,
     exchanges: [],
@@ -118,8 +113,4 @@ function readResult(text: string): unknown {
 function reportedError(result: unknown): Failure | undefined {
   if (asObject(result).isError !== true) return undefined;
   return webmcpFailure('tool_error', { detail: `It said: ${clip(textsOf(result).join(' '), 500)}` });
-}
-
-function problemsOf(failure: Failure | undefined): Note[] {
-  return failure?.code.endsWith('_timeout') ? [toolProblem('timeout')] : [];
 }

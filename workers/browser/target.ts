@@ -1,6 +1,6 @@
 import type { Failure } from '../contract/common.ts';
-import { webmcpFailure } from '../core/failures/webmcp.ts';
 import type { Environment } from '../core/environment.ts';
+import { webmcpFailure } from '../core/failures/webmcp.ts';
 import { type Address, parseAddress } from '../core/net/address.ts';
 import { locate, type Reach, vetUrl } from '../core/net/guard.ts';
 import { invalidField } from '../core/refusal.ts';
@@ -43,12 +43,16 @@ export interface Located {
 /** Finds the page that a request names: a domain's home page, or a URL, which the request calls `urlField`. */
 export async function locatePage(env: Bindings, caller: Caller, name: PageName, urlField = 'url'): Promise<Located> {
   const { domain, url } = name;
-  if ((domain === undefined) === (url === undefined)) throw invalidField('domain', `Give either domain or ${urlField}.`);
+  if ((domain === undefined) === (url === undefined))
+    throw invalidField('domain', `Give either domain or ${urlField}.`);
   const address = parseAddress(url ?? domain ?? '', url === undefined ? 'domain' : urlField);
   const core = createVisitor(env, caller).env;
   const given = Object.entries(name.headers ?? {}).map(([header, value]) => [header.toLowerCase(), value.trim()]);
   const { authorization } = address;
-  const common = { anyPage: url === undefined, headers: { ...(authorization && { authorization }), ...Object.fromEntries(given) } };
+  const common = {
+    anyPage: url === undefined,
+    headers: { ...(authorization && { authorization }), ...Object.fromEntries(given) },
+  };
 
   const testPage = locateTestPage(env, caller, core, address, common.anyPage);
   if (testPage) {

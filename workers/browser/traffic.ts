@@ -16,7 +16,9 @@ export interface Traffic {
   stop(): Promise<void>;
 }
 
-const BLANK_PAGE = btoa('<!doctype html><title>Cartwright</title><link rel="icon" href="data:,"><body style="margin: 0">');
+const BLANK_PAGE = btoa(
+  '<!doctype html><title>Cartwright</title><link rel="icon" href="data:,"><body style="margin: 0">',
+);
 const MAX_REPORTED = 5;
 
 /**

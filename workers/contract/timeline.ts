@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { embeddedReplySchema, webmcpReplySchema } from './browser.ts';
 import { callReplySchema } from './call.ts';
 import { exchangeSchema, jsonObjectSchema, timestampSchema } from './common.ts';
 import { discoverReplySchema } from './discover.ts';
@@ -89,6 +90,14 @@ const runEventSchemas = [
     .meta({ id: 'RunStatusEvent' }),
 ] as const;
 
+const pageEventSchema = z
+  .object({ type: z.literal('page'), ...visitEventFields, ...webmcpReplySchema.shape })
+  .meta({ id: 'PageEvent', description: "A page's WebMCP tools were read. The screenshot is not kept." });
+
+const embeddedEventSchema = z
+  .object({ type: z.literal('embedded'), ...visitEventFields, ...embeddedReplySchema.shape })
+  .meta({ id: 'EmbeddedEvent', description: 'A checkout was probed for framing and its handshake.' });
+
 export const timelineEventSchema = z
   .discriminatedUnion('type', [
     discoverEventSchema,
@@ -97,6 +106,8 @@ export const timelineEventSchema = z
     holdEventSchema,
     fallbacksResetEventSchema,
     embeddedMessageEventSchema,
+    pageEventSchema,
+    embeddedEventSchema,
     ...runEventSchemas,
   ])
   .meta({ id: 'TimelineEvent', description: 'More types may be added: skip those you do not know.' });

@@ -1,3 +1,4 @@
+import type { BrowserPool } from '../../durable-objects/browser-pool.ts';
 import type { Session } from '../../durable-objects/session/session.ts';
 import type { Usage } from '../../durable-objects/usage.ts';
 import type { SettingsText } from './settings.ts';
@@ -7,6 +8,7 @@ export interface Bindings extends SettingsText {
   DB: D1Database;
   ASSETS: Fetcher;
   BROWSER: Fetcher;
+  BROWSER_POOL: DurableObjectNamespace<BrowserPool>;
   SESSIONS: DurableObjectNamespace<Session>;
   TEST_STORES: DurableObjectNamespace;
   USAGE: DurableObjectNamespace<Usage>;

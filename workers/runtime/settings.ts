@@ -21,6 +21,11 @@ const settingsSchema = z.object({
   CARTWRIGHT_MAIL_URL: webAddress.optional(),
   CARTWRIGHT_MAIL_KEY: z.string().optional(),
   CARTWRIGHT_MAIL_FROM: z.string().optional(),
+  CARTWRIGHT_BROWSERS: wholeNumber.refine((slots) => slots > 0, 'must be 1 or more').default(2),
+  CARTWRIGHT_BROWSER_WAIT_MS: wholeNumber.default(20_000),
+  CARTWRIGHT_BROWSER_WARM_MS: wholeNumber.default(120_000),
+  /** Set by the launcher when it finds no browser. */
+  CARTWRIGHT_BROWSER_MISSING: z.string().optional(),
   CARTWRIGHT_DAILY_RUNS: wholeNumber.optional(),
   CARTWRIGHT_DAILY_BROWSER_SECONDS: wholeNumber.optional(),
   CARTWRIGHT_GUEST_DAILY_RUNS: wholeNumber.optional(),

@@ -2,7 +2,15 @@ import type { Fault } from './fault.ts';
 import { manifestFaults } from './manifest.ts';
 import { mcpFaults } from './mcp.ts';
 import { networkFaults } from './network.ts';
+import { pageFaults } from './pages.ts';
 import { restFaults } from './rest.ts';
 import { toolFaults } from './tools.ts';
 
-export const faults: Fault[] = [...networkFaults, ...manifestFaults, ...mcpFaults, ...restFaults, ...toolFaults];
+export const faults: Fault[] = [
+  ...networkFaults,
+  ...manifestFaults,
+  ...mcpFaults,
+  ...restFaults,
+  ...toolFaults,
+  ...pageFaults,
+];

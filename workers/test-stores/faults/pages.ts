@@ -36,7 +36,9 @@ export const pageFaults: Fault[] = [
     id: 'no-model-context',
     title: 'Its pages know nothing of WebMCP',
     expect: 'no_model_context',
-    ...rewriting(SHOP_PAGES, (text) => withoutFormTool(text).replace('if (document.modelContext) registerTools();', '')),
+    ...rewriting(SHOP_PAGES, (text) =>
+      withoutFormTool(text).replace('if (document.modelContext) registerTools();', ''),
+    ),
   },
   {
     id: 'no-page-tools',
@@ -50,7 +52,9 @@ export const pageFaults: Fault[] = [
     id: 'older-model-context',
     title: 'Its pages register their tools on navigator.modelContext',
     expect: 'navigator_model_context',
-    ...rewriting(SHOP_PAGES, (text) => withoutFormTool(text).replaceAll('document.modelContext', 'navigator.modelContext')),
+    ...rewriting(SHOP_PAGES, (text) =>
+      withoutFormTool(text).replaceAll('document.modelContext', 'navigator.modelContext'),
+    ),
   },
   {
     id: 'page-timeout',
@@ -98,7 +102,9 @@ export const pageFaults: Fault[] = [
     id: 'no-handshake',
     title: 'Its embedded checkout never sends ec.ready',
     expect: 'no_handshake',
-    ...rewriting(/^\/assets\/checkout\.js$/, (text) => text.replace('if (embedded) delegated = await shakeHands();', '')),
+    ...rewriting(/^\/assets\/checkout\.js$/, (text) =>
+      text.replace('if (embedded) delegated = await shakeHands();', ''),
+    ),
   },
   {
     id: 'no-payment-token',

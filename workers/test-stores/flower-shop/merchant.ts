@@ -1,4 +1,3 @@
-import { pageNotFound } from '../kit/http.ts';
 import type { Merchant } from '../kit/merchant.ts';
 import { CART, CHECKOUT, DISCOUNT, FULFILLMENT, LOOKUP, ORDER, SEARCH } from './capabilities.ts';
 import { serveImage } from './images.ts';
@@ -18,5 +17,6 @@ export const flowerShop: Merchant = {
   ],
   delegations: ['payment.credential', 'fulfillment.address_change'],
   operations: async () => (await import('./operations.ts')).operations,
-  page: async (_request, visit) => serveImage(visit.path) ?? pageNotFound(),
+  page: async (request, visit) =>
+    serveImage(visit.path) ?? (await import('../pages/serve-page.ts')).servePage(request, visit),
 };

@@ -105,7 +105,8 @@ function filledCart(id: string | null | undefined, dealing: Dealing): CartView {
 }
 
 function contentsOf(basket: CartView | CheckoutView | undefined): CartInput {
-  const line_items = basket?.line_items.map(({ id, item, quantity }) => ({ id, item: { id: item.id }, quantity })) ?? [];
+  const line_items =
+    basket?.line_items.map(({ id, item, quantity }) => ({ id, item: { id: item.id }, quantity })) ?? [];
   return { line_items, buyer: basket?.buyer, context: basket?.context, discounts: basket?.discounts };
 }
 

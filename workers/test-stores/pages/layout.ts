@@ -1,6 +1,6 @@
 import { html } from 'hono/html';
-import type { Total } from '../kit/records.ts';
 import type { LineView } from '../flower-shop/basket.ts';
+import type { Total } from '../kit/records.ts';
 
 export type Markup = ReturnType<typeof html>;
 
@@ -12,7 +12,8 @@ export interface Sheet {
   status?: number;
 }
 
-const POLICY = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'";
+const POLICY =
+  "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'";
 
 export async function render(base: string, { title, body, script = 'tools', status = 200 }: Sheet): Promise<Response> {
   const page = await html`<!doctype html>

@@ -73,7 +73,10 @@ export function orderPage(id: string, dealing: Dealing): Sheet {
 export function policyPage(name: string): Sheet {
   const text = POLICIES.get(name);
   if (!text) throw notFound('policy');
-  return textPage(name.replace(/^./, (letter) => letter.toUpperCase()), text);
+  return textPage(
+    name.replace(/^./, (letter) => letter.toUpperCase()),
+    text,
+  );
 }
 
 export function textPage(title: string, text: string): Sheet {

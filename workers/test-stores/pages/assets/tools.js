@@ -61,7 +61,13 @@ const tools = [
     description:
       'Pay for the checkout once start_checkout says ready_for_complete. Returns the order, or why the payment failed.',
     inputSchema: taking(
-      { token: { type: 'string', enum: ['tok_visa', 'tok_decline'], description: 'A test token: tok_visa is approved.' } },
+      {
+        token: {
+          type: 'string',
+          enum: ['tok_visa', 'tok_decline'],
+          description: 'A test token: tok_visa is approved.',
+        },
+      },
       ['token'],
     ),
     async execute({ token }) {
