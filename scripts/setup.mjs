@@ -16,7 +16,7 @@ function installIfStale() {
   if (existsSync(stampFile) && readFileSync(stampFile, 'utf8') === wanted) return;
   console.error('Installing dependencies (npm ci)…');
   // Standard output stays clean for `npm run -s cli -- … --json`.
-  const { status } = spawnSync('npm ci --include=dev --loglevel=error', {
+  const { status } = spawnSync('npm ci --include=dev --dry-run=false --loglevel=error', {
     cwd: root,
     shell: true,
     stdio: ['ignore', 2, 2],

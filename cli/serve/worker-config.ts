@@ -13,6 +13,7 @@ export interface WorkerConfig {
   name: string;
   compatibility_date: string;
   compatibility_flags: string[];
+  assets: { directory: string };
   browser: { binding: string };
   d1_databases: { binding: string; database_name: string }[];
   durable_objects: { bindings: { name: string; class_name: string }[] };

@@ -1,0 +1,4 @@
+/** Runs on Pages, for the paths in `_routes.json`. The response goes back untouched, so that a WebSocket survives. */
+export default {
+  fetch: (request, env): Promise<Response> => env.WORKER.fetch(request),
+} satisfies ExportedHandler<{ WORKER: Fetcher }>;
