@@ -18,7 +18,13 @@ try {
   const settingsFile = join(root, 'deploy.env');
   if (existsSync(settingsFile)) process.loadEnvFile(settingsFile);
   await buildStale(['worker', 'web']);
-  const deployment = { config: readWorkerConfig(dist), env: process.env, outDir: join(dist, 'deploy'), wrangler, say: console.log };
+  const deployment = {
+    config: readWorkerConfig(dist),
+    env: process.env,
+    outDir: join(dist, 'deploy'),
+    wrangler,
+    say: console.log,
+  };
   await (dryRun ? rehearse(deployment) : deploy(deployment, logIn));
 } catch (error) {
   if (!(error instanceof Refusal)) throw error;

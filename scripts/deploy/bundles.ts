@@ -42,7 +42,11 @@ export async function writePagesProject(outDir: string, config: WorkerConfig): P
   const site = join(project, 'site');
   rmSync(project, { recursive: true, force: true });
   cpSync(join(dist, 'web'), site, { recursive: true });
-  await esbuild.build({ entryPoints: [join(root, 'workers', 'pages-forwarder.ts')], outfile: join(site, '_worker.js'), format: 'esm' });
+  await esbuild.build({
+    entryPoints: [join(root, 'workers', 'pages-forwarder.ts')],
+    outfile: join(site, '_worker.js'),
+    format: 'esm',
+  });
   writeJson(join(site, '_routes.json'), { version: 1, include: FORWARDED_PATHS, exclude: [] });
   writeJson(join(project, 'wrangler.json'), {
     name: config.name,

@@ -19,7 +19,11 @@ export function deployError(detail: string): Refusal {
 
 export function openAccount(accountUrl: string, credentials: Record<string, string>): Account {
   const request = (method: string, path: string, body?: unknown): Promise<Response> =>
-    fetch(accountUrl + path, { method, headers: { ...credentials, 'content-type': 'application/json' }, body: JSON.stringify(body) });
+    fetch(accountUrl + path, {
+      method,
+      headers: { ...credentials, 'content-type': 'application/json' },
+      body: JSON.stringify(body),
+    });
 
   async function resultOf<Result>(response: Response, what: string): Promise<Result> {
     const envelope = (await response.json().catch(() => ({}))) as Envelope<Result>;

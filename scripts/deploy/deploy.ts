@@ -23,10 +23,21 @@ const IMAGINED: Resources = {
   secretNames: [],
 };
 
-async function prepare({ config, env, outDir }: Deployment, resources: Resources): Promise<Variables & { worker: string; pages: string }> {
+async function prepare(
+  { config, env, outDir }: Deployment,
+  resources: Resources,
+): Promise<Variables & { worker: string; pages: string }> {
   const variables = deployedVariables(env, resources);
-  const deployed = { databaseId: resources.databaseId, vars: variables.plain, ratelimits: rateLimitsFor(config, env, true) };
-  return { ...variables, worker: writeWorkerConfig(outDir, config, deployed), pages: await writePagesProject(outDir, config) };
+  const deployed = {
+    databaseId: resources.databaseId,
+    vars: variables.plain,
+    ratelimits: rateLimitsFor(config, env, true),
+  };
+  return {
+    ...variables,
+    worker: writeWorkerConfig(outDir, config, deployed),
+    pages: await writePagesProject(outDir, config),
+  };
 }
 
 /** Prints the plan and builds both bundles, with no login and no request. */
@@ -54,7 +65,8 @@ export async function deploy(deployment: Deployment, logIn: () => Account): Prom
   wrangler(['d1', 'migrations', 'apply', 'DB', '--remote', '--force', '--config', worker]);
 
   // Shown before the upload, which can set the secrets and still fail. They cannot be read back.
-  for (const [name, value] of Object.entries(secret)) if (!env[name]) say(`Keep this safe; it is shown once. ${name}=${value}`);
+  for (const [name, value] of Object.entries(secret))
+    if (!env[name]) say(`Keep this safe; it is shown once. ${name}=${value}`);
   const folder = mkdtempSync(join(tmpdir(), 'cartwright-secrets-'));
   try {
     const file = join(folder, 'secrets.json');

@@ -23,7 +23,9 @@ export function databaseName(config: WorkerConfig): string {
 export async function ensureResources(account: Account, config: WorkerConfig): Promise<Resources> {
   const workers = await account.find<{ subdomain: string }>('/workers/subdomain');
   if (!workers) {
-    throw deployError('This account has no workers.dev subdomain yet. Open "Workers & Pages" in the dashboard once to get one.');
+    throw deployError(
+      'This account has no workers.dev subdomain yet. Open "Workers & Pages" in the dashboard once to get one.',
+    );
   }
   const databaseId = await ensureDatabase(account, databaseName(config));
   for (const queue_name of queueNames(config)) {
@@ -33,7 +35,10 @@ export async function ensureResources(account: Account, config: WorkerConfig): P
   type Project = { subdomain: string };
   const project =
     (await account.find<Project>(`/pages/projects/${config.name}`)) ??
-    (await account.send<Project>('POST', '/pages/projects', { name: config.name, production_branch: PRODUCTION_BRANCH }));
+    (await account.send<Project>('POST', '/pages/projects', {
+      name: config.name,
+      production_branch: PRODUCTION_BRANCH,
+    }));
   const secrets = await account.find<{ name: string }[]>(`/workers/scripts/${config.name}/secrets`);
   return {
     databaseId,
@@ -47,7 +52,9 @@ async function ensureDatabase(account: Account, name: string): Promise<string> {
   type Database = { uuid: string; name: string };
   // The filter matches parts of names too.
   const similar = await account.find<Database[]>(`/d1/database?name=${name}&per_page=100`);
-  const { uuid } = similar?.find((database) => database.name === name) ?? (await account.send<Database>('POST', '/d1/database', { name }));
+  const { uuid } =
+    similar?.find((database) => database.name === name) ??
+    (await account.send<Database>('POST', '/d1/database', { name }));
   await account.send('PUT', `/d1/database/${uuid}`, { read_replication: { mode: 'auto' } });
   return uuid;
 }

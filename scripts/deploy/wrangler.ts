@@ -11,7 +11,10 @@ export function wrangler(args: string[]): void {
 }
 
 function askWrangler<Answer>(args: string[]): Answer | undefined {
-  const { status, stdout } = spawnSync(process.execPath, [WRANGLER, ...args, '--json'], { cwd: root, encoding: 'utf8' });
+  const { status, stdout } = spawnSync(process.execPath, [WRANGLER, ...args, '--json'], {
+    cwd: root,
+    encoding: 'utf8',
+  });
   return status === 0 ? JSON.parse(stdout) : undefined;
 }
 
@@ -24,9 +27,11 @@ export function logIn(): Account {
     identity = askWrangler<Identity>(['whoami']);
   }
   const auth = identity && askWrangler<{ token?: string; key?: string; email?: string }>(['auth', 'token']);
-  if (!identity || !auth) throw deployError('You are not logged in to Cloudflare. Run this in a terminal, or set CLOUDFLARE_API_TOKEN.');
+  if (!identity || !auth)
+    throw deployError('You are not logged in to Cloudflare. Run this in a terminal, or set CLOUDFLARE_API_TOKEN.');
 
-  const id = process.env.CLOUDFLARE_ACCOUNT_ID ?? (identity.accounts.length === 1 ? identity.accounts[0]?.id : undefined);
+  const id =
+    process.env.CLOUDFLARE_ACCOUNT_ID ?? (identity.accounts.length === 1 ? identity.accounts[0]?.id : undefined);
   if (!id) {
     const choices = identity.accounts.map((account) => `${account.id} (${account.name})`).join(', ');
     throw deployError(`Set CLOUDFLARE_ACCOUNT_ID to the account to deploy to: ${choices}.`);
@@ -35,5 +40,8 @@ export function logIn(): Account {
   const credentials: Record<string, string> = auth.token
     ? { authorization: `Bearer ${auth.token}` }
     : { 'x-auth-key': auth.key ?? '', 'x-auth-email': auth.email ?? '' };
-  return openAccount(`${process.env.CLOUDFLARE_API_BASE_URL ?? 'https://api.cloudflare.com/client/v4'}/accounts/${id}`, credentials);
+  return openAccount(
+    `${process.env.CLOUDFLARE_API_BASE_URL ?? 'https://api.cloudflare.com/client/v4'}/accounts/${id}`,
+    credentials,
+  );
 }

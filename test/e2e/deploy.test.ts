@@ -12,7 +12,13 @@ import { startServer } from '../support/server.ts';
 // The deployment's own decisions, against a stand-in for the few calls that it makes to Cloudflare's API.
 
 function emptyAccount() {
-  return { databases: [{ name: 'cartwright-old', uuid: 'old' }], queues: [], projects: [], secrets: undefined, outage: '' };
+  return {
+    databases: [{ name: 'cartwright-old', uuid: 'old' }],
+    queues: [],
+    projects: [],
+    secrets: undefined,
+    outage: '',
+  };
 }
 
 let account: ReturnType<typeof emptyAccount>;
@@ -30,7 +36,8 @@ function answer({ method, path, json }) {
     'POST /queues': () => add(account.queues, json),
     'GET /pages/projects/cartwright': () => account.projects[0],
     'POST /pages/projects': () => add(account.projects, { subdomain: 'cartwright-7x1.pages.dev' }),
-    'GET /workers/scripts/cartwright/secrets': () => account.secrets && Object.keys(account.secrets).map((name) => ({ name })),
+    'GET /workers/scripts/cartwright/secrets': () =>
+      account.secrets && Object.keys(account.secrets).map((name) => ({ name })),
   };
   if (path === account.outage) return Response.json({ errors: [{ code: 1, message: 'Outage' }] }, { status: 500 });
   const result = routes[`${method} ${path}`]();
@@ -57,11 +64,19 @@ async function runDeploy(env = {}) {
   }
   const config = readWorkerConfig(dist);
   await deploy({ config, env, outDir, wrangler, say: (line) => said.push(line) }, () => openAccount(api.origin, {}));
-  return { commands, said: said.join('\n'), worker: JSON.parse(readFileSync(join(outDir, 'worker', 'wrangler.json'), 'utf8')) };
+  return {
+    commands,
+    said: said.join('\n'),
+    worker: JSON.parse(readFileSync(join(outDir, 'worker', 'wrangler.json'), 'utf8')),
+  };
 }
 
 test('the first run makes everything, and migrates before it deploys', async () => {
-  const { commands, said, worker } = await runDeploy({ CARTWRIGHT_MODE: 'local', CARTWRIGHT_MAIL_KEY: 'mail-key', CARTWRIGHT_RATE_GUEST: '7' });
+  const { commands, said, worker } = await runDeploy({
+    CARTWRIGHT_MODE: 'local',
+    CARTWRIGHT_MAIL_KEY: 'mail-key',
+    CARTWRIGHT_RATE_GUEST: '7',
+  });
   expect(commands).toEqual(['d1 migrations', 'deploy', 'pages deploy']);
   expect(account.queues.map((queue) => queue.queue_name)).toEqual(queueNames(readWorkerConfig(dist)));
   expect(worker.d1_databases[0].database_id).toBe('new');
@@ -93,6 +108,8 @@ test('an outage while asking for the secrets stops the run, rather than replacin
 });
 
 test('a bad setting is named before the account is touched', async () => {
-  await expect(runDeploy({ CARTWRIGHT_DAILY_RUNS: 'many' })).rejects.toThrow('CARTWRIGHT_DAILY_RUNS must be a whole number.');
+  await expect(runDeploy({ CARTWRIGHT_DAILY_RUNS: 'many' })).rejects.toThrow(
+    'CARTWRIGHT_DAILY_RUNS must be a whole number.',
+  );
   expect(api.requests).toEqual([]);
 });
