@@ -4,6 +4,7 @@ import { envelope } from './http/envelope.ts';
 import { errorResponse, problemResponse } from './http/problem.ts';
 import { databaseSession } from './http/replicas.ts';
 import { createRouter } from './http/router.ts';
+import { inspectRoutes } from './inspect.ts';
 import { invitationRoutes } from './invitations.ts';
 import { meRoutes } from './me.ts';
 import { platformProfileRoutes } from './platform-profile.ts';
@@ -34,6 +35,7 @@ app.route('/', platformProfileRoutes);
 app.route('/', signInRoutes);
 
 // In the order of the API reference.
+app.route(BASE, inspectRoutes);
 app.route(BASE, browserRoutes);
 app.route(BASE, resultRoutes);
 app.route(BASE, sessionRoutes);
