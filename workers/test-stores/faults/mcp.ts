@@ -46,7 +46,7 @@ export const mcpFaults: Fault[] = [
   {
     id: 'missing-header',
     title: 'Calls need a Buyer-IP header',
-    expect: 'header_required',
+    expect: 'unauthorized',
     call(call, next) {
       if (call.headers.has('buyer-ip')) return next();
       const wire = { status: 422, rpcCode: -32000 };
@@ -93,14 +93,14 @@ export const mcpFaults: Fault[] = [
   {
     id: 'rate-limited',
     title: 'Every call gets 429',
-    expect: 'rate_limited',
+    expect: 'http_error',
     ...busy(429, 'rate_limited', 'Too many requests.'),
   },
-  { id: 'bad-gateway', title: 'A proxy answers 502', expect: 'bad_gateway', ...offering('mcp'), ...badGateway },
+  { id: 'bad-gateway', title: 'A proxy answers 502', expect: 'http_error', ...offering('mcp'), ...badGateway },
   {
     id: 'unavailable',
     title: 'Every call gets 503',
-    expect: 'unavailable',
+    expect: 'http_error',
     ...busy(503, 'unavailable', 'Down for maintenance.'),
   },
   { id: 'mcp-down', title: 'MCP is down, but REST works', expect: 'transport_error', ...badGateway },

@@ -35,7 +35,7 @@ export const toolFaults: Fault[] = [
   {
     id: 'vague-tools',
     title: 'Tools have no descriptions or types',
-    expect: 'description-missing',
+    expect: 'description_missing',
     tools: (tools) =>
       tools.map(({ name, inputSchema }) => {
         const properties = Object.keys(inputSchema.properties).map((key) => [key, {}]);
@@ -45,7 +45,7 @@ export const toolFaults: Fault[] = [
   {
     id: 'no-cors',
     title: 'No CORS headers',
-    expect: 'cors',
+    expect: 'endpoint_cors_missing',
     async http(_request, next): Promise<Response> {
       const response = await next();
       response.headers.delete('access-control-allow-origin');
