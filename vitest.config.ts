@@ -1,6 +1,9 @@
 import { cloudflareTest, readD1Migrations } from '@cloudflare/vitest-plugin';
 import { defineConfig } from 'vitest/config';
 
+// The Workers pool would otherwise ask Cloudflare for a sample `request.cf`.
+process.env.CLOUDFLARE_CF_FETCH_ENABLED = 'false';
+
 const built = { globalSetup: 'test/support/build-once.ts', testTimeout: 120_000, hookTimeout: 120_000 };
 
 const workersPool = cloudflareTest(async () => ({
@@ -29,6 +32,8 @@ export default defineConfig({
           name: 'worker',
           include: ['test/worker/**/*.test.ts'],
           setupFiles: 'test/support/apply-migrations.ts',
+          // Its imports have no file extensions, which workerd cannot resolve.
+          deps: { optimizer: { ssr: { enabled: true, include: ['jsonc-parser'] } } },
           ...built,
         },
       },
