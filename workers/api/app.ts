@@ -1,5 +1,6 @@
 import { version } from '../../package.json';
 import { browserRoutes } from './browser.ts';
+import { connectionRoutes } from './connections.ts';
 import { envelope } from './http/envelope.ts';
 import { errorResponse, problemResponse } from './http/problem.ts';
 import { databaseSession } from './http/replicas.ts';
@@ -41,6 +42,7 @@ app.route(BASE, resultRoutes);
 app.route(BASE, sessionRoutes);
 app.route(BASE, timelineRoutes);
 app.route(BASE, shareRoutes);
+app.route(BASE, connectionRoutes);
 app.route(BASE, tokenRoutes);
 app.route(BASE, settingsRoutes);
 app.route(BASE, meRoutes);

@@ -1,11 +1,12 @@
 import { Hono } from 'hono';
 import { notFound } from '../core/refusal.ts';
-import { PROFILE_HEADERS, profileDocument } from '../core/ucp/platform-profile.ts';
+import { PROFILE_HEADERS } from '../core/ucp/platform-profile.ts';
+import { publishedProfile } from '../runtime/platform-key.ts';
 import type { ApiEnv } from './http/context.ts';
 
 /** What stores fetch to learn our version and capabilities. UCP demands that it be public and cacheable. */
-export const platformProfileRoutes = new Hono<ApiEnv>().get('/profiles/:file', (c) => {
-  const profile = profileDocument(c.req.param('file'));
+export const platformProfileRoutes = new Hono<ApiEnv>().get('/profiles/:file', async (c) => {
+  const profile = await publishedProfile(c.env, c.req.param('file'));
   if (!profile) throw notFound('platform profile');
   return c.json(profile, 200, { ...PROFILE_HEADERS, 'access-control-allow-origin': '*' });
 });

@@ -14,6 +14,10 @@ export const failureSchema = z
     fix: z.string(),
     status: z.int().optional(),
     rpc_code: z.int().optional(),
+    signature: z
+      .object({ base: z.string().nullable(), component: z.string().nullable() })
+      .optional()
+      .meta({ description: 'For a failed signature: the text that was signed, and the part at fault if it is known.' }),
   })
   .meta({ id: 'Failure', description: 'Why a store could not do what was asked, and what to change.' });
 export type Failure = z.infer<typeof failureSchema>;
@@ -37,6 +41,7 @@ export const exchangeSchema = z
     response: z
       .object({ status: z.int(), headers: wireHeadersSchema, body: z.string(), truncated: z.boolean() })
       .nullable(),
+    reply_signature: z.enum(['verified', 'failed']).optional().meta({ description: 'Set when the reply was signed.' }),
     started_at: timestampSchema,
     duration_ms: z.number(),
     wait_ms: z.number().optional().meta({ description: 'The part of `duration_ms` spent waiting for the headers.' }),

@@ -1,4 +1,5 @@
 import type { StoreCache } from './cache.ts';
+import type { CredentialSource } from './net/credentials.ts';
 
 export type Mode = 'local' | 'hosted';
 
@@ -40,6 +41,8 @@ export interface Environment {
   testStores: { has(hostname: string): boolean; send: Send };
   profiles: ProfileAddresses;
   cache: StoreCache;
+  /** What is kept for stores that want credentials. The door applies it to every request. */
+  credentials?: CredentialSource;
   /** Called before each request leaves for a host. Throws a `Refusal` when that host has had too many. */
   admit?(hostname: string): Promise<void>;
 }

@@ -1,11 +1,11 @@
 import type { Environment } from '../core/environment.ts';
-import { profileDocument } from '../core/ucp/platform-profile.ts';
 import type { ProfileReader } from '../test-stores/context.ts';
 import { findTestStore } from '../test-stores/directory.ts';
 import { loopbackProfileReader } from '../test-stores/loopback-profiles.ts';
 import { NetworkFault, type NetworkFaultCode } from '../test-stores/network-fault.ts';
 import type { Bindings } from './bindings.ts';
 import type { Caller } from './caller.ts';
+import { publishedProfile } from './platform-key.ts';
 import { toSendResult } from './send.ts';
 import { isHosted, settingsOf } from './settings.ts';
 
@@ -62,7 +62,7 @@ export function profileReaderFor(env: Bindings): ProfileReader {
   const readLoopback = loopbackProfileReader();
   return async (url) => {
     if (!url.startsWith(ours)) return isHosted(env) ? undefined : readLoopback(url);
-    const profile = profileDocument(url.slice(ours.length));
+    const profile = await publishedProfile(env, url.slice(ours.length));
     if (!profile) throw new Error('it answered HTTP 404');
     return profile;
   };

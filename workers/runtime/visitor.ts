@@ -4,6 +4,7 @@ import type { Visitor } from '../core/inspect/visit.ts';
 import type { Bindings } from './bindings.ts';
 import { storedBuyerContext } from './buyer-context.ts';
 import type { Caller } from './caller.ts';
+import { storedCredentials } from './connections/source.ts';
 import { countRequest } from './rate-limit.ts';
 import { createSend, resolveThrough } from './send.ts';
 import { settingsOf } from './settings.ts';
@@ -38,6 +39,7 @@ function createEnvironment(env: Bindings, caller: Caller): Environment {
       },
     },
     cache,
+    credentials: storedCredentials(env, caller.workspaceId),
     admit: (hostname) =>
       countRequest(env.RATE_STORE, hostname, `${hostname} has had too many requests from Cartwright.`),
   };

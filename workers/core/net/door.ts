@@ -5,11 +5,12 @@ import { networkFailure, wireNote } from '../failures/network.ts';
 import { limits } from '../limits.ts';
 import { clip } from '../text.ts';
 import { type Address, parseUrl } from './address.ts';
+import { withCredentials } from './credentialed.ts';
 import { type Deadline, startDeadline } from './deadline.ts';
 import type { Diagnosis } from './diagnose.ts';
 import { locate, vetUrl } from './guard.ts';
 import { type Hop, type HopOutcome, makeHop, type Received } from './hop.ts';
-import { Keyring } from './keyring.ts';
+import { Keyring, type Passage } from './keyring.ts';
 import type { Answer, Delivery, Door, NoAnswer, OutboundRequest } from './outbound.ts';
 import { recordExchange } from './record.ts';
 
@@ -24,11 +25,17 @@ type Step = { exchange: Exchange; received: Received; failed?: undefined } | { f
 
 export async function openDoor(env: Environment, address: Address, options: DoorOptions = {}): Promise<Door> {
   const testStore = env.testStores.has(address.hostname);
-  if (testStore || env.mode === 'hosted') return new StoreDoor(env, address, options, { testStore, local: false });
+  const local = !testStore && env.mode === 'local' && (await isPrivate(env, address, options));
+  const keyring = new Keyring(address, options.headers);
+  if (env.credentials) keyring.keep(await env.credentials.find(address));
+  return new StoreDoor({ env, address, keyring }, options, { testStore, local });
+}
+
+async function isPrivate(env: Environment, { hostname }: Address, options: DoorOptions): Promise<boolean> {
   const deadline = startDeadline(allowedMs(options), options.signal);
-  const place = await deadline.race(locate(env, address.hostname)).catch(() => 'unresolved');
+  const place = await deadline.race(locate(env, hostname)).catch(() => 'unresolved');
   deadline.clear();
-  return new StoreDoor(env, address, options, { testStore, local: place === 'private' });
+  return place === 'private';
 }
 
 class StoreDoor implements Door {
@@ -37,19 +44,21 @@ class StoreDoor implements Door {
   readonly credentialKey: string;
   readonly local: boolean;
   readonly testStore: boolean;
+  readonly send: Door['send'];
   readonly #env: Environment;
   readonly #address: Address;
   readonly #options: DoorOptions;
   readonly #keyring: Keyring;
 
-  constructor(env: Environment, address: Address, options: DoorOptions, kind: Pick<Door, 'local' | 'testStore'>) {
-    this.#env = env;
-    this.#address = address;
+  constructor(parts: Omit<Passage, 'door'>, options: DoorOptions, kind: Pick<Door, 'local' | 'testStore'>) {
+    this.#env = parts.env;
+    this.#address = parts.address;
+    this.#keyring = parts.keyring;
     this.#options = options;
-    this.#keyring = new Keyring(address, options.headers);
-    this.credentialKey = this.#keyring.key;
+    this.credentialKey = parts.keyring.identity();
     this.local = kind.local;
     this.testStore = kind.testStore;
+    this.send = withCredentials({ ...parts, door: this }, (request) => this.#deliver(request));
   }
 
   trust(url: string): void {
@@ -60,7 +69,7 @@ class StoreDoor implements Door {
     return this.#keyring.secrets.mask(value);
   }
 
-  async send(request: OutboundRequest): Promise<Delivery> {
+  async #deliver(request: OutboundRequest): Promise<Delivery> {
     const url = parseUrl(request.url);
     if (!url) return unsent(badAddress(request.url));
     const deadline = startDeadline(allowedMs(this.#options, request), this.#options.signal);
@@ -118,7 +127,7 @@ class StoreDoor implements Door {
     if (failure && failure.code !== 'dns_failed') return { failed: unsent(failure) };
     if (!failure && !inProcess) await env.admit?.(url.hostname);
 
-    const hop = { ...target, local, headers: this.#keyring.headersFor(request, url) };
+    const hop = { ...target, local, headers: await this.#keyring.headersFor(request, url) };
     const startedAt = env.now();
     const outcome: HopOutcome = failure
       ? { failed: unsent(failure) }
@@ -145,7 +154,7 @@ class StoreDoor implements Door {
   }
 
   #noteEncoding({ flaw }: Received): void {
-    if (!flaw || this.advice.length > 0) return;
+    if (!flaw || this.advice.some(({ code }) => code === 'not_utf8')) return;
     const detail = flaw === 'UTF-16' ? 'It is UTF-16.' : 'Each bad sequence is shown as U+FFFD.';
     this.advice.push(wireNote('not_utf8', { detail }));
   }
@@ -158,6 +167,7 @@ function allowedMs({ timeoutMs }: DoorOptions, request?: OutboundRequest): numbe
 
 /** The method never changes. A 303 says that the request was carried out, and for an order so might a 301 or 302. */
 function isFollowed(request: OutboundRequest, status: number): boolean {
+  if (request.manualRedirect) return false;
   if (status === 307 || status === 308) return true;
   if (status === 303) return request.method === 'GET';
   return (status === 301 || status === 302) && !request.placesOrder;

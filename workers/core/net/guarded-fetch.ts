@@ -57,7 +57,7 @@ export function guardedFetch(env: Environment, address: Address, options: Guarde
     };
     keyring.secrets.addQuery(url.href);
     const bodyOnRecord = keyring.learn(request);
-    const hop = { request, url, bodyOnRecord, headers: keyring.headersFor(request, url), local: vetted.local };
+    const hop = { request, url, bodyOnRecord, headers: await keyring.headersFor(request, url), local: vetted.local };
     const deadline = startDeadline(options.timeoutMs ?? limits.modelTimeoutMs, init?.signal ?? undefined);
     const startedAt = env.now();
     return stream(env, hop, deadline, (received) => {

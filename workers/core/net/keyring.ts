@@ -1,5 +1,7 @@
+import type { Environment } from '../environment.ts';
 import { type Address, parseUrl } from './address.ts';
-import type { OutboundRequest } from './outbound.ts';
+import type { Credential, Signable } from './credentials.ts';
+import type { Door, OutboundRequest } from './outbound.ts';
 import { isSecretName, Secrets } from './secrets.ts';
 
 const USER_AGENT = 'Cartwright (UCP inspector)';
@@ -8,10 +10,21 @@ const USER_AGENT = 'Cartwright (UCP inspector)';
 const FRAMING =
   /^(?:content-length|transfer-encoding|connection|keep-alive|upgrade|te|trailer|expect|accept-encoding)$/;
 
-/** The caller's credentials for one visit, and the origins that may be shown them. */
+/** The requests that are meant for the store itself, and so carry what is stored for it. */
+export const STORE_TRANSPORTS = new Set(['manifest', 'mcp', 'rest', 'page']);
+
+/** The inside of an open door. */
+export interface Passage {
+  env: Environment;
+  address: Address;
+  door: Door;
+  keyring: Keyring;
+}
+
+/** The credentials for one visit, given or stored, and the origins that may be shown them. */
 export class Keyring {
   readonly secrets: Secrets;
-  readonly key: string;
+  stored: readonly Credential[] = [];
   readonly #headers: Record<string, string>;
   readonly #origins: Set<string>;
 
@@ -20,10 +33,37 @@ export class Keyring {
     if (address.authorization) given.unshift(['authorization', address.authorization]);
     this.#headers = Object.fromEntries(given.filter(([name]) => !FRAMING.test(name)));
     this.#origins = new Set([address.origin]);
-    this.key = given.length > 0 ? JSON.stringify(given) : '';
     this.secrets = new Secrets(address.host);
     this.secrets.addQuery(address.url);
     for (const [name, value] of given) this.secrets.addHeader(name, value);
+  }
+
+  /** The caller's own Authorization header goes out in place of a stored one. */
+  get hasOwnAuthorization(): boolean {
+    return 'authorization' in this.#headers;
+  }
+
+  keep(credentials: readonly Credential[]): void {
+    this.stored = credentials;
+    for (const { headers = {} } of credentials) {
+      for (const [name, value] of Object.entries(headers)) this.secrets.addHeader(name, value);
+    }
+  }
+
+  /** Says whose credentials these are, and so outlasts the refreshing of a token. */
+  identity(): string {
+    return JSON.stringify([this.#headers, this.stored.map(({ id }) => id)]);
+  }
+
+  /** Changes whenever a request would go out differently. */
+  fingerprint(): string {
+    return JSON.stringify(this.stored.map(({ id, headers }) => [id, headers]));
+  }
+
+  storedFor(url: URL): Credential[] {
+    return this.stored.filter(
+      ({ origins }) => origins?.some((origin) => isSameOrUpgraded(origin, url)) ?? this.#trusts(url),
+    );
   }
 
   trust(url: string): void {
@@ -39,14 +79,20 @@ export class Keyring {
     return this.secrets.hidePayment(body);
   }
 
-  headersFor(request: OutboundRequest, url: URL): Record<string, string> {
-    const own = { 'user-agent': USER_AGENT, ...request.headers };
-    const headers = isSameOrUpgraded(new URL(request.url).origin, url)
-      ? own
-      : Object.fromEntries(Object.entries(own).filter(([name]) => !isSecretName(name)));
-    if (!this.#trusts(url)) return headers;
+  /** Ours, under the stored ones, under the caller's. A signature comes last, since it covers the others. */
+  async headersFor(request: OutboundRequest, url: URL): Promise<Record<string, string>> {
+    const all = Object.entries({ 'user-agent': USER_AGENT, ...request.headers });
+    const isFirstOrigin = isSameOrUpgraded(new URL(request.url).origin, url);
+    const own = Object.fromEntries(all.filter(([name]) => isFirstOrigin || !isSecretName(name)));
+    const given = this.#trusts(url) ? this.#headers : {};
     // An OAuth client's authentication must not be replaced by the caller's.
-    return request.transport === 'oauth' ? { ...this.#headers, ...headers } : { ...headers, ...this.#headers };
+    if (request.transport === 'oauth') return { ...given, ...own };
+    const stored = STORE_TRANSPORTS.has(request.transport) ? this.storedFor(url) : [];
+    const kept = stored.flatMap(({ headers = {} }) => Object.entries(headers)).filter(([name]) => !FRAMING.test(name));
+    const headers = { ...own, ...Object.fromEntries(kept), ...given };
+    const signable: Signable = { method: request.method, url, headers, body: request.body };
+    const signer = headers['ucp-agent'] && !headers.signature ? stored.find(({ sign }) => sign) : undefined;
+    return { ...headers, ...(await signer?.sign?.(signable)) };
   }
 
   /** A body that is itself a credential follows no redirect to a stranger. */

@@ -12,6 +12,8 @@ export interface OutboundRequest {
   maxBytes?: number;
   /** Places an order: it is repeated only for a 307 or 308, and its reply is read however busy we are. */
   placesOrder?: boolean;
+  /** A redirect is the answer, and is not followed. */
+  manualRedirect?: boolean;
   /** Given each piece of an event stream as it arrives; true ends the read, since a stream may stay open. */
   onEventText?(text: string): boolean;
 }
@@ -32,17 +34,17 @@ export interface Answer {
 export interface NoAnswer {
   ok: false;
   failure: Failure;
-  /** True only when the request provably never reached the store, which makes it safe to send another way. */
+  /** True only when the request provably never reached the store, or was refused for its credentials. */
   neverSent: boolean;
 }
 
-/** Any HTTP status is an `Answer`, except a bot wall and the pages that Cloudflare makes up for network failures. */
+/** Any HTTP status is an `Answer`, except a bot wall, Cloudflare's made-up pages and a named `auth` failure. */
 export type Delivery = Answer | NoAnswer;
 
 /** The one way out, opened for one visit to one store. Every request and redirect hop leaves an exchange. */
 export interface Door {
   readonly exchanges: Exchange[];
-  /** Flaws in how replies were encoded, each once. They belong in the reply's `advice`. */
+  /** Flaws in how replies were encoded or signed, each once. They belong in the reply's `advice`. */
   readonly advice: Note[];
   /** Differs whenever the credentials do. For cache keys in memory only, since it holds them. */
   readonly credentialKey: string;

@@ -1,3 +1,4 @@
+import { credentialFaults } from './credentials.ts';
 import type { Fault } from './fault.ts';
 import { manifestFaults } from './manifest.ts';
 import { mcpFaults } from './mcp.ts';
@@ -13,4 +14,5 @@ export const faults: Fault[] = [
   ...restFaults,
   ...toolFaults,
   ...pageFaults,
+  ...credentialFaults,
 ];

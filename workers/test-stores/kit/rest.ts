@@ -44,7 +44,7 @@ async function bodyArguments(request: Request, route: Route): Promise<Json> {
   return { [route.body]: body };
 }
 
-function profileIn(header: string | null): string | undefined {
+export function profileIn(header: string | null): string | undefined {
   try {
     const value = parseDictionary(header ?? '').get('profile')?.[0];
     return typeof value === 'string' ? value : undefined;

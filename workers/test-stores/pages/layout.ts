@@ -7,8 +7,8 @@ export type Markup = ReturnType<typeof html>;
 export interface Sheet {
   title: string;
   body: Markup;
-  /** The module in `assets/` that drives the page. */
-  script?: 'tools' | 'checkout';
+  /** The module in `assets/` that drives the page, if one does. */
+  script?: 'tools' | 'checkout' | null;
   status?: number;
 }
 
@@ -25,7 +25,7 @@ export async function render(base: string, { title, body, script = 'tools', stat
     <link rel="icon" href="${base}/images/single-rose.svg">
     <link rel="stylesheet" href="${base}/assets/shop.css">
     <link rel="modulepreload" href="${base}/assets/shop.js">
-    <script type="module" src="${base}/assets/${script}.js"></script>
+    ${script && html`<script type="module" src="${base}/assets/${script}.js"></script>`}
   </head>
   <body>
     <header>

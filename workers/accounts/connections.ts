@@ -1,0 +1,169 @@
+import type { ConnectionInput, ConnectReply, DisconnectReply, OAuthInput } from '../contract/connections.ts';
+import type { DiscoverReply } from '../contract/discover.ts';
+import type { StoreAddresses } from '../core/auth/oauth/metadata.ts';
+import { type PendingSignIn, startSignIn } from '../core/auth/oauth/start.ts';
+import { finishSignIn, type Grant, revokeGrant } from '../core/auth/oauth/tokens.ts';
+import { discover } from '../core/inspect/discover.ts';
+import { type Address, parseAddress, parseUrl } from '../core/net/address.ts';
+import { openDoor } from '../core/net/door.ts';
+import type { Door } from '../core/net/outbound.ts';
+import { invalidField, notFound, Refusal } from '../core/refusal.ts';
+import {
+  type ConnectionRow,
+  claimConnection,
+  countOthers,
+  deleteConnection,
+  describeConnection,
+  findConnection,
+  releaseConnection,
+  saveConnection,
+} from '../db/connections.ts';
+import type { Database } from '../db/database.ts';
+import type { Bindings } from '../runtime/bindings.ts';
+import type { Caller } from '../runtime/caller.ts';
+import { CLAIM_MS } from '../runtime/connections/open.ts';
+import { forgetConnections } from '../runtime/connections/source.ts';
+import { openSecret, sealSecret } from '../runtime/connections/vault.ts';
+import { newId } from '../runtime/ids.ts';
+import { settingsOf } from '../runtime/settings.ts';
+import { createVisitor } from '../runtime/visitor.ts';
+
+const MAX_CONNECTIONS = 100;
+const MAX_ORIGINS = 4;
+const SIGN_IN_MS = 10 * 60_000;
+const NOTHING = { connection: null, authorization_url: null, steps: [] };
+
+export interface Asker {
+  env: Bindings;
+  db: Database;
+  caller: Caller;
+}
+
+export async function connect(asker: Asker, input: ConnectionInput): Promise<ConnectReply> {
+  const { env, db, caller } = asker;
+  const address = parseAddress(input.domain, 'domain');
+  const headers = input.kind === 'header' ? headersOf(input, address) : {};
+  if (input.kind === 'oauth' && input.client_secret && !input.client_id)
+    throw invalidField('client_id', 'Give it with the secret.');
+  const abandoned = new Date(Date.now() - 2 * SIGN_IN_MS).toISOString();
+  if ((await countOthers(db, caller.workspaceId, address.host, abandoned)) >= MAX_CONNECTIONS) {
+    throw new Refusal(
+      409,
+      'too_many_connections',
+      `A workspace keeps up to ${MAX_CONNECTIONS} connections. Remove one first.`,
+    );
+  }
+  // A store with no manifest yet can still be connected to, for its own origin. One that cannot be reached cannot.
+  const found = await discover({ domain: input.domain, headers }, createVisitor(env, caller));
+  const { failure, exchanges } = found;
+  if (failure?.layer === 'network') return { ok: false, failure, ...NOTHING, exchanges };
+  const store = addressesOf(address, found);
+  const row = {
+    id: newId('con'),
+    workspaceId: caller.workspaceId,
+    domain: address.host,
+    kind: input.kind,
+    status: 'connected' as const,
+    details: { origins: [...store.origins], scopes: [], header_names: Object.keys(headers), steps: [] },
+    busyUntil: 0,
+    createdAt: new Date().toISOString(),
+  };
+  if (input.kind === 'oauth') return beginOAuth(asker, { input, address, store, found }, row);
+  return { ok: true, ...NOTHING, connection: await keep(asker, row, headers), exchanges };
+}
+
+function headersOf(
+  { token, headers = {} }: Extract<ConnectionInput, { kind: 'header' }>,
+  address: Address,
+): Record<string, string> {
+  const authorization = token ? `Bearer ${token.replace(/^Bearer +/i, '')}` : address.authorization;
+  const pairs = Object.entries({ ...headers, ...(authorization && { authorization }) });
+  if (pairs.length === 0) throw invalidField('token', 'Give a token, headers, or a domain in the form user:pass@host.');
+  return Object.fromEntries(pairs.map(([name, value]) => [name.toLowerCase(), value.trim()]));
+}
+
+/** The origin typed, in the scheme that it answered on, and the endpoints that its manifest declares today. */
+function addressesOf(address: Address, { exchanges, endpoints: declared }: DiscoverReply): StoreAddresses {
+  const answered = parseUrl(exchanges.find(({ response }) => response)?.request.url ?? '');
+  const own = answered?.host === address.host ? answered.origin : address.origin;
+  const endpoints = declared.flatMap(({ inspected, url }) => (inspected && url && parseUrl(url) ? [url] : []));
+  const others = new Set(endpoints.map((url) => new URL(url).origin).filter((origin) => origin !== own));
+  return { origins: [own, ...[...others].slice(0, MAX_ORIGINS - 1)], endpoints };
+}
+
+type Unsealed = Omit<ConnectionRow, 'sealed'>;
+
+async function keep({ env, db }: Asker, unsealed: Unsealed, secret: object): Promise<ConnectReply['connection']> {
+  const row = { ...unsealed, sealed: await sealSecret(env, unsealed, secret) };
+  await saveConnection(db, row);
+  forgetConnections(row.workspaceId);
+  return describeConnection(row);
+}
+
+interface Approach {
+  input: OAuthInput;
+  address: Address;
+  store: StoreAddresses;
+  found: DiscoverReply;
+}
+
+async function beginOAuth(
+  asker: Asker,
+  { input, address, store, found }: Approach,
+  row: Unsealed,
+): Promise<ConnectReply> {
+  const door = await openDoor(createVisitor(asker.env, asker.caller).env, address);
+  const redirectUri = `${settingsOf(asker.env).CARTWRIGHT_ORIGIN}/connect/callback`;
+  const started = await startSignIn(door, { ...input, store, manifest: found.manifest, redirectUri });
+  const shown = { steps: started.steps, exchanges: [...found.exchanges, ...door.exchanges] };
+  if (!started.ok) return { ok: false, failure: started.failure, ...NOTHING, ...shown };
+  const { url, pending } = started.value;
+  const details = { ...row.details, scopes: pending.scopes, steps: started.steps };
+  const connection = await keep(asker, { ...row, status: 'pending', details }, pending);
+  return { ok: true, connection, authorization_url: url, ...shown };
+}
+
+function doorTo({ env, caller }: Asker, row: ConnectionRow): Promise<Door> {
+  return openDoor(createVisitor(env, caller).env, parseAddress(row.details.origins[0] ?? row.domain, 'domain'));
+}
+
+export async function completeOAuth(asker: Asker, id: string, callbackUrl: string): Promise<ConnectReply> {
+  const { env, db, caller } = asker;
+  const row = await findConnection(db, { workspaceId: caller.workspaceId, id });
+  if (!row) throw notFound('connection');
+  const pending = row.status === 'pending' ? await openSecret<PendingSignIn>(env, row) : undefined;
+  const now = Date.now();
+  if (!pending || !(await claimConnection(db, row, now, CLAIM_MS))) {
+    throw new Refusal(409, 'not_pending', 'This connection is not waiting for a sign-in.');
+  }
+  const door = await doorTo(asker, row);
+  const isLate = now > Date.parse(row.createdAt) + SIGN_IN_MS;
+  const finished = await finishSignIn(door, pending, {
+    url: new URL(callbackUrl),
+    steps: row.details.steps,
+    isLate,
+    now,
+  });
+  const shown = { authorization_url: null, steps: finished.steps, exchanges: door.exchanges };
+  if (!finished.ok) {
+    // An answer with the wrong state may be a forgery, which must not be able to end the real sign-in.
+    await (finished.failure.code === 'state_mismatch' ? releaseConnection(db, row, {}) : deleteConnection(db, row));
+    return { ok: false, failure: finished.failure, connection: null, ...shown };
+  }
+  const details = { ...row.details, scopes: finished.value.scopes, steps: finished.steps };
+  return {
+    ok: true,
+    connection: await keep(asker, { ...row, status: 'connected', details }, finished.value),
+    ...shown,
+  };
+}
+
+/** Forgets the credential first, so that a store that is down cannot keep it alive here. */
+export async function disconnect(asker: Asker, id: string): Promise<DisconnectReply> {
+  const row = await deleteConnection(asker.db, { workspaceId: asker.caller.workspaceId, id });
+  if (!row) throw notFound('connection');
+  forgetConnections(row.workspaceId);
+  if (row.kind !== 'oauth' || row.status === 'pending') return { revoked: null };
+  const grant = await openSecret<Grant>(asker.env, row);
+  return { revoked: grant !== undefined && (await revokeGrant(await doorTo(asker, row), grant)) };
+}

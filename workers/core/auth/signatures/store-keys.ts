@@ -1,0 +1,28 @@
+import { asObject, type JsonObject, objectsIn } from '../../json.ts';
+import { limits } from '../../limits.ts';
+import type { Passage } from '../../net/keyring.ts';
+import { parseJson } from '../../net/parse-json.ts';
+
+/** The keys in the store's manifest: from this visit's own reading of it, else from the cache, else asked for. */
+export async function storeKeys({ env, address, door }: Passage): Promise<JsonObject[]> {
+  const cacheKey = JSON.stringify(['store-keys', address.url, door.credentialKey]);
+  const seen = door.exchanges.flatMap(({ transport, response }) =>
+    transport === 'manifest' && response?.status === 200 ? keysIn(response.body) : [],
+  );
+  const cached = seen.length > 0 ? undefined : env.cache.get<JsonObject[]>(cacheKey);
+  if (cached) return cached;
+  const url = `${address.origin}/.well-known/ucp`;
+  const fetched =
+    seen.length > 0
+      ? undefined
+      : await door.send({ transport: 'manifest', method: 'GET', url, maxBytes: limits.manifestBytes });
+  const keys = fetched?.ok ? keysIn(fetched.text) : seen;
+  env.cache.set(cacheKey, keys, JSON.stringify(keys).length);
+  return keys;
+}
+
+function keysIn(manifest: string): JsonObject[] {
+  const parsed = parseJson(manifest);
+  const { keys, signing_keys } = asObject(parsed.ok && parsed.value);
+  return [...objectsIn(keys), ...objectsIn(signing_keys)];
+}

@@ -1,0 +1,55 @@
+import { signatureCodeIn } from '../auth/challenge.ts';
+import type { Credential } from './credentials.ts';
+import { type Passage, STORE_TRANSPORTS } from './keyring.ts';
+import type { Answer, Delivery, Door, OutboundRequest } from './outbound.ts';
+
+/** A token this close to its end might not outlast the request. */
+const EXPIRY_MARGIN_MS = 5000;
+
+/** Wraps `deliver` so that stored credentials are renewed when they must be, and what went wrong with them is named. */
+export function withCredentials(passage: Passage, deliver: Door['send']): Door['send'] {
+  const { env, address, door, keyring } = passage;
+  let renewal: Promise<void> | undefined;
+
+  /** Requests that overlap share one renewal. */
+  function renew(stale: readonly Credential[]): Promise<void> {
+    renewal ??= Promise.resolve(env.credentials?.renew(address, stale, door))
+      .then((credentials = []) => keyring.keep(credentials))
+      .finally(() => {
+        renewal = undefined;
+      });
+    return renewal;
+  }
+
+  async function sendRenewing(request: OutboundRequest): Promise<Delivery> {
+    const soon = env.now() + EXPIRY_MARGIN_MS;
+    const runningOut = keyring.stored.filter(({ token }) => token && (token.expiresAt ?? soon) < soon);
+    if (runningOut.length > 0) await renew(runningOut);
+    const shown = keyring.fingerprint();
+    const delivery = await deliver(request);
+    if (runningOut.length > 0 || !env.credentials || !delivery.ok || !isRefusal(delivery)) return delivery;
+    // Even with no token to blame, the person may have connected a moment ago, through another isolate.
+    const blamesToken =
+      delivery.status === 401 && isOperation(request) && !signatureCodeIn(delivery) && !keyring.hasOwnAuthorization;
+    if (keyring.fingerprint() === shown) await renew(blamesToken ? keyring.storedFor(new URL(delivery.url)) : []);
+    const isWorthRepeating = keyring.fingerprint() !== shown && !keyring.stored.some(({ token }) => token?.spent);
+    return isWorthRepeating && !request.placesOrder ? deliver(request) : delivery;
+  }
+
+  return async (request) => {
+    if (!STORE_TRANSPORTS.has(request.transport)) return deliver(request);
+    const delivery = await sendRenewing(request);
+    if (!delivery.ok || !isOperation(request)) return delivery;
+    const wasRefused = keyring.stored.length > 0 && isRefusal(delivery);
+    if (!wasRefused && !delivery.headers['signature-input'] && !signatureCodeIn(delivery)) return delivery;
+    return (await import('../auth/review.ts')).review(delivery, request, passage);
+  };
+}
+
+function isRefusal({ status }: Answer): boolean {
+  return status === 401 || status === 403;
+}
+
+function isOperation({ transport }: OutboundRequest): boolean {
+  return transport === 'mcp' || transport === 'rest';
+}

@@ -1,0 +1,29 @@
+import type { Address } from './address.ts';
+import type { Door } from './outbound.ts';
+
+export interface Signable {
+  method: string;
+  url: URL;
+  headers: Record<string, string>;
+  body?: string;
+}
+
+/** One thing kept for a store: a token, some headers, or the wish to sign. */
+export interface Credential {
+  /** Stays the same when a token is refreshed. */
+  id: string;
+  /** The only origins that may be shown it. Without them, those that the caller's own headers go to. */
+  origins?: readonly string[];
+  headers?: Record<string, string>;
+  /** Gives the headers that sign a request. */
+  sign?(request: Signable): Promise<Record<string, string>>;
+  /** Set for a token from OAuth. A `spent` one is past renewing, and has no headers. */
+  token?: { expiresAt: number | null; spent: boolean };
+}
+
+export interface CredentialSource {
+  /** Asked on every visit, so it must be quick. */
+  find(address: Address): Promise<Credential[]>;
+  /** Looks afresh. A token in `stale` was refused or has run out; if it is still current, it is refreshed at `door`. */
+  renew(address: Address, stale: readonly Credential[], door: Door): Promise<Credential[]>;
+}

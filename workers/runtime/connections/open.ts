@@ -1,0 +1,45 @@
+import { type Grant, refreshGrant } from '../../core/auth/oauth/tokens.ts';
+import { signRequest } from '../../core/auth/signatures/sign.ts';
+import { limits } from '../../core/limits.ts';
+import type { Credential } from '../../core/net/credentials.ts';
+import type { Door } from '../../core/net/outbound.ts';
+import { type ConnectionRow, claimConnection, findConnection, releaseConnection } from '../../db/connections.ts';
+import { openDatabase } from '../../db/database.ts';
+import type { Bindings } from '../bindings.ts';
+import { platformKey } from '../platform-key.ts';
+import { openSecret, sealSecret } from './vault.ts';
+
+/** Long enough for the one request that a claim covers. */
+export const CLAIM_MS = limits.timeoutMs + 5000;
+const POLL_MS = 200;
+
+export async function credentialOf(env: Bindings, row: ConnectionRow): Promise<Credential> {
+  const pinned = { id: row.id, origins: row.details.origins };
+  if (row.kind === 'signature') {
+    return { ...pinned, sign: async (request) => signRequest(request, await platformKey(env), Date.now()) };
+  }
+  if (row.kind === 'header') return { ...pinned, headers: await openSecret(env, row) };
+  const grant = row.status === 'connected' ? await openSecret<Grant>(env, row) : undefined;
+  if (!grant) return { ...pinned, token: { expiresAt: null, spent: true } };
+  const token = { expiresAt: grant.expiresAt, spent: false };
+  return { ...pinned, headers: { authorization: `Bearer ${grant.accessToken}` }, token };
+}
+
+/** Refreshes the row's token if it is still the one that `stale` holds. One caller does it; the others wait for that. */
+export async function refreshIfStale(env: Bindings, row: ConnectionRow, stale: Credential, door: Door): Promise<void> {
+  const grant = row.status === 'connected' ? await openSecret<Grant>(env, row) : undefined;
+  if (!grant || stale.headers?.authorization !== `Bearer ${grant.accessToken}`) return;
+  const db = openDatabase(env.DB);
+  if (!(await claimConnection(db, row, Date.now(), CLAIM_MS))) {
+    while (((await findConnection(db, row))?.busyUntil ?? 0) > Date.now()) await scheduler.wait(POLL_MS);
+    return;
+  }
+  let changes = {};
+  try {
+    const outcome = await refreshGrant(door, grant, Date.now());
+    if (outcome === 'refused') changes = { status: 'expired' };
+    else if (outcome !== 'unavailable') changes = { sealed: await sealSecret(env, row, outcome) };
+  } finally {
+    await releaseConnection(db, row, changes);
+  }
+}

@@ -1,0 +1,40 @@
+import type { Address } from '../../core/net/address.ts';
+import type { Credential, CredentialSource } from '../../core/net/credentials.ts';
+import { type ConnectionRow, connectionsTo } from '../../db/connections.ts';
+import { openDatabase } from '../../db/database.ts';
+import type { Bindings } from '../bindings.ts';
+import { Memo } from '../memo.ts';
+
+/** Still sealed. That a store has none is remembered too, which keeps D1 off every warm call. */
+const remembered = new Memo<ConnectionRow[]>(undefined, 1000);
+
+/** A workspace's connections, as the door asks for them. The code that opens one loads only for a store that has one. */
+export function storedCredentials(env: Bindings, workspaceId: string): CredentialSource {
+  const keyOf = ({ host }: Address): string => `${workspaceId} ${host}`;
+
+  async function read(d1: D1Database | D1DatabaseSession, address: Address): Promise<ConnectionRow[]> {
+    return remembered.set(keyOf(address), await connectionsTo(openDatabase(d1), workspaceId, address.host));
+  }
+
+  async function open(rows: ConnectionRow[]): Promise<Credential[]> {
+    if (rows.length === 0) return [];
+    const { credentialOf } = await import('./open.ts');
+    return Promise.all(rows.map((row) => credentialOf(env, row)));
+  }
+
+  return {
+    find: async (address) => open(remembered.get(keyOf(address)) ?? (await read(env.DB.withSession(), address))),
+    async renew(address, stale, door): Promise<Credential[]> {
+      const rows = await read(env.DB, address);
+      const token = stale.find((credential) => credential.token?.spent === false);
+      const row = rows.find(({ id }) => id === token?.id);
+      if (!token || !row) return open(rows);
+      await (await import('./open.ts')).refreshIfStale(env, row, token, door);
+      return open(await read(env.DB, address));
+    },
+  };
+}
+
+export function forgetConnections(workspaceId: string): void {
+  remembered.forget((_, key) => key.startsWith(`${workspaceId} `));
+}

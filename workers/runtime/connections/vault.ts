@@ -1,0 +1,20 @@
+import type { ConnectionRow } from '../../db/connections.ts';
+import type { Bindings } from '../bindings.ts';
+import { seal, unseal } from '../seal.ts';
+
+type Owner = Pick<ConnectionRow, 'workspaceId' | 'id'> & { details: { origins: string[] } };
+
+/** With the origins in the key, a secret does not open if they are changed in the database. */
+function purposeOf({ workspaceId, id, details }: Owner): string {
+  return `connection ${workspaceId} ${id} ${details.origins.join(' ')}`;
+}
+
+export function sealSecret(env: Bindings, owner: Owner, secret: object): Promise<string> {
+  return seal(env, purposeOf(owner), JSON.stringify(secret));
+}
+
+/** Undefined when the deployment's secret has changed since it was sealed. */
+export async function openSecret<Secret>(env: Bindings, row: ConnectionRow): Promise<Secret | undefined> {
+  const text = await unseal(env, purposeOf(row), row.sealed);
+  return text === undefined ? undefined : JSON.parse(text);
+}
