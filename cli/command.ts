@@ -1,0 +1,50 @@
+import { Refusal } from '../workers/core/refusal.ts';
+
+export const EXIT = { fine: 0, storeFailed: 1, usage: 2 } as const;
+export type Outcome = (typeof EXIT)[keyof typeof EXIT] | 'keep running';
+
+export interface Option {
+  /** What the value is called in the help, such as `URL`. Without it the option is a switch. */
+  value?: string;
+  choices?: readonly string[];
+  multiple?: true;
+  short?: string;
+  /** The environment variable that is read when the option is not given. */
+  setting?: string;
+  help: string;
+}
+
+export type Options = Readonly<Record<string, Option>>;
+
+type ValueOf<O extends Option> = O extends { multiple: true }
+  ? string[]
+  : O extends { choices: readonly (infer Choice)[] }
+    ? Choice
+    : O extends { value: string }
+      ? string
+      : boolean;
+
+export type Values<O extends Options> = { [Name in keyof O]?: ValueOf<O[Name]> };
+
+/** One declaration gives a command its parser, its `--help` and its part of the manual. */
+export interface Command<O extends Options = Options> {
+  /** The operands as the help shows them, such as `<store> <tool>`. No more than these are accepted. */
+  operands: string;
+  description: string;
+  options: O;
+  examples: readonly string[];
+  run(values: Values<O>, operands: string[]): Promise<Outcome>;
+}
+
+export function defineCommand<const O extends Options>(command: Command<O>): Command<O> {
+  return command;
+}
+
+export function usageError(detail: string): Refusal {
+  return new Refusal(400, 'bad_usage', detail);
+}
+
+export function wholeNumber(option: string, text: string, min: number, max: number): number {
+  if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+  throw usageError(`${option} must be a whole number from ${min} to ${max}, not "${text}".`);
+}

@@ -1,0 +1,14 @@
+import type { Command } from './command.ts';
+
+interface Listing {
+  summary: string;
+  /** Each command is loaded only when it runs, which keeps the others quick to start. */
+  load(): Promise<{ command: Command }>;
+}
+
+export const COMMANDS = new Map<string, Listing>([
+  ['discover', { summary: "Read and grade a store's manifest", load: () => import('./commands/discover.ts') }],
+  ['store', { summary: 'Run a test store on this machine', load: () => import('./commands/store.ts') }],
+  ['profile', { summary: 'Print the platform profile, to publish it', load: () => import('./commands/profile.ts') }],
+  ['serve', { summary: 'Run the playground and the API', load: () => import('./commands/serve.ts') }],
+]);

@@ -1,0 +1,55 @@
+import { listTestStores } from '../../workers/test-stores/directory.ts';
+import { defineCommand, EXIT, usageError, wholeNumber } from '../command.ts';
+import { listenAsTestStore } from '../node/store-server.ts';
+import { print, printJson, table } from '../output/layout.ts';
+import { printable, style } from '../output/style.ts';
+
+export const command = defineCommand({
+  operands: '[flower-shop or hotel]',
+  description:
+    'Runs a test store on 127.0.0.1, for any UCP or MCP client. Its carts and orders last until it is stopped.',
+  options: {
+    port: { value: 'PORT', help: 'The port, 3000 by default; 0 picks a free one' },
+    fault: { value: 'NAME', help: 'Switch one fault on' },
+    delay: { value: 'MS', help: 'Wait this long before each reply' },
+    list: { help: 'List the faults, and what each should raise' },
+    json: { help: 'Print the address, or the list, as JSON' },
+    verbose: { short: 'v', help: 'Print a line for each request' },
+  },
+  examples: [
+    'cartwright store flower-shop --port 3000',
+    'cartwright store flower-shop --fault internal-error',
+    'cartwright store --list',
+  ],
+  async run(values, [name]) {
+    if (values.list) {
+      listFaults(name, values.json);
+      return EXIT.fine;
+    }
+    const port = wholeNumber('--port', values.port ?? '3000', 0, 65_535);
+    const { url } = await listenAsTestStore({
+      name: name ?? 'flower-shop',
+      fault: values.fault,
+      port,
+      delayMs: wholeNumber('--delay', values.delay ?? '0', 0, 60_000),
+      onRequest: values.verbose ? (request) => print([printable(`${request.method} ${request.url}`)]) : undefined,
+    }).catch((error: NodeJS.ErrnoException) => {
+      if (error.syscall !== 'listen') throw error;
+      const reason = error.code === 'EADDRINUSE' ? 'is already in use' : `cannot be opened (${error.code})`;
+      throw usageError(`Port ${port} ${reason}. Choose another with --port.`);
+    });
+    const title = `${name ?? 'flower-shop'}${values.fault ? ` (${values.fault})` : ''}`;
+    if (values.json) print([JSON.stringify({ url })]);
+    else print([`${style.bold(title)} is open at ${url}`, style.dim(`Try: cartwright discover ${new URL(url).host}`)]);
+    return 'keep running';
+  },
+});
+
+function listFaults(name: string | undefined, json = false): void {
+  const stores = listTestStores().filter((store) => store.fault && (name === undefined || name.startsWith(store.name)));
+  if (json) printJson({ stores: stores.map(({ domain, title, fault, expect }) => ({ domain, title, fault, expect })) });
+  else
+    print(
+      table(stores.map((store) => [style.cyan(store.fault), style.dim(store.name), store.expect ?? '', store.title])),
+    );
+}

@@ -1,0 +1,19 @@
+#!/usr/bin/env node
+import { Refusal } from '../workers/core/refusal.ts';
+import { EXIT } from './command.ts';
+import { dispatch } from './dispatch.ts';
+import { printable } from './output/style.ts';
+
+// `cartwright tools … | head` closes the pipe early, which is no error.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
+const code = await dispatch(process.argv.slice(2)).catch((error: unknown) => {
+  if (!(error instanceof Refusal)) throw error;
+  process.stderr.write(`cartwright: ${error.message.split('\n').map(printable).join('\n')}\n`);
+  return EXIT.usage;
+});
+
+// Waiting for idle connections to close would add seconds, so leave as soon as the output is written.
+if (code !== 'keep running') process.stdout.write('', () => process.stderr.write('', () => process.exit(code)));

@@ -1,0 +1,32 @@
+import type { CallReply } from '../../workers/contract/call.ts';
+import { readMessages } from '../../workers/core/ucp/messages.ts';
+import { dotted, hanging, heading } from './layout.ts';
+import { exchangeLines, failureLines, noteLines, trafficSummary } from './shared.ts';
+import { highlightJson, marks, printable, severityMarks, style } from './style.ts';
+
+/** The payload comes first, so that the verdict is still on the screen after a long one. */
+export function callLines(reply: CallReply, tool: string, verbose = false): string[] {
+  const { payload, result, fallback } = reply;
+  const shown = payload ?? result ?? null;
+  const lines = [
+    ...(shown === null ? [] : highlightJson(shown)),
+    ...messageLines(payload),
+    ...(fallback ? [...heading('Fell back to REST'), ...hanging('  ', fallback.reason)] : []),
+    ...noteLines('Advice', marks.info, reply.advice),
+    ...noteLines('Problems', marks.warn, reply.problems),
+    ...exchangeLines(reply, verbose),
+    ...(reply.ok ? ['', verdict(reply, tool)] : failureLines(reply.failure)),
+  ];
+  return lines[0] === '' ? lines.slice(1) : lines;
+}
+
+function verdict({ transport, exchanges }: CallReply, tool: string): string {
+  return `${marks.pass} ${dotted(style.bold(printable(tool)), transport?.toUpperCase(), trafficSummary(exchanges))}`;
+}
+
+function messageLines(payload: unknown): string[] {
+  const lines = readMessages(payload).flatMap(({ type, code, content }) =>
+    hanging(`  ${severityMarks[type]} `, code ? `${content} (${code})` : content),
+  );
+  return lines.length > 0 ? [...heading('The store says'), ...lines] : [];
+}

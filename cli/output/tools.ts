@@ -1,0 +1,63 @@
+import type { QualityFinding, Tool, ToolsReply } from '../../workers/contract/tools.ts';
+import { clip, plural } from '../../workers/core/text.ts';
+import { dotted, fixLines, hanging, heading } from './layout.ts';
+import { exchangeLines, failureLines, noteLines, trafficSummary } from './shared.ts';
+import { gradeBadge, highlightJson, marks, printable, severityMarks, style } from './style.ts';
+
+const FINDINGS_SHOWN = 3;
+const SEVERITIES = ['error', 'warning', 'info'];
+
+export function toolsLines(reply: ToolsReply, verbose = false): string[] {
+  const { endpoint, transport, quality, tools } = reply;
+  const title = dotted(
+    endpoint && style.bold(printable(endpoint)),
+    transport?.toUpperCase(),
+    trafficSummary(reply.exchanges),
+  );
+  const listFindings = quality?.findings ?? [];
+  return [
+    title,
+    ...tools.flatMap((tool) => toolLines(tool, verbose)),
+    ...(listFindings.length > 0 ? [...heading('The list as a whole'), ...findingLines(listFindings)] : []),
+    ...noteLines('Advice', marks.info, reply.advice),
+    ...exchangeLines(reply, verbose),
+    ...(quality
+      ? [
+          '',
+          dotted(
+            `Schema quality ${gradeBadge(quality.grade)}`,
+            plural(tools.length, 'tool'),
+            `about ${plural(quality.tokens, 'token')}`,
+          ),
+        ]
+      : []),
+    ...failureLines(reply.failure),
+  ];
+}
+
+/** One tool with nothing left out. */
+export function toolDetailLines(tool: Tool): string[] {
+  return [...toolLines(tool, true).slice(1), ...heading('Input schema'), ...highlightJson(tool.input_schema)];
+}
+
+function toolLines({ name, description, effect, quality }: Tool, whole: boolean): string[] {
+  const findings = quality.findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+  const shown = whole ? findings : findings.slice(0, FINDINGS_SHOWN);
+  const more = findings.length - shown.length;
+  const kind = effect === 'order' ? style.yellow('places an order') : style.dim(`${effect}s`);
+  return [
+    '',
+    `${gradeBadge(quality.grade)} ${dotted(style.bold(printable(name)), kind, style.dim(plural(quality.tokens, 'token')))}`,
+    ...(description.trim() ? hanging('  ', whole ? description : clip(description.trim(), 200)) : []),
+    ...findingLines(shown),
+    ...(more > 0 ? [style.dim(`  and ${more} more, shown by --tool ${printable(name)}`)] : []),
+  ];
+}
+
+function findingLines(findings: readonly QualityFinding[]): string[] {
+  return findings.flatMap(({ severity, path, message, fix }) => [
+    ...hanging(`  ${severityMarks[severity]} `, message),
+    ...hanging('    ', path, style.dim),
+    ...fixLines(fix, 4),
+  ]);
+}

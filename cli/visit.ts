@@ -1,0 +1,87 @@
+import type { Failure, Grade } from '../workers/contract/common.ts';
+import { isWorse } from '../workers/core/grade.ts';
+import type { Visitor } from '../workers/core/inspect/visit.ts';
+import { limits } from '../workers/core/limits.ts';
+import { EXIT, type Options, type Outcome, usageError, type Values, wholeNumber } from './command.ts';
+import { parseHeaders } from './input.ts';
+import { createNodeEnvironment } from './node/environment.ts';
+import { print } from './output/layout.ts';
+
+/** How stores in development are reached, by the command and by the playground alike. */
+export const reachOptions = {
+  'ca-file': {
+    value: 'FILE',
+    setting: 'CARTWRIGHT_CA_FILE',
+    help: 'Trust this certificate authority for local stores',
+  },
+  insecure: { setting: 'CARTWRIGHT_INSECURE', help: 'Accept any certificate from a local store' },
+  'profile-url': {
+    value: 'URL',
+    setting: 'CARTWRIGHT_PROFILE_URL',
+    help: 'Where stores can fetch our platform profile, with {version} for the version',
+  },
+  'profile-listen': {
+    value: 'ADDRESS',
+    setting: 'CARTWRIGHT_PROFILE_LISTEN',
+    help: 'Serve our profile, and nothing else, on PORT or HOST:PORT',
+  },
+} as const satisfies Options;
+
+/** The options of every command that contacts a store. */
+export const visitOptions = {
+  header: { value: 'HEADER', short: 'H', multiple: true, help: "Send 'Name: value' to the store; may be repeated" },
+  sign: { help: 'Sign requests (RFC 9421), and fail on a signed reply that does not verify' },
+  timeout: { value: 'MS', help: `Milliseconds to wait for each reply, up to the default of ${limits.timeoutMs}` },
+  ...reachOptions,
+} as const satisfies Options;
+
+export const outputOptions = {
+  json: { help: "Print the API's reply" },
+  verbose: { short: 'v', help: 'Show every request and reply' },
+} as const satisfies Options;
+
+export const gradeOption = {
+  'min-grade': { choices: ['A', 'B', 'C', 'D', 'F'], help: 'Exit with 1 below this grade' },
+} as const satisfies Options;
+
+export const endpointOption = {
+  endpoint: { value: 'URL', help: 'Connect here, in place of a store; MCP unless --transport says otherwise' },
+  transport: { choices: ['auto', 'mcp', 'rest'], help: 'How to connect' },
+} as const satisfies Options;
+
+export interface Visit {
+  visitor: Visitor;
+  /** To spread into the input of a core function. */
+  fields: { headers: Record<string, string>; timeout_ms?: number };
+}
+
+export async function startVisit(values: Values<typeof visitOptions>): Promise<Visit> {
+  const timeout =
+    values.timeout === undefined ? undefined : wholeNumber('--timeout', values.timeout, 1, limits.timeoutMs);
+  const fields = { headers: parseHeaders(values.header), timeout_ms: timeout };
+  const env = await createNodeEnvironment({
+    caFile: values['ca-file'],
+    insecure: values.insecure,
+    profileUrl: values['profile-url'],
+    profileListen: values['profile-listen'],
+    signing: values.sign ? await (await import('./node/signing.ts')).createSigning() : undefined,
+  });
+  return { visitor: { env, scope: 'command' }, fields };
+}
+
+export function targetOf(
+  domain: string | undefined,
+  endpoint: string | undefined,
+): { domain?: string; endpoint?: string } {
+  if (domain !== undefined && endpoint !== undefined) throw usageError('Give a store or --endpoint, not both.');
+  if (endpoint !== undefined) return { endpoint };
+  if (domain !== undefined) return { domain };
+  throw usageError('Name a store, such as localhost:3000 or flower-shop.local, or give --endpoint URL.');
+}
+
+export function outcomeOf(reply: { ok: boolean; failure?: Failure }, grade?: Grade, minGrade?: Grade): Outcome {
+  if (!reply.ok) return EXIT.storeFailed;
+  if (!minGrade || !isWorse(grade ?? 'F', minGrade)) return EXIT.fine;
+  print([`Grade ${grade ?? 'F'} is below --min-grade ${minGrade}.`], process.stderr);
+  return EXIT.storeFailed;
+}
