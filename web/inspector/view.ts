@@ -1,5 +1,6 @@
 import type { CallReply } from '../../workers/contract/call.ts';
 import type { DiscoverReply } from '../../workers/contract/discover.ts';
+import type { EventOf } from '../../workers/contract/timeline.ts';
 import type { Tool } from '../../workers/contract/tools.ts';
 
 export type Transport = 'mcp' | 'rest' | 'webmcp' | 'a2a';
@@ -17,7 +18,8 @@ export interface ConnectedStore {
 export interface CallOptions {
   /** Asks the person first, unless this is a test store. Left out, the tool's own effect decides. */
   placesOrder?: boolean;
-  signal?: AbortSignal;
+  /** Adds nothing to the arguments. */
+  raw?: boolean;
 }
 
 /** What the Inspector hands to the view of a transport. */
@@ -27,6 +29,8 @@ export interface ViewProps {
   /** What the store lists over this transport. Empty for WebMCP, whose view reads the page itself. */
   tools: readonly Tool[];
   sessionId: string;
+  /** The session's calls to this store so far, oldest first. */
+  calls: readonly EventOf<'call'>[];
   /**
    * Calls a tool over this transport, in the session, with the person's headers and buyer context.
    * Null means that the person declined to place the order. Throws `ApiError` when our API refuses.

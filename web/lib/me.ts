@@ -1,13 +1,6 @@
 import { signal } from '@preact/signals';
+import type { Me } from '../../workers/contract/accounts.ts';
 import { api } from './api.ts';
-
-export interface Me {
-  mode: 'local' | 'hosted';
-  user: { id: string; name: string; email: string } | null;
-  guest: boolean;
-  workspace: { id: string; name: string };
-  stores_origin: string | null;
-}
 
 export const visitor = signal<Me | null>(null);
 

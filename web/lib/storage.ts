@@ -1,17 +1,27 @@
-/** A preference kept in this browser. Where storage is switched off, nothing is remembered. */
-export function recall(name: string): string | null {
+/** A preference lasts in this browser. What is kept for the `tab` outlives a reload, and goes when the tab closes. */
+type Span = 'browser' | 'tab';
+
+/** Stands in where storage is switched off or full. */
+const unsaved = new Map<string, string | null>();
+
+function storageFor(span: Span): Storage {
+  return span === 'tab' ? sessionStorage : localStorage;
+}
+
+export function recall(name: string, span: Span = 'browser'): string | null {
   try {
-    return localStorage.getItem(`cartwright.${name}`);
+    return unsaved.get(name) ?? storageFor(span).getItem(`cartwright.${name}`);
   } catch {
     return null;
   }
 }
 
-export function remember(name: string, value: string | null): void {
+export function remember(name: string, value: string | null, span: Span = 'browser'): void {
   try {
-    if (value === null) localStorage.removeItem(`cartwright.${name}`);
-    else localStorage.setItem(`cartwright.${name}`, value);
+    unsaved.delete(name);
+    if (value === null) storageFor(span).removeItem(`cartwright.${name}`);
+    else storageFor(span).setItem(`cartwright.${name}`, value);
   } catch {
-    // The preference still holds until the page is closed.
+    unsaved.set(name, value);
   }
 }

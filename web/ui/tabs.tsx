@@ -8,6 +8,8 @@ interface TabsProps<T extends string> {
   tabs: readonly { id: T; label: ComponentChildren }[];
   selected: T;
   onSelect: (id: T) => void;
+  /** Shown ahead of the tabs. */
+  before?: ComponentChildren;
   /** Shown at the far end of the strip. */
   actions?: ComponentChildren;
   class?: string;
@@ -20,6 +22,7 @@ export function Tabs<T extends string>({
   tabs,
   selected,
   onSelect,
+  before,
   actions,
   children,
   class: extra,
@@ -40,6 +43,7 @@ export function Tabs<T extends string>({
   return (
     <div class={classes('tabs', extra)}>
       <div class="tabs-strip">
+        {before}
         <div role="tablist" aria-label={label} onKeyDown={onKeyDown}>
           {tabs.map((tab) => (
             <button

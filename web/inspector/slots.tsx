@@ -1,0 +1,27 @@
+import type { FunctionComponent, VNode } from 'preact';
+import type { CallReply } from '../../workers/contract/call.ts';
+import type { Failure } from '../../workers/contract/common.ts';
+import type { ConnectedStore } from './view.ts';
+
+interface NextStepProps {
+  store: ConnectedStore;
+  sessionId: string;
+  /** Of a discovery, a listing or a call. */
+  failure?: Failure;
+  /** Only after a call. */
+  reply?: CallReply;
+  /** Connects to the store again, as after signing in to it. */
+  reconnect?: () => void;
+}
+
+interface NextStep {
+  when: (props: NextStepProps) => boolean;
+  component: FunctionComponent<NextStepProps>;
+}
+
+/** What a store's answer can lead on to. Each component is `lazy`. */
+const NEXT_STEPS: readonly NextStep[] = [];
+
+export function NextSteps(props: NextStepProps): VNode {
+  return <>{NEXT_STEPS.map(({ when, component: Step }, index) => when(props) && <Step key={index} {...props} />)}</>;
+}

@@ -1,0 +1,82 @@
+import type { VNode } from 'preact';
+import type { DiscoverReply } from '../../workers/contract/discover.ts';
+import type { EventOf } from '../../workers/contract/timeline.ts';
+import { api } from '../lib/api.ts';
+import { useAction } from '../lib/async.ts';
+import { href } from '../lib/navigation.ts';
+import type { LiveSession } from '../session/live-session.ts';
+import { Button, LinkButton } from '../ui/button.tsx';
+import { Notice } from '../ui/notice.tsx';
+import { Verdict } from '../ui/verdict.tsx';
+
+export function StoreLinks({ domain }: { domain: string }): VNode {
+  const store = { store: domain };
+  return (
+    <div class="row stage-links">
+      <LinkButton small variant="quiet" icon="check" href={href('/audit', store)}>
+        Audit it
+      </LinkButton>
+      <LinkButton small variant="quiet" icon="play" href={href('/agent', store)}>
+        Send an agent
+      </LinkButton>
+      <LinkButton small variant="quiet" icon="pulse" href={href('/monitors', store)}>
+        Monitor this store
+      </LinkButton>
+    </div>
+  );
+}
+
+/** The tools of this store that now skip MCP, and the way to try it again. */
+export function RememberedFallbacks({
+  session,
+  calls,
+}: {
+  session: LiveSession;
+  calls: readonly EventOf<'call'>[];
+}): VNode | null {
+  const merchant = calls.at(-1)?.merchant;
+  const fallbacks = session.detail.value?.fallbacks.filter((fallback) => fallback.merchant === merchant) ?? [];
+  const reset = useAction(async () => {
+    await api.delete(href(`${session.path}/fallbacks`, { merchant }));
+    await session.refresh();
+  });
+  if (fallbacks.length === 0) return null;
+  return (
+    <div class="row stage-fallbacks">
+      <Verdict status="warn" />
+      <p class="grow">
+        MCP failed for <code>{fallbacks.map(({ tool }) => tool).join(', ')}</code>, so this session now uses REST for{' '}
+        {fallbacks.length === 1 ? 'it' : 'them'}. {reset.error?.message}
+      </p>
+      <Button small busy={reset.busy} onClick={() => reset.run()}>
+        Try MCP again
+      </Button>
+    </div>
+  );
+}
+
+/** Addresses that a flawed manifest seems to mean. No agent would find them, but they can be tried by hand. */
+export function OfferedEndpoints({
+  discovery,
+  sessionId,
+}: {
+  discovery: DiscoverReply;
+  sessionId: string;
+}): VNode | null {
+  if (discovery.offered_endpoints.length === 0) return null;
+  return (
+    <Notice>
+      <p>The manifest names addresses where an agent would not look for them. You can still try them:</p>
+      {discovery.offered_endpoints.map(({ transport, url, path }) => (
+        <p key={path + url}>
+          <a class="mono" href={href('/', { endpoint: url, transport, session: sessionId })}>
+            {url}
+          </a>{' '}
+          <span class="muted">
+            as {transport.toUpperCase()}, from <code>{path}</code>
+          </span>
+        </p>
+      ))}
+    </Notice>
+  );
+}

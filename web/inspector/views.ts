@@ -1,0 +1,22 @@
+import type { FunctionComponent } from 'preact';
+import { A2aView, ToolsView } from './built-in-views.tsx';
+import type { ConnectedStore, Transport, ViewProps } from './view.ts';
+
+export interface View {
+  /** Its name in the address. */
+  id: string;
+  label: string;
+  transports: readonly Transport[];
+  /** The transports that open on this view. Otherwise it is the first one offered. */
+  opens?: readonly Transport[];
+  offered?: (store: ConnectedStore) => boolean;
+  /** Drawn edge to edge, in a column as high as the stage. Otherwise it is padded, and scrolls. */
+  flush?: boolean;
+  component: FunctionComponent<ViewProps>;
+}
+
+/** What the stage can show for a transport. Any view but these first ones is `lazy`. */
+export const VIEWS: readonly View[] = [
+  { id: 'tools', label: 'Tools', transports: ['mcp', 'rest'], flush: true, component: ToolsView },
+  { id: 'a2a', label: 'Address', transports: ['a2a'], component: A2aView },
+];

@@ -1,0 +1,93 @@
+import type { VNode } from 'preact';
+import type { DiscoverReply, HealthCheck } from '../../workers/contract/discover.ts';
+import { plural } from '../../workers/core/text.ts';
+import { GradeWheel } from '../ui/grade.tsx';
+import { Fix, Prose } from '../ui/notice.tsx';
+import { Fold, Panel } from '../ui/page.tsx';
+import { SafeLink } from '../ui/safe.tsx';
+import { Verdict } from '../ui/verdict.tsx';
+import './rail.css';
+
+function Check({ check, open }: { check: HealthCheck; open?: boolean }): VNode {
+  return (
+    <Fold
+      open={open}
+      summary={
+        <>
+          <Verdict status={check.status} />
+          <span>
+            <Prose text={check.title} />
+          </span>
+        </>
+      }
+    >
+      <div class="stack tight check-detail">
+        <p class="muted">
+          <Prose text={check.detail} />
+        </p>
+        {check.fix && <Fix text={check.fix} />}
+        {check.spec && <SafeLink href={check.spec}>Specification</SafeLink>}
+      </div>
+    </Fold>
+  );
+}
+
+/** Failures first, then warnings. What passed or did not apply is folded away with its count. */
+export function HealthChecks({ checks, open }: { checks: readonly HealthCheck[]; open?: boolean }): VNode {
+  const having = (status: HealthCheck['status']): HealthCheck[] => checks.filter((check) => check.status === status);
+  const folded = [
+    { words: 'passed', members: having('pass') },
+    { words: 'skipped', members: having('skip') },
+  ].filter(({ members }) => members.length > 0);
+  return (
+    <div>
+      {[...having('fail'), ...having('warn')].map((check) => (
+        <Check key={check.id} check={check} open={open} />
+      ))}
+      {folded.map(({ words, members }) => (
+        <Fold key={words} summary={<span class="muted">{`${plural(members.length, 'check')} ${words}`}</span>}>
+          <div>
+            {members.map((check) => (
+              <Check key={check.id} check={check} />
+            ))}
+          </div>
+        </Fold>
+      ))}
+    </div>
+  );
+}
+
+function shortfall(checks: readonly HealthCheck[]): string {
+  const failed = checks.filter((check) => check.status === 'fail').length;
+  const warned = checks.filter((check) => check.status === 'warn').length;
+  const parts = [failed > 0 && `${failed} failed`, warned > 0 && plural(warned, 'warning')].filter(Boolean);
+  return parts.join(', ') || 'Nothing to fix in the manifest';
+}
+
+export function HealthPanel({ discovery }: { discovery: DiscoverReply | null | undefined }): VNode {
+  const health = discovery?.health;
+  if (!health) {
+    return (
+      <Panel title="Health Check">
+        <p class="muted">{discovery ? 'The store gave us no manifest to judge.' : 'No manifest has been read.'}</p>
+      </Panel>
+    );
+  }
+  return (
+    <Panel title="Health Check">
+      <div class="row nowrap health-score">
+        <GradeWheel grade={health.grade} verdicts={health.checks.map((check) => check.status)} />
+        <div>
+          <p>
+            <strong class="num">
+              {health.passed}/{health.total}
+            </strong>{' '}
+            checks passed
+          </p>
+          <p class="muted">{shortfall(health.checks)}</p>
+        </div>
+      </div>
+      <HealthChecks checks={health.checks} />
+    </Panel>
+  );
+}

@@ -1,0 +1,47 @@
+import type { EventOf, TimelineEvent } from '../../workers/contract/timeline.ts';
+import { asObject, asString, isObject, type JsonObject } from '../../workers/core/json.ts';
+import { readProducts } from '../../workers/core/ucp/products.ts';
+import { readResource } from '../../workers/core/ucp/resource.ts';
+import { parseJson } from '../lib/json-text.ts';
+
+const EURO_COUNTRIES = 'AT BE BG CY DE EE ES FI FR GR HR IE IT LT LU LV MT NL PT SI SK'.split(' ');
+
+export interface MerchantAnswer {
+  tone: 'pass' | 'warn' | 'info';
+  sentence: string;
+}
+
+/** ISO 4217 starts a national currency's code with its country's. */
+function isLocal(currency: string, country: string): boolean {
+  return currency === 'EUR' ? EURO_COUNTRIES.includes(country) : currency.startsWith(country);
+}
+
+function currencyOf({ payload }: EventOf<'call'>): string | undefined {
+  return (readResource(payload).currency ?? readProducts(payload)[0]?.minPrice?.currency)?.toUpperCase();
+}
+
+/** Read from the wire, since the context may have come from Settings, or have changed since. */
+function contextSent({ exchanges }: EventOf<'call'>): JsonObject | undefined {
+  const body = asObject(parseJson(exchanges.at(-1)?.request.body));
+  const args = asObject(asObject(body.params).arguments ?? body);
+  return [args, ...Object.values(args)].map((member) => asObject(member).context).find(isObject);
+}
+
+/** How the latest reply with a price answered the buyer context that its request carried. */
+export function merchantAnswer(events: readonly TimelineEvent[]): MerchantAnswer | undefined {
+  const call = events.findLast(
+    (event): event is EventOf<'call'> => event.type === 'call' && Boolean(currencyOf(event)),
+  );
+  const currency = call && currencyOf(call);
+  if (!call || !currency) return undefined;
+  const sent = contextSent(call);
+  const asked = asString(sent?.currency)?.toUpperCase();
+  const country = asString(sent?.address_country)?.toUpperCase();
+  const answered = `${call.merchant} answered in ${currency}`;
+  if (asked === currency) return { tone: 'pass', sentence: `${answered}, as asked.` };
+  if (asked) return { tone: 'warn', sentence: `${answered}, not the ${asked} asked for.` };
+  if (country?.length !== 2) return { tone: 'info', sentence: `${answered}.` };
+  return isLocal(currency, country)
+    ? { tone: 'pass', sentence: `${answered}, the local currency of ${country}.` }
+    : { tone: 'info', sentence: `${answered}, not a currency of ${country}'s own.` };
+}

@@ -1,0 +1,173 @@
+import { signal } from '@preact/signals';
+import { useEffect, useMemo } from 'preact/hooks';
+import type { SessionDetail, SharedSession } from '../../workers/contract/sessions.ts';
+import type { LiveDelta, TimelineEvent, TimelinePage } from '../../workers/contract/timeline.ts';
+import { API_ROOT, ApiError, api, asError } from '../lib/api.ts';
+
+const PING_MS = 30_000;
+const FIRST_RETRY_MS = 500;
+const LONGEST_RETRY_MS = 15_000;
+
+/** A request that has been sent and not yet answered. */
+export interface Pending {
+  label: string;
+  cancel: () => void;
+}
+
+/** The page's copy of a session, kept current over its socket. Views read the signals and never write them. */
+export class LiveSession {
+  readonly id: string;
+  /** Under /api/v1. */
+  readonly path: string;
+  readonly readOnly: boolean;
+  readonly events = signal<readonly TimelineEvent[]>([]);
+  readonly detail = signal<(SharedSession & Partial<SessionDetail>) | null>(null);
+  readonly pending = signal<readonly Pending[]>([]);
+  readonly state = signal<'loading' | 'live' | 'offline' | 'gone'>('loading');
+  readonly error = signal<Error | null>(null);
+  /** Settles once the events so far have been read. */
+  readonly loaded: Promise<void>;
+
+  private markLoaded = (): void => {};
+  private readonly received: TimelineEvent[] = [];
+  private readonly deltaListeners = new Set<(delta: LiveDelta) => void>();
+  private socket: WebSocket | undefined;
+  private retryMs = FIRST_RETRY_MS;
+  private publishing = false;
+  private refreshes = 0;
+  private closed = false;
+
+  /** For a share, `id` is its token. */
+  constructor(id: string, kind: 'sessions' | 'shares') {
+    this.id = id;
+    this.path = `/${kind}/${encodeURIComponent(id)}`;
+    this.readOnly = kind === 'shares';
+    this.loaded = new Promise((resolve) => {
+      this.markLoaded = resolve;
+    });
+  }
+
+  get lastSeq(): number {
+    return this.received.at(-1)?.seq ?? 0;
+  }
+
+  async open(): Promise<void> {
+    if (this.closed) return;
+    try {
+      await Promise.all([this.refresh(), this.catchUp()]);
+      this.error.value = null;
+      this.markLoaded();
+      if (this.readOnly) this.state.value = 'live';
+      else this.listen();
+    } catch (error) {
+      this.error.value = asError(error);
+      if (error instanceof ApiError && [401, 403, 404].includes(error.status)) this.state.value = 'gone';
+      else this.retry();
+    }
+  }
+
+  close(): void {
+    this.closed = true;
+    this.socket?.close();
+  }
+
+  /** Hears what is streamed between events, such as a model's words. Returns the way to stop. */
+  onDelta(listener: (delta: LiveDelta) => void): () => void {
+    this.deltaListeners.add(listener);
+    return () => this.deltaListeners.delete(listener);
+  }
+
+  /** Reads the holds, the remembered fallbacks and the share link again. */
+  async refresh(): Promise<void> {
+    const round = ++this.refreshes;
+    const detail = await api.get<SharedSession>(this.path);
+    if (round === this.refreshes) this.detail.value = detail;
+  }
+
+  /** Shows a row for a request while it runs. */
+  async track<T>(label: string, send: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    const controller = new AbortController();
+    const cancel = (): void => controller.abort(new Error('You stopped waiting. The store may still act on the call.'));
+    const row = { label, cancel };
+    this.pending.value = [...this.pending.peek(), row];
+    try {
+      return await send(controller.signal);
+    } finally {
+      this.pending.value = this.pending.peek().filter((other) => other !== row);
+      // Where a proxy lets no socket through, our own calls still appear.
+      if (this.state.peek() !== 'live') Promise.all([this.catchUp(), this.refresh()]).catch(() => {});
+    }
+  }
+
+  private async catchUp(): Promise<void> {
+    for (let after: number | null = this.lastSeq; after !== null && !this.closed; ) {
+      const page: TimelinePage = await api.get(`${this.path}/timeline?after=${after}&limit=1000`);
+      for (const event of page.events) this.add(event);
+      after = page.next;
+    }
+    this.events.value = [...this.received];
+  }
+
+  private listen(): void {
+    if (this.closed) return;
+    const socket = new WebSocket(
+      `${location.origin.replace(/^http/, 'ws')}${API_ROOT}${this.path}/live?after=${this.lastSeq}`,
+    );
+    const ping = setInterval(() => socket.readyState === WebSocket.OPEN && socket.send('ping'), PING_MS);
+    this.socket = socket;
+    socket.onopen = (): void => {
+      this.state.value = 'live';
+      this.retryMs = FIRST_RETRY_MS;
+    };
+    socket.onmessage = ({ data }: MessageEvent<string>): void => {
+      if (data !== 'pong') this.hear(JSON.parse(data));
+    };
+    socket.onclose = (): void => {
+      clearInterval(ping);
+      this.retry();
+    };
+  }
+
+  private retry(): void {
+    this.state.value = 'offline';
+    setTimeout(() => this.open(), this.retryMs);
+    this.retryMs = Math.min(this.retryMs * 2, LONGEST_RETRY_MS);
+  }
+
+  private hear(message: TimelineEvent | LiveDelta): void {
+    if (message.type === 'delta') {
+      for (const listener of this.deltaListeners) listener(message);
+      return;
+    }
+    this.add(message);
+    if (this.publishing) return;
+    // A burst of events is drawn once, and costs one look at the ledger.
+    this.publishing = true;
+    setTimeout(() => this.publish(), 30);
+  }
+
+  private publish(): void {
+    const fresh = this.received.slice(this.events.peek().length);
+    this.publishing = false;
+    this.events.value = [...this.received];
+    if (fresh.some(changesLedger)) this.refresh().catch(() => {});
+  }
+
+  private add(event: TimelineEvent): void {
+    if (event.seq > this.lastSeq) this.received.push(event);
+  }
+}
+
+function changesLedger(event: TimelineEvent): boolean {
+  if (event.type === 'call') return !event.ok || event.hold !== null || event.fallback !== null;
+  return event.type === 'hold' || event.type === 'fallbacks_reset';
+}
+
+export function useLiveSession(id: string, kind: 'sessions' | 'shares' = 'sessions'): LiveSession {
+  const session = useMemo(() => new LiveSession(id, kind), [id, kind]);
+  useEffect(() => {
+    void session.open();
+    return () => session.close();
+  }, [session]);
+  return session;
+}

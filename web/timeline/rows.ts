@@ -1,0 +1,141 @@
+import type { Exchange } from '../../workers/contract/common.ts';
+import type { TimelineEvent } from '../../workers/contract/timeline.ts';
+import { asObject, asString } from '../../workers/core/json.ts';
+import { plural } from '../../workers/core/text.ts';
+import { humanize } from '../lib/format.ts';
+import type { Tone } from '../ui/verdict.tsx';
+
+export interface Row {
+  event: TimelineEvent;
+  /** The REST attempt of a call, shown under it. */
+  isFallback: boolean;
+  tone: Tone;
+  name: string;
+  note: string;
+  transport: string;
+  status: string;
+  exchanges: readonly Exchange[];
+  start: number;
+  /** Null for something that took no time, such as an expiry. */
+  duration: number | null;
+  bytes: number;
+  /** What the filter reads, in lower case. */
+  words: string;
+}
+
+type Summary = Pick<Row, 'name' | 'note'> & Partial<Pick<Row, 'tone' | 'transport'>>;
+
+function summarize(event: TimelineEvent): Summary {
+  switch (event.type) {
+    case 'discover':
+      return { name: 'Discover', note: event.merchant ?? 'pasted manifest', transport: 'manifest' };
+    case 'tools':
+      return { name: 'List tools', note: event.ok ? plural(event.tools.length, 'tool') : '' };
+    case 'call': {
+      const note = event.problems.map((problem) => problem.code).join(', ');
+      const flawed = event.ok && (note !== '' || event.fallback !== null);
+      return {
+        name: event.tool,
+        note: note || (asString(asObject(event.payload).status) ?? ''),
+        ...(flawed && { tone: 'warn' }),
+      };
+    }
+    case 'page':
+      return { name: 'Read the page', note: event.ok ? plural(event.tools.length, 'tool') : '', transport: 'webmcp' };
+    case 'embedded':
+      return { name: 'Probe embedded checkout', note: event.merchant ?? '', transport: 'ecp' };
+    case 'hold':
+      return { name: `${humanize(event.hold.kind)} ${event.change}`, note: event.hold.merchant };
+    case 'fallbacks_reset':
+      return { name: 'Fallbacks reset', note: event.tools.map(({ tool }) => tool).join(', ') };
+    case 'embedded_message':
+      return {
+        name: asString(event.message.method) ?? ('error' in event.message ? 'Error' : 'Result'),
+        note: event.direction === 'from_store' ? 'from the store' : 'to the store',
+        transport: 'ecp',
+      };
+    default:
+      return { name: humanize(String(asObject(event).type)), note: asString(asObject(event).merchant) ?? '' };
+  }
+}
+
+function statusOf(exchanges: readonly Exchange[]): string {
+  return String(exchanges.at(-1)?.response?.status ?? '');
+}
+
+function finish(row: Omit<Row, 'words' | 'bytes'>): Row {
+  const flags = `transport:${row.transport} status:${statusOf(row.exchanges)} ${row.tone === 'fail' ? 'is:failed' : ''}`;
+  const more = `${row.tone === 'warn' || row.tone === 'fail' ? 'is:problem' : ''} ${row.isFallback ? 'is:fallback' : ''}`;
+  return {
+    ...row,
+    bytes: row.exchanges.reduce((sum, { response }) => sum + new Blob([response?.body ?? '']).size, 0),
+    words: `${row.name} ${row.note} ${row.status} ${asObject(row.event).merchant ?? ''} ${flags} ${more}`.toLowerCase(),
+  };
+}
+
+export function pathOf(url: string): string {
+  return URL.canParse(url) ? new URL(url).pathname : url;
+}
+
+function fallbackRow(parent: Row, exchanges: Exchange[], first: Exchange): Row {
+  return finish({
+    ...parent,
+    isFallback: true,
+    tone: parent.tone === 'fail' ? 'fail' : 'pass',
+    name: `${first.request.method} ${pathOf(first.request.url)}`,
+    note: 'fallback',
+    transport: 'rest',
+    status: statusOf(exchanges),
+    exchanges,
+    start: Date.parse(first.started_at),
+    duration: exchanges.reduce((sum, exchange) => sum + exchange.duration_ms, 0),
+  });
+}
+
+function buildRows(event: TimelineEvent): Row[] {
+  const { ok, failure, transport, duration_ms: duration } = asObject(event);
+  const fallback = event.type === 'call' ? event.fallback : null;
+  const overRest = fallback ? event.exchanges.filter((exchange) => exchange.transport === 'rest') : [];
+  const own = event.exchanges.filter((exchange) => !overRest.includes(exchange));
+  const outcome = ok ? 'pass' : 'fail';
+  const row = finish({
+    event,
+    isFallback: false,
+    tone: ok === undefined ? 'info' : outcome,
+    transport: fallback?.from ?? asString(transport) ?? own.at(-1)?.transport ?? '',
+    status: asString(asObject(failure).code) ?? (fallback ? 'fell back' : statusOf(own)),
+    exchanges: own,
+    start: Date.parse(event.at),
+    duration: typeof duration === 'number' ? duration : null,
+    ...summarize(event),
+  });
+  return overRest[0] ? [row, fallbackRow(row, overRest, overRest[0])] : [row];
+}
+
+const built = new WeakMap<TimelineEvent, Row[]>();
+
+/** An event's row, and its fallback's. Each is worked out once, however often the timeline grows. */
+export function rowsOf(event: TimelineEvent): Row[] {
+  const rows = built.get(event) ?? buildRows(event);
+  built.set(event, rows);
+  return rows;
+}
+
+/** Keeps the events that have every word of the filter, and none that follows a minus. */
+export function filterRows(events: readonly TimelineEvent[], filter: string): Row[] {
+  const terms = filter
+    .toLowerCase()
+    .split(/\s+/)
+    .filter((term) => term !== '' && term !== '-');
+  return events.flatMap((event) => {
+    const rows = rowsOf(event);
+    const has = (term: string): boolean => rows.some((row) => row.words.includes(term));
+    return terms.every((term) => (term.startsWith('-') ? !has(term.slice(1)) : has(term))) ? rows : [];
+  });
+}
+
+/** For each failed call that was later made good, the call that did it. */
+export function recoveries(events: readonly TimelineEvent[]): Map<number, number> {
+  const calls = events.filter((event) => event.type === 'call');
+  return new Map(calls.flatMap((call) => call.recovers.map((failed) => [failed, call.seq] as const)));
+}

@@ -1,0 +1,67 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { clip } from '../../workers/core/text.ts';
+import { type Member, type Shape, shapeOf } from './shape.ts';
+import { RequiredMark } from './value-field.tsx';
+
+/** Deep enough to see a tool's own fields, which the protocol wraps in one object. */
+const OPEN_LEVELS = 1;
+
+function innerMembers(shape: Shape): Member[] {
+  if (shape.kind !== 'union') return shape.members;
+  return shape.alternatives.map((schema, index) => ({ name: index === 0 ? 'either' : 'or', schema, required: false }));
+}
+
+function Entry({ member, root, level }: { member: Member; root: unknown; level: number }): VNode {
+  const [open, setOpen] = useState(level < OPEN_LEVELS);
+  const shape = shapeOf(member.schema, root);
+  const element = shape.kind === 'array' ? shapeOf(shape.items, root) : shape;
+  const inner = innerMembers(element);
+  const head = (
+    <>
+      <code>{member.name}</code>
+      {member.required && (
+        <>
+          <RequiredMark />
+          <span class="sr-only">required</span>
+        </>
+      )}{' '}
+      <span class="type-name">
+        {element === shape ? shape.typeName : `list of ${element.typeName}`}
+        {element.choices.length > 0 &&
+          `: ${clip(element.choices.map((choice) => JSON.stringify(choice)).join(' | '), 300)}`}
+        {shape.preset !== undefined && ` = ${clip(JSON.stringify(shape.preset), 60)}`}
+      </span>
+      {shape.description && <span class="field-hint">{shape.description}</span>}
+    </>
+  );
+  if (inner.length === 0) return <li>{head}</li>;
+  return (
+    <li>
+      <details open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
+        <summary>{head}</summary>
+        {open && <Entries members={inner} root={root} level={level + 1} />}
+      </details>
+    </li>
+  );
+}
+
+function Entries({ members, root, level }: { members: Member[]; root: unknown; level: number }): VNode {
+  return (
+    <ul class="plain schema-outline">
+      {members.map((member, index) => (
+        <Entry key={index} member={member} root={root} level={level} />
+      ))}
+    </ul>
+  );
+}
+
+/** A JSON Schema as an outline for people. `root` is the document that its `$ref`s point into. */
+export function SchemaOutline({ schema, root = schema }: { schema: unknown; root?: unknown }): VNode {
+  const members = innerMembers(shapeOf(schema, root));
+  return members.length > 0 ? (
+    <Entries members={members} root={root} level={0} />
+  ) : (
+    <p class="muted">No named members.</p>
+  );
+}

@@ -1,0 +1,41 @@
+import { isObject, type JsonObject } from '../../workers/core/json.ts';
+import { shapeOf } from './shape.ts';
+
+const MAX_DEPTH = 8;
+const MAX_VALUES = 300;
+
+/** Cartwright names its own profile on every call, so nobody has to type it. */
+export const ADDED_FOR_YOU = 'ucp-agent';
+
+export function isIdempotencyKey(name: string): boolean {
+  return /^idempotency[-_]?key$/i.test(name);
+}
+
+/** The least that a schema asks for, with blanks where only a person can know the value. */
+export function starterFor(schema: unknown, root: unknown, name = ''): unknown {
+  let budget = MAX_VALUES;
+
+  function start(inner: unknown, member: string, depth: number): unknown {
+    if (depth > MAX_DEPTH || budget-- <= 0 || member === ADDED_FOR_YOU) return undefined;
+    if (isIdempotencyKey(member)) return crypto.randomUUID();
+    const shape = shapeOf(inner, root);
+    if (shape.preset !== undefined) return shape.preset;
+    if (shape.kind === 'union') return start(shape.alternatives[0], member, depth + 1);
+    if (shape.kind === 'choice') return shape.choices.length === 1 ? shape.choices[0] : undefined;
+    if (shape.kind === 'array') return [start(shape.items, '', depth + 1) ?? ''];
+    if (shape.kind !== 'object') return member === 'quantity' ? 1 : undefined;
+    const wanted = shape.members.filter((each) => each.required || isIdempotencyKey(each.name));
+    const entries = wanted.map((each) => [each.name, start(each.schema, each.name, depth + 1)]);
+    return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+  }
+  return start(schema, name, 0);
+}
+
+/** A used key would make the store repeat its last answer, or refuse the changed arguments. */
+export function withFreshKeys(args: JsonObject, depth = 0): JsonObject {
+  const entries = Object.entries(args).map(([name, value]) => {
+    if (isIdempotencyKey(name)) return [name, crypto.randomUUID()];
+    return [name, isObject(value) && depth === 0 ? withFreshKeys(value, 1) : value];
+  });
+  return Object.fromEntries(entries);
+}

@@ -1,0 +1,120 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
+import { useLocation } from 'preact-iso/router';
+import type { CallReply } from '../../workers/contract/call.ts';
+import type { EventOf } from '../../workers/contract/timeline.ts';
+import type { Tool } from '../../workers/contract/tools.ts';
+import { asObject } from '../../workers/core/json.ts';
+import { plural } from '../../workers/core/text.ts';
+import type { ViewProps } from '../inspector/view.ts';
+import { parseJson } from '../lib/json-text.ts';
+import { setQuery } from '../lib/navigation.ts';
+import { GradeBadge } from '../ui/grade.tsx';
+import { Empty } from '../ui/states.tsx';
+import { VirtualList } from '../ui/virtual-list.tsx';
+import { knownIds } from './known-ids.ts';
+import { starterFor, withFreshKeys } from './starter.ts';
+import { type DetailTab, ToolDetail, toText } from './tool-detail.tsx';
+import './tools.css';
+
+const ROW_HEIGHT = 30;
+const NO_CALLS: readonly EventOf<'call'>[] = [];
+
+function ToolList({ tools, current }: { tools: readonly Tool[]; current: Tool }): VNode {
+  const [filter, setFilter] = useState('');
+  const shown = useMemo(() => {
+    const wanted = filter.trim().toLowerCase();
+    return tools.filter(({ name }) => name.toLowerCase().includes(wanted));
+  }, [tools, filter]);
+  return (
+    <div class="tool-list">
+      <input
+        type="search"
+        aria-label="Filter the tools"
+        placeholder={`Filter ${plural(tools.length, 'tool')}`}
+        value={filter}
+        onInput={(event) => setFilter(event.currentTarget.value)}
+      />
+      {shown.length === 0 ? (
+        <p class="muted pad">No tool has that in its name.</p>
+      ) : (
+        <VirtualList
+          label="Tools"
+          items={shown}
+          rowHeight={ROW_HEIGHT}
+          selected={shown.indexOf(current)}
+          onSelect={({ name }) => setQuery({ tool: name })}
+        >
+          {({ name, quality }) => (
+            <span class="tool-row">
+              <span class="mono grow truncate" title={name}>
+                {name}
+              </span>
+              <GradeBadge grade={quality.grade} />
+            </span>
+          )}
+        </VirtualList>
+      )}
+    </div>
+  );
+}
+
+interface BrowserProps extends Pick<ViewProps, 'tools' | 'call'> {
+  /** The session's calls to this store. They bring back the last reply, and supply ids for the form. */
+  calls?: readonly EventOf<'call'>[];
+  /** What can be done next with a reply. */
+  afterReply?: (reply: CallReply) => ComponentChildren;
+}
+
+/** A list of tools beside the selected one's form and reply. Keeps `tool` in the address, and takes `args` from it. */
+export function ToolBrowser({ tools, call, calls = NO_CALLS, afterReply }: BrowserProps): VNode {
+  const { query } = useLocation();
+  const tool = tools.find(({ name }) => name === query.tool) ?? tools[0];
+  const name = tool?.name ?? '';
+  const [tab, setTab] = useState<DetailTab>('form');
+  const [drafts, setDrafts] = useState(new Map<string, string>());
+  const [replies, setReplies] = useState(new Map<string, CallReply>());
+  const ids = useMemo(() => knownIds(calls), [calls]);
+  const lastCall = calls.findLast((event) => event.tool === name);
+  const firstDraft = useMemo(
+    () =>
+      toText(
+        lastCall ? withFreshKeys(lastCall.arguments) : asObject(starterFor(tool?.input_schema, tool?.input_schema)),
+      ),
+    [tool],
+  );
+  const setDraft = (text: string): void => setDrafts((all) => new Map(all).set(name, text));
+
+  useLayoutEffect(() => {
+    if (query.args === undefined) return;
+    if (query.tool === name) setDraft(toText(parseJson(query.args)) ?? query.args);
+    setQuery({ args: null });
+  }, [query.args]);
+
+  if (!tool) return <Empty title="The store lists no tools">It answered, but with an empty list.</Empty>;
+
+  const callAndKeep: ViewProps['call'] = async (...request) => {
+    const answer = await call(...request);
+    if (answer) setReplies((all) => new Map(all).set(name, answer));
+    return answer;
+  };
+  const reply = replies.get(name) ?? lastCall;
+  return (
+    <div class="tool-browser">
+      <ToolList tools={tools} current={tool} />
+      <ToolDetail
+        key={name}
+        tool={tool}
+        text={drafts.get(name) ?? firstDraft}
+        onText={setDraft}
+        tab={tab}
+        onTab={setTab}
+        ids={ids}
+        call={callAndKeep}
+        reply={reply}
+      >
+        {reply && afterReply?.(reply)}
+      </ToolDetail>
+    </div>
+  );
+}

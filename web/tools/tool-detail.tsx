@@ -1,0 +1,182 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useMemo, useRef, useState } from 'preact/hooks';
+import type { CallReply } from '../../workers/contract/call.ts';
+import type { Tool } from '../../workers/contract/tools.ts';
+import { asObject, isObject, type JsonObject } from '../../workers/core/json.ts';
+import { type ArgumentError, validateArguments } from '../../workers/core/schema/validate.ts';
+import type { ViewProps } from '../inspector/view.ts';
+import { useAction } from '../lib/async.ts';
+import { parseJson } from '../lib/json-text.ts';
+import { MOD_KEY, useShortcut } from '../lib/shortcuts.ts';
+import { Button } from '../ui/button.tsx';
+import { Checkbox, Form } from '../ui/field.tsx';
+import { GradeBadge } from '../ui/grade.tsx';
+import { JsonView } from '../ui/json-view.tsx';
+import { lazy } from '../ui/lazy.tsx';
+import { ErrorNotice, Notice } from '../ui/notice.tsx';
+import { Fold } from '../ui/page.tsx';
+import { Tabs } from '../ui/tabs.tsx';
+import { Tag, Verdict } from '../ui/verdict.tsx';
+import { CallResult } from './call-result.tsx';
+import { FormContext } from './form-context.ts';
+import type { KnownId } from './known-ids.ts';
+import { QualityFindings } from './quality-findings.tsx';
+import { SchemaForm } from './schema-form.tsx';
+import { SchemaOutline } from './schema-outline.tsx';
+import { ADDED_FOR_YOU, withFreshKeys } from './starter.ts';
+
+const JsonEditor = lazy(async () => (await import('./json-editor.tsx')).JsonEditor);
+
+const EFFECT_TAGS = {
+  read: <Tag>reads</Tag>,
+  write: <Tag tone="info">writes</Tag>,
+  order: <Tag tone="warn">places an order</Tag>,
+};
+const KEY_STILL_WANTED = ['timeout', 'outcome_unknown'];
+const LONG_DESCRIPTION = 220;
+
+export type DetailTab = 'form' | 'json' | 'schema' | 'quality';
+
+export function toText(args: unknown): string {
+  return JSON.stringify(args, null, 2);
+}
+
+function Description({ text }: { text: string }): VNode {
+  const [whole, setWhole] = useState(false);
+  const long = text.length > LONG_DESCRIPTION;
+  return (
+    <p class="muted tool-description">
+      {long && !whole
+        ? `${text.slice(0, LONG_DESCRIPTION).replace(/\s+/g, ' ')}… `
+        : `${text || 'The store gives no description.'} `}
+      {long && (
+        <button type="button" class="json-more" onClick={() => setWhole(!whole)}>
+          {whole ? 'Less' : 'More'}
+        </button>
+      )}
+    </p>
+  );
+}
+
+function Misfits({ errors }: { errors: ArgumentError[] }): VNode | null {
+  const [first] = errors;
+  if (!first) return null;
+  const all = errors.map(({ path, message }) => `${path} ${message}`).join('\n');
+  return (
+    <p class="small tool-misfits" title={all}>
+      <Verdict status="warn" /> <code>{first.path}</code> {first.message}
+      {errors.length > 1 && `, and ${errors.length - 1} more`}. <span class="muted">You can send it anyway.</span>
+    </p>
+  );
+}
+
+interface DetailProps {
+  tool: Tool;
+  /** The arguments as JSON text, which the form and the editor both change. */
+  text: string;
+  onText: (text: string) => void;
+  tab: DetailTab;
+  onTab: (tab: DetailTab) => void;
+  ids: readonly KnownId[];
+  call: ViewProps['call'];
+  reply: CallReply | undefined;
+  children?: ComponentChildren;
+}
+
+export function ToolDetail({ tool, text, onText, tab, onTab, ids, call, reply, children }: DetailProps): VNode {
+  const [raw, setRaw] = useState(false);
+  const args = useMemo(() => parseJson(text.trim() || '{}'), [text]);
+  const errors = useMemo(() => {
+    const found = isObject(args) ? validateArguments(tool.input_schema, args) : [];
+    const weAdd = ({ path, message }: ArgumentError): boolean =>
+      message === 'is required' && (path === '$.meta' || path.includes(ADDED_FOR_YOU));
+    return raw ? found : found.filter((error) => !weAdd(error));
+  }, [tool, args, raw]);
+  const form = {
+    tool: tool.name,
+    root: tool.input_schema,
+    ids,
+    errors: new Map(errors.map(({ path, message }) => [path, message])),
+  };
+  const setArgs = (next: JsonObject): void => onText(toText(next));
+
+  const latest = useRef(text);
+  latest.current = text;
+  const send = useAction(async () => {
+    if (!isObject(args)) return;
+    const answer = await call(tool.name, args, { raw });
+    const keyIsSpent = answer && !raw && !KEY_STILL_WANTED.includes(answer.failure?.code ?? '');
+    if (keyIsSpent && latest.current === text && /idempotency/i.test(text)) setArgs(withFreshKeys(args));
+  });
+  useShortcut('mod+Enter', 'Send the call', send.run);
+
+  const tabs = [
+    { id: 'form', label: 'Form' },
+    { id: 'json', label: 'JSON' },
+    { id: 'schema', label: 'Schema' },
+    {
+      id: 'quality',
+      label: (
+        <>
+          Quality <GradeBadge grade={tool.quality.grade} />
+        </>
+      ),
+    },
+  ] as const;
+  return (
+    <div class="tool-detail">
+      <header>
+        <div class="row">
+          <h2 class="mono">{tool.name}</h2>
+          {EFFECT_TAGS[tool.effect]}
+        </div>
+        <Description text={tool.description} />
+      </header>
+      <Form class="tool-pane" label="Arguments" onSubmit={send.run}>
+        <Tabs label="Parts of the tool" tabs={tabs} selected={tab} onSelect={onTab}>
+          <div class="stack tool-pane-body">
+            {tab === 'form' && isObject(args) && (
+              <FormContext value={form}>
+                <SchemaForm value={asObject(args)} onValue={setArgs} />
+              </FormContext>
+            )}
+            {tab === 'form' && !isObject(args) && (
+              <Notice tone="warn">The form is back once the JSON is mended. What you typed is kept.</Notice>
+            )}
+            {tab === 'json' && <JsonEditor label="Arguments as JSON" text={text} onText={onText} />}
+            {tab === 'schema' && (
+              <>
+                <SchemaOutline schema={tool.input_schema} />
+                <Fold summary={<span class="muted">As the store sent it</span>}>
+                  <JsonView value={tool.input_schema} />
+                </Fold>
+              </>
+            )}
+            {tab === 'quality' && <QualityFindings quality={tool.quality} />}
+          </div>
+        </Tabs>
+        <footer class="stack tight">
+          <ErrorNotice error={send.error} />
+          <Misfits errors={errors} />
+          {!isObject(args) && <p class="field-error">The arguments are not a JSON object, so they cannot be sent.</p>}
+          <div class="row between">
+            <Button
+              type="submit"
+              variant="primary"
+              icon="play"
+              title={`${MOD_KEY}+Enter`}
+              busy={send.busy}
+              disabled={!isObject(args)}
+            >
+              Send
+            </Button>
+            <span class="small muted" title="Add no profile, idempotency key or buyer context to the arguments">
+              <Checkbox label="Add nothing" checked={raw} onValue={setRaw} />
+            </span>
+          </div>
+        </footer>
+      </Form>
+      <CallResult reply={reply}>{children}</CallResult>
+    </div>
+  );
+}
