@@ -1,6 +1,8 @@
 import type { Failure } from '../../../contract/common.ts';
 import { ecpFailure } from '../../failures/ecp.ts';
 import { asArray, asObject, asString, type JsonObject, objectsIn } from '../../json.ts';
+import { replyVersion } from '../payload.ts';
+import { isTerminal, readResource } from '../resource.ts';
 
 export const DELEGATIONS = [
   'payment.instruments_change',
@@ -21,23 +23,19 @@ export interface EmbeddedOffer {
   delegate: readonly Delegation[];
 }
 
-/** The oldest version declares the transport in the profile alone; later ones confirm it on each checkout. */
-export function declaresEmbedded(checkout: unknown): boolean {
-  return embeddedEntry(checkout) !== undefined;
-}
-
-/** What to ask of a checkout with a `continue_url`. Where it does not list its delegations, we ask for all of ours. */
-export function embeddedOffer(checkout: unknown, defaultVersion: string): EmbeddedOffer | undefined {
-  const { continue_url, ucp } = asObject(checkout);
-  const url = asString(continue_url);
+/**
+ * What to ask of a checkout that can be embedded. `declaredVersion` says that the store's profile has an embedded
+ * entry, which is enough when the checkout does not repeat it: we then ask for all of our delegations.
+ */
+export function embeddedOffer(checkout: unknown, declaredVersion?: string): EmbeddedOffer | undefined {
+  const { kind, status, continueUrl: url, raw } = readResource(checkout);
+  const entry = embeddedEntry(checkout) ?? embeddedEntry(raw);
+  const version = asString(entry?.version) ?? (entry && replyVersion(checkout)) ?? declaredVersion;
+  if (!version || kind !== 'checkout' || isTerminal(status)) return undefined;
   if (!url || !/^https?:\/\//i.test(url) || !URL.canParse(url)) return undefined;
-  const entry = embeddedEntry(checkout);
   const allowed = asObject(entry?.config).delegate;
-  return {
-    url,
-    version: asString(entry?.version) ?? asString(asObject(ucp).version) ?? defaultVersion,
-    delegate: allowed === undefined ? DELEGATIONS : DELEGATIONS.filter((name) => asArray(allowed).includes(name)),
-  };
+  const delegate = allowed === undefined ? DELEGATIONS : DELEGATIONS.filter((name) => asArray(allowed).includes(name));
+  return { url, version, delegate };
 }
 
 function embeddedEntry(checkout: unknown): JsonObject | undefined {
