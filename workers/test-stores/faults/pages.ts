@@ -5,7 +5,6 @@ import { hang } from './hooks.ts';
 const HOME = /^\/$/;
 const SHOP_PAGES = /^\/(?:$|products\/|cart|assets\/tools\.js)/;
 const CHECKOUT_PAGE = /^\/checkout\//;
-const PRIVATE_HOST = 'private.localhost';
 
 /** Changes the text of the pages and scripts at these paths. */
 function rewriting(paths: RegExp, change: (text: string) => string): Pick<Fault, 'http'> {
@@ -25,6 +24,11 @@ function addingHeader(name: string, value: string): Pick<Fault, 'http'> {
       return response;
     },
   };
+}
+
+/** This same server, under a name that the address guard counts as private. */
+function privateAddress(pagesUrl: string): string {
+  return `http://private.localhost:${new URL(pagesUrl).port}/`;
 }
 
 function withoutFormTool(text: string): string {
@@ -82,8 +86,21 @@ export const pageFaults: Fault[] = [
     // A store that listens on this machine is private itself, so its redirect would be allowed.
     inProcessOnly: true,
     async http(_request, next, { path, pagesUrl }): Promise<Response> {
-      const location = `http://${PRIVATE_HOST}:${new URL(pagesUrl).port}/`;
+      const location = privateAddress(pagesUrl);
       return HOME.test(path) ? new Response(null, { status: 302, headers: { location } }) : next();
+    },
+  },
+  {
+    id: 'page-private-request',
+    title: 'Its home page loads a picture from a private address',
+    expect: 'page_requests_blocked',
+    inProcessOnly: true,
+    async http(_request, next, { path, pagesUrl }): Promise<Response> {
+      const response = await next();
+      if (!HOME.test(path)) return response;
+      const picture = `<img src="${privateAddress(pagesUrl)}" alt=""></main>`;
+      response.headers.delete('content-security-policy');
+      return new Response((await response.text()).replace('</main>', picture), response);
     },
   },
   {
