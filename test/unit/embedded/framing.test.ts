@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { judgeFraming } from '../../../workers/core/ucp/embedded/framing.ts';
 import { embeddedOffer, frameUrl, unframeable } from '../../../workers/core/ucp/embedded/offer.ts';

@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { CheckoutMessage } from '../../../workers/contract/browser.ts';
 import { EmbeddedHost } from '../../../workers/core/ucp/embedded/host.ts';
