@@ -1,9 +1,11 @@
 import type { FunctionComponent, VNode } from 'preact';
 import type { CallReply } from '../../workers/contract/call.ts';
 import type { Failure } from '../../workers/contract/common.ts';
+import { readResource } from '../../workers/core/ucp/resource.ts';
+import { lazy } from '../ui/lazy.tsx';
 import type { ConnectedStore } from './view.ts';
 
-interface NextStepProps {
+export interface NextStepProps {
   store: ConnectedStore;
   sessionId: string;
   /** Of a discovery, a listing or a call. */
@@ -20,7 +22,12 @@ interface NextStep {
 }
 
 /** What a store's answer can lead on to. Each component is `lazy`. */
-const NEXT_STEPS: readonly NextStep[] = [];
+const NEXT_STEPS: readonly NextStep[] = [
+  {
+    when: ({ reply }) => readResource(reply?.payload).kind === 'checkout',
+    component: lazy(async () => (await import('../embedded/next-step.tsx')).EmbeddedStep),
+  },
+];
 
 export function NextSteps(props: NextStepProps): VNode {
   return <>{NEXT_STEPS.map(({ when, component: Step }, index) => when(props) && <Step key={index} {...props} />)}</>;

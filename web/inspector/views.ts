@@ -1,4 +1,5 @@
 import type { FunctionComponent } from 'preact';
+import { lazy } from '../ui/lazy.tsx';
 import { A2aView, ToolsView } from './built-in-views.tsx';
 import type { ConnectedStore, Transport, ViewProps } from './view.ts';
 
@@ -19,4 +20,11 @@ export interface View {
 export const VIEWS: readonly View[] = [
   { id: 'tools', label: 'Tools', transports: ['mcp', 'rest'], flush: true, component: ToolsView },
   { id: 'a2a', label: 'Address', transports: ['a2a'], component: A2aView },
+  {
+    id: 'page',
+    label: 'Page tools',
+    transports: ['webmcp'],
+    flush: true,
+    component: lazy(async () => (await import('../webmcp/webmcp-view.tsx')).WebmcpView),
+  },
 ];

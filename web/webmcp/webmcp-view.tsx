@@ -17,11 +17,10 @@ import { PageSummary } from './page-summary.tsx';
 import { QueueWait } from './queue-wait.tsx';
 import './webmcp.css';
 
-/** `typed` is a path on the store, or a whole URL. */
-function pageUrl({ address }: ViewProps['store'], typed: string): string {
-  if (!typed.startsWith('/')) return typed;
+/** Only a path is taken from a link, so that the headers typed for this store never go to another. */
+function pageUrl({ address }: ViewProps['store'], path: string): string {
   const [site = ''] = /^(?:https?:\/\/)?[^/?#]+/i.exec(address.trim()) ?? [];
-  return site + typed;
+  return `${site}/${path.replace(/^\/+/, '')}`;
 }
 
 export function WebmcpView({ store, sessionId, visit, call, calls }: ViewProps): VNode {
@@ -38,15 +37,18 @@ export function WebmcpView({ store, sessionId, visit, call, calls }: ViewProps):
   const page = later && later.after === reading.data ? later.page : reading.data;
 
   function open(typed: string): void {
+    const [, site, path = typed] = /^(https?:\/\/[^/?#]+)(.*)$/i.exec(typed) ?? [];
+    const elsewhere = site && site.replace(/^.*\/\//, '') !== store.discovery?.domain;
     reloading.current = true;
-    if (typed === (named ?? '')) reading.reload();
-    else setQuery({ page: typed || null });
+    if (elsewhere) setQuery({ store: site, page: path || null }, { push: true });
+    else if (path === (named ?? '')) reading.reload();
+    else setQuery({ page: path || null });
   }
 
   // A call can change what the page shows, and its tools.
   const callAndLook: ViewProps['call'] = async (tool, args, options) => {
     setCalling(true);
-    const reply = await call(tool, args, { ...options, page: url }).finally(() => setCalling(false));
+    const reply = await call(tool, args, options).finally(() => setCalling(false));
     const show = (now: WebmcpReply): void => setLater({ after: reading.data, page: now });
     if (reply) api.get<WebmcpReply>(`/sessions/${sessionId}/page`).then(show, () => undefined);
     return reply;

@@ -49,8 +49,8 @@ export class PagePool {
   readonly #slots: Slots;
   readonly #kept = new Map<string, Seat>();
   readonly #turns = new Map<string, Promise<unknown>>();
-  /** The site that each recent session last had open, to tell it when its cart is gone. */
-  readonly #lastSite = new Map<string, string>();
+  /** What each recent session last opened, to take it back there and tell it that its cart is gone. */
+  readonly #lastOpened = new Map<string, Pick<PageTarget, 'site' | 'url'>>();
 
   constructor(options: PoolOptions) {
     this.#options = options;
@@ -106,26 +106,29 @@ export class PagePool {
 
   close(key: string): Promise<void> {
     return this.#inTurn(key, async () => {
-      this.#lastSite.delete(key);
+      this.#lastOpened.delete(key);
       await this.#kept.get(key)?.lease?.end();
     });
   }
 
   async #open(seat: Seat, request: PageRequest, reload = false): Promise<[StorePage, PageReading]> {
-    const { session: key, target, timeoutMs } = request;
-    const lost = key && !seat.holds(target) && this.#lastSite.get(key) === target.site;
+    const { session: key, target: asked, timeoutMs } = request;
+    const last = key && !reload ? this.#lastOpened.get(key) : undefined;
+    const resuming = last?.site === asked.site;
+    const lost = resuming && !seat.holds(asked);
+    const target = resuming && asked.anyPage ? { ...asked, url: last.url } : asked;
     const { page } = await seat.tabFor(target);
     const reading = await page.read(target, timeoutMs, reload);
-    if (lost && !reload && !reading.failure) reading.advice.push(pageAdvice('page_reopened'));
-    if (key && !reading.failure) this.#remember(key, target.site);
+    if (lost && !reading.failure) reading.advice.push(pageAdvice('page_reopened'));
+    if (key) this.#remember(key, reading.failure ? undefined : target);
     return [page, reading];
   }
 
-  #remember(key: string, site: string): void {
-    this.#lastSite.delete(key);
-    this.#lastSite.set(key, site);
-    const [oldest = ''] = this.#lastSite.keys();
-    if (this.#lastSite.size > REMEMBERED_SESSIONS) this.#lastSite.delete(oldest);
+  #remember(key: string, target: PageTarget | undefined): void {
+    this.#lastOpened.delete(key);
+    if (target) this.#lastOpened.set(key, { site: target.site, url: target.url });
+    const [oldest = ''] = this.#lastOpened.keys();
+    if (this.#lastOpened.size > REMEMBERED_SESSIONS) this.#lastOpened.delete(oldest);
   }
 
   #serve<T extends object>(request: PageRequest, work: (seat: Seat) => Promise<T>): Promise<Served<T>> {
