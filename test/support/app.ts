@@ -85,7 +85,7 @@ async function launch(env: NodeJS.ProcessEnv, onOutput: (text: string) => void) 
         if (text.includes('"level":"error"')) console.error(text);
         if (printed.length < 20_000) printed += text;
         const ready = /ready at (\S+) /.exec(printed);
-        if (ready) resolve(ready[1]);
+        if (ready?.[1]) resolve(ready[1]);
       });
     }
     child.once('close', (code) => reject(new Error(`Cartwright exited with ${code}:\n${printed}`)));
