@@ -1,4 +1,5 @@
 import { DurableObject } from 'cloudflare:workers';
+import type { DiscoverInput, DiscoverReply } from '../../workers/contract/discover.ts';
 import type { FallbackFilter, SessionDetail, SharedSession } from '../../workers/contract/sessions.ts';
 import type { EventDraft, TimelinePage } from '../../workers/contract/timeline.ts';
 import { notFound, type Settled, settle } from '../../workers/core/refusal.ts';
@@ -15,6 +16,7 @@ import type { SessionRow } from './schema.ts';
 import { maskShared } from './sharing.ts';
 import { SessionState } from './state.ts';
 import { readPage } from './timeline.ts';
+import { discoverInSession } from './visits.ts';
 
 type Owner = Pick<Caller, 'workspaceId'>;
 type Answer<T> = Promise<Settled<T>>;
@@ -45,6 +47,10 @@ export class Session extends DurableObject<Bindings> {
 
   timeline(reader: SessionReader, after: number, limit?: number): Answer<TimelinePage> {
     return this.#read(reader, ({ db }) => readPage(db, after, limit));
+  }
+
+  discover(caller: Caller, input: DiscoverInput): Answer<DiscoverReply> {
+    return this.#as(caller, (state) => discoverInSession(state, { caller }, input));
   }
 
   /** Asked before work that runs outside this object and will `append` its events. */

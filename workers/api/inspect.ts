@@ -1,7 +1,9 @@
 import { createRoute } from '@hono/zod-openapi';
 import { discoverInputSchema, discoverReplySchema } from '../contract/discover.ts';
 import { discover } from '../core/inspect/discover.ts';
+import { unsettle } from '../core/refusal.ts';
 import { keepResult } from '../runtime/results.ts';
+import { sessionObject } from '../runtime/sessions.ts';
 import { createVisitor } from '../runtime/visitor.ts';
 import { createRouter, jsonBody, jsonReply, refusals, requires } from './http/router.ts';
 
@@ -21,7 +23,10 @@ inspectRoutes.openapi(
   }),
   async (c) => {
     const { db, caller } = c.var;
-    const reply = await discover(c.req.valid('json'), createVisitor(c.env, caller));
+    const input = c.req.valid('json');
+    const reply = input.session_id
+      ? unsettle(await sessionObject(c.env, input.session_id).discover(caller, input))
+      : await discover(input, createVisitor(c.env, caller));
     const about = { kind: 'discover', domain: reply.domain, grade: reply.health?.grade ?? null } as const;
     return c.json(await keepResult(db, caller, about, reply), 200);
   },

@@ -11,6 +11,7 @@ export interface StoreRequest extends Target {
 }
 
 export interface RequestOnRecord {
+  merchant: string | null;
   target: Target;
   arguments: JsonObject;
 }
@@ -19,11 +20,12 @@ export interface RequestOnRecord {
 export function requestOnRecord(request: StoreRequest): RequestOnRecord {
   const field = (['domain', 'endpoint', 'url'] as const).find((name) => request[name] !== undefined);
   const typed = field && request[field];
-  if (!field || !typed) return { target: {}, arguments: {} };
+  if (!field || !typed) return { merchant: null, target: {}, arguments: {} };
   const address = parseAddress(typed, field);
   const { secrets } = new Keyring(address, request.headers);
   const withoutPayment = request.arguments && secrets.hidePayment(JSON.stringify(request.arguments));
   return secrets.mask({
+    merchant: address.host,
     target: { [field]: address.authorization ? address.url : typed.trim() },
     arguments: withoutPayment ? JSON.parse(withoutPayment) : (request.arguments ?? {}),
   });
