@@ -16,9 +16,29 @@ export interface View {
   component: FunctionComponent<ViewProps>;
 }
 
+function runs({ discovery }: ConnectedStore, capability: RegExp): boolean {
+  return discovery?.capabilities.some(({ name, status }) => status === 'active' && capability.test(name)) ?? false;
+}
+
 /** What the stage can show for a transport. Any view but these first ones is `lazy`. */
 export const VIEWS: readonly View[] = [
   { id: 'tools', label: 'Tools', transports: ['mcp', 'rest'], flush: true, component: ToolsView },
+  {
+    id: 'lodging',
+    label: 'Book a stay',
+    transports: ['mcp', 'rest'],
+    opens: ['rest'],
+    offered: (store) => runs(store, /^dev\.ucp\.lodging\.booking$/),
+    component: lazy(async () => (await import('../lodging/lodging-view.tsx')).LodgingView),
+  },
+  {
+    id: 'shop',
+    label: 'Shop',
+    transports: ['mcp', 'rest'],
+    opens: ['rest'],
+    offered: (store) => runs(store, /^dev\.ucp\.shopping\.(checkout|cart|catalog\.search)$/),
+    component: lazy(async () => (await import('../shop/shop-view.tsx')).ShopView),
+  },
   { id: 'a2a', label: 'Address', transports: ['a2a'], component: A2aView },
   {
     id: 'page',

@@ -1,0 +1,73 @@
+import { asObject, asString, type JsonObject, objectsIn } from '../../workers/core/json.ts';
+import type { Message } from '../../workers/core/ucp/messages.ts';
+import type { Resource } from '../../workers/core/ucp/resource.ts';
+
+const DATE = new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeZone: 'UTC' });
+
+/** A calendar date, which must not move with the reader's time zone. */
+function formatDate(value: unknown): string {
+  const text = asString(value) ?? '';
+  return /^\d{4}-\d\d-\d\d$/.test(text) && !Number.isNaN(Date.parse(text)) ? DATE.format(Date.parse(text)) : text;
+}
+
+function count(value: unknown, one: string, many: string): string[] {
+  return typeof value === 'number' && value > 0 ? [`${value} ${value === 1 ? one : many}`] : [];
+}
+
+export function describeStay({ stay_dates, occupancy }: JsonObject): string {
+  const { start_date, end_date } = asObject(stay_dates);
+  const { adults, children, total } = asObject(occupancy);
+  const party = [...count(adults, 'adult', 'adults'), ...count(children, 'child', 'children')];
+  const people = party.length > 0 ? party : count(total, 'guest', 'guests');
+  return [`${formatDate(start_date)} to ${formatDate(end_date)}`, ...people].join(' · ');
+}
+
+export function describeAddress(address: unknown): string {
+  const { street_address, address_locality, address_country } = asObject(address);
+  return [street_address, address_locality, address_country].flatMap((part) => asString(part) ?? []).join(', ');
+}
+
+export function imageOf({ media }: JsonObject): unknown {
+  return objectsIn(media).find(({ type }) => type === 'image')?.url;
+}
+
+/** A room type's or rate's title, or else its id. */
+export function titleOf(value: unknown): string {
+  return asString(asObject(value).title) ?? asString(asObject(value).id) ?? '';
+}
+
+/** A stay from a reply, cut down to what a request may hold. */
+export function stayRequest({
+  id,
+  accommodation_type,
+  rate_plan,
+  stay_dates,
+  occupancy,
+  guest_assignments,
+}: JsonObject): JsonObject {
+  const idOnly = (value: unknown): JsonObject | undefined => (value ? { id: asObject(value).id } : undefined);
+  return {
+    id,
+    accommodation_type: idOnly(accommodation_type),
+    rate_plan: idOnly(rate_plan),
+    stay_dates,
+    occupancy,
+    guest_assignments,
+  };
+}
+
+/** An update replaces everything, so this is all that the store must be told again. */
+export function unchangedBooking({ raw }: Resource): JsonObject {
+  const { property, stays, guests, context, travel_purpose } = raw;
+  return {
+    property: { id: asObject(property).id },
+    stays: objectsIn(stays).map(stayRequest),
+    guests,
+    context,
+    travel_purpose,
+  };
+}
+
+export function isDisclosure({ presentation }: Message): boolean {
+  return presentation === 'disclosure';
+}

@@ -1,0 +1,63 @@
+import type { VNode } from 'preact';
+import { useLocation } from 'preact-iso/router';
+import type { CallReply } from '../../workers/contract/call.ts';
+import type { JsonObject } from '../../workers/core/json.ts';
+import { isTerminal, readResource } from '../../workers/core/ucp/resource.ts';
+import type { ViewProps } from '../inspector/view.ts';
+import { setQuery } from '../lib/navigation.ts';
+import { latest, useJourney } from '../shop/journey.ts';
+import { Steps } from '../shop/steps.tsx';
+import { LastTrouble } from '../shop/store-messages.tsx';
+import { stayRequest } from './booking.ts';
+import { EndingStep } from './ending-step.tsx';
+import { RateStep } from './rate-step.tsx';
+import { ReviewStep } from './review-step.tsx';
+import { latestSearch, propertiesIn, SearchStep } from './search-step.tsx';
+
+const toSearch = (): void => setQuery({ step: null }, { push: true });
+const toRates = (id: unknown): void => setQuery({ step: 'rate', property: String(id) }, { push: true });
+const toBooking = (): void => setQuery({ step: 'booking' }, { push: true });
+
+export function LodgingView(view: ViewProps): VNode {
+  const journey = useJourney(view);
+  const { query } = useLocation();
+  const property = propertiesIn(latestSearch(journey)).find(({ id }) => String(id) === query.property);
+  const booking = latest(journey.history, 'booking');
+  const booked = booking?.status === 'completed';
+
+  function start(propertyId: unknown, stay: JsonObject): void {
+    const after = ({ payload }: CallReply): void => {
+      if (readResource(payload).id !== null) toBooking();
+    };
+    journey.send({
+      tool: 'create_booking_session',
+      args: { booking: { property: { id: propertyId }, stays: [stayRequest(stay)] } },
+      after,
+    });
+  }
+
+  function currentStep(): [number, VNode] {
+    if (query.step === 'booking' && booking) {
+      if (isTerminal(booking.status)) return [booked ? 3 : 2, <EndingStep booking={booking} onLeave={toSearch} />];
+      return [2, <ReviewStep key={booking.id} journey={journey} booking={booking} />];
+    }
+    if (query.step === 'rate' && property)
+      return [1, <RateStep property={property} onStay={(stay) => start(property.id, stay)} />];
+    return [0, <SearchStep journey={journey} onProperty={toRates} onStay={start} />];
+  }
+
+  const [current, content] = currentStep();
+  const steps = [
+    { label: 'Search', open: toSearch },
+    { label: 'Rate', open: property && (() => toRates(property.id)) },
+    { label: 'Review', open: booking && !booked ? toBooking : undefined },
+    { label: 'Book', open: booked ? toBooking : undefined },
+  ];
+  return (
+    <div class="stack journey" aria-busy={journey.waitingFor !== undefined}>
+      <Steps steps={steps} current={current} />
+      <LastTrouble journey={journey} />
+      {content}
+    </div>
+  );
+}

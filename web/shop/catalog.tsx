@@ -1,0 +1,96 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { asObject, asString, type JsonObject } from '../../workers/core/json.ts';
+import { isErrorOutcome, readMessages } from '../../workers/core/ucp/messages.ts';
+import { readProducts, type Variant } from '../../workers/core/ucp/products.ts';
+import { Button } from '../ui/button.tsx';
+import { Form, TextField } from '../ui/field.tsx';
+import { Empty } from '../ui/states.tsx';
+import type { Journey, PastCall } from './journey.ts';
+import { ProductCard } from './product-card.tsx';
+import { StoreMessages } from './store-messages.tsx';
+
+const SEARCH = 'search_catalog';
+const PAGE_SIZE = 12;
+/** A store may ignore the page size, and the page must stay quick when it does. */
+const MOST_CARDS = 240;
+
+function requestOf(call: PastCall | undefined): JsonObject {
+  return asObject(call?.arguments.catalog);
+}
+
+/** The latest search, with the further pages fetched for it. */
+function latestPages(history: readonly PastCall[]): PastCall[] {
+  const searches = history.filter(({ tool, ok, payload }) => tool === SEARCH && ok && !isErrorOutcome(payload));
+  return searches.slice(
+    Math.max(
+      0,
+      searches.findLastIndex((call) => !asObject(requestOf(call).pagination).cursor),
+    ),
+  );
+}
+
+interface CatalogProps {
+  journey: Journey;
+  buy?: { label: string; onBuy: (variant: Variant) => void };
+}
+
+export function Catalog({ journey, buy }: CatalogProps): VNode {
+  const pages = latestPages(journey.history);
+  const searched = asString(requestOf(pages[0]).query) ?? '';
+  const [typed, setTyped] = useState<string>();
+  const products = pages.flatMap(({ payload }) => readProducts(payload));
+  const paging = asObject(asObject(pages.at(-1)?.payload).pagination);
+  const busy = journey.waitingFor === SEARCH;
+
+  function search(catalog: JsonObject, cursor?: unknown): void {
+    journey.send({ tool: SEARCH, args: { catalog: { ...catalog, pagination: { limit: PAGE_SIZE, cursor } } } });
+  }
+
+  return (
+    <section class="stack" aria-label="Products">
+      <Form
+        class="row bottom nowrap"
+        label="Search the catalogue"
+        onSubmit={() => search({ query: typed ?? searched })}
+      >
+        <div class="grow">
+          <TextField type="search" label="Search for products" value={typed ?? searched} onValue={setTyped} />
+        </div>
+        <Button type="submit" icon="search" busy={busy}>
+          Search
+        </Button>
+      </Form>
+      <StoreMessages messages={readMessages(pages.at(-1)?.payload)} />
+      {pages.length === 0 && (
+        <Empty
+          title="Nothing searched for yet"
+          action={
+            journey.store.testStore && <Button onClick={() => search({ query: 'roses' })}>Search for roses</Button>
+          }
+        >
+          Search as an agent would, and buy what you find.
+        </Empty>
+      )}
+      {pages.length > 0 && products.length === 0 && <Empty title="No products match">Try other words.</Empty>}
+      <div class="offer-grid">
+        {products.slice(0, MOST_CARDS).map((product, index) => (
+          <ProductCard key={`${index} ${product.id}`} product={product} buy={buy} />
+        ))}
+      </div>
+      {products.length > 0 && (
+        <p class="row between muted small">
+          <span role="status">
+            Showing {Math.min(products.length, MOST_CARDS)}
+            {typeof paging.total_count === 'number' && ` of ${paging.total_count}`}
+          </span>
+          {paging.has_next_page === true && products.length < MOST_CARDS && (
+            <Button small onClick={() => search(requestOf(pages[0]), paging.cursor)}>
+              Show more
+            </Button>
+          )}
+        </p>
+      )}
+    </section>
+  );
+}

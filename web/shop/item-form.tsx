@@ -1,0 +1,47 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { Button } from '../ui/button.tsx';
+import { Form, TextField } from '../ui/field.tsx';
+import { Card } from '../ui/page.tsx';
+import type { Journey } from './journey.ts';
+import { type WantedLine, wantsCurrency } from './requests.ts';
+
+interface ItemFormProps {
+  journey: Journey;
+  action: string;
+  onItem: (line: WantedLine, currency?: string) => void;
+}
+
+export function ItemForm({ journey, action, onItem }: ItemFormProps): VNode {
+  const [id, setId] = useState('');
+  const [quantity, setQuantity] = useState('1');
+  const [currency, setCurrency] = useState('USD');
+  const asksCurrency = wantsCurrency(journey);
+  const submit = (): void =>
+    onItem({ item: { id: id.trim() }, quantity: Number(quantity) }, asksCurrency ? currency.toUpperCase() : undefined);
+  return (
+    <Card
+      title="Buy by item id"
+      lead="This store offers no catalogue search, so type the id of something that it sells."
+    >
+      <Form class="journey-fields" onSubmit={submit}>
+        <TextField label="Item id" mono required value={id} onValue={setId} />
+        <TextField label="Quantity" type="number" required min={1} step={1} value={quantity} onValue={setQuantity} />
+        {asksCurrency && (
+          <TextField
+            label="Currency"
+            mono
+            required
+            minLength={3}
+            maxLength={3}
+            value={currency}
+            onValue={setCurrency}
+          />
+        )}
+        <Button type="submit" variant="primary" busy={journey.waitingFor !== undefined}>
+          {action}
+        </Button>
+      </Form>
+    </Card>
+  );
+}

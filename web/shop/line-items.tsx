@@ -1,0 +1,48 @@
+import type { VNode } from 'preact';
+import type { LineItem, Resource } from '../../workers/core/ucp/resource.ts';
+import { Button } from '../ui/button.tsx';
+import { Money } from '../ui/money.tsx';
+import { SafeImage } from '../ui/safe.tsx';
+import './cards.css';
+
+interface LineItemsProps {
+  resource: Resource;
+  /** Without it the quantities cannot be changed. */
+  onQuantity?: (line: LineItem, quantity: number) => void;
+}
+
+export function LineItems({ resource: { lineItems, currency }, onQuantity }: LineItemsProps): VNode {
+  if (lineItems === null) return <p class="muted">The store left the items out of its reply.</p>;
+  return (
+    <ul class="plain stack">
+      {lineItems.map((line, index) => {
+        const title = line.title ?? line.itemId;
+        const quantity = line.quantity ?? 1;
+        const total = line.totals.find(({ type }) => type === 'total') ?? line.totals[0];
+        return (
+          <li key={line.id ?? index} class="line-item">
+            <SafeImage src={line.imageUrl} alt="" class="line-item-image" />
+            <span>{title}</span>
+            {total && <Money amount={total.amount} currency={currency} />}
+            <span class="row nowrap muted small line-item-count">
+              {onQuantity && (
+                <Button
+                  small
+                  icon="minus"
+                  label={`One fewer ${title}`}
+                  onClick={() => onQuantity(line, quantity - 1)}
+                />
+              )}
+              <span class="num">
+                {line.quantity} × <Money amount={line.price} />
+              </span>
+              {onQuantity && (
+                <Button small icon="plus" label={`One more ${title}`} onClick={() => onQuantity(line, quantity + 1)} />
+              )}
+            </span>
+          </li>
+        );
+      })}
+    </ul>
+  );
+}

@@ -1,0 +1,103 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { asObject, asString, type JsonObject, objectsIn } from '../../workers/core/json.ts';
+import { replyVersion } from '../../workers/core/ucp/payload.ts';
+import { Button } from '../ui/button.tsx';
+import { Form, SelectField, TextField } from '../ui/field.tsx';
+import { Choices } from './choices.tsx';
+import type { Held, Journey } from './journey.ts';
+import { StoreMessages } from './store-messages.tsx';
+
+const TEST_CARDS = [
+  { value: 'tok_visa', title: 'Card that is approved', aside: <code class="muted">tok_visa</code> },
+  { value: 'tok_decline', title: 'Card that is declined', aside: <code class="muted">tok_decline</code> },
+];
+
+function handlerIds({ raw }: Held): string[] {
+  const registry = Object.values(asObject(asObject(raw.ucp).payment_handlers)).flatMap(objectsIn);
+  return [...registry, ...objectsIn(asObject(raw.payment).handlers)].flatMap(({ id }) => asString(id) ?? []);
+}
+
+export function isPaymentProblem({ code }: { code: string | null }): boolean {
+  return code === 'payment_failed' || code === 'payment_declined';
+}
+
+/** A store may call itself incomplete after a decline, when all that it lacks is another card. */
+function awaitsPayment({ status, messages }: Held): boolean {
+  const errors = messages.filter(({ type }) => type === 'error');
+  return (
+    status === 'ready_for_complete' || (status === 'incomplete' && errors.length > 0 && errors.every(isPaymentProblem))
+  );
+}
+
+interface PaymentFormProps {
+  journey: Journey;
+  held: Held;
+  /** The words on the button. */
+  action: string;
+  /** Why the person cannot go ahead yet, apart from the store's status. */
+  blocker?: string;
+  onPay: (payment: JsonObject) => void;
+}
+
+export function PaymentForm({ journey, held, action, blocker, onPay }: PaymentFormProps): VNode {
+  const { testStore } = journey.store;
+  const handlers = handlerIds(held);
+  const [chosenHandler, setHandler] = useState<string>();
+  const [credentialType, setCredentialType] = useState('token');
+  const [token, setToken] = useState(testStore ? 'tok_visa' : '');
+  const handler = chosenHandler ?? handlers[0] ?? '';
+  const reason = blocker ?? (awaitsPayment(held) ? undefined : 'The store is not ready for payment yet.');
+
+  function pay(): void {
+    if (reason) return;
+    // The first version demands a card's brand and digits, which a token does not reveal.
+    const display = replyVersion(held.raw) === '2026-01-11' && { brand: 'unknown', last_digits: '0000' };
+    const credential = { type: credentialType, token };
+    const instrument = { id: 'card_1', handler_id: handler, type: 'card', selected: true, credential, ...display };
+    onPay({ instruments: token ? [instrument] : [] });
+  }
+
+  return (
+    <Form label="Payment" onSubmit={pay}>
+      {testStore ? (
+        <Choices label="Test card" name="token" choices={TEST_CARDS} value={token} onValue={setToken} />
+      ) : (
+        <div class="journey-fields">
+          {handlers.length > 0 ? (
+            <SelectField
+              label="Payment handler"
+              value={handler}
+              options={handlers.map((id) => ({ value: id, label: id }))}
+              onValue={setHandler}
+            />
+          ) : (
+            <TextField label="Payment handler" mono value={handler} onValue={setHandler} />
+          )}
+          <TextField label="Credential type" mono value={credentialType} onValue={setCredentialType} />
+          <TextField
+            label="Token"
+            name="token"
+            mono
+            autocomplete="off"
+            hint="From the handler. Never a card number."
+            value={token}
+            onValue={setToken}
+          />
+        </div>
+      )}
+      <StoreMessages messages={held.messages.filter(isPaymentProblem)} />
+      <div class="row">
+        <Button
+          type="submit"
+          variant="primary"
+          disabled={reason !== undefined}
+          busy={journey.waitingFor?.startsWith('complete_')}
+        >
+          {action}
+        </Button>
+        <span class="muted small">{reason}</span>
+      </div>
+    </Form>
+  );
+}

@@ -1,0 +1,74 @@
+import type { VNode } from 'preact';
+import { useEffect, useRef } from 'preact/hooks';
+import { isErrorOutcome, type Message, readMessages } from '../../workers/core/ucp/messages.ts';
+import { NextSteps } from '../inspector/slots.tsx';
+import { Outcome } from '../timeline/outcome.tsx';
+import { Button } from '../ui/button.tsx';
+import { ErrorNotice, Notice } from '../ui/notice.tsx';
+import { SEVERITY_TONES, Tag, type Tone } from '../ui/verdict.tsx';
+import type { Journey } from './journey.ts';
+
+/** Gives the `name` of the input that mends an error, if the form has one. */
+export type FieldFinder = (message: Message) => string | undefined;
+
+function focusField(from: Element, name: string): void {
+  const inputs = from.closest('.journey')?.querySelectorAll<HTMLInputElement>(`[name="${name}"]`) ?? [];
+  ([...inputs].find(({ checked }) => checked) ?? inputs[0])?.focus();
+}
+
+/** The store's own words, all of them and in its order. */
+export function StoreMessages({ messages, fieldFor }: { messages: readonly Message[]; fieldFor?: FieldFinder }): VNode {
+  return (
+    <>
+      {messages.map((message, index) => {
+        const field = message.type === 'error' ? fieldFor?.(message) : undefined;
+        // Something not yet given is the next thing to do, and no failure.
+        const tone = message.code === 'missing' ? 'warn' : SEVERITY_TONES[message.type];
+        return (
+          <Notice key={index} tone={tone}>
+            <div class="row between">
+              <p class="message-text">
+                {message.content} <code class="muted">{[message.code, message.path].filter(Boolean).join(' at ')}</code>
+              </p>
+              {field && (
+                <Button small onClick={(event) => focusField(event.currentTarget, field)}>
+                  Go to the field
+                </Button>
+              )}
+            </div>
+          </Notice>
+        );
+      })}
+    </>
+  );
+}
+
+/** What went wrong with the last call, brought into view. */
+export function LastTrouble({ journey }: { journey: Journey }): VNode {
+  const { last, error, store, sessionId } = journey;
+  const refusals = last?.ok && isErrorOutcome(last.payload) ? readMessages(last.payload) : [];
+  const box = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    if (error || last?.failure || refusals.length > 0) box.current?.scrollIntoView({ block: 'nearest' });
+  }, [last, error]);
+
+  return (
+    <div ref={box} class="stack journey-trouble">
+      <ErrorNotice error={error} />
+      {last && <Outcome reply={{ ...last, advice: [] }} />}
+      {last?.failure && <NextSteps store={store} sessionId={sessionId} failure={last.failure} />}
+      <StoreMessages messages={refusals} />
+    </div>
+  );
+}
+
+const STATUS_TONES = new Map<string, Tone>([
+  ['incomplete', 'warn'],
+  ['requires_escalation', 'warn'],
+  ['ready_for_complete', 'info'],
+  ['completed', 'pass'],
+]);
+
+export function StatusTag({ status }: { status: string | null }): VNode {
+  return <span role="status">{status && <Tag tone={STATUS_TONES.get(status)}>{status}</Tag>}</span>;
+}
