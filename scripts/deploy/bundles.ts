@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import * as esbuild from 'esbuild';
 import type { WorkerConfig } from '../../cli/serve/worker-config.ts';
 import { dist, root } from '../paths.ts';
+import { pagesName } from './resources.ts';
 
 const FORWARDED_PATHS = ['/api/*', '/profiles/*'];
 
@@ -49,7 +50,7 @@ export async function writePagesProject(outDir: string, config: WorkerConfig): P
   });
   writeJson(join(site, '_routes.json'), { version: 1, include: FORWARDED_PATHS, exclude: [] });
   writeJson(join(project, 'wrangler.json'), {
-    name: config.name,
+    name: pagesName(config),
     pages_build_output_dir: 'site',
     compatibility_date: config.compatibility_date,
     services: [{ binding: 'WORKER', service: config.name }],

@@ -4,7 +4,14 @@ import { join } from 'node:path';
 import { rateLimitsFor, type WorkerConfig } from '../../cli/serve/worker-config.ts';
 import { writePagesProject, writeWorkerConfig } from './bundles.ts';
 import type { Account } from './cloudflare.ts';
-import { databaseName, ensureResources, PRODUCTION_BRANCH, queueNames, type Resources } from './resources.ts';
+import {
+  databaseName,
+  ensureResources,
+  PRODUCTION_BRANCH,
+  pagesName,
+  queueNames,
+  type Resources,
+} from './resources.ts';
 import { deployedVariables, type Variables } from './settings.ts';
 
 export interface Deployment {
@@ -47,7 +54,7 @@ export async function rehearse(deployment: Deployment): Promise<void> {
   const steps = [
     `Create, if missing, the D1 database "${databaseName(config)}", with read replicas`,
     `Create, if missing, the queues ${queueNames(config).join(', ')}`,
-    `Create, if missing, the Pages project "${config.name}"`,
+    `Create, if missing, the Pages project "${pagesName(config)}"`,
     'Apply the migrations that the database lacks',
     `Deploy the Worker "${config.name}", setting those of ${Object.keys(secret).join(', ')} that are new`,
     'Publish the UI to Pages, with /api and /profiles forwarded to the Worker',

@@ -20,6 +20,11 @@ export function databaseName(config: WorkerConfig): string {
   return config.d1_databases[0]?.database_name ?? config.name;
 }
 
+/** Not the Worker's own name, or wrangler could not run the two together locally. */
+export function pagesName(config: WorkerConfig): string {
+  return `${config.name}-playground`;
+}
+
 export async function ensureResources(account: Account, config: WorkerConfig): Promise<Resources> {
   const workers = await account.find<{ subdomain: string }>('/workers/subdomain');
   if (!workers) {
@@ -34,9 +39,9 @@ export async function ensureResources(account: Account, config: WorkerConfig): P
   }
   type Project = { subdomain: string };
   const project =
-    (await account.find<Project>(`/pages/projects/${config.name}`)) ??
+    (await account.find<Project>(`/pages/projects/${pagesName(config)}`)) ??
     (await account.send<Project>('POST', '/pages/projects', {
-      name: config.name,
+      name: pagesName(config),
       production_branch: PRODUCTION_BRANCH,
     }));
   const secrets = await account.find<{ name: string }[]>(`/workers/scripts/${config.name}/secrets`);

@@ -34,7 +34,7 @@ function answer({ method, path, json }) {
     'PUT /d1/database/new': () => json,
     'GET /queues': () => account.queues,
     'POST /queues': () => add(account.queues, json),
-    'GET /pages/projects/cartwright': () => account.projects[0],
+    'GET /pages/projects/cartwright-playground': () => account.projects[0],
     'POST /pages/projects': () => add(account.projects, { subdomain: 'cartwright-7x1.pages.dev' }),
     'GET /workers/scripts/cartwright/secrets': () =>
       account.secrets && Object.keys(account.secrets).map((name) => ({ name })),

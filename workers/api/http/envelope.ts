@@ -37,7 +37,7 @@ export const envelope: MiddlewareHandler<ApiEnv> = async (c, next) => {
     log('request', {
       request_id: requestId,
       method: c.req.method,
-      route: routePath(c),
+      route: routePath(c, -1),
       status: c.res.status,
       duration_ms: Date.now() - started,
       workspace_id: c.var.caller?.workspaceId,

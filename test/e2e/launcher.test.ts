@@ -1,0 +1,39 @@
+import { mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, expect, test } from 'vitest';
+import { startApp } from '../support/app.ts';
+import { startServer } from '../support/server.ts';
+
+const folder = mkdtempSync(join(tmpdir(), 'cartwright-launcher-'));
+afterAll(() => rmSync(folder, { recursive: true, force: true }));
+
+test("the owner's token is generated once, kept privately, printed, and good after a restart", async () => {
+  const dataDir = join(folder, 'a folder with spaces');
+  const app = await startApp({ CARTWRIGHT_DATA_DIR: dataDir, CARTWRIGHT_TOKEN: '' });
+  try {
+    const token = /Owner's token: (\S+)/.exec(app.output())[1];
+    expect(readFileSync(join(dataDir, 'secrets.json'), 'utf8')).toContain(token);
+    expect(statSync(join(dataDir, 'secrets.json')).mode & 0o077).toBe(0);
+    await app.api('PATCH', '/settings', { buyer_context: { currency: 'EUR' } }, { token });
+    await app.restart();
+    expect((await app.api('GET', '/settings', undefined, { token })).body.buyer_context).toEqual({ currency: 'EUR' });
+  } finally {
+    await app.stop();
+  }
+});
+
+test('a taken port is a clear error', async () => {
+  const squatter = await startServer(() => 'taken');
+  await expect(startApp({ PORT: String(squatter.port) })).rejects.toThrow(`Port ${squatter.port} is already in use.`);
+  await squatter.close();
+});
+
+test.each([
+  [{ PORT: 'eighty' }, 'PORT must be a number'],
+  [{ CARTWRIGHT_TOKEN: 'short' }, 'CARTWRIGHT_TOKEN must have 16 characters or more.'],
+  [{ CARTWRIGHT_MODE: 'public' }, 'CARTWRIGHT_MODE must be "local" or "hosted".'],
+  [{ CARTWRIGHT_RATE_GUEST: 'few' }, 'CARTWRIGHT_RATE_GUEST must be a whole number'],
+])('the bad setting %o is named', async (settings, message) => {
+  await expect(startApp({ ...settings, CARTWRIGHT_DATA_DIR: join(folder, 'bad') })).rejects.toThrow(message);
+});
