@@ -5,6 +5,7 @@ import { judgeHealth } from '../checks/health/judge.ts';
 import { manifestNote } from '../failures/manifest.ts';
 import { limits } from '../limits.ts';
 import { type Address, parseAddress } from '../net/address.ts';
+import { blocksBrowsers } from '../net/cors.ts';
 import { openDoor } from '../net/door.ts';
 import type { Door } from '../net/outbound.ts';
 import { invalidField, Refusal } from '../refusal.ts';
@@ -135,9 +136,6 @@ function unnegotiated(profile: Profile): DiscoverReply['capabilities'] {
   return capabilities.map((capability) => ({ ...capability, status: 'excluded', reason }));
 }
 
-/** A server that varies by `Origin` may well allow browsers; it just had no origin to answer. */
 function corsAdvice(served: Served | undefined): Note[] {
-  if (!served || served.headers['access-control-allow-origin'] || /\borigin\b/i.test(served.headers.vary ?? ''))
-    return [];
-  return [manifestNote('profile_cors_missing')];
+  return served && blocksBrowsers(served.headers) ? [manifestNote('profile_cors_missing')] : [];
 }

@@ -1,0 +1,111 @@
+import type { BuyerContext } from '../../contract/common.ts';
+import type { Store } from '../inspect/store.ts';
+import { asObject, asString, isObject, type JsonObject } from '../json.ts';
+import { invalidField } from '../refusal.ts';
+import { effectOf } from '../ucp/effects.ts';
+import { operationFor } from '../ucp/operations.ts';
+import type { Call } from './link.ts';
+
+/** What a request says about itself, in headers and in `meta` alike. The caller's own arguments win. */
+export interface Plumbing {
+  profileUrl: string | null;
+  /** Null for a call that only reads. */
+  idempotencyKey: string | null;
+}
+
+export function plumbingFor(call: Call, store: Store): Plumbing {
+  const meta = asObject(call.arguments.meta);
+  const typedKey = asString(meta['idempotency-key'] ?? call.arguments.idempotency_key);
+  if (typedKey && !/^[\x20-\x7e]+$/.test(typedKey)) {
+    throw invalidField('arguments', 'An idempotency key goes in a header, so it must be printable ASCII.');
+  }
+  const chosenProfile = call.profileUrl === undefined ? store.profileUrl : call.profileUrl;
+  const onlyReads = effectOf(call.tool) === 'read';
+  return {
+    profileUrl: asString(asObject(meta['ucp-agent']).profile) ?? chosenProfile,
+    idempotencyKey: typedKey || (onlyReads ? null : (call.idempotencyKey ?? crypto.randomUUID())),
+  };
+}
+
+/** Follows one local `$ref`, and the wrapper that makes a field optional, to the schema that says what a field is. */
+function plainSchema(schema: unknown, root: unknown): JsonObject {
+  const outer = asObject(schema);
+  const choices = outer.anyOf ?? outer.oneOf ?? outer.allOf;
+  const chosen = Array.isArray(choices) ? asObject(choices.find((choice) => asObject(choice).type !== 'null')) : {};
+  const inner = { ...chosen, ...outer };
+  const [, shelf, name] = /^#\/(\$defs|definitions)\/([^/]+)$/.exec(asString(inner.$ref) ?? '') ?? [];
+  return shelf && name ? { ...asObject(asObject(asObject(root)[shelf])[name]), ...inner } : inner;
+}
+
+/** The schema of a declared field, or undefined. */
+export function declaredField(schema: unknown, name: string, root: unknown = schema): JsonObject | undefined {
+  const properties = asObject(plainSchema(schema, root).properties);
+  return Object.hasOwn(properties, name) ? plainSchema(properties[name], root) : undefined;
+}
+
+function isObjectSchema(schema: JsonObject | undefined): boolean {
+  return schema !== undefined && ([schema.type].flat().includes('object') || (!schema.type && 'properties' in schema));
+}
+
+function admits(schema: unknown, name: string): boolean {
+  return declaredField(schema, name) !== undefined || asObject(schema).additionalProperties !== false;
+}
+
+/** Fills what is absent. A value that is not an object was typed on purpose, and stays. */
+export function withDefaults(typed: unknown, defaults: JsonObject): unknown {
+  if (typed !== undefined && !isObject(typed)) return typed;
+  const absent = Object.entries(defaults).filter(([name, value]) => value !== undefined && typed?.[name] === undefined);
+  return absent.length === 0 ? typed : { ...typed, ...Object.fromEntries(absent) };
+}
+
+/** The protocol's own tools take `meta` whether or not they declare it, unless they are an older store's namesakes. */
+function takesMeta(call: Call, schema: unknown): boolean {
+  if (declaredField(schema, 'meta')) return true;
+  const operation = operationFor(call.tool);
+  if (operation?.tool !== call.tool || !admits(schema, 'meta')) return false;
+  const declaresNothing = Object.keys(asObject(asObject(schema).properties)).length === 0;
+  return declaresNothing || declaredField(schema, operation.bodyKey ?? 'id') !== undefined;
+}
+
+function metaFor(call: Call, schema: unknown, plumbing: Plumbing): unknown {
+  const { profileUrl, idempotencyKey } = plumbing;
+  const typed = call.arguments.meta;
+  const metaSchema = declaredField(schema, 'meta');
+  const isProtocolMeta = operationFor(call.tool) !== undefined || declaredField(metaSchema, 'ucp-agent', schema);
+  if (!takesMeta(call, schema) || !isProtocolMeta || (typed !== undefined && !isObject(typed))) return typed;
+  const agent = withDefaults(typed?.['ucp-agent'], { profile: profileUrl ?? undefined });
+  const key = admits(metaSchema, 'idempotency-key') ? (idempotencyKey ?? undefined) : undefined;
+  return withDefaults(agent === undefined ? typed : { ...typed, 'ucp-agent': agent }, { 'idempotency-key': key });
+}
+
+function contextFor(call: Call, schema: unknown, context: BuyerContext): JsonObject {
+  const { catalog } = call.arguments;
+  const added: JsonObject = {};
+  if (call.tool === 'search_catalog' && isObject(catalog)) {
+    const catalogSchema = declaredField(schema, 'catalog');
+    const declared = declaredField(catalogSchema, 'context', schema);
+    const takesIt = declared?.type ? isObjectSchema(declared) : admits(catalogSchema, 'context');
+    const merged = takesIt ? withDefaults(catalog.context, context) : undefined;
+    if (merged !== undefined) added.catalog = { ...catalog, context: merged };
+  }
+  if (isObjectSchema(declaredField(schema, 'context'))) added.context = withDefaults(call.arguments.context, context);
+  return added;
+}
+
+/** The arguments as typed, plus what is absent and the tool takes. `schema` is undefined for an unlisted tool. */
+export function mcpArguments(call: Call, schema: unknown, plumbing: Plumbing, store: Store): JsonObject {
+  if (call.raw) return call.arguments;
+  // The first version names the profile beside the arguments, and has no `meta` among them.
+  const hasMeta = store.version !== '2026-01-11' || declaredField(schema, 'meta') !== undefined;
+  const action = operationFor(call.tool)?.action;
+  const isKeyedAtTop =
+    schema === undefined
+      ? store.version < '2026-04-08' && (action === 'complete' || action === 'cancel')
+      : declaredField(schema, 'idempotency_key') !== undefined;
+  const added = {
+    ...contextFor(call, schema, call.buyerContext ?? {}),
+    meta: hasMeta ? metaFor(call, schema, plumbing) : undefined,
+    idempotency_key: isKeyedAtTop ? (call.arguments.idempotency_key ?? plumbing.idempotencyKey ?? undefined) : undefined,
+  };
+  return { ...call.arguments, ...Object.fromEntries(Object.entries(added).filter(([, value]) => value !== undefined)) };
+}

@@ -1,0 +1,22 @@
+import { manifestFailure } from '../failures/manifest.ts';
+import { type Plumbing, plumbingFor } from './arguments.ts';
+import { type Attempt, type Call, endpointFor, type Fault, type Link, refused, type Transport } from './link.ts';
+import { callOverMcp } from './mcp.ts';
+import { callOverRest } from './rest.ts';
+
+export function noEndpoint(transport: Transport): Fault {
+  return refused(manifestFailure('no_endpoint', { detail: `The store declares none for ${transport.toUpperCase()}.` }));
+}
+
+/** Sends a call once, on one transport. It neither guards purchases nor falls back: see `callTool` for both. */
+export async function attempt(
+  link: Link,
+  transport: Transport,
+  call: Call,
+  plumbing: Plumbing = plumbingFor(call, link.store),
+): Promise<Attempt> {
+  const url = endpointFor(link.store, transport, call.tool);
+  if (url !== undefined) return (transport === 'mcp' ? callOverMcp : callOverRest)(link, url, call, plumbing);
+  const nothing = { result: null, payload: null, listed: null, exchange: null };
+  return { transport, fault: noEndpoint(transport), arguments: call.arguments, ...nothing };
+}

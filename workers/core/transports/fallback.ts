@@ -1,0 +1,84 @@
+import type { CallReply } from '../../contract/call.ts';
+import type { Failure } from '../../contract/common.ts';
+import { mcpFailure } from '../failures/mcp.ts';
+import { endpointAdvice } from '../failures/problems.ts';
+import { restFailure } from '../failures/rest.ts';
+import type { Visitor } from '../inspect/visit.ts';
+import { effectOf } from '../ucp/effects.ts';
+import { operationFor, operationOn } from '../ucp/operations.ts';
+import { readId } from '../ucp/payload.ts';
+import { readResource } from '../ucp/resource.ts';
+import { plumbingFor } from './arguments.ts';
+import { attempt } from './attempt.ts';
+import { type Attempt, advise, type Call, endpointFor, type Link, stalled, type Transport } from './link.ts';
+import { hasRestForm } from './rest.ts';
+
+export interface Delivered {
+  /** The attempt whose outcome stands. */
+  final: Attempt;
+  /** The failures on the way to it, and the one behind an `outcome_unknown`. */
+  setbacks: Failure[];
+  fallback: CallReply['fallback'];
+}
+
+/** After a lost reply, only the checkout itself can say whether the order was placed. */
+async function reread(link: Link, call: Call, transports: readonly Transport[]): Promise<Attempt | undefined> {
+  const subject = operationFor(call.tool)?.subject;
+  const tool = subject && operationOn(subject, 'get')?.tool;
+  if (!tool || readId(call.arguments.id) === null) return undefined;
+  const { profileUrl } = plumbingFor(call, link.store);
+  for (const transport of transports) {
+    const read = await attempt(link, transport, { tool, arguments: { id: call.arguments.id }, profileUrl });
+    if (!read.fault) return read;
+  }
+  return undefined;
+}
+
+async function settleOrder(link: Link, call: Call, lost: Attempt, cause: Failure, others: Transport[]): Promise<Attempt> {
+  const read = await reread(link, call, [lost.transport, ...others.filter((other) => other !== lost.transport)]);
+  const { status, order } = readResource(read?.payload);
+  if (read && (status === 'completed' || order !== null)) {
+    advise(link, endpointAdvice('order_confirmed', { detail: cause.message }));
+    return { ...read, arguments: lost.arguments, listed: lost.listed };
+  }
+  // The tool did answer, in words, and nothing contradicts it.
+  if (cause.code === 'tool_error' && status !== 'complete_in_progress') return lost;
+  const seen = status ? `Read again, it is "${status.slice(0, 40)}".` : 'It could not be read again.';
+  const particulars = { detail: `${seen} What went wrong: ${cause.message}`, status: cause.status, rpc_code: cause.rpc_code };
+  const raise = lost.transport === 'mcp' ? mcpFailure : restFailure;
+  return { ...lost, fault: stalled(raise('outcome_unknown', particulars)) };
+}
+
+/**
+ * Sends a call on the first of `transports`, and on the second when the way it failed allows. Both attempts carry one
+ * idempotency key. A call that may have placed an order is never sent again, on either.
+ */
+export async function deliver(
+  link: Link,
+  call: Call,
+  transports: readonly [Transport] | readonly ['mcp', 'rest'],
+  memory?: Visitor['fallbacks'],
+): Promise<Delivered> {
+  const { merchant } = link.store;
+  const plumbing = plumbingFor(call, link.store);
+  const restUrl = transports.length > 1 ? endpointFor(link.store, 'rest', call.tool) : undefined;
+  const canUseRest = (): boolean => restUrl !== undefined && hasRestForm(link, restUrl, call, plumbing);
+  const mayHaveOrdered = ({ fault, listed }: Attempt): boolean =>
+    fault?.mayHaveRun === true && effectOf(call.tool, listed?.description) === 'order';
+
+  const setbacks: Failure[] = [];
+  let reason = memory?.reasonFor(merchant, call.tool);
+  if (reason !== undefined && !canUseRest()) reason = undefined;
+  let final = await attempt(link, reason === undefined ? transports[0] : 'rest', call, plumbing);
+  if (final.transport === 'mcp' && final.fault?.fallsBack && !mayHaveOrdered(final) && canUseRest()) {
+    setbacks.push(final.fault.failure);
+    reason = final.fault.failure.message;
+    final = await attempt(link, 'rest', call, plumbing);
+    if (!final.fault) memory?.remember(merchant, call.tool, reason);
+  }
+  if (final.fault && mayHaveOrdered(final)) {
+    setbacks.push(final.fault.failure);
+    final = await settleOrder(link, call, final, final.fault.failure, [...transports]);
+  }
+  return { final, setbacks, fallback: reason === undefined ? null : { from: 'mcp', to: 'rest', reason } };
+}

@@ -1,0 +1,103 @@
+import { createParser } from 'eventsource-parser';
+import { asString, isObject, type JsonObject } from '../json.ts';
+import type { Answer } from '../net/outbound.ts';
+import { type Fault, type Link, undelivered } from './link.ts';
+import { type Body, readBody } from './read-body.ts';
+
+export type RpcId = string | number;
+
+export interface RpcError {
+  code: number;
+  message: string;
+  data: unknown;
+}
+
+export type RpcReply =
+  | { kind: 'result'; answer: Answer; result: unknown }
+  | { kind: 'error'; answer: Answer; error: RpcError }
+  /** An HTTP answer with no JSON-RPC response in it. `body` is its JSON, else its text. */
+  | { kind: 'other'; answer: Answer; body: unknown; why: string }
+  | { kind: 'fault'; answer?: Answer; fault: Fault };
+
+export interface RpcMessage {
+  /** Absent in a notification. */
+  id?: RpcId;
+  method: string;
+  params?: JsonObject;
+}
+
+function isError(message: JsonObject): boolean {
+  return isObject(message.error) && typeof message.error.code === 'number' && ('jsonrpc' in message || 'id' in message);
+}
+
+/** An error may have a null id, since a server that could not read the request does not know it. */
+function responseIn(value: unknown, id: RpcId | undefined): JsonObject | undefined {
+  return (Array.isArray(value) ? value : [value]).filter(isObject).find((message) => {
+    const matches = (typeof message.id === 'string' || typeof message.id === 'number') && `${message.id}` === `${id}`;
+    return isError(message) ? matches || (message.id ?? null) === null : matches && 'result' in message;
+  });
+}
+
+/** Reads events until one answers the request, so that a stream which stays open does not hold us. */
+function watchEvents(link: Link, id: RpcId | undefined): { feed(text: string): boolean; found(): Body | undefined } {
+  let found: Body | undefined;
+  const parser = createParser({
+    onEvent({ data }) {
+      if (found || !/"(result|error)"/.test(data)) return;
+      const body = readBody(link, data);
+      if (body.fault || responseIn(body.value, id)) found = body;
+    },
+  });
+  return {
+    feed(text) {
+      parser.feed(text);
+      return found !== undefined;
+    },
+    found: () => found,
+  };
+}
+
+function whyNotJsonRpc(answer: Answer, value: unknown, isStream: boolean): string {
+  if (isStream) return 'The event stream ended without a response to the request.';
+  if (answer.text.trim() === '') return 'The body was empty.';
+  if (value === undefined) return /^\s*</.test(answer.text) ? 'The body was a web page.' : 'The body was not JSON.';
+  if (isObject(value) && 'result' in value) return "The response does not carry the request's id.";
+  return 'The body was JSON with neither a `result` nor a JSON-RPC `error`.';
+}
+
+function readReply(answer: Answer, body: Body, id: RpcId | undefined, isStream: boolean): RpcReply {
+  if (body.fault) return { kind: 'fault', answer, fault: body.fault };
+  const { value } = body;
+  // A plain reply can only be to this request, so an error in it counts whatever id it has.
+  const response = isObject(value) && isError(value) ? value : responseIn(value, id);
+  if (!response) {
+    return { kind: 'other', answer, body: value ?? answer.text, why: whyNotJsonRpc(answer, value, isStream) };
+  }
+  if (!isError(response)) return { kind: 'result', answer, result: response.result };
+  const { code, message, data } = response.error as JsonObject;
+  return { kind: 'error', answer, error: { code: Math.trunc(code as number), message: asString(message) ?? '', data } };
+}
+
+/** One POST, and the response in its body, read before the HTTP status is judged. */
+export async function post(link: Link, url: string, message: RpcMessage, headers: Record<string, string>, placesOrder = false): Promise<RpcReply> {
+  const events = watchEvents(link, message.id);
+  let streamed = false;
+  const answer = await link.door.send({
+    transport: 'mcp',
+    method: 'POST',
+    url,
+    headers: { 'content-type': 'application/json', accept: 'application/json, text/event-stream', ...headers },
+    body: JSON.stringify({ jsonrpc: '2.0', ...message }),
+    placesOrder,
+    onEventText(text) {
+      streamed = true;
+      return events.feed(text);
+    },
+  });
+  if (!answer.ok) return { kind: 'fault', fault: undelivered(answer) };
+  // Servers mislabel both kinds, so the text decides.
+  const isStream = /^\s*(event:|data:|id:|retry:|:)/.test(answer.text);
+  if (!isStream) return readReply(answer, events.found() ?? readBody(link, answer.text), message.id, false);
+  if (!events.found()) events.feed(`${streamed ? '' : answer.text}\n\n`);
+  return readReply(answer, events.found() ?? {}, message.id, true);
+}

@@ -1,0 +1,109 @@
+import type { BuyerContext, Exchange, Failure } from '../../contract/common.ts';
+import type { Note } from '../../contract/discover.ts';
+import type { StoreCache } from '../cache.ts';
+import type { Store } from '../inspect/store.ts';
+import type { JsonObject } from '../json.ts';
+import type { Door, NoAnswer } from '../net/outbound.ts';
+import { LODGING, SHOPPING } from '../ucp/capabilities.ts';
+import { operationFor } from '../ucp/operations.ts';
+
+export type Transport = 'mcp' | 'rest';
+
+/** One visit's way to one store. */
+export interface Link {
+  store: Store;
+  door: Door;
+  cache: StoreCache;
+  /** Who is asking and with which credentials. MCP sessions and tool lists are cached under it. */
+  scope: string;
+  /** Gathers what was worked around on the way. */
+  advice: Note[];
+}
+
+export interface Call {
+  tool: string;
+  /** In the MCP shape, on either transport. */
+  arguments: JsonObject;
+  /** Add nothing to the arguments. */
+  raw?: boolean;
+  buyerContext?: BuyerContext;
+  /** In place of the negotiated profile; null names none. */
+  profileUrl?: string | null;
+  /** Giving these three again repeats a request byte for byte. Each is made up when absent. */
+  idempotencyKey?: string;
+  rpcId?: string | number;
+  requestId?: string;
+  /** Shown the tool's listing before a write is sent; throws to stop it. */
+  vet?(tool: ListedTool): void;
+}
+
+export interface ListedTool {
+  name: string;
+  description: string;
+  inputSchema: unknown;
+  /** The entry as the store listed it. */
+  raw: JsonObject;
+}
+
+/** A failure, with the two facts that the fallback policy turns on. */
+export interface Fault {
+  failure: Failure;
+  /** The other transport might do better. */
+  fallsBack: boolean;
+  /** False when the store never got the call, or plainly turned it down. */
+  mayHaveRun: boolean;
+}
+
+/** One try at a call, on one transport. Nothing in it is masked but the exchange. */
+export interface Attempt {
+  transport: Transport;
+  /** Null when the store answered the call, be it with a business error. */
+  fault: Fault | null;
+  result: unknown;
+  payload: unknown;
+  /** The arguments with what we added. */
+  arguments: JsonObject;
+  /** The tool as the store lists it, if it does. */
+  listed: ListedTool | null;
+  /** The call's own exchange; null when there was no answer to it. */
+  exchange: Exchange | null;
+}
+
+export function refused(failure: Failure): Fault {
+  return { failure, fallsBack: false, mayHaveRun: false };
+}
+
+export function broken(failure: Failure): Fault {
+  return { failure, fallsBack: true, mayHaveRun: true };
+}
+
+export function stalled(failure: Failure): Fault {
+  return { failure, fallsBack: false, mayHaveRun: true };
+}
+
+const NO_CONNECTION = ['dns_failed', 'connection_failed', 'tls_failed', 'too_many_redirects'];
+
+export function undelivered({ failure, neverSent }: NoAnswer): Fault {
+  const isOtherHttpError = failure.code === 'bot_wall' && failure.status !== 401 && failure.status !== 403;
+  return { failure, fallsBack: NO_CONNECTION.includes(failure.code) || isOtherHttpError, mayHaveRun: !neverSent };
+}
+
+export function advise(link: Link, note: Note): void {
+  if (!link.advice.some(({ code }) => code === note.code)) link.advice.push(note);
+}
+
+/** The endpoint of the tool's own service, else of the store's main one. Never chosen by position alone. */
+export function endpointFor(store: Store, transport: Transport, tool = ''): string | undefined {
+  const own = operationFor(tool)?.service;
+  const ofOwnService = store.endpoints.filter(({ service }) => service === own);
+  const offered = (ofOwnService.length > 0 ? ofOwnService : store.endpoints).filter((e) => e.transport === transport);
+  const of = (name: string): (typeof offered)[number] | undefined => offered.find(({ service }) => service === name);
+  return (of(SHOPPING) ?? of(LODGING) ?? offered[0])?.url;
+}
+
+/** The `UCP-Agent` header, whose value is a structured-field string. */
+export function agentHeader(profileUrl: string | null): Record<string, string> {
+  if (profileUrl === null) return {};
+  const printable = profileUrl.replace(/[^\x20-\x7e]/gu, (odd) => new URLSearchParams({ '': odd }).toString().slice(1));
+  return { 'ucp-agent': `profile=${JSON.stringify(printable)}` };
+}

@@ -1,0 +1,162 @@
+import { version as ownVersion } from '../../../package.json';
+import { endpointAdvice } from '../failures/problems.ts';
+import { asObject, asString, type JsonObject } from '../json.ts';
+import { post, type RpcId, type RpcReply } from './json-rpc.ts';
+import { advise, agentHeader, type Fault, type Link } from './link.ts';
+import { faultOfReply } from './mcp-faults.ts';
+import { MODERN_REVISION, modernRequest, refusesForRevision } from './mcp-modern.ts';
+
+const HANDSHAKE_REVISION = '2025-11-25';
+const CLIENT_INFO = { name: 'cartwright', version: ownVersion };
+const HEADER_VALUE = /^[\x21-\x7e]{1,4096}$/;
+const SESSION_GONE = /not initiali[sz]ed|(no valid|invalid|unknown|missing|expired) (mcp[- ])?session|mcp-session-id/i;
+
+/** How to address a server from now on. Plain data, so that it can be cached. */
+interface Session {
+  /** Null for a server that has no handshake and no revision that we know. */
+  revision: string | null;
+  id?: string;
+}
+
+export interface RequestOptions {
+  id?: RpcId;
+  headers?: Record<string, string>;
+  /** The called tool's schema, from which the 2026-07-28 revision takes some headers. */
+  inputSchema?: unknown;
+  placesOrder?: boolean;
+}
+
+/** Speaks MCP to one endpoint for the length of one visit. Only the session outlives it, in the cache. */
+export class McpClient {
+  readonly link: Link;
+  readonly url: string;
+  readonly #cacheKey: string;
+  #session: Session | undefined;
+  #notified: Promise<unknown> | undefined;
+  #renewal: Promise<Fault | null> | undefined;
+  #probedList: RpcReply | undefined;
+
+  constructor(link: Link, url: string) {
+    this.link = link;
+    this.url = url;
+    this.#cacheKey = JSON.stringify(['mcp-session', link.scope, url]);
+    this.#session = link.cache.get(this.#cacheKey);
+  }
+
+  /** The server has given no sign yet of speaking MCP. */
+  get isUnproven(): boolean {
+    return !this.#session?.revision;
+  }
+
+  /** The server shook hands and keeps no session, so requests to it may overlap freely. */
+  get isStateless(): boolean {
+    return !this.isUnproven && this.#session?.id === undefined;
+  }
+
+  /** Shakes hands unless a session is at hand. After a fault here, nothing that was to follow has run. */
+  async connect(): Promise<Fault | null> {
+    const fault = this.#session ? null : await this.#shakeHands();
+    if (!fault && this.isUnproven) advise(this.link, endpointAdvice('no_initialize'));
+    return fault;
+  }
+
+  /** Sends one request, and again only if the server says that it has forgotten the session, and so did not run it. */
+  async request(method: string, params: JsonObject, options: RequestOptions = {}): Promise<RpcReply> {
+    const session = this.#session;
+    let reply = await this.#send(method, params, options);
+    if (isSessionGone(reply, session)) {
+      this.#renewal ??= this.#shakeHands();
+      const fault = await this.#renewal;
+      if (fault) return { kind: 'fault', fault };
+      if (this.#session !== session) reply = await this.#send(method, params, options);
+    }
+    if (reply.kind === 'result' || reply.kind === 'error') this.link.cache.set(this.#cacheKey, this.#session, 128);
+    return reply;
+  }
+
+  async listPage(cursor?: string): Promise<RpcReply> {
+    const probed = this.#probedList;
+    this.#probedList = undefined;
+    return probed ?? this.request('tools/list', { ...this.#listParams(), cursor });
+  }
+
+  /** Waits for what was sent in the background, since nothing may outlive the visit. */
+  async close(): Promise<void> {
+    await this.#notified;
+  }
+
+  forget(): void {
+    this.link.cache.delete(this.#cacheKey);
+  }
+
+  /** Shopify negotiates before it lists, and looks for the profile where a call would have it. */
+  #listParams(): JsonObject {
+    return { arguments: { meta: { 'ucp-agent': { profile: this.link.store.profileUrl } } } };
+  }
+
+  #send(method: string, params: JsonObject | undefined, options: RequestOptions, session = this.#session): Promise<RpcReply> {
+    const isNotification = method.startsWith('notifications/');
+    const modern = session?.revision === MODERN_REVISION && modernRequest(method, params, CLIENT_INFO, options.inputSchema);
+    const message = {
+      ...(!isNotification && { id: options.id ?? newRpcId() }),
+      method,
+      params: modern ? modern.params : params,
+    };
+    return post(this.link, this.url, message, {
+      ...(options.headers ?? agentHeader(this.link.store.profileUrl)),
+      ...(session?.revision && { 'mcp-protocol-version': session.revision }),
+      ...(session?.id && { 'mcp-session-id': session.id }),
+      ...(modern && modern.headers),
+    }, options.placesOrder);
+  }
+
+  async #shakeHands(): Promise<Fault | null> {
+    this.forget();
+    const params = { protocolVersion: HANDSHAKE_REVISION, capabilities: {}, clientInfo: CLIENT_INFO };
+    const reply = await this.#send('initialize', params, {}, { revision: null });
+    if (reply.kind !== 'result') return this.#doWithoutHandshake(reply);
+    const revision = asString(asObject(reply.result).protocolVersion) ?? '';
+    const id = reply.answer.headers['mcp-session-id'] ?? '';
+    this.#session = {
+      revision: HEADER_VALUE.test(revision) ? revision : HANDSHAKE_REVISION,
+      ...(HEADER_VALUE.test(id) && { id }),
+    };
+    this.#notified = this.#send('notifications/initialized', undefined, {}).catch(() => undefined);
+    // Only a server that keeps a session can tell in which order requests arrive.
+    if (this.#session.id) await this.#notified;
+    return null;
+  }
+
+  async #doWithoutHandshake(refusal: Exclude<RpcReply, { kind: 'result' }>): Promise<Fault | null> {
+    const modern = { revision: MODERN_REVISION };
+    if (refusesForRevision(refusal)) {
+      this.#session = modern;
+      return null;
+    }
+    const fault = faultOfReply(this.link, refusal);
+    const { code, status = 0 } = fault.failure;
+    const wouldRefuseAnything = refusal.kind === 'fault' || code === 'unauthorized' || status === 429 || status > 501;
+    if (wouldRefuseAnything) return { ...fault, mayHaveRun: false };
+    const probe = await this.#send('tools/list', this.#listParams(), {}, modern);
+    if (probe.kind === 'fault') return { ...probe.fault, mayHaveRun: false };
+    if (probe.kind === 'result') this.#probedList = probe;
+    this.#session = probe.kind === 'result' && 'resultType' in asObject(probe.result) ? modern : { revision: null };
+    if (probe.kind === 'result') this.link.cache.set(this.#cacheKey, this.#session, 128);
+    return null;
+  }
+}
+
+/** Ids must not repeat within a session, which outlives this client. */
+function newRpcId(): number {
+  const [random = 0] = crypto.getRandomValues(new Uint32Array(1));
+  return (random >>> 1) + 1;
+}
+
+function isSessionGone(reply: RpcReply, session: Session | undefined): boolean {
+  if (reply.kind === 'result' || reply.kind === 'fault') return false;
+  const { status, text } = reply.answer;
+  // These come from a server that did look at the request, and sends the matching HTTP status.
+  const wasHandled = reply.kind === 'error' && [-32601, -32602, -32603].includes(reply.error.code);
+  if (status === 404) return session?.id !== undefined && !wasHandled;
+  return status === 400 && !wasHandled && SESSION_GONE.test(text.slice(0, 1000));
+}

@@ -1,0 +1,100 @@
+import { mcpFailure } from '../failures/mcp.ts';
+import { asObject, isObject } from '../json.ts';
+import type { Answer } from '../net/outbound.ts';
+import { textsOf } from '../ucp/payload.ts';
+import { readResource } from '../ucp/resource.ts';
+import type { RpcReply } from './json-rpc.ts';
+import { broken, type Fault, type Link, refused, stalled } from './link.ts';
+import {
+  CLIENT_CASES,
+  type Complaint,
+  GATEWAY_CASES,
+  negotiationFailure,
+  particularsOf,
+  readComplaint,
+  soundsUnauthorized,
+  unauthorizedCase,
+  wantsHeader,
+} from './refusals.ts';
+
+const METHOD_NOT_FOUND = -32601;
+const INVALID_PARAMS = -32602;
+const INTERNAL_ERROR = -32603;
+
+// Anchored, because "payment method not found" and "Error in tool x: cart not found" are about something else, and an
+// unknown tool is the one answer after which an order may be sent again.
+const UNKNOWN_TOOL =
+  /(^|: )((unknown|unsupported|unrecogni[sz]ed|no such) tool\b|(the )?tool:? ([^\s:]+ )?(was |is )?(not found|not registered|does not exist|unknown)|no tool (named|called|found))|^method not found/i;
+const BAD_ARGUMENTS =
+  /invalid (tool )?(arguments?|param(eter)?s?|input)|validation (error|failed)|missing required (argument|param|propert|field)/i;
+
+function unauthorized(complaint: Complaint, rpcCode?: number): Fault {
+  const particulars = { ...particularsOf(complaint), rpc_code: rpcCode, case: unauthorizedCase(complaint) };
+  return refused(mcpFailure('unauthorized', particulars));
+}
+
+function httpError(complaint: Complaint, rpcCode?: number): Fault {
+  const { status } = complaint;
+  const cause = GATEWAY_CASES[status] ?? CLIENT_CASES[status] ?? (status === 404 || status === 405 ? 'no_route' : undefined);
+  return broken(mcpFailure('http_error', { ...particularsOf(complaint), rpc_code: rpcCode, case: cause }));
+}
+
+/** Judges an error by what it says first, and by its HTTP status last. `rpcCode` is absent for an `isError` result. */
+function faultOfComplaint(complaint: Complaint, rpcCode?: number): Fault {
+  const { status, words } = complaint;
+  const particulars = { ...particularsOf(complaint), rpc_code: rpcCode };
+  const negotiation = negotiationFailure(complaint, rpcCode);
+  if (negotiation) return refused(negotiation);
+  if (status === 401 || status === 403) return unauthorized(complaint, rpcCode);
+  if (rpcCode === INTERNAL_ERROR) return stalled(mcpFailure('internal_error', particulars));
+  if (rpcCode === METHOD_NOT_FOUND || UNKNOWN_TOOL.test(words)) {
+    return { failure: mcpFailure('tool_not_found', particulars), fallsBack: true, mayHaveRun: false };
+  }
+  if (rpcCode === INVALID_PARAMS && !/output validation/i.test(words)) {
+    return refused(mcpFailure('invalid_arguments', particulars));
+  }
+  if (soundsUnauthorized(complaint) || wantsHeader(complaint)) return unauthorized(complaint, rpcCode);
+  if (rpcCode === undefined && BAD_ARGUMENTS.test(words)) return refused(mcpFailure('invalid_arguments', particulars));
+  if (rpcCode !== undefined && status >= 300) return httpError(complaint, rpcCode);
+  return stalled(mcpFailure('tool_error', particulars));
+}
+
+/** Why a reply that is not a result failed. */
+export function faultOfReply(link: Link, reply: Exclude<RpcReply, { kind: 'result' }>): Fault {
+  if (reply.kind === 'fault') return reply.fault;
+  const mask = (text: string): string => link.door.mask(text);
+  if (reply.kind === 'error') {
+    const { code, message, data } = reply.error;
+    return faultOfComplaint(readComplaint(reply.answer, data, mask, message), code);
+  }
+  const complaint = readComplaint(reply.answer, reply.body, mask);
+  if (complaint.status < 300) return broken(mcpFailure('invalid_jsonrpc', { detail: reply.why }));
+  const negotiation = negotiationFailure(complaint);
+  if (negotiation) return refused(negotiation);
+  const isDenied = complaint.status === 401 || complaint.status === 403;
+  return isDenied || (complaint.status < 500 && wantsHeader(complaint)) ? unauthorized(complaint) : httpError(complaint);
+}
+
+/** Stores set `isError` around usable checkouts and business errors, so the payload decides. */
+function isBusinessOutcome(payload: unknown): boolean {
+  const { id, status, lineItems, raw } = readResource(payload);
+  const hasMessages = Array.isArray(raw.messages) && raw.messages.some(isObject);
+  return hasMessages || (id !== null && (status !== null || lineItems !== null));
+}
+
+/** Null when the result is the tool's answer, even if that answer is "out of stock". */
+export function faultOfResult(link: Link, answer: Answer, result: unknown, payload: unknown): Fault | null {
+  if (typeof result !== 'object' || result === null) {
+    return broken(mcpFailure('invalid_jsonrpc', { detail: 'Its `result` is not an object.' }));
+  }
+  const { isError, resultType } = asObject(result);
+  if (resultType === 'input_required') return refused(mcpFailure('tool_error', { case: 'input_required' }));
+  if (isError !== true || isBusinessOutcome(payload)) return null;
+  const text = textsOf(result).join(' ');
+  // The MCP SDK turns a handler's protocol error into text that starts with its code.
+  const [prefix = '', code] = /^MCP error (-\d{1,9}): /.exec(text) ?? [];
+  const mask = (words: string): string => link.door.mask(words);
+  const complaint = readComplaint(answer, payload ?? text.slice(prefix.length), mask);
+  const withWords = complaint.words ? complaint : readComplaint(answer, text, mask);
+  return faultOfComplaint(withWords, code ? Number(code) : undefined);
+}

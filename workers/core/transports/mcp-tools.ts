@@ -1,0 +1,100 @@
+import { mcpFailure } from '../failures/mcp.ts';
+import { networkFailure } from '../failures/network.ts';
+import { endpointAdvice } from '../failures/problems.ts';
+import { asObject, asString, isObject } from '../json.ts';
+import { limits } from '../limits.ts';
+import { plural } from '../text.ts';
+import type { RpcReply } from './json-rpc.ts';
+import { advise, broken, type Fault, type ListedTool, stalled } from './link.ts';
+import type { McpClient } from './mcp-client.ts';
+import { faultOfReply, faultOfResult } from './mcp-faults.ts';
+
+/** The tools that were read, which after a fault are those of the pages before it. */
+export interface Listing {
+  tools: ListedTool[];
+  fault: Fault | null;
+}
+
+/** What a call needs to know of a server. Plain data, so that it can be cached. */
+export interface KnownTools {
+  tools: ListedTool[];
+  /** The server has no `tools/list`, and may take operations as methods, as January's examples do. */
+  lacksList: boolean;
+  takesMethods?: boolean;
+}
+
+function cacheKey({ link, url }: McpClient): string {
+  return JSON.stringify(['mcp-tools', link.scope, url, link.store.profileUrl]);
+}
+
+export function cachedTools(client: McpClient): KnownTools | undefined {
+  return client.link.cache.get(cacheKey(client));
+}
+
+export function cacheTools(client: McpClient, known: KnownTools, bytes = 0): KnownTools {
+  client.link.cache.set(cacheKey(client), known, bytes);
+  return known;
+}
+
+export function readListedTool(raw: unknown): ListedTool[] {
+  if (!isObject(raw) || typeof raw.name !== 'string' || raw.name === '') return [];
+  return [{ name: raw.name, description: asString(raw.description) ?? '', inputSchema: raw.inputSchema, raw }];
+}
+
+function faultOfPage({ link }: McpClient, reply: RpcReply): Fault | null {
+  if (reply.kind === 'result') {
+    if (Array.isArray(asObject(reply.result).tools)) return null;
+    const notAList = broken(mcpFailure('invalid_jsonrpc', { case: 'not_a_list' }));
+    return faultOfResult(link, reply.answer, reply.result, null) ?? notAList;
+  }
+  const fault = faultOfReply(link, reply);
+  const { code, status, rpc_code } = fault.failure;
+  if (code !== 'tool_not_found') return fault;
+  return { ...fault, failure: mcpFailure('tool_not_found', { case: 'no_list', status, rpc_code }) };
+}
+
+function reasonToStop(entries: number, cursors: ReadonlySet<string>, next: string | undefined): string | undefined {
+  if (entries > limits.tools || (next && entries === limits.tools)) {
+    return `Cartwright reads at most ${plural(limits.tools, 'tool')}.`;
+  }
+  if (next && cursors.has(next)) return 'The store gave the same cursor twice.';
+  if (next && cursors.size + 1 >= limits.toolPages) return `Cartwright reads at most ${limits.toolPages} pages.`;
+  return undefined;
+}
+
+async function readPages(client: McpClient): Promise<{ entries: unknown[]; bytes: number; fault: Fault | null }> {
+  const cursors = new Set<string>();
+  let entries: unknown[] = [];
+  let bytes = 0;
+  for (let cursor: string | undefined; ; ) {
+    const reply = await client.listPage(cursor);
+    const fault = faultOfPage(client, reply);
+    if (fault || reply.kind !== 'result') return { entries, bytes, fault };
+    bytes += reply.answer.bytes;
+    if (bytes > limits.replyBytes) {
+      const detail = 'The pages of the tool list come to more than 4 MiB.';
+      return { entries, bytes, fault: stalled(networkFailure('reply_too_large', { detail })) };
+    }
+    const page = asObject(reply.result);
+    cursor = asString(page.nextCursor) || undefined;
+    // A store that ignores cursors gives the first page again, which is not a second set of tools.
+    const names = new Set(cursor && cursors.has(cursor) ? entries.map((entry) => asObject(entry).name) : []);
+    entries = entries.concat((page.tools as unknown[]).filter((entry) => !names.has(asObject(entry).name)));
+    const detail = reasonToStop(entries.length, cursors, cursor);
+    if (detail) advise(client.link, endpointAdvice('tool_list_cut', { detail }));
+    if (detail || !cursor) return { entries: entries.slice(0, limits.tools), bytes, fault: null };
+    cursors.add(cursor);
+  }
+}
+
+/** Asks a connected server for all its tools, and leaves a whole list in the cache. */
+export async function listMcpTools(client: McpClient): Promise<Listing> {
+  const { entries, bytes, fault } = await readPages(client);
+  const tools = entries.flatMap(readListedTool);
+  if (tools.length < entries.length) {
+    const detail = `${plural(entries.length - tools.length, 'entry has', 'entries have')} no name.`;
+    advise(client.link, endpointAdvice('tool_unreadable', { detail }));
+  }
+  if (!fault) cacheTools(client, { tools, lacksList: false }, bytes);
+  return { tools, fault };
+}

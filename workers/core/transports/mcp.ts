@@ -1,0 +1,112 @@
+import { mcpFailure } from '../failures/mcp.ts';
+import { endpointAdvice } from '../failures/problems.ts';
+import { isObject, type JsonObject } from '../json.ts';
+import { effectOf } from '../ucp/effects.ts';
+import { operationFor } from '../ucp/operations.ts';
+import { payloadOf } from '../ucp/payload.ts';
+import { mcpArguments, type Plumbing } from './arguments.ts';
+import type { RpcReply } from './json-rpc.ts';
+import { type Attempt, advise, agentHeader, type Call, type Fault, type Link, type ListedTool } from './link.ts';
+import { McpClient } from './mcp-client.ts';
+import { faultOfReply, faultOfResult } from './mcp-faults.ts';
+import { cachedTools, cacheTools, type KnownTools, listMcpTools } from './mcp-tools.ts';
+import { readBody } from './read-body.ts';
+
+function unsent(call: Call, fault: Fault): Attempt {
+  const nothing = { result: null, payload: null, listed: null, exchange: null };
+  return { transport: 'mcp', fault: { ...fault, mayHaveRun: false }, arguments: call.arguments, ...nothing };
+}
+
+function readOutcome(link: Link, reply: RpcReply): Pick<Attempt, 'fault' | 'result' | 'payload'> {
+  if (reply.kind !== 'result') return { fault: faultOfReply(link, reply), result: null, payload: null };
+  // JSON inside a text block escaped the limits on the reply around it.
+  let pastLimit: Fault | undefined;
+  const payload = payloadOf(reply.result, (text) => {
+    const body = readBody(link, text, { repair: false });
+    pastLimit ??= body.fault;
+    return body.value;
+  });
+  return { fault: pastLimit ?? faultOfResult(link, reply.answer, reply.result, payload), result: reply.result, payload };
+}
+
+async function send(client: McpClient, call: Call, plumbing: Plumbing, known?: KnownTools): Promise<Attempt> {
+  const { link } = client;
+  const { profileUrl, idempotencyKey } = plumbing;
+  const listed = findTool(known, call);
+  const sent = mcpArguments(call, listed?.inputSchema, plumbing, link.store);
+  const beside: JsonObject = link.store.version === '2026-01-11' && profileUrl ? { _meta: { ucp: { profile: profileUrl } } } : {};
+  const options = {
+    id: call.rpcId,
+    headers: { ...agentHeader(profileUrl), ...(idempotencyKey && { 'idempotency-key': idempotencyKey }) },
+    inputSchema: listed?.inputSchema,
+    placesOrder: effectOf(call.tool, listed?.description) === 'order',
+  };
+  const reply = known?.takesMethods && operationFor(call.tool)
+    ? await client.request(call.tool, { ...sent, ...beside }, options)
+    : await client.request('tools/call', { name: call.tool, arguments: sent, ...beside }, options);
+  return { transport: 'mcp', ...readOutcome(link, reply), arguments: sent, listed, exchange: reply.answer?.exchange ?? null };
+}
+
+function findTool(known: KnownTools | undefined, call: Call): ListedTool | null {
+  return known?.tools.find(({ name }) => name === call.tool) ?? null;
+}
+
+/** A call can do without the list, unless the way it failed shows that the call would fail too. */
+async function learnTools(client: McpClient): Promise<KnownTools | Fault> {
+  const { tools, fault } = await listMcpTools(client);
+  if (!fault) return { tools, lacksList: false };
+  const { layer, code, rpc_code } = fault.failure;
+  const isUnreachable = layer === 'network' && code !== 'reply_too_large';
+  if (isUnreachable || (client.isUnproven && rpc_code === undefined && code !== 'reply_too_large')) return fault;
+  return cacheTools(client, { tools: [], lacksList: code === 'tool_not_found' });
+}
+
+/** A catalogue read in the protocol's shape is harmless, so on a cold start it need not wait for the tool list. */
+function canOverlapList(client: McpClient, call: Call): boolean {
+  const operation = operationFor(call.tool);
+  const isCatalogRead = operation?.tool === call.tool && operation.subject === 'catalog';
+  return isCatalogRead && isObject(call.arguments.catalog) && client.isStateless;
+}
+
+async function sendWithTools(client: McpClient, call: Call, plumbing: Plumbing): Promise<Attempt> {
+  const cached = cachedTools(client);
+  const [known, early] = await Promise.all([
+    cached ?? learnTools(client),
+    !cached && canOverlapList(client, call) ? send(client, call, plumbing) : undefined,
+  ]);
+  if ('failure' in known) return early ?? unsent(call, known);
+  const listed = findTool(known, call);
+  if (early) {
+    const intended = mcpArguments(call, listed?.inputSchema, plumbing, client.link.store);
+    const guessedRight = JSON.stringify(intended) === JSON.stringify(early.arguments);
+    if (guessedRight || early.fault?.failure.layer === 'network') return { ...early, listed };
+  }
+  if (listed) call.vet?.(listed);
+  const attempt = await send(client, call, plumbing, known);
+  const isJanuary = client.link.store.version < '2026-04-08';
+  const lacksToolsCall = known.lacksList && !known.takesMethods && attempt.fault?.failure.rpc_code === -32601;
+  if (!isJanuary || !lacksToolsCall || !operationFor(call.tool)) return attempt;
+  const asMethod = await send(client, call, plumbing, { ...known, takesMethods: true });
+  if (asMethod.fault?.failure.code !== 'tool_not_found') {
+    cacheTools(client, { ...known, takesMethods: true });
+    advise(client.link, endpointAdvice('operations_as_methods'));
+  }
+  return asMethod;
+}
+
+function blameNegotiationIfListed(attempt: Attempt): Attempt {
+  const { fault, listed } = attempt;
+  if (!listed || fault?.failure.code !== 'tool_not_found') return attempt;
+  const { status, rpc_code } = fault.failure;
+  return { ...attempt, fault: { ...fault, failure: mcpFailure('tool_not_found', { case: 'listed', status, rpc_code }) } };
+}
+
+export async function callOverMcp(link: Link, url: string, call: Call, plumbing: Plumbing): Promise<Attempt> {
+  const client = new McpClient(link, url);
+  try {
+    const fault = await client.connect();
+    return fault ? unsent(call, fault) : blameNegotiationIfListed(await sendWithTools(client, call, plumbing));
+  } finally {
+    await client.close();
+  }
+}

@@ -1,0 +1,85 @@
+import type { Failure } from '../../contract/common.ts';
+import { manifestFailure } from '../failures/manifest.ts';
+import { platformFailure } from '../failures/platform.ts';
+import { asObject } from '../json.ts';
+import type { Answer } from '../net/outbound.ts';
+import { clip } from '../text.ts';
+import { describeMessages, readErrorBody } from '../ucp/messages.ts';
+
+/** What a store said in turning a request away, whichever transport carried it. */
+export interface Complaint {
+  status: number;
+  /** The protocol's codes, in lower case. */
+  codes: string[];
+  /** Its words, masked and short. */
+  words: string;
+  /** The seconds or date to wait for, if it gave one. */
+  retryAfter?: string;
+}
+
+const MAX_WORDS = 600;
+
+export function readComplaint(answer: Answer, body: unknown, mask: (text: string) => string, title = ''): Complaint {
+  const isPage = typeof body === 'string' && /^\s*</.test(body);
+  const messages = isPage ? [] : readErrorBody(body);
+  const words = [title, describeMessages(messages)].filter(Boolean).join(': ');
+  const retryAfter = answer.headers['retry-after'] ?? asObject(body).retry_after;
+  return {
+    status: answer.status,
+    codes: messages.flatMap(({ code }) => code ?? []),
+    words: clip(mask(words).replace(/\s+/g, ' ').trim(), MAX_WORDS),
+    ...((typeof retryAfter === 'string' || typeof retryAfter === 'number') && { retryAfter: String(retryAfter) }),
+  };
+}
+
+/** The particulars of a failure: the store's own words, and the status when that is an error. */
+export function particularsOf({ status, words, retryAfter }: Complaint): { detail: string; status?: number } {
+  const isError = status >= 300;
+  const sentences = [
+    isError && `HTTP ${status}.`,
+    words && `The store said: “${words}”`,
+    retryAfter && `It asks for a wait (Retry-After: ${clip(retryAfter, 40)}).`,
+  ];
+  return { detail: sentences.filter(Boolean).join(' '), ...(isError && { status }) };
+}
+
+/** The store could not agree terms with the profile that we named. */
+export function negotiationFailure(complaint: Complaint, rpcCode?: number): Failure | undefined {
+  const particulars = { ...particularsOf(complaint), rpc_code: rpcCode };
+  const says = (code: string): boolean => complaint.codes.includes(code);
+  if (says('version_unsupported')) return manifestFailure('version_unsupported', { ...particulars, case: 'refused' });
+  if (says('invalid_profile_url')) return platformFailure('profile_unreachable', { ...particulars, case: 'not_named' });
+  if (says('profile_malformed')) return platformFailure('profile_unreachable', { ...particulars, case: 'malformed' });
+  const isAboutProfile = (rpcCode === -32001 || complaint.status === 424) && /discovery|profile/i.test(complaint.words);
+  return says('profile_unreachable') || isAboutProfile ? platformFailure('profile_unreachable', particulars) : undefined;
+}
+
+const AUTH_CODES =
+  /^(unauthori[sz]ed|unauthenticated|forbidden|identity_required|insufficient_scope|invalid_token|signature_missing|signature_invalid|key_not_found)$/;
+const AUTH_WORDS =
+  /unauthori[sz]ed|unauthenticated|not (authori[sz]ed|authenticated)|forbidden|access denied|auth(entication|orization)? ?(failed|required|error)|(invalid|missing|expired) (api key|(access|bearer) token|credentials)/i;
+const LACKS = /\b(missing|required|requires|absent)\b/i;
+
+export function wantsHeader({ words }: Complaint): boolean {
+  return /\bheaders?\b/i.test(words) && LACKS.test(words) && !/\b(authorization|bearer)\b/i.test(words);
+}
+
+export function soundsUnauthorized({ codes, words }: Complaint): boolean {
+  return codes.some((code) => AUTH_CODES.test(code)) || AUTH_WORDS.test(words);
+}
+
+export function unauthorizedCase(complaint: Complaint): 'missing_header' | 'forbidden' | undefined {
+  if (wantsHeader(complaint)) return 'missing_header';
+  return complaint.status === 403 ? 'forbidden' : undefined;
+}
+
+export const GATEWAY_CASES: Readonly<Record<number, 'bad_gateway' | 'unavailable' | 'gateway_timeout'>> = {
+  502: 'bad_gateway',
+  503: 'unavailable',
+  504: 'gateway_timeout',
+};
+
+export const CLIENT_CASES: Readonly<Record<number, 'conflict' | 'rate_limited'>> = {
+  409: 'conflict',
+  429: 'rate_limited',
+};

@@ -1,0 +1,67 @@
+import { restFailure } from '../failures/rest.ts';
+import type { Answer } from '../net/outbound.ts';
+import { type Operation, operationFor } from '../ucp/operations.ts';
+import type { Plumbing } from './arguments.ts';
+import { type Attempt, type Call, type Fault, type Link, refused, stalled, undelivered } from './link.ts';
+import { readBody } from './read-body.ts';
+import {
+  CLIENT_CASES,
+  type Complaint,
+  GATEWAY_CASES,
+  negotiationFailure,
+  particularsOf,
+  readComplaint,
+  unauthorizedCase,
+  wantsHeader,
+} from './refusals.ts';
+import { restRequest } from './rest-request.ts';
+
+function faultOfStatus(operation: Operation, complaint: Complaint): Fault {
+  const { status, codes } = complaint;
+  const particulars = particularsOf(complaint);
+  const negotiation = negotiationFailure(complaint);
+  if (negotiation) return refused(negotiation);
+  if (status >= 500) return stalled(restFailure('server_error', { ...particulars, case: GATEWAY_CASES[status] }));
+  if (status === 401 || status === 403 || wantsHeader(complaint)) {
+    return refused(restFailure('unauthorized', { ...particulars, case: unauthorizedCase(complaint) }));
+  }
+  if (status === 404) {
+    const mayBeTheId = operation.rest.path.includes('{id}') || codes.some((code) => /^(item|product)_/.test(code));
+    return refused(restFailure('path_not_found', { ...particulars, case: mayBeTheId ? 'unknown_id' : undefined }));
+  }
+  if (status === 400 || status === 422) return refused(restFailure('invalid_arguments', particulars));
+  const failure = restFailure('http_error', { ...particulars, case: status === 402 ? 'declined' : CLIENT_CASES[status] });
+  // A redirect that was not followed, or a timeout, does not say that nothing happened.
+  return status < 400 || status === 408 ? stalled(failure) : refused(failure);
+}
+
+function readOutcome(link: Link, operation: Operation, answer: Answer): Pick<Attempt, 'fault' | 'result' | 'payload'> {
+  const { value, fault } = readBody(link, answer.text);
+  if (fault) return { fault, result: null, payload: null };
+  const payload = typeof value === 'object' ? value : null;
+  const result = value === undefined ? answer.text || null : value;
+  if (answer.status >= 300) {
+    const complaint = readComplaint(answer, result, (text) => link.door.mask(text));
+    return { fault: faultOfStatus(operation, complaint), result, payload };
+  }
+  const isAnswer = payload !== null || (result === null && operation.action === 'cancel');
+  const notJson = stalled(restFailure('http_error', { case: 'not_json', status: answer.status }));
+  return { fault: isAnswer ? null : notJson, result, payload };
+}
+
+/** Whether a call has a REST equivalent. An older storefront's `update_cart` shares only its name with ours. */
+export function hasRestForm(link: Link, url: string, call: Call, plumbing: Plumbing): boolean {
+  const operation = operationFor(call.tool);
+  return operation !== undefined && restRequest(url, operation, call, plumbing, link.store) !== null;
+}
+
+export async function callOverRest(link: Link, url: string, call: Call, plumbing: Plumbing): Promise<Attempt> {
+  const unanswered = { transport: 'rest', result: null, payload: null, arguments: call.arguments, listed: null, exchange: null } as const;
+  const operation = operationFor(call.tool);
+  if (!operation) return { ...unanswered, fault: refused(restFailure('path_not_found', { case: 'no_route' })) };
+  const request = restRequest(url, operation, call, plumbing, link.store);
+  if (!request) return { ...unanswered, fault: refused(restFailure('invalid_arguments', { case: 'no_id' })) };
+  const answer = await link.door.send({ ...request, placesOrder: operation.effect === 'order' });
+  if (!answer.ok) return { ...unanswered, fault: undelivered(answer) };
+  return { ...unanswered, ...readOutcome(link, operation, answer), exchange: answer.exchange };
+}

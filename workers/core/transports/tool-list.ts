@@ -1,0 +1,21 @@
+import { noEndpoint } from './attempt.ts';
+import { endpointFor, type Link, type Transport } from './link.ts';
+import { McpClient } from './mcp-client.ts';
+import { type Listing, listMcpTools } from './mcp-tools.ts';
+import { restTools } from './rest-tools.ts';
+
+/** Asks an MCP server for its tools afresh. Over REST they are the operations of the active capabilities. */
+export async function fetchTools(link: Link, transport: Transport): Promise<Listing> {
+  const url = endpointFor(link.store, transport);
+  if (url === undefined) return { tools: [], fault: noEndpoint(transport) };
+  if (transport === 'rest') return { tools: restTools(link.store), fault: null };
+  const client = new McpClient(link, url);
+  try {
+    const fault = await client.connect();
+    const listing = fault ? { tools: [], fault } : await listMcpTools(client);
+    if (listing.fault) client.forget();
+    return listing;
+  } finally {
+    await client.close();
+  }
+}
