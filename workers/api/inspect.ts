@@ -1,5 +1,14 @@
+import { callInputSchema, callReplySchema } from '../contract/call.ts';
+import { toolsInputSchema, toolsReplySchema } from '../contract/tools.ts';
+import { callTool } from '../core/inspect/call.ts';
+import { listTools } from '../core/inspect/tools.ts';
+
+    path: '/inspect/tools',
+    path: '/inspect/call',
+
 import { createRoute } from '@hono/zod-openapi';
 import { discoverInputSchema, discoverReplySchema } from '../contract/discover.ts';
+import { addressOf } from '../core/inspect/connect.ts';
 import { discover } from '../core/inspect/discover.ts';
 import { unsettle } from '../core/refusal.ts';
 import { keepResult } from '../runtime/results.ts';
@@ -29,5 +38,42 @@ inspectRoutes.openapi(
       : await discover(input, createVisitor(c.env, caller));
     const about = { kind: 'discover', domain: reply.domain, grade: reply.health?.grade ?? null } as const;
     return c.json(await keepResult(db, caller, about, reply), 200);
+  },
+);
+
+inspectRoutes.openapi(
+  createRoute({
+    ...shared,
+    path: '/inspect/tools',
+    summary: "List a store's tools and grade their schemas",
+    request: { body: jsonBody(toolsInputSchema) },
+    responses: { 200: jsonReply(toolsReplySchema, 'The tools, or why they could not be listed.'), ...refusals },
+  }),
+  async (c) => {
+    const { db, caller } = c.var;
+    const input = c.req.valid('json');
+    const reply = await listTools(input, createVisitor(c.env, caller));
+    const domain = addressOf(input).host;
+    return c.json(await keepResult(db, caller, { kind: 'tools', domain, grade: reply.quality?.grade ?? null }, reply), 200);
+  },
+);
+
+inspectRoutes.openapi(
+  createRoute({
+    ...shared,
+    path: '/inspect/call',
+    summary: 'Call a tool',
+    description: 'A call that places an order at a real store needs `allow_purchase`; without it the answer is 409.',
+    request: { body: jsonBody(callInputSchema) },
+    responses: { 200: jsonReply(callReplySchema, 'A business outcome, such as out of stock, is `ok: true`.'), ...refusals },
+  }),
+  async (c) => {
+    const { caller } = c.var;
+    const input = c.req.valid('json');
+    if (input.transport === 'webmcp') {
+      const { callOnPage } = await import('../browser/recording.ts');
+      return c.json(await callOnPage(c.env, caller, input), 200);
+    }
+    return c.json(await callTool(input, createVisitor(c.env, caller)), 200);
   },
 );

@@ -38,7 +38,7 @@ export const mcpFailure = defineFailures('mcp', {
   },
   invalid_jsonrpc: {
     message: 'The MCP endpoint did not answer with a JSON-RPC response.',
-    fix: 'Answer with `jsonrpc`, the request\'s `id`, and `result` or `error`, as JSON or as an event stream. Check that the endpoint is not a web page.',
+    fix: "Answer with `jsonrpc`, the request's `id`, and `result` or `error`, as JSON or as an event stream. Check that the endpoint is not a web page.",
     cases: {
       not_a_list: {
         message: 'The result of `tools/list` has no `tools` array.',

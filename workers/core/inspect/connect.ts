@@ -20,7 +20,8 @@ export interface Approach {
 }
 
 export function addressOf({ domain, endpoint }: Target): Address {
-  if (domain !== undefined && endpoint !== undefined) throw invalidField('endpoint', 'Give either domain or endpoint, not both.');
+  if (domain !== undefined && endpoint !== undefined)
+    throw invalidField('endpoint', 'Give either domain or endpoint, not both.');
   if (endpoint !== undefined) return parseAddress(endpoint, 'endpoint');
   if (domain === undefined) throw invalidField('domain', "Give a store's domain, or an endpoint.");
   return parseAddress(domain, 'domain');
@@ -44,7 +45,10 @@ export async function connect(
       : { ok: true as const, store: await storeAtEndpoint(address.url, transport, door, visitor), advice: [] };
   if (!resolution.ok) return resolution;
   const scope = JSON.stringify([visitor.scope, door.credentialKey]);
-  return { ok: true, link: { store: resolution.store, door, cache: visitor.env.cache, scope, advice: [...resolution.advice] } };
+  return {
+    ok: true,
+    link: { store: resolution.store, door, cache: visitor.env.cache, scope, advice: [...resolution.advice] },
+  };
 }
 
 export function adviceOf(link: Link): Note[] {

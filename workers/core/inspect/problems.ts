@@ -47,14 +47,21 @@ function misfit({ listed, arguments: sent }: Attempt): Note | undefined {
 
 function rejection({ fault }: Attempt): Note | undefined {
   if (fault?.failure.code !== 'invalid_arguments') return undefined;
-  return toolProblem('invalid_arguments', { case: 'rejected', detail: /The store said: .*/s.exec(fault.failure.message)?.[0] });
+  return toolProblem('invalid_arguments', {
+    case: 'rejected',
+    detail: /The store said: .*/s.exec(fault.failure.message)?.[0],
+  });
 }
 
 function saysUnknownItem({ type, code, content, path }: Message): boolean {
   const words = `${code ?? ''} ${content}`.replaceAll('_', ' ');
   if (type === 'info' || SOLD_OUT.test(words)) return false;
   if (code === 'item_unavailable' && path?.endsWith('item.id')) return true;
-  return NOT_KNOWN.test(words) && ABOUT_ITEM.test(`${words} ${path ?? ''}`) && !/invalid (arguments|param|input)/i.test(words);
+  return (
+    NOT_KNOWN.test(words) &&
+    ABOUT_ITEM.test(`${words} ${path ?? ''}`) &&
+    !/invalid (arguments|param|input)/i.test(words)
+  );
 }
 
 function variantMismatch(tool: string, { arguments: sent, payload, fault }: Attempt): Note | undefined {
@@ -63,7 +70,9 @@ function variantMismatch(tool: string, { arguments: sent, payload, fault }: Atte
   const words = fault && payload === null ? /The store said: (.*)/s.exec(fault.failure.message)?.[1] : undefined;
   const messages = fault ? readErrorBody(payload ?? words) : readResource(payload).messages;
   const complaints = messages.filter(saysUnknownItem);
-  return complaints.length > 0 ? toolProblem('variant_mismatch', { detail: clip(describeMessages(complaints), 400) }) : undefined;
+  return complaints.length > 0
+    ? toolProblem('variant_mismatch', { detail: clip(describeMessages(complaints), 400) })
+    : undefined;
 }
 
 function missingCheckoutUrl(tool: string, { fault, payload }: Attempt): Note | undefined {

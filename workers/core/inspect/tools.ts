@@ -39,7 +39,11 @@ async function listOver(link: Link, input: ToolsInput): Promise<Omit<ToolsReply,
 }
 
 function graded(listed: ListedTool[]): Pick<ToolsReply, 'quality' | 'tools'> {
-  const plain = listed.map(({ name, description, inputSchema }) => ({ name, description, input_schema: inputSchema ?? null }));
+  const plain = listed.map(({ name, description, inputSchema }) => ({
+    name,
+    description,
+    input_schema: inputSchema ?? null,
+  }));
   const { quality, each } = gradeTools(plain);
   const tools = plain.map((tool, index) => ({
     ...tool,

@@ -105,7 +105,9 @@ export function mcpArguments(call: Call, schema: unknown, plumbing: Plumbing, st
   const added = {
     ...contextFor(call, schema, call.buyerContext ?? {}),
     meta: hasMeta ? metaFor(call, schema, plumbing) : undefined,
-    idempotency_key: isKeyedAtTop ? (call.arguments.idempotency_key ?? plumbing.idempotencyKey ?? undefined) : undefined,
+    idempotency_key: isKeyedAtTop
+      ? (call.arguments.idempotency_key ?? plumbing.idempotencyKey ?? undefined)
+      : undefined,
   };
   return { ...call.arguments, ...Object.fromEntries(Object.entries(added).filter(([, value]) => value !== undefined)) };
 }

@@ -34,7 +34,13 @@ async function reread(link: Link, call: Call, transports: readonly Transport[]):
   return undefined;
 }
 
-async function settleOrder(link: Link, call: Call, lost: Attempt, cause: Failure, others: Transport[]): Promise<Attempt> {
+async function settleOrder(
+  link: Link,
+  call: Call,
+  lost: Attempt,
+  cause: Failure,
+  others: Transport[],
+): Promise<Attempt> {
   const read = await reread(link, call, [lost.transport, ...others.filter((other) => other !== lost.transport)]);
   const { status, order } = readResource(read?.payload);
   if (read && (status === 'completed' || order !== null)) {
@@ -44,9 +50,14 @@ async function settleOrder(link: Link, call: Call, lost: Attempt, cause: Failure
   // The tool did answer, in words, and nothing contradicts it.
   if (cause.code === 'tool_error' && status !== 'complete_in_progress') return lost;
   const seen = status ? `Read again, it is "${status.slice(0, 40)}".` : 'It could not be read again.';
-  const particulars = { detail: `${seen} What went wrong: ${cause.message}`, status: cause.status, rpc_code: cause.rpc_code };
-  const raise = lost.transport === 'mcp' ? mcpFailure : restFailure;
-  return { ...lost, fault: stalled(raise('outcome_unknown', particulars)) };
+  const particulars = {
+    detail: `${seen} What went wrong: ${cause.message}`,
+    status: cause.status,
+    rpc_code: cause.rpc_code,
+  };
+  const failure =
+    lost.transport === 'mcp' ? mcpFailure('outcome_unknown', particulars) : restFailure('outcome_unknown', particulars);
+  return { ...lost, fault: stalled(failure) };
 }
 
 /**

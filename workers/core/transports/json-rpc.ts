@@ -79,7 +79,13 @@ function readReply(answer: Answer, body: Body, id: RpcId | undefined, isStream: 
 }
 
 /** One POST, and the response in its body, read before the HTTP status is judged. */
-export async function post(link: Link, url: string, message: RpcMessage, headers: Record<string, string>, placesOrder = false): Promise<RpcReply> {
+export async function post(
+  link: Link,
+  url: string,
+  message: RpcMessage,
+  headers: Record<string, string>,
+  placesOrder = false,
+): Promise<RpcReply> {
   const events = watchEvents(link, message.id);
   let streamed = false;
   const answer = await link.door.send({

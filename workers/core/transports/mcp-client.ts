@@ -94,20 +94,34 @@ export class McpClient {
     return { arguments: { meta: { 'ucp-agent': { profile: this.link.store.profileUrl } } } };
   }
 
-  #send(method: string, params: JsonObject | undefined, options: RequestOptions, session = this.#session): Promise<RpcReply> {
+  #send(
+    method: string,
+    params: JsonObject | undefined,
+    options: RequestOptions,
+    session = this.#session,
+  ): Promise<RpcReply> {
     const isNotification = method.startsWith('notifications/');
-    const modern = session?.revision === MODERN_REVISION && modernRequest(method, params, CLIENT_INFO, options.inputSchema);
+    const modern =
+      session?.revision === MODERN_REVISION
+        ? modernRequest(method, params, CLIENT_INFO, options.inputSchema)
+        : undefined;
     const message = {
       ...(!isNotification && { id: options.id ?? newRpcId() }),
       method,
       params: modern ? modern.params : params,
     };
-    return post(this.link, this.url, message, {
-      ...(options.headers ?? agentHeader(this.link.store.profileUrl)),
-      ...(session?.revision && { 'mcp-protocol-version': session.revision }),
-      ...(session?.id && { 'mcp-session-id': session.id }),
-      ...(modern && modern.headers),
-    }, options.placesOrder);
+    return post(
+      this.link,
+      this.url,
+      message,
+      {
+        ...(options.headers ?? agentHeader(this.link.store.profileUrl)),
+        ...(session?.revision && { 'mcp-protocol-version': session.revision }),
+        ...(session?.id && { 'mcp-session-id': session.id }),
+        ...modern?.headers,
+      },
+      options.placesOrder,
+    );
   }
 
   async #shakeHands(): Promise<Fault | null> {

@@ -35,7 +35,8 @@ function unauthorized(complaint: Complaint, rpcCode?: number): Fault {
 
 function httpError(complaint: Complaint, rpcCode?: number): Fault {
   const { status } = complaint;
-  const cause = GATEWAY_CASES[status] ?? CLIENT_CASES[status] ?? (status === 404 || status === 405 ? 'no_route' : undefined);
+  const cause =
+    GATEWAY_CASES[status] ?? CLIENT_CASES[status] ?? (status === 404 || status === 405 ? 'no_route' : undefined);
   return broken(mcpFailure('http_error', { ...particularsOf(complaint), rpc_code: rpcCode, case: cause }));
 }
 
@@ -72,7 +73,9 @@ export function faultOfReply(link: Link, reply: Exclude<RpcReply, { kind: 'resul
   const negotiation = negotiationFailure(complaint);
   if (negotiation) return refused(negotiation);
   const isDenied = complaint.status === 401 || complaint.status === 403;
-  return isDenied || (complaint.status < 500 && wantsHeader(complaint)) ? unauthorized(complaint) : httpError(complaint);
+  return isDenied || (complaint.status < 500 && wantsHeader(complaint))
+    ? unauthorized(complaint)
+    : httpError(complaint);
 }
 
 /** Stores set `isError` around usable checkouts and business errors, so the payload decides. */

@@ -26,7 +26,11 @@ function readOutcome(link: Link, reply: RpcReply): Pick<Attempt, 'fault' | 'resu
     pastLimit ??= body.fault;
     return body.value;
   });
-  return { fault: pastLimit ?? faultOfResult(link, reply.answer, reply.result, payload), result: reply.result, payload };
+  return {
+    fault: pastLimit ?? faultOfResult(link, reply.answer, reply.result, payload),
+    result: reply.result,
+    payload,
+  };
 }
 
 async function send(client: McpClient, call: Call, plumbing: Plumbing, known?: KnownTools): Promise<Attempt> {
@@ -34,17 +38,25 @@ async function send(client: McpClient, call: Call, plumbing: Plumbing, known?: K
   const { profileUrl, idempotencyKey } = plumbing;
   const listed = findTool(known, call);
   const sent = mcpArguments(call, listed?.inputSchema, plumbing, link.store);
-  const beside: JsonObject = link.store.version === '2026-01-11' && profileUrl ? { _meta: { ucp: { profile: profileUrl } } } : {};
+  const beside: JsonObject =
+    link.store.version === '2026-01-11' && profileUrl ? { _meta: { ucp: { profile: profileUrl } } } : {};
   const options = {
     id: call.rpcId,
     headers: { ...agentHeader(profileUrl), ...(idempotencyKey && { 'idempotency-key': idempotencyKey }) },
     inputSchema: listed?.inputSchema,
     placesOrder: effectOf(call.tool, listed?.description) === 'order',
   };
-  const reply = known?.takesMethods && operationFor(call.tool)
-    ? await client.request(call.tool, { ...sent, ...beside }, options)
-    : await client.request('tools/call', { name: call.tool, arguments: sent, ...beside }, options);
-  return { transport: 'mcp', ...readOutcome(link, reply), arguments: sent, listed, exchange: reply.answer?.exchange ?? null };
+  const reply =
+    known?.takesMethods && operationFor(call.tool)
+      ? await client.request(call.tool, { ...sent, ...beside }, options)
+      : await client.request('tools/call', { name: call.tool, arguments: sent, ...beside }, options);
+  return {
+    transport: 'mcp',
+    ...readOutcome(link, reply),
+    arguments: sent,
+    listed,
+    exchange: reply.answer?.exchange ?? null,
+  };
 }
 
 function findTool(known: KnownTools | undefined, call: Call): ListedTool | null {
@@ -98,7 +110,10 @@ function blameNegotiationIfListed(attempt: Attempt): Attempt {
   const { fault, listed } = attempt;
   if (!listed || fault?.failure.code !== 'tool_not_found') return attempt;
   const { status, rpc_code } = fault.failure;
-  return { ...attempt, fault: { ...fault, failure: mcpFailure('tool_not_found', { case: 'listed', status, rpc_code }) } };
+  return {
+    ...attempt,
+    fault: { ...fault, failure: mcpFailure('tool_not_found', { case: 'listed', status, rpc_code }) },
+  };
 }
 
 export async function callOverMcp(link: Link, url: string, call: Call, plumbing: Plumbing): Promise<Attempt> {

@@ -51,7 +51,9 @@ export function negotiationFailure(complaint: Complaint, rpcCode?: number): Fail
   if (says('invalid_profile_url')) return platformFailure('profile_unreachable', { ...particulars, case: 'not_named' });
   if (says('profile_malformed')) return platformFailure('profile_unreachable', { ...particulars, case: 'malformed' });
   const isAboutProfile = (rpcCode === -32001 || complaint.status === 424) && /discovery|profile/i.test(complaint.words);
-  return says('profile_unreachable') || isAboutProfile ? platformFailure('profile_unreachable', particulars) : undefined;
+  return says('profile_unreachable') || isAboutProfile
+    ? platformFailure('profile_unreachable', particulars)
+    : undefined;
 }
 
 const AUTH_CODES =

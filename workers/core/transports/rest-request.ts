@@ -38,7 +38,8 @@ function bodyFor(operation: Operation, call: Call, store: Store): unknown {
   const body = innerArguments(operation, call);
   if (call.raw || !isObject(body)) return body;
   const { subject, action } = operation;
-  if (operation.tool === 'search_catalog') return { ...body, context: withDefaults(body.context, call.buyerContext ?? {}) };
+  if (operation.tool === 'search_catalog')
+    return { ...body, context: withDefaults(body.context, call.buyerContext ?? {}) };
   if (action === 'complete' && store.version === '2026-01-11') return asPaymentData(body);
   const repeatsId = action === 'update' && store.version < (subject === 'cart' ? '2026-08-25' : '2026-04-08');
   return repeatsId ? withDefaults(body, { id: call.arguments.id }) : body;

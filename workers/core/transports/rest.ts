@@ -30,7 +30,10 @@ function faultOfStatus(operation: Operation, complaint: Complaint): Fault {
     return refused(restFailure('path_not_found', { ...particulars, case: mayBeTheId ? 'unknown_id' : undefined }));
   }
   if (status === 400 || status === 422) return refused(restFailure('invalid_arguments', particulars));
-  const failure = restFailure('http_error', { ...particulars, case: status === 402 ? 'declined' : CLIENT_CASES[status] });
+  const failure = restFailure('http_error', {
+    ...particulars,
+    case: status === 402 ? 'declined' : CLIENT_CASES[status],
+  });
   // A redirect that was not followed, or a timeout, does not say that nothing happened.
   return status < 400 || status === 408 ? stalled(failure) : refused(failure);
 }
@@ -56,7 +59,14 @@ export function hasRestForm(link: Link, url: string, call: Call, plumbing: Plumb
 }
 
 export async function callOverRest(link: Link, url: string, call: Call, plumbing: Plumbing): Promise<Attempt> {
-  const unanswered = { transport: 'rest', result: null, payload: null, arguments: call.arguments, listed: null, exchange: null } as const;
+  const unanswered = {
+    transport: 'rest',
+    result: null,
+    payload: null,
+    arguments: call.arguments,
+    listed: null,
+    exchange: null,
+  } as const;
   const operation = operationFor(call.tool);
   if (!operation) return { ...unanswered, fault: refused(restFailure('path_not_found', { case: 'no_route' })) };
   const request = restRequest(url, operation, call, plumbing, link.store);

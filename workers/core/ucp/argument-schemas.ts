@@ -69,7 +69,10 @@ const method = object(
 
 function payment(version: Version): JsonObject {
   const isFirst = version === '2026-01-11';
-  const credential = { type: text('The kind of credential, such as token.'), token: text('The token from the payment handler.') };
+  const credential = {
+    type: text('The kind of credential, such as token.'),
+    token: text('The token from the payment handler.'),
+  };
   const instrument = {
     id: text('An id of your choice, such as card_1.'),
     handler_id: text("The id of a payment handler, from the store's profile."),
@@ -94,7 +97,11 @@ const stay = object(
       { start_date: text('Check-in day.', { format: 'date' }), end_date: text('Check-out day.', { format: 'date' }) },
       ['start_date', 'end_date'],
     ),
-    occupancy: object('Who stays.', { adults: whole('Adults.', 0), children: whole('Children.', 0), total: whole('All guests.', 1) }, ['total']),
+    occupancy: object(
+      'Who stays.',
+      { adults: whole('Adults.', 0), children: whole('Children.', 0), total: whole('All guests.', 1) },
+      ['total'],
+    ),
   },
   ['stay_dates'],
 );
@@ -105,13 +112,23 @@ const pagination = object('Which page.', {
 });
 
 function catalogBody(action: Action): JsonObject {
-  if (action === 'lookup') return object('What to look up.', { ids: texts('Product or variant ids from a search.'), context }, ['ids']);
+  if (action === 'lookup')
+    return object('What to look up.', { ids: texts('Product or variant ids from a search.'), context }, ['ids']);
   if (action === 'get') {
-    const option = object('One option.', { name: text('Its name, such as Size.'), label: text('Its value, such as Large.') });
-    const fields = { id: text('A product or variant id from a search.'), selected: list('Options already chosen.', option) };
+    const option = object('One option.', {
+      name: text('Its name, such as Size.'),
+      label: text('Its value, such as Large.'),
+    });
+    const fields = {
+      id: text('A product or variant id from a search.'),
+      selected: list('Options already chosen.', option),
+    };
     return object('Which product.', { ...fields, context }, ['id']);
   }
-  const price = object('A price range.', { min: whole('The least, in minor units.', 0), max: whole('The most, in minor units.', 0) });
+  const price = object('A price range.', {
+    min: whole('The least, in minor units.', 0),
+    max: whole('The most, in minor units.', 0),
+  });
   const filters = object('Ways to narrow the search.', { categories: texts('Any of these categories.'), price });
   return object('What to search for.', { query: text('Words to search for.'), filters, pagination, context });
 }
@@ -124,8 +141,10 @@ function basketBody({ subject, action }: Operation, version: Version, active: Re
     line_items: lineItems,
     currency: isFirst && currency,
     buyer: object('Who is buying.', person),
-    cart_id: isCheckout && action === 'create' && has('cart') && text('The id from create_cart, to check that cart out.'),
-    fulfillment: isCheckout && has('fulfillment') && object('Delivery.', { methods: list('Delivery methods.', method) }),
+    cart_id:
+      isCheckout && action === 'create' && has('cart') && text('The id from create_cart, to check that cart out.'),
+    fulfillment:
+      isCheckout && has('fulfillment') && object('Delivery.', { methods: list('Delivery methods.', method) }),
     discounts: has('discount') && object('Discounts.', { codes: texts('Discount codes. An empty list clears them.') }),
     context: !isFirst && context,
     payment: isFirst && payment(version),
