@@ -1,15 +1,11 @@
+import { createRoute } from '@hono/zod-openapi';
 import { callInputSchema, callReplySchema } from '../contract/call.ts';
+import { discoverInputSchema, discoverReplySchema } from '../contract/discover.ts';
 import { toolsInputSchema, toolsReplySchema } from '../contract/tools.ts';
 import { callTool } from '../core/inspect/call.ts';
-import { listTools } from '../core/inspect/tools.ts';
-
-    path: '/inspect/tools',
-    path: '/inspect/call',
-
-import { createRoute } from '@hono/zod-openapi';
-import { discoverInputSchema, discoverReplySchema } from '../contract/discover.ts';
 import { addressOf } from '../core/inspect/connect.ts';
 import { discover } from '../core/inspect/discover.ts';
+import { listTools } from '../core/inspect/tools.ts';
 import { unsettle } from '../core/refusal.ts';
 import { keepResult } from '../runtime/results.ts';
 import { sessionObject } from '../runtime/sessions.ts';
@@ -54,7 +50,10 @@ inspectRoutes.openapi(
     const input = c.req.valid('json');
     const reply = await listTools(input, createVisitor(c.env, caller));
     const domain = addressOf(input).host;
-    return c.json(await keepResult(db, caller, { kind: 'tools', domain, grade: reply.quality?.grade ?? null }, reply), 200);
+    return c.json(
+      await keepResult(db, caller, { kind: 'tools', domain, grade: reply.quality?.grade ?? null }, reply),
+      200,
+    );
   },
 );
 
@@ -65,7 +64,10 @@ inspectRoutes.openapi(
     summary: 'Call a tool',
     description: 'A call that places an order at a real store needs `allow_purchase`; without it the answer is 409.',
     request: { body: jsonBody(callInputSchema) },
-    responses: { 200: jsonReply(callReplySchema, 'A business outcome, such as out of stock, is `ok: true`.'), ...refusals },
+    responses: {
+      200: jsonReply(callReplySchema, 'A business outcome, such as out of stock, is `ok: true`.'),
+      ...refusals,
+    },
   }),
   async (c) => {
     const { caller } = c.var;
