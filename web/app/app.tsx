@@ -44,8 +44,9 @@ function CrashGuard({ children }: { children: ComponentChildren }): VNode {
 }
 
 function Pages(): VNode | null {
-  const { error, reload } = useLoad(refreshMe);
   const section = useLocation().path.split('/')[1];
+  const anonymous = ROUTES.some((route) => route.anonymous && route.path.split('/')[1] === section);
+  const { error, reload } = useLoad(async () => anonymous || visitor.peek() || refreshMe(), [anonymous]);
   if (error) {
     return (
       <Page title="Cartwright is not answering" width="narrow">
@@ -53,9 +54,9 @@ function Pages(): VNode | null {
       </Page>
     );
   }
-  if (!visitor.value) return null;
+  if (!visitor.value && !anonymous) return null;
   return (
-    <CrashGuard key={section}>
+    <CrashGuard key={`${section} ${visitor.value?.workspace.id}`}>
       <Router>
         {ROUTES.map(({ path, page }) => (
           <Route key={path} path={path} component={page} />

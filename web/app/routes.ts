@@ -8,7 +8,11 @@ interface PageRoute {
   page: FunctionComponent;
   /** The page's name in the top bar, which links to the first segment of `path`. */
   nav?: string;
+  /** Needs no visitor, so reading it makes no guest and sets no cookie. It must not call `me()`. */
+  anonymous?: boolean;
 }
+
+const SignInPage = lazy(async () => (await import('../account/sign-in-page.tsx')).SignInPage);
 
 /** In the order of the top bar. Every page but the first is `lazy`, to keep the first load small. */
 export const ROUTES: readonly PageRoute[] = [
@@ -18,5 +22,23 @@ export const ROUTES: readonly PageRoute[] = [
     nav: 'Sessions',
     page: lazy(async () => (await import('../sessions/sessions-page.tsx')).SessionsPage),
   },
-  { path: '/share/:token', page: lazy(async () => (await import('../sessions/share-page.tsx')).SharePage) },
+  {
+    path: '/share/:token',
+    anonymous: true,
+    page: lazy(async () => (await import('../sessions/share-page.tsx')).SharePage),
+  },
+  {
+    path: '/reference/:group?',
+    nav: 'API',
+    page: lazy(async () => (await import('../reference/reference-page.tsx')).ReferencePage),
+  },
+  {
+    path: '/settings/:section?',
+    nav: 'Settings',
+    page: lazy(async () => (await import('../settings/settings-page.tsx')).SettingsPage),
+  },
+  { path: '/sign-in', page: SignInPage },
+  { path: '/sign-up', page: SignInPage },
+  { path: '/reset-password', page: lazy(async () => (await import('../account/reset-page.tsx')).ResetPage) },
+  { path: '/invite/:code', page: lazy(async () => (await import('../account/invitation-page.tsx')).InvitationPage) },
 ];

@@ -1,6 +1,8 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useMemo, useState } from 'preact/hooks';
 import { useLocation } from 'preact-iso/router';
+import { AccountMenu } from '../account/account-menu.tsx';
+import { visitor } from '../lib/me.ts';
 import { MOD_KEY, shortcuts, useShortcut } from '../lib/shortcuts.ts';
 import { recall, remember } from '../lib/storage.ts';
 import { Button } from '../ui/button.tsx';
@@ -72,7 +74,12 @@ function sectionOf(path: string): string {
 }
 
 export function TopBar(): VNode {
-  const here = sectionOf(useLocation().path);
+  const { url, path: current } = useLocation();
+  const here = sectionOf(current);
+  // Going back to the Inspector from another page resumes its session.
+  const inspector = useMemo(() => ({ url: '/' }), [visitor.value?.workspace.id]);
+  if (here === '/') inspector.url = url;
+  const linkTo = (path: string): string => (path === '/' && here !== '/' ? inspector.url : sectionOf(path));
   return (
     <header class="top-bar">
       <a class="brand" href="/">
@@ -81,7 +88,7 @@ export function TopBar(): VNode {
       </a>
       <nav aria-label="Main">
         {ROUTES.filter((route) => route.nav).map(({ path, nav }) => (
-          <a key={path} href={sectionOf(path)} aria-current={sectionOf(path) === here ? 'page' : undefined}>
+          <a key={path} href={linkTo(path)} aria-current={sectionOf(path) === here ? 'page' : undefined}>
             {nav}
           </a>
         ))}
@@ -89,6 +96,7 @@ export function TopBar(): VNode {
       <div class="top-bar-tools">
         <ShortcutsButton />
         <ThemeButton />
+        <AccountMenu />
       </div>
     </header>
   );

@@ -1,6 +1,8 @@
 import type { HttpProblem } from '../../workers/contract/common.ts';
 import { asObject, asString } from '../../workers/core/json.ts';
 
+import { href } from './navigation.ts';
+
 export const API_ROOT = '/api/v1';
 
 /** Our API refused a request, or could not be reached. A store's failure is not one of these: it is a reply. */
@@ -53,4 +55,16 @@ export const api = {
 
 export function asError(thrown: unknown): Error {
   return thrown instanceof Error ? thrown : new Error(String(thrown));
+}
+
+/** Every page of a list, for the lists that are short by nature. */
+export async function getAll<Item>(path: string, member: string, signal?: AbortSignal): Promise<Item[]> {
+  const items: Item[] = [];
+  let cursor: string | undefined;
+  do {
+    const page = asObject(await api.get(href(path, { limit: 200, cursor }), signal));
+    items.push(...(page[member] as Item[]));
+    cursor = asString(page.next);
+  } while (cursor);
+  return items;
 }

@@ -1,19 +1,17 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import './schema-form.css';
 import { clip } from '../../workers/core/text.ts';
 import { type Member, type Shape, shapeOf } from './shape.ts';
 import { RequiredMark } from './value-field.tsx';
-
-/** Deep enough to see a tool's own fields, which the protocol wraps in one object. */
-const OPEN_LEVELS = 1;
 
 function innerMembers(shape: Shape): Member[] {
   if (shape.kind !== 'union') return shape.members;
   return shape.alternatives.map((schema, index) => ({ name: index === 0 ? 'either' : 'or', schema, required: false }));
 }
 
-function Entry({ member, root, level }: { member: Member; root: unknown; level: number }): VNode {
-  const [open, setOpen] = useState(level < OPEN_LEVELS);
+function Entry({ member, root, openLevels }: { member: Member; root: unknown; openLevels: number }): VNode {
+  const [open, setOpen] = useState(openLevels > 0);
   const shape = shapeOf(member.schema, root);
   const element = shape.kind === 'array' ? shapeOf(shape.items, root) : shape;
   const inner = innerMembers(element);
@@ -40,27 +38,34 @@ function Entry({ member, root, level }: { member: Member; root: unknown; level: 
     <li>
       <details open={open} onToggle={(event) => setOpen(event.currentTarget.open)}>
         <summary>{head}</summary>
-        {open && <Entries members={inner} root={root} level={level + 1} />}
+        {open && <Entries members={inner} root={root} openLevels={openLevels - 1} />}
       </details>
     </li>
   );
 }
 
-function Entries({ members, root, level }: { members: Member[]; root: unknown; level: number }): VNode {
+function Entries({ members, root, openLevels }: { members: Member[]; root: unknown; openLevels: number }): VNode {
   return (
     <ul class="plain schema-outline">
       {members.map((member, index) => (
-        <Entry key={index} member={member} root={root} level={level} />
+        <Entry key={index} member={member} root={root} openLevels={openLevels} />
       ))}
     </ul>
   );
 }
 
-/** A JSON Schema as an outline for people. `root` is the document that its `$ref`s point into. */
-export function SchemaOutline({ schema, root = schema }: { schema: unknown; root?: unknown }): VNode {
+interface OutlineProps {
+  schema: unknown;
+  /** The document that its `$ref`s point into. */
+  root?: unknown;
+  openLevels?: number;
+}
+
+/** A JSON Schema as an outline for people. */
+export function SchemaOutline({ schema, root = schema, openLevels = 1 }: OutlineProps): VNode {
   const members = innerMembers(shapeOf(schema, root));
   return members.length > 0 ? (
-    <Entries members={members} root={root} level={0} />
+    <Entries members={members} root={root} openLevels={openLevels} />
   ) : (
     <p class="muted">No named members.</p>
   );

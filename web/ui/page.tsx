@@ -93,3 +93,25 @@ export function Fold({
     </details>
   );
 }
+
+interface SideNavProps {
+  label: string;
+  links: readonly { href: string; label: string; current: boolean }[];
+  children: ComponentChildren;
+}
+
+/** A page's sections down the side, beside the current one. */
+export function SideNav({ label, links, children }: SideNavProps): VNode {
+  return (
+    <div class="side-nav">
+      <nav aria-label={label}>
+        {links.map((link) => (
+          <a key={link.href} href={link.href} aria-current={link.current ? 'page' : undefined}>
+            {link.label}
+          </a>
+        ))}
+      </nav>
+      <div class="stack">{children}</div>
+    </div>
+  );
+}

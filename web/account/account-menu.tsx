@@ -1,0 +1,46 @@
+import type { VNode } from 'preact';
+import { api, asError } from '../lib/api.ts';
+import { visitor } from '../lib/me.ts';
+import { Icon } from '../ui/icon.tsx';
+import { Menu } from '../ui/menu.tsx';
+import { toast } from '../ui/toast.tsx';
+import { AccountLinks } from './account-links.tsx';
+import { arriveAt, auth, startAfresh } from './auth.ts';
+
+function complain(error: unknown): void {
+  toast(asError(error).message);
+}
+
+async function switchTo(workspaceId: string): Promise<void> {
+  await api.put('/me/workspace', { workspace_id: workspaceId });
+  // An id in the address would belong to the workspace just left.
+  await arriveAt(location.pathname.startsWith('/settings') ? location.pathname : `/${location.pathname.split('/')[1]}`);
+}
+
+async function signOut(): Promise<void> {
+  await auth('sign-out');
+  startAfresh();
+}
+
+export function AccountMenu(): VNode | null {
+  if (visitor.value?.mode !== 'hosted') return null;
+  const { user, workspace, workspaces } = visitor.value;
+  if (!user) return <AccountLinks />;
+  return (
+    <Menu icon="user" label={<span class="truncate account-name">{workspace.name}</span>}>
+      <p class="muted small truncate">{user.email}</p>
+      <hr />
+      {workspaces.map(({ id, name }) => (
+        <button key={id} type="button" aria-current={id === workspace.id} onClick={() => switchTo(id).catch(complain)}>
+          <span class="grow truncate">{name}</span>
+          {id === workspace.id && <Icon name="check" />}
+        </button>
+      ))}
+      <hr />
+      <a href="/settings/workspace">Members and workspaces</a>
+      <button type="button" onClick={() => signOut().catch(complain)}>
+        Sign out
+      </button>
+    </Menu>
+  );
+}
