@@ -33,7 +33,7 @@ afterAll(() => Promise.all([app.stop(), browser.close(), store.close(), site.clo
 
 const inspect = (query: Record<string, string>) => openPage(browser, `${app.url}/?${new URLSearchParams(query)}`);
 const press = (within: Pick<Page, 'getByRole'>, name: string | RegExp) => within.getByRole('button', { name }).click();
-const see = (within: Pick<Page, 'getByText'>, text: string | RegExp) => within.getByText(text).first().waitFor();
+const see = (within: Pick<Page, 'getByText'>, text: string | RegExp) => within.getByText(text).filter({ visible: true }).first().waitFor();
 
 describe('the WEBMCP view', () => {
   test("shows the page's tools beside UCP's, and calls one", async () => {
@@ -43,7 +43,7 @@ describe('the WEBMCP view', () => {
     await see(page, 'They are not part of UCP');
     await page.getByRole('img', { name: 'The page in our browser' }).waitFor();
     await page.getByLabel('variant_id').fill('sunflowers-classic');
-    await press(page.getByRole('form', { name: 'Arguments' }), /^(Send|Call)/);
+    await press(page.getByRole('form', { name: 'Arguments' }), 'Send');
     await see(page, 'Sunflowers (Classic)');
     expect(await screenFaults(page, 'webmcp')).toEqual([]);
     await page.getByText(/7 page tools beside \d+ UCP tools/).click();

@@ -1,12 +1,15 @@
 import type { WebmcpInput, WebmcpReply } from '../contract/browser.ts';
 import type { CallInput, CallReply } from '../contract/call.ts';
 import type { Failure } from '../contract/common.ts';
+import type { Note } from '../contract/discover.ts';
 import { gradeTools } from '../core/checks/quality/grade.ts';
+import { toolProblem } from '../core/failures/problems.ts';
 import { webmcpFailure } from '../core/failures/webmcp.ts';
 import { asObject } from '../core/json.ts';
 import { Keyring } from '../core/net/keyring.ts';
 import { parseJson } from '../core/net/parse-json.ts';
 import { unsettle } from '../core/refusal.ts';
+import { validateArguments } from '../core/schema/validate.ts';
 import { clip } from '../core/text.ts';
 import { effectOf } from '../core/ucp/effects.ts';
 import { payloadOf, textsOf } from '../core/ucp/payload.ts';
@@ -56,6 +59,10 @@ export async function callPageTool(
   );
   const result = called.text === undefined ? null : readResult(called.text);
   const failure = called.failure ?? reportedError(result);
+  const misfits = called.tool ? validateArguments(called.tool.input_schema, given) : [];
+  const problems = misfits.map(({ path, message }) =>
+    toolProblem('invalid_arguments', { detail: `${path} ${message}.` }),
+  );
   return visited(located, {
     ok: !failure,
     ...(failure && { failure }),
@@ -63,7 +70,7 @@ export async function callPageTool(
     result,
     payload: payloadOf(result, parseOrNothing),
     fallback: null,
-    problems: [],
+    problems: [...problems, ...problemsOf(failure)],
     advice: called.advice ?? [],
     hold: null,
     exchanges: [],
@@ -113,4 +120,8 @@ function readResult(text: string): unknown {
 function reportedError(result: unknown): Failure | undefined {
   if (asObject(result).isError !== true) return undefined;
   return webmcpFailure('tool_error', { detail: `It said: ${clip(textsOf(result).join(' '), 500)}` });
+}
+
+function problemsOf(failure: Failure | undefined): Note[] {
+  return failure?.code.endsWith('_timeout') ? [toolProblem('timeout')] : [];
 }
