@@ -37,7 +37,8 @@ export default defineConfig({
           ...built,
         },
       },
-      { test: { name: 'e2e', include: ['test/e2e/**/*.test.ts'], ...built } },
+      // Without `css`, Vitest empties the stylesheet that a test store serves.
+      { test: { name: 'e2e', include: ['test/e2e/**/*.test.ts'], css: true, ...built } },
       { test: { name: 'shared', include: ['test/shared/**/*.test.ts'], testTimeout: 120_000, hookTimeout: 120_000 } },
     ],
   },

@@ -1,4 +1,5 @@
 import { DurableObject } from 'cloudflare:workers';
+import type { CallInput, CallReply } from '../../workers/contract/call.ts';
 import type { DiscoverInput, DiscoverReply } from '../../workers/contract/discover.ts';
 import type { FallbackFilter, SessionDetail, SharedSession } from '../../workers/contract/sessions.ts';
 import type { EventDraft, TimelinePage } from '../../workers/contract/timeline.ts';
@@ -16,7 +17,7 @@ import type { SessionRow } from './schema.ts';
 import { maskShared } from './sharing.ts';
 import { SessionState } from './state.ts';
 import { readPage } from './timeline.ts';
-import { discoverInSession } from './visits.ts';
+import { discoverInSession, recordCall } from './visits.ts';
 
 type Owner = Pick<Caller, 'workspaceId'>;
 type Answer<T> = Promise<Settled<T>>;
@@ -51,6 +52,15 @@ export class Session extends DurableObject<Bindings> {
 
   discover(caller: Caller, input: DiscoverInput): Answer<DiscoverReply> {
     return this.#as(caller, (state) => discoverInSession(state, { caller }, input));
+  }
+
+  callPage(caller: Caller, input: CallInput): Answer<CallReply> {
+    return this.#as(caller, (state) =>
+      recordCall(state, { caller }, input, async () => {
+        const { callPageTool } = await import('../../workers/browser/page-tools.ts');
+        return (await callPageTool(this.env, caller, input)).reply;
+      }),
+    );
   }
 
   /** Asked before work that runs outside this object and will `append` its events. */

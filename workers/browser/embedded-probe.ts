@@ -4,7 +4,6 @@ import type { Environment } from '../core/environment.ts';
 import { ecpFailure } from '../core/failures/ecp.ts';
 import { parseAddress } from '../core/net/address.ts';
 import { openDoor } from '../core/net/door.ts';
-import { Keyring } from '../core/net/keyring.ts';
 import { framingFailure, judgeFraming } from '../core/ucp/embedded/framing.ts';
 import { DELEGATIONS, frameUrl, unframeable } from '../core/ucp/embedded/offer.ts';
 import { RELEASES } from '../core/ucp/versions.ts';
@@ -15,7 +14,7 @@ import { settingsOf } from '../runtime/settings.ts';
 import { serveStorePage } from '../runtime/test-stores.ts';
 import { useBrowser } from './client.ts';
 import type { Handshake } from './handshake.ts';
-import type { PageVisit } from './page-tools.ts';
+import { type PageVisit, visited } from './page-tools.ts';
 import { type Located, locatePage } from './target.ts';
 
 const AS_A_FRAME = { accept: 'text/html', 'sec-fetch-dest': 'iframe', 'sec-fetch-site': 'cross-site' };
@@ -40,9 +39,7 @@ export async function probeEmbedded(
           pool.probe(request, offer, `${hostOrigin}/embedded-checkout-probe`),
         );
   const { failure, handshake = NO_HANDSHAKE, messages = [] } = shaken;
-  const { secrets } = new Keyring(located.address, target.headers);
-  const reply = { ok: !failure, ...(failure && { failure }), framing, handshake, messages, exchanges };
-  return { reply: secrets.mask(reply), merchant: target.merchant, mask: (value) => secrets.mask(value) };
+  return visited(located, { ok: !failure, ...(failure && { failure }), framing, handshake, messages, exchanges });
 }
 
 async function checkFraming(

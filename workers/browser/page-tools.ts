@@ -1,15 +1,14 @@
 import type { WebmcpInput, WebmcpReply } from '../contract/browser.ts';
 import type { CallInput, CallReply } from '../contract/call.ts';
 import type { Failure } from '../contract/common.ts';
-import type { Note } from '../contract/discover.ts';
 import { gradeTools } from '../core/checks/quality/grade.ts';
 import { toolProblem } from '../core/failures/problems.ts';
 import { webmcpFailure } from '../core/failures/webmcp.ts';
+import { argumentsProblem } from '../core/inspect/problems.ts';
 import { asObject } from '../core/json.ts';
 import { Keyring } from '../core/net/keyring.ts';
 import { parseJson } from '../core/net/parse-json.ts';
 import { unsettle } from '../core/refusal.ts';
-import { validateArguments } from '../core/schema/validate.ts';
 import { clip } from '../core/text.ts';
 import { effectOf } from '../core/ucp/effects.ts';
 import { payloadOf, textsOf } from '../core/ucp/payload.ts';
@@ -20,12 +19,10 @@ import type { CalledTool, Served, ShownPage } from './pool.ts';
 import { type Located, locatePage } from './target.ts';
 import { usesModelContext } from './verdict.ts';
 
-/** A reply with its secrets masked, and what a timeline needs besides. Nothing here records anything. */
+/** A reply with its secrets masked, and the store that it is filed under. Nothing here records anything. */
 export interface PageVisit<Reply> {
   reply: Reply;
   merchant: string;
-  /** Masks the caller's credentials in any other value. */
-  mask<T>(value: T): T;
 }
 
 /** Opens a store's page, or looks again at the session's, and lists its tools. The caller has verified the session. */
@@ -59,10 +56,8 @@ export async function callPageTool(
   );
   const result = called.text === undefined ? null : readResult(called.text);
   const failure = called.failure ?? reportedError(result);
-  const misfits = called.tool ? validateArguments(called.tool.input_schema, given) : [];
-  const problems = misfits.map(({ path, message }) =>
-    toolProblem('invalid_arguments', { detail: `${path} ${message}.` }),
-  );
+  const misfit = called.tool && argumentsProblem(called.tool.input_schema, given);
+  const timeout = failure?.code.endsWith('_timeout') ? toolProblem('timeout') : undefined;
   return visited(located, {
     ok: !failure,
     ...(failure && { failure }),
@@ -70,7 +65,7 @@ export async function callPageTool(
     result,
     payload: payloadOf(result, parseOrNothing),
     fallback: null,
-    problems: [...problems, ...problemsOf(failure)],
+    problems: [misfit, timeout].filter((problem) => problem !== undefined),
     advice: called.advice ?? [],
     hold: null,
     exchanges: [],
@@ -100,9 +95,9 @@ function describePage({ failure, sighting, ...page }: Served<ShownPage>): Webmcp
   };
 }
 
-function visited<Reply>({ address, target }: Located, reply: Reply): PageVisit<Reply> {
+export function visited<Reply>({ address, target }: Located, reply: Reply): PageVisit<Reply> {
   const { secrets } = new Keyring(address, target.headers);
-  return { reply: secrets.mask(reply), merchant: target.merchant, mask: (value) => secrets.mask(value) };
+  return { reply: secrets.mask(reply), merchant: target.merchant };
 }
 
 function parseOrNothing(text: string): unknown {
@@ -120,8 +115,4 @@ function readResult(text: string): unknown {
 function reportedError(result: unknown): Failure | undefined {
   if (asObject(result).isError !== true) return undefined;
   return webmcpFailure('tool_error', { detail: `It said: ${clip(textsOf(result).join(' '), 500)}` });
-}
-
-function problemsOf(failure: Failure | undefined): Note[] {
-  return failure?.code.endsWith('_timeout') ? [toolProblem('timeout')] : [];
 }

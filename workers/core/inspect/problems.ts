@@ -38,7 +38,11 @@ function isBrokenTransport({ layer, code, status = 0 }: Failure): boolean {
 }
 
 function misfit({ listed, arguments: sent }: Attempt): Note | undefined {
-  const errors = listed ? validateArguments(listed.inputSchema, sent) : [];
+  return listed && argumentsProblem(listed.inputSchema, sent);
+}
+
+export function argumentsProblem(schema: unknown, sent: unknown): Note | undefined {
+  const errors = validateArguments(schema, sent);
   if (errors.length === 0) return undefined;
   const named = errors.slice(0, MAX_FIELDS_NAMED).map(({ path, message }) => `${clip(path)} ${message}.`);
   if (errors.length > named.length) named.push(`And ${errors.length - named.length} more.`);
