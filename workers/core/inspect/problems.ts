@@ -38,7 +38,7 @@ function isBrokenTransport({ layer, code, status = 0 }: Failure): boolean {
 }
 
 function misfit({ listed, arguments: sent }: Attempt): Note | undefined {
-  return listed && argumentsProblem(listed.inputSchema, sent);
+  return listed ? argumentsProblem(listed.inputSchema, sent) : undefined;
 }
 
 export function argumentsProblem(schema: unknown, sent: unknown): Note | undefined {
