@@ -3,6 +3,7 @@ import type { CallInput, CallReply } from '../../workers/contract/call.ts';
 import type { DiscoverInput, DiscoverReply } from '../../workers/contract/discover.ts';
 import type { FallbackFilter, SessionDetail, SharedSession } from '../../workers/contract/sessions.ts';
 import type { EventDraft, TimelinePage } from '../../workers/contract/timeline.ts';
+import type { ToolsInput, ToolsReply } from '../../workers/contract/tools.ts';
 import { notFound, type Settled, settle } from '../../workers/core/refusal.ts';
 import type { Bindings } from '../../workers/runtime/bindings.ts';
 import type { Caller } from '../../workers/runtime/caller.ts';
@@ -17,7 +18,7 @@ import type { SessionRow } from './schema.ts';
 import { maskShared } from './sharing.ts';
 import { SessionState } from './state.ts';
 import { readPage } from './timeline.ts';
-import { discoverInSession, recordCall } from './visits.ts';
+import { callInSession, discoverInSession, listToolsInSession, recordCall } from './visits.ts';
 
 type Owner = Pick<Caller, 'workspaceId'>;
 type Answer<T> = Promise<Settled<T>>;
@@ -52,6 +53,14 @@ export class Session extends DurableObject<Bindings> {
 
   discover(caller: Caller, input: DiscoverInput): Answer<DiscoverReply> {
     return this.#as(caller, (state) => discoverInSession(state, { caller }, input));
+  }
+
+  listTools(caller: Caller, input: ToolsInput): Answer<ToolsReply> {
+    return this.#as(caller, (state) => listToolsInSession(state, { caller }, input));
+  }
+
+  callTool(caller: Caller, input: CallInput): Answer<CallReply> {
+    return this.#as(caller, (state) => callInSession(state, { caller }, input));
   }
 
   callPage(caller: Caller, input: CallInput): Answer<CallReply> {

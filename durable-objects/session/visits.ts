@@ -1,7 +1,10 @@
 import type { CallInput, CallReply } from '../../workers/contract/call.ts';
 import type { DiscoverInput, DiscoverReply } from '../../workers/contract/discover.ts';
 import type { EventOf } from '../../workers/contract/timeline.ts';
+import type { ToolsInput, ToolsReply } from '../../workers/contract/tools.ts';
+import { callTool } from '../../workers/core/inspect/call.ts';
 import { discover } from '../../workers/core/inspect/discover.ts';
+import { listTools } from '../../workers/core/inspect/tools.ts';
 import type { Visitor } from '../../workers/core/inspect/visit.ts';
 import type { JsonObject } from '../../workers/core/json.ts';
 import { requestOnRecord, type StoreRequest } from '../../workers/core/session/request.ts';
@@ -52,6 +55,18 @@ export function discoverInSession(state: SessionState, visit: Visit, input: Disc
     return reply;
   };
   return visitStore(state, visit, input, (visitor) => discover(input, visitor), record);
+}
+
+export function listToolsInSession(state: SessionState, visit: Visit, input: ToolsInput): Promise<ToolsReply> {
+  const record = ({ reply, fields }: Visited<ToolsReply>): ToolsReply => {
+    state.record(() => ({ type: 'tools', ...fields, ...reply }));
+    return reply;
+  };
+  return visitStore(state, visit, input, (visitor) => listTools(input, visitor), record);
+}
+
+export function callInSession(state: SessionState, visit: Visit, input: CallInput): Promise<CallReply> {
+  return recordCall(state, visit, input, (visitor) => callTool(input, visitor));
 }
 
 /** Makes a call by way of `perform`, and records it with the hold and the recovery that it brings. */

@@ -48,7 +48,9 @@ inspectRoutes.openapi(
   async (c) => {
     const { db, caller } = c.var;
     const input = c.req.valid('json');
-    const reply = await listTools(input, createVisitor(c.env, caller));
+    const reply = input.session_id
+      ? unsettle(await sessionObject(c.env, input.session_id).listTools(caller, input))
+      : await listTools(input, createVisitor(c.env, caller));
     const domain = addressOf(input).host;
     return c.json(
       await keepResult(db, caller, { kind: 'tools', domain, grade: reply.quality?.grade ?? null }, reply),
@@ -76,6 +78,9 @@ inspectRoutes.openapi(
       const { callOnPage } = await import('../browser/recording.ts');
       return c.json(await callOnPage(c.env, caller, input), 200);
     }
-    return c.json(await callTool(input, createVisitor(c.env, caller)), 200);
+    const reply = input.session_id
+      ? unsettle(await sessionObject(c.env, input.session_id).callTool(caller, input))
+      : await callTool(input, createVisitor(c.env, caller));
+    return c.json(reply, 200);
   },
 );
