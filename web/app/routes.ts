@@ -37,6 +37,7 @@ export const ROUTES: readonly PageRoute[] = [
     nav: 'Settings',
     page: lazy(async () => (await import('../settings/settings-page.tsx')).SettingsPage),
   },
+  { path: '/connect/callback', page: lazy(async () => (await import('../connect/callback-page.tsx')).CallbackPage) },
   { path: '/sign-in', page: SignInPage },
   { path: '/sign-up', page: SignInPage },
   { path: '/reset-password', page: lazy(async () => (await import('../account/reset-page.tsx')).ResetPage) },

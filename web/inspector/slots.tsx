@@ -24,6 +24,10 @@ interface NextStep {
 /** What a store's answer can lead on to. Each component is `lazy`. */
 const NEXT_STEPS: readonly NextStep[] = [
   {
+    when: ({ failure }) => failure?.layer === 'auth' || failure?.code === 'unauthorized' || failure?.status === 401,
+    component: lazy(async () => (await import('../connect/connect-offer.tsx')).ConnectOffer),
+  },
+  {
     when: ({ reply }) => readResource(reply?.payload).kind === 'checkout',
     component: lazy(async () => (await import('../embedded/next-step.tsx')).EmbeddedStep),
   },

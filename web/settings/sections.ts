@@ -1,4 +1,5 @@
 import type { FunctionComponent } from 'preact';
+import { ConnectionsSection } from '../connect/connections-section.tsx';
 import { AccountSection } from './account-section.tsx';
 import { BuyerSection } from './buyer-section.tsx';
 import { TokensSection } from './tokens-section.tsx';
@@ -19,6 +20,7 @@ interface Section {
 export const SECTIONS: readonly Section[] = [
   { id: 'buyer', label: 'Buyer context', component: BuyerSection },
   { id: 'tokens', label: 'API tokens', component: TokensSection },
+  { id: 'connections', label: 'Store connections', component: ConnectionsSection },
   { id: 'usage', label: "Today's usage", component: UsageSection, forGuests: true },
   { id: 'workspace', label: 'Workspace', component: WorkspaceSection, hostedOnly: true },
   { id: 'account', label: 'Account', component: AccountSection, hostedOnly: true },

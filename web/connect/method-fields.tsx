@@ -1,0 +1,98 @@
+import type { VNode } from 'preact';
+import type { ConnectionInput } from '../../workers/contract/connections.ts';
+import { Snippet } from '../ui/copy.tsx';
+import { TextField } from '../ui/field.tsx';
+import { Fold } from '../ui/page.tsx';
+
+export const METHODS = [
+  { value: 'oauth', label: 'OAuth' },
+  { value: 'token', label: 'Token' },
+  { value: 'header', label: 'Header' },
+  { value: 'signature', label: 'Sign requests' },
+] as const;
+export type Method = (typeof METHODS)[number]['value'];
+
+type TextName = 'domain' | 'clientId' | 'clientSecret' | 'scopes' | 'token' | 'name' | 'value';
+export type Draft = Record<TextName, string> & { method: Method };
+
+export function draftFor(domain: string, method: Method): Draft {
+  return { domain, method, clientId: '', clientSecret: '', scopes: '', token: '', name: '', value: '' };
+}
+
+export function inputOf({ domain, method, ...draft }: Draft, challenge: string | undefined): ConnectionInput {
+  if (method === 'signature') return { kind: 'signature', domain };
+  if (method === 'token') return { kind: 'header', domain, token: draft.token };
+  if (method === 'header') return { kind: 'header', domain, headers: { [draft.name.trim()]: draft.value } };
+  const scopes = draft.scopes.split(/[\s,]+/).filter(Boolean);
+  return {
+    kind: 'oauth',
+    domain,
+    challenge,
+    client_id: draft.clientId.trim() || undefined,
+    client_secret: draft.clientSecret.trim() || undefined,
+    scopes: scopes.length > 0 ? scopes : undefined,
+  };
+}
+
+interface FieldsProps {
+  draft: Draft;
+  onChange: (changes: Partial<Draft>) => void;
+  /** The server would not register us, so the fields for a client of one's own start open. */
+  wantsClient: boolean;
+}
+
+const KEPT = "It is stored encrypted, masked in records, and sent only to this store's own origins.";
+
+export function MethodFields({ draft, onChange, wantsClient }: FieldsProps): VNode {
+  const bind = (
+    name: TextName,
+  ): { value: string; onValue: (value: string) => void; autocomplete: 'off'; mono: true } => ({
+    value: draft[name],
+    onValue: (value) => onChange({ [name]: value }),
+    autocomplete: 'off',
+    mono: true,
+  });
+  switch (draft.method) {
+    case 'token':
+      return <TextField label="Bearer token" type="password" required hint={KEPT} {...bind('token')} />;
+    case 'header':
+      return (
+        <>
+          <TextField label="Header name" required placeholder="X-Api-Key" {...bind('name')} />
+          <TextField label="Value" type="password" required hint={KEPT} {...bind('value')} />
+        </>
+      );
+    case 'signature':
+      return (
+        <p class="muted">
+          Requests to this store will be signed (RFC 9421) with the key in Cartwright's platform profile. A signed reply
+          that does not verify will count as a failure.
+        </p>
+      );
+    case 'oauth':
+      return (
+        <>
+          <p class="muted">
+            Cartwright finds the store's authorization server, registers with it, and sends you there to approve.
+          </p>
+          <div class="card">
+            <Fold summary="Use your own client or scopes" open={wantsClient || undefined}>
+              <div class="stack">
+                <div class="columns">
+                  <TextField label="Client id" {...bind('clientId')} />
+                  <TextField label="Client secret" type="password" {...bind('clientSecret')} />
+                </div>
+                <TextField
+                  label="Scopes"
+                  hint="Separated by spaces. By default, those that the store lists."
+                  {...bind('scopes')}
+                />
+                <p class="small muted">The client's redirect URI must be:</p>
+                <Snippet label="the redirect URI" text={`${location.origin}/connect/callback`} />
+              </div>
+            </Fold>
+          </div>
+        </>
+      );
+  }
+}
