@@ -8,6 +8,8 @@ interface Listing {
 
 export const COMMANDS = new Map<string, Listing>([
   ['discover', { summary: "Read and grade a store's manifest", load: () => import('./commands/discover.ts') }],
+  ['tools', { summary: "List a store's tools and grade their schemas", load: () => import('./commands/tools.ts') }],
+  ['call', { summary: 'Call one tool, over MCP or REST', load: () => import('./commands/call.ts') }],
   ['store', { summary: 'Run a test store on this machine', load: () => import('./commands/store.ts') }],
   ['profile', { summary: 'Print the platform profile, to publish it', load: () => import('./commands/profile.ts') }],
   ['serve', { summary: 'Run the playground and the API', load: () => import('./commands/serve.ts') }],
