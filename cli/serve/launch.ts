@@ -36,6 +36,7 @@ export async function launch({ dist, defaultDataDir }: LaunchOptions): Promise<R
   const localStores = await openLocalStoreAccess(process.env, port);
   const variables = {
     CARTWRIGHT_MODE: 'local',
+    CARTWRIGHT_STARTED_AT: new Date().toISOString(),
     CARTWRIGHT_ORIGIN: `http://localhost:${port}`,
     CARTWRIGHT_STORES_ORIGIN: `http://stores.localhost:${port}`,
     ...(!chrome && { CARTWRIGHT_BROWSER_MISSING: 'true' }),

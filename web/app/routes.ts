@@ -18,6 +18,13 @@ const SignInPage = lazy(async () => (await import('../account/sign-in-page.tsx')
 export const ROUTES: readonly PageRoute[] = [
   { path: '/', nav: 'Inspector', page: InspectorPage },
   {
+    path: '/monitors',
+    nav: 'Monitors',
+    page: lazy(async () => (await import('../monitors/monitors-page.tsx')).MonitorsPage),
+  },
+  { path: '/monitors/:id', page: lazy(async () => (await import('../monitors/monitor-page.tsx')).MonitorPage) },
+  { path: '/status/:token', page: lazy(async () => (await import('../monitors/status-page.tsx')).StatusPage) },
+  {
     path: '/sessions',
     nav: 'Sessions',
     page: lazy(async () => (await import('../sessions/sessions-page.tsx')).SessionsPage),

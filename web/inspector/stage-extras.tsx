@@ -4,6 +4,7 @@ import type { EventOf } from '../../workers/contract/timeline.ts';
 import { api } from '../lib/api.ts';
 import { useAction } from '../lib/async.ts';
 import { href } from '../lib/navigation.ts';
+import { MonitorButton } from '../monitors/monitor-button.tsx';
 import type { LiveSession } from '../session/live-session.ts';
 import { Button, LinkButton } from '../ui/button.tsx';
 import { Notice } from '../ui/notice.tsx';
@@ -19,9 +20,7 @@ export function StoreLinks({ domain }: { domain: string }): VNode {
       <LinkButton small variant="quiet" icon="play" href={href('/agent', store)}>
         Send an agent
       </LinkButton>
-      <LinkButton small variant="quiet" icon="pulse" href={href('/monitors', store)}>
-        Monitor this store
-      </LinkButton>
+      <MonitorButton domain={domain} />
     </div>
   );
 }

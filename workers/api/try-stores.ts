@@ -1,6 +1,6 @@
 import { createRoute } from '@hono/zod-openapi';
 import { tryStoresSchema } from '../contract/status.ts';
-import { settingsOf } from '../runtime/settings.ts';
+import { offeredStores } from '../monitors/try-stores.ts';
 import { createRouter, jsonReply } from './http/router.ts';
 
 export const tryStoreRoutes = createRouter();
@@ -11,7 +11,7 @@ tryStoreRoutes.openapi(
     method: 'get',
     path: '/try-stores',
     summary: 'List the stores that the operator offers to try',
-    responses: { 200: jsonReply(tryStoresSchema, 'The stores.') },
+    responses: { 200: jsonReply(tryStoresSchema, 'Those whose last check passed.') },
   }),
-  (c) => c.json({ stores: settingsOf(c.env).CARTWRIGHT_TRY_STORES.map((domain) => ({ domain })) }, 200),
+  async (c) => c.json({ stores: await offeredStores(c.env, c.var.db) }, 200),
 );

@@ -1,6 +1,8 @@
 import type { BrowserPool } from '../../durable-objects/browser-pool.ts';
+import type { Checker } from '../../durable-objects/checker.ts';
 import type { Session } from '../../durable-objects/session/session.ts';
 import type { Usage } from '../../durable-objects/usage.ts';
+import type { MonitorJob } from '../monitors/jobs.ts';
 import type { SettingsText } from './settings.ts';
 
 /** What wrangler.toml, the settings and the local launcher give the Worker. */
@@ -9,6 +11,8 @@ export interface Bindings extends SettingsText {
   ASSETS: Fetcher;
   BROWSER: Fetcher;
   BROWSER_POOL: DurableObjectNamespace<BrowserPool>;
+  CHECKERS: DurableObjectNamespace<Checker>;
+  MONITOR_JOBS: Queue<MonitorJob>;
   SESSIONS: DurableObjectNamespace<Session>;
   TEST_STORES: DurableObjectNamespace;
   USAGE: DurableObjectNamespace<Usage>;

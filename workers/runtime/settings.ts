@@ -15,6 +15,8 @@ const settingsSchema = z.object({
   CARTWRIGHT_PROFILE_URL: webAddress.optional(),
   /** Set by the launcher: our profile as a store on this machine, or in a container on it, can fetch it. */
   CARTWRIGHT_LOCAL_PROFILE_URL: webAddress.optional(),
+  /** Set by the launcher, whose queue starts empty. */
+  CARTWRIGHT_STARTED_AT: z.iso.datetime().optional(),
   CARTWRIGHT_TRY_STORES: commaList.default([]),
   CARTWRIGHT_GITHUB_CLIENT_ID: z.string().optional(),
   CARTWRIGHT_GITHUB_CLIENT_SECRET: z.string().optional(),

@@ -1,0 +1,68 @@
+import type { Browser } from 'playwright-core';
+import { afterAll, beforeAll, expect, it } from 'vitest';
+import { type App, startApp } from '../support/app.ts';
+import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
+import { type ChangeableStore, startChangeableStore } from '../support/changeable-store.ts';
+import { startServer, type TestServer } from '../support/server.ts';
+
+let app: App;
+let browser: Browser;
+let store: ChangeableStore;
+let receiver: TestServer;
+
+beforeAll(async () => {
+  [app, browser, store, receiver] = await Promise.all([
+    startApp(),
+    launchBrowser(),
+    startChangeableStore(),
+    startServer(() => ({})),
+  ]);
+});
+afterAll(() => Promise.all([app.stop(), browser.close(), store.close(), receiver.close()]));
+
+it('makes a monitor, and shows its history, alerts, badge and status page', async () => {
+  const page = await openPage(browser, `${app.url}/monitors`);
+  await page.getByLabel('Store', { exact: true }).fill(store.host);
+  await page.getByLabel('Webhook for alerts').fill('nowhere');
+  await page.getByRole('button', { name: 'Start monitoring' }).click();
+  await page.getByText('Give the whole address').waitFor();
+  expect(await screenFaults(page, 'monitors-new')).toEqual([]);
+  await page.getByLabel('Webhook for alerts').fill(receiver.origin);
+  await page.keyboard.press('Enter');
+
+  const history = page.getByRole('region', { name: 'History' });
+  await history.getByText('First check').waitFor();
+  await page.getByText(/^whsec_/).waitFor();
+  store.tools.pop();
+  await page.getByRole('button', { name: 'Check now' }).click();
+  await history.getByText('The tool get_cart was removed.').waitFor();
+  store.down = true;
+  await page.getByRole('button', { name: 'Check now' }).click();
+  await history.getByRole('img', { name: 'Down' }).waitFor();
+  await page.getByRole('button', { name: 'Send a test' }).click();
+  await page.getByText('The test was delivered').waitFor();
+  expect(receiver.requests.map(({ json }) => json.type)).toEqual(['breaking_change', 'down', 'test']);
+  await page.waitForFunction('document.querySelector(\'img[alt="Status badge"]\').naturalWidth > 0');
+  expect(await screenFaults(page, 'monitor')).toEqual([]);
+
+  const statusPath = await page.getByRole('link', { name: 'Open the status page' }).getAttribute('href');
+  const status = await openPage(browser, app.url + statusPath);
+  await status.getByText('Down', { exact: true }).waitFor();
+  expect(await screenFaults(status, 'monitor-status')).toEqual([]);
+  await page.getByRole('button', { name: 'Switch off' }).click();
+  await page.getByRole('dialog').getByRole('button', { name: 'Switch off' }).click();
+  await page.getByText('Nothing about this monitor is public').waitFor();
+  await status.reload();
+  await status.getByText('There is no status page here').waitFor();
+  expect([...page.errors, ...status.errors]).toEqual([]);
+});
+
+it('monitors a store in one click from the Inspector', async () => {
+  const page = await openPage(browser, `${app.url}/?store=flower-shop.local`);
+  await page.getByRole('button', { name: 'Monitor this store' }).click();
+  await page.getByText('First check').waitFor();
+  await page.getByRole('link', { name: 'Monitors' }).click();
+  await page.getByRole('listitem').filter({ hasText: 'flower-shop.local' }).getByText('100%').waitFor();
+  expect(await screenFaults(page, 'monitors')).toEqual([]);
+  expect(page.errors).toEqual([]);
+});

@@ -1,0 +1,149 @@
+import { createExecutionContext, createMessageBatch, getQueueResult } from 'cloudflare:test';
+import { env } from 'cloudflare:workers';
+import { beforeEach, expect, it, vi } from 'vitest';
+import { openDatabase } from '../../workers/db/database.ts';
+import { listAlerts } from '../../workers/db/monitor-alerts.ts';
+import { findManifest, listDays, listMonitorResults, pruneHistory } from '../../workers/db/monitor-history.ts';
+import * as queries from '../../workers/db/monitors.ts';
+import { checkMonitor } from '../../workers/monitors/check.ts';
+import { consumeJobs } from '../../workers/monitors/consume.ts';
+import { deliverAlerts } from '../../workers/monitors/deliver.ts';
+import type { MonitorJob } from '../../workers/monitors/jobs.ts';
+import { changeMonitor, createMonitor } from '../../workers/monitors/manage.ts';
+import { tickMonitors } from '../../workers/monitors/tick.ts';
+
+const MINUTE_MS = 60_000;
+const DAY_MS = 1440 * MINUTE_MS;
+const db = openDatabase(env.DB);
+const page = { limit: 50 };
+
+beforeEach(() => env.DB.exec('delete from monitors').then(() => {}));
+
+const create = (more = {}, bindings = env) =>
+  createMonitor(bindings, openDatabase(bindings.DB), 'owner', {
+    domain: 'flower-shop.local',
+    interval_minutes: 60,
+    ...more,
+  });
+const countResults = async (id: string) => (await listMonitorResults(db, id, page)).results.length;
+
+/** Ticks with a queue that only keeps what it is sent, so that the test decides what is delivered. */
+async function tick(minutesOn = 0, bindings = env) {
+  const jobs: MonitorJob[] = [];
+  const MONITOR_JOBS = { sendBatch: (batch: { body: MonitorJob }[]) => jobs.push(...batch.map(({ body }) => body)) };
+  await tickMonitors({ ...bindings, MONITOR_JOBS }, Date.now() + minutesOn * MINUTE_MS);
+  return jobs;
+}
+
+async function consume(queue: string, jobs: MonitorJob[]) {
+  const batch = createMessageBatch(
+    queue,
+    jobs.map((body, n) => ({ id: `${n}`, timestamp: new Date(), attempts: 1, body })),
+  );
+  await consumeJobs(env, batch);
+  return getQueueResult(batch, createExecutionContext());
+}
+
+it('makes one result of a message delivered three times', async () => {
+  const { id } = await create();
+  const [job] = await tick();
+  expect((await consume('cartwright-monitors', [job, job])).explicitAcks).toHaveLength(2);
+  await vi.waitFor(async () => expect(await countResults(id)).toBe(1), 30_000);
+  expect(await checkMonitor(env, id, job)).toBeUndefined();
+  expect(await countResults(id)).toBe(1);
+});
+
+it('makes one result when two isolates run the same check', async () => {
+  const { id } = await create();
+  const [job] = await tick();
+  const outcomes = await Promise.all([checkMonitor(env, id, job), checkMonitor(env, id, job)]);
+  expect(outcomes.filter(Boolean)).toHaveLength(1);
+  expect(await listDays(db, id)).toMatchObject([{ checks: 1 }]);
+});
+
+it('claims a check again when its message is lost, or ends as a dead letter', async () => {
+  await create();
+  const [job] = await tick();
+  expect(await tick(1)).toEqual([]);
+  expect(await tick(11)).toMatchObject([{ id: job.id, seq: 1 }]);
+  await consume('cartwright-monitors-dead', [job]);
+  expect(await tick()).toMatchObject([{ id: job.id, seq: 1 }]);
+});
+
+it('makes up for missed ticks with one check, and leaves a paused monitor alone', async () => {
+  const { id } = await create();
+  await create({ paused: true });
+  const jobs = await tick(600);
+  expect(jobs).toHaveLength(1);
+  await checkMonitor(env, id, jobs[0]);
+  expect(await tick(658)).toEqual([]);
+  expect(await tick(660)).toMatchObject([{ seq: 2 }]);
+});
+
+it('keeps only the days, and the current manifest, of results past 30 days', async () => {
+  const { id } = await create();
+  const first = await checkMonitor(env, id);
+  await changeMonitor(env, db, await queries.findMonitor(db, 'owner', id), { domain: 'hotel.local' });
+  const second = await checkMonitor(env, id);
+  await pruneHistory(db, Date.now() + 29 * DAY_MS);
+  expect(await countResults(id)).toBe(2);
+  await pruneHistory(db, Date.now() + 31 * DAY_MS);
+  expect(await countResults(id)).toBe(0);
+  expect((await listAlerts(db, id, page)).alerts).toEqual([]);
+  expect(await findManifest(db, id, first.result.manifest_hash)).toBeUndefined();
+  expect(await findManifest(db, id, second.result.manifest_hash)).toBeDefined();
+  expect(await queries.findMonitor(db, 'owner', id)).toMatchObject({ uptime: 1 });
+});
+
+it('refuses a private webhook when hosted, and never sends to one saved before', async () => {
+  const hosted = { ...env, CARTWRIGHT_MODE: 'hosted' };
+  const settings = {
+    domain: 'manifest-not-found.flower-shop.local',
+    webhook_url: 'https://receiver.invalid.test/hook',
+  };
+  await expect(create(settings, hosted)).rejects.toMatchObject({ data: { errors: [{ field: 'webhook_url' }] } });
+  const { id } = await create(settings);
+  await checkMonitor(hosted, id);
+  await deliverAlerts(hosted, id, Date.now());
+  expect((await listAlerts(db, id, page)).alerts).toMatchObject([
+    { delivery: 'failed', attempts: [{ error: expect.stringContaining('public') }] },
+  ]);
+  expect(JSON.stringify(await queries.loadMonitor(db, id))).not.toMatch(/receiver|whsec_/);
+});
+
+it('scans no table in any query', async () => {
+  const statements = new Set<string>();
+  const DB = {
+    prepare: (text: string) => statements.add(text) && env.DB.prepare(text),
+    batch: (all: never) => env.DB.batch(all),
+  };
+  const started = { CARTWRIGHT_STARTED_AT: new Date().toISOString(), CARTWRIGHT_TRY_STORES: 'hotel.local' };
+  const watched = { ...env, ...started, DB, CARTWRIGHT_MODE: 'hosted' };
+  const spy = openDatabase(DB);
+  const { id } = await create({}, watched);
+  await tick(0, watched);
+  await checkMonitor(watched, id);
+  await changeMonitor(watched, spy, await queries.findMonitor(spy, 'owner', id), { domain: 'hotel.local' });
+  await checkMonitor(watched, id);
+  await deliverAlerts(watched, id, 0);
+  await Promise.all([
+    queries.listMonitors(spy, 'owner', { ...page, cursor: 'mon_z' }),
+    queries.findPublicMonitor(spy, 'token'),
+    queries.releaseClaim(spy, id, 0, ''),
+    listMonitorResults(spy, id, { ...page, cursor: 9 }),
+    listMonitorResults(spy, id, { ...page, only: 'notable' }),
+    listDays(spy, id),
+    listAlerts(spy, id, page),
+    findManifest(spy, id, 'hash'),
+  ]);
+  await queries.deleteMonitor(spy, 'owner', id);
+
+  expect(statements.size).toBeGreaterThan(25);
+  for (const text of statements) {
+    const blanks = Array(text.split('?').length - 1).fill(1);
+    const { results } = await env.DB.prepare(`explain query plan ${text}`)
+      .bind(...blanks)
+      .all();
+    expect(results.map(({ detail }) => detail).join('\n'), text).not.toMatch(/^SCAN (?!CONSTANT)|TEMP B-TREE/m);
+  }
+});

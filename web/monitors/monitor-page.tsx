@@ -1,0 +1,121 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { useRoute } from 'preact-iso/router';
+import type { Monitor, MonitorDay, MonitorPatch, MonitorResultList } from '../../workers/contract/monitors.ts';
+import { api } from '../lib/api.ts';
+import { useAction, useLoad } from '../lib/async.ts';
+import { href, navigate } from '../lib/navigation.ts';
+import { Button, LinkButton } from '../ui/button.tsx';
+import { confirm, Dialog } from '../ui/dialog.tsx';
+import { ErrorNotice, FailureCard } from '../ui/notice.tsx';
+import { Card, Page } from '../ui/page.tsx';
+import { Loaded } from '../ui/states.tsx';
+import { Ago } from '../ui/time.tsx';
+import { AlertsCard } from './alerts-card.tsx';
+import { History } from './history.tsx';
+import { LatencyChart } from './latency-chart.tsx';
+import { MonitorForm } from './monitor-form.tsx';
+import { PublicCard } from './public-card.tsx';
+import { useRefresh } from './refresh.ts';
+import { Days, Figures } from './standing.tsx';
+import { describeSchedule } from './words.ts';
+import './monitor-page.css';
+
+interface Overview {
+  monitor: Monitor;
+  days: MonitorDay[];
+  results: MonitorResultList['results'];
+}
+
+async function loadOverview(id: string, signal: AbortSignal): Promise<Overview> {
+  const path = `/monitors/${encodeURIComponent(id)}`;
+  // The monitor comes first, so that the rest is at least as new as it is.
+  const monitor = await api.get<Monitor>(path, signal);
+  const [{ days }, { results }] = await Promise.all([
+    api.get<Pick<Overview, 'days'>>(`${path}/days`, signal),
+    api.get<MonitorResultList>(`${path}/results?limit=100`, signal),
+  ]);
+  return { monitor, days, results };
+}
+
+async function deleteMonitor({ id, domain }: Monitor): Promise<void> {
+  const body = `The history of ${domain}, its badge and its status page go with it.`;
+  if (!(await confirm({ title: 'Delete this monitor?', body, action: 'Delete monitor', danger: true }))) return;
+  await api.delete(`/monitors/${id}`);
+  navigate('/monitors');
+}
+
+function Lead({ monitor }: { monitor: Monitor }): VNode {
+  const next = monitor.next_check_at;
+  return (
+    <>
+      {describeSchedule(monitor)}.{' '}
+      {next && (
+        <>Next check {Date.parse(next) - Date.now() > 60_000 ? <Ago time={next} /> : 'within a minute or two'}.</>
+      )}
+    </>
+  );
+}
+
+function MonitorView({ monitor, days, results, reload }: Overview & { reload: () => void }): VNode {
+  const [editing, setEditing] = useState(false);
+  const path = `/monitors/${monitor.id}`;
+  const patch = (changes: MonitorPatch): Promise<void> => api.patch(path, changes).then(reload);
+  const check = useAction(() => api.post(`${path}/run`).then(reload));
+  const pause = useAction(() => patch({ paused: !monitor.paused }));
+  const remove = useAction(() => deleteMonitor(monitor));
+  const { domain, depth, interval_minutes, webhook_url } = monitor;
+  const actions = (
+    <>
+      <Button variant="quiet" icon="trash" label="Delete" onClick={remove.run} />
+      <Button busy={pause.busy} onClick={pause.run}>
+        {monitor.paused ? 'Resume' : 'Pause'}
+      </Button>
+      <Button onClick={() => setEditing(true)}>Edit</Button>
+      <LinkButton href={href('/', { store: domain })}>Inspect</LinkButton>
+      <Button variant="primary" icon="refresh" busy={check.busy} onClick={check.run}>
+        Check now
+      </Button>
+    </>
+  );
+
+  return (
+    <Page title={domain} lead={<Lead monitor={monitor} />} actions={actions}>
+      <ErrorNotice error={check.error ?? pause.error ?? remove.error} />
+      <Figures monitor={monitor} />
+      {monitor.failure && <FailureCard failure={monitor.failure} />}
+      {results.length > 0 && (
+        <Card title="Latency and uptime">
+          <LatencyChart beats={results.toReversed()} />
+          <Days days={days} />
+        </Card>
+      )}
+      <div class="monitor-page-pair">
+        <AlertsCard monitor={monitor} onAddWebhook={() => setEditing(true)} />
+        <PublicCard monitor={monitor} onPatch={patch} />
+      </div>
+      <History monitor={monitor} />
+      {editing && (
+        <Dialog title="Edit monitor" wide onClose={() => setEditing(false)}>
+          <MonitorForm
+            initial={{ domain, depth, interval_minutes, webhook_url }}
+            action="Save"
+            onSave={(settings) => patch(settings).then(() => setEditing(false))}
+          />
+        </Dialog>
+      )}
+    </Page>
+  );
+}
+
+export function MonitorPage(): VNode {
+  const id = useRoute().params.id ?? '';
+  const load = useLoad((signal) => loadOverview(id, signal), [id]);
+  useRefresh(load, load.data?.monitor.state === 'pending' && !load.data.monitor.paused);
+  if (load.data) return <MonitorView key={id} {...load.data} reload={load.reload} />;
+  return (
+    <Page title="Monitor">
+      <Loaded load={load}>{() => null}</Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,14 @@
+import { useEffect } from 'preact/hooks';
+import type { Load } from '../lib/async.ts';
+
+const AWAITING_MS = 2000;
+const IDLE_MS = 30_000;
+
+/** Reloads while the tab is in view: quickly when something is about to happen, and else now and then. */
+export function useRefresh(load: Load<unknown>, awaiting: boolean): void {
+  useEffect(() => {
+    if (load.loading) return;
+    const timer = setInterval(() => document.hidden || load.reload(), awaiting ? AWAITING_MS : IDLE_MS);
+    return () => clearInterval(timer);
+  }, [awaiting, load.loading]);
+}

@@ -1,0 +1,150 @@
+import { and, asc, desc, eq, gt, lt, sql } from 'drizzle-orm';
+import type { BatchItem } from 'drizzle-orm/batch';
+import type { SQLiteColumn, SQLiteTable } from 'drizzle-orm/sqlite-core';
+import type { MonitorDay, MonitorResult, MonitorResultList, ResultsQuery } from '../contract/monitors.ts';
+import { limits } from '../core/limits.ts';
+import type { Database } from './database.ts';
+import type { AlertRow } from './monitor-alerts.ts';
+import type { MonitorRow } from './monitors.ts';
+import { toPage } from './paging.ts';
+import {
+  monitorAlerts,
+  monitorBaselines,
+  monitorDays,
+  monitorManifests,
+  monitorResults,
+  monitors,
+} from './schema/monitors.ts';
+
+export type ResultRow = typeof monitorResults.$inferSelect;
+
+const DAY_MS = 86_400_000;
+const DAYS_KEPT = 400;
+const DAYS_SHOWN = 90;
+const PRUNED_AT_ONCE = 1000;
+
+export interface CheckRecord {
+  result: ResultRow;
+  monitor: Partial<MonitorRow>;
+  alerts: AlertRow[];
+  /** Each is given only when it differs from the one stored. */
+  snapshot?: string;
+  manifest?: { hash: string; body: string; replaces: string | null };
+}
+
+function manifestWrites(
+  db: Database,
+  { monitorId, checkedAt }: ResultRow,
+  manifest: CheckRecord['manifest'],
+): BatchItem<'sqlite'>[] {
+  if (!manifest) return [];
+  const replaced = and(eq(monitorManifests.monitorId, monitorId), eq(monitorManifests.hash, manifest.replaces ?? ''));
+  return [
+    db.update(monitorManifests).set({ replacedAt: checkedAt }).where(replaced),
+    db
+      .insert(monitorManifests)
+      .values({ monitorId, hash: manifest.hash, body: manifest.body })
+      .onConflictDoUpdate({ target: [monitorManifests.monitorId, monitorManifests.hash], set: { replacedAt: null } }),
+  ];
+}
+
+function addToDay(db: Database, { monitorId, checkedAt, ok, latencyMs }: ResultRow): BatchItem<'sqlite'> {
+  return db
+    .insert(monitorDays)
+    .values({
+      monitorId,
+      day: checkedAt.slice(0, 10),
+      checks: 1,
+      passed: Number(ok),
+      totalLatencyMs: ok ? latencyMs : 0,
+    })
+    .onConflictDoUpdate({
+      target: [monitorDays.monitorId, monitorDays.day],
+      set: {
+        checks: sql`checks + 1`,
+        passed: sql`passed + excluded.passed`,
+        totalLatencyMs: sql`total_latency_ms + excluded.total_latency_ms`,
+      },
+    });
+}
+
+/** Writes everything that a check found, or nothing: it throws if that check is already recorded. */
+export async function recordCheck(
+  db: Database,
+  { result, monitor, alerts, snapshot, manifest }: CheckRecord,
+): Promise<void> {
+  const { monitorId } = result;
+  const baseline = (text: string): BatchItem<'sqlite'> =>
+    db
+      .insert(monitorBaselines)
+      .values({ monitorId, snapshot: text })
+      .onConflictDoUpdate({ target: monitorBaselines.monitorId, set: { snapshot: sql`excluded.snapshot` } });
+  await db.batch([
+    db.insert(monitorResults).values(result),
+    db.update(monitors).set(monitor).where(eq(monitors.id, monitorId)),
+    addToDay(db, result),
+    ...(snapshot ? [baseline(snapshot)] : []),
+    ...manifestWrites(db, result, manifest),
+    ...alerts.map((alert) => db.insert(monitorAlerts).values(alert)),
+  ]);
+}
+
+export function describeResult(row: ResultRow): MonitorResult {
+  const { ok, grade, failure, changes, tries } = row;
+  const measured = { latency_ms: row.latencyMs, checked_at: row.checkedAt, manifest_hash: row.manifestHash };
+  return { id: String(row.seq), ok, grade, ...(failure && { failure }), changes, tries, ...measured };
+}
+
+export async function listMonitorResults(
+  db: Database,
+  monitorId: string,
+  query: ResultsQuery,
+): Promise<MonitorResultList> {
+  const before = query.cursor === undefined ? undefined : lt(monitorResults.seq, query.cursor);
+  const rows = await db
+    .select()
+    .from(monitorResults)
+    .where(and(eq(monitorResults.monitorId, monitorId), query.only && eq(monitorResults.notable, true), before))
+    .orderBy(desc(monitorResults.seq))
+    .limit(query.limit + 1);
+  const { items, next } = toPage(rows.map(describeResult), { limit: query.limit });
+  return { results: items, next };
+}
+
+function daysAgo(days: number, now = Date.now()): string {
+  return new Date(now - days * DAY_MS).toISOString();
+}
+
+export async function listDays(db: Database, monitorId: string): Promise<MonitorDay[]> {
+  const rows = await db
+    .select()
+    .from(monitorDays)
+    .where(and(eq(monitorDays.monitorId, monitorId), gt(monitorDays.day, daysAgo(DAYS_SHOWN).slice(0, 10))))
+    .orderBy(asc(monitorDays.day));
+  return rows.map(({ day, checks, passed, totalLatencyMs }) => ({
+    day,
+    checks,
+    passed,
+    mean_latency_ms: passed > 0 ? Math.round(totalLatencyMs / passed) : null,
+  }));
+}
+
+export async function findManifest(db: Database, monitorId: string, hash: string): Promise<string | undefined> {
+  const where = and(eq(monitorManifests.monitorId, monitorId), eq(monitorManifests.hash, hash));
+  return (await db.select({ body: monitorManifests.body }).from(monitorManifests).where(where).get())?.body;
+}
+
+/** Deletes some of what is past its time. True when there may be more. */
+export async function pruneHistory(db: Database, now: number): Promise<boolean> {
+  const prune = (table: SQLiteTable, age: SQLiteColumn, days: number): Promise<D1Result> & BatchItem<'sqlite'> =>
+    db
+      .delete(table)
+      .where(sql`rowid in (select rowid from ${table} where ${age} < ${daysAgo(days, now)} limit ${PRUNED_AT_ONCE})`);
+  const outcomes = await db.batch([
+    prune(monitorResults, monitorResults.checkedAt, limits.retentionDays),
+    prune(monitorManifests, monitorManifests.replacedAt, limits.retentionDays),
+    prune(monitorAlerts, monitorAlerts.createdAt, limits.retentionDays),
+    prune(monitorDays, monitorDays.day, DAYS_KEPT),
+  ]);
+  return outcomes.some(({ meta }: D1Result) => meta.changes >= PRUNED_AT_ONCE);
+}

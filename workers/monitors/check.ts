@@ -1,0 +1,123 @@
+import type { MonitorResult } from '../contract/monitors.ts';
+import { limits } from '../core/limits.ts';
+import { byteLength } from '../core/text.ts';
+import { openDatabase } from '../db/database.ts';
+import { type CheckRecord, describeResult, type ResultRow, recordCheck } from '../db/monitor-history.ts';
+import { loadMonitor, loadWithBaseline, type MonitorRow } from '../db/monitors.ts';
+import type { Bindings } from '../runtime/bindings.ts';
+import { workspaceCaller } from '../runtime/caller.ts';
+import { sha256 } from '../runtime/ids.ts';
+import { createVisitor } from '../runtime/visitor.ts';
+import { alertsFor, type Transition } from './alerts.ts';
+import { changesBetween } from './changes.ts';
+import { draftAlert } from './deliver.ts';
+import { isoTime } from './jobs.ts';
+import { probe, type Sighting } from './probe.ts';
+import { canonicalJson, type Snapshot } from './snapshot.ts';
+
+const MINUTE_MS = 60_000;
+const SECOND_TRY_AFTER_MS = 1000;
+const RECENT_CHECKS = 30;
+
+export interface Checked {
+  result: MonitorResult;
+  alertsWaiting: boolean;
+}
+
+/** A store is called down only when a second try agrees. */
+async function look(env: Bindings, monitor: MonitorRow): Promise<Sighting & { tries: number }> {
+  const once = (): Promise<Sighting> =>
+    probe(monitor.domain, monitor.depth, createVisitor(env, workspaceCaller(monitor.workspaceId), monitor.id));
+  const first = await once();
+  if (!first.failure || monitor.state === 'down') return { ...first, tries: 1 };
+  await scheduler.wait(SECOND_TRY_AFTER_MS);
+  return { ...(await once()), tries: 2 };
+}
+
+/** Counted from the tick's own minute, or a tick that comes a moment early would find nothing due. */
+function nextDue(monitor: MonitorRow, from: number): string {
+  return isoTime((Math.floor(from / MINUTE_MS) + monitor.intervalMinutes) * MINUTE_MS);
+}
+
+function monitorAfter(monitor: MonitorRow, result: ResultRow, startedAt: number): Partial<MonitorRow> {
+  const { ok, grade, failure, seq } = result;
+  const beat = { ok, grade, latency_ms: result.latencyMs, checked_at: result.checkedAt };
+  return {
+    state: ok ? 'up' : 'down',
+    failure,
+    checkCount: seq,
+    recent: [...monitor.recent, beat].slice(-RECENT_CHECKS),
+    manifestHash: result.manifestHash ?? monitor.manifestHash,
+    claimedAt: null,
+    dueAt: nextDue(monitor, startedAt),
+  };
+}
+
+/** What a failed check did not reach is carried over, so that a change made during an outage shows at its end. */
+function nextBaseline(before: Snapshot, seen: Sighting, { depth }: MonitorRow): Snapshot {
+  if (seen.failure) return { ...before, ...seen.snapshot };
+  return { ...seen.snapshot, standing: { depth, grade: seen.grade } };
+}
+
+async function examine(
+  env: Bindings,
+  monitor: MonitorRow,
+  baseline: string | null,
+  startedAt: number,
+): Promise<CheckRecord> {
+  const seen = await look(env, monitor);
+  const before: Snapshot = JSON.parse(baseline ?? '{}');
+  const changes = changesBetween(before, seen.snapshot);
+  const ok = !seen.failure;
+  const body = seen.manifest && byteLength(seen.manifest) <= limits.resultBytes ? seen.manifest : undefined;
+  const hash = body ? await sha256(body) : null;
+  const result: ResultRow = {
+    monitorId: monitor.id,
+    seq: monitor.checkCount + 1,
+    ok,
+    grade: ok ? seen.grade : null,
+    latencyMs: Math.round(seen.latencyMs),
+    tries: seen.tries,
+    failure: seen.failure ?? null,
+    changes,
+    notable: !ok || changes.length > 0,
+    manifestHash: hash,
+    checkedAt: isoTime(Date.now()),
+  };
+  const previousGrade = before.standing?.depth === monitor.depth ? before.standing.grade : null;
+  const transition: Transition = { was: monitor.state, previousGrade, result: describeResult(result) };
+  const snapshot = canonicalJson(nextBaseline(before, seen, monitor));
+  return {
+    result,
+    monitor: monitorAfter(monitor, result, startedAt),
+    alerts: alertsFor(transition).map((type) => draftAlert(env, monitor, type, transition)),
+    ...(snapshot !== baseline && { snapshot }),
+    ...(body && hash && hash !== monitor.manifestHash && { manifest: { hash, body, replaces: monitor.manifestHash } }),
+  };
+}
+
+/**
+ * Checks a store and records what was found, with its alerts, all at once. A scheduled check names the result that it
+ * is to make, and does nothing if that exists. Undefined then, and when the monitor has been deleted.
+ */
+export async function checkMonitor(
+  env: Bindings,
+  id: string,
+  scheduled?: { seq: number; tick: number },
+): Promise<Checked | undefined> {
+  const db = openDatabase(env.DB);
+  const found = await loadWithBaseline(db, id);
+  if (!found || (scheduled && (found.monitor.checkCount >= scheduled.seq || found.monitor.paused))) return undefined;
+  const record = await examine(env, found.monitor, found.snapshot, Math.max(Date.now(), scheduled?.tick ?? 0));
+  try {
+    await recordCheck(db, record);
+  } catch (error) {
+    const now = await loadMonitor(db, id);
+    if (!now || (scheduled && now.checkCount >= scheduled.seq)) return undefined;
+    throw error;
+  }
+  return {
+    result: describeResult(record.result),
+    alertsWaiting: record.alerts.some((alert) => alert.delivery === 'pending'),
+  };
+}

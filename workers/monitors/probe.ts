@@ -1,0 +1,41 @@
+import type { Failure, Grade } from '../contract/common.ts';
+import type { Depth } from '../contract/monitors.ts';
+import { capGrade } from '../core/grade.ts';
+import { discover } from '../core/inspect/discover.ts';
+import { listTools } from '../core/inspect/tools.ts';
+import type { Visitor } from '../core/inspect/visit.ts';
+import { canonicalJson, manifestSnapshot, type Snapshot, toolsSnapshot } from './snapshot.ts';
+
+/** One look at a store. It is down when there is a `failure`. */
+export interface Sighting {
+  failure?: Failure;
+  grade: Grade;
+  latencyMs: number;
+  snapshot: Snapshot;
+  /** As canonical JSON. */
+  manifest?: string;
+}
+
+async function lookAtManifest(domain: string, visitor: Visitor): Promise<Sighting> {
+  const started = Date.now();
+  const reply = await discover({ domain }, visitor);
+  const latencyMs = Date.now() - started;
+  if (!reply.ok) return { failure: reply.failure, grade: 'F', latencyMs, snapshot: {} };
+  const manifest = canonicalJson(reply.manifest);
+  return { grade: reply.health?.grade ?? 'F', latencyMs, snapshot: manifestSnapshot(reply), manifest };
+}
+
+async function addTools(domain: string, visitor: Visitor, seen: Sighting): Promise<Sighting> {
+  const started = Date.now();
+  const reply = await listTools({ domain }, visitor);
+  const latencyMs = seen.latencyMs + Date.now() - started;
+  if (!reply.ok) return { ...seen, latencyMs, failure: reply.failure };
+  const grade = capGrade(seen.grade, reply.quality?.grade ?? 'A');
+  return { ...seen, latencyMs, grade, snapshot: { ...seen.snapshot, ...toolsSnapshot(reply.tools) } };
+}
+
+export async function probe(domain: string, depth: Depth, visitor: Visitor): Promise<Sighting> {
+  const manifest = await lookAtManifest(domain, visitor);
+  if (manifest.failure || depth === 'health') return manifest;
+  return addTools(domain, visitor, manifest);
+}
