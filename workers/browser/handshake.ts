@@ -36,6 +36,13 @@ export async function shakeHands(
     record: (message) => void messages.push(message),
     now: Date.now,
   });
+  let loadError: string | undefined;
+  // A frame that fails to load still fires its load event, for the browser's error page.
+  page.on('requestfailed', (request) => {
+    const error = request.failure()?.errorText;
+    const ofFrame = request.isNavigationRequest() && request.frame()?.parentFrame() === page.mainFrame();
+    if (ofFrame && error !== 'net::ERR_ABORTED') loadError = error;
+  });
   await page.goto(hostUrl);
   await page.evaluate(carrier);
   await frame('open', frameUrl(offer), FRAME_SANDBOX);
@@ -43,6 +50,7 @@ export async function shakeHands(
   let deadline = Date.now() + timeoutMs;
   let loaded = false;
   while (Date.now() < deadline && !host.state.checkout && !host.state.failure && messages.length < MAX_MESSAGES) {
+    if (loadError) break;
     await pause(POLL_MS);
     const events = parseJson(String(await frame('take')));
     for (const event of objectsIn(events.ok && events.value)) {
@@ -56,12 +64,13 @@ export async function shakeHands(
     if (host.state.phase === 'connected') deadline = Math.min(deadline, Date.now() + START_MS);
   }
   const { ready, upgraded, delegate } = host.state;
-  return { failure: failureOf(host, loaded), handshake: { ready, upgraded, delegate }, messages };
+  return { failure: failureOf(host, loaded, loadError), handshake: { ready, upgraded, delegate }, messages };
 }
 
-function failureOf(host: EmbeddedHost, loaded: boolean): Failure | undefined {
+function failureOf(host: EmbeddedHost, loaded: boolean, loadError: string | undefined): Failure | undefined {
   const { phase, ready, failure } = host.state;
   if (phase === 'ended') return failure;
   if (phase !== 'waiting') return undefined;
-  return loaded || ready ? host.handshakeFailure() : ecpFailure('no_handshake', { case: 'not_loaded' });
+  if (ready || (loaded && !loadError)) return host.handshakeFailure();
+  return ecpFailure('no_handshake', { case: 'not_loaded', detail: loadError && `The browser said ${loadError}.` });
 }

@@ -55,7 +55,17 @@ export async function watchTraffic(tab: Tab, target: PageTarget, env: Resolver, 
   };
   // The tab is alone in its browser, and the browser's own session also sees workers, frames and pop-ups.
   const session = await promptly(tab.browser.target().createCDPSession().then(intercept));
+  if (blankPage && (target.reach.local || target.testStore)) await allowLocalFrames(session, tab, blankPage);
   return { blocked, stop: () => promptly(session.detach(), 5000).catch(ignore) };
+}
+
+/** Chrome counts a page that we made up as public, though the page that it stands for is on this machine. */
+async function allowLocalFrames(session: CDPSession, { context }: Tab, pageUrl: string): Promise<void> {
+  const grant = { origin: new URL(pageUrl).origin, browserContextId: context.id, setting: 'granted' as const };
+  // Each version of Chrome knows some of these names.
+  const names = ['local-network-access', 'local-network', 'loopback-network'];
+  const granting = names.map((name) => session.send('Browser.setPermission', { ...grant, permission: { name } }));
+  await promptly(Promise.allSettled(granting));
 }
 
 function merge(request: Paused['request'], { headers }: PageTarget): { name: string; value: string }[] | undefined {
