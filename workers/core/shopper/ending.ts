@@ -1,0 +1,93 @@
+import { clip } from '../text.ts';
+import { describeMessages, isErrorOutcome, readErrorBody } from '../ucp/messages.ts';
+import { formatMoney, readMoney } from '../ucp/money.ts';
+import { type Resource, readResource } from '../ucp/resource.ts';
+import { testPayment } from './buyer.ts';
+import type { Ending, Errand, Journey, Market, Reply, Stage } from './journey.ts';
+
+const MAX_POLLS = 3;
+
+/** The cart, checkout or booking in a reply, unless the store turned the request down. */
+export function acceptedIn({ ok, payload }: Reply): Resource | undefined {
+  const resource = readResource(payload);
+  return ok && resource.id !== null && !isErrorOutcome(payload) ? resource : undefined;
+}
+
+function quote(words: string): string {
+  return words ? ` The store said: ${clip(words, 400)}` : '';
+}
+
+export function stuck(stage: Stage, what: string, { payload }: Reply): Ending {
+  const errors = readErrorBody(payload).filter(({ type }) => type === 'error');
+  return { ending: 'stuck', stage, say: `${what}${quote(describeMessages(errors))}` };
+}
+
+function totalOf({ totals, currency }: Resource): string {
+  const total = readMoney(totals.find(({ type }) => type === 'total')?.amount, currency);
+  return total ? ` The total is ${formatMoney(total)}.` : '';
+}
+
+/** Says where a checkout or booking stands. A disclosure is always repeated in full. */
+export function endingAt(stage: Stage, resource: Resource, noun: string): Ending {
+  const { status, order, continueUrl, messages } = resource;
+  const disclosures = messages
+    .flatMap(({ presentation, content }) => (presentation === 'disclosure' ? ` ${content}` : []))
+    .join('');
+  const facts = totalOf(resource) + disclosures;
+  const url = continueUrl ? { url: continueUrl } : {};
+  if (status === 'completed' || order) {
+    return {
+      ending: 'ordered',
+      stage: 'order',
+      say: `The ${noun} is complete${order ? `: ${clip(order.id, 80)}` : ''}.${facts}`,
+    };
+  }
+  const errors = quote(describeMessages(messages.filter(({ type }) => type === 'error')));
+  if (status === 'ready_for_complete' && stage !== 'order') {
+    return { ending: 'ready', stage, say: `The ${noun} is ready to pay.${facts}`, ...url };
+  }
+  const wantsPerson =
+    status === 'requires_escalation' ||
+    status === null ||
+    messages.some(({ severity }) => severity?.startsWith('requires_buyer'));
+  if (continueUrl && wantsPerson) {
+    return {
+      ending: 'handoff',
+      stage,
+      say: `The store wants you to finish the ${noun} on its own page.${facts}${errors}`,
+      ...url,
+    };
+  }
+  return {
+    ending: 'stuck',
+    stage,
+    say: `The ${noun} is "${clip(status ?? 'without a status', 40)}", and I can take it no further.${errors}`,
+    ...url,
+  };
+}
+
+/** Pays, once, if the errand says to and the store is ready. */
+export function* finish(
+  errand: Errand,
+  market: Market,
+  kind: 'checkout' | 'booking',
+  stage: Stage,
+  ready: Resource,
+): Journey {
+  if (!errand.order || ready.status !== 'ready_for_complete') return endingAt(stage, ready, kind);
+  const noun = kind === 'booking' ? 'booking_session' : kind;
+  const { id } = ready;
+  const payment = errand.payment ?? testPayment(market);
+  const say = errand.payment ? 'Paying.' : 'Paying with a test token.';
+  let reply = yield { stage: 'order', tool: `complete_${noun}`, arguments: { id, [kind]: { payment } }, say };
+  for (let polls = 0; polls < MAX_POLLS && acceptedIn(reply)?.status === 'complete_in_progress'; polls++) {
+    reply = yield {
+      stage: 'order',
+      tool: `get_${noun}`,
+      arguments: { id },
+      say: 'Asking whether the payment has gone through.',
+    };
+  }
+  const last = acceptedIn(reply);
+  return last ? endingAt('order', last, kind) : stuck('order', `The store did not confirm the ${kind}.`, reply);
+}

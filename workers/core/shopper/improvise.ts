@@ -1,0 +1,87 @@
+import { asObject, objectsIn } from '../json.ts';
+import { clip } from '../text.ts';
+import { effectOf } from '../ucp/effects.ts';
+import { firstText, readId } from '../ucp/payload.ts';
+import { readProducts } from '../ucp/products.ts';
+import { readResource } from '../ucp/resource.ts';
+import { addressesFor, BUYER, TEST_TOKEN } from './buyer.ts';
+import { type Choice, choicesIn, searchFor } from './catalog.ts';
+import { endingAt, stuck } from './ending.ts';
+import { type Facts, fillArguments } from './fill.ts';
+import type { Ending, Errand, Journey, Market, Reply, Stage } from './journey.ts';
+
+type Tool = Market['tools'][number];
+
+const ROLES = {
+  search: /^(?!.*(polic|faq|order|help|doc)).*(search|find)/i,
+  product: /^(get|view|show).?product(.?details?)?$/i,
+  cart: /add.*(cart|basket|bag)|^update_cart$/i,
+  checkout: /checkout/i,
+};
+
+/** Products in the protocol's shape, or else any list of things with an id. */
+function offersIn(payload: unknown): Choice[] {
+  const choices = choicesIn(readProducts(payload));
+  if (choices.length > 0) return choices;
+  const list = [payload, ...Object.values(asObject(payload))].find(Array.isArray);
+  return objectsIn(list).flatMap((entry) => {
+    const id = readId(entry.variant_id ?? entry.id ?? entry.product_id ?? entry.sku);
+    return id ? { id, productId: id, title: clip(firstText(entry, 'title', 'name') ?? id, 80), currency: null } : [];
+  });
+}
+
+function* use(stage: Stage, tool: Tool, facts: Facts, say: string): Journey<Reply> {
+  return yield { stage, tool: tool.name, arguments: fillArguments(tool.inputSchema, facts), say };
+}
+
+function* pick(errand: Errand, search: Tool | undefined): Journey<Choice[] | Ending> {
+  if (errand.itemId) return [{ id: errand.itemId, productId: errand.itemId, title: errand.itemId, currency: null }];
+  if (!search)
+    return {
+      ending: 'no_item',
+      stage: 'search',
+      say: 'None of these tools looks like a search, so I need an item id.',
+    };
+  return yield* searchFor(errand, search.name, (query) => fillArguments(search.inputSchema, { query }), offersIn);
+}
+
+/** For tools outside the protocol, a page's or an older storefront's: it goes by their names and their schemas. */
+export function* improvise(errand: Errand, { tools }: Market): Journey {
+  const harmless = tools.filter(({ name }) => effectOf(name) !== 'order');
+  const toolFor = (role: keyof typeof ROLES): Tool | undefined => harmless.find(({ name }) => ROLES[role].test(name));
+  const found = yield* pick(errand, toolFor('search'));
+  if (!Array.isArray(found)) return found;
+  const item = found[0] as Choice;
+  const [product, cart, checkout] = [toolFor('product'), toolFor('cart'), toolFor('checkout')];
+  const { productId } = item;
+  if (product && !errand.itemId)
+    yield* use('product', product, { productId, itemId: productId }, `Looking at ${item.title}.`);
+  if (!cart)
+    return { ending: 'browsed', stage: 'product', say: `I found ${item.title}, but no tool adds it to a cart.` };
+
+  const added = yield* use(
+    'cart',
+    cart,
+    { productId, itemId: item.id, quantity: errand.quantity },
+    `Adding ${item.title} to the cart.`,
+  );
+  if (!added.ok) return stuck('cart', `${item.title} could not be added to the cart.`, added);
+  if (!checkout) {
+    const resource = readResource(added.payload);
+    return resource.continueUrl
+      ? endingAt('cart', resource, 'purchase')
+      : { ending: 'browsed', stage: 'cart', say: `${item.title} is in the cart.` };
+  }
+  const person = { ...BUYER, ...addressesFor(item.currency)[0] };
+  const opened = yield* use('checkout', checkout, person, 'Opening a checkout for a test buyer.');
+  if (!opened.ok) return stuck('checkout', 'The checkout did not open.', opened);
+  const held = readResource(opened.payload);
+  if (held.id === null && held.continueUrl === null)
+    return { ending: 'handoff', stage: 'checkout', say: 'The page is at its checkout.' };
+  const pay = tools.find(({ name }) => effectOf(name) === 'order');
+  if (!errand.order || !pay || held.status !== 'ready_for_complete') return endingAt('checkout', held, 'checkout');
+  const paid = yield* use('order', pay, { ...person, itemId: held.id, token: TEST_TOKEN }, 'Paying with a test token.');
+  return paid.ok
+    ? endingAt('order', readResource(paid.payload), 'checkout')
+    : stuck('order', 'The page did not confirm the order.', paid);
+}

@@ -1,0 +1,59 @@
+import type { Store } from '../inspect/store.ts';
+import type { JsonObject } from '../json.ts';
+
+/** What the shopper is sent for. */
+export interface Errand {
+  /** Searches to try, in order, until one finds something on sale. */
+  queries: string[];
+  /** Skips the search. A variant id; for lodging, `PROPERTY/ROOM_TYPE/RATE_PLAN`. */
+  itemId?: string;
+  quantity: number;
+  /** Whether to pay, or to stop when the store is ready to take payment. */
+  order: boolean;
+  /** The `payment` object to complete with. Without it a test token is offered, which no real store accepts. */
+  payment?: JsonObject;
+  stay: { start_date: string; end_date: string };
+}
+
+/** What the shopper knows of the store before it starts. */
+export interface Market extends Pick<Store, 'version' | 'capabilities' | 'paymentHandlers'> {
+  tools: readonly { name: string; inputSchema: unknown }[];
+  /** The tools are a page's own, so their names promise nothing. */
+  page?: boolean;
+}
+
+export type Stage = 'search' | 'product' | 'cart' | 'checkout' | 'address' | 'shipping' | 'order';
+
+export interface PlannedCall {
+  stage: Stage;
+  tool: string;
+  arguments: JsonObject;
+  /** What it is about to do, in a sentence that may quote the store. */
+  say: string;
+}
+
+/** What came of a call. `ok` is false when the call failed or was not sent. */
+export interface Reply {
+  ok: boolean;
+  payload: unknown;
+}
+
+export interface Ending {
+  /** `handoff` is a proper ending: the store wants the person to go on at `url`. */
+  ending: 'ordered' | 'ready' | 'handoff' | 'browsed' | 'no_item' | 'stuck';
+  /** The stage that it ended in. */
+  stage: Stage;
+  say: string;
+  url?: string;
+}
+
+/** A journey does no I/O: it yields each call and is handed the reply, so the same replies give the same calls. */
+export type Journey<Result = Ending> = Generator<PlannedCall, Result, Reply>;
+
+export function hasTool({ tools }: Market, name: string): boolean {
+  return tools.some((tool) => tool.name === name);
+}
+
+export function isActive({ capabilities }: Market, name: string): boolean {
+  return capabilities.some((capability) => capability.name === name && capability.status === 'active');
+}

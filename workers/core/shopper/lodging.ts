@@ -1,0 +1,78 @@
+import { asObject, type JsonObject, objectsIn } from '../json.ts';
+import { clip } from '../text.ts';
+import { operationFor } from '../ucp/operations.ts';
+import { firstText, readId } from '../ucp/payload.ts';
+import { BUYER } from './buyer.ts';
+import { searchFor } from './catalog.ts';
+import { acceptedIn, finish, stuck } from './ending.ts';
+import { fillArguments } from './fill.ts';
+import type { Ending, Errand, Journey, Market } from './journey.ts';
+
+const ADULTS = 2;
+
+interface Rate {
+  title: string;
+  property: string;
+  /** What names the stay: its own id, or its room type and rate plan. */
+  stay: JsonObject;
+}
+
+/** UCP has no lodging search, so this is whichever tool of the store's own looks like one. It has no REST form. */
+function searchToolOf({ tools }: Market): Market['tools'][number] | undefined {
+  return tools.find(
+    ({ name }) => !operationFor(name) && /^(search|find|list).*(propert|hotel|room|stay|rate|availab)/i.test(name),
+  );
+}
+
+function ratesIn(payload: unknown): Rate[] {
+  const { properties, hotels, results } = asObject(payload);
+  return objectsIn(properties ?? hotels ?? results).flatMap((property) =>
+    objectsIn(property.stays ?? property.rates).flatMap((stay) => {
+      const [id, room, plan] = [stay, stay.accommodation_type, stay.rate_plan].map((part) => readId(asObject(part).id));
+      const named = room && plan ? { accommodation_type: { id: room }, rate_plan: { id: plan } } : id && { id };
+      const title = [asObject(stay.accommodation_type), property]
+        .flatMap((part) => firstText(part, 'title', 'name') ?? [])
+        .join(' at ');
+      const propertyId = readId(property.id);
+      return named && propertyId ? { title: clip(title || propertyId, 120), property: propertyId, stay: named } : [];
+    }),
+  );
+}
+
+function* findRates(errand: Errand, market: Market): Journey<Rate[] | Ending> {
+  const [property, room, plan] = errand.itemId?.split('/') ?? [];
+  if (property && room) {
+    const stay = plan ? { accommodation_type: { id: room }, rate_plan: { id: plan } } : { id: room };
+    return [{ title: `${room} at ${property}`, property, stay }];
+  }
+  const search = searchToolOf(market);
+  if (!search)
+    return {
+      ending: 'no_item',
+      stage: 'search',
+      say: 'This store has no search, so I need an item id: PROPERTY/ROOM_TYPE/RATE_PLAN.',
+    };
+  // Words about a trip seldom name a property, so the last search asks for anything on those dates.
+  const queries = [...errand.queries.slice(0, 2), ''];
+  const argumentsFor = (query: string): JsonObject =>
+    fillArguments(search.inputSchema, { ...errand.stay, adults: ADULTS, query: query || undefined });
+  return yield* searchFor({ ...errand, queries }, search.name, argumentsFor, ratesIn);
+}
+
+/** Search, rate and booking. */
+export function* book(errand: Errand, market: Market): Journey {
+  const rates = yield* findRates(errand, market);
+  if (!Array.isArray(rates)) return rates;
+  let ending: Ending = { ending: 'no_item', stage: 'search', say: 'I found no room.' };
+  for (const { title, property, stay } of rates) {
+    const stays = [{ ...stay, stay_dates: errand.stay, occupancy: { adults: ADULTS, total: ADULTS } }];
+    const booking = { property: { id: property }, stays, booker: BUYER };
+    const say = `Asking for ${title}, ${errand.stay.start_date} to ${errand.stay.end_date}.`;
+    const reply = yield { stage: 'checkout', tool: 'create_booking_session', arguments: { booking }, say };
+    const opened = acceptedIn(reply);
+    if (opened) return yield* finish(errand, market, 'booking', 'checkout', opened);
+    ending = stuck('checkout', `The store did not hold ${title}.`, reply);
+    if (!reply.ok) break;
+  }
+  return ending;
+}

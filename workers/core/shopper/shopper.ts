@@ -1,0 +1,34 @@
+import { declaredField } from '../transports/arguments.ts';
+import { improvise } from './improvise.ts';
+import {
+  type Ending,
+  type Errand,
+  hasTool,
+  type Journey,
+  type Market,
+  type PlannedCall,
+  type Reply,
+} from './journey.ts';
+import { book } from './lodging.ts';
+import { shop } from './shopping.ts';
+
+/** The scripted journey that suits the store's tools. */
+export function journeyFor(errand: Errand, market: Market): Journey {
+  if (market.page) return improvise(errand, market);
+  if (hasTool(market, 'create_checkout')) return shop(errand, market);
+  if (hasTool(market, 'create_booking_session')) return book(errand, market);
+  // An older storefront's cart tools share the protocol's names, so the schema decides.
+  const isOlder = market.tools.some(
+    ({ name, inputSchema }) => name === 'update_cart' && declaredField(inputSchema, 'add_items'),
+  );
+  const speaksUcp = hasTool(market, 'search_catalog') || hasTool(market, 'create_cart');
+  return speaksUcp && !isOlder ? shop(errand, market) : improvise(errand, market);
+}
+
+/** What follows these replies. The journey is walked again from its start, so nothing need be kept between calls. */
+export function nextMove(errand: Errand, market: Market, replies: readonly Reply[]): PlannedCall | Ending {
+  const journey = journeyFor(errand, market);
+  let move = journey.next();
+  for (const reply of replies) if (!move.done) move = journey.next(reply);
+  return move.value;
+}
