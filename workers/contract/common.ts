@@ -14,6 +14,7 @@ export const failureSchema = z
     fix: z.string(),
     status: z.int().optional(),
     rpc_code: z.int().optional(),
+    case: z.string().optional().meta({ description: '`missing_header`: the store wants a header, not a sign-in.' }),
     signature: z
       .object({ base: z.string().nullable(), component: z.string().nullable() })
       .optional()

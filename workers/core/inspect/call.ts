@@ -1,12 +1,14 @@
 import type { CallInput, CallReply } from '../../contract/call.ts';
+import type { BuyerContext, Exchange, Failure } from '../../contract/common.ts';
+import type { Note } from '../../contract/discover.ts';
 import { deliver } from '../transports/fallback.ts';
 import { type Call, endpointFor, type Link } from '../transports/link.ts';
 import { adviceOf, approach, connect } from './connect.ts';
-import { problemsOf } from './problems.ts';
+import { problemsOf, transportProblems } from './problems.ts';
 import { guardPurchase } from './purchase-guard.ts';
 import type { Visitor } from './visit.ts';
 
-type Outcome = Omit<CallReply, 'hold' | 'exchanges'>;
+type Outcome = Omit<CallReply, 'hold' | 'exchanges'> & { exchange: Exchange | null };
 
 /** Calls one tool. Throws a `Refusal`, with the call unsent, when it may place an order and has no leave to. */
 export async function callTool(input: CallInput, visitor: Visitor): Promise<CallReply> {
@@ -20,12 +22,25 @@ export async function callTool(input: CallInput, visitor: Visitor): Promise<Call
     tool: input.tool,
     arguments: input.arguments ?? {},
     raw: input.raw,
-    buyerContext: { ...stored, ...input.buyer_context },
+    buyerContext: mergeHints(stored, input.buyer_context),
     vet: (listed) => guardPurchase(listed, permission),
   };
-  const nothing = { transport: null, result: null, payload: null, fallback: null, problems: [], advice: door.advice };
-  const outcome = connection.ok ? await callOver(connection.link, call, input, visitor) : { ...connection, ...nothing };
-  return { ...door.mask(outcome), hold: null, exchanges: door.exchanges };
+  const { exchange, ...outcome } = connection.ok
+    ? await callOver(connection.link, call, input, visitor)
+    : unconnected(connection.failure, door.advice);
+  // Requests that overlapped are recorded as they end, and readers look for the answer last.
+  const others = door.exchanges.filter((other) => other !== exchange);
+  return { ...door.mask(outcome), hold: null, exchanges: exchange ? [...others, exchange] : others };
+}
+
+/** Later sources win, field by field. A blank hint is no hint. */
+function mergeHints(...sources: (BuyerContext | undefined)[]): BuyerContext {
+  return Object.fromEntries(sources.flatMap((source) => Object.entries(source ?? {})).filter(([, hint]) => hint));
+}
+
+function unconnected(failure: Failure, advice: Note[]): Outcome {
+  const nothing = { transport: null, result: null, payload: null, fallback: null, exchange: null };
+  return { ok: false, failure, ...nothing, problems: transportProblems([failure]), advice };
 }
 
 function transportsFor({ store }: Link, { transport, tool }: CallInput): Parameters<typeof deliver>[2] {
@@ -36,7 +51,7 @@ function transportsFor({ store }: Link, { transport, tool }: CallInput): Paramet
 
 async function callOver(link: Link, call: Call, input: CallInput, visitor: Visitor): Promise<Outcome> {
   const delivered = await deliver(link, call, transportsFor(link, input), visitor.fallbacks);
-  const { fault, transport, result, payload } = delivered.final;
+  const { fault, transport, result, payload, exchange } = delivered.final;
   return {
     ok: !fault,
     ...(fault && { failure: fault.failure }),
@@ -44,7 +59,8 @@ async function callOver(link: Link, call: Call, input: CallInput, visitor: Visit
     result,
     payload,
     fallback: delivered.fallback,
-    problems: problemsOf(call.tool, delivered),
+    problems: problemsOf(call.tool, delivered, link.store),
     advice: adviceOf(link),
+    exchange: fault?.failure.code === 'outcome_unknown' ? null : exchange,
   };
 }

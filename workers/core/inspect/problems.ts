@@ -1,44 +1,56 @@
 import type { Failure } from '../../contract/common.ts';
 import type { Note } from '../../contract/discover.ts';
 import { toolProblem } from '../failures/problems.ts';
-import { asObject, objectsIn } from '../json.ts';
+import { asObject, type JsonObject, objectsIn } from '../json.ts';
 import { validateArguments } from '../schema/validate.ts';
 import { clip } from '../text.ts';
 import type { Delivered } from '../transports/fallback.ts';
 import type { Attempt } from '../transports/link.ts';
+import { restTools } from '../transports/rest-tools.ts';
 import { describeMessages, type Message, readErrorBody } from '../ucp/messages.ts';
 import { operationFor } from '../ucp/operations.ts';
-import { isTerminal, readResource } from '../ucp/resource.ts';
+import { readId } from '../ucp/payload.ts';
+import { isTerminal, type Resource, readResource } from '../ucp/resource.ts';
+import type { Store } from './store.ts';
 
 const MAX_FIELDS_NAMED = 5;
 const BROKEN_TRANSPORT = ['http_error', 'invalid_jsonrpc', 'server_error'];
 const ABOUT_ITEM = /\b(variant|merchandise|product|item|sku)s?\b|line_items/i;
-const NOT_KNOWN = /not found|not exist|unknown|invalid|no such|not (a|in|for sale)\b|unrecogni[sz]ed/i;
+const NOT_KNOWN =
+  /not found|not exist|unknown|invalid (variant|merchandise|product|item|sku|global id)|no such|not (a|in|for sale)\b|unrecogni[sz]ed/i;
 const SOLD_OUT = /stock|sold out|inventory|quantity/i;
 
 /** Labels a call with what would stop an agent, whether or not it succeeded in the end. */
-export function problemsOf(tool: string, { final, setbacks }: Delivered): Note[] {
-  const failures = [...setbacks, ...(final.fault ? [final.fault.failure] : [])];
-  const timeout = failures.find(({ code }) => code === 'timeout');
-  const broken = failures.find(isBrokenTransport);
+export function problemsOf(tool: string, { final, setbacks }: Delivered, store: Store): Note[] {
   const unknownVariant = variantMismatch(tool, final);
-  return [
-    misfit(final) ?? (unknownVariant ? undefined : rejection(final)),
-    timeout && toolProblem('timeout'),
+  const problems = [
+    misfit(tool, final, store) ?? (unknownVariant ? undefined : rejection(final)),
     unknownVariant,
     missingCheckoutUrl(tool, final),
-    broken && toolProblem('transport_error', { detail: broken.message }),
-  ].filter((problem) => problem !== undefined);
+    ...transportProblems([...setbacks, ...(final.fault ? [final.fault.failure] : [])]),
+  ];
+  return problems.filter((problem) => problem !== undefined);
+}
+
+export function transportProblems(failures: readonly Failure[]): Note[] {
+  const broken = failures.find(isBrokenTransport);
+  return [
+    ...(failures.some(({ code }) => code === 'timeout') ? [toolProblem('timeout')] : []),
+    ...(broken ? [toolProblem('transport_error', { detail: broken.message })] : []),
+  ];
 }
 
 function isBrokenTransport({ layer, code, status = 0 }: Failure): boolean {
-  if (layer === 'network') return code !== 'timeout';
+  if (layer === 'network') return code !== 'timeout' && code !== 'cancelled';
   // A declined payment or a reused key is the store's considered answer.
   return BROKEN_TRANSPORT.includes(code) && status !== 402 && status !== 409;
 }
 
-function misfit({ listed, arguments: sent }: Attempt): Note | undefined {
-  return listed ? argumentsProblem(listed.inputSchema, sent) : undefined;
+/** Over REST the schema is our own summary, so it is consulted only to explain a rejection. */
+function misfit(tool: string, { transport, listed, fault, arguments: sent }: Attempt, store: Store): Note | undefined {
+  const explainsRest = transport === 'rest' && fault?.failure.code === 'invalid_arguments';
+  const described = explainsRest ? restTools(store).find(({ name }) => name === tool) : listed;
+  return described ? argumentsProblem(described.inputSchema, sent) : undefined;
 }
 
 export function argumentsProblem(schema: unknown, sent: unknown): Note | undefined {
@@ -68,19 +80,35 @@ function saysUnknownItem({ type, code, content, path }: Message): boolean {
   );
 }
 
+/** Some stores drop a line whose id they do not know, and say nothing. */
+function droppedSilently(lines: JsonObject[], { lineItems, messages }: Resource): string | undefined {
+  const ids = new Set(lines.flatMap((line) => readId(asObject(line.item).id ?? line.product_variant_id) ?? []));
+  const isExplained = messages.some(
+    (message) => ABOUT_ITEM.test(describeMessages([message])) || SOLD_OUT.test(message.code ?? ''),
+  );
+  if (!lineItems || lineItems.length >= ids.size || isExplained || lines.some(({ quantity }) => quantity === 0))
+    return undefined;
+  const kept = new Set(lineItems.map(({ itemId }) => itemId));
+  const dropped = [...ids].find((id) => !kept.has(id));
+  return dropped && `It left ${JSON.stringify(clip(dropped))} out of its reply without saying why.`;
+}
+
 function variantMismatch(tool: string, { arguments: sent, payload, fault }: Attempt): Note | undefined {
   const body = asObject(sent[operationFor(tool)?.bodyKey ?? ''] ?? sent);
-  if (objectsIn(body.line_items ?? body.add_items).length === 0) return undefined;
-  const words = fault && payload === null ? /The store said: (.*)/s.exec(fault.failure.message)?.[1] : undefined;
-  const messages = fault ? readErrorBody(payload ?? words) : readResource(payload).messages;
-  const complaints = messages.filter(saysUnknownItem);
-  return complaints.length > 0
-    ? toolProblem('variant_mismatch', { detail: clip(describeMessages(complaints), 400) })
-    : undefined;
+  const lines = objectsIn(body.line_items ?? body.add_items);
+  if (lines.length === 0 || fault?.failure.code === 'tool_not_found') return undefined;
+  const resource = readResource(payload);
+  const words = fault && payload === null ? /The store said: “(.*)”/s.exec(fault.failure.message)?.[1] : undefined;
+  const complaints = (fault ? readErrorBody(payload ?? words) : resource.messages).filter(saysUnknownItem);
+  // A checkout made from a cart takes the cart's lines in place of ours.
+  const keepsOurLines = !fault && !(tool === 'create_checkout' && 'cart_id' in body);
+  const detail = clip(describeMessages(complaints), 400) || (keepsOurLines && droppedSilently(lines, resource));
+  return detail ? toolProblem('variant_mismatch', { detail }) : undefined;
 }
 
 function missingCheckoutUrl(tool: string, { fault, payload }: Attempt): Note | undefined {
-  if (fault || operationFor(tool)?.subject !== 'checkout') return undefined;
+  const subject = operationFor(tool)?.subject;
+  if (fault || (subject !== 'checkout' && subject !== 'booking')) return undefined;
   const { id, status, continueUrl } = readResource(payload);
   const isOpen = id !== null && !isTerminal(status) && status !== 'complete_in_progress';
   return isOpen && !/^https?:\/\//i.test(continueUrl ?? '') ? toolProblem('missing_checkout_url') : undefined;

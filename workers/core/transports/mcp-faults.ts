@@ -13,7 +13,7 @@ import {
   particularsOf,
   readComplaint,
   soundsUnauthorized,
-  unauthorizedCase,
+  unauthorizedFailure,
   wantsHeader,
 } from './refusals.ts';
 
@@ -29,8 +29,7 @@ const BAD_ARGUMENTS =
   /invalid (tool )?(arguments?|param(eter)?s?|input)|validation (error|failed)|missing required (argument|param|propert|field)/i;
 
 function unauthorized(complaint: Complaint, rpcCode?: number): Fault {
-  const particulars = { ...particularsOf(complaint), rpc_code: rpcCode, case: unauthorizedCase(complaint) };
-  return refused(mcpFailure('unauthorized', particulars));
+  return refused(unauthorizedFailure('mcp', complaint, rpcCode));
 }
 
 function httpError(complaint: Complaint, rpcCode?: number): Fault {

@@ -1,10 +1,13 @@
 import type { Failure } from '../../contract/common.ts';
 import { manifestFailure } from '../failures/manifest.ts';
+import { mcpFailure } from '../failures/mcp.ts';
 import { platformFailure } from '../failures/platform.ts';
+import { restFailure } from '../failures/rest.ts';
 import { asObject } from '../json.ts';
 import type { Answer } from '../net/outbound.ts';
 import { clip } from '../text.ts';
 import { describeMessages, readErrorBody } from '../ucp/messages.ts';
+import type { Transport } from './link.ts';
 
 /** What a store said in turning a request away, whichever transport carried it. */
 export interface Complaint {
@@ -70,9 +73,14 @@ export function soundsUnauthorized({ codes, words }: Complaint): boolean {
   return codes.some((code) => AUTH_CODES.test(code)) || AUTH_WORDS.test(words);
 }
 
-export function unauthorizedCase(complaint: Complaint): 'missing_header' | 'forbidden' | undefined {
-  if (wantsHeader(complaint)) return 'missing_header';
-  return complaint.status === 403 ? 'forbidden' : undefined;
+/** A missing header keeps its `case` in the failure, so that nobody is offered a sign-in that would not help. */
+export function unauthorizedFailure(transport: Transport, complaint: Complaint, rpcCode?: number): Failure {
+  const forbidden = complaint.status === 403 ? 'forbidden' : undefined;
+  const cause = wantsHeader(complaint) ? 'missing_header' : forbidden;
+  const particulars = { ...particularsOf(complaint), rpc_code: rpcCode, case: cause } as const;
+  const failure =
+    transport === 'mcp' ? mcpFailure('unauthorized', particulars) : restFailure('unauthorized', particulars);
+  return cause === 'missing_header' ? { ...failure, case: cause } : failure;
 }
 
 export const GATEWAY_CASES: Readonly<Record<number, 'bad_gateway' | 'unavailable' | 'gateway_timeout'>> = {

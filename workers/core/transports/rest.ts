@@ -11,7 +11,7 @@ import {
   negotiationFailure,
   particularsOf,
   readComplaint,
-  unauthorizedCase,
+  unauthorizedFailure,
   wantsHeader,
 } from './refusals.ts';
 import { restRequest } from './rest-request.ts';
@@ -23,7 +23,7 @@ function faultOfStatus(operation: Operation, complaint: Complaint): Fault {
   if (negotiation) return refused(negotiation);
   if (status >= 500) return stalled(restFailure('server_error', { ...particulars, case: GATEWAY_CASES[status] }));
   if (status === 401 || status === 403 || wantsHeader(complaint)) {
-    return refused(restFailure('unauthorized', { ...particulars, case: unauthorizedCase(complaint) }));
+    return refused(unauthorizedFailure('rest', complaint));
   }
   if (status === 404) {
     const mayBeTheId = operation.rest.path.includes('{id}') || codes.some((code) => /^(item|product)_/.test(code));
