@@ -61,7 +61,7 @@ export function endingAt(stage: Stage, resource: Resource, noun: string): Ending
   return {
     ending: 'stuck',
     stage,
-    say: `The ${noun} is "${clip(status ?? 'without a status', 40)}", and I can take it no further.${errors}`,
+    say: `The ${noun} is "${clip(status ?? 'without a status', 40)}", and I can take it no further.${errors || ' The store does not say why.'}`,
     ...url,
   };
 }
@@ -74,7 +74,9 @@ export function* finish(
   stage: Stage,
   ready: Resource,
 ): Journey {
-  if (!errand.order || ready.status !== 'ready_for_complete') return endingAt(stage, ready, kind);
+  // Some stores never say "ready". One that names nothing as missing is asked, and can still refuse.
+  const lacksNothing = ready.status === 'incomplete' && !ready.messages.some(({ type }) => type === 'error');
+  if (!errand.order || !(ready.status === 'ready_for_complete' || lacksNothing)) return endingAt(stage, ready, kind);
   const noun = kind === 'booking' ? 'booking_session' : kind;
   const { id } = ready;
   const payment = errand.payment ?? testPayment(market);
