@@ -31,7 +31,7 @@ export const mcpFaults: Fault[] = [
   {
     id: 'rest-fallback',
     title: 'MCP lacks search_catalog, but REST has it',
-    expect: 'tool_not_found',
+    expect: 'fallback',
     call: (call, next) =>
       call.transport === 'mcp' && call.tool === 'search_catalog' ? Promise.reject(unknownTool()) : next(),
   },
@@ -94,6 +94,7 @@ export const mcpFaults: Fault[] = [
     id: 'rate-limited',
     title: 'Every call gets 429',
     expect: 'http_error',
+    ...offering('mcp'),
     ...busy(429, 'rate_limited', 'Too many requests.'),
   },
   { id: 'bad-gateway', title: 'A proxy answers 502', expect: 'http_error', ...offering('mcp'), ...badGateway },
@@ -101,6 +102,7 @@ export const mcpFaults: Fault[] = [
     id: 'unavailable',
     title: 'Every call gets 503',
     expect: 'http_error',
+    ...offering('mcp'),
     ...busy(503, 'unavailable', 'Down for maintenance.'),
   },
   { id: 'mcp-down', title: 'MCP is down, but REST works', expect: 'transport_error', ...badGateway },
