@@ -90,7 +90,23 @@ describe('shopping over REST', () => {
     expect(page.errors).toEqual([]);
   });
 
-  it('shows what the store refuses, and keeps the cart', async () => {
+  it('fetches a variant that the search left out', async () => {
+    const page = await visit({ store: 'flower-shop.local', transport: 'rest' });
+    await page.view.waitFor();
+    const session_id = new URL(page.url()).searchParams.get('session');
+    const catalog = { query: 'sunflowers', filters: { price: { max: 3200 } } };
+    await app.api('POST', '/inspect/call', {
+      domain: 'flower-shop.local',
+      tool: 'search_catalog',
+      arguments: { catalog },
+      session_id,
+    });
+    await page.view.getByLabel('Size').selectOption('Deluxe');
+    await shows(page.view, 'sunflowers-deluxe');
+    await shows(page.view, '$47.00');
+  });
+
+  it('shows what the store refuses', async () => {
     const { view } = await visit({ store: 'flower-shop.local', transport: 'rest' });
     await view.getByLabel('Search for products').fill('hydrangeas');
     await button(view, 'Search').click();
