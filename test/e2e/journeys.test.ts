@@ -119,7 +119,7 @@ describe('shopping over REST', () => {
     const shop = await shopWithout('catalog.search', 'catalog.lookup', 'cart');
     const page = await visit({ store: shop.url, transport: 'rest' });
     const { view } = page;
-    await view.getByLabel('Item id').fill('sunflowers-classic');
+    await view.getByLabel('Item id', { exact: true }).fill('sunflowers-classic');
     expect(await screenFaults(page, 'shop-item')).toEqual([]);
     await button(view, 'Check out').click();
     await sendTestDetails(view);
