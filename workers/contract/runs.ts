@@ -5,7 +5,6 @@ import {
   failureSchema,
   jsonObjectSchema,
   nextCursorSchema,
-  pageQuerySchema,
   timestampSchema,
   visitFields,
 } from './common.ts';
@@ -139,7 +138,6 @@ export const runWaitQuerySchema = z.object({
     .meta({ description: 'Seconds to wait for an end or an approval, up to 120.' }),
 });
 
-export const runListQuerySchema = pageQuerySchema;
 export const runListSchema = z
   .object({ runs: z.array(runSummarySchema), next: nextCursorSchema })
   .meta({ id: 'RunList' });

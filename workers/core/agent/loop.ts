@@ -1,7 +1,6 @@
-import type { Run } from '../../contract/runs.ts';
 import type { Agent, Turn } from './conversation.ts';
 import { tokenLimitError, turnLimitError } from './limits-reached.ts';
-import { changeStatus, failure, isActive, type Journal, type RunEvent, type RunState } from './progress.ts';
+import { changeStatus, failure, isActive, type Journal, type RunEvent, type RunState, type StatusChange } from './progress.ts';
 import { providerError } from './providers/diagnose.ts';
 import { type Shop, sendNextCall } from './send-call.ts';
 
@@ -12,13 +11,15 @@ export interface Drive {
   /** Aborted when the run is cancelled. It ends a wait for the model; a call to the store is left to finish. */
   signal: AbortSignal;
   now(): number;
+  /** No step begins after this time. */
+  until: number;
   onText(turn: number, text: string): void;
 }
 
 /** Works until the run ends or needs a person. Each step is committed, so this can be called again after any of them. */
 export async function drive(context: Drive): Promise<void> {
-  const { journal, shop, signal, now } = context;
-  while (!signal.aborted && isActive(journal.state.run)) {
+  const { journal, shop, signal, now, until } = context;
+  while (!signal.aborted && isActive(journal.state.run) && now() < until) {
     const { queue, run, usedBefore, limits } = journal.state;
     const [call] = queue;
     if (call) await sendNextCall(journal, shop, call, now);
@@ -77,7 +78,7 @@ function endingOf(
   turn: Turn,
   state: RunState,
   secondAttempt: boolean,
-): (Partial<Run> & Pick<Run, 'status'>) | undefined {
+): (StatusChange) | undefined {
   if (turn.kind === 'failed') return failure(turn.error);
   if (turn.kind === 'answered') return turn.calls.length === 0 ? { status: 'finished', answer: turn.text } : undefined;
   const outOfTurns = state.run.turns - state.usedBefore.turns >= state.limits.maxTurns;

@@ -1,6 +1,8 @@
+import type { Failure } from '../../contract/common.ts';
 import type { Note } from '../../contract/discover.ts';
 import type { Run, RunError, RunSummary } from '../../contract/runs.ts';
 import type { EventDraft } from '../../contract/timeline.ts';
+import { runEnding, runStop } from '../failures/run.ts';
 import { Refusal } from '../refusal.ts';
 import type { Entry, ToolCall } from './conversation.ts';
 
@@ -41,6 +43,8 @@ export type NewRun = Pick<
   'id' | 'session_id' | 'comparison_id' | 'domain' | 'task' | 'model' | 'connection' | 'created_at'
 >;
 
+export type StatusChange = Partial<Run> & Pick<Run, 'status'>;
+
 const MAX_PROBLEMS = 100;
 
 export function initialState(facts: NewRun, limits: RunState['limits']): RunState {
@@ -77,7 +81,7 @@ export function withProblems(run: Run, tool: string, notes: Note[]): Run {
 export function changeStatus(
   journal: Journal,
   state: RunState,
-  changes: Partial<Run> & Pick<Run, 'status'>,
+  changes: StatusChange,
   { entries = [], events = [] }: { entries?: Entry[]; events?: RunEvent[] } = {},
 ): void {
   const run = { ...state.run, pending: null, ...changes };
@@ -87,8 +91,24 @@ export function changeStatus(
   journal.commit(next, { entries, events: [...events, { type: 'run_status', run }] });
 }
 
-export function failure(error: RunError): Partial<Run> & Pick<Run, 'status'> {
+export function failure(error: RunError): StatusChange {
   return { status: 'failed', error, error_type: error.code as Run['error_type'] };
+}
+
+/** The run never got as far as the store's tools. */
+export function connectionFailure(cause: Failure): StatusChange {
+  const { layer, code, message, fix } = cause;
+  if (layer === 'webmcp' && (code === 'no_tools' || code === 'no_model_context')) {
+    return { ...failure({ ...runEnding('no_webmcp_tools', { detail: message }), blame: 'store' }), failure: cause };
+  }
+  const blame = layer === 'platform' || code.startsWith('browser') ? 'cartwright' : 'store';
+  return { status: 'failed', failure: cause, error: { code, message, fix, blame } };
+}
+
+/** The run met one of our own limits, or a bug of ours. */
+export function stoppedBy(thrown: unknown): StatusChange {
+  const note = thrown instanceof Refusal ? runStop('limit_reached', { detail: thrown.message }) : runStop('internal_error');
+  return { status: 'failed', error: { ...note, blame: 'cartwright' } };
 }
 
 /** Gives a new run its task, or an ended run a follow-up. */

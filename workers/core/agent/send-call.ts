@@ -3,6 +3,8 @@ import type { Note } from '../../contract/discover.ts';
 import type { Tool } from '../../contract/tools.ts';
 import { skippedCall } from '../failures/run.ts';
 import { isObject, type JsonObject } from '../json.ts';
+import { Secrets } from '../net/secrets.ts';
+import { Refusal } from '../refusal.ts';
 import { operationFor } from '../ucp/operations.ts';
 import type { ToolCall } from './conversation.ts';
 import { changeStatus, type Journal, type RunState, withProblems } from './progress.ts';
@@ -18,7 +20,7 @@ export interface Shop {
 }
 
 /** Failures after which the store may have done what was asked. */
-const UNSETTLING = new Set(['timeout', 'outcome_unknown', 'reply_too_large']);
+const UNSETTLING = new Set(['timeout', 'outcome_unknown', 'reply_too_large', 'tool_timeout', 'connection_failed']);
 
 /** Deals with the first call of the queue: sends it, holds it for approval, or tells the model why not. */
 export async function sendNextCall(journal: Journal, shop: Shop, call: ToolCall, now: () => number): Promise<void> {
@@ -33,7 +35,7 @@ export async function sendNextCall(journal: Journal, shop: Shop, call: ToolCall,
   const allowed = state.limits.allowPurchase || state.approved === true;
   const mayOrder = shop.tools.some(({ name, effect }) => name === call.tool && effect === 'order');
   if (mayOrder && !allowed && !shop.testStore) {
-    const pending = { id: crypto.randomUUID(), tool: call.tool, arguments: call.arguments };
+    const pending = { id: crypto.randomUUID(), tool: call.tool, arguments: forRecord(call) };
     return changeStatus(journal, state, { status: 'waiting', pending });
   }
   if (tool.effect !== 'read') {
@@ -41,8 +43,12 @@ export async function sendNextCall(journal: Journal, shop: Shop, call: ToolCall,
     await journal.flush();
   }
   const startedAt = now();
-  const reply = await shop.call(call.tool, call.arguments, allowed);
-  record(journal, call, reply, now() - startedAt);
+  try {
+    record(journal, call, await shop.call(call.tool, call.arguments, allowed), now() - startedAt);
+  } catch (error) {
+    if (!(error instanceof Refusal && error.data.status === 400)) throw error;
+    skip(journal, call, skippedCall('invalid_arguments', { case: 'refused', detail: error.message }));
+  }
 }
 
 /** On waking: a write that was noted as sent, and has no result, may or may not have happened. */
@@ -76,9 +82,15 @@ function skip(journal: Journal, call: ToolCall, reason: Note, state = journal.st
     { ...dequeue(state), run: withProblems(state.run, call.tool, problems) },
     {
       entries: [skippedEntry(call, reason)],
-      events: [{ type: 'run_skipped_call', tool: call.tool, arguments: call.arguments ?? {}, reason }],
+      events: [{ type: 'run_skipped_call', tool: call.tool, arguments: forRecord(call), reason }],
     },
   );
+}
+
+/** The arguments without any payment credential. */
+function forRecord(call: ToolCall): JsonObject {
+  const text = JSON.stringify(call.arguments ?? {});
+  return JSON.parse(new Secrets('').hidePayment(text) ?? text);
 }
 
 function dequeue(state: RunState): RunState {

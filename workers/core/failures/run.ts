@@ -77,11 +77,24 @@ export const runEnding = defineNotes({
   },
 });
 
+/** Stops that are Cartwright's own doing, and so have no `error_type`. */
+export const runStop = defineNotes({
+  limit_reached: {
+    message: 'Cartwright stopped the run.',
+    fix: 'Put right what the message names, then send a follow-up or start a new run.',
+  },
+  internal_error: {
+    message: "The run met a bug in Cartwright. It is not the store's fault, nor the model's.",
+    fix: "Send a follow-up to try again, and report it with the server's log.",
+  },
+});
+
 /** Why a call that a model asked for was not sent, or was not sent again. The model is told the same. */
 export const skippedCall = defineNotes({
   invalid_arguments: {
     message: "The call's arguments were not a JSON object, so it was not sent.",
     fix: 'Write the arguments as one JSON object.',
+    cases: { refused: { message: 'The call could not be sent as it was written.', fix: 'Correct the arguments.' } },
   },
   unknown_tool: {
     message: 'The store lists no tool of that name, so the call was not sent.',

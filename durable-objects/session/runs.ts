@@ -1,0 +1,101 @@
+import type { Failure } from '../../workers/contract/common.ts';
+import type { Run, RunInput, RunSummary } from '../../workers/contract/runs.ts';
+import {
+  addMessage,
+  assertTakesFollowUp,
+  cancel,
+  changeStatus,
+  connectionFailure,
+  decide,
+  initialState,
+  isActive,
+  type NewRun,
+} from '../../workers/core/agent/progress.ts';
+import { openDatabase } from '../../workers/db/database.ts';
+import { insertRun, updateRun } from '../../workers/db/runs.ts';
+import type { Caller } from '../../workers/runtime/caller.ts';
+import { seal } from '../../workers/runtime/seal.ts';
+import { createJournal, journalOf, type RunJournal } from './run-journal.ts';
+import type { SessionState } from './state.ts';
+
+/** What a run was asked to do, and by whom. */
+export interface RunOrder {
+  caller: Caller;
+  input: RunInput;
+}
+
+export interface RunStart extends RunOrder {
+  facts: NewRun;
+  /** The store's page has been opened already, and this is what was wrong with it. */
+  pageFailure?: Failure;
+}
+
+export type RunCommand =
+  | { kind: 'read'; waitMs: number }
+  | { kind: 'message'; text: string }
+  | { kind: 'approval'; approvalId: string; approve: boolean }
+  | { kind: 'cancel' };
+
+export function orderPurpose(runId: string): string {
+  return `run ${runId}`;
+}
+
+export async function startRun(session: SessionState, { facts, caller, input, pageFailure }: RunStart): Promise<void> {
+  session.assertRoom();
+  const limits = { maxTurns: input.max_turns, maxTokens: input.max_tokens, allowPurchase: input.allow_purchase };
+  const state = initialState(facts, limits);
+  const sealedOrder = await seal(session.env, orderPurpose(facts.id), JSON.stringify({ caller, input }));
+  await insertRun(openDatabase(session.env.DB), caller.workspaceId, summarise(state.run));
+  const journal = createJournal(session, state, sealedOrder);
+  addMessage(journal, input.task);
+  if (pageFailure) changeStatus(journal, journal.state, connectionFailure(pageFailure));
+  else wake(session, journal);
+}
+
+export async function commandRun(session: SessionState, id: string, command: RunCommand): Promise<Run> {
+  const journal = journalOf(session, id);
+  if (command.kind === 'read') {
+    await settled(journal, command.waitMs);
+    return journal.state.run;
+  }
+  if (command.kind === 'message') {
+    assertTakesFollowUp(journal.state.run);
+    session.assertRoom();
+    addMessage(journal, command.text);
+  } else if (command.kind === 'approval') {
+    decide(journal, command.approvalId, command.approve);
+  } else {
+    cancel(journal);
+    journal.driving?.abort();
+  }
+  wake(session, journal);
+  return journal.state.run;
+}
+
+/** The loop runs from the alarm, so that it outlives the request and comes back after a restart. */
+export function wake(session: SessionState, journal: RunJournal): void {
+  session.deadlines.set('run', journal.state.run.id, Date.now());
+}
+
+/** Resolves when the run ends or needs a person, or after `waitMs`. */
+function settled(journal: RunJournal, waitMs: number): Promise<void> {
+  if (waitMs === 0 || !isActive(journal.state.run)) return Promise.resolve();
+  return new Promise((resolve) => {
+    const stop = (): void => {
+      clearTimeout(timer);
+      journal.watchers.delete(check);
+      resolve();
+    };
+    const check = (): void => (isActive(journal.state.run) ? undefined : stop());
+    const timer = setTimeout(stop, waitMs);
+    journal.watchers.add(check);
+  });
+}
+
+function summarise({ pending: _p, error: _e, failure: _f, problems: _ps, answer: _a, ...summary }: Run): RunSummary {
+  return summary;
+}
+
+export function updateRunListing(session: SessionState, id: string): Promise<void> {
+  return updateRun(openDatabase(session.env.DB), summarise(journalOf(session, id).state.run), session.row.eventCount);
+}

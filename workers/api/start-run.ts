@@ -1,0 +1,102 @@
+import type { RunStart } from '../../durable-objects/session/runs.ts';
+import { accessTo } from '../accounts/model-keys.ts';
+import type { Failure } from '../contract/common.ts';
+import type { ComparisonInput, RunInput, StartedRun } from '../contract/runs.ts';
+import { parseAddress } from '../core/net/address.ts';
+import { Refusal, unsettle } from '../core/refusal.ts';
+import { clip } from '../core/text.ts';
+import type { Bindings } from '../runtime/bindings.ts';
+import type { Caller } from '../runtime/caller.ts';
+import { newId } from '../runtime/ids.ts';
+import { recordUsage, spendQuota } from '../runtime/quota.ts';
+import { createSession, sessionObject } from '../runtime/sessions.ts';
+
+const BUSY_RETRY_SECONDS = 30;
+
+interface Plan {
+  input: RunInput;
+  /** Where its model is in the request, for a refusal to name. */
+  field: string;
+  comparisonId: string | null;
+}
+
+export async function startRun(env: Bindings, caller: Caller, input: RunInput): Promise<StartedRun> {
+  const [started] = await startAll(env, caller, [{ input, field: 'model', comparisonId: null }]);
+  return started as StartedRun;
+}
+
+export async function startComparison(
+  env: Bindings,
+  caller: Caller,
+  { runs, ...task }: ComparisonInput,
+): Promise<{ id: string; runs: StartedRun[] }> {
+  const id = newId('cmp');
+  const plans = runs.map((run, index) => ({ input: { ...task, ...run }, field: `runs.${index}.model`, comparisonId: id }));
+  return { id, runs: await startAll(env, caller, plans) };
+}
+
+/** Every reason to refuse is found before any run begins, and a refusal costs nothing. */
+async function startAll(env: Bindings, caller: Caller, plans: Plan[]): Promise<StartedRun[]> {
+  for (const plan of plans) await vet(env, caller, plan);
+  await spendQuota(env, caller, 'runs', plans.length);
+  const undo: (() => Promise<unknown>)[] = [() => recordUsage(env, caller, 'runs', -plans.length)];
+  const starts: RunStart[] = [];
+  try {
+    for (const plan of plans) starts.push(await prepare(env, caller, plan, undo));
+    for (const start of starts) unsettle(await sessionObject(env, start.facts.session_id).startRun(start));
+  } catch (error) {
+    await Promise.allSettled(undo.map((step) => step()));
+    throw error;
+  }
+  return starts.map(({ facts: { id, session_id } }) => ({ id, session_id }));
+}
+
+async function vet(env: Bindings, caller: Caller, { input, field }: Plan): Promise<void> {
+  parseAddress(input.domain, 'domain');
+  if (input.connection === 'webmcp' && caller.kind === 'guest') {
+    const detail = 'A store-page run keeps a browser to itself, so it needs an account. Sign in, or choose a UCP connection.';
+    throw new Refusal(403, 'sign_in_required', detail);
+  }
+  if (input.model !== 'scripted') await accessTo(env, caller.workspaceId, input.model, field);
+  if (input.session_id) unsettle(await sessionObject(env, input.session_id).checkRoom(caller));
+}
+
+async function prepare(
+  env: Bindings,
+  caller: Caller,
+  { input, comparisonId }: Plan,
+  undo: (() => Promise<unknown>)[],
+): Promise<RunStart> {
+  const { task, model, connection } = input;
+  const sessionId = input.session_id ?? (await createSession(env, caller.workspaceId, clip(task, 120)));
+  if (!input.session_id) undo.push(() => sessionObject(env, sessionId).remove(caller));
+  const pageFailure = connection === 'webmcp' ? await claimPage(env, caller, input, sessionId, undo) : undefined;
+  const facts = {
+    id: newId('run'),
+    session_id: sessionId,
+    comparison_id: comparisonId,
+    domain: parseAddress(input.domain, 'domain').host,
+    task,
+    model: model === 'scripted' ? model : { provider: model.provider, name: model.name },
+    connection,
+    created_at: new Date().toISOString(),
+  };
+  return { facts, caller, input, pageFailure };
+}
+
+/** Waits for a browser and opens the store's page in it. Gives what is wrong with the page, if anything. */
+async function claimPage(
+  env: Bindings,
+  caller: Caller,
+  { domain, headers, timeout_ms }: RunInput,
+  sessionId: string,
+  undo: (() => Promise<unknown>)[],
+): Promise<Failure | undefined> {
+  const [{ readPageTools }, { closePage }] = await Promise.all([import('../browser/page-tools.ts'), import('../browser/client.ts')]);
+  undo.push(() => closePage(env, caller, sessionId));
+  const request = { domain, headers, timeout_ms, session_id: sessionId, screenshot: false, patient: true };
+  const { failure } = (await readPageTools(env, caller, request)).reply;
+  if (failure?.code !== 'browsers_busy' && failure?.code !== 'browser_unavailable') return failure;
+  const retryAfter = failure.code === 'browsers_busy' ? BUSY_RETRY_SECONDS : undefined;
+  throw new Refusal(503, failure.code, `The run was not started. ${failure.message}${retryAfter ? '' : ` ${failure.fix}`}`, { retryAfter });
+}
