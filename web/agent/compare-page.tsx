@@ -1,0 +1,73 @@
+import type { VNode } from 'preact';
+import { useEffect } from 'preact/hooks';
+import { useRoute } from 'preact-iso/router';
+import type { Comparison, Run } from '../../workers/contract/runs.ts';
+import { hasEnded } from '../../workers/core/agent/progress.ts';
+import { api } from '../lib/api.ts';
+import { useLoad } from '../lib/async.ts';
+import { formatDuration } from '../lib/format.ts';
+import { href } from '../lib/navigation.ts';
+import { LinkButton } from '../ui/button.tsx';
+import { Page } from '../ui/page.tsx';
+import { Loaded } from '../ui/states.tsx';
+import { CONNECTIONS, formatTokens, modelLabel, OUTCOME_NAMES, runPath } from './labels.ts';
+import { RunErrorCard, StatusTag } from './run-tags.tsx';
+import './agent.css';
+
+const REFRESH_MS = 1500;
+
+export function ComparePage(): VNode {
+  const { id = '' } = useRoute().params;
+  const comparison = useLoad((signal) => api.get<Comparison>(`/comparisons/${encodeURIComponent(id)}`, signal), [id]);
+  const { data, reload } = comparison;
+  useEffect(() => {
+    const timer = data && !data.runs.every(hasEnded) ? setTimeout(reload, REFRESH_MS) : undefined;
+    return () => clearTimeout(timer);
+  }, [data]);
+  const first = data?.runs[0];
+  return (
+    <Page
+      title="Compare"
+      width="wide"
+      lead={first && <>“{first.task}” at <code>{first.domain}</code></>}
+      actions={<LinkButton icon="plus" href={href('/agent', { store: first?.domain, task: first?.task })}>New run</LinkButton>}
+    >
+      <Loaded load={comparison}>
+        {({ runs }) => <div class="compare">{runs.map((run, index) => <Column key={run.id} run={run} number={index + 1} />)}</div>}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Column({ run, number }: { run: Run; number: number }): VNode {
+  const { model, tokens, time } = run;
+  const problems = [...new Set(run.problems.map(({ code }) => code))];
+  return (
+    <section class="card pad stack" aria-label={`Run ${number}`} data-status={run.status}>
+      <header class="stack tight">
+        <h2 class="run-wrap">{modelLabel(model)}</h2>
+        <p class="row between">
+          <span class="muted">{CONNECTIONS[run.connection]}</span>
+          <StatusTag run={run} />
+        </p>
+      </header>
+      <dl class="facts">
+        <dt>Outcome</dt>
+        <dd><strong>{OUTCOME_NAMES[run.outcome]}</strong></dd>
+        <dt>Turns</dt>
+        <dd class="num">{run.turns}</dd>
+        <dt>Tokens</dt>
+        <dd class="num">{formatTokens(model, tokens.input + tokens.output)}</dd>
+        <dt>Model time</dt>
+        <dd class="num">{model === 'scripted' ? 'none' : formatDuration(time.model_ms)}</dd>
+        <dt>Store time</dt>
+        <dd class="num">{formatDuration(time.store_ms)}</dd>
+        <dt>Problems</dt>
+        <dd>{problems.join(', ') || 'none'}</dd>
+      </dl>
+      {run.error && <RunErrorCard error={run.error} />}
+      <p class="said-text grow">{run.answer}</p>
+      <a href={runPath(run.id)}>{run.pending ? 'Open to approve or decline' : 'Open the run'}</a>
+    </section>
+  );
+}

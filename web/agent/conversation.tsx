@@ -1,0 +1,97 @@
+import type { VNode } from 'preact';
+import type { Run } from '../../workers/contract/runs.ts';
+import { plural } from '../../workers/core/text.ts';
+import { api } from '../lib/api.ts';
+import { useAction } from '../lib/async.ts';
+import type { LiveSession } from '../session/live-session.ts';
+import { Button } from '../ui/button.tsx';
+import { JsonView } from '../ui/json-view.tsx';
+import { ErrorNotice, NoteCard, Notice } from '../ui/notice.tsx';
+import { Tag, Verdict } from '../ui/verdict.tsx';
+import { CallStep } from './call-step.tsx';
+import { OUTCOME_NAMES } from './labels.ts';
+import { RunErrorCard } from './run-tags.tsx';
+import type { Step } from './steps.ts';
+
+interface StepProps {
+  step: Step;
+  /** As it is now. */
+  run: Run;
+  session: LiveSession;
+}
+
+export function Said({ run, text, cutOff }: { run: Run; text: string; cutOff?: boolean }): VNode {
+  return (
+    <div class="said">
+      <p class="row">
+        <span class="eyebrow">{run.model === 'scripted' ? 'Script' : run.model.name}</span>
+        {cutOff && <Tag tone="warn">cut off, and discarded</Tag>}
+      </p>
+      <p class="said-text">{text}</p>
+    </div>
+  );
+}
+
+export function StepView({ step, run, session }: StepProps): VNode {
+  switch (step.type) {
+    case 'run_message':
+      return (
+        <div class="said" data-by="person">
+          <p class="eyebrow">{session.readOnly ? 'Task' : 'You'}</p>
+          <p class="said-text">{step.text}</p>
+        </div>
+      );
+    case 'run_turn':
+      return <Said run={run} text={step.text} cutOff={step.cut_off} />;
+    case 'call':
+      return <CallStep call={step} session={session} />;
+    case 'run_skipped_call':
+      return (
+        <div class="call-step">
+          <p class="row">
+            <Verdict status="warn" />
+            <code class="call-step-name">{step.tool}</code>
+          </p>
+          <NoteCard note={step.reason} />
+        </div>
+      );
+    case 'run_status':
+      if (!step.run.pending) return <Ending run={step.run} />;
+      return <Approval run={step.run} pending={step.run.pending} open={run.pending?.id === step.run.pending.id && !session.readOnly} />;
+  }
+}
+
+function Ending({ run }: { run: Run }): VNode {
+  if (run.error) return <RunErrorCard error={run.error} />;
+  const cancelled = run.status === 'cancelled';
+  return (
+    <p class="run-ending">
+      <Verdict status={cancelled ? 'skip' : run.outcome === 'none' ? 'warn' : 'pass'} label={cancelled ? 'Cancelled' : 'Finished'} />
+      {cancelled && 'Cancelled · '}
+      {OUTCOME_NAMES[run.outcome]} in {plural(run.turns, 'turn')}
+    </p>
+  );
+}
+
+function Approval({ run, pending, open }: { run: Run; pending: NonNullable<Run['pending']>; open: boolean }): VNode {
+  const answer = useAction((approve: boolean) => api.post(`/runs/${run.id}/approvals/${pending.id}`, { approve }));
+  return (
+    <Notice tone="warn">
+      <p role={open ? 'alert' : undefined}>
+        <strong>{open ? 'This call may place a real order.' : 'The run stopped to ask for approval.'}</strong>{' '}
+        <code>{pending.tool}</code> at <code>{run.domain}</code>
+        {open && ' has not been sent. An approval covers this one call.'}
+      </p>
+      {open && (
+        <>
+          <JsonView value={pending.arguments} />
+          <ErrorNotice error={answer.error} />
+          <div class="row">
+            <Button disabled={answer.busy} onClick={() => answer.run(false)}>Decline</Button>
+            <Button variant="danger" disabled={answer.busy} onClick={() => answer.run(true)}>Approve and send</Button>
+          </div>
+        </>
+      )}
+    </Notice>
+  );
+}

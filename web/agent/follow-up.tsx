@@ -1,0 +1,33 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import type { Run } from '../../workers/contract/runs.ts';
+import { hasEnded } from '../../workers/core/agent/progress.ts';
+import { api } from '../lib/api.ts';
+import { useAction } from '../lib/async.ts';
+import { Button } from '../ui/button.tsx';
+import { Form } from '../ui/field.tsx';
+import { ErrorNotice } from '../ui/notice.tsx';
+
+export function FollowUp({ run }: { run: Run }): VNode {
+  const [text, setText] = useState('');
+  const send = useAction(async () => {
+    await api.post(`/runs/${run.id}/messages`, { text });
+    setText('');
+  });
+  const cancel = useAction(() => api.post(`/runs/${run.id}/cancel`));
+  const example = run.model === 'scripted' ? 'Another thing to find, or "pay"' : 'Say what to do next';
+  return (
+    <Form label="Follow up" class="follow-up stack tight" onSubmit={() => send.run()}>
+      <ErrorNotice error={send.error ?? cancel.error} />
+      <div class="row nowrap">
+        {run.connection === 'webmcp' ? (
+          <p class="muted grow">A store-page run takes one task, since its browser closes when it ends.</p>
+        ) : (
+          <input class="grow" aria-label="Follow-up message" placeholder={example} required maxLength={8000} value={text} onInput={(event) => setText(event.currentTarget.value)} />
+        )}
+        {!hasEnded(run) && <Button icon="stop" busy={cancel.busy} onClick={() => cancel.run()}>Cancel run</Button>}
+        {hasEnded(run) && run.connection !== 'webmcp' && <Button type="submit" variant="primary" busy={send.busy}>Send</Button>}
+      </div>
+    </Form>
+  );
+}

@@ -1,0 +1,51 @@
+import type { Connection, ModelName, Outcome, RunError, RunSummary } from '../../workers/contract/runs.ts';
+import { PROVIDERS } from '../../workers/core/agent/providers/addresses.ts';
+import type { Tone } from '../ui/verdict.tsx';
+
+export const CONNECTIONS: Record<Connection, string> = {
+  auto: 'Auto',
+  mcp: 'UCP · MCP',
+  rest: 'UCP · REST',
+  webmcp: 'Store page (WebMCP)',
+};
+
+export const OUTCOME_NAMES: Record<Outcome, string> = {
+  none: 'Got nowhere',
+  search_only: 'Searched',
+  cart_created: 'Made a cart',
+  checkout_reached: 'Reached checkout',
+  purchased: 'Ordered',
+};
+
+export const STATUSES: Record<RunSummary['status'], { label: string; tone: Tone }> = {
+  queued: { label: 'Starting', tone: 'info' },
+  running: { label: 'Running', tone: 'info' },
+  waiting: { label: 'Needs approval', tone: 'warn' },
+  finished: { label: 'Finished', tone: 'pass' },
+  failed: { label: 'Failed', tone: 'fail' },
+  cancelled: { label: 'Cancelled', tone: 'skip' },
+};
+
+export const BLAME: Record<RunError['blame'], string> = {
+  store: 'Look at the store',
+  model: 'Look at the model',
+  provider: "The provider's fault, not the store's",
+  cartwright: "Cartwright's side, not the store's",
+};
+
+export function modelLabel(model: ModelName): string {
+  return model === 'scripted' ? 'Script (no model)' : `${model.name} · ${PROVIDERS[model.provider].title}`;
+}
+
+export function formatCount(count: number): string {
+  return count.toLocaleString('en-US');
+}
+
+/** The script reads no tokens, which is not the same as being cheap. */
+export function formatTokens(model: ModelName, tokens: number): string {
+  return model === 'scripted' ? 'none' : formatCount(tokens);
+}
+
+export function runPath(id: string): string {
+  return `/agent/runs/${encodeURIComponent(id)}`;
+}

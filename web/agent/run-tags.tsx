@@ -1,0 +1,26 @@
+import type { VNode } from 'preact';
+import type { RunError, RunSummary } from '../../workers/contract/runs.ts';
+import { Fix, Notice, Prose } from '../ui/notice.tsx';
+import { Tag } from '../ui/verdict.tsx';
+import { BLAME, STATUSES } from './labels.ts';
+
+export function StatusTag({ run }: { run: Pick<RunSummary, 'status' | 'error_type'> }): VNode {
+  const { label, tone } = STATUSES[run.status];
+  return <Tag tone={tone}>{run.error_type ?? label}</Tag>;
+}
+
+/** Whose fault it was, what happened, and what to change. */
+export function RunErrorCard({ error }: { error: RunError }): VNode {
+  return (
+    <Notice tone="fail">
+      <p class="row">
+        <strong>{BLAME[error.blame]}</strong>
+        <code class="toned">{error.code}</code>
+      </p>
+      <p>
+        <Prose text={error.message} />
+      </p>
+      <Fix text={error.fix} />
+    </Notice>
+  );
+}

@@ -1,0 +1,17 @@
+import type { EventOf, TimelineEvent } from '../../workers/contract/timeline.ts';
+import { hasEnded } from '../../workers/core/agent/progress.ts';
+
+/** An event that the conversation shows, and that a replay stops at. */
+export type Step = EventOf<'run_message' | 'run_turn' | 'call' | 'run_skipped_call' | 'run_status'>;
+
+export function stepsOf(events: readonly TimelineEvent[]): Step[] {
+  return events.filter((event): event is Step => {
+    if (event.type === 'run_turn') return event.text.trim() !== '' || event.cut_off;
+    if (event.type === 'run_status') return event.run.status === 'waiting' || hasEnded(event.run);
+    return event.type === 'run_message' || event.type === 'call' || event.type === 'run_skipped_call';
+  });
+}
+
+export function ofType<Type extends TimelineEvent['type']>(events: readonly TimelineEvent[], type: Type): EventOf<Type>[] {
+  return events.filter((event): event is EventOf<Type> => event.type === type);
+}

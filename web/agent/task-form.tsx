@@ -1,0 +1,130 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { useLocation } from 'preact-iso/router';
+import type { ModelKey } from '../../workers/contract/runs.ts';
+import { headersTyped, parseHeaders } from '../inspector/headers.ts';
+import { ApiError, api } from '../lib/api.ts';
+import { useAction, useLoad } from '../lib/async.ts';
+import { navigate } from '../lib/navigation.ts';
+import { useShortcut } from '../lib/shortcuts.ts';
+import { BuyerContextFields, buyerContext, setBuyerContext, withoutBlanks } from '../rail/buyer-context.tsx';
+import { Button } from '../ui/button.tsx';
+import { Checkbox, Field, Form, TextField } from '../ui/field.tsx';
+import { ErrorNotice } from '../ui/notice.tsx';
+import { Fold } from '../ui/page.tsx';
+import { Waiting } from '../ui/states.tsx';
+import { StorePicker } from '../ui/store-picker.tsx';
+import { type Contender, lastContender, rememberContender, toRequest } from './contender.ts';
+import { ContenderFields } from './contender-fields.tsx';
+import { runPath } from './labels.ts';
+
+const MOST_COMPARED = 4;
+const SUGGESTIONS = {
+  flowers: ['Find red roses and take them to checkout.', 'Order tulips and pay with the test card.', 'Find an orchid.'],
+  hotel: ['Find a room for two nights.', 'Book a room for two nights and pay with the test card.'],
+  other: ['Find a gift and take it to checkout.', 'Find a shirt and take it to checkout.'],
+};
+
+function suggestionsFor(domain: string): string[] {
+  if (domain.endsWith('flower-shop.local')) return SUGGESTIONS.flowers;
+  return domain.endsWith('hotel.local') ? SUGGESTIONS.hotel : SUGGESTIONS.other;
+}
+
+interface Limits {
+  turns: string;
+  tokens: string;
+  allowPurchase: boolean;
+}
+
+export function TaskForm(): VNode {
+  const { query } = useLocation();
+  const [domain, setDomain] = useState(query.store ?? 'flower-shop.local');
+  const [typed, setTask] = useState(query.task);
+  const [contenders, setContenders] = useState<Contender[]>(() => [lastContender()]);
+  const [limits, setLimits] = useState<Limits>({ turns: '8', tokens: '250000', allowPurchase: false });
+  const [context, setContext] = useState(buyerContext.value);
+  const keys = useLoad((signal) => api.get<{ keys: ModelKey[] }>('/model-keys', signal)).data?.keys ?? [];
+  const suggestions = suggestionsFor(domain.trim());
+  const task = typed ?? suggestions[0] ?? '';
+  const comparing = contenders.length > 1;
+
+  const start = useAction(async () => {
+    const runs = contenders.map(toRequest);
+    const common = {
+      domain,
+      task,
+      max_turns: Number(limits.turns),
+      max_tokens: Number(limits.tokens),
+      allow_purchase: limits.allowPurchase,
+      buyer_context: withoutBlanks(context),
+      headers: parseHeaders(headersTyped(domain.trim())).headers,
+    };
+    const { id } = await api.post<{ id: string }>(comparing ? '/comparisons' : '/runs', { ...common, ...(comparing ? { runs } : runs[0]) });
+    for (const contender of contenders.toReversed()) rememberContender(contender);
+    setBuyerContext(context);
+    navigate(comparing ? `/agent/compare/${id}` : runPath(id));
+  });
+  useShortcut('mod+Enter', 'Start the run', () => start.run());
+
+  return (
+    <Form label="New run" class="card pad stack" onSubmit={() => start.run()}>
+      <StorePicker value={domain} onValue={setDomain} />
+      <div class="stack tight">
+        <Field label="Task">
+          {(control) => <textarea {...control} class="task-box" rows={2} required maxLength={8000} value={task} onInput={(event) => setTask(event.currentTarget.value)} />}
+        </Field>
+        <div class="row">
+          {suggestions.map((suggestion) => (
+            <button key={suggestion} type="button" class="pill" aria-pressed={suggestion === task} onClick={() => setTask(suggestion)}>
+              <span class="truncate">{suggestion}</span>
+            </button>
+          ))}
+        </div>
+      </div>
+      {contenders.map((contender, index) => (
+        <ContenderFields
+          key={index}
+          value={contender}
+          keys={keys}
+          number={comparing ? index + 1 : undefined}
+          onValue={(changed) => setContenders(contenders.with(index, changed))}
+          onRemove={comparing ? () => setContenders(contenders.toSpliced(index, 1)) : undefined}
+        />
+      ))}
+      <Fold summary={<span class="muted">Limits, buyer context and purchases{limits.allowPurchase && <strong> · real orders allowed</strong>}</span>}>
+        <LimitFields value={limits} onValue={setLimits} />
+        <BuyerContextFields value={context} onValue={setContext} />
+      </Fold>
+      <ErrorNotice error={start.error} />
+      <div class="row">
+        <Button type="submit" variant="primary" icon="play" busy={start.busy}>
+          {comparing ? `Compare ${contenders.length} runs` : 'Run'}
+        </Button>
+        {contenders.length < MOST_COMPARED && (
+          <Button variant="quiet" icon="plus" onClick={() => setContenders([...contenders, ...contenders.slice(-1)])}>
+            Compare with another
+          </Button>
+        )}
+        {start.error instanceof ApiError && start.error.code === 'sign_in_required' && <a href="/sign-in">Sign in</a>}
+        {start.busy && contenders.some(({ connection }) => connection === 'webmcp') && <Waiting>Waiting for a browser…</Waiting>}
+      </div>
+    </Form>
+  );
+}
+
+function LimitFields({ value, onValue }: { value: Limits; onValue: (limits: Limits) => void }): VNode {
+  return (
+    <>
+      <Checkbox
+        label="Place real orders without asking me"
+        hint="Otherwise the run stops for your approval before any call that may place one. The test stores never ask."
+        checked={value.allowPurchase}
+        onValue={(allowPurchase) => onValue({ ...value, allowPurchase })}
+      />
+      <div class="columns">
+        <TextField label="Most turns" inputMode="numeric" value={value.turns} onValue={(turns) => onValue({ ...value, turns })} />
+        <TextField label="Most tokens" inputMode="numeric" value={value.tokens} onValue={(tokens) => onValue({ ...value, tokens })} />
+      </div>
+    </>
+  );
+}
