@@ -50,10 +50,12 @@ async function work(session: SessionState, journal: RunJournal, order: RunOrder,
   const shop = await connect(session, id, order);
   if (signal.aborted) return;
   if ('failure' in shop) return changeStatus(journal, journal.state, connectionFailure(shop.failure));
-  const agent = await agentFor(session, order, shop);
+  const today = new Date().toISOString().slice(0, 10);
+  const prompt = systemPrompt(shop.promptVariant, shop.merchant, today);
+  const agent = await agentFor(session, order, shop, prompt);
   if (signal.aborted) return;
   const ready = {
-    system_prompt: agent.systemPrompt,
+    system_prompt: prompt,
     prompt_variant: shop.promptVariant,
     tool_count: shop.tools.length,
     tool_tokens: agent.toolTokens,
@@ -61,14 +63,14 @@ async function work(session: SessionState, journal: RunJournal, order: RunOrder,
   if (journal.state.run.turns === 0) journal.commit(journal.state, { events: [{ type: 'run_ready', ...ready }] });
   const onText = (turn: number, text: string): void =>
     session.announce({ type: 'delta', kind: 'run_text', run_id: id, turn, text });
-  await drive({ journal, shop, agent, signal, onText, now: Date.now, until: Date.now() + STINT_MS });
+  const stintEnd = Date.now() + STINT_MS;
+  const shouldPause = (): boolean => shop.isStale() || Date.now() > stintEnd;
+  await drive({ journal, shop, agent, signal, onText, shouldPause, now: Date.now });
 }
 
-async function agentFor({ env }: SessionState, { caller, input }: RunOrder, shop: Connected): Promise<Agent> {
-  const today = new Date().toISOString().slice(0, 10);
+async function agentFor({ env }: SessionState, { caller, input }: RunOrder, shop: Connected, prompt: string): Promise<Agent> {
   if (input.model === 'scripted') return scriptedAgent(shop, { allowPurchase: input.allow_purchase, today });
   const access = await accessTo(env, caller.workspaceId, input.model);
   const { modelAgent } = await import('../../workers/core/agent/providers/model-agent.ts');
-  const prompt = systemPrompt(shop.promptVariant, shop.merchant, today);
   return modelAgent(createVisitor(env, caller).env, access, prompt, shop.tools);
 }

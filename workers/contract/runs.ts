@@ -195,7 +195,7 @@ export const modelKeyListSchema = z.object({ keys: z.array(modelKeySchema) }).me
 export const runEventFields = {
   run_message: { text: z.string().meta({ description: 'The task, or a follow-up.' }) },
   run_ready: {
-    system_prompt: z.string().nullable().meta({ description: 'Null for the script, which reads none.' }),
+    system_prompt: z.string().meta({ description: 'What a model is told. The script does not read it.' }),
     prompt_variant: z.string(),
     tool_count: z.int(),
     tool_tokens: z.int().meta({ description: 'Estimated cost of the tool definitions, paid on each turn.' }),

@@ -50,7 +50,6 @@ export interface TurnRequest {
 
 /** A provider's model, or the script. It keeps nothing between turns, so a run can resume anywhere. */
 export interface Agent {
-  systemPrompt: string | null;
   /** The estimated cost of the tool definitions, as the model is shown them. */
   toolTokens: number;
   takeTurn(request: TurnRequest): Promise<Turn>;

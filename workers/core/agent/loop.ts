@@ -11,15 +11,15 @@ export interface Drive {
   /** Aborted when the run is cancelled. It ends a wait for the model; a call to the store is left to finish. */
   signal: AbortSignal;
   now(): number;
-  /** No step begins after this time. */
-  until: number;
+  /** Asked between steps. True leaves the run active, for the caller to drive again. */
+  shouldPause(): boolean;
   onText(turn: number, text: string): void;
 }
 
 /** Works until the run ends or needs a person. Each step is committed, so this can be called again after any of them. */
 export async function drive(context: Drive): Promise<void> {
-  const { journal, shop, signal, now, until } = context;
-  while (!signal.aborted && isActive(journal.state.run) && now() < until) {
+  const { journal, shop, signal, now, shouldPause } = context;
+  while (!signal.aborted && isActive(journal.state.run) && !shouldPause()) {
     const { queue, run, usedBefore, limits } = journal.state;
     const [call] = queue;
     if (call) await sendNextCall(journal, shop, call, now);

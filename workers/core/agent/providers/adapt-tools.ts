@@ -2,6 +2,7 @@ import type { Provider } from '../../../contract/runs.ts';
 import type { ListedTool } from '../../checks/quality/rule.ts';
 import { asObject, isObject, type JsonObject } from '../../json.ts';
 import { clip } from '../../text.ts';
+import { effectOf } from '../../ucp/effects.ts';
 import { operationFor } from '../../ucp/operations.ts';
 import { adaptSchema } from './adapt-schema.ts';
 
@@ -91,7 +92,8 @@ function choose(tools: readonly ListedTool[]): readonly ListedTool[] {
 /** The arguments that the call fills in by itself. A vendor's tool may mean something else by `meta`. */
 function plumbingOf({ name, input_schema }: ListedTool): string[] {
   const meta = asObject(asObject(asObject(asObject(input_schema).properties).meta).properties);
-  return operationFor(name) || 'ucp-agent' in meta ? ['meta', '_meta'] : [];
+  const envelope = operationFor(name) || 'ucp-agent' in meta ? ['meta', '_meta'] : [];
+  return effectOf(name) === 'read' ? envelope : [...envelope, 'idempotency_key'];
 }
 
 function without(schema: JsonObject, isHidden: (field: string) => boolean): JsonObject {

@@ -47,7 +47,7 @@ export function modelAgent(env: Environment, access: ModelAccess, systemPrompt: 
     return { ...ending, tokens, estimated, exchanges: wire.exchanges };
   }
 
-  return { systemPrompt, toolTokens, takeTurn };
+  return { toolTokens, takeTurn };
 }
 
 /** Asks again, twice at most, while the provider's trouble may pass. */
