@@ -30,7 +30,8 @@ export async function driveRun(session: SessionState, id: string): Promise<void>
   } catch (error) {
     if (session.deleted) return;
     if (!(error instanceof Refusal)) logError('run_failed', error);
-    if (!controller.signal.aborted && isActive(journal.state.run)) changeStatus(journal, journal.state, stoppedBy(error));
+    if (!controller.signal.aborted && isActive(journal.state.run))
+      changeStatus(journal, journal.state, stoppedBy(error));
   } finally {
     journal.driving = undefined;
   }
@@ -68,7 +69,12 @@ async function work(session: SessionState, journal: RunJournal, order: RunOrder,
   await drive({ journal, shop, agent, signal, onText, shouldPause, now: Date.now });
 }
 
-async function agentFor({ env }: SessionState, { caller, input }: RunOrder, shop: Connected, prompt: string): Promise<Agent> {
+async function agentFor(
+  { env }: SessionState,
+  { caller, input }: RunOrder,
+  shop: Connected,
+  prompt: string,
+): Promise<Agent> {
   if (input.model === 'scripted') return scriptedAgent(shop, { allowPurchase: input.allow_purchase, today });
   const access = await accessTo(env, caller.workspaceId, input.model);
   const { modelAgent } = await import('../../workers/core/agent/providers/model-agent.ts');

@@ -66,7 +66,12 @@ async function openPage(session: SessionState, visit: Visit, { caller, input }: 
     isStale: () => navigated,
     async call(tool, args, allow_purchase) {
       const request = { ...page, transport: 'webmcp' as const, tool, arguments: args, allow_purchase };
-      const called = await recordCall(session, visit, request, async () => (await callPageTool(env, caller, request)).reply);
+      const called = await recordCall(
+        session,
+        visit,
+        request,
+        async () => (await callPageTool(env, caller, request)).reply,
+      );
       navigated = called.advice.some(({ code }) => code === 'page_navigated');
       return called;
     },

@@ -21,7 +21,9 @@ const search = calling('search_catalog', { catalog: { query: 'rose' } });
 const createCart = calling('create_cart', { cart: { line_items: lines() } });
 const createCheckout = calling('create_checkout', { checkout: readyCheckout() });
 const complete = (request) => {
-  const id = request.json.messages.map(({ content }) => /^\{.*"ready_for_complete"/.test(content) && JSON.parse(content).id).find(Boolean);
+  const id = request.json.messages
+    .map(({ content }) => /^\{.*"ready_for_complete"/.test(content) && JSON.parse(content).id)
+    .find(Boolean);
   return calling('complete_checkout', { id, checkout: paymentWith('tok_visa') });
 };
 const received = (tool) => store.requests.filter(({ body }) => body.includes(`"name":"${tool}"`));
@@ -39,10 +41,21 @@ beforeEach(() => {
 describe('the script', () => {
   test.each(['auto', 'mcp', 'rest'])('reaches checkout over %s, and stops there', async (connection) => {
     const ended = await run({ domain: store.url, task: 'Please buy me some red roses', connection });
-    expect(ended).toMatchObject({ status: 'finished', model: 'scripted', outcome: 'checkout_reached', error_type: null, problems: [] });
+    expect(ended).toMatchObject({
+      status: 'finished',
+      model: 'scripted',
+      outcome: 'checkout_reached',
+      error_type: null,
+      problems: [],
+    });
     expect(ended.answer).toMatch(/script/i);
     const calls = await events(ended, 'call');
-    expect(calls.map(({ tool }) => tool).slice(0, 4)).toEqual(['search_catalog', 'get_product', 'create_cart', 'create_checkout']);
+    expect(calls.map(({ tool }) => tool).slice(0, 4)).toEqual([
+      'search_catalog',
+      'get_product',
+      'create_cart',
+      'create_checkout',
+    ]);
     expect(new Set(calls.map(({ transport }) => transport))).toEqual(new Set([connection === 'rest' ? 'rest' : 'mcp']));
     for (const event of await events(ended)) timelineEventSchema.parse(event);
     const { holds } = (await app.api('GET', `/sessions/${ended.session_id}`)).body;
@@ -106,8 +119,17 @@ describe('a model', () => {
     ['openai-compatible', '/v1/'],
   ])('from %s shops in the built Worker', async (provider, path) => {
     model.will(search, createCart, { text: 'It is in your cart.' });
-    const ended = await run({ domain: store.url, model: { provider, name: 'pretend', base_url: model.origin + path, api_key: KEY } });
-    expect(ended).toMatchObject({ status: 'finished', outcome: 'cart_created', turns: 3, tokens: { input: 300, output: 60 }, answer: 'It is in your cart.' });
+    const ended = await run({
+      domain: store.url,
+      model: { provider, name: 'pretend', base_url: model.origin + path, api_key: KEY },
+    });
+    expect(ended).toMatchObject({
+      status: 'finished',
+      outcome: 'cart_created',
+      turns: 3,
+      tokens: { input: 300, output: 60 },
+      answer: 'It is in your cart.',
+    });
     expect(model.requests[0].body).not.toContain('ucp-agent');
     expect(received('create_cart')[0].body).toContain('ucp-agent');
     const [ready] = await events(ended, 'run_ready');
@@ -127,7 +149,11 @@ describe('a model', () => {
       { text: 'Done.' },
     );
     const ended = await run({ model: model.choice });
-    expect(shown).toEqual([expect.stringContaining('line_items'), expect.stringContaining('no tool of that name'), expect.stringContaining('not a JSON object')]);
+    expect(shown).toEqual([
+      expect.stringContaining('line_items'),
+      expect.stringContaining('no tool of that name'),
+      expect.stringContaining('not a JSON object'),
+    ]);
     expect(ended).toMatchObject({ status: 'finished', outcome: 'cart_created' });
     expect(ended.problems.map(({ code }) => code)).toEqual(['invalid_arguments', 'unknown_tool', 'invalid_arguments']);
   });
@@ -142,7 +168,11 @@ describe('a model', () => {
     await settled(started);
     await followUp();
     expect(await settled(started)).toMatchObject({ turns: 2, answer: 'Tulips it is.' });
-    expect(model.requests[1].json.messages.slice(1).map(({ content }) => content)).toEqual(['Find roses.', 'Which roses?', 'Tulips instead.']);
+    expect(model.requests[1].json.messages.slice(1).map(({ content }) => content)).toEqual([
+      'Find roses.',
+      'Which roses?',
+      'Tulips instead.',
+    ]);
   });
 
   test('can be cancelled while it thinks', async () => {
@@ -163,7 +193,10 @@ describe('how a run ends', () => {
     model.will({ ...createCart, reason: 'length' }, { text: 'Briefly: roses.' });
     expect(await run({ domain: store.url, model: model.choice })).toMatchObject({ status: 'finished', turns: 2 });
     model.will({ ...createCart, unfinished: true });
-    expect(await run({ domain: store.url, model: model.choice })).toMatchObject({ error_type: 'provider_error', turns: 2 });
+    expect(await run({ domain: store.url, model: model.choice })).toMatchObject({
+      error_type: 'provider_error',
+      turns: 2,
+    });
     expect(received('create_cart')).toEqual([]);
   });
 
@@ -177,13 +210,21 @@ describe('how a run ends', () => {
 
   test('model_refusal', async () => {
     model.will({ reason: 'content_filter' });
-    expect(await run({ model: model.choice })).toMatchObject({ error_type: 'model_refusal', error: { blame: 'model' } });
+    expect(await run({ model: model.choice })).toMatchObject({
+      error_type: 'model_refusal',
+      error: { blame: 'model' },
+    });
   });
 
   test('turn_limit points at the repeated call, or the repeated error', async () => {
     model.will(search);
     const looping = await run({ model: model.choice });
-    expect(looping).toMatchObject({ error_type: 'turn_limit', turns: 8, outcome: 'search_only', error: { blame: 'model' } });
+    expect(looping).toMatchObject({
+      error_type: 'turn_limit',
+      turns: 8,
+      outcome: 'search_only',
+      error: { blame: 'model' },
+    });
     expect(looping.error.message).toContain('search_catalog 8 times with {"catalog":{"query":"rose"}}');
     expect(model.requests).toHaveLength(8);
     const failing = await run({ domain: 'internal-error.flower-shop.local', model: model.choice, max_turns: 3 });
@@ -195,7 +236,9 @@ describe('how a run ends', () => {
     model.will(createCart, search, { ...search, usage: { input: 9000, output: 10 } });
     const ended = await run({ model: model.choice, max_tokens: 5000 });
     expect(ended).toMatchObject({ error_type: 'token_limit', turns: 3 });
-    expect(ended.error.message).toMatch(/9,250 of 5,000 tokens\. By our estimate: replies of search_catalog, [\d,]+; replies of create_cart/);
+    expect(ended.error.message).toMatch(
+      /9,250 of 5,000 tokens\. By our estimate: replies of search_catalog, [\d,]+; replies of create_cart/,
+    );
   });
 });
 
@@ -235,7 +278,10 @@ describe('the purchase guard', () => {
     expect((await approve(held.pending.id)).status).toBe(200);
     expect(await settled(held)).toMatchObject({ status: 'waiting', outcome: 'purchased' });
     expect((await approve(held.pending.id)).status).toBe(404);
-    expect((await app.api('POST', `/runs/${held.id}/cancel`)).body).toMatchObject({ status: 'cancelled', pending: null });
+    expect((await app.api('POST', `/runs/${held.id}/cancel`)).body).toMatchObject({
+      status: 'cancelled',
+      pending: null,
+    });
     expect(received('complete_checkout')).toHaveLength(1);
   });
 
@@ -259,7 +305,10 @@ describe('after kill -9', () => {
     killed.resolve();
     // Nobody asks about the run: its alarm brings it back.
     await vi.waitUntil(() => model.requests.length === 5, 60_000);
-    expect(await settled(started)).toMatchObject({ status: 'finished', problems: [{ code: 'outcome_unknown' }, { code: 'outcome_unknown' }] });
+    expect(await settled(started)).toMatchObject({
+      status: 'finished',
+      problems: [{ code: 'outcome_unknown' }, { code: 'outcome_unknown' }],
+    });
     expect(lastToolResult(model.requests[3])).toContain('may or may not');
     expect(model.requests[4].headers.authorization).toBe(`Bearer ${KEY}`);
     for (const tool of ['create_cart', 'create_checkout', 'complete_checkout']) expect(received(tool)).toHaveLength(1);
@@ -282,14 +331,22 @@ describe('after kill -9', () => {
 describe('keys', () => {
   test('a saved key is used, kept encrypted, and sent to no other address', async () => {
     const base_url = `${model.origin}/v1`;
-    expect((await app.api('PUT', '/model-keys/anthropic', { api_key: KEY, base_url })).body).toMatchObject({ hint: 'wxyz' });
+    expect((await app.api('PUT', '/model-keys/anthropic', { api_key: KEY, base_url })).body).toMatchObject({
+      hint: 'wxyz',
+    });
     expect(JSON.stringify((await app.api('GET', '/model-keys')).body)).not.toContain(KEY);
     model.will({ text: 'Hello.' });
     await run({ model: { provider: 'anthropic', name: 'pretend' } });
     expect(model.requests[0].headers['x-api-key']).toBe(KEY);
 
-    const elsewhere = { domain: 'flower-shop.local', task: 'Hi', model: { provider: 'anthropic', name: 'pretend', base_url: `${model.origin}/other` } };
-    expect((await app.api('POST', '/runs', elsewhere)).body.errors).toEqual([{ field: 'model.api_key', message: expect.stringContaining('another address') }]);
+    const elsewhere = {
+      domain: 'flower-shop.local',
+      task: 'Hi',
+      model: { provider: 'anthropic', name: 'pretend', base_url: `${model.origin}/other` },
+    };
+    expect((await app.api('POST', '/runs', elsewhere)).body.errors).toEqual([
+      { field: 'model.api_key', message: expect.stringContaining('another address') },
+    ]);
     const files = readdirSync(app.dataDir, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile());
     expect(files.filter((file) => readFileSync(join(file.parentPath, file.name)).includes(KEY))).toEqual([]);
     expect((await app.api('DELETE', '/model-keys/anthropic')).status).toBe(204);
@@ -316,10 +373,17 @@ describe('past runs', () => {
     const { body } = await app.api('GET', `/comparisons/${started.body.id}?wait=100`);
     expect(body.runs.map(({ outcome }) => outcome)).toEqual(['checkout_reached', 'checkout_reached', 'search_only']);
     expect(new Set(body.runs.map(({ session_id }) => session_id)).size).toBe(3);
-    const listed = async () => (await app.api('GET', '/runs?limit=3')).body.runs.map(({ id, status }) => `${id} ${status}`);
+    const listed = async () =>
+      (await app.api('GET', '/runs?limit=3')).body.runs.map(({ id, status }) => `${id} ${status}`);
     await expect.poll(listed).toEqual(body.runs.map(({ id }) => `${id} finished`).reverse());
     expect((await app.api('GET', '/models')).body.models).toContainEqual(
-      expect.objectContaining({ model: { provider: 'openai-compatible', name: 'compared' }, runs: 1, reached_checkout: 0, mean_turns: 2, mean_tokens: 240 }),
+      expect.objectContaining({
+        model: { provider: 'openai-compatible', name: 'compared' },
+        runs: 1,
+        reached_checkout: 0,
+        mean_turns: 2,
+        mean_tokens: 240,
+      }),
     );
   });
 
@@ -338,6 +402,8 @@ describe('past runs', () => {
   test('runs need the agent ability, and a session of their own workspace', async () => {
     const { token } = (await app.api('POST', '/tokens', { name: 'inspect only', abilities: ['inspect'] })).body;
     expect((await app.api('GET', '/runs', undefined, { token })).status).toBe(403);
-    expect((await app.api('POST', '/runs', { domain: 'flower-shop.local', task: 'Hi', session_id: 'ses_none' })).status).toBe(404);
+    expect(
+      (await app.api('POST', '/runs', { domain: 'flower-shop.local', task: 'Hi', session_id: 'ses_none' })).status,
+    ).toBe(404);
   });
 });

@@ -18,7 +18,10 @@ const RUNS_PER_PAGE = 10;
 
 export function AgentPage(): VNode {
   return (
-    <Page title="Agent" lead="Give a model a task at a store and watch it work. If it fails, see whether the store, the model or the provider is to blame.">
+    <Page
+      title="Agent"
+      lead="Give a model a task at a store and watch it work. If it fails, see whether the store, the model or the provider is to blame."
+    >
       <TaskForm />
       <PastRuns />
       <Models />
@@ -33,8 +36,18 @@ function PastRuns(): VNode {
   const next = page.data?.next;
   const paging = (cursor || next) && (
     <>
-      <Button small variant="quiet" icon="back" disabled={!cursor} onClick={() => setCursors(cursors.slice(0, -1))}>Newer</Button>
-      <Button small variant="quiet" icon="forward" disabled={!next} onClick={() => next && setCursors([...cursors, next])}>Older</Button>
+      <Button small variant="quiet" icon="back" disabled={!cursor} onClick={() => setCursors(cursors.slice(0, -1))}>
+        Newer
+      </Button>
+      <Button
+        small
+        variant="quiet"
+        icon="forward"
+        disabled={!next}
+        onClick={() => next && setCursors([...cursors, next])}
+      >
+        Older
+      </Button>
     </>
   );
   return (
@@ -53,7 +66,11 @@ function PastRuns(): VNode {
                   <th class="wide-only right">Started</th>
                 </tr>
               </thead>
-              <tbody>{runs.map((run) => <PastRun key={run.id} run={run} />)}</tbody>
+              <tbody>
+                {runs.map((run) => (
+                  <PastRun key={run.id} run={run} />
+                ))}
+              </tbody>
             </table>
           )
         }
@@ -66,10 +83,17 @@ function PastRun({ run }: { run: RunSummary }): VNode {
   return (
     <tr>
       <td class="run-table-task">
-        <a class="truncate" href={runPath(run.id)}>{run.task}</a>
+        <a class="truncate" href={runPath(run.id)}>
+          {run.task}
+        </a>
         <span class="muted small truncate">
           <span class="mono">{run.domain}</span>
-          {run.comparison_id && <> · <a href={`/agent/compare/${run.comparison_id}`}>compared</a></>}
+          {run.comparison_id && (
+            <>
+              {' '}
+              · <a href={`/agent/compare/${run.comparison_id}`}>compared</a>
+            </>
+          )}
         </span>
       </td>
       <td class="wide-only">
@@ -80,7 +104,9 @@ function PastRun({ run }: { run: RunSummary }): VNode {
         <StatusTag run={run} />
         <div class="muted small">{OUTCOME_NAMES[run.outcome]}</div>
       </td>
-      <td class="wide-only right muted num"><Ago time={run.created_at} /></td>
+      <td class="wide-only right muted num">
+        <Ago time={run.created_at} />
+      </td>
     </tr>
   );
 }
@@ -90,7 +116,11 @@ function Models(): VNode | null {
   if (models.length === 0) return null;
   const share = (part: number, whole: number): string => `${Math.round((100 * part) / whole)}%`;
   return (
-    <Card title="By model" lead="This workspace's runs of the last 30 days. Their tasks and stores differ, so use Compare for a fair test." flush>
+    <Card
+      title="By model"
+      lead="This workspace's runs of the last 30 days. Their tasks and stores differ, so use Compare for a fair test."
+      flush
+    >
       <table>
         <thead>
           <tr>

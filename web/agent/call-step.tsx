@@ -24,13 +24,24 @@ export function CallStep({ call, session }: { call: EventOf<'call'>; session: Li
         <code class="call-step-name">{call.tool}</code>
         {call.transport && <Tag>{call.transport}</Tag>}
         <span class="muted small num grow">{formatDuration(call.duration_ms)}</span>
-        <Button small variant="quiet" aria-expanded={raw} onClick={() => setRaw(!raw)}>JSON</Button>
-        <LinkButton small variant="quiet" icon="edit" href={inspectorLink(call, session.readOnly ? undefined : session.id)}>
+        <Button small variant="quiet" aria-expanded={raw} onClick={() => setRaw(!raw)}>
+          JSON
+        </Button>
+        <LinkButton
+          small
+          variant="quiet"
+          icon="edit"
+          href={inspectorLink(call, session.readOnly ? undefined : session.id)}
+        >
           Open in Inspector
         </LinkButton>
       </header>
       <Outcome reply={{ ...call, advice: [] }} />
-      {refused && <Notice tone="warn"><p>The store answered with an error: {describeMessages(readMessages(call.payload))}</p></Notice>}
+      {refused && (
+        <Notice tone="warn">
+          <p>The store answered with an error: {describeMessages(readMessages(call.payload))}</p>
+        </Notice>
+      )}
       {raw && (
         <div class="columns">
           <div class="stack tight">

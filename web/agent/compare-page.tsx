@@ -29,11 +29,27 @@ export function ComparePage(): VNode {
     <Page
       title="Compare"
       width="wide"
-      lead={first && <>“{first.task}” at <code>{first.domain}</code></>}
-      actions={<LinkButton icon="plus" href={href('/agent', { store: first?.domain, task: first?.task })}>New run</LinkButton>}
+      lead={
+        first && (
+          <>
+            “{first.task}” at <code>{first.domain}</code>
+          </>
+        )
+      }
+      actions={
+        <LinkButton icon="plus" href={href('/agent', { store: first?.domain, task: first?.task })}>
+          New run
+        </LinkButton>
+      }
     >
       <Loaded load={comparison}>
-        {({ runs }) => <div class="compare">{runs.map((run, index) => <Column key={run.id} run={run} number={index + 1} />)}</div>}
+        {({ runs }) => (
+          <div class="compare">
+            {runs.map((run, index) => (
+              <Column key={run.id} run={run} number={index + 1} />
+            ))}
+          </div>
+        )}
       </Loaded>
     </Page>
   );
@@ -53,7 +69,9 @@ function Column({ run, number }: { run: Run; number: number }): VNode {
       </header>
       <dl class="facts">
         <dt>Outcome</dt>
-        <dd><strong>{OUTCOME_NAMES[run.outcome]}</strong></dd>
+        <dd>
+          <strong>{OUTCOME_NAMES[run.outcome]}</strong>
+        </dd>
         <dt>Turns</dt>
         <dd class="num">{run.turns}</dd>
         <dt>Tokens</dt>

@@ -57,7 +57,13 @@ export function StepView({ step, run, session }: StepProps): VNode {
       );
     case 'run_status':
       if (!step.run.pending) return <Ending run={step.run} />;
-      return <Approval run={step.run} pending={step.run.pending} open={run.pending?.id === step.run.pending.id && !session.readOnly} />;
+      return (
+        <Approval
+          run={step.run}
+          pending={step.run.pending}
+          open={run.pending?.id === step.run.pending.id && !session.readOnly}
+        />
+      );
   }
 }
 
@@ -66,7 +72,10 @@ function Ending({ run }: { run: Run }): VNode {
   const cancelled = run.status === 'cancelled';
   return (
     <p class="run-ending">
-      <Verdict status={cancelled ? 'skip' : run.outcome === 'none' ? 'warn' : 'pass'} label={cancelled ? 'Cancelled' : 'Finished'} />
+      <Verdict
+        status={cancelled ? 'skip' : run.outcome === 'none' ? 'warn' : 'pass'}
+        label={cancelled ? 'Cancelled' : 'Finished'}
+      />
       {cancelled && 'Cancelled · '}
       {OUTCOME_NAMES[run.outcome]} in {plural(run.turns, 'turn')}
     </p>
@@ -87,8 +96,12 @@ function Approval({ run, pending, open }: { run: Run; pending: NonNullable<Run['
           <JsonView value={pending.arguments} />
           <ErrorNotice error={answer.error} />
           <div class="row">
-            <Button disabled={answer.busy} onClick={() => answer.run(false)}>Decline</Button>
-            <Button variant="danger" disabled={answer.busy} onClick={() => answer.run(true)}>Approve and send</Button>
+            <Button disabled={answer.busy} onClick={() => answer.run(false)}>
+              Decline
+            </Button>
+            <Button variant="danger" disabled={answer.busy} onClick={() => answer.run(true)}>
+              Approve and send
+            </Button>
           </div>
         </>
       )}

@@ -23,10 +23,26 @@ export function FollowUp({ run }: { run: Run }): VNode {
         {run.connection === 'webmcp' ? (
           <p class="muted grow">A store-page run takes one task, since its browser closes when it ends.</p>
         ) : (
-          <input class="grow" aria-label="Follow-up message" placeholder={example} required maxLength={8000} value={text} onInput={(event) => setText(event.currentTarget.value)} />
+          <input
+            class="grow"
+            aria-label="Follow-up message"
+            placeholder={example}
+            required
+            maxLength={8000}
+            value={text}
+            onInput={(event) => setText(event.currentTarget.value)}
+          />
         )}
-        {!hasEnded(run) && <Button icon="stop" busy={cancel.busy} onClick={() => cancel.run()}>Cancel run</Button>}
-        {hasEnded(run) && run.connection !== 'webmcp' && <Button type="submit" variant="primary" busy={send.busy}>Send</Button>}
+        {!hasEnded(run) && (
+          <Button icon="stop" busy={cancel.busy} onClick={() => cancel.run()}>
+            Cancel run
+          </Button>
+        )}
+        {hasEnded(run) && run.connection !== 'webmcp' && (
+          <Button type="submit" variant="primary" busy={send.busy}>
+            Send
+          </Button>
+        )}
       </div>
     </Form>
   );

@@ -9,7 +9,9 @@ import { ofType } from './steps.ts';
 
 /** Where the run left a cart or a checkout open, the ways for the person to finish it. */
 export function Handoff({ events, session }: { events: readonly TimelineEvent[]; session: LiveSession }): VNode | null {
-  const last = ofType(events, 'call').findLast((call) => call.hold !== null || !['none', 'search_only'].includes(outcomeOf(call.tool, call)));
+  const last = ofType(events, 'call').findLast(
+    (call) => call.hold !== null || !['none', 'search_only'].includes(outcomeOf(call.tool, call)),
+  );
   const { continueUrl, status } = readResource(last?.payload);
   if (!last || !continueUrl || isTerminal(status)) return null;
   const testStore = ofType(events, 'discover').at(-1)?.test_store ?? false;

@@ -11,14 +11,24 @@ import { ofType } from './steps.ts';
 function awaited(run: Run, events: readonly TimelineEvent[]): string {
   if (!events.some(({ type }) => type === 'run_ready')) return `Connecting to ${run.domain}…`;
   const turn = events.findLast(({ type }) => type === 'run_turn' || type === 'run_message');
-  const answered = events.filter(({ type, seq }) => seq > (turn?.seq ?? 0) && (type === 'call' || type === 'run_skipped_call'));
+  const answered = events.filter(
+    ({ type, seq }) => seq > (turn?.seq ?? 0) && (type === 'call' || type === 'run_skipped_call'),
+  );
   const tool = turn?.type === 'run_turn' ? turn.tools[answered.length] : undefined;
   if (tool) return `Waiting for the store to answer ${tool}…`;
   return run.model === 'scripted' ? 'The script is choosing its next step…' : 'Waiting for the model…';
 }
 
 /** The words of the turn under way, which are not on the timeline until it ends. */
-export function LiveTurn({ run, events, session }: { run: Run; events: readonly TimelineEvent[]; session: LiveSession }): VNode {
+export function LiveTurn({
+  run,
+  events,
+  session,
+}: {
+  run: Run;
+  events: readonly TimelineEvent[];
+  session: LiveSession;
+}): VNode {
   const [draft, setDraft] = useState({ turn: 0, text: '' });
   useEffect(
     () =>

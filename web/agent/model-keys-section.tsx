@@ -18,7 +18,11 @@ export function ModelKeysSection(): VNode {
   const saved = useLoad((signal) => api.get<{ keys: ModelKey[] }>('/model-keys', signal));
   return (
     <>
-      <Card title="Model keys" lead="For agent runs. Each is encrypted, never shown again, and sent only to the address it was saved with." flush>
+      <Card
+        title="Model keys"
+        lead="For agent runs. Each is encrypted, never shown again, and sent only to the address it was saved with."
+        flush
+      >
         <Loaded load={saved}>
           {({ keys }) =>
             keys.length === 0 ? (
@@ -29,10 +33,16 @@ export function ModelKeysSection(): VNode {
                   <tr>
                     <th>Provider</th>
                     <th>Key</th>
-                    <th><span class="sr-only">Actions</span></th>
+                    <th>
+                      <span class="sr-only">Actions</span>
+                    </th>
                   </tr>
                 </thead>
-                <tbody>{keys.map((key) => <KeyRow key={key.provider} saved={key} onDeleted={saved.reload} />)}</tbody>
+                <tbody>
+                  {keys.map((key) => (
+                    <KeyRow key={key.provider} saved={key} onDeleted={saved.reload} />
+                  ))}
+                </tbody>
               </table>
             )
           }
@@ -60,7 +70,14 @@ function KeyRow({ saved, onDeleted }: { saved: ModelKey; onDeleted: () => void }
       </td>
       <td class="mono num">••••{saved.hint}</td>
       <td class="right">
-        <Button small variant="quiet" icon="trash" label={`Delete the ${title} key`} busy={remove.busy} onClick={() => remove.run()} />
+        <Button
+          small
+          variant="quiet"
+          icon="trash"
+          label={`Delete the ${title} key`}
+          busy={remove.busy}
+          onClick={() => remove.run()}
+        />
       </td>
     </tr>
   );
@@ -84,11 +101,20 @@ function NewKey({ onSaved }: { onSaved: () => void }): VNode {
         <div class="columns">
           <SelectField label="Provider" value={provider} options={PROVIDER_OPTIONS} onValue={setProvider} />
           <TextField label="API key" type="password" autocomplete="off" required value={key} onValue={setKey} />
-          <TextField label="Address" mono required={!baseUrl} placeholder={baseUrl ?? exampleUrl} value={address} onValue={setAddress} />
+          <TextField
+            label="Address"
+            mono
+            required={!baseUrl}
+            placeholder={baseUrl ?? exampleUrl}
+            value={address}
+            onValue={setAddress}
+          />
         </div>
         <ErrorNotice error={save.error} />
         <div>
-          <Button type="submit" variant="primary" busy={save.busy}>Save the key</Button>
+          <Button type="submit" variant="primary" busy={save.busy}>
+            Save the key
+          </Button>
         </div>
       </Form>
     </Card>

@@ -85,11 +85,24 @@ function SessionRun({ id, source, kind }: { id: string; source: string; kind: 's
         {tab === 'timeline' ? (
           <Timeline
             session={session}
-            actions={(event) => event.type === 'call' && <LinkButton small variant="quiet" icon="edit" href={inspectorLink(event, session.readOnly ? undefined : session.id)}>Open in Inspector</LinkButton>}
+            actions={(event) =>
+              event.type === 'call' && (
+                <LinkButton
+                  small
+                  variant="quiet"
+                  icon="edit"
+                  href={inspectorLink(event, session.readOnly ? undefined : session.id)}
+                >
+                  Open in Inspector
+                </LinkButton>
+              )
+            }
           />
         ) : (
           <Following replaying={step !== undefined}>
-            {steps.slice(0, step).map((shown) => <StepView key={shown.seq} step={shown} run={run} session={session} />)}
+            {steps.slice(0, step).map((shown) => (
+              <StepView key={shown.seq} step={shown} run={run} session={session} />
+            ))}
             {live && isActive(run) && <LiveTurn run={run} events={events} session={session} />}
             {live && hasEnded(run) && <Handoff events={events} session={session} />}
           </Following>
@@ -107,15 +120,25 @@ function RunBar({ run, session }: { run: Run; session: LiveSession }): VNode {
     <header class="workbench-bar">
       <div class="row">
         <h1 class="run-title mono truncate">{run.domain}</h1>
-        <span role="status"><StatusTag run={run} /></span>
+        <span role="status">
+          <StatusTag run={run} />
+        </span>
         {session.readOnly && <Tag tone="info">read-only, masked</Tag>}
         {session.state.value === 'offline' && <Tag tone="warn">reconnecting</Tag>}
-        <p class="muted run-facts">{modelLabel(run.model)} · {CONNECTIONS[run.connection]}</p>
+        <p class="muted run-facts">
+          {modelLabel(run.model)} · {CONNECTIONS[run.connection]}
+        </p>
         <div class="row run-actions">
-          {!session.readOnly && run.comparison_id && <LinkButton variant="quiet" href={`/agent/compare/${run.comparison_id}`}>Comparison</LinkButton>}
+          {!session.readOnly && run.comparison_id && (
+            <LinkButton variant="quiet" href={`/agent/compare/${run.comparison_id}`}>
+              Comparison
+            </LinkButton>
+          )}
           {!session.readOnly && <ShareButton session={session} page={`/runs/${run.id}`} />}
           <ExportMenu session={session} />
-          <LinkButton variant="quiet" icon="plus" href={href('/agent', { store: run.domain, task: run.task })}>New run</LinkButton>
+          <LinkButton variant="quiet" icon="plus" href={href('/agent', { store: run.domain, task: run.task })}>
+            New run
+          </LinkButton>
         </div>
       </div>
     </header>
@@ -138,5 +161,9 @@ function Following({ replaying, children }: { replaying: boolean; children: Comp
     observer.observe(content);
     return () => observer.disconnect();
   }, [replaying]);
-  return <div ref={ref} class="conversation">{children}</div>;
+  return (
+    <div ref={ref} class="conversation">
+      {children}
+    </div>
+  );
 }

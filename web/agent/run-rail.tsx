@@ -54,9 +54,14 @@ function Bars({ label, bars, format }: { label: string; bars: Bar[]; format: (si
     <ol class="bars plain" aria-label={label}>
       {bars.map(({ name, party, offset = 0, size }, index) => (
         <li key={index}>
-          <span class="truncate" title={name}>{name}</span>
+          <span class="truncate" title={name}>
+            {name}
+          </span>
           <span class="bars-track">
-            <span data-party={party} style={{ left: `${(100 * offset) / length}%`, width: `${(100 * size) / length}%` }} />
+            <span
+              data-party={party}
+              style={{ left: `${(100 * offset) / length}%`, width: `${(100 * size) / length}%` }}
+            />
           </span>
           <span class="num right">{format(size)}</span>
         </li>
@@ -84,7 +89,11 @@ function TimePanel({ run, events }: Props): VNode {
   );
   return (
     <Panel title="Time" aside={key}>
-      {bars.length > 0 ? <Bars label="Waterfall" bars={bars} format={formatDuration} /> : <p class="muted">Nothing has been timed yet.</p>}
+      {bars.length > 0 ? (
+        <Bars label="Waterfall" bars={bars} format={formatDuration} />
+      ) : (
+        <p class="muted">Nothing has been timed yet.</p>
+      )}
     </Panel>
   );
 }
@@ -100,13 +109,18 @@ function tokensByTool(events: readonly TimelineEvent[]): Bar[] {
 function TokensPanel({ run, events }: Props): VNode {
   const byTool = useMemo(() => tokensByTool(events), [events]);
   const turns = ofType(events, 'run_turn');
-  const byTurn = turns.map(({ turn, tokens }): Bar => ({ name: `Turn ${turn}`, party: 'model', size: tokens.input + tokens.output }));
+  const byTurn = turns.map(
+    ({ turn, tokens }): Bar => ({ name: `Turn ${turn}`, party: 'model', size: tokens.input + tokens.output }),
+  );
   const scripted = run.model === 'scripted';
   return (
     <Panel title="Tokens" aside={!scripted && <span class="small num">{formatCount(sum(byTurn))}</span>}>
       {!scripted && turns.length > 0 && (
         <>
-          <p class="muted small">Each turn, {turns.some((turn) => turn.estimated) ? 'estimated: the provider gave no count' : 'as the provider counted'}</p>
+          <p class="muted small">
+            Each turn,{' '}
+            {turns.some((turn) => turn.estimated) ? 'estimated: the provider gave no count' : 'as the provider counted'}
+          </p>
           <Bars label="Tokens per turn" bars={byTurn} format={formatCount} />
         </>
       )}
@@ -122,7 +136,14 @@ function PromptPanel({ ready }: { ready: EventOf<'run_ready'> | undefined }): VN
   const [open, setOpen] = useState(false);
   if (!ready) return null;
   return (
-    <Panel title="System prompt" aside={<Button small variant="quiet" onClick={() => setOpen(true)}>Read the prompt</Button>}>
+    <Panel
+      title="System prompt"
+      aside={
+        <Button small variant="quiet" onClick={() => setOpen(true)}>
+          Read the prompt
+        </Button>
+      }
+    >
       <p class="muted small">
         The <code>{ready.prompt_variant}</code> variant. A model is given it; the script does not read it.
       </p>

@@ -12,6 +12,9 @@ export function stepsOf(events: readonly TimelineEvent[]): Step[] {
   });
 }
 
-export function ofType<Type extends TimelineEvent['type']>(events: readonly TimelineEvent[], type: Type): EventOf<Type>[] {
+export function ofType<Type extends TimelineEvent['type']>(
+  events: readonly TimelineEvent[],
+  type: Type,
+): EventOf<Type>[] {
   return events.filter((event): event is EventOf<Type> => event.type === type);
 }

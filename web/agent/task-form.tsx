@@ -12,8 +12,8 @@ import { Button } from '../ui/button.tsx';
 import { Checkbox, Field, Form, TextField } from '../ui/field.tsx';
 import { ErrorNotice } from '../ui/notice.tsx';
 import { Fold } from '../ui/page.tsx';
-import { Waiting } from '../ui/states.tsx';
 import { StorePicker } from '../ui/store-picker.tsx';
+import { QueueWait } from '../webmcp/queue-wait.tsx';
 import { type Contender, lastContender, rememberContender, toRequest } from './contender.ts';
 import { ContenderFields } from './contender-fields.tsx';
 import { runPath } from './labels.ts';
@@ -59,7 +59,10 @@ export function TaskForm(): VNode {
       buyer_context: withoutBlanks(context),
       headers: parseHeaders(headersTyped(domain.trim())).headers,
     };
-    const { id } = await api.post<{ id: string }>(comparing ? '/comparisons' : '/runs', { ...common, ...(comparing ? { runs } : runs[0]) });
+    const { id } = await api.post<{ id: string }>(comparing ? '/comparisons' : '/runs', {
+      ...common,
+      ...(comparing ? { runs } : runs[0]),
+    });
     for (const contender of contenders.toReversed()) rememberContender(contender);
     setBuyerContext(context);
     navigate(comparing ? `/agent/compare/${id}` : runPath(id));
@@ -71,11 +74,27 @@ export function TaskForm(): VNode {
       <StorePicker value={domain} onValue={setDomain} />
       <div class="stack tight">
         <Field label="Task">
-          {(control) => <textarea {...control} class="task-box" rows={2} required maxLength={8000} value={task} onInput={(event) => setTask(event.currentTarget.value)} />}
+          {(control) => (
+            <textarea
+              {...control}
+              class="task-box"
+              rows={2}
+              required
+              maxLength={8000}
+              value={task}
+              onInput={(event) => setTask(event.currentTarget.value)}
+            />
+          )}
         </Field>
         <div class="row">
           {suggestions.map((suggestion) => (
-            <button key={suggestion} type="button" class="pill" aria-pressed={suggestion === task} onClick={() => setTask(suggestion)}>
+            <button
+              key={suggestion}
+              type="button"
+              class="pill"
+              aria-pressed={suggestion === task}
+              onClick={() => setTask(suggestion)}
+            >
               <span class="truncate">{suggestion}</span>
             </button>
           ))}
@@ -91,7 +110,13 @@ export function TaskForm(): VNode {
           onRemove={comparing ? () => setContenders(contenders.toSpliced(index, 1)) : undefined}
         />
       ))}
-      <Fold summary={<span class="muted">Limits, buyer context and purchases{limits.allowPurchase && <strong> · real orders allowed</strong>}</span>}>
+      <Fold
+        summary={
+          <span class="muted">
+            Limits, buyer context and purchases{limits.allowPurchase && <strong> · real orders allowed</strong>}
+          </span>
+        }
+      >
         <LimitFields value={limits} onValue={setLimits} />
         <BuyerContextFields value={context} onValue={setContext} />
       </Fold>
@@ -106,7 +131,9 @@ export function TaskForm(): VNode {
           </Button>
         )}
         {start.error instanceof ApiError && start.error.code === 'sign_in_required' && <a href="/sign-in">Sign in</a>}
-        {start.busy && contenders.some(({ connection }) => connection === 'webmcp') && <Waiting>Waiting for a browser…</Waiting>}
+        {start.busy && contenders.some(({ connection }) => connection === 'webmcp') && (
+          <QueueWait>Opening the store's page in a browser…</QueueWait>
+        )}
       </div>
     </Form>
   );
@@ -122,8 +149,18 @@ function LimitFields({ value, onValue }: { value: Limits; onValue: (limits: Limi
         onValue={(allowPurchase) => onValue({ ...value, allowPurchase })}
       />
       <div class="columns">
-        <TextField label="Most turns" inputMode="numeric" value={value.turns} onValue={(turns) => onValue({ ...value, turns })} />
-        <TextField label="Most tokens" inputMode="numeric" value={value.tokens} onValue={(tokens) => onValue({ ...value, tokens })} />
+        <TextField
+          label="Most turns"
+          inputMode="numeric"
+          value={value.turns}
+          onValue={(turns) => onValue({ ...value, turns })}
+        />
+        <TextField
+          label="Most tokens"
+          inputMode="numeric"
+          value={value.tokens}
+          onValue={(tokens) => onValue({ ...value, tokens })}
+        />
       </div>
     </>
   );

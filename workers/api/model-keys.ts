@@ -32,7 +32,10 @@ modelKeyRoutes.openapi(
     responses: { 200: jsonReply(modelKeySchema, 'It replaces any earlier key for the provider.'), ...refusals },
   }),
   async (c) =>
-    c.json(await saveModelKey(c.env, c.var.caller.workspaceId, c.req.valid('param').provider, c.req.valid('json')), 200),
+    c.json(
+      await saveModelKey(c.env, c.var.caller.workspaceId, c.req.valid('param').provider, c.req.valid('json')),
+      200,
+    ),
 );
 
 modelKeyRoutes.openapi(
@@ -44,7 +47,8 @@ modelKeyRoutes.openapi(
     responses: { 204: { description: 'Deleted.' }, ...refusals },
   }),
   async (c) => {
-    if (!(await deleteModelKey(c.var.db, c.var.caller.workspaceId, c.req.valid('param').provider))) throw notFound('key');
+    if (!(await deleteModelKey(c.var.db, c.var.caller.workspaceId, c.req.valid('param').provider)))
+      throw notFound('key');
     return c.body(null, 204);
   },
 );

@@ -51,7 +51,10 @@ runRoutes.openapi(
     path: '/runs',
     summary: 'Give a model a task at a store',
     request: { body: jsonBody(runInputSchema) },
-    responses: { 202: jsonReply(startedRunSchema, "The run has begun. Follow it on its session's timeline."), ...refusals },
+    responses: {
+      202: jsonReply(startedRunSchema, "The run has begun. Follow it on its session's timeline."),
+      ...refusals,
+    },
   }),
   async (c) => c.json(await startRun(c.env, c.var.caller, c.req.valid('json')), 202),
 );
@@ -80,7 +83,8 @@ runRoutes.openapi(
     request: { params: idParams, query: runWaitQuerySchema },
     responses: { 200: jsonReply(runSchema, 'The run.'), ...refusals },
   }),
-  async (c) => c.json(await send(c, await placeOf(c, c.req.valid('param').id), reading(c.req.valid('query').wait)), 200),
+  async (c) =>
+    c.json(await send(c, await placeOf(c, c.req.valid('param').id), reading(c.req.valid('query').wait)), 200),
 );
 
 runRoutes.openapi(
@@ -136,7 +140,10 @@ runRoutes.openapi(
     path: '/runs/{id}/share',
     summary: 'Share a run',
     request: { params: idParams },
-    responses: { 200: jsonReply(shareSchema, "A read-only replay. It is the session's share, and ends with it."), ...refusals },
+    responses: {
+      200: jsonReply(shareSchema, "A read-only replay. It is the session's share, and ends with it."),
+      ...refusals,
+    },
   }),
   async (c) => {
     const { id, sessionId } = await placeOf(c, c.req.valid('param').id);

@@ -31,7 +31,11 @@ export async function startComparison(
   { runs, ...task }: ComparisonInput,
 ): Promise<{ id: string; runs: StartedRun[] }> {
   const id = newId('cmp');
-  const plans = runs.map((run, index) => ({ input: { ...task, ...run }, field: `runs.${index}.model`, comparisonId: id }));
+  const plans = runs.map((run, index) => ({
+    input: { ...task, ...run },
+    field: `runs.${index}.model`,
+    comparisonId: id,
+  }));
   return { id, runs: await startAll(env, caller, plans) };
 }
 
@@ -54,7 +58,8 @@ async function startAll(env: Bindings, caller: Caller, plans: Plan[]): Promise<S
 async function vet(env: Bindings, caller: Caller, { input, field }: Plan): Promise<void> {
   parseAddress(input.domain, 'domain');
   if (input.connection === 'webmcp' && caller.kind === 'guest') {
-    const detail = 'A store-page run keeps a browser to itself, so it needs an account. Sign in, or choose a UCP connection.';
+    const detail =
+      'A store-page run keeps a browser to itself, so it needs an account. Sign in, or choose a UCP connection.';
     throw new Refusal(403, 'sign_in_required', detail);
   }
   if (input.model !== 'scripted') await accessTo(env, caller.workspaceId, input.model, field);
@@ -92,11 +97,19 @@ async function claimPage(
   sessionId: string,
   undo: (() => Promise<unknown>)[],
 ): Promise<Failure | undefined> {
-  const [{ readPageTools }, { closePage }] = await Promise.all([import('../browser/page-tools.ts'), import('../browser/client.ts')]);
+  const [{ readPageTools }, { closePage }] = await Promise.all([
+    import('../browser/page-tools.ts'),
+    import('../browser/client.ts'),
+  ]);
   undo.push(() => closePage(env, caller, sessionId));
   const request = { domain, headers, timeout_ms, session_id: sessionId, screenshot: false, patient: true };
   const { failure } = (await readPageTools(env, caller, request)).reply;
   if (failure?.code !== 'browsers_busy' && failure?.code !== 'browser_unavailable') return failure;
   const retryAfter = failure.code === 'browsers_busy' ? BUSY_RETRY_SECONDS : undefined;
-  throw new Refusal(503, failure.code, `The run was not started. ${failure.message}${retryAfter ? '' : ` ${failure.fix}`}`, { retryAfter });
+  throw new Refusal(
+    503,
+    failure.code,
+    `The run was not started. ${failure.message}${retryAfter ? '' : ` ${failure.fix}`}`,
+    { retryAfter },
+  );
 }

@@ -65,7 +65,11 @@ export async function tabulateModels(db: Database, workspaceId: string, since: s
     })
     .from(runs)
     .where(
-      and(eq(runs.workspaceId, workspaceId), gte(runs.createdAt, since), inArray(field('status'), ['finished', 'failed'])),
+      and(
+        eq(runs.workspaceId, workspaceId),
+        gte(runs.createdAt, since),
+        inArray(field('status'), ['finished', 'failed']),
+      ),
     )
     .groupBy(model)
     .orderBy(desc(count()))

@@ -1,6 +1,14 @@
 import type { Agent, Turn } from './conversation.ts';
 import { tokenLimitError, turnLimitError } from './limits-reached.ts';
-import { changeStatus, failure, isActive, type Journal, type RunEvent, type RunState, type StatusChange } from './progress.ts';
+import {
+  changeStatus,
+  failure,
+  isActive,
+  type Journal,
+  type RunEvent,
+  type RunState,
+  type StatusChange,
+} from './progress.ts';
 import { providerError } from './providers/diagnose.ts';
 import { type Shop, sendNextCall } from './send-call.ts';
 
@@ -74,11 +82,7 @@ function afterTurn(state: RunState, turn: Turn, ms: number): RunState {
   };
 }
 
-function endingOf(
-  turn: Turn,
-  state: RunState,
-  secondAttempt: boolean,
-): (StatusChange) | undefined {
+function endingOf(turn: Turn, state: RunState, secondAttempt: boolean): StatusChange | undefined {
   if (turn.kind === 'failed') return failure(turn.error);
   if (turn.kind === 'answered') return turn.calls.length === 0 ? { status: 'finished', answer: turn.text } : undefined;
   const outOfTurns = state.run.turns - state.usedBefore.turns >= state.limits.maxTurns;

@@ -107,7 +107,8 @@ export function connectionFailure(cause: Failure): StatusChange {
 
 /** The run met one of our own limits, or a bug of ours. */
 export function stoppedBy(thrown: unknown): StatusChange {
-  const note = thrown instanceof Refusal ? runStop('limit_reached', { detail: thrown.message }) : runStop('internal_error');
+  const note =
+    thrown instanceof Refusal ? runStop('limit_reached', { detail: thrown.message }) : runStop('internal_error');
   return { status: 'failed', error: { ...note, blame: 'cartwright' } };
 }
 
