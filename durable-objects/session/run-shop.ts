@@ -4,7 +4,7 @@ import type { Shop } from '../../workers/core/agent/send-call.ts';
 import { parseAddress } from '../../workers/core/net/address.ts';
 import type { RunOrder } from './runs.ts';
 import type { SessionState } from './state.ts';
-import { callInSession, discoverInSession, recordCall, toolsInSession, type Visit } from './visits.ts';
+import { callInSession, discoverInSession, listToolsInSession, recordCall, type Visit } from './visits.ts';
 
 export interface Connected extends Shop {
   merchant: string;
@@ -33,8 +33,8 @@ async function openEndpoints(session: SessionState, visit: Visit, { input }: Run
   const transport = input.connection === 'webmcp' ? 'auto' : input.connection;
   const discovery = await discoverInSession(session, visit, target);
   if (discovery.failure) return { failure: discovery.failure };
-  const listing = await toolsInSession(session, visit, { ...target, transport });
-  if (listing.failure) return { failure: listing.failure };
+  const listing = await listToolsInSession(session, visit, { ...target, transport });
+  if (listing.failure && listing.tools.length === 0) return { failure: listing.failure };
   return {
     merchant: parseAddress(domain, 'domain').host,
     promptVariant: discovery.negotiation.prompt_variant,

@@ -297,7 +297,11 @@ describe('after kill -9', () => {
   test('a run resumes, and a write that was on its way is not sent again, even if the model asks', async () => {
     const arrived = Promise.withResolvers();
     const killed = Promise.withResolvers();
-    beforeAnswering = (body) => body.includes('"name":"complete_checkout"') && (arrived.resolve(), killed.promise);
+    beforeAnswering = (body) => {
+      if (!body.includes('"name":"complete_checkout"')) return;
+      arrived.resolve();
+      return killed.promise;
+    };
     model.will(createCart, createCheckout, complete, complete, { text: 'I cannot tell whether it went through.' });
     const started = await start({ domain: store.url, model: { ...model.choice, api_key: KEY }, allow_purchase: true });
     await arrived.promise;

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { useLocation } from 'preact-iso/router';
 import type { ModelKey } from '../../workers/contract/runs.ts';
+import { AccountLinks } from '../account/account-links.tsx';
 import { headersTyped, parseHeaders } from '../inspector/headers.ts';
 import { ApiError, api } from '../lib/api.ts';
 import { useAction, useLoad } from '../lib/async.ts';
@@ -130,7 +131,7 @@ export function TaskForm(): VNode {
             Compare with another
           </Button>
         )}
-        {start.error instanceof ApiError && start.error.code === 'sign_in_required' && <a href="/sign-in">Sign in</a>}
+        {start.error instanceof ApiError && start.error.code === 'sign_in_required' && <AccountLinks />}
         {start.busy && contenders.some(({ connection }) => connection === 'webmcp') && (
           <QueueWait>Opening the store's page in a browser…</QueueWait>
         )}
