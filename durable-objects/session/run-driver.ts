@@ -3,7 +3,6 @@ import type { Agent } from '../../workers/core/agent/conversation.ts';
 import { drive } from '../../workers/core/agent/loop.ts';
 import { changeStatus, connectionFailure, hasEnded, isActive, stoppedBy } from '../../workers/core/agent/progress.ts';
 import { systemPrompt } from '../../workers/core/agent/prompts.ts';
-import { scriptedAgent } from '../../workers/core/agent/scripted.ts';
 import { settleInterruptedWrite } from '../../workers/core/agent/send-call.ts';
 import { Refusal } from '../../workers/core/refusal.ts';
 import { logError } from '../../workers/runtime/log.ts';
@@ -46,14 +45,14 @@ async function openOrder(session: SessionState, journal: RunJournal): Promise<Ru
 }
 
 async function work(session: SessionState, journal: RunJournal, order: RunOrder, signal: AbortSignal): Promise<void> {
-  const { id, status } = journal.state.run;
+  const { id, status, created_at } = journal.state.run;
   if (status === 'queued') changeStatus(journal, journal.state, { status: 'running' });
   const shop = await connect(session, id, order);
   if (signal.aborted) return;
   if ('failure' in shop) return changeStatus(journal, journal.state, connectionFailure(shop.failure));
   const today = new Date().toISOString().slice(0, 10);
   const prompt = systemPrompt(shop.promptVariant, shop.merchant, today);
-  const agent = await agentFor(session, order, shop, prompt);
+  const agent = await agentFor(session, order, shop, { prompt, startedAt: Date.parse(created_at) });
   if (signal.aborted) return;
   const ready = {
     system_prompt: prompt,
@@ -73,9 +72,13 @@ async function agentFor(
   { env }: SessionState,
   { caller, input }: RunOrder,
   shop: Connected,
-  prompt: string,
+  { prompt, startedAt }: { prompt: string; startedAt: number },
 ): Promise<Agent> {
-  if (input.model === 'scripted') return scriptedAgent(shop, { allowPurchase: input.allow_purchase, today });
+  if (input.model === 'scripted') {
+    const { scriptedAgent } = await import('../../workers/core/agent/scripted.ts');
+    const tools = shop.tools.map(({ name, input_schema }) => ({ name, inputSchema: input_schema }));
+    return scriptedAgent({ ...shop.terms, tools }, { mayOrder: shop.testStore || input.allow_purchase, startedAt });
+  }
   const access = await accessTo(env, caller.workspaceId, input.model);
   const { modelAgent } = await import('../../workers/core/agent/providers/model-agent.ts');
   return modelAgent(createVisitor(env, caller).env, access, prompt, shop.tools);

@@ -1,7 +1,11 @@
 import type { Failure } from '../../workers/contract/common.ts';
 import type { PromptVariant } from '../../workers/contract/discover.ts';
 import type { Shop } from '../../workers/core/agent/send-call.ts';
-import { parseAddress } from '../../workers/core/net/address.ts';
+import { approach, connect as findStore } from '../../workers/core/inspect/connect.ts';
+import type { Market } from '../../workers/core/shopper/journey.ts';
+import { operationFor } from '../../workers/core/ucp/operations.ts';
+import { LATEST_VERSION } from '../../workers/core/ucp/versions.ts';
+import { createVisitor } from '../../workers/runtime/visitor.ts';
 import type { RunOrder } from './runs.ts';
 import type { SessionState } from './state.ts';
 import { callInSession, discoverInSession, listToolsInSession, recordCall, type Visit } from './visits.ts';
@@ -9,6 +13,8 @@ import { callInSession, discoverInSession, listToolsInSession, recordCall, type 
 export interface Connected extends Shop {
   merchant: string;
   promptVariant: PromptVariant;
+  /** What the script needs to know besides the tools. */
+  terms: Omit<Market, 'tools'>;
   /** The store may have other tools now, so the run has to connect again. */
   isStale(): boolean;
 }
@@ -35,14 +41,26 @@ async function openEndpoints(session: SessionState, visit: Visit, { input }: Run
   if (discovery.failure) return { failure: discovery.failure };
   const listing = await listToolsInSession(session, visit, { ...target, transport });
   if (listing.failure && listing.tools.length === 0) return { failure: listing.failure };
+  // Discovery has just filled the cache, so this asks the store nothing.
+  const found = await findStore(await approach(target, createVisitor(session.env, visit.caller, session.row.id)));
+  if (!found.ok) return found;
+  const { store } = found.link;
+
+  // UCP has no lodging search, so a hotel's is a tool of its own with no REST form. Without it nothing can be booked.
+  const needsMcp = transport === 'rest' && store.promptVariant === 'lodging' && store.endpoints.some((endpoint) => endpoint.transport === 'mcp');
+  const overMcp = needsMcp ? (await listToolsInSession(session, visit, { ...target, transport: 'mcp' })).tools : [];
+  const borrowed = overMcp.filter(({ name, effect }) => effect === 'read' && !operationFor(name));
   return {
-    merchant: parseAddress(domain, 'domain').host,
-    promptVariant: discovery.negotiation.prompt_variant,
+    merchant: store.merchant,
+    promptVariant: store.promptVariant,
+    terms: store,
     testStore: discovery.test_store,
-    tools: listing.tools,
+    tools: [...borrowed, ...listing.tools],
     isStale: () => false,
-    call: (tool, args, allow_purchase) =>
-      callInSession(session, visit, { ...target, transport, buyer_context, tool, arguments: args, allow_purchase }),
+    call(tool, args, allow_purchase) {
+      const via = borrowed.some(({ name }) => name === tool) ? 'mcp' : transport;
+      return callInSession(session, visit, { ...target, transport: via, buyer_context, tool, arguments: args, allow_purchase });
+    },
   };
 }
 
@@ -63,6 +81,7 @@ async function openPage(session: SessionState, visit: Visit, { caller, input }: 
     promptVariant: 'generic',
     testStore: (await locatePage(env, caller, page)).target.testStore,
     tools: reply.tools,
+    terms: { page: true, version: LATEST_VERSION, capabilities: [], paymentHandlers: [] },
     isStale: () => navigated,
     async call(tool, args, allow_purchase) {
       const request = { ...page, transport: 'webmcp' as const, tool, arguments: args, allow_purchase };

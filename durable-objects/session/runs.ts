@@ -36,13 +36,18 @@ export type RunCommand =
   | { kind: 'approval'; approvalId: string; approve: boolean }
   | { kind: 'cancel' };
 
+const MODEL_TURNS = 8;
+/** The script makes one call a turn, and its turns cost nothing. */
+const SCRIPT_TURNS = 24;
+
 export function orderPurpose(runId: string): string {
   return `run ${runId}`;
 }
 
 export async function startRun(session: SessionState, { facts, caller, input, pageFailure }: RunStart): Promise<void> {
   session.assertRoom();
-  const limits = { maxTurns: input.max_turns, maxTokens: input.max_tokens, allowPurchase: input.allow_purchase };
+  const maxTurns = input.max_turns ?? (input.model === 'scripted' ? SCRIPT_TURNS : MODEL_TURNS);
+  const limits = { maxTurns, maxTokens: input.max_tokens, allowPurchase: input.allow_purchase };
   const state = initialState(facts, limits);
   const sealedOrder = await seal(session.env, orderPurpose(facts.id), JSON.stringify({ caller, input }));
   await insertRun(openDatabase(session.env.DB), caller.workspaceId, summarise(state.run));

@@ -69,9 +69,15 @@ describe('the script', () => {
     expect((await events(first, 'call')).filter(({ tool }) => tool === 'create_checkout')).toHaveLength(1);
   });
 
-  test('books the hotel', async () => {
-    const ended = await run({ domain: 'hotel.local', task: 'Book a room for two nights', allow_purchase: true });
+  test.each(['auto', 'rest'])('books the hotel over %s', async (connection) => {
+    const ended = await run({ domain: 'hotel.local', task: 'Book a room for two nights', connection });
     expect(ended).toMatchObject({ status: 'finished', outcome: 'purchased' });
+  });
+
+  test('starts from an item id, and asks before it pays at a real store', async () => {
+    const held = await run({ domain: store.url, task: 'Buy item sunflowers-classic and pay' });
+    expect(held).toMatchObject({ status: 'waiting', pending: { tool: 'complete_checkout' } });
+    expect([...received('search_catalog'), ...received('complete_checkout')]).toEqual([]);
   });
 
   test('says so when the search finds nothing', async () => {

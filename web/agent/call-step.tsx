@@ -12,8 +12,15 @@ import { Notice } from '../ui/notice.tsx';
 import { Tag, Verdict } from '../ui/verdict.tsx';
 import { PayloadCards } from './payload-cards.tsx';
 
+interface Props {
+  call: EventOf<'call'>;
+  session: LiveSession;
+  /** A later call has a newer cart, checkout or booking to show. */
+  outdated: boolean;
+}
+
 /** One call: a line, whatever went wrong, and what the store answered as cards. */
-export function CallStep({ call, session }: { call: EventOf<'call'>; session: LiveSession }): VNode {
+export function CallStep({ call, session, outdated }: Props): VNode {
   const [raw, setRaw] = useState(false);
   const refused = call.ok && isErrorOutcome(call.payload);
   const flawed = refused || call.problems.length > 0 || call.fallback !== null;
@@ -54,7 +61,7 @@ export function CallStep({ call, session }: { call: EventOf<'call'>; session: Li
           </div>
         </div>
       )}
-      {call.ok && !refused && <PayloadCards tool={call.tool} payload={call.payload} />}
+      {call.ok && !refused && <PayloadCards payload={call.payload} outdated={outdated} />}
     </section>
   );
 }

@@ -18,6 +18,8 @@ interface StepProps {
   /** As it is now. */
   run: Run;
   session: LiveSession;
+  /** The `seq` of the last call shown that has a cart, checkout or booking. */
+  lastHeld: number;
 }
 
 export function Said({ run, text, cutOff }: { run: Run; text: string; cutOff?: boolean }): VNode {
@@ -32,7 +34,7 @@ export function Said({ run, text, cutOff }: { run: Run; text: string; cutOff?: b
   );
 }
 
-export function StepView({ step, run, session }: StepProps): VNode {
+export function StepView({ step, run, session, lastHeld }: StepProps): VNode {
   switch (step.type) {
     case 'run_message':
       return (
@@ -44,7 +46,7 @@ export function StepView({ step, run, session }: StepProps): VNode {
     case 'run_turn':
       return <Said run={run} text={step.text} cutOff={step.cut_off} />;
     case 'call':
-      return <CallStep call={step} session={session} />;
+      return <CallStep call={step} session={session} outdated={step.seq < lastHeld} />;
     case 'run_skipped_call':
       return (
         <div class="call-step">

@@ -69,6 +69,7 @@ function SessionRun({ id, source, kind }: { id: string; source: string; kind: 's
   const state = session.state.value;
   if (state === 'gone' || (!run && state === 'live')) return <Missing error={session.error.value} />;
   if (!run) return <Waiting>Reading the run…</Waiting>;
+  const lastHeld = ofType(events, 'call').findLast((call) => call.ok && call.hold)?.seq ?? 0;
   const live = step === undefined && !session.readOnly;
   const tab = query.view === 'timeline' ? 'timeline' : 'conversation';
   return (
@@ -101,7 +102,7 @@ function SessionRun({ id, source, kind }: { id: string; source: string; kind: 's
         ) : (
           <Following replaying={step !== undefined}>
             {steps.slice(0, step).map((shown) => (
-              <StepView key={shown.seq} step={shown} run={run} session={session} />
+              <StepView key={shown.seq} step={shown} run={run} session={session} lastHeld={lastHeld} />
             ))}
             {live && isActive(run) && <LiveTurn run={run} events={events} session={session} />}
             {live && hasEnded(run) && <Handoff events={events} session={session} />}

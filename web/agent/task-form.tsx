@@ -21,8 +21,8 @@ import { runPath } from './labels.ts';
 
 const MOST_COMPARED = 4;
 const SUGGESTIONS = {
-  flowers: ['Find red roses and take them to checkout.', 'Order tulips and pay with the test card.', 'Find an orchid.'],
-  hotel: ['Find a room for two nights.', 'Book a room for two nights and pay with the test card.'],
+  flowers: ['Find red roses and go to checkout.', 'Buy some tulips.', 'Find an orchid.'],
+  hotel: ['Find a room for two nights.', 'Book a room for two nights.'],
   other: ['Find a gift and take it to checkout.', 'Find a shirt and take it to checkout.'],
 };
 
@@ -42,7 +42,7 @@ export function TaskForm(): VNode {
   const [domain, setDomain] = useState(query.store ?? 'flower-shop.local');
   const [typed, setTask] = useState(query.task);
   const [contenders, setContenders] = useState<Contender[]>(() => [lastContender()]);
-  const [limits, setLimits] = useState<Limits>({ turns: '8', tokens: '250000', allowPurchase: false });
+  const [limits, setLimits] = useState<Limits>({ turns: '', tokens: '250000', allowPurchase: false });
   const [context, setContext] = useState(buyerContext.value);
   const keys = useLoad((signal) => api.get<{ keys: ModelKey[] }>('/model-keys', signal)).data?.keys ?? [];
   const suggestions = suggestionsFor(domain.trim());
@@ -54,7 +54,7 @@ export function TaskForm(): VNode {
     const common = {
       domain,
       task,
-      max_turns: Number(limits.turns),
+      max_turns: limits.turns.trim() ? Number(limits.turns) : undefined,
       max_tokens: Number(limits.tokens),
       allow_purchase: limits.allowPurchase,
       buyer_context: withoutBlanks(context),
@@ -151,7 +151,7 @@ function LimitFields({ value, onValue }: { value: Limits; onValue: (limits: Limi
       />
       <div class="columns">
         <TextField
-          label="Most turns"
+          label="Most turns" placeholder="8, or 24 for the script"
           inputMode="numeric"
           value={value.turns}
           onValue={(turns) => onValue({ ...value, turns })}

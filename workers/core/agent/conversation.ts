@@ -1,6 +1,7 @@
 import type { Exchange } from '../../contract/common.ts';
 import type { RunError, TokenCount } from '../../contract/runs.ts';
 import type { JsonObject } from '../json.ts';
+import type { Reply } from '../shopper/journey.ts';
 
 /** A call that a model asked for, in the store's own names. */
 export interface ToolCall {
@@ -27,6 +28,8 @@ export interface ToolEntry {
   text: string;
   /** Set when the call failed, was not sent, or the store answered with an error. */
   error: { code: string; message: string } | null;
+  /** For the script, which reads data and not text. */
+  reply?: Reply;
 }
 
 export type Entry = { role: 'user'; text: string } | AssistantEntry | ToolEntry;

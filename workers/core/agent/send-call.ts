@@ -73,7 +73,7 @@ function record(journal: Journal, call: ToolCall, reply: CallReply, ms: number):
     run: withProblems({ ...run, outcome, time }, call.tool, reply.problems),
     unsettled: isUnknown ? [...unsettled, fingerprint(call)] : unsettled,
   };
-  journal.commit(state, { entries: [replyEntry(call, reply)] });
+  journal.commit(state, { entries: [replyEntry(call, reply, run.model === 'scripted')] });
 }
 
 function skip(journal: Journal, call: ToolCall, reason: Note, state = journal.state): void {

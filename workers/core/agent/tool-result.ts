@@ -1,7 +1,7 @@
 import type { CallReply } from '../../contract/call.ts';
 import type { Note } from '../../contract/discover.ts';
 import type { Outcome } from '../../contract/runs.ts';
-import { clip } from '../text.ts';
+import { byteLength, clip } from '../text.ts';
 import { describeMessages, isErrorOutcome, readMessages } from '../ucp/messages.ts';
 import { operationFor } from '../ucp/operations.ts';
 import { textsOf } from '../ucp/payload.ts';
@@ -13,6 +13,8 @@ type Seen = Pick<CallReply, 'ok' | 'failure' | 'result' | 'payload' | 'problems'
 
 /** About 25,000 tokens. */
 const MAX_SHOWN = 100_000;
+/** What fits in a row of storage. */
+const MAX_KEPT_BYTES = 1_900_000;
 export const OUTCOMES: readonly Outcome[] = ['none', 'search_only', 'cart_created', 'checkout_reached', 'purchased'];
 
 /** What a model is shown of a reply: the store's words, after ours if the call went wrong. */
@@ -28,8 +30,12 @@ export function shownToModel({ failure, result, payload, problems }: Seen): stri
   return lines.filter(Boolean).join('\n');
 }
 
-export function replyEntry(call: ToolCall, reply: Seen): ToolEntry {
-  return { role: 'tool', callId: call.id, tool: call.tool, text: shownToModel(reply), error: errorOf(reply) };
+export function replyEntry(call: ToolCall, reply: Seen, forScript: boolean): ToolEntry {
+  const { ok, payload } = reply;
+  const entry = { role: 'tool' as const, callId: call.id, tool: call.tool, error: errorOf(reply) };
+  if (!forScript) return { ...entry, text: shownToModel(reply) };
+  const fits = byteLength(JSON.stringify(payload ?? null)) <= MAX_KEPT_BYTES;
+  return { ...entry, text: '', reply: { ok, payload: fits ? payload : null } };
 }
 
 export function skippedEntry(call: ToolCall, { code, message, fix }: Note): ToolEntry {
