@@ -2,7 +2,7 @@ import { and, asc, eq, lte } from 'drizzle-orm';
 import { logError } from '../../workers/runtime/log.ts';
 import { deadlines, type SessionDb } from './schema.ts';
 
-export type DeadlineKind = 'hold' | 'listing' | 'retention';
+export type DeadlineKind = 'hold' | 'listing' | 'retention' | 'run' | 'run_listing';
 
 /** Runs at least once for each deadline, so it must be safe to repeat. To run again, it sets its deadline anew. */
 export type DeadlineHandlers = Record<DeadlineKind, (key: string) => void | Promise<void>>;

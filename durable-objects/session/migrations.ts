@@ -22,6 +22,9 @@ const STEPS: readonly string[] = [
      primary key (kind, key));
    create index deadlines_by_time on deadlines (due_at);
    create table private_values (value text primary key) without rowid;`,
+  `create table runs (id text primary key, state text not null, sealed_order text not null);
+   create table run_entries (position integer primary key, run_id text not null, entry text not null);
+   create index run_entries_by_run on run_entries (run_id, position);`,
 ];
 
 /** False for an id that was never a session, or was deleted. Asking about one must not create storage. */

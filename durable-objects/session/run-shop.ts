@@ -4,7 +4,7 @@ import type { Shop } from '../../workers/core/agent/send-call.ts';
 import { approach, connect as findStore } from '../../workers/core/inspect/connect.ts';
 import type { Market } from '../../workers/core/shopper/journey.ts';
 import { operationFor } from '../../workers/core/ucp/operations.ts';
-import { LATEST_VERSION } from '../../workers/core/ucp/versions.ts';
+import { RELEASES } from '../../workers/core/ucp/versions.ts';
 import { createVisitor } from '../../workers/runtime/visitor.ts';
 import type { RunOrder } from './runs.ts';
 import type { SessionState } from './state.ts';
@@ -47,7 +47,10 @@ async function openEndpoints(session: SessionState, visit: Visit, { input }: Run
   const { store } = found.link;
 
   // UCP has no lodging search, so a hotel's is a tool of its own with no REST form. Without it nothing can be booked.
-  const needsMcp = transport === 'rest' && store.promptVariant === 'lodging' && store.endpoints.some((endpoint) => endpoint.transport === 'mcp');
+  const needsMcp =
+    transport === 'rest' &&
+    store.promptVariant === 'lodging' &&
+    store.endpoints.some((endpoint) => endpoint.transport === 'mcp');
   const overMcp = needsMcp ? (await listToolsInSession(session, visit, { ...target, transport: 'mcp' })).tools : [];
   const borrowed = overMcp.filter(({ name, effect }) => effect === 'read' && !operationFor(name));
   return {
@@ -59,7 +62,14 @@ async function openEndpoints(session: SessionState, visit: Visit, { input }: Run
     isStale: () => false,
     call(tool, args, allow_purchase) {
       const via = borrowed.some(({ name }) => name === tool) ? 'mcp' : transport;
-      return callInSession(session, visit, { ...target, transport: via, buyer_context, tool, arguments: args, allow_purchase });
+      return callInSession(session, visit, {
+        ...target,
+        transport: via,
+        buyer_context,
+        tool,
+        arguments: args,
+        allow_purchase,
+      });
     },
   };
 }
@@ -81,7 +91,7 @@ async function openPage(session: SessionState, visit: Visit, { caller, input }: 
     promptVariant: 'generic',
     testStore: (await locatePage(env, caller, page)).target.testStore,
     tools: reply.tools,
-    terms: { page: true, version: LATEST_VERSION, capabilities: [], paymentHandlers: [] },
+    terms: { page: true, version: RELEASES[3], capabilities: [], paymentHandlers: [] },
     isStale: () => navigated,
     async call(tool, args, allow_purchase) {
       const request = { ...page, transport: 'webmcp' as const, tool, arguments: args, allow_purchase };

@@ -1,6 +1,7 @@
 import { DurableObject } from 'cloudflare:workers';
 import type { CallInput, CallReply } from '../../workers/contract/call.ts';
 import type { DiscoverInput, DiscoverReply } from '../../workers/contract/discover.ts';
+import type { Run } from '../../workers/contract/runs.ts';
 import type { FallbackFilter, SessionDetail, SharedSession } from '../../workers/contract/sessions.ts';
 import type { EventDraft, TimelinePage } from '../../workers/contract/timeline.ts';
 import type { ToolsInput, ToolsReply } from '../../workers/contract/tools.ts';
@@ -14,6 +15,7 @@ import { expireHold, forgetHold } from './ledger.ts';
 import { applyRetention, begin, describeForShare, describeSession, end, shareUrl, updateListing } from './lifecycle.ts';
 import { openSocket } from './live.ts';
 import { hasTables } from './migrations.ts';
+import { commandRun, type RunCommand, type RunStart, startRun, updateRunListing } from './runs.ts';
 import type { SessionRow } from './schema.ts';
 import { maskShared } from './sharing.ts';
 import { SessionState } from './state.ts';
@@ -85,6 +87,14 @@ export class Session extends DurableObject<Bindings> {
     });
   }
 
+  startRun(start: RunStart): Answer<void> {
+    return this.#as(start.caller, (state) => startRun(state, start));
+  }
+
+  commandRun(owner: Owner, id: string, command: RunCommand): Answer<Run> {
+    return this.#as(owner, (state) => commandRun(state, id, command));
+  }
+
   forgetHold(owner: Owner, holdId: string): Answer<void> {
     return this.#as(owner, (state) => forgetHold(state, holdId));
   }
@@ -134,6 +144,8 @@ export class Session extends DurableObject<Bindings> {
       hold: (id) => expireHold(state, id),
       listing: () => updateListing(state),
       retention: () => applyRetention(state),
+      run: async (id) => (await import('./run-driver.ts')).driveRun(state, id),
+      run_listing: (id) => updateRunListing(state, id),
     });
   }
 

@@ -1,5 +1,5 @@
 import type { SharedSession } from '../../workers/contract/sessions.ts';
-import type { TimelinePage } from '../../workers/contract/timeline.ts';
+import type { TimelineEvent, TimelinePage } from '../../workers/contract/timeline.ts';
 import { Echoes } from '../../workers/core/session/echoes.ts';
 import { findPrivateValues, maskForShare } from '../../workers/core/session/mask.ts';
 import { privateValues } from './schema.ts';
@@ -35,6 +35,18 @@ function echoesOf(state: SessionState): Echoes {
   return echoes;
 }
 
+/** A model's stream splits a name or a card number across events, where no mask could find it. */
+function withoutModelBodies(event: TimelineEvent): TimelineEvent {
+  if (event.type !== 'run_turn') return event;
+  const exchanges = event.exchanges.map(({ request, response, ...rest }) => ({
+    ...rest,
+    request: { ...request, body: null, truncated: true },
+    response: response && { ...response, body: '', truncated: true },
+  }));
+  return { ...event, exchanges };
+}
+
 export function maskShared<View extends SharedSession | TimelinePage>(state: SessionState, view: View): View {
-  return maskForShare(view, echoesOf(state));
+  const shown = 'events' in view ? { ...view, events: view.events.map(withoutModelBodies) } : view;
+  return maskForShare(shown, echoesOf(state));
 }

@@ -29,8 +29,12 @@ export function PayloadCards({ payload, outdated }: { payload: unknown; outdated
   return (
     <>
       <div class="offer-grid">
-        {products.slice(0, CARDS_SHOWN).map((product, index) => <ProductCard key={index} product={product} />)}
-        {properties.slice(0, CARDS_SHOWN).map((property, index) => <PropertyCard key={index} property={property} />)}
+        {products.slice(0, CARDS_SHOWN).map((product, index) => (
+          <ProductCard key={index} product={product} />
+        ))}
+        {properties.slice(0, CARDS_SHOWN).map((property, index) => (
+          <PropertyCard key={index} property={property} />
+        ))}
       </div>
       {hidden > 0 && <p class="muted small">And {plural(hidden, 'other')}, in the JSON.</p>}
     </>
@@ -60,7 +64,9 @@ function PropertyCard({ property }: { property: JsonObject }): VNode {
       <SafeImage src={imageOf(property)} alt="" class="offer-card-image" />
       <div class="stack tight offer-card-body">
         <strong>{asString(property.name)}</strong>
-        <p class="muted small">{describeAddress(property.address)} · {plural(objectsIn(property.stays).length, 'rate')}</p>
+        <p class="muted small">
+          {describeAddress(property.address)} · {plural(objectsIn(property.stays).length, 'rate')}
+        </p>
       </div>
     </div>
   );

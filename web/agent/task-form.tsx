@@ -151,7 +151,8 @@ function LimitFields({ value, onValue }: { value: Limits; onValue: (limits: Limi
       />
       <div class="columns">
         <TextField
-          label="Most turns" placeholder="8, or 24 for the script"
+          label="Most turns"
+          placeholder="8, or 24 for the script"
           inputMode="numeric"
           value={value.turns}
           onValue={(turns) => onValue({ ...value, turns })}

@@ -17,6 +17,10 @@ const SignInPage = lazy(async () => (await import('../account/sign-in-page.tsx')
 /** In the order of the top bar. Every page but the first is `lazy`, to keep the first load small. */
 export const ROUTES: readonly PageRoute[] = [
   { path: '/', nav: 'Inspector', page: InspectorPage },
+  { path: '/agent', nav: 'Agent', page: lazy(async () => (await import('../agent/agent-page.tsx')).AgentPage) },
+  { path: '/agent/runs/:id', page: lazy(async () => (await import('../agent/run-page.tsx')).RunPage) },
+  { path: '/agent/compare/:id', page: lazy(async () => (await import('../agent/compare-page.tsx')).ComparePage) },
+  { path: '/share/:token/runs/:id', page: lazy(async () => (await import('../agent/run-page.tsx')).SharedRunPage) },
   {
     path: '/monitors',
     nav: 'Monitors',

@@ -23,7 +23,13 @@ export function ExportMenu({ session }: { session: LiveSession }): VNode {
   );
 }
 
-function ShareDialog({ session, onClose }: { session: LiveSession; onClose: () => void }): VNode {
+interface ShareProps {
+  session: LiveSession;
+  /** Added to the link, to open it on one page of the share. */
+  page?: string;
+}
+
+function ShareDialog({ session, page = '', onClose }: ShareProps & { onClose: () => void }): VNode {
   const url = session.detail.value?.share_url;
   const toggle = useAction(async () => {
     await (url ? api.delete(`${session.path}/share`) : api.post(`${session.path}/share`));
@@ -35,7 +41,7 @@ function ShareDialog({ session, onClose }: { session: LiveSession; onClose: () =
         Anyone with the link can read the timeline without signing in, later calls included. Credentials, personal data
         and cart secrets are masked.
       </p>
-      {url && <Snippet text={url} label="the link" />}
+      {url && <Snippet text={url + page} label="the link" />}
       <ErrorNotice error={toggle.error} />
       <div class="row end">
         <Button variant={url ? 'danger' : 'primary'} busy={toggle.busy} onClick={() => toggle.run()}>
@@ -46,14 +52,14 @@ function ShareDialog({ session, onClose }: { session: LiveSession; onClose: () =
   );
 }
 
-export function ShareButton({ session }: { session: LiveSession }): VNode {
+export function ShareButton({ session, page }: ShareProps): VNode {
   const [open, setOpen] = useState(false);
   return (
     <>
       <Button variant="quiet" icon="link" onClick={() => setOpen(true)}>
         {session.detail.value?.share_url ? 'Shared' : 'Share'}
       </Button>
-      {open && <ShareDialog session={session} onClose={() => setOpen(false)} />}
+      {open && <ShareDialog session={session} page={page} onClose={() => setOpen(false)} />}
     </>
   );
 }

@@ -54,6 +54,23 @@ function summarize(event: TimelineEvent): Summary {
         note: event.direction === 'from_store' ? 'from the store' : 'to the store',
         transport: 'ecp',
       };
+    case 'run_message':
+      return { name: 'Message', note: event.text };
+    case 'run_ready':
+      return { name: 'Run ready', note: `${plural(event.tool_count, 'tool')}, ${event.prompt_variant} prompt` };
+    case 'run_turn':
+      return {
+        name: `${event.exchanges.length > 0 ? 'Model turn' : 'Turn'} ${event.turn}`,
+        note: event.cut_off ? 'cut off' : event.tools.join(', ') || event.text,
+      };
+    case 'run_skipped_call':
+      return { name: event.tool, note: event.reason.code, tone: 'warn' };
+    case 'run_status':
+      return {
+        name: `Run ${event.run.status}`,
+        note: event.run.error?.code ?? '',
+        ...(event.run.error && { tone: 'fail' }),
+      };
     default:
       return { name: humanize(String(asObject(event).type)), note: asString(asObject(event).merchant) ?? '' };
   }

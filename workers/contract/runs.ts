@@ -66,7 +66,12 @@ const { session_id, ...storeFields } = visitFields;
 const taskFields = {
   domain: domainSchema,
   task: messageTextSchema.meta({ example: 'Find red roses and go to checkout.' }),
-  max_turns: z.int().min(1).max(100).optional().meta({ description: 'Requests to the model, for each message: 8 by default, or 24 steps of the script.' }),
+  max_turns: z
+    .int()
+    .min(1)
+    .max(100)
+    .optional()
+    .meta({ description: 'Requests to the model, for each message: 8 by default, or 24 steps of the script.' }),
   max_tokens: z.int().min(1).default(250_000).meta({ description: 'Input and output together, for each message.' }),
   allow_purchase: z.boolean().default(false),
   buyer_context: buyerContextSchema.optional(),

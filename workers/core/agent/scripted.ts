@@ -12,7 +12,8 @@ interface Setting {
 }
 
 const SAYS_PAY = /\bpay\b|\bplace (?:the|an|my) order\b/i;
-const GOES_ON = /^\W*(?:(?:now|ok|okay|yes|please|then)\W+){0,3}(?:(pay|place the order|(?:buy|book|order) (?:it|them))|go on|continue)\b/i;
+const GOES_ON =
+  /^\W*(?:(?:now|ok|okay|yes|please|then)\W+){0,3}(?:(pay|place the order|(?:buy|book|order) (?:it|them))|go on|continue)\b/i;
 
 /** The scripted shopper behind the `Agent` interface. It reads no prompt and uses no tokens. */
 export function scriptedAgent(market: Market, setting: Setting): Agent {
@@ -21,13 +22,24 @@ export function scriptedAgent(market: Market, setting: Setting): Agent {
     const move = nextMove(errand, market, replies);
     const calls = 'tool' in move ? [{ id: callId(number, 0), tool: move.tool, arguments: move.arguments }] : [];
     const text = 'ending' in move ? `${move.say} (This is a script, not a model.)` : move.say;
-    return { kind: 'answered', text, calls, memory: null, tokens: { input: 0, output: 0 }, estimated: false, exchanges: [] };
+    return {
+      kind: 'answered',
+      text,
+      calls,
+      memory: null,
+      tokens: { input: 0, output: 0 },
+      estimated: false,
+      exchanges: [],
+    };
   }
   return { toolTokens: estimateTokens(market.tools), takeTurn };
 }
 
 /** A follow-up such as "pay" or "go on" continues the last errand. Any other starts a new one. */
-function currentErrand(entries: readonly Entry[], { mayOrder, startedAt }: Setting): { errand: Errand; replies: Reply[] } {
+function currentErrand(
+  entries: readonly Entry[],
+  { mayOrder, startedAt }: Setting,
+): { errand: Errand; replies: Reply[] } {
   let errand = errandFor('', startedAt);
   let results: Extract<Entry, { role: 'tool' }>[] = [];
   for (const [index, entry] of entries.entries()) {
