@@ -1,5 +1,6 @@
 import type { Failure } from '../../workers/contract/common.ts';
 import type { PromptVariant } from '../../workers/contract/discover.ts';
+import type { ToolsReply } from '../../workers/contract/tools.ts';
 import type { Shop } from '../../workers/core/agent/send-call.ts';
 import { approach, connect as findStore } from '../../workers/core/inspect/connect.ts';
 import type { Market } from '../../workers/core/shopper/journey.ts';
@@ -21,6 +22,8 @@ export interface Connected extends Shop {
 
 type Connecting = Promise<Connected | { failure: Failure }>;
 
+const FALLS_BACK = new Set(['http_error', 'invalid_jsonrpc', 'connection_failed', 'dns_failed', 'tls_failed']);
+
 export function connect(session: SessionState, runId: string, order: RunOrder): Connecting {
   const visit = { caller: order.caller, runId };
   return order.input.connection === 'webmcp' ? openPage(session, visit, order) : openEndpoints(session, visit, order);
@@ -39,26 +42,28 @@ async function openEndpoints(session: SessionState, visit: Visit, { input }: Run
   const transport = input.connection === 'webmcp' ? 'auto' : input.connection;
   const discovery = await discoverInSession(session, visit, target);
   if (discovery.failure) return { failure: discovery.failure };
-  const listing = await listToolsInSession(session, visit, { ...target, transport });
-  if (listing.failure && listing.tools.length === 0) return { failure: listing.failure };
+  const list = (over: typeof transport): Promise<ToolsReply> =>
+    listToolsInSession(session, visit, { ...target, transport: over });
+  const offers = (wanted: string): boolean => discovery.endpoints.some(({ transport }) => transport === wanted);
+  const listing = await list(transport);
+  // With MCP down, the calls will fall back one by one, and REST's operations say which there are.
+  const { tools } = transport === 'auto' && mcpIsDown(listing) && offers('rest') ? await list('rest') : listing;
+  if (listing.failure && tools.length === 0) return { failure: listing.failure };
   // Discovery has just filled the cache, so this asks the store nothing.
   const found = await findStore(await approach(target, createVisitor(session.env, visit.caller, session.row.id)));
   if (!found.ok) return found;
   const { store } = found.link;
 
   // UCP has no lodging search, so a hotel's is a tool of its own with no REST form. Without it nothing can be booked.
-  const needsMcp =
-    transport === 'rest' &&
-    store.promptVariant === 'lodging' &&
-    store.endpoints.some((endpoint) => endpoint.transport === 'mcp');
-  const overMcp = needsMcp ? (await listToolsInSession(session, visit, { ...target, transport: 'mcp' })).tools : [];
+  const needsMcp = transport === 'rest' && store.promptVariant === 'lodging' && offers('mcp');
+  const overMcp = needsMcp ? (await list('mcp')).tools : [];
   const borrowed = overMcp.filter(({ name, effect }) => effect === 'read' && !operationFor(name));
   return {
     merchant: store.merchant,
     promptVariant: store.promptVariant,
     terms: store,
     testStore: discovery.test_store,
-    tools: [...borrowed, ...listing.tools],
+    tools: [...borrowed, ...tools],
     isStale: () => false,
     call(tool, args, allow_purchase) {
       const via = borrowed.some(({ name }) => name === tool) ? 'mcp' : transport;
@@ -72,6 +77,10 @@ async function openEndpoints(session: SessionState, visit: Visit, { input }: Run
       });
     },
   };
+}
+
+function mcpIsDown({ transport, tools, failure }: ToolsReply): boolean {
+  return transport === 'mcp' && tools.length === 0 && FALLS_BACK.has(failure?.code ?? '');
 }
 
 async function openPage(session: SessionState, visit: Visit, { caller, input }: RunOrder): Connecting {
