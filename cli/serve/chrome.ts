@@ -14,6 +14,10 @@ const WINDOWS_PLACES = [
   'Microsoft\\Edge\\Application\\msedge.exe',
 ];
 const FLAGS = '--disable-gpu --disable-quic --disable-component-update --enable-features=WebMCP';
+/** Chrome runs in a process group of its own, and would otherwise outlive a launcher that is stopped or killed. */
+const WATCHDOG = `(
+  while kill -0 $$; do kill -0 $PPID || kill -s KILL -- -$$; sleep 1; done
+) </dev/null >/dev/null 2>&1 &`;
 
 /** Where a Chromium-based browser may be, best first. A `CHROME_PATH` is never passed over for another browser. */
 export function chromeCandidates(variables: Variables, platform: NodeJS.Platform): string[] {
@@ -92,7 +96,7 @@ function writeWrapper(folder: string, chromePath: string | undefined, extraFlags
   // Chrome refuses to start as root with its sandbox on.
   const sandbox = process.getuid?.() === 0 ? ' --no-sandbox' : '';
   const command = chromePath
-    ? `exec '${chromePath.replaceAll("'", "'\\''")}' "$@" ${FLAGS}${sandbox} ${extraFlags}`
+    ? `${WATCHDOG}\nexec '${chromePath.replaceAll("'", "'\\''")}' "$@" ${FLAGS}${sandbox} ${extraFlags}`
     : 'echo "No browser is installed." >&2; exit 1';
   writeFileSync(path.join(folder, 'chrome'), `#!/bin/sh\n${command}\n`, { mode: 0o755 });
   return 'chrome';

@@ -88,6 +88,15 @@ describe('with 2 slots', () => {
     await expect.poll(status, PATIENTLY).toMatchObject({ free: 2 });
     expect(calls()).toBe(1);
   });
+
+  test('no browser outlives a launcher that is killed', async () => {
+    gate.resolve();
+    const session_id = (await app.api('POST', '/sessions')).body.id;
+    await app.api('POST', '/inspect/webmcp', { domain: site.host, session_id });
+    await expect.poll(() => openPages.size, PATIENTLY).toBe(1);
+    await app.kill();
+    await expect.poll(() => openPages.size, PATIENTLY).toBe(0);
+  });
 });
 
 describe('when hosted', () => {

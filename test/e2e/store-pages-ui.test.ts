@@ -33,7 +33,8 @@ afterAll(() => Promise.all([app.stop(), browser.close(), store.close(), site.clo
 
 const inspect = (query: Record<string, string>) => openPage(browser, `${app.url}/?${new URLSearchParams(query)}`);
 const press = (within: Pick<Page, 'getByRole'>, name: string | RegExp) => within.getByRole('button', { name }).click();
-const see = (within: Pick<Page, 'getByText'>, text: string | RegExp) => within.getByText(text).filter({ visible: true }).first().waitFor();
+const see = (within: Pick<Page, 'getByText'>, text: string | RegExp) =>
+  within.getByText(text).filter({ visible: true }).first().waitFor();
 
 describe('the WEBMCP view', () => {
   test("shows the page's tools beside UCP's, and calls one", async () => {

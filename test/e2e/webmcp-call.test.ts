@@ -83,6 +83,10 @@ describe.each([
     });
   });
 
+  test('calls a tool that is shared with another origin and returns nothing', async () => {
+    expect(await (await newSession()).call('shared')).toMatchObject({ ok: true, result: null });
+  });
+
   test('submits a form that waits for a person, and follows one that navigates', async () => {
     const { id, call } = await newSession();
     expect(await call('ask_question', { text: 'Open?' })).toMatchObject({

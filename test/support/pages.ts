@@ -26,6 +26,10 @@ export function toolsPage() {
       let count = 0;
       ask.onsubmit = (event) => { event.preventDefault(); event.respondWith(Promise.resolve('Asked: ' + ask.text.value)); };
       ${register('add', '({ n }) => ({ count: count += n })')}
+      document.modelContext.registerTool(
+        { name: 'shared', description: 'Also for another origin.', execute() {} },
+        { exposedTo: ['https://agent.example.org'] },
+      );
       ${register('break_down', '() => { throw new Error("Out of order") }')}
       ${register('never_answer', '() => new Promise(() => {})')}
       ${register('leave_mark', '() => { document.cookie = "mark=1"; localStorage.mark = 1; }')}

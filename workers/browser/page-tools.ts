@@ -107,6 +107,7 @@ function parseOrNothing(text: string): unknown {
 
 /** The browser turns every result into text, so JSON is read back and prose is left as it is. */
 function readResult(text: string): unknown {
+  if (text === 'undefined') return null;
   const value = parseOrNothing(text);
   return value === undefined ? text : value;
 }

@@ -30,11 +30,13 @@
   function watchRegistrations() {
     const prototype = Object.getPrototypeOf(context);
     const register = prototype.registerTool;
-    prototype.registerTool = async function registerTool(tool, ...rest) {
+    prototype.registerTool = async function registerTool(tool, options) {
+      // The polyfill refuses to share a tool with other origins. That is our lack, and must not cost the page its tool.
+      const supported = native ? options : { signal: options?.signal };
       const run = tool?.execute;
       const watched = typeof run === 'function' ? Object.create(tool, { execute: { value: noting(run) } }) : tool;
       try {
-        return await register.call(this, watched, ...rest);
+        return await register.call(this, watched, supported);
       } catch (error) {
         const worthTelling = error?.name !== 'AbortError' && seen.rejections.length < 5;
         if (worthTelling) seen.rejections.push(`${String(tool?.name).slice(0, 80)}: ${describe(error)}`);
