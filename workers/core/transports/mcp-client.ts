@@ -1,4 +1,4 @@
-import { version as ownVersion } from '../../../package.json';
+import own from '../../../package.json' with { type: 'json' };
 import { endpointAdvice } from '../failures/problems.ts';
 import { asObject, asString, type JsonObject } from '../json.ts';
 import { post, type RpcId, type RpcReply } from './json-rpc.ts';
@@ -7,7 +7,7 @@ import { faultOfReply } from './mcp-faults.ts';
 import { MODERN_REVISION, modernRequest, refusesForRevision } from './mcp-modern.ts';
 
 const HANDSHAKE_REVISION = '2025-11-25';
-const CLIENT_INFO = { name: 'cartwright', version: ownVersion };
+const CLIENT_INFO = { name: 'cartwright', version: own.version };
 const HEADER_VALUE = /^[\x21-\x7e]{1,4096}$/;
 const SESSION_GONE = /not initiali[sz]ed|(no valid|invalid|unknown|missing|expired) (mcp[- ])?session|mcp-session-id/i;
 
