@@ -13,7 +13,22 @@ export function failureLines(failure: Failure | undefined): string[] {
     status !== undefined && `HTTP ${status}`,
     rpc_code !== undefined && `JSON-RPC ${rpc_code}`,
   );
-  return ['', `${marks.fail} ${style.red(style.bold(code))}  ${where}`, ...hanging('  ', message), ...fixLines(fix, 2)];
+  return [
+    '',
+    `${marks.fail} ${style.red(style.bold(code))}  ${where}`,
+    ...hanging('  ', message),
+    ...fixLines(fix, 2),
+    ...signatureLines(failure.signature),
+  ];
+}
+
+function signatureLines(signature: Failure['signature']): string[] {
+  if (!signature) return [];
+  const blamed = signature.component ? `at fault: ${printable(signature.component)}` : '';
+  return [
+    ...heading('Signature base', blamed),
+    ...(signature.base?.split('\n') ?? []).map((line) => `  ${printable(line)}`),
+  ];
 }
 
 export function noteLines(title: string, mark: string, notes: readonly Note[]): string[] {

@@ -13,6 +13,13 @@ import { Handshake, HandshakeRequests } from './handshake.tsx';
 import { type Draft, draftFor, inputOf, METHODS, type Method, MethodFields } from './method-fields.tsx';
 import { leaveForConsent } from './sign-in.ts';
 
+const ACTIONS: Record<Method, string> = {
+  oauth: 'Start sign-in',
+  token: 'Save token',
+  header: 'Save header',
+  signature: 'Start signing',
+};
+
 interface ConnectProps {
   /** Asked for when absent. */
   domain?: string;
@@ -84,7 +91,7 @@ export function ConnectDialog({
         <div class="row end">
           <Button onClick={onClose}>Cancel</Button>
           <Button type="submit" variant="primary" busy={connect.busy}>
-            {consentHost ? `Continue to ${consentHost}` : 'Connect'}
+            {consentHost ? `Continue to ${consentHost}` : ACTIONS[draft.method]}
           </Button>
         </div>
       </Form>
