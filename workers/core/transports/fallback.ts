@@ -48,7 +48,7 @@ async function settleOrder(
     return { ...read, arguments: lost.arguments, listed: lost.listed };
   }
   // The tool did answer, in words, and nothing contradicts it.
-  if (cause.code === 'tool_error' && status !== 'complete_in_progress') return lost;
+  if (read && cause.code === 'tool_error' && status !== 'complete_in_progress') return lost;
   const seen = status ? `Read again, it is "${status.slice(0, 40)}".` : 'It could not be read again.';
   const particulars = {
     detail: `${seen} What went wrong: ${cause.message}`,

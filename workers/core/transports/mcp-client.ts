@@ -64,7 +64,7 @@ export class McpClient {
   async request(method: string, params: JsonObject, options: RequestOptions = {}): Promise<RpcReply> {
     const session = this.#session;
     let reply = await this.#send(method, params, options);
-    if (isSessionGone(reply, session)) {
+    if (isSessionGone(reply, session, options.placesOrder)) {
       this.#renewal ??= this.#shakeHands();
       const fault = await this.#renewal;
       if (fault) return { kind: 'fault', fault };
@@ -166,11 +166,15 @@ function newRpcId(): number {
   return (random >>> 1) + 1;
 }
 
-function isSessionGone(reply: RpcReply, session: Session | undefined): boolean {
+function isSessionGone(reply: RpcReply, session: Session | undefined, placesOrder = false): boolean {
   if (reply.kind === 'result' || reply.kind === 'fault') return false;
-  const { status, text } = reply.answer;
+  const words = reply.answer.text.slice(0, 1000);
   // These come from a server that did look at the request, and sends the matching HTTP status.
-  const wasHandled = reply.kind === 'error' && [-32601, -32602, -32603].includes(reply.error.code);
-  if (status === 404) return session?.id !== undefined && !wasHandled;
-  return status === 400 && !wasHandled && SESSION_GONE.test(text.slice(0, 1000));
+  if (reply.kind === 'error' && [-32601, -32602, -32603].includes(reply.error.code)) return false;
+  // A checkout is a "session" too, and an order is resent only when no other reading is possible.
+  const isDoubtful =
+    /checkout|booking|payment|order/i.test(words) || (reply.kind === 'error' && !/session|initiali[sz]ed/i.test(words));
+  if (placesOrder && isDoubtful) return false;
+  const { status } = reply.answer;
+  return status === 404 ? session?.id !== undefined : status === 400 && SESSION_GONE.test(words);
 }

@@ -8,7 +8,7 @@ import { mcpArguments, type Plumbing } from './arguments.ts';
 import type { RpcReply } from './json-rpc.ts';
 import { type Attempt, advise, agentHeader, type Call, type Fault, type Link, type ListedTool } from './link.ts';
 import { McpClient } from './mcp-client.ts';
-import { faultOfReply, faultOfResult } from './mcp-faults.ts';
+import { blamesAnotherTool, faultOfReply, faultOfResult } from './mcp-faults.ts';
 import { cachedTools, cacheTools, type KnownTools, listMcpTools } from './mcp-tools.ts';
 import { readBody } from './read-body.ts';
 
@@ -106,21 +106,20 @@ async function sendWithTools(client: McpClient, call: Call, plumbing: Plumbing):
   return asMethod;
 }
 
-function blameNegotiationIfListed(attempt: Attempt): Attempt {
+function refineUnknownTool(attempt: Attempt, tool: string): Attempt {
   const { fault, listed } = attempt;
-  if (!listed || fault?.failure.code !== 'tool_not_found') return attempt;
-  const { status, rpc_code } = fault.failure;
-  return {
-    ...attempt,
-    fault: { ...fault, failure: mcpFailure('tool_not_found', { case: 'listed', status, rpc_code }) },
-  };
+  if (fault?.failure.code !== 'tool_not_found') return attempt;
+  const { message, status, rpc_code } = fault.failure;
+  const detail = /The store said: .*/s.exec(message)?.[0];
+  const failure = listed ? mcpFailure('tool_not_found', { case: 'listed', detail, status, rpc_code }) : fault.failure;
+  return { ...attempt, fault: { ...fault, failure, mayHaveRun: blamesAnotherTool(message, tool) } };
 }
 
 export async function callOverMcp(link: Link, url: string, call: Call, plumbing: Plumbing): Promise<Attempt> {
   const client = new McpClient(link, url);
   try {
     const fault = await client.connect();
-    return fault ? unsent(call, fault) : blameNegotiationIfListed(await sendWithTools(client, call, plumbing));
+    return fault ? unsent(call, fault) : refineUnknownTool(await sendWithTools(client, call, plumbing), call.tool);
   } finally {
     await client.close();
   }

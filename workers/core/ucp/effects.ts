@@ -15,6 +15,7 @@ function wordsOf(name: string): string[] {
   return name
     .replace(/([a-z0-9])([A-Z])/g, '$1 $2')
     .toLowerCase()
+    .replace(/check[^a-z]out/g, 'checkout')
     .split(/[^a-z]+/)
     .filter(Boolean);
 }

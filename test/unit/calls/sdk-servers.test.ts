@@ -1,0 +1,87 @@
+import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
+import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
+import { createMcpHandler, McpServer as ModernServer } from '@modelcontextprotocol/server';
+import { expect, onTestFinished, test } from 'vitest';
+import { z } from 'zod';
+import { callTool } from '../../../workers/core/inspect/call.ts';
+import { listTools } from '../../../workers/core/inspect/tools.ts';
+import { testVisitor } from '../../support/environment.ts';
+import { type Handler, startServer } from '../../support/server.ts';
+
+const echo = ({ word }: { word: string }) => ({ content: [{ type: 'text' as const, text: JSON.stringify({ word }) }] });
+
+async function clientOf(handler: Handler) {
+  const server = await startServer(handler);
+  onTestFinished(server.close);
+  const visitor = testVisitor();
+  const endpoint = `${server.origin}/mcp`;
+  return {
+    /** The methods that the server has seen since this was last asked. */
+    seen: () => server.requests.splice(0).map(({ json }) => json.method),
+    tools: () => listTools({ endpoint }, visitor),
+    call: (tool: string, word: unknown) => callTool({ endpoint, tool, arguments: { word } }, visitor),
+  };
+}
+
+async function expectFailuresToldApart(client: Awaited<ReturnType<typeof clientOf>>) {
+  expect((await client.call('nothing', 'a')).failure?.code).toBe('tool_not_found');
+  expect(await client.call('echo', 5)).toMatchObject({
+    failure: { code: 'invalid_arguments' },
+    problems: [{ message: expect.stringContaining('$.word') }],
+  });
+}
+
+test('a stateful server that answers in event streams', async () => {
+  const sessions = new Map<string, StreamableHTTPServerTransport>();
+  const client = await clientOf(async ({ headers, json }, response) => {
+    const id = headers['mcp-session-id'] as string | undefined;
+    let transport = sessions.get(id ?? '');
+    if (id && !transport) return new Response('No such session', { status: 404 });
+    if (!transport) {
+      const fresh: StreamableHTTPServerTransport = new StreamableHTTPServerTransport({
+        sessionIdGenerator: () => crypto.randomUUID(),
+        onsessioninitialized: (given) => void sessions.set(given, fresh),
+      });
+      const server = new McpServer({ name: 'stateful', version: '1' });
+      server.registerTool('echo', { inputSchema: { word: z.string() } }, echo);
+      await server.connect(fresh);
+      transport = fresh;
+    }
+    await transport.handleRequest(response.req, response, json);
+  });
+
+  expect((await client.tools()).tools).toMatchObject([{ name: 'echo' }]);
+  expect(client.seen()).toEqual(['initialize', 'notifications/initialized', 'tools/list']);
+  const reply = await client.call('echo', 'rose');
+  expect(reply.payload).toEqual({ word: 'rose' });
+  expect(reply.exchanges[0]?.response?.headers['content-type']).toContain('text/event-stream');
+  expect(client.seen()).toEqual(['tools/call']);
+
+  sessions.clear();
+  expect((await client.call('echo', 'lily')).payload).toEqual({ word: 'lily' });
+  expect(client.seen()).toEqual(['tools/call', 'initialize', 'notifications/initialized', 'tools/call']);
+  await expectFailuresToldApart(client);
+});
+
+test('a server that speaks only 2026-07-28', async () => {
+  const handler = createMcpHandler(
+    () => {
+      const server = new ModernServer({ name: 'modern', version: '1' });
+      const inputSchema = z.object({ word: z.string().meta({ 'x-mcp-header': 'Word' }) });
+      server.registerTool('echo', { inputSchema }, echo);
+      return server;
+    },
+    { legacy: 'reject' },
+  );
+  const client = await clientOf(({ origin, url, method, headers, body }) =>
+    handler.fetch(new Request(origin + url, { method, headers: headers as Record<string, string>, body })),
+  );
+
+  const listed = await client.tools();
+  expect(listed.tools).toMatchObject([{ name: 'echo' }]);
+  expect(listed.advice.map(({ code }) => code)).not.toContain('no_initialize');
+  expect(client.seen()).toEqual(['initialize', 'tools/list']);
+  expect((await client.call('echo', 'rosé 🌹')).payload).toEqual({ word: 'rosé 🌹' });
+  expect(client.seen()).toEqual(['tools/call']);
+  await expectFailuresToldApart(client);
+});
