@@ -17,18 +17,18 @@ async function codesRaisedAt(domain: string, timeout_ms?: number) {
   const visitor = testVisitor();
   const listed = await listTools({ domain, timeout_ms }, visitor);
   const replies: CallReply[] = [];
-  async function call(tool: string, args: Record<string, unknown>, transport?: 'mcp') {
-    replies.push(await callTool({ domain, timeout_ms, tool, arguments: args, transport }, visitor));
+  async function call(tool: string, args: Record<string, unknown>) {
+    replies.push(await callTool({ domain, timeout_ms, tool, arguments: args }, visitor));
     return replies.at(-1)?.payload;
   }
   const search = { catalog: { query: 'sunflowers' } };
   const variant = readProducts(await call('search_catalog', search))[0]?.variants[0]?.id;
-  if (replies[0]?.fallback) await call('search_catalog', search, 'mcp');
   const id = variant && readResource(await call('create_checkout', { checkout: readyCheckout(lines(variant)) })).id;
   if (id) await call('complete_checkout', { id, checkout: paymentWith('tok_visa') });
   const raised = [
     ...[listed, ...replies].flatMap(({ failure, advice }) => [failure, ...advice]),
     ...replies.flatMap(({ problems }) => problems),
+    ...replies.map(({ fallback }) => fallback && { code: 'fallback' }),
   ];
   const rules = listed.tools.flatMap(({ quality }) => quality.findings.filter(({ severity }) => severity === 'error'));
   const codes = [...raised.flatMap((note) => note?.code ?? []), ...rules.map(({ rule }) => rule)];
