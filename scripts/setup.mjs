@@ -1,46 +1,14 @@
-// Plain JavaScript with no dependencies: this runs on the system's Node 20, before anything is installed.
+// Installs what is missing, then runs the TypeScript script named after it. Plain JavaScript with no dependencies,
+// because it starts on the system's Node 20, before anything is installed.
 import { spawn, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
-const stampFile = join(root, 'node_modules', '.installed-lock');
-
-/** @returns {void} */
-function installIfStale() {
-  const wanted = createHash('sha256')
-    .update(readFileSync(join(root, 'package-lock.json')))
-    .digest('hex');
-  if (existsSync(stampFile) && readFileSync(stampFile, 'utf8') === wanted) return;
-  console.error('Installing dependencies (npm ci)…');
-  // Standard output stays clean for `npm run -s cli -- … --json`.
-  const { status } = spawnSync('npm ci --include=dev --dry-run=false --loglevel=error', {
-    cwd: root,
-    shell: true,
-    stdio: ['ignore', 2, 2],
-  });
-  if (status !== 0) {
-    console.error('npm ci failed; its reason is above.');
-    process.exit(1);
-  }
-  writeFileSync(stampFile, wanted);
-}
-
-/**
- * Runs a TypeScript script on the Node 22 that npm installed, since workerd's tools need it.
- * @param {string[]} args
- * @returns {void}
- */
-function runOnProjectNode(args) {
-  const node = join(root, 'node_modules', 'node', 'bin', process.platform === 'win32' ? 'node.exe' : 'node');
-  const path = [dirname(node), join(root, 'node_modules', '.bin'), process.env.PATH].join(delimiter);
-  const child = spawn(node, args, { stdio: 'inherit', env: { ...process.env, ...QUIET_TOOLS, PATH: path } });
-  for (const signal of /** @type {const} */ (['SIGINT', 'SIGTERM', 'SIGHUP']))
-    process.on(signal, () => child.kill(signal));
-  child.on('exit', (code) => process.exit(code ?? 1));
-}
+const modules = join(root, 'node_modules');
+const projectNode = join(modules, 'node', 'bin', process.platform === 'win32' ? 'node.exe' : 'node');
 
 const QUIET_TOOLS = {
   WRANGLER_SEND_METRICS: 'false',
@@ -50,5 +18,53 @@ const QUIET_TOOLS = {
   DO_NOT_TRACK: '1',
 };
 
+/** @returns {void} */
+function installIfStale() {
+  const stampFile = join(modules, '.installed-lock');
+  const wanted = createHash('sha256')
+    .update(readFileSync(join(root, 'package-lock.json')))
+    .digest('hex');
+  if (existsSync(stampFile) && readFileSync(stampFile, 'utf8') === wanted) return;
+  // npm runs `prepare` right after an install of its own.
+  const justInstalled = process.env.npm_lifecycle_event === 'prepare' && existsSync(join(modules, 'vite'));
+  if (!justInstalled) install();
+  writeFileSync(stampFile, wanted);
+}
+
+/** @returns {void} */
+function install() {
+  console.error('Installing dependencies (npm ci)…');
+  // The flags undo what an outer `npm install --global` or `--dry-run` hands down through the environment.
+  const command = 'npm ci --include=dev --global=false --prefix . --dry-run=false --loglevel=error';
+  const env = { ...process.env, CARTWRIGHT_INSTALLING: '1' };
+  // Standard output stays clean for `npm run -s cli -- … --json`.
+  if (spawnSync(command, { cwd: root, env, shell: true, stdio: ['ignore', 2, 2] }).status === 0) return;
+  console.error('npm ci failed; its reason is above.');
+  process.exit(1);
+}
+
+/**
+ * npm hands a signal to its shell, which dies without handing it on.
+ * @returns {void}
+ */
+function stopWithParent() {
+  const parent = process.ppid;
+  setInterval(() => process.ppid === parent || process.kill(process.pid, 'SIGTERM'), 250).unref();
+}
+
+// Our own `npm ci` runs `prepare`, and so this file, again.
+if (process.env.CARTWRIGHT_INSTALLING) process.exit(0);
 installIfStale();
-runOnProjectNode(process.argv.slice(2));
+stopWithParent();
+Object.assign(process.env, QUIET_TOOLS, {
+  PATH: [dirname(projectNode), join(modules, '.bin'), process.env.PATH].join(delimiter),
+});
+
+// workerd's tools need Node 22, which npm has installed beside them.
+const { dependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
+if (process.versions.node === dependencies.node) {
+  process.argv.splice(1, 2, join(root, process.argv[2] ?? ''));
+  await import(pathToFileURL(process.argv[1] ?? '').href);
+} else {
+  spawn(projectNode, process.argv.slice(1), { stdio: 'inherit' }).on('exit', (code) => process.exit(code ?? 1));
+}

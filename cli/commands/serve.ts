@@ -2,6 +2,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { defineCommand, type Option, type Options } from '../command.ts';
+import { nodeCanServe, rerunOnNewerNode } from '../serve/newer-node.ts';
 import { serve } from '../serve/serve.ts';
 import { reachOptions } from '../visit.ts';
 
@@ -17,6 +18,11 @@ export const command = defineCommand({
   options,
   examples: ['cartwright serve', 'cartwright serve --port 9000 --insecure'],
   async run(values) {
+    if (!nodeCanServe()) {
+      rerunOnNewerNode();
+      return 'keep running';
+    }
+    process.once('disconnect', () => process.exit());
     for (const [name, value] of Object.entries(values)) {
       const { setting }: Option = options[name as keyof typeof options];
       if (setting && value) process.env[setting] = value === true ? '1' : value;

@@ -1,14 +1,15 @@
-import { mkdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { V4MiniflareOptions } from 'miniflare';
 import type { Mode } from '../../workers/core/environment.ts';
 import { settingsOf } from '../../workers/runtime/settings.ts';
 import { createBridge } from './bridge.ts';
 import { findChrome, prepareBrowserBinding } from './chrome.ts';
+import { takeDataFolder } from './data-folder.ts';
 import { openLocalStoreAccess } from './local-stores.ts';
 import { migrate } from './migrate.ts';
 import { workerOptions } from './miniflare-options.ts';
 import { choosePort } from './port.ts';
+import { reapChildrenAfterUs } from './reaper.ts';
 import { keptSecrets } from './secrets.ts';
 
 const TICK_MS = 60_000;
@@ -31,7 +32,7 @@ export interface Running {
 export async function launch({ dist, defaultDataDir }: LaunchOptions): Promise<Running> {
   const port = await choosePort(process.env.PORT);
   const dataDir = resolve(process.env.INIT_CWD ?? '.', process.env.CARTWRIGHT_DATA_DIR || defaultDataDir);
-  mkdirSync(dataDir, { recursive: true, mode: 0o700 });
+  await takeDataFolder(dataDir, port);
   const chrome = findChrome();
   const localStores = await openLocalStoreAccess(process.env, port);
   const variables = {
@@ -48,6 +49,7 @@ export async function launch({ dist, defaultDataDir }: LaunchOptions): Promise<R
   };
   const { CARTWRIGHT_MODE: mode, CARTWRIGHT_ORIGIN: url } = settingsOf(variables);
 
+  reapChildrenAfterUs();
   Object.assign(process.env, prepareBrowserBinding(join(dataDir, 'cache'), chrome));
   const { Miniflare, convertV4MiniflareOptions } = await import('miniflare');
   const miniflare = new Miniflare(

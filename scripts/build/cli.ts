@@ -5,7 +5,7 @@ import { textImports } from './text-imports.ts';
 export async function build(outDir: string): Promise<void> {
   await esbuild.build({
     absWorkingDir: root,
-    entryPoints: ['cli/main.ts'],
+    entryPoints: ['cli/main.ts', 'cli/library.ts'],
     outdir: outDir,
     bundle: true,
     splitting: true,

@@ -13,9 +13,10 @@ const TARGETS = {
   worker: { sources: ['workers', 'durable-objects', 'migrations', 'wrangler.toml'], load: () => import('./worker.ts') },
   cli: { sources: ['cli', 'workers'], load: () => import('./cli.ts') },
   web: { sources: ['web', 'workers/core', 'workers/contract'], load: () => import('./web.ts') },
+  types: { sources: ['cli/library.ts', 'workers/contract'], load: () => import('./types.ts') },
 } satisfies Record<string, Target>;
 
-export type TargetName = keyof typeof TARGETS;
+type TargetName = keyof typeof TARGETS;
 
 function filesUnder(path: string): string[] {
   if (!existsSync(path)) return [];
@@ -32,7 +33,7 @@ function fingerprint(sources: string[]): string {
 }
 
 /** Builds into `dist/` whatever has changed since the last build. */
-export async function buildStale(names = Object.keys(TARGETS) as TargetName[]): Promise<void> {
+export async function buildStale(names: TargetName[] = ['worker', 'cli', 'web']): Promise<void> {
   await Promise.all(
     names.map(async (name) => {
       const stampFile = join(dist, `.${name}-sources`);
@@ -47,5 +48,3 @@ export async function buildStale(names = Object.keys(TARGETS) as TargetName[]): 
     }),
   );
 }
-
-if (import.meta.main) await buildStale();

@@ -1,4 +1,8 @@
+import type { z } from 'zod';
 import type { HttpProblem } from '../contract/common.ts';
+import { clip } from './text.ts';
+
+const MAX_ERRORS_LISTED = 20;
 
 /**
  * We decline the caller's request: bad input, a guard, a limit. The API answers with a problem document and the
@@ -21,6 +25,21 @@ export interface RefusalData extends Omit<HttpProblem, 'title'> {
 
 export function invalidField(field: string, message: string): Refusal {
   return new Refusal(400, 'invalid_request', `${field}: ${message}`, { errors: [{ field, message }] });
+}
+
+/** Input that does not fit the contract, with each bad field named. */
+export function invalidInput(error: z.ZodError): Refusal {
+  const errors = error.issues.flatMap(describeIssue).slice(0, MAX_ERRORS_LISTED);
+  const detail = errors.map(({ field, message }) => `${field}: ${message}`).join('; ');
+  return new Refusal(400, 'invalid_request', detail, { errors });
+}
+
+function describeIssue(issue: z.core.$ZodIssue): NonNullable<HttpProblem['errors']> {
+  const field = (...more: string[]): string => clip([...issue.path.map(String), ...more].join('.')) || 'body';
+  if (issue.code === 'unrecognized_keys')
+    return issue.keys.map((key) => ({ field: field(key), message: 'Unknown field' }));
+  const cause = issue.code === 'invalid_key' ? issue.issues[0] : undefined;
+  return [{ field: field(), message: (cause ?? issue).message }];
 }
 
 export function notFound(what: string): Refusal {

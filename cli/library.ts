@@ -1,0 +1,61 @@
+import type { z } from 'zod';
+import { type CallInput, type CallReply, callInputSchema } from '../workers/contract/call.ts';
+import { type DiscoverInput, type DiscoverReply, discoverInputSchema } from '../workers/contract/discover.ts';
+import { type ToolsInput, type ToolsReply, toolsInputSchema } from '../workers/contract/tools.ts';
+import type { Environment } from '../workers/core/environment.ts';
+import * as calling from '../workers/core/inspect/call.ts';
+import * as discovery from '../workers/core/inspect/discover.ts';
+import * as listing from '../workers/core/inspect/tools.ts';
+import type { Visitor } from '../workers/core/inspect/visit.ts';
+import { invalidField, invalidInput } from '../workers/core/refusal.ts';
+import { createNodeEnvironment } from './node/environment.ts';
+
+export type { Exchange, Failure, Grade } from '../workers/contract/common.ts';
+export type { CallInput, CallReply, DiscoverInput, DiscoverReply, ToolsInput, ToolsReply };
+
+/** How to reach a store that is still being built. Each is the command's option of the same name. */
+export interface Options {
+  /** A PEM file of certificate authorities to trust. */
+  caFile?: string;
+  /** Accept any certificate from a local store. */
+  insecure?: boolean;
+  /** A public copy of the platform profile, with `{version}` in place of the version. */
+  profileUrl?: string;
+  /** `PORT` or `HOST:PORT` to serve the platform profile on, for a store in a container. */
+  profileListen?: string;
+  signal?: AbortSignal;
+}
+
+/** Kept for the life of the process, so that MCP sessions and the test stores' carts last from call to call. */
+const environments = new Map<string, Promise<Environment>>();
+
+async function visitorFor({ signal, ...settings }: Options): Promise<Visitor> {
+  const key = JSON.stringify(settings);
+  const environment = environments.get(key) ?? createNodeEnvironment(settings);
+  environments.set(key, environment);
+  return { env: await environment, scope: 'library', signal };
+}
+
+function checked<Input extends { session_id?: string }>(schema: z.ZodType<Input>, input: unknown): Input {
+  const result = schema.safeParse(input);
+  if (!result.success) throw invalidInput(result.error);
+  if (result.data.session_id) throw invalidField('session_id', 'Sessions need a server: use the API.');
+  return result.data;
+}
+
+/** Reads, negotiates and grades a store's manifest. A store's failure is in the reply; only bad input throws. */
+export async function discover(input: DiscoverInput, options: Options = {}): Promise<DiscoverReply> {
+  return discovery.discover(checked(discoverInputSchema, input), await visitorFor(options));
+}
+
+/** Lists a store's tools and grades their schemas. */
+export async function listTools(input: ToolsInput, options: Options = {}): Promise<ToolsReply> {
+  return listing.listTools(checked(toolsInputSchema, input), await visitorFor(options));
+}
+
+/** Calls one tool. A call that may place an order at a real store throws unless `allow_purchase` is set. */
+export async function callTool(input: CallInput, options: Options = {}): Promise<CallReply> {
+  const call = checked(callInputSchema, input);
+  if (call.transport === 'webmcp') throw invalidField('transport', "A page's tools need a browser: use the API.");
+  return calling.callTool(call, await visitorFor(options));
+}

@@ -1,0 +1,3 @@
+import { buildStale } from './build/index.ts';
+
+await buildStale(['worker', 'cli', 'web', 'types']);
