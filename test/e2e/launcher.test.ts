@@ -1,7 +1,10 @@
+import { execFileSync, spawn } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { afterAll, expect, test } from 'vitest';
+import { root } from '../../scripts/paths.ts';
 import { startApp } from '../support/app.ts';
 import { startServer } from '../support/server.ts';
 
@@ -36,4 +39,39 @@ test.each([
   [{ CARTWRIGHT_RATE_GUEST: 'few' }, 'CARTWRIGHT_RATE_GUEST must be a whole number'],
 ])('the bad setting %o is named', async (settings, message) => {
   await expect(startApp({ ...settings, CARTWRIGHT_DATA_DIR: join(folder, 'bad') })).rejects.toThrow(message);
+});
+
+test('a data folder that is in use is refused', async () => {
+  const app = await startApp();
+  await expect(startApp({ CARTWRIGHT_DATA_DIR: app.dataDir })).rejects.toThrow(/is in use by the Cartwright on port/);
+  await app.stop();
+});
+
+function processTable() {
+  const lines = execFileSync('ps', ['-A', '-o', 'pid=,ppid=,stat=,args='], { encoding: 'utf8' }).trim().split('\n');
+  const rows = lines.map((line) => line.trim().split(/\s+/));
+  return rows
+    .filter(([, , state]) => !state.startsWith('Z'))
+    .map(([pid, parent, , ...args]) => ({ pid, parent, command: args.join(' ') }));
+}
+
+function descendantsOf(pid: string, table = processTable()) {
+  return table.filter(({ parent }) => parent === pid).flatMap((child) => [child, ...descendantsOf(child.pid, table)]);
+}
+
+test.each([
+  ['npm', 'SIGTERM'],
+  ['npm', 'SIGINT'],
+  ['the launcher', 'SIGKILL'],
+])('after %s gets %s, no process is left', async (target, signal) => {
+  const env = { ...process.env, PORT: '0', CARTWRIGHT_DATA_DIR: join(folder, signal) };
+  const npm = spawn('npm', ['start'], { cwd: root, env, detached: true, stdio: ['ignore', 'pipe', 'inherit'] });
+  for await (const line of createInterface(npm.stdout)) if (line.includes('is ready')) break;
+  const started = descendantsOf(String(npm.pid));
+  const workerd = started.find(({ command }) => command.includes('workerd'));
+  // Ctrl+C signals the whole group; a supervisor signals one process.
+  const victim = { SIGTERM: npm.pid, SIGINT: -npm.pid, SIGKILL: Number(workerd.parent) }[signal];
+  process.kill(victim, signal);
+  const survivors = () => processTable().filter(({ pid }) => started.some((each) => each.pid === pid));
+  await expect.poll(survivors, { timeout: 30_000, message: target }).toEqual([]);
 });
