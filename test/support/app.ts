@@ -49,6 +49,8 @@ export async function startApp(settings: Record<string, string> = {}) {
     url,
     token: env.CARTWRIGHT_TOKEN,
     dataDir,
+    /** Of the launcher, which leads the process group. */
+    pid: () => running.pid,
     api,
     /** Everything printed so far, logs included. */
     output: () => output,
@@ -107,5 +109,5 @@ async function launch(env: NodeJS.ProcessEnv, onOutput: (text: string) => void) 
     await exited;
     while (await fetch(`${url}/api/v1/status`).then(Boolean, () => false));
   }
-  return { url, kill };
+  return { url, kill, pid: child.pid };
 }
