@@ -5,6 +5,7 @@ import { api } from '../lib/api.ts';
 import { useAction } from '../lib/async.ts';
 import { href } from '../lib/navigation.ts';
 import { MonitorButton } from '../monitors/monitor-button.tsx';
+import { useOfferedStores } from '../lib/stores.ts';
 import type { LiveSession } from '../session/live-session.ts';
 import { Button, LinkButton } from '../ui/button.tsx';
 import { Notice } from '../ui/notice.tsx';
@@ -41,7 +42,7 @@ export function RememberedFallbacks({
   });
   if (fallbacks.length === 0) return null;
   return (
-    <div class="row stage-fallbacks">
+    <div class="stage-note" data-tone="warn">
       <Verdict status="warn" />
       <p class="grow">
         MCP failed for <code>{fallbacks.map(({ tool }) => tool).join(', ')}</code>, so this session now uses REST for{' '}
@@ -77,5 +78,25 @@ export function OfferedEndpoints({
         </p>
       ))}
     </Notice>
+  );
+}
+
+/** Many faults only show once a tool is called, so a broken shop says what to look for. */
+export function FaultNote({ address }: { address: string }): VNode | null {
+  const shop = useOfferedStores().broken.find(({ domain }) => domain === address);
+  if (!shop) return null;
+  return (
+    <p class="stage-note" data-tone="info">
+      <Verdict status="info" />
+      <span>
+        <strong>Broken on purpose.</strong> {shop.title}.
+        {shop.expect && (
+          <>
+            {' '}
+            Look for <code>{shop.expect}</code>.
+          </>
+        )}
+      </span>
+    </p>
   );
 }

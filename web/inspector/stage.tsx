@@ -14,7 +14,7 @@ import { Segmented, Tabs } from '../ui/tabs.tsx';
 import { ManifestView } from './manifest-view.tsx';
 import { sendCall, visit } from './requests.tsx';
 import { NextSteps } from './slots.tsx';
-import { OfferedEndpoints, RememberedFallbacks, StoreLinks } from './stage-extras.tsx';
+import { FaultNote, OfferedEndpoints, RememberedFallbacks, StoreLinks } from './stage-extras.tsx';
 import { addressOf, sameTarget, type Target } from './target.ts';
 import type { Connection } from './use-connection.ts';
 import type { ConnectedStore, Transport, ViewProps } from './view.ts';
@@ -189,6 +189,7 @@ export function Stage(props: StageProps): VNode {
       before={<TransportPicker {...props} />}
       actions={target.domain && <StoreLinks domain={target.domain} />}
     >
+      <FaultNote address={address} />
       {view && transport && <TransportView {...props} store={store} view={view} transport={transport} />}
       {selected === 'quality' && listing.data && quality && (
         <Padded>

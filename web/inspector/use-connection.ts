@@ -32,7 +32,7 @@ function declaredBy(
 
 /**
  * Reads the manifest and lists the tools. What the session already holds is used again, so a reload or Back asks the
- * store nothing; each new `attempt` asks afresh.
+ * store nothing. A failure is asked about again, as is everything on a new `attempt`.
  */
 export function useConnection(
   session: LiveSession,
@@ -43,7 +43,7 @@ export function useConnection(
   const address = addressOf(target);
   const since = useMemo(() => session.lastSeq, [session, attempt]);
   const usable = (event: TimelineEvent): boolean =>
-    event.seq > since && !event.omitted && 'target' in event && sameTarget(event.target, target);
+    event.seq > since && !event.omitted && 'target' in event && event.ok && sameTarget(event.target, target);
 
   const discovery = useLoad(async () => {
     await session.loaded;

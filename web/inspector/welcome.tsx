@@ -8,19 +8,30 @@ import { type AddressKind, ConnectForm } from './connect-form.tsx';
 import { ManifestInput } from './manifest-input.tsx';
 import './welcome.css';
 
-const BROKEN_SHOWN = 8;
+/** One for each layer, so that the first few show how differently a store can fail. */
+const FEATURED_FAULTS = [
+  'bot-wall',
+  'manifest-invalid',
+  'mcp-down',
+  'vague-tools',
+  'rest-fallback',
+  'internal-error',
+  'short-expiry',
+  'members-only',
+];
 
 function BrokenShops({ onPick }: { onPick: (domain: string) => void }): VNode {
   const { broken } = useOfferedStores();
   const [all, setAll] = useState(false);
+  const featured = broken.filter(({ fault }) => FEATURED_FAULTS.includes(fault ?? ''));
   return (
     <div class="row">
-      {broken.slice(0, all ? undefined : BROKEN_SHOWN).map(({ domain, fault, title }) => (
+      {(all ? broken : featured).map(({ domain, fault, title }) => (
         <button key={domain} type="button" class="pill mono" title={title} onClick={() => onPick(domain)}>
           {fault}
         </button>
       ))}
-      {broken.length > BROKEN_SHOWN && (
+      {broken.length > featured.length && (
         <button type="button" class="json-more" aria-expanded={all} onClick={() => setAll(!all)}>
           {all ? 'Fewer' : `All ${broken.length}`}
         </button>

@@ -58,7 +58,7 @@ export function BuyerContextPanel({ session }: { session: LiveSession | null | u
         </Form>
       )}
       {answer && (
-        <p class="small">
+        <p class="small buyer-answer">
           <Verdict status={answer.tone} /> {answer.sentence}
         </p>
       )}

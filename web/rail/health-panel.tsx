@@ -5,6 +5,7 @@ import { GradeWheel } from '../ui/grade.tsx';
 import { Fix, Prose } from '../ui/notice.tsx';
 import { Fold, Panel } from '../ui/page.tsx';
 import { SafeLink } from '../ui/safe.tsx';
+import { Ago } from '../ui/time.tsx';
 import { Verdict } from '../ui/verdict.tsx';
 import './rail.css';
 
@@ -36,8 +37,8 @@ function Check({ check, open }: { check: HealthCheck; open?: boolean }): VNode {
 export function HealthChecks({ checks, open }: { checks: readonly HealthCheck[]; open?: boolean }): VNode {
   const having = (status: HealthCheck['status']): HealthCheck[] => checks.filter((check) => check.status === status);
   const folded = [
-    { words: 'passed', members: having('pass') },
-    { words: 'skipped', members: having('skip') },
+    { words: 'Passed checks', members: having('pass') },
+    { words: 'Not checked', members: having('skip') },
   ].filter(({ members }) => members.length > 0);
   return (
     <div>
@@ -45,7 +46,7 @@ export function HealthChecks({ checks, open }: { checks: readonly HealthCheck[];
         <Check key={check.id} check={check} open={open} />
       ))}
       {folded.map(({ words, members }) => (
-        <Fold key={words} summary={<span class="muted">{`${plural(members.length, 'check')} ${words}`}</span>}>
+        <Fold key={words} summary={<span class="muted">{`${words} (${members.length})`}</span>}>
           <div>
             {members.map((check) => (
               <Check key={check.id} check={check} />
@@ -73,8 +74,18 @@ export function HealthPanel({ discovery }: { discovery: DiscoverReply | null | u
       </Panel>
     );
   }
+  const readAt = discovery.exchanges[0]?.started_at;
   return (
-    <Panel title="Health Check">
+    <Panel
+      title="Health Check"
+      aside={
+        readAt && (
+          <span class="muted small">
+            read <Ago time={readAt} />
+          </span>
+        )
+      }
+    >
       <div class="row nowrap health-score">
         <GradeWheel grade={health.grade} verdicts={health.checks.map((check) => check.status)} />
         <div>

@@ -40,6 +40,7 @@ export function merchantAnswer(events: readonly TimelineEvent[]): MerchantAnswer
   const answered = `${call.merchant} answered in ${currency}`;
   if (asked === currency) return { tone: 'pass', sentence: `${answered}, as asked.` };
   if (asked) return { tone: 'warn', sentence: `${answered}, not the ${asked} asked for.` };
+  if (!sent) return { tone: 'info', sentence: `${answered}, to a call with no buyer context.` };
   if (country?.length !== 2) return { tone: 'info', sentence: `${answered}.` };
   return isLocal(currency, country)
     ? { tone: 'pass', sentence: `${answered}, the local currency of ${country}.` }

@@ -34,9 +34,10 @@ interface MessageProps {
   headers: Record<string, string>;
   body: string | null;
   truncated?: boolean;
+  folded?: string;
 }
 
-function Message({ firstLine, headers, body, truncated }: MessageProps): VNode {
+function Message({ firstLine, headers, body, truncated, folded }: MessageProps): VNode {
   const documents = useMemo(() => documentsIn(body ?? ''), [body]);
   const pretty = bodyForm.value === 'pretty' && documents.length > 0;
   const entries = Object.entries(headers);
@@ -66,7 +67,7 @@ function Message({ firstLine, headers, body, truncated }: MessageProps): VNode {
         </dl>
       </Fold>
       {truncated && <Notice>The body was longer than we keep. This is its start.</Notice>}
-      {pretty && documents.map((value, index) => <JsonView key={index} value={value} />)}
+      {pretty && documents.map((value, index) => <JsonView key={index} value={value} folded={folded} />)}
       {!pretty && (body ? <Snippet text={body} label="the body" /> : <p class="muted small">No body.</p>)}
     </div>
   );
@@ -80,5 +81,11 @@ export function ResponseView({ exchange }: { exchange: Exchange }): VNode {
   const { response, duration_ms: duration, wait_ms: wait } = exchange;
   if (!response) return <p class="muted">No response came. The attempt took {formatDuration(duration)}.</p>;
   const waiting = wait === undefined ? '' : ` (${formatDuration(wait)} waiting)`;
-  return <Message firstLine={`HTTP ${response.status} in ${formatDuration(duration)}${waiting}`} {...response} />;
+  return (
+    <Message
+      firstLine={`HTTP ${response.status} in ${formatDuration(duration)}${waiting}`}
+      {...response}
+      folded={exchange.transport === 'manifest' ? undefined : 'ucp'}
+    />
+  );
 }

@@ -34,6 +34,7 @@ export function Waterfall({ row, axis }: { row: Row; axis: Axis }): VNode {
   }
   return (
     <span class="waterfall">
+      <i style={{ left: percent(offset), width: percent(row.duration ?? 0) }} />
       {row.exchanges.map(({ id, transport, started_at, duration_ms, wait_ms = duration_ms }) => (
         <span
           key={id}

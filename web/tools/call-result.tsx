@@ -61,7 +61,7 @@ export function CallResult({ reply, children }: { reply: CallReply | undefined; 
                   </Notice>
                 ))}
             {children}
-            {shown !== null && shown !== undefined && <JsonView value={shown} />}
+            {shown !== null && shown !== undefined && <JsonView value={shown} folded="ucp" />}
           </div>
         ) : (
           <Empty title="Not called yet">Send the call, and the store's answer appears here.</Empty>

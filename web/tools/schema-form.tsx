@@ -19,6 +19,10 @@ function isGroup(shape: Shape): boolean {
   return shape.kind === 'object' || shape.kind === 'array' || shape.kind === 'union';
 }
 
+function isSentForYou({ name, required }: Member): boolean {
+  return name === ADDED_FOR_YOU || (name === 'meta' && required);
+}
+
 function withMember(object: JsonObject, name: string, value: unknown): JsonObject {
   return Object.fromEntries(Object.entries({ ...object, [name]: value }).filter(([, each]) => each !== undefined));
 }
@@ -79,17 +83,13 @@ function Members({ shape, path, value, onValue }: ShapedProps): VNode {
               key={member.name}
               type="button"
               class="pill"
-              aria-label={`Add ${member.name}`}
               title={shapeOf(member.schema, root).description}
               onClick={() => add(member)}
             >
               <Icon name="plus" />
+              <span class="sr-only">Add </span>
               <code class="truncate">{member.name}</code>
-              {member.name === ADDED_FOR_YOU ? (
-                <span class="muted">sent for you</span>
-              ) : (
-                member.required && <RequiredMark />
-              )}
+              {isSentForYou(member) ? <span class="muted">sent for you</span> : member.required && <RequiredMark />}
             </button>
           ))}
         </div>
@@ -111,7 +111,7 @@ function Items({ shape, path, value, onValue }: ShapedProps): VNode {
   }
 
   return (
-    <div class="stack">
+    <div class="stack tight schema-items">
       {items.slice(0, MAX_ITEMS).map((item, index) => (
         <div key={index} class="schema-item">
           <SchemaField

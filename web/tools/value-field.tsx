@@ -135,7 +135,7 @@ export function ValueField({ shape, path, required, value, onValue }: FieldProps
   const label = (
     <>
       <code>{nameOf(path)}</code>
-      {required && <RequiredMark />} <span class="type-name">{shape.typeName}</span>
+      {required && <RequiredMark />} {shape.typeName !== 'string' && <span class="type-name">{shape.typeName}</span>}
     </>
   );
   const hint = shape.description && <span title={shape.description}>{clip(shape.description, 140)}</span>;

@@ -14,12 +14,14 @@ function isBranch(value: unknown): value is object {
 }
 
 /** Opens the tree level by level for as long as it fits in `budget` lines, so a huge reply costs what a small one does. */
-function branchesToOpen(root: unknown, budget: number): Set<object> {
+function branchesToOpen(root: unknown, budget: number, folded?: string): Set<object> {
   const open = new Set<object>();
   const queue = isBranch(root) ? [root] : [];
   let lines = 0;
   for (const branch of queue) {
-    const members = Object.values(branch);
+    const members = Object.entries(branch).flatMap(([name, member], _, all) =>
+      name === folded && all.length > 1 ? [null] : [member],
+    );
     if (open.size > 0 && lines + members.length > budget) continue;
     open.add(branch);
     lines += members.length + 1;
@@ -100,9 +102,17 @@ function Member({ name, value, opened }: { name?: string; value: unknown; opened
   );
 }
 
-/** JSON as a tree that folds. `lines` is roughly how much of it starts open. */
-export function JsonView({ value, lines = LINES_OPEN }: { value: unknown; lines?: number }): VNode {
-  const opened = useMemo(() => branchesToOpen(value, lines), [value, lines]);
+interface JsonViewProps {
+  value: unknown;
+  /** Roughly how many lines start open. */
+  lines?: number;
+  /** Members of this name start folded, such as an envelope that is the same in every reply. */
+  folded?: string;
+}
+
+/** JSON as a tree that folds. */
+export function JsonView({ value, lines = LINES_OPEN, folded }: JsonViewProps): VNode {
+  const opened = useMemo(() => branchesToOpen(value, lines, folded), [value, lines, folded]);
   return (
     <div class="json mono">
       <CopyButton text={() => JSON.stringify(value, null, 2) ?? ''} label="Copy JSON" />
