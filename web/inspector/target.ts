@@ -14,5 +14,9 @@ export function sameTarget(a: Target, b: Target): boolean {
 
 /** A manifest's own address is a store's. Only a path that ends in `mcp` is taken for an endpoint. */
 export function looksLikeEndpoint(address: string): boolean {
-  return /[^/]\/(?:[^?#]*\/)?mcp\/?(?:[?#]|$)/i.test(address.trim().slice(0, 2048));
+  const [path = ''] = address
+    .trim()
+    .replace(/^https?:\/\//i, '')
+    .split(/[?#]/);
+  return /\/mcp\/?$/i.test(path);
 }

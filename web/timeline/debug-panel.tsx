@@ -57,7 +57,7 @@ export function DebugPanel({ row, recoveredBy, onClose, children }: DebugProps):
         actions={actions}
       >
         <div class="stack debug-body" key={event.seq}>
-          {'ok' in event && <Outcome reply={event} />}
+          {'ok' in event && tab !== 'request' && <Outcome reply={event} />}
           {recoveredBy !== undefined && (
             <Notice tone="pass">Recovered: the same tool worked in event {recoveredBy}.</Notice>
           )}

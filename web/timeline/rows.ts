@@ -32,7 +32,10 @@ function summarize(event: TimelineEvent): Summary {
     case 'tools':
       return { name: 'List tools', note: event.ok ? plural(event.tools.length, 'tool') : '' };
     case 'call': {
-      const note = event.problems.map((problem) => problem.code).join(', ');
+      const note = event.problems
+        .map(({ code }) => code)
+        .filter((code) => code !== event.failure?.code)
+        .join(', ');
       const flawed = event.ok && (note !== '' || event.fallback !== null);
       return {
         name: event.tool,

@@ -73,9 +73,10 @@ export function ToolBrowser({ tools, call, calls = NO_CALLS, afterReply }: Brows
   const name = tool?.name ?? '';
   const [tab, setTab] = useState<DetailTab>('form');
   const [drafts, setDrafts] = useState(new Map<string, string>());
-  const [replies, setReplies] = useState(new Map<string, CallReply>());
+  const [replies, setReplies] = useState(new Map<string, { reply: CallReply; position: number }>());
   const ids = useMemo(() => knownIds(calls), [calls]);
-  const lastCall = calls.findLast((event) => event.tool === name);
+  const ownCalls = calls.filter((event) => event.tool === name);
+  const lastCall = ownCalls.at(-1);
   const firstDraft = useMemo(
     () =>
       toText(
@@ -95,10 +96,12 @@ export function ToolBrowser({ tools, call, calls = NO_CALLS, afterReply }: Brows
 
   const callAndKeep: ViewProps['call'] = async (...request) => {
     const answer = await call(...request);
-    if (answer) setReplies((all) => new Map(all).set(name, answer));
+    if (answer) setReplies((all) => new Map(all).set(name, { reply: answer, position: ownCalls.length + 1 }));
     return answer;
   };
-  const reply = replies.get(name) ?? lastCall;
+  // A reply is fuller than its record, so it is shown until a later call turns up in the timeline.
+  const kept = replies.get(name);
+  const reply = kept && kept.position >= ownCalls.length ? kept.reply : lastCall;
   return (
     <div class="tool-browser">
       <ToolList tools={tools} current={tool} />

@@ -37,7 +37,7 @@ export function CopyButton({ text, label = 'Copy', children }: CopyProps): VNode
 /** A token, an address or a command, with its copy button. */
 export function Snippet({ text, label }: { text: string; label: string }): VNode {
   return (
-    <div class="code-block row nowrap">
+    <div class="code-block snippet">
       <pre class="grow">{text}</pre>
       <CopyButton text={text} label={`Copy ${label}`} />
     </div>

@@ -7,6 +7,8 @@ import './json-view.css';
 
 const PAGE = 100;
 const LONG_STRING = 400;
+/** MCP repeats a reply as escaped JSON in a string, which nobody reads there. */
+const LONG_ESCAPED_JSON = 40;
 const LINES_OPEN = 80;
 
 function isBranch(value: unknown): value is object {
@@ -35,9 +37,10 @@ function Leaf({ value }: { value: unknown }): VNode {
   if (typeof value !== 'string')
     return <span class={typeof value === 'number' ? 'json-number' : 'json-atom'}>{String(value)}</span>;
   const cut = !whole && value.length > LONG_STRING;
+  const kept = value.startsWith('{"') ? LONG_ESCAPED_JSON : LONG_STRING;
   return (
     <>
-      <span class="json-string">{JSON.stringify(cut ? clip(value, LONG_STRING) : value)}</span>
+      <span class="json-string">{JSON.stringify(cut ? clip(value, kept) : value)}</span>
       {cut && (
         <button type="button" class="json-more" onClick={() => setWhole(true)}>
           Show all {plural(value.length, 'character')}
@@ -48,7 +51,7 @@ function Leaf({ value }: { value: unknown }): VNode {
 }
 
 function preview(value: object): string {
-  return Array.isArray(value) ? plural(value.length, 'item') : clip(Object.keys(value).slice(0, 12).join(', '), 48);
+  return Array.isArray(value) ? plural(value.length, 'item') : clip(Object.keys(value).slice(0, 12).join(', '), 32);
 }
 
 function Member({ name, value, opened }: { name?: string; value: unknown; opened: Set<object> }): VNode {

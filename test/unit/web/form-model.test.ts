@@ -1,4 +1,4 @@
-import fc from 'fast-check';
+import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { idsFor, knownIds } from '../../../web/tools/known-ids.ts';
 import { shapeOf } from '../../../web/tools/shape.ts';
