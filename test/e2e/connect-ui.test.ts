@@ -13,6 +13,9 @@ afterAll(() => Promise.all([app.stop(), browser.close()]));
 
 const press = (page: Page, name: string | RegExp) => page.getByRole('button', { name, exact: true }).click();
 
+// Not the address that the launcher prints, which a sign-in must not depend on.
+const origin = () => app.url.replace('localhost', '127.0.0.1');
+
 function searchAt(store: string) {
   const query = new URLSearchParams({
     store,
@@ -20,7 +23,7 @@ function searchAt(store: string) {
     tool: 'search_catalog',
     args: '{"catalog":{"query":"rose"}}',
   });
-  return openPage(browser, `${app.url}/?${query}`);
+  return openPage(browser, `${origin()}/?${query}`);
 }
 
 test('a refusal leads to consent, denied and then given, to a working call, and to revoking', async () => {
@@ -40,7 +43,7 @@ test('a refusal leads to consent, denied and then given, to a working call, and 
   expect(await screenFaults(page, 'connect-denied')).toEqual([]);
   for (const button of ['Try again', 'Start sign-in', /^Continue to/, 'Allow']) await press(page, button);
   await page.getByText('Got a bearer token').waitFor();
-  expect(page.url()).toBe(`${app.url}/connect/callback`);
+  expect(page.url()).toBe(`${origin()}/connect/callback`);
 
   await page.getByRole('link', { name: 'Back to where you were' }).click();
   const answered = page.waitForResponse('**/inspect/call');
@@ -48,7 +51,7 @@ test('a refusal leads to consent, denied and then given, to a working call, and 
   expect(await (await answered).json()).toMatchObject({ ok: true });
   const inspector = page.url();
 
-  await page.goto(`${app.url}/settings/connections`);
+  await page.goto(`${origin()}/settings/connections`);
   await page.getByText('Sent only to').waitFor();
   expect(await screenFaults(page, 'connect-settings')).toEqual([]);
   await press(page, 'Revoke');

@@ -64,7 +64,11 @@ export function ConnectDialog({
   }
 
   return (
-    <Dialog title={domain ? `Connect to ${domain}` : 'Connect to a store'} onClose={onClose} wide>
+    <Dialog
+      title={domain ? `Connect to ${domain.slice(domain.lastIndexOf('@') + 1)}` : 'Connect to a store'}
+      onClose={onClose}
+      wide
+    >
       <Form onSubmit={submit}>
         {!domain && (
           <TextField

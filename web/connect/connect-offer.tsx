@@ -43,10 +43,9 @@ export function ConnectOffer({ store, failure, reply, reconnect }: OfferProps): 
   const challenge = refusals.findLast(({ response }) => response?.headers['www-authenticate'])?.response?.headers[
     'www-authenticate'
   ];
-  const domain = store.address.replace(/[^/]*@/, '');
   return (
-    <div class="card pad row between">
-      <p class="grow">
+    <div class="connect-offer card pad row between">
+      <p>
         <strong>This store wants credentials.</strong>{' '}
         <span class="muted">
           {me().guest
@@ -63,7 +62,7 @@ export function ConnectOffer({ store, failure, reply, reconnect }: OfferProps): 
       )}
       {state === 'asking' && (
         <ConnectDialog
-          domain={domain}
+          domain={store.address}
           method={likelyMethod(failure, challenge)}
           challenge={challenge?.slice(0, 4096)}
           onClose={() => setState('offered')}

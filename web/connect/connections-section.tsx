@@ -86,52 +86,46 @@ function ConnectionRow({
   const { domain, kind, status, origins, scopes, header_names, steps, created_at } = connection;
   const names = kind === 'oauth' ? scopes : header_names;
   return (
-    <Fold
-      open
-      summary={
-        <span class="row connection-summary">
-          <strong>{domain}</strong>
-          <Tag>{KINDS[kind]}</Tag>
-          <Tag tone={status === 'expired' ? 'fail' : 'pass'}>{status === 'expired' ? 'Expired' : 'Connected'}</Tag>
-        </span>
-      }
-    >
-      <div class="stack">
-        <dl class="facts">
-          <dt>Sent only to</dt>
-          <dd class="mono">{origins.join(', ')}</dd>
-          {names.length > 0 && (
-            <>
-              <dt>{kind === 'oauth' ? 'Scopes' : 'Headers'}</dt>
-              <dd class="mono">{names.join(', ')}</dd>
-            </>
-          )}
-          <dt>Connected</dt>
-          <dd>
-            <Ago time={created_at} />
-          </dd>
-        </dl>
-        {steps.length > 0 && (
-          <div class="card">
-            <Fold summary="Handshake">
-              <Handshake steps={steps} />
-            </Fold>
-          </div>
-        )}
-        <div class="row">
-          <LinkButton small href={href('/', { store: origins[0] })}>
-            Inspect
-          </LinkButton>
-          {kind === 'oauth' && (
-            <Button small onClick={onRenew}>
-              Connect again
-            </Button>
-          )}
-          <Button small variant="danger" onClick={onRevoke}>
-            Revoke
-          </Button>
-        </div>
+    <article class="connection stack pad">
+      <div class="row connection-summary">
+        <strong>{domain}</strong>
+        <Tag>{KINDS[kind]}</Tag>
+        <Tag tone={status === 'expired' ? 'fail' : 'pass'}>{status === 'expired' ? 'Expired' : 'Connected'}</Tag>
       </div>
-    </Fold>
+      <dl class="facts">
+        <dt>Sent only to</dt>
+        <dd class="mono">{origins.join(', ')}</dd>
+        {names.length > 0 && (
+          <>
+            <dt>{kind === 'oauth' ? 'Scopes' : 'Headers'}</dt>
+            <dd class="mono">{names.join(', ')}</dd>
+          </>
+        )}
+        <dt>Made</dt>
+        <dd>
+          <Ago time={created_at} />
+        </dd>
+      </dl>
+      {steps.length > 0 && (
+        <div class="card connect-folds">
+          <Fold summary="Handshake">
+            <Handshake steps={steps} />
+          </Fold>
+        </div>
+      )}
+      <div class="row">
+        <LinkButton small href={href('/', { store: origins[0] })}>
+          Inspect
+        </LinkButton>
+        {kind === 'oauth' && (
+          <Button small onClick={onRenew}>
+            Connect again
+          </Button>
+        )}
+        <Button small variant="danger" onClick={onRevoke}>
+          Revoke
+        </Button>
+      </div>
+    </article>
   );
 }

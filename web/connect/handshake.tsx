@@ -41,7 +41,7 @@ export function Handshake({ steps }: { steps: readonly HandshakeStep[] }): VNode
 export function HandshakeRequests({ exchanges }: { exchanges: readonly Exchange[] }): VNode | null {
   if (exchanges.length === 0) return null;
   return (
-    <div class="card">
+    <div class="card connect-folds">
       {exchanges.map((exchange) => (
         <Fold key={exchange.id} summary={<RequestLine exchange={exchange} />}>
           <div class="stack">

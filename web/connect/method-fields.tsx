@@ -3,6 +3,7 @@ import type { ConnectionInput } from '../../workers/contract/connections.ts';
 import { Snippet } from '../ui/copy.tsx';
 import { TextField } from '../ui/field.tsx';
 import { Fold } from '../ui/page.tsx';
+import './connect.css';
 
 export const METHODS = [
   { value: 'oauth', label: 'OAuth' },
@@ -75,7 +76,7 @@ export function MethodFields({ draft, onChange, wantsClient }: FieldsProps): VNo
           <p class="muted">
             Cartwright finds the store's authorization server, registers with it, and sends you there to approve.
           </p>
-          <div class="card">
+          <div class="card connect-folds">
             <Fold summary="Use your own client or scopes" open={wantsClient || undefined}>
               <div class="stack">
                 <div class="columns">

@@ -25,7 +25,6 @@ import { CLAIM_MS } from '../runtime/connections/open.ts';
 import { forgetConnections } from '../runtime/connections/source.ts';
 import { openSecret, sealSecret } from '../runtime/connections/vault.ts';
 import { newId } from '../runtime/ids.ts';
-import { settingsOf } from '../runtime/settings.ts';
 import { createVisitor } from '../runtime/visitor.ts';
 
 const MAX_CONNECTIONS = 100;
@@ -39,7 +38,8 @@ export interface Asker {
   caller: Caller;
 }
 
-export async function connect(asker: Asker, input: ConnectionInput): Promise<ConnectReply> {
+/** `origin` is where this request came to, and so where a person is sent back to after a consent page. */
+export async function connect(asker: Asker, input: ConnectionInput, origin: string): Promise<ConnectReply> {
   const { env, db, caller } = asker;
   const address = parseAddress(input.domain, 'domain');
   const headers = input.kind === 'header' ? headersOf(input, address) : {};
@@ -68,7 +68,7 @@ export async function connect(asker: Asker, input: ConnectionInput): Promise<Con
     busyUntil: 0,
     createdAt: new Date().toISOString(),
   };
-  if (input.kind === 'oauth') return beginOAuth(asker, { input, address, store, found }, row);
+  if (input.kind === 'oauth') return beginOAuth(asker, { input, address, store, found, origin }, row);
   return { ok: true, ...NOTHING, connection: await keep(asker, row, headers), exchanges };
 }
 
@@ -88,7 +88,9 @@ function addressesOf(address: Address, { exchanges, endpoints: declared }: Disco
   const own = answered?.host === address.host ? answered.origin : address.origin;
   const endpoints = declared.flatMap(({ inspected, url }) => (inspected && url && parseUrl(url) ? [url] : []));
   const others = new Set(endpoints.map((url) => new URL(url).origin).filter((origin) => origin !== own));
-  return { origins: [own, ...[...others].slice(0, MAX_ORIGINS - 1)], endpoints };
+  const origins = [own, ...[...others].slice(0, MAX_ORIGINS - 1)] as const;
+  // With no manifest to go by, what was typed may itself be an endpoint.
+  return { origins, endpoints: endpoints.length > 0 ? endpoints : [own + address.path] };
 }
 
 type Unsealed = Omit<ConnectionRow, 'sealed'>;
@@ -105,15 +107,16 @@ interface Approach {
   address: Address;
   store: StoreAddresses;
   found: DiscoverReply;
+  origin: string;
 }
 
 async function beginOAuth(
   asker: Asker,
-  { input, address, store, found }: Approach,
+  { input, address, store, found, origin }: Approach,
   row: Unsealed,
 ): Promise<ConnectReply> {
   const door = await openDoor(createVisitor(asker.env, asker.caller).env, address);
-  const redirectUri = `${settingsOf(asker.env).CARTWRIGHT_ORIGIN}/connect/callback`;
+  const redirectUri = `${origin}/connect/callback`;
   const started = await startSignIn(door, { ...input, store, manifest: found.manifest, redirectUri });
   const shown = { steps: started.steps, exchanges: [...found.exchanges, ...door.exchanges] };
   if (!started.ok) return { ok: false, failure: started.failure, ...NOTHING, ...shown };

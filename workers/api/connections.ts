@@ -8,6 +8,7 @@ import {
   disconnectReplySchema,
 } from '../contract/connections.ts';
 import { listConnections } from '../db/connections.ts';
+import { isHosted, settingsOf } from '../runtime/settings.ts';
 import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from './http/router.ts';
 
 export const connectionRoutes = createRouter();
@@ -28,7 +29,9 @@ connectionRoutes.openapi(
   }),
   async (c) => {
     const { connect } = await import('../accounts/connections.ts');
-    return c.json(await connect({ env: c.env, ...c.var }, c.req.valid('json')), 200);
+    // Locally the pages may be open at localhost or at 127.0.0.1, and a browser keeps their storage apart.
+    const origin = isHosted(c.env) ? settingsOf(c.env).CARTWRIGHT_ORIGIN : new URL(c.req.url).origin;
+    return c.json(await connect({ env: c.env, ...c.var }, c.req.valid('json'), origin), 200);
   },
 );
 

@@ -98,7 +98,7 @@ export const authFailure = defineFailures('auth', {
     fix: "Name a profile that holds the key: Cartwright's own address, or a fresh copy of it. Shopify's test profile does not. Read `keys` from 2026-08-25 on, and `signing_keys` before.",
   },
   digest_mismatch: {
-    message: 'The store says that Content-Digest does not match the body.',
+    message: 'Our Content-Digest does not match the body that the store read.',
     fix: 'Hash the raw bytes as they arrived, before any framework parses the JSON and writes it out again.',
   },
   algorithm_unsupported: {

@@ -51,7 +51,7 @@ export async function findIssuer(
     if (resource !== undefined && !store.origins.includes(parseUrl(resource)?.origin ?? '')) {
       throw new Halt(authFailure('metadata_invalid', { case: 'resource', detail: `It says ${clip(resource)}.` }));
     }
-    report('resource', 'pass', `${url} names ${issuer} as the issuer.`);
+    report('resource', 'pass', `The store names ${issuer}, at ${new URL(url).pathname}.`);
     return { issuer, resource, scopes: stringsIn(document.scopes_supported) };
   }
   report('resource', 'pass', `There is no protected-resource metadata, so ${store.origins[0]} is its own issuer.`);
@@ -94,7 +94,7 @@ export async function readServer(door: Door, issuer: string, report: Report): Pr
   report(
     'metadata',
     hasPkce ? 'pass' : 'warn',
-    `${server.issuer} signs people in at ${server.authorization_endpoint}.${warning}`,
+    `The issuer matches, and people sign in at ${new URL(server.authorization_endpoint ?? issuer).origin}.${warning}`,
   );
   const needed = [...ENDPOINTS, ...OTHER_FIELDS].map((name) => [name, server[name]]);
   return { ...Object.fromEntries(needed), issuer: server.issuer };
