@@ -44,8 +44,12 @@ export class TestStore extends DurableObject<Bindings> {
     }
   }
 
-  override async alarm(): Promise<void> {
-    await this.ctx.storage.deleteAll();
+  clear(): Promise<void> {
+    return this.ctx.storage.deleteAll();
+  }
+
+  override alarm(): Promise<void> {
+    return this.clear();
   }
 }
 

@@ -1,11 +1,25 @@
 import { type Database, openDatabase } from '../db/database.ts';
 import { deleteExpiredRows } from '../db/retention.ts';
+import { listSessions } from '../db/sessions.ts';
 import { deleteWorkspaceRow, expiredWorkspaceIds } from '../db/workspaces.ts';
 import type { Bindings } from '../runtime/bindings.ts';
+import { workspaceCaller } from '../runtime/caller.ts';
+import { sessionObject } from '../runtime/sessions.ts';
+import { visitorIdOf } from '../runtime/test-stores.ts';
 
 const WORKSPACES_PER_TICK = 20;
+const OBJECTS_PER_ROUND = 100;
 
-export async function purgeWorkspace(_env: Bindings, db: Database, id: string): Promise<void> {
+/**
+ * Removes a closed or expired workspace. Its rows are the only index of its Durable Objects, so they go last, and a
+ * workspace with more objects than one round takes is finished by the cron.
+ */
+export async function purgeWorkspace(env: Bindings, db: Database, id: string): Promise<void> {
+  const caller = workspaceCaller(id);
+  const sessions = await listSessions(db, id, { limit: OBJECTS_PER_ROUND });
+  await Promise.all(sessions.items.map((session) => sessionObject(env, session.id).remove(caller)));
+  if (sessions.next) return;
+  await env.TEST_STORES.get(visitorIdOf(env, caller)).clear();
   await deleteWorkspaceRow(db, id);
 }
 
