@@ -47,7 +47,8 @@ async function openOrder(session: SessionState, journal: RunJournal): Promise<Ru
 async function work(session: SessionState, journal: RunJournal, order: RunOrder, signal: AbortSignal): Promise<void> {
   const { id, status, created_at } = journal.state.run;
   if (status === 'queued') changeStatus(journal, journal.state, { status: 'running' });
-  const shop = await connect(session, id, order);
+  const input = { ...order.input, buyer_context: journal.state.buyerContext };
+  const shop = await connect(session, id, { ...order, input });
   if (signal.aborted) return;
   if ('failure' in shop) return changeStatus(journal, journal.state, connectionFailure(shop.failure));
   const today = new Date().toISOString().slice(0, 10);

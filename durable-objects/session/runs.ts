@@ -1,5 +1,5 @@
 import type { Failure } from '../../workers/contract/common.ts';
-import type { Run, RunInput, RunSummary } from '../../workers/contract/runs.ts';
+import type { FollowUpInput, Run, RunInput, RunSummary } from '../../workers/contract/runs.ts';
 import {
   addMessage,
   assertTakesFollowUp,
@@ -32,7 +32,7 @@ export interface RunStart extends RunOrder {
 
 export type RunCommand =
   | { kind: 'read'; waitMs: number }
-  | { kind: 'message'; text: string }
+  | ({ kind: 'message' } & FollowUpInput)
   | { kind: 'approval'; approvalId: string; approve: boolean }
   | { kind: 'cancel' };
 
@@ -52,7 +52,7 @@ export async function startRun(session: SessionState, { facts, caller, input, pa
   const sealedOrder = await seal(session.env, orderPurpose(facts.id), JSON.stringify({ caller, input }));
   await insertRun(openDatabase(session.env.DB), caller.workspaceId, summarise(state.run));
   const journal = createJournal(session, state, sealedOrder);
-  addMessage(journal, input.task);
+  addMessage(journal, input.task, input.buyer_context);
   if (pageFailure) changeStatus(journal, journal.state, connectionFailure(pageFailure));
   else wake(session, journal);
 }
@@ -66,7 +66,7 @@ export async function commandRun(session: SessionState, id: string, command: Run
   if (command.kind === 'message') {
     assertTakesFollowUp(journal.state.run);
     session.assertRoom();
-    addMessage(journal, command.text);
+    addMessage(journal, command.text, command.buyer_context);
   } else if (command.kind === 'approval') {
     decide(journal, command.approvalId, command.approve);
   } else {

@@ -45,7 +45,7 @@ test.each(['UCP · MCP', 'UCP · REST', 'Store page (WebMCP)'])('the script reac
     .getByRole('region', { name: 'Finish at the store' })
     .getByRole('link', { name: 'Continue at the store' })
     .waitFor();
-  await page.locator('.ticket[data-kind="checkout"]').waitFor();
+  for (const kind of ['cart', 'checkout']) await page.locator(`.ticket[data-kind="${kind}"]`).waitFor();
   if (transport === 'mcp') expect(await screenFaults(page, 'agent-run')).toEqual([]);
   expect(page.errors).toEqual([]);
   await page.context().close();

@@ -80,6 +80,15 @@ describe('the script', () => {
     expect([...received('search_catalog'), ...received('complete_checkout')]).toEqual([]);
   });
 
+  test('a follow-up starts a new errand, with a new buyer context', async () => {
+    const first = await run({});
+    await app.api('POST', `/runs/${first.id}/messages`, { text: 'Find tulips', buyer_context: { currency: 'EUR' } });
+    await settled(first);
+    const searches = (await events(first, 'call')).filter(({ tool }) => tool === 'search_catalog');
+    expect(searches.map(({ payload }) => payload.products[0].price_range.min.currency)).toEqual(['USD', 'EUR']);
+    expect(searches[1].arguments.catalog.query).toBe('tulips');
+  });
+
   test('says so when the search finds nothing', async () => {
     const ended = await run({ task: 'Find a submarine' });
     expect(ended).toMatchObject({ status: 'finished', outcome: 'search_only' });
@@ -179,6 +188,16 @@ describe('a model', () => {
       'Which roses?',
       'Tulips instead.',
     ]);
+  });
+
+  test('a write that timed out is not sent again', async () => {
+    const released = Promise.withResolvers();
+    beforeAnswering = (body) => body.includes('"name":"create_cart"') && released.promise;
+    model.will(createCart, createCart, { text: 'The store did not answer.' });
+    const ended = await run({ domain: store.url, model: model.choice, timeout_ms: 3000 });
+    released.resolve();
+    expect(ended.problems.map(({ code }) => code)).toEqual(['timeout', 'outcome_unknown']);
+    expect(received('create_cart')).toHaveLength(1);
   });
 
   test('can be cancelled while it thinks', async () => {

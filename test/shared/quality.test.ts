@@ -1,7 +1,10 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { adaptTools } from '../../workers/core/agent/providers/adapt-tools.ts';
 import { gradeTools } from '../../workers/core/checks/quality/grade.ts';
+import { fieldsOf, nameOf, outline } from '../../workers/core/checks/quality/outline.ts';
+import { providerRules } from '../../workers/core/checks/quality/provider-rules.ts';
 import { validateArguments } from '../../workers/core/schema/validate.ts';
 import { SHARED } from '../support/oracle.ts';
 
@@ -43,4 +46,29 @@ test("arguments are checked against Shopify's checkout schema", () => {
   expect(validateArguments(input_schema, checkoutOf('1'))).toEqual([
     { path: '$.checkout.line_items[0].quantity', message: 'must be an integer, not a string' },
   ]);
+});
+
+test("a model's copy of each corpus tool keeps every field but meta, and has nothing that a provider refuses", () => {
+  const fieldNames = (schema) =>
+    fieldsOf(outline(schema ?? {}))
+      .map(nameOf)
+      .sort();
+  const refused = providerRules.map(({ id }) => id);
+  for (const tools of readdirSync(folder).map(toolsOf)) {
+    const copies = adaptTools(tools, 'anthropic').definitions.map((copy) => ({
+      ...copy,
+      input_schema: copy.inputSchema,
+    }));
+    for (const [index, copy] of copies.entries()) {
+      expect(fieldNames(copy.input_schema), copy.name).toEqual(
+        expect.arrayContaining(fieldNames(tools[index].input_schema)),
+      );
+    }
+    expect(JSON.stringify(copies)).not.toContain('ucp-agent');
+    expect(
+      gradeTools(copies)
+        .each.flatMap(({ findings }) => findings)
+        .filter(({ rule }) => refused.includes(rule)),
+    ).toEqual([]);
+  }
 });

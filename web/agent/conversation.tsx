@@ -75,11 +75,12 @@ function Ending({ run }: { run: Run }): VNode {
   return (
     <p class="run-ending">
       <Verdict
-        status={cancelled ? 'skip' : run.outcome === 'none' ? 'warn' : 'pass'}
+        status={cancelled ? 'skip' : run.outcome === 'none' || run.problems.length > 0 ? 'warn' : 'pass'}
         label={cancelled ? 'Cancelled' : 'Finished'}
       />
       {cancelled && 'Cancelled · '}
       {OUTCOME_NAMES[run.outcome]} in {plural(run.turns, 'turn')}
+      {run.problems.length > 0 && `, with ${plural(run.problems.length, 'problem')}`}
     </p>
   );
 }

@@ -4,6 +4,7 @@ import type { Run } from '../../workers/contract/runs.ts';
 import { hasEnded } from '../../workers/core/agent/progress.ts';
 import { api } from '../lib/api.ts';
 import { useAction } from '../lib/async.ts';
+import { buyerContext } from '../rail/buyer-context.tsx';
 import { Button } from '../ui/button.tsx';
 import { Form } from '../ui/field.tsx';
 import { ErrorNotice } from '../ui/notice.tsx';
@@ -11,7 +12,8 @@ import { ErrorNotice } from '../ui/notice.tsx';
 export function FollowUp({ run }: { run: Run }): VNode {
   const [text, setText] = useState('');
   const send = useAction(async () => {
-    await api.post(`/runs/${run.id}/messages`, { text });
+    const chosen = Object.keys(buyerContext.value).length > 0;
+    await api.post(`/runs/${run.id}/messages`, { text, ...(chosen && { buyer_context: buyerContext.value }) });
     setText('');
   });
   const cancel = useAction(() => api.post(`/runs/${run.id}/cancel`));

@@ -10,7 +10,7 @@ export const CONNECTIONS: Record<Connection, string> = {
 };
 
 export const OUTCOME_NAMES: Record<Outcome, string> = {
-  none: 'Got nowhere',
+  none: 'No progress',
   search_only: 'Searched',
   cart_created: 'Made a cart',
   checkout_reached: 'Reached checkout',

@@ -25,7 +25,10 @@ export function PayloadCards({ payload, outdated }: { payload: unknown; outdated
   const products = readProducts(payload);
   const properties = objectsIn(asObject(payload).properties);
   const hidden = products.length + properties.length - CARDS_SHOWN;
-  if (products.length + properties.length === 0) return null;
+  if (products.length + properties.length === 0) {
+    const searched = Array.isArray(asObject(payload).products ?? asObject(payload).properties);
+    return searched ? <p class="muted small">Nothing was found.</p> : null;
+  }
   return (
     <>
       <div class="offer-grid">
@@ -62,11 +65,13 @@ function PropertyCard({ property }: { property: JsonObject }): VNode {
   return (
     <div class="card offer-card">
       <SafeImage src={imageOf(property)} alt="" class="offer-card-image" />
-      <div class="stack tight offer-card-body">
-        <strong>{asString(property.name)}</strong>
-        <p class="muted small">
-          {describeAddress(property.address)} · {plural(objectsIn(property.stays).length, 'rate')}
-        </p>
+      <div class="offer-card-body">
+        <div class="stack tight">
+          <strong>{asString(property.name)}</strong>
+          <p class="muted small">
+            {describeAddress(property.address)} · {plural(objectsIn(property.stays).length, 'rate')}
+          </p>
+        </div>
       </div>
     </div>
   );

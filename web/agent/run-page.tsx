@@ -24,7 +24,7 @@ import { LiveTurn } from './live-turn.tsx';
 import { ReplayControls } from './replay-controls.tsx';
 import { RunRail } from './run-rail.tsx';
 import { StatusTag } from './run-tags.tsx';
-import { ofType, stepsOf } from './steps.ts';
+import { ofType, stepsOf, stopsOf } from './steps.ts';
 import '../inspector/workbench.css';
 import './agent.css';
 
@@ -60,9 +60,9 @@ function SessionRun({ id, source, kind }: { id: string; source: string; kind: 's
   const { query } = useLocation();
   const all = session.events.value;
   const own = useMemo(() => all.filter((event) => event.run_id === id), [all, id]);
-  const steps = useMemo(() => stepsOf(own), [own]);
-  const step = Number(query.step) >= 1 ? Math.min(Math.floor(Number(query.step)), steps.length) : undefined;
-  const lastSeq = step === undefined ? Infinity : (steps[step - 1]?.seq ?? 0);
+  const stops = useMemo(() => stopsOf(stepsOf(own)), [own]);
+  const step = Number(query.step) >= 1 ? Math.min(Math.floor(Number(query.step)), stops.length) : undefined;
+  const lastSeq = step === undefined ? Infinity : (stops[step - 1] ?? 0);
   const events = useMemo(() => own.filter(({ seq }) => seq <= lastSeq), [own, lastSeq]);
   const run = ofType(own, 'run_status').at(-1)?.run;
 
@@ -81,7 +81,7 @@ function SessionRun({ id, source, kind }: { id: string; source: string; kind: 's
         tabs={TABS}
         selected={tab}
         onSelect={(view) => setQuery({ view: view === 'timeline' ? view : null })}
-        actions={tab === 'conversation' && hasEnded(run) && <ReplayControls step={step} count={steps.length} />}
+        actions={tab === 'conversation' && hasEnded(run) && <ReplayControls step={step} count={stops.length} />}
       >
         {tab === 'timeline' ? (
           <Timeline
@@ -101,7 +101,7 @@ function SessionRun({ id, source, kind }: { id: string; source: string; kind: 's
           />
         ) : (
           <Following replaying={step !== undefined}>
-            {steps.slice(0, step).map((shown) => (
+            {stepsOf(events).map((shown) => (
               <StepView key={shown.seq} step={shown} run={run} session={session} lastHeld={lastHeld} />
             ))}
             {live && isActive(run) && <LiveTurn run={run} events={events} session={session} />}

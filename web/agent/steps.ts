@@ -1,7 +1,7 @@
 import type { EventOf, TimelineEvent } from '../../workers/contract/timeline.ts';
 import { hasEnded } from '../../workers/core/agent/progress.ts';
 
-/** An event that the conversation shows, and that a replay stops at. */
+/** An event that the conversation shows. */
 export type Step = EventOf<'run_message' | 'run_turn' | 'call' | 'run_skipped_call' | 'run_status'>;
 
 export function stepsOf(events: readonly TimelineEvent[]): Step[] {
@@ -10,6 +10,11 @@ export function stepsOf(events: readonly TimelineEvent[]): Step[] {
     if (event.type === 'run_status') return event.run.status === 'waiting' || hasEnded(event.run);
     return event.type === 'run_message' || event.type === 'call' || event.type === 'run_skipped_call';
   });
+}
+
+/** Where a replay stops. Words that only lead up to a call are shown together with it. */
+export function stopsOf(steps: readonly Step[]): number[] {
+  return steps.filter((step) => step.type !== 'run_turn' || step.tools.length === 0).map(({ seq }) => seq);
 }
 
 export function ofType<Type extends TimelineEvent['type']>(

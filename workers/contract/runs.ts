@@ -149,7 +149,10 @@ export const runListSchema = z
 export type RunList = z.infer<typeof runListSchema>;
 
 export const approvalInputSchema = z.strictObject({ approve: z.boolean() }).meta({ id: 'ApprovalInput' });
-export const followUpInputSchema = z.strictObject({ text: messageTextSchema }).meta({ id: 'FollowUpInput' });
+export const followUpInputSchema = z
+  .strictObject({ text: messageTextSchema, buyer_context: buyerContextSchema.optional() })
+  .meta({ id: 'FollowUpInput', description: "A `buyer_context` replaces the run's from here on." });
+export type FollowUpInput = z.infer<typeof followUpInputSchema>;
 
 export const comparisonInputSchema = z
   .strictObject({ ...taskFields, runs: z.array(z.strictObject(contenderFields)).min(2).max(4) })

@@ -1,4 +1,4 @@
-import type { Failure } from '../../contract/common.ts';
+import type { BuyerContext, Failure } from '../../contract/common.ts';
 import type { Note } from '../../contract/discover.ts';
 import type { Run, RunError, RunSummary } from '../../contract/runs.ts';
 import type { EventDraft } from '../../contract/timeline.ts';
@@ -21,6 +21,7 @@ export interface RunState {
   /** Writes whose outcome is unknown, which are never sent again. */
   unsettled: string[];
   lastTurnCutOff: boolean;
+  buyerContext?: BuyerContext;
 }
 
 type Unstamped<Event> = Event extends { type: `run_${string}` }
@@ -113,12 +114,12 @@ export function stoppedBy(thrown: unknown): StatusChange {
 }
 
 /** Gives a new run its task, or an ended run a follow-up. */
-export function addMessage(journal: Journal, text: string): void {
+export function addMessage(journal: Journal, text: string, buyerContext = journal.state.buyerContext): void {
   const { failure: _, ...run } = journal.state.run;
   const usedBefore = { turns: run.turns, tokens: run.tokens.input + run.tokens.output };
   changeStatus(
     journal,
-    { ...journal.state, run, usedBefore, approved: null, lastTurnCutOff: false },
+    { ...journal.state, run, usedBefore, buyerContext, approved: null, lastTurnCutOff: false },
     { status: 'queued', error: null, error_type: null, answer: null },
     { entries: [{ role: 'user', text }], events: [{ type: 'run_message', text }] },
   );

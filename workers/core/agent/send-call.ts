@@ -7,7 +7,7 @@ import { Secrets } from '../net/secrets.ts';
 import { Refusal } from '../refusal.ts';
 import { operationFor } from '../ucp/operations.ts';
 import type { ToolCall } from './conversation.ts';
-import { changeStatus, type Journal, type RunState, withProblems } from './progress.ts';
+import { changeStatus, hasEnded, type Journal, type RunState, withProblems } from './progress.ts';
 import { OUTCOMES, outcomeOf, replyEntry, skippedEntry } from './tool-result.ts';
 
 /** A store that a run is connected to. */
@@ -41,6 +41,7 @@ export async function sendNextCall(journal: Journal, shop: Shop, call: ToolCall,
   if (tool.effect !== 'read') {
     journal.commit({ ...state, sending: true });
     await journal.flush();
+    if (hasEnded(journal.state.run)) return journal.commit(dequeue(journal.state));
   }
   const startedAt = now();
   try {

@@ -34,9 +34,10 @@ function readHeld(payload: unknown): Resource {
 }
 
 /** The row that a vendor's tool fills: an offer, unless the reply is plainly one of the protocol's resources. */
-function vendorKind(resource: Resource, held: readonly Hold[]): Hold['kind'] | undefined {
+function vendorKind(tool: string, resource: Resource, held: readonly Hold[]): Hold['kind'] | undefined {
   const known = held.find((hold) => hold.resource_id === resource.id && (resource.kind ?? 'offer') === hold.kind);
   if (known) return known.kind;
+  if (resource.kind && (isObject(resource.raw.ucp) || tool.toLowerCase().includes(resource.kind))) return resource.kind;
   if (resource.expiresAt) return 'offer';
   return resource.kind === 'cart' && resource.continueUrl ? 'cart' : undefined;
 }
@@ -103,7 +104,7 @@ export function holdAfter(call: AnsweredCall, held: readonly Hold[], now: number
     return refused ? markStale(kept, 'call_failed') : kept;
   }
 
-  const kind = operation ? heldKind(operation) : vendorKind(resource, held);
+  const kind = operation ? heldKind(operation) : vendorKind(call.tool, resource, held);
   if (!kind) return null;
   const same = held.find((hold) => hold.kind === kind && hold.resource_id === resource.id);
   const row = { id: same?.id ?? crypto.randomUUID(), merchant: call.merchant, kind, resource_id: resource.id };

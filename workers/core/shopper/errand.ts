@@ -4,7 +4,7 @@ const DAY_MS = 86_400_000;
 const MAX_WORDS = 4;
 
 /** Tried when nobody says what to look for. Most catalogues answer to one of them. */
-const COMMON_QUERIES = ['gift', 'classic', 'set', 'shirt', 'a', '*'];
+export const COMMON_QUERIES = ['gift', 'classic', 'set', 'shirt', 'a', '*'];
 
 const FILLER = new Set(
   `a about add also an and any anything are at basket be before best book bring but buy by can cart cheap cheapest check

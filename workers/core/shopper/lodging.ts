@@ -5,6 +5,7 @@ import { firstText, readId } from '../ucp/payload.ts';
 import { BUYER } from './buyer.ts';
 import { searchFor } from './catalog.ts';
 import { acceptedIn, finish, stuck } from './ending.ts';
+import { COMMON_QUERIES } from './errand.ts';
 import { fillArguments } from './fill.ts';
 import type { Ending, Errand, Journey, Market } from './journey.ts';
 
@@ -53,7 +54,7 @@ function* findRates(errand: Errand, market: Market): Journey<Rate[] | Ending> {
       say: 'This store has no search, so I need an item id: PROPERTY/ROOM_TYPE/RATE_PLAN.',
     };
   // Words about a trip seldom name a property, so the last search asks for anything on those dates.
-  const queries = [...errand.queries.slice(0, 2), ''];
+  const queries = errand.queries === COMMON_QUERIES ? [''] : [...errand.queries.slice(0, 2), ''];
   const argumentsFor = (query: string): JsonObject =>
     fillArguments(search.inputSchema, { ...errand.stay, adults: ADULTS, query: query || undefined });
   return yield* searchFor({ ...errand, queries }, search.name, argumentsFor, ratesIn);
