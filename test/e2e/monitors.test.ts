@@ -81,7 +81,7 @@ describe('through the scheduled handler and the queue', () => {
     ]);
     expect(await alerts(id)).toHaveLength(4);
     const notable = await results(id, '?only=notable');
-    expect(notable.map(({ tries }: { tries: number }) => tries)).toEqual([1, 1, 1, 2]);
+    expect(notable.map(({ tries }: { tries: number }) => tries)).toEqual([1, 1, 1, 1, 2]);
   });
 
   it('store and receiver are both down at first, and each alert still arrives once, in order', async () => {

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { Beat } from '../../workers/contract/monitors.ts';
-import { formatDateTime, formatDuration } from '../lib/format.ts';
+import { plural } from '../../workers/core/text.ts';
+import { formatDuration } from '../lib/format.ts';
 import { describeBeat } from './standing.tsx';
 import './latency-chart.css';
 
@@ -19,7 +20,8 @@ export function LatencyChart({ beats }: { beats: Beat[] }): VNode {
     .filter(({ ok }) => ok)
     .map((beat) => beat.latency_ms)
     .sort((a, b) => a - b);
-  const median = times[Math.floor(times.length / 2)];
+  const middle = times.slice(Math.floor((times.length - 1) / 2), Math.floor(times.length / 2) + 1);
+  const median = middle.length > 0 ? middle.reduce((a, b) => a + b) / middle.length : undefined;
   const slowest = times.at(-1) ?? 0;
   const top = roundUp(Math.max(slowest, 10));
   const summary =
@@ -45,7 +47,7 @@ export function LatencyChart({ beats }: { beats: Beat[] }): VNode {
         ))}
       </div>
       <figcaption class="row between">
-        <span>{beats[0] && `Since ${formatDateTime(beats[0].checked_at)}`}</span>
+        <span>Latency, last {plural(beats.length, 'check')}</span>
         <span>{summary}</span>
       </figcaption>
     </figure>

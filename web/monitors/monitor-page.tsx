@@ -5,7 +5,7 @@ import type { Monitor, MonitorDay, MonitorPatch, MonitorResultList } from '../..
 import { api } from '../lib/api.ts';
 import { useAction, useLoad } from '../lib/async.ts';
 import { href, navigate } from '../lib/navigation.ts';
-import { Button, LinkButton } from '../ui/button.tsx';
+import { Button } from '../ui/button.tsx';
 import { confirm, Dialog } from '../ui/dialog.tsx';
 import { ErrorNotice, FailureCard } from '../ui/notice.tsx';
 import { Card, Page } from '../ui/page.tsx';
@@ -52,7 +52,8 @@ function Lead({ monitor }: { monitor: Monitor }): VNode {
       {describeSchedule(monitor)}.{' '}
       {next && (
         <>Next check {Date.parse(next) - Date.now() > 60_000 ? <Ago time={next} /> : 'within a minute or two'}.</>
-      )}
+      )}{' '}
+      <a href={href('/', { store: monitor.domain })}>Open in the Inspector</a>
     </>
   );
 }
@@ -72,7 +73,6 @@ function MonitorView({ monitor, days, results, reload }: Overview & { reload: ()
         {monitor.paused ? 'Resume' : 'Pause'}
       </Button>
       <Button onClick={() => setEditing(true)}>Edit</Button>
-      <LinkButton href={href('/', { store: domain })}>Inspect</LinkButton>
       <Button variant="primary" icon="refresh" busy={check.busy} onClick={check.run}>
         Check now
       </Button>

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import type { Monitor, MonitorPatch } from '../../workers/contract/monitors.ts';
 import { useAction } from '../lib/async.ts';
 import { Button } from '../ui/button.tsx';
-import { Snippet } from '../ui/copy.tsx';
+import { CopyButton } from '../ui/copy.tsx';
 import { confirm } from '../ui/dialog.tsx';
 import { ErrorNotice } from '../ui/notice.tsx';
 import { Card } from '../ui/page.tsx';
@@ -44,7 +44,11 @@ export function PublicCard({
             />
             <a href={new URL(status_url).pathname}>Open the status page</a>
           </div>
-          <Snippet text={`[![UCP status](${badge_url})](${status_url})`} label="the badge as Markdown" />
+          <div class="row">
+            <CopyButton text={`[![UCP status](${badge_url})](${status_url})`}>Badge as Markdown</CopyButton>
+            <CopyButton text={badge_url}>Badge address</CopyButton>
+            <CopyButton text={status_url}>Page address</CopyButton>
+          </div>
         </>
       ) : (
         <p class="muted">Switched off. Nothing about this monitor is public.</p>

@@ -75,6 +75,7 @@ export function Days({ days }: { days: MonitorDay[] }): VNode {
       <Strip label={`A check failed on ${troubled} of ${plural(days.length, 'day')}`} marks={marks} />
       <p class="row between muted small">
         <span>{DAYS_SHOWN} days ago</span>
+        <span>Uptime by day</span>
         <span>Today</span>
       </p>
     </div>

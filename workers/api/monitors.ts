@@ -14,6 +14,7 @@ import { notFound, Refusal, unsettle } from '../core/refusal.ts';
 import { deleteMonitor, findMonitor, listMonitors, type MonitorStanding } from '../db/monitors.ts';
 import { checkerFor } from '../monitors/jobs.ts';
 import { changeMonitor, createMonitor, describeMonitor, replaceWebhookSecret } from '../monitors/manage.ts';
+import { spendQuota } from '../runtime/quota.ts';
 import type { ApiContext } from './http/context.ts';
 import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from './http/router.ts';
 
@@ -105,7 +106,8 @@ monitorRoutes.openapi(
     },
   }),
   async (c) => {
-    const { id } = await ownMonitor(c);
+    const { id, depth } = await ownMonitor(c);
+    if (depth === 'audit') await spendQuota(c.env, c.var.caller, 'runs', 1);
     return c.json(unsettle(await checkerFor(c.env, id).checkNow(id)), 200);
   },
 );

@@ -53,7 +53,10 @@ export type MonitorResult = z.infer<typeof monitorResultSchema>;
 export const resultsQuerySchema = z.object({
   cursor: z.coerce.number().int().min(0).optional(),
   limit: z.coerce.number().int().min(1).max(200).default(50),
-  only: z.enum(['notable']).optional().meta({ description: 'Only the checks that failed or found a change.' }),
+  only: z
+    .enum(['notable'])
+    .optional()
+    .meta({ description: 'Only the checks that failed, recovered or found a change.' }),
 });
 export type ResultsQuery = z.infer<typeof resultsQuerySchema>;
 

@@ -77,13 +77,18 @@ function toolChanges(before: Snapshot['tools'], after: Snapshot['tools']): Chang
   ];
 }
 
-function verdictChanges(noun: string, before: Facts | undefined, after: Facts | undefined): Change[] {
+function verdictChanges(noun: string, verb: 'fail' | 'warn', before?: Facts, after?: Facts): Change[] {
   if (!before || !after) return [];
   const { added, removed } = compare(before, after);
   return [
-    ...added.map(([id, title]) => change('check_failing', `The ${noun} ${id} began to fail: ${title}`)),
-    ...removed.map(([id]) => change('check_passing', `The ${noun} ${id} no longer fails.`)),
+    ...added.map(([id, title]) => change(`check_${verb}ing`, `The ${noun} "${title}" (${id}) began to ${verb}.`)),
+    ...removed.map(([id, title]) => change('check_cleared', `The ${noun} "${title}" (${id}) no longer ${verb}s.`)),
   ];
+}
+
+function gradeChanges(before: Snapshot['standing'], after: Snapshot['standing']): Change[] {
+  if (!before || before.depth !== after?.depth || before.grade === after.grade) return [];
+  return [change('grade_changed', `The grade went from ${before.grade} to ${after.grade}.`)];
 }
 
 /** The differences in words, breaking ones first. A part that either check lacks is not compared. */
@@ -91,8 +96,10 @@ export function changesBetween(before: Snapshot, after: Snapshot): Change[] {
   const all = [
     ...manifestChanges(before.manifest, after.manifest),
     ...toolChanges(before.tools, after.tools),
-    ...verdictChanges('health check', before.failingChecks, after.failingChecks),
-    ...verdictChanges('audit rule', before.failingRules, after.failingRules),
+    ...gradeChanges(before.standing, after.standing),
+    ...verdictChanges('health check', 'fail', before.failingChecks, after.failingChecks),
+    ...verdictChanges('health check', 'warn', before.warningChecks, after.warningChecks),
+    ...verdictChanges('audit rule', 'fail', before.failingRules, after.failingRules),
   ].sort((a, b) => Number(b.breaking) - Number(a.breaking));
   if (all.length <= MAX_CHANGES) return all;
   const rest = all.slice(MAX_CHANGES - 1);

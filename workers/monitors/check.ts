@@ -67,7 +67,8 @@ async function examine(
 ): Promise<CheckRecord> {
   const seen = await look(env, monitor);
   const before: Snapshot = JSON.parse(baseline ?? '{}');
-  const changes = changesBetween(before, seen.snapshot);
+  const after = nextBaseline(before, seen, monitor);
+  const changes = changesBetween(before, after);
   const ok = !seen.failure;
   const body = seen.manifest && byteLength(seen.manifest) <= limits.resultBytes ? seen.manifest : undefined;
   const hash = body ? await sha256(body) : null;
@@ -80,13 +81,13 @@ async function examine(
     tries: seen.tries,
     failure: seen.failure ?? null,
     changes,
-    notable: !ok || changes.length > 0,
+    notable: !ok || monitor.state === 'down' || changes.length > 0,
     manifestHash: hash,
     checkedAt: isoTime(Date.now()),
   };
   const previousGrade = before.standing?.depth === monitor.depth ? before.standing.grade : null;
   const transition: Transition = { was: monitor.state, previousGrade, result: describeResult(result) };
-  const snapshot = canonicalJson(nextBaseline(before, seen, monitor));
+  const snapshot = canonicalJson(after);
   return {
     result,
     monitor: monitorAfter(monitor, result, startedAt),

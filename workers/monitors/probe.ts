@@ -1,4 +1,4 @@
-import type { Failure, Grade } from '../contract/common.ts';
+import type { Exchange, Failure, Grade } from '../contract/common.ts';
 import type { Depth } from '../contract/monitors.ts';
 import { capGrade } from '../core/grade.ts';
 import { discover } from '../core/inspect/discover.ts';
@@ -16,19 +16,22 @@ export interface Sighting {
   manifest?: string;
 }
 
+/** The store's own time, without ours spent judging what it sent. */
+function timeSpent(exchanges: readonly Exchange[]): number {
+  return exchanges.reduce((total, exchange) => total + exchange.duration_ms, 0);
+}
+
 async function lookAtManifest(domain: string, visitor: Visitor): Promise<Sighting> {
-  const started = Date.now();
   const reply = await discover({ domain }, visitor);
-  const latencyMs = Date.now() - started;
+  const latencyMs = timeSpent(reply.exchanges);
   if (!reply.ok) return { failure: reply.failure, grade: 'F', latencyMs, snapshot: {} };
   const manifest = canonicalJson(reply.manifest);
   return { grade: reply.health?.grade ?? 'F', latencyMs, snapshot: manifestSnapshot(reply), manifest };
 }
 
 async function addTools(domain: string, visitor: Visitor, seen: Sighting): Promise<Sighting> {
-  const started = Date.now();
   const reply = await listTools({ domain }, visitor);
-  const latencyMs = seen.latencyMs + Date.now() - started;
+  const latencyMs = seen.latencyMs + timeSpent(reply.exchanges);
   if (!reply.ok) return { ...seen, latencyMs, failure: reply.failure };
   const grade = capGrade(seen.grade, reply.quality?.grade ?? 'A');
   return { ...seen, latencyMs, grade, snapshot: { ...seen.snapshot, ...toolsSnapshot(reply.tools) } };

@@ -16,6 +16,7 @@ export interface Snapshot {
   standing?: { depth: Depth; grade: Grade };
   manifest?: { version: string | null; endpoints: Facts; capabilities: Facts; keys: Facts; handlers: Facts };
   failingChecks?: Facts;
+  warningChecks?: Facts;
   tools?: [name: string, fields: Field[] | null][];
   failingRules?: Facts;
 }
@@ -48,7 +49,8 @@ export function canonicalJson(value: unknown): string {
 
 export function manifestSnapshot(reply: DiscoverReply): Snapshot {
   const profile = readProfile(reply.manifest);
-  const failed = reply.health?.checks.filter(({ status }) => status === 'fail') ?? [];
+  const checks = (wanted: string): Facts =>
+    toFacts((reply.health?.checks ?? []).filter(({ status }) => status === wanted).map(({ id, title }) => [id, title]));
   const material = (jwk: Record<string, unknown>): string => clip(asString(jwk.x ?? jwk.n) ?? '', 44);
   return {
     manifest: {
@@ -58,7 +60,8 @@ export function manifestSnapshot(reply: DiscoverReply): Snapshot {
       keys: toFacts(profile.keys.map(({ jwk }) => [asString(jwk.kid) ?? material(jwk), material(jwk)])),
       handlers: toFacts(profile.handlers.map(({ name }) => [name, ''])),
     },
-    failingChecks: toFacts(failed.map(({ id, title }) => [id, title])),
+    failingChecks: checks('fail'),
+    warningChecks: checks('warn'),
   };
 }
 

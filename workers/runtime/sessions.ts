@@ -1,10 +1,11 @@
-import type { Session } from '../../durable-objects/session/session.ts';
 import { unsettle } from '../core/refusal.ts';
 import type { Bindings } from './bindings.ts';
 import { newId } from './ids.ts';
 
 /** Who is reading a session: its workspace, or anyone with its share link, who sees it masked. */
 export type SessionReader = { workspaceId: string } | { shareToken: string };
+
+type Session = Bindings['SESSIONS'] extends DurableObjectNamespace<infer Class> ? Class : never;
 
 /** The platform's own stub type rejects every reply with an `unknown` member, though each is plain JSON. */
 type SessionStub = Pick<Fetcher, 'fetch'> & Omit<Session, keyof DurableObject>;
