@@ -1,0 +1,34 @@
+import { expect } from 'vitest';
+import type { App } from './app.ts';
+
+const domain = 'flower-shop.local';
+
+/** One of everything that a workspace can own, with `marker` written into whatever takes text. Gives ids by path. */
+export async function makeOneOfEach(api: App['api'], marker: string): Promise<Record<string, string>> {
+  async function make(path: string, body: object, method = 'POST') {
+    const reply = await api(method, path, body);
+    expect(reply.status, `${path}: ${reply.body.detail}`).toBeLessThan(300);
+    return reply.body;
+  }
+  const sessions = (await make('/sessions', { title: marker })).id;
+  const cart = { line_items: [{ item: { id: 'sunflowers-classic' }, quantity: 1 }], buyer: { first_name: marker } };
+  await make('/inspect/call', { domain, session_id: sessions, tool: 'create_cart', arguments: { cart } });
+  await make('/model-keys/openai', { api_key: `key-${marker}` }, 'PUT');
+  const comparisons = await make('/comparisons', {
+    domain,
+    task: `Find roses for ${marker}`,
+    runs: [{}, { connection: 'rest' }],
+  });
+  const runs = (await make('/runs', { domain, task: `Find roses for ${marker}` })).id;
+  for (const id of [runs, ...comparisons.runs.map((run) => run.id)]) await api('GET', `/runs/${id}?wait=60`);
+  return {
+    sessions,
+    runs,
+    comparisons: comparisons.id,
+    results: (await make('/inspect/discover', { manifest: { marker } })).result_id,
+    tokens: (await make('/tokens', { name: marker, abilities: ['inspect'] })).id,
+    monitors: (await make('/monitors', { domain, interval_minutes: 60 })).id,
+    connections: (await make('/connections', { kind: 'header', domain: 'hotel.local', token: `token-${marker}` }))
+      .connection.id,
+  };
+}

@@ -1,0 +1,51 @@
+import { env } from 'cloudflare:workers';
+import { expect, test } from 'vitest';
+import { welcomeGuest } from '../../workers/accounts/guests.ts';
+import { enforceRetention } from '../../workers/accounts/purge.ts';
+import { openDatabase } from '../../workers/db/database.ts';
+import { OWNER } from '../../workers/runtime/caller.ts';
+import { keepResult } from '../../workers/runtime/results.ts';
+import { createSession, sessionObject } from '../../workers/runtime/sessions.ts';
+
+const db = openDatabase(env.DB);
+const inDays = (days: number) => new Date(Date.now() + days * 86_400_000);
+const count = (table: string) => env.DB.prepare(`select count(*) as n from ${table}`).first('n');
+const keep = (more: object) =>
+  keepResult(
+    db,
+    OWNER,
+    { kind: 'discover', domain: 'a.example', grade: 'A' },
+    { result_id: null, exchanges: [], ...more },
+  );
+
+test('equal results share a body, and go after 30 days, however many there are', async () => {
+  await keep({ same: true });
+  await keep({ same: true });
+  await env.DB.prepare(
+    `with recursive n(i) as (select 1 union all select i + 1 from n where i < 2500)
+     insert into results (id, workspace_id, kind, body_hash, created_at) select 'res_' || i, 'owner', 'tools', 'x', ? from n`,
+  )
+    .bind(new Date().toISOString())
+    .run();
+  await enforceRetention(env, inDays(29));
+  expect([await count('results'), await count('result_bodies')]).toEqual([2502, 1]);
+  await enforceRetention(env, inDays(31));
+  expect([await count('results'), await count('result_bodies')]).toEqual([0, 0]);
+});
+
+test('a reply past 1 MiB is answered but not stored', async () => {
+  expect((await keep({ text: 'é'.repeat(600_000) })).result_id).toBeNull();
+  expect((await keep({ text: 'e'.repeat(600_000) })).result_id).toMatch(/^res_/);
+});
+
+test('a guest who has not come back goes, with their sessions, over as many ticks as it takes', async () => {
+  const workspaceId = await welcomeGuest(db, undefined);
+  const sessions = await Promise.all(Array.from({ length: 110 }, () => createSession(env, workspaceId)));
+  await enforceRetention(env, inDays(29));
+  expect(await count('sessions')).toBe(110);
+  await enforceRetention(env, inDays(31));
+  expect([await count('sessions'), await count('workspaces')]).toEqual([10, 2]);
+  await enforceRetention(env, inDays(31));
+  expect([await count('sessions'), await count('workspaces')]).toEqual([0, 1]);
+  expect(await sessionObject(env, sessions[0]).describe({ workspaceId })).toMatchObject({ refusal: { status: 404 } });
+});
