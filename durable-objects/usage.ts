@@ -25,8 +25,12 @@ export class Usage extends DurableObject {
     return true;
   }
 
+  clear(): Promise<void> {
+    return this.ctx.storage.deleteAll();
+  }
+
   override async alarm(): Promise<void> {
-    if (Object.keys(this.today()).length === 0) await this.ctx.storage.deleteAll();
+    if (Object.keys(this.today()).length === 0) await this.clear();
   }
 }
 

@@ -3,7 +3,7 @@ import { SETTING_NAMES, settingsOf } from '../../workers/runtime/settings.ts';
 import type { Resources } from './resources.ts';
 
 const SECRET_NAME = /_(SECRET|TOKEN|KEY)$/;
-const LAUNCHER_ONLY = /^CARTWRIGHT_(MODE|LOCAL_.*|BROWSER_MISSING)$/;
+const LAUNCHER_ONLY = /^CARTWRIGHT_(MODE|LOCAL_.*|BROWSER_MISSING|STARTED_AT)$/;
 
 export interface Variables {
   plain: Record<string, string>;

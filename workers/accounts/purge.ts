@@ -19,7 +19,7 @@ export async function purgeWorkspace(env: Bindings, db: Database, id: string): P
   const sessions = await listSessions(db, id, { limit: OBJECTS_PER_ROUND });
   await Promise.all(sessions.items.map((session) => sessionObject(env, session.id).remove(caller)));
   if (sessions.next) return;
-  await env.TEST_STORES.get(visitorIdOf(env, caller)).clear();
+  await Promise.all([env.TEST_STORES.get(visitorIdOf(env, caller)).clear(), env.USAGE.getByName(caller.meter).clear()]);
   await deleteWorkspaceRow(db, id);
 }
 
