@@ -166,7 +166,7 @@ describe('lodging', () => {
     await payDeclinedThenApproved(view, 'Book');
     await shows(view, 'The store confirmed the booking.');
     expect(await view.locator('.schedule-due').allInnerTexts()).toEqual(
-      [/Today/, /Later/, /At the property/].map(expect.stringMatching),
+      [/Today/, /Later/, /At the property/].map((due) => expect.stringMatching(due)),
     );
     await check('lodging-booked');
 
