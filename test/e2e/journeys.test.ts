@@ -3,6 +3,7 @@ import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vites
 import { type App, startApp } from '../support/app.ts';
 import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
 import { startServer } from '../support/server.ts';
+import type { Loose } from '../support/store-client.ts';
 import { startTestStore } from '../support/test-store.ts';
 
 let app: App;
@@ -37,12 +38,12 @@ async function payDeclinedThenApproved(view: Locator, action: string) {
   await button(view, action).click();
 }
 
-/** The flower shop on a port, behind a profile that has lost some capabilities. */
-async function shopWithout(...capabilities: string[]) {
-  const store = await startTestStore();
-  const profile = await (await fetch(`${store.url}/.well-known/ucp`)).json();
-  for (const name of capabilities) delete profile.ucp.capabilities[`dev.ucp.shopping.${name}`];
+/** A test store on a port, behind a changed copy of its profile. To Cartwright it is a real store. */
+async function storeWith(name: string, change: (ucp: Loose) => void) {
+  const store = await startTestStore({ name });
+  const profile: Loose = await (await fetch(`${store.url}/.well-known/ucp`)).json();
   delete profile.ucp.supported_versions;
+  change(profile.ucp);
   const front = await startServer(() => profile);
   onTestFinished(async () => void (await Promise.all([store.close(), front.close()])));
   return { url: front.origin, requests: store.requests };
@@ -115,8 +116,24 @@ describe('shopping over REST', () => {
     await shows(view, 'The cart is empty.');
   });
 
+  it('will not pay again while the first attempt may have gone through', async () => {
+    const { view } = await visit({ store: 'outcome-unknown.flower-shop.local', transport: 'rest' });
+    await button(view, 'Search for roses').click();
+    await button(view, 'Add to cart').first().click();
+    await button(view, 'Check out').click();
+    await sendTestDetails(view);
+    await view.getByLabel('Standard delivery').click();
+    await button(view, 'Place order').click();
+    await shows(view, 'outcome_unknown');
+    expect(await button(view, 'Place order').isDisabled()).toBe(true);
+    await button(view, 'Read again').click();
+    await view.getByRole('button', { name: 'Place order', disabled: false }).waitFor();
+  });
+
   it('takes an item id where there is no catalogue or cart, and asks before a real order', async () => {
-    const shop = await shopWithout('catalog.search', 'catalog.lookup', 'cart');
+    const shop = await storeWith('flower-shop', ({ capabilities }) => {
+      for (const name of ['catalog.search', 'catalog.lookup', 'cart']) delete capabilities[`dev.ucp.shopping.${name}`];
+    });
     const page = await visit({ store: shop.url, transport: 'rest' });
     const { view } = page;
     await view.getByLabel('Item id', { exact: true }).fill('sunflowers-classic');
@@ -176,9 +193,10 @@ describe('lodging', () => {
     expect(page.errors).toEqual([]);
   });
 
-  it('takes typed ids, shows yen whole, and wants each disclosure acknowledged', async () => {
-    const { view } = await visit({ store: 'hotel.local', transport: 'rest' });
-    await button(view, 'Type the ids instead').click();
+  it('takes ids where there is no search, shows yen whole, and wants each disclosure acknowledged', async () => {
+    const restOnly = await storeWith('hotel', ({ services }) => services['dev.ucp.lodging'].shift());
+    const page = await visit({ store: restOnly.url, transport: 'rest' });
+    const { view } = page;
     await view.getByLabel('Property id').fill('cedar-ryokan');
     await view.getByLabel('Room type id').fill('attic');
     await view.getByLabel('Rate id').fill('saver');
@@ -196,7 +214,9 @@ describe('lodging', () => {
       expect(await button(view, 'Book').isDisabled()).toBe(true);
       await box.check();
     }
+    await view.getByLabel('Token', { exact: true }).fill('tok_visa');
     await button(view, 'Book').click();
+    await button(page.getByRole('dialog'), 'Place the order').click();
     await shows(view, 'The store confirmed the booking.');
   });
 });

@@ -13,9 +13,16 @@ const TEST_CARDS = [
   { value: 'tok_decline', title: 'Card that is declined', aside: <code class="muted">tok_decline</code> },
 ];
 
-function handlerIds({ raw }: Held): string[] {
-  const registry = Object.values(asObject(asObject(raw.ucp).payment_handlers)).flatMap(objectsIn);
-  return [...registry, ...objectsIn(asObject(raw.payment).handlers)].flatMap(({ id }) => asString(id) ?? []);
+function handlerIdsIn(document: unknown): string[] {
+  const { ucp, payment } = asObject(document);
+  const registry = Object.values(asObject(asObject(ucp).payment_handlers)).flatMap(objectsIn);
+  return [...registry, ...objectsIn(asObject(payment).handlers)].flatMap(({ id }) => asString(id) ?? []);
+}
+
+/** A second attempt would carry a new idempotency key, so it waits until the store has been asked what happened. */
+function mayHaveOrdered({ history }: Journey, held: Held): boolean {
+  const since = history.slice(history.indexOf(held.call));
+  return since.some((call) => call.failure?.code === 'outcome_unknown' && call.arguments.id === held.id);
 }
 
 export function isPaymentProblem({ code }: { code: string | null }): boolean {
@@ -30,6 +37,11 @@ function awaitsPayment({ status, messages }: Held): boolean {
   );
 }
 
+function whyNotYet(journey: Journey, held: Held): string | undefined {
+  if (mayHaveOrdered(journey, held)) return 'The last attempt may have gone through. Choose Read again first.';
+  return awaitsPayment(held) ? undefined : 'The store is not ready for payment yet.';
+}
+
 interface PaymentFormProps {
   journey: Journey;
   held: Held;
@@ -42,12 +54,13 @@ interface PaymentFormProps {
 
 export function PaymentForm({ journey, held, action, blocker, onPay }: PaymentFormProps): VNode {
   const { testStore } = journey.store;
-  const handlers = handlerIds(held);
+  const named = handlerIdsIn(held.raw);
+  const handlers = named.length > 0 ? named : handlerIdsIn(journey.store.discovery?.manifest);
   const [chosenHandler, setHandler] = useState<string>();
   const [credentialType, setCredentialType] = useState('token');
   const [token, setToken] = useState(testStore ? 'tok_visa' : '');
   const handler = chosenHandler ?? handlers[0] ?? '';
-  const reason = blocker ?? (awaitsPayment(held) ? undefined : 'The store is not ready for payment yet.');
+  const reason = blocker ?? whyNotYet(journey, held);
 
   function pay(): void {
     if (reason) return;

@@ -9,7 +9,7 @@ import { SEVERITY_TONES, Tag, type Tone } from '../ui/verdict.tsx';
 import type { Journey } from './journey.ts';
 
 /** Gives the `name` of the input that mends an error, if the form has one. */
-export type FieldFinder = (message: Message) => string | undefined;
+type FieldFinder = (message: Message) => string | undefined;
 
 function focusField(from: Element, name: string): void {
   const inputs = from.closest('.journey')?.querySelectorAll<HTMLInputElement>(`[name="${name}"]`) ?? [];

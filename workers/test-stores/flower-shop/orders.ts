@@ -4,7 +4,7 @@ import { load, newId, save, type Total } from '../kit/records.ts';
 import type { LineView } from './basket.ts';
 import type { CheckoutView } from './checkout-view.ts';
 
-export interface OrderView {
+interface OrderView {
   id: string;
   checkout_id: string;
   permalink_url: string;

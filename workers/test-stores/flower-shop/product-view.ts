@@ -8,7 +8,7 @@ interface Price {
   currency: Currency;
 }
 
-export interface VariantView {
+interface VariantView {
   id: string;
   sku: string;
   title: string;

@@ -15,7 +15,7 @@ const SERVICES = [
   { id: 'express', title: 'Express delivery', about: 'Arrives tomorrow', price: 1499 },
 ];
 
-export type Destination = NonNullable<MethodInput['destinations']>[number] & { id: string };
+type Destination = NonNullable<MethodInput['destinations']>[number] & { id: string };
 
 /** The buyer's wishes as they were sent, which may name things that do not exist. */
 export interface Shipping {

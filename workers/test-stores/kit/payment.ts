@@ -3,7 +3,7 @@ import type { Json } from './merchant.ts';
 
 export const HANDLER_ID = 'test_card';
 
-export interface Instrument {
+interface Instrument {
   id: string;
   handler_id: string;
   type: string;
