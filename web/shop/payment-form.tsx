@@ -29,12 +29,10 @@ export function isPaymentProblem({ code }: { code: string | null }): boolean {
   return code === 'payment_failed' || code === 'payment_declined';
 }
 
-/** A store may call itself incomplete after a decline, when all that it lacks is another card. */
+/** Some stores stay `incomplete` until they are paid, or go back to it after a decline. Then no error asks for more. */
 function awaitsPayment({ status, messages }: Held): boolean {
   const errors = messages.filter(({ type }) => type === 'error');
-  return (
-    status === 'ready_for_complete' || (status === 'incomplete' && errors.length > 0 && errors.every(isPaymentProblem))
-  );
+  return status === 'ready_for_complete' || (status === 'incomplete' && errors.every(isPaymentProblem));
 }
 
 function whyNotYet(journey: Journey, held: Held): string | undefined {
@@ -54,8 +52,7 @@ interface PaymentFormProps {
 
 export function PaymentForm({ journey, held, action, blocker, onPay }: PaymentFormProps): VNode {
   const { testStore } = journey.store;
-  const named = handlerIdsIn(held.raw);
-  const handlers = named.length > 0 ? named : handlerIdsIn(journey.store.discovery?.manifest);
+  const handlers = [...new Set([held.raw, journey.store.discovery?.manifest].flatMap(handlerIdsIn))];
   const [chosenHandler, setHandler] = useState<string>();
   const [credentialType, setCredentialType] = useState('token');
   const [token, setToken] = useState(testStore ? 'tok_visa' : '');

@@ -30,7 +30,7 @@ export function ShippingOptions({ checkout, onChoose }: ShippingOptionsProps): V
             detail: readDescription(option.description),
             aside: (
               <Money
-                amount={readTotals(option.totals).find(({ type }) => type === 'total')?.amount}
+                amount={readTotals(option.totals).find(({ type }) => type === 'total')?.amount ?? option.total}
                 currency={checkout.currency}
               />
             ),
