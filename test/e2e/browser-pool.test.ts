@@ -34,7 +34,7 @@ describe('with 2 slots', () => {
       response.on('close', () => openPages.delete(response));
       response.writeHead(200, { 'content-type': 'text/event-stream' }).flushHeaders();
     });
-    app = await startApp({ CHROME_PATH: chrome, CARTWRIGHT_BROWSERS: '2', CARTWRIGHT_BROWSER_WAIT_MS: '15000' });
+    app = await startApp({ CHROME_PATH: chrome, CARTWRIGHT_BROWSERS: '2', CARTWRIGHT_BROWSER_WAIT_MS: '10000' });
   });
   afterAll(() => Promise.all([app.stop(), site.close()]));
   beforeEach(() => {

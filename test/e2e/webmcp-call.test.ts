@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
 import { callReplySchema } from '../../workers/contract/call.ts';
 import { timelinePageSchema } from '../../workers/contract/timeline.ts';
 import { type App, startApp } from '../support/app.ts';
@@ -12,15 +12,18 @@ describe.each([
 ])('with the %s API', (api, flags) => {
   let app: App;
   let site: TestServer;
+  const sessions: string[] = [];
 
   beforeAll(async () => {
     site = await startServer(({ path }) => (path === '/' ? toolsPage() : scriptPage(register('elsewhere'))));
     app = await startApp({ CARTWRIGHT_CHROME_FLAGS: `${OFFLINE_CHROME_FLAGS} ${flags}`, CARTWRIGHT_BROWSERS: '1' });
   });
+  afterEach(() => Promise.all(sessions.splice(0).map((id) => app.api('DELETE', `/sessions/${id}/page`))));
   afterAll(() => Promise.all([app.stop(), site.close()]));
 
   async function newSession(domain = site.host) {
     const session_id = (await app.api('POST', '/sessions')).body.id;
+    sessions.push(session_id);
     const send = (tool: string, args = {}, more = {}) =>
       app.api('POST', '/inspect/call', { domain, transport: 'webmcp', tool, arguments: args, session_id, ...more });
     return {
@@ -101,6 +104,14 @@ describe.each([
     expect([page.url, toolNames(page)]).toEqual([`${site.origin}/found?city=Springfield`, ['elsewhere']]);
     await app.api('DELETE', `/sessions/${id}/page`);
     expect((await app.api('GET', `/sessions/${id}/page`)).status).toBe(404);
+  });
+
+  test('follows a tool that answers and then navigates, and reopens the page that was read', async () => {
+    const [session, other] = [await newSession(), await newSession()];
+    expect(await session.call('show_sale')).toMatchObject({ result: 'Going', advice: [{ code: 'page_navigated' }] });
+    expect(await session.read({ domain: undefined, url: `${site.origin}/another` })).toMatchObject({ attempts: 1 });
+    await other.call('read_mark');
+    expect(await session.call('elsewhere')).toMatchObject({ ok: true, advice: [{ code: 'page_reopened' }] });
   });
 
   test('places an order at a real store only with leave', async () => {

@@ -31,6 +31,7 @@ export function toolsPage() {
         { exposedTo: ['https://agent.example.org'] },
       );
       ${register('break_down', '() => { throw new Error("Out of order") }')}
+      ${register('show_sale', '() => { setTimeout(() => location.assign("/sale"), 200); return "Going"; }')}
       ${register('never_answer', '() => new Promise(() => {})')}
       ${register('leave_mark', '() => { document.cookie = "mark=1"; localStorage.mark = 1; }')}
       ${register('read_mark', '() => ({ cookie: document.cookie, stored: localStorage.length })')}

@@ -26,26 +26,23 @@ export function HostDialog({ offer, sessionId, testStore, onClose }: HostDialogP
   const connection = useMemo(() => new FrameConnection(offer, sessionId), [offer, sessionId]);
   const state = connection.state.value;
   const refused = unframeable(offer.url, location.origin) ?? connection.silence.value;
+  const framed = refused?.code !== 'framing_blocked';
   const failure = state.failure ?? refused;
   return (
     <Dialog title="Embedded checkout" onClose={() => onClose(state.phase === 'completed')} wide>
-      <div class="embedded-host">
-        {refused?.code === 'framing_blocked' ? (
-          <p class="embedded-frame embedded-blank muted">The browser will not show this page in a frame.</p>
-        ) : (
-          <Frame offer={offer} connection={connection} />
-        )}
+      <div class={framed ? 'embedded-host' : undefined}>
+        {framed && <Frame offer={offer} connection={connection} />}
         <div class="embedded-side stack">
           <div class="row between">
             <span class="mono small truncate">{new URL(offer.url).host}</span>
             <SafeLink href={offer.url}>Open in a new tab</SafeLink>
           </div>
-          {!testStore && (
+          {framed && !testStore && (
             <Notice tone="warn">This is not one of our test stores. Paying here places a real order.</Notice>
           )}
           {failure && <FailureCard failure={failure} />}
           {!refused && <Progress state={state} />}
-          <DelegationSheet key={connection.state.value.pending} connection={connection} testStore={testStore} />
+          <DelegationSheet key={state.pending} connection={connection} testStore={testStore} />
           <ErrorNotice error={connection.recordingError.value} />
           <Messages messages={connection.messages.value} />
         </div>

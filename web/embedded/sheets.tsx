@@ -42,7 +42,10 @@ interface FrameProps extends Pick<SheetProps, 'connection'> {
 function Sheet({ connection, title, action, danger, onConfirm, children }: FrameProps): VNode {
   const heading = useRef<HTMLHeadingElement>(null);
   // The heading takes the focus, so that a key meant for the frame cannot confirm anything.
-  useLayoutEffect(() => heading.current?.focus(), []);
+  useLayoutEffect(() => {
+    heading.current?.focus();
+    heading.current?.parentElement?.scrollIntoView({ block: 'nearest' });
+  }, []);
   return (
     <Form class="embedded-sheet stack" label={title} onSubmit={onConfirm}>
       <h3 ref={heading} tabIndex={-1}>

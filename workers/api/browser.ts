@@ -6,7 +6,8 @@ import {
   webmcpInputSchema,
   webmcpReplySchema,
 } from '../contract/browser.ts';
-import { notFound } from '../core/refusal.ts';
+import { notFound, unsettle } from '../core/refusal.ts';
+import { sessionObject } from '../runtime/sessions.ts';
 import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from './http/router.ts';
 
 export const browserRoutes = createRouter();
@@ -71,8 +72,10 @@ browserRoutes.openapi(
     responses: { 204: { description: 'Its cookies are gone and its browser is free.' }, ...refusals },
   }),
   async (c) => {
+    const { id } = c.req.valid('param');
+    unsettle(await sessionObject(c.env, id).describe(c.var.caller));
     const { closePage } = await import('../browser/client.ts');
-    await closePage(c.env, c.var.caller, c.req.valid('param').id);
+    await closePage(c.env, c.var.caller, id);
     return c.body(null, 204);
   },
 );

@@ -12,6 +12,7 @@ export const TOO_LARGE = Symbol('too large');
 
 /** The polyfill leaves a native API in place. */
 const PREPARATION = `(() => { ${polyfill}\n})();\n${watcher}`;
+const MAX_FOLLOW_UP_MS = 500;
 const SOURCES = ['script', 'form', 'navigator'] as const;
 
 export async function newWatchedPage(context: BrowserContext): Promise<Page> {
@@ -35,6 +36,7 @@ export async function look(page: Page): Promise<Sighting> {
     documentId: Number(seen.documentId ?? 0),
     title: clip(asString(seen.title) ?? ''),
     secure: seen.secure === true,
+    offered: seen.offered !== false,
     native: seen.native === true,
     touched: seen.touched === true,
     legacy: seen.legacy === true,
@@ -49,14 +51,20 @@ export async function look(page: Page): Promise<Sighting> {
   };
 }
 
-/** The tool's result as the text that the browser gives, or the message of what it threw. */
-export async function execute(
-  page: Page,
-  name: string,
-  input: JsonObject,
-): Promise<{ text?: string; error?: string } | typeof TOO_LARGE> {
+interface ToolAnswer {
+  /** The result, as the text that the browser gives. */
+  text: string | undefined;
+  /** The message of what the tool threw. */
+  error: string | undefined;
+  /** The longest of the short timers that it set. Tools often answer first and navigate from a timer. */
+  followUpMs: number;
+}
+
+export async function execute(page: Page, name: string, input: JsonObject): Promise<ToolAnswer | typeof TOO_LARGE> {
   const answer = await ask(page, `call(${JSON.stringify(name)}, ${JSON.stringify(JSON.stringify(input))})`);
-  return answer === TOO_LARGE ? answer : { text: asString(answer.text), error: asString(answer.error) };
+  if (answer === TOO_LARGE) return answer;
+  const followUpMs = Math.min(Number(answer.followUpMs) || 0, MAX_FOLLOW_UP_MS);
+  return { text: asString(answer.text), error: asString(answer.error), followUpMs };
 }
 
 /** The page can tamper with anything that our script calls, so its answer is sized in the page and checked here. */

@@ -59,7 +59,7 @@ export class PageEvents {
   }
 
   reset(): void {
-    this.committed = this.challenged = false;
+    this.committed = this.navigating = this.challenged = false;
     this.status = this.networkError = this.scriptError = undefined;
   }
 }

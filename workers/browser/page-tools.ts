@@ -85,7 +85,7 @@ function describePage({ failure, sighting, ...page }: Served<ShownPage>): Webmcp
     url: page.url ?? null,
     title: sighting?.title ?? null,
     model_context: sighting !== undefined && usesModelContext(sighting),
-    api: sighting?.secure ? (sighting.native ? 'native' : 'polyfill') : null,
+    api: sighting?.offered ? (sighting.native ? 'native' : 'polyfill') : null,
     tools,
     quality: failure ? null : quality,
     advice: page.advice ?? [],

@@ -30,6 +30,7 @@ const LOAD_MS = 15_000;
 /** How long after loading, or after its last new tool, a busy page may still add tools. */
 const GRACE_MS = 3000;
 const POLL_MS = 25;
+const NAVIGATION_MS = 100;
 const WRONG_SCHEME = /SSL_PROTOCOL_ERROR|CONNECTION_(?:REFUSED|RESET|CLOSED)|EMPTY_RESPONSE/;
 
 /** One store's page in a tab. Its methods throw only when the browser itself fails. */
@@ -58,6 +59,7 @@ export class StorePage {
       const present = await this.readAsItIs(allowedMs);
       if (!present.failure) return present;
     }
+    if (this.#openedUrl !== undefined) await this.#leave();
     this.#openedUrl = target.url;
     let { url } = target;
     let evidence = await this.#load(url, allowedMs);
@@ -82,8 +84,8 @@ export class StorePage {
     const advice = tool.needsPerson ? [pageAdvice('form_needs_person')] : [];
     this.#events.committed = false;
     const answer = await within(timeoutMs, execute(this.#tab.page, tool.name, input)).catch(ignore);
-    // A form's navigation starts just after its tool has answered.
-    if (tool.source === 'form' || !answer) await pause(4 * POLL_MS);
+    // A navigation starts just after the tool has answered.
+    await pause(NAVIGATION_MS + (typeof answer === 'object' ? answer.followUpMs : 0));
     const navigated = this.#events.navigating || this.#events.committed;
     if (navigated) await this.#watch(Math.min(timeoutMs, LOAD_MS), false).catch(ignore);
     this.#events.committed = true;
@@ -102,6 +104,12 @@ export class StorePage {
     const options = { type: 'jpeg', quality: 70, encoding: 'base64', captureBeyondViewport: false } as const;
     const image = await within(5000, this.#tab.page.screenshot(options)).catch(ignore);
     return typeof image === 'string' ? `data:image/jpeg;base64,${image}` : null;
+  }
+
+  /** A navigation that the present page starts would cut ours short, or be taken for it. */
+  async #leave(): Promise<void> {
+    const leave = (): Promise<unknown> => within(GRACE_MS, this.#tab.page.goto('about:blank'));
+    await leave().catch(leave).catch(ignore);
   }
 
   #isAlive(): boolean {

@@ -14,6 +14,8 @@ export interface Sighting {
   documentId: number;
   title: string;
   secure: boolean;
+  /** The page had the API from our browser or our polyfill. */
+  offered: boolean;
   native: boolean;
   /** The page has read `document.modelContext`. */
   touched: boolean;
@@ -49,6 +51,7 @@ export function pageFailure({ sighting, networkError, status, challenged, timeou
   }
   if (networkError) return withCause(webmcpFailure('page_load_failed'), `The browser said ${networkError}.`);
   if (sighting && !sighting.secure) return webmcpFailure('insecure_context');
+  if (sighting && !sighting.offered) return webmcpFailure('browser_unavailable', { case: 'no_api' });
   if (!sighting?.loaded) return webmcpFailure('page_timeout', { detail: `Each was given ${timeoutMs / 1000} s.` });
   if (sighting.listingError)
     return webmcpFailure('no_tools', { case: 'forbidden', detail: clip(sighting.listingError) });

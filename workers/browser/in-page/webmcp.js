@@ -2,6 +2,7 @@
 (() => {
   if (window !== window.top) return;
   const SOON_MS = 3000;
+  const AT_ONCE_MS = 500;
   const { stringify } = JSON;
   const startTimer = window.setTimeout;
   const context = document.modelContext;
@@ -10,6 +11,7 @@
   const legacyTools = new Map();
   let lastTimerDue = 0;
   let thrown;
+  let followUpMs;
 
   const describe = (error) => String(error?.message ?? error).slice(0, 500);
   const formOf = (name) => [...document.forms].find((form) => form.getAttribute('toolname') === name);
@@ -85,6 +87,7 @@
   function watchTimers() {
     window.setTimeout = function setTimeout(task, delay, ...rest) {
       if (delay <= SOON_MS) lastTimerDue = Math.max(lastTimerDue, performance.now() + Number(delay));
+      if (!(delay > AT_ONCE_MS)) followUpMs = Math.max(followUpMs ?? 0, Number(delay) || 0);
       return startTimer(task, delay, ...rest);
     };
   }
@@ -108,6 +111,7 @@
     const state = {
       ...seen,
       native,
+      offered: context !== undefined,
       documentId: performance.timeOrigin,
       secure: window.isSecureContext,
       title: document.title,
@@ -139,10 +143,10 @@
   }
 
   async function call(name, inputText) {
-    thrown = undefined;
+    thrown = followUpMs = undefined;
     try {
       const result = await execute(name, JSON.parse(inputText));
-      return stringify({ text: typeof result === 'string' ? result : (stringify(result) ?? 'null') });
+      return stringify({ text: typeof result === 'string' ? result : (stringify(result) ?? 'null'), followUpMs });
     } catch (error) {
       return stringify({ error: thrown ?? describe(error) });
     }

@@ -60,6 +60,10 @@ export const webmcpFailure = defineFailures('webmcp', {
     message: 'No browser is installed on the machine that runs Cartwright.',
     fix: 'Install Chrome or Chromium (apt install chromium, brew install --cask google-chrome, or winget install Google.Chrome), or set CHROME_PATH to one, and start Cartwright again. Everything else works without it.',
     cases: {
+      no_api: {
+        message: 'Our browser could not offer WebMCP to the page, even with the polyfill.',
+        fix: "This is not the store's fault. If you run this instance, update its browser.",
+      },
       launch_failed: {
         message: 'Our browser did not start.',
         fix: "This is not the store's fault. If you run this instance, check that the browser starts from a terminal, or set CHROME_PATH to another.",

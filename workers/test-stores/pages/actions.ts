@@ -8,13 +8,14 @@ import { ProtocolError, Rejection } from '../kit/errors.ts';
 import { readJson } from '../kit/http.ts';
 import { type Dealing, inPerson, type StoreVisit } from '../kit/merchant.ts';
 import { HANDLER_ID, paymentHandlers } from '../kit/payment.ts';
+import { embeddedService } from '../kit/profile.ts';
 import { changingParts } from './checkout-page.ts';
 import type { Markup } from './layout.ts';
 import { shelf } from './shop-pages.ts';
 
 /** `data` is what a tool answers with; `parts` is markup by element id. */
 interface Answer {
-  data: object;
+  data: object & { ucp?: object };
   parts?: Record<string, Markup | undefined>;
 }
 
@@ -79,6 +80,8 @@ export async function serveAction(name: string, request: Request, visit: StoreVi
   if (!run) return Response.json({ error: 'There is no such action.' }, { status: 404 });
   try {
     const { data, parts = {} } = run(await readJson(request), inPerson(visit));
+    const embedded = embeddedService(visit.merchant, visit.version);
+    if (data.ucp) data.ucp = { ...data.ucp, services: { 'dev.ucp.shopping': [embedded] } };
     const drawn = Object.entries(parts).flatMap(([id, markup]) => (markup ? [[id, markup.toString()]] : []));
     return Response.json({ data, parts: Object.fromEntries(drawn) });
   } catch (error) {

@@ -27,7 +27,7 @@ export function judgeFraming(headers: Readonly<Record<string, string>>, pageUrl:
 
 export function framingFailure(framing: Framing): Failure {
   const failure = ecpFailure('framing_blocked', { detail: framing.reason });
-  return { ...failure, fix: `${failure.fix} This line would allow us: ${framing.allow_with}` };
+  return { ...failure, fix: `${failure.fix} This line would allow us: \`${framing.allow_with}\`` };
 }
 
 function allowed(reason: string): Framing {
