@@ -2,7 +2,7 @@ import { listTestStores } from '../../workers/test-stores/directory.ts';
 
 function faultTable(): string {
   const rows = listTestStores()
-    .filter(({ fault }) => fault !== null)
+    .filter(({ fault }) => fault !== null && !fault.startsWith('rule-'))
     .map(
       ({ name, fault, title, expect }) =>
         `| \`${fault}\`${name === 'hotel' ? ' (hotel)' : ''} | ${title} | \`${expect}\` |`,
@@ -93,7 +93,7 @@ has a booker with a name and an email address or phone number.
 
 \`FAULT.flower-shop.local\` is the shop with one thing wrong, and so is \`cartwright store flower-shop --fault FAULT\`.
 \`GET /api/v1/test-stores\` lists them. On a port, \`tls-failed\` redirects to an HTTPS address that speaks no TLS, and
-\`dns-failed\` is not offered.
+\`dns-failed\` is not offered. Besides these, the fault \`rule-ID\` breaks the [audit rule](rules.md) of that id.
 
 ${faultTable()}
 

@@ -1,3 +1,4 @@
+import { defects } from '../defects/all.ts';
 import { credentialFaults } from './credentials.ts';
 import type { Fault } from './fault.ts';
 import { manifestFaults } from './manifest.ts';
@@ -15,4 +16,5 @@ export const faults: Fault[] = [
   ...toolFaults,
   ...pageFaults,
   ...credentialFaults,
+  ...defects,
 ];

@@ -26,7 +26,10 @@ export const capabilityChecks: Check[] = [
       const flaws = capabilities
         .filter(({ version }) => version === undefined || !isDate(version))
         .map(({ name, version, path }) =>
-          fail(`${clip(name, 100)} has ${version ? quoted(version) : 'none'}.`, [...path, 'version']),
+          fail(`${clip(name, 100)} has ${version ? `the version ${quoted(version)}` : 'no version'}.`, [
+            ...path,
+            'version',
+          ]),
         );
       return { flaws, sound: counted(capabilities) };
     },
@@ -47,7 +50,7 @@ export const capabilityChecks: Check[] = [
         .filter((entry) => !sharesVersion(entry.version, version, profile.version))
         .map((entry) => {
           const transport = 'transport' in entry ? entry.transport : undefined;
-          const text = `${clip(entry.name, 100)}${transport ? ` (${transport})` : ''} is at ${entry.version}.`;
+          const text = `${clip(entry.name, 100)}${transport ? ` (${transport})` : ''} is at ${entry.version}, not ${version}.`;
           return (transport === 'embedded' || transport === 'a2a' ? warn : fail)(text, [...entry.path, 'version']);
         });
       return { flaws, sound: 'They all do.' };

@@ -82,7 +82,9 @@ export const documentChecks: Check[] = [
       const flaws = [...entries.values()]
         .filter(({ name }) => !isReverseDomain(name, version))
         // The schema of 2026-01-11 puts no form on a handler's name.
-        .map(({ name, path }) => (path[0] === 'payment' ? warn : fail)(`${quoted(name)} is not one.`, path));
+        .map(({ name, path }) =>
+          (path[0] === 'payment' ? warn : fail)(`${quoted(name)} is not a reverse-domain name.`, path),
+        );
       return { flaws, sound: `${plural(entries.size, 'name')} checked.` };
     },
   },
@@ -97,7 +99,7 @@ export const documentChecks: Check[] = [
       if (supportedVersions.length === 0) return { skip: 'None are listed, which is allowed.' };
       const malformed = supportedVersions.flatMap(({ version, url }) => {
         const path = ['ucp', 'supported_versions', version];
-        if (!isDated(version)) return [fail(`${quoted(version)} is not a date.`, path)];
+        if (!isDated(version)) return [fail(`The supported version ${quoted(version)} is not a date.`, path)];
         return isHttpUrl(url) ? [] : [fail(`${version} does not map to an absolute URL.`, path)];
       });
       const sound = `${plural(supportedVersions.length, 'version')} listed, and ${plural(older.length, 'profile')} fetched and checked.`;

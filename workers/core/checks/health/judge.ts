@@ -23,11 +23,18 @@ export const HEALTH_CHECKS = Object.values(HEALTH_GROUPS).flat();
 
 const FLAWS_NAMED = 10;
 
-export function judgeHealth(evidence: Evidence): Health {
+/** Each check with its verdict, before flaws are folded into sentences. */
+export function healthVerdicts(evidence: Evidence): { check: Check; verdict: Verdict }[] {
   const profile = readProfile(evidence.document);
   const version = judgingVersion(profile);
   const subject = { ...evidence, profile, version, issues: validateProfile(version, evidence.document) };
-  const checks = HEALTH_CHECKS.map((check) => report(check, verdictOf(check, subject), specUrl(version, 'overview')));
+  return HEALTH_CHECKS.map((check) => ({ check, verdict: verdictOf(check, subject) }));
+}
+
+export function judgeHealth(evidence: Evidence): Health {
+  const profile = readProfile(evidence.document);
+  const spec = specUrl(judgingVersion(profile), 'overview');
+  const checks = healthVerdicts(evidence).map(({ check, verdict }) => report(check, verdict, spec));
   const count = (wanted: HealthCheck['status']): number => checks.filter(({ status }) => status === wanted).length;
   const total = checks.length - count('skip');
   const score = (count('pass') + count('warn') / 2) / total;

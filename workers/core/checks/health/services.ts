@@ -22,7 +22,8 @@ export const usableEndpointCheck: Check = {
   fix: `Under ${SHOPPING}, add an \`mcp\` or \`rest\` entry whose \`endpoint\` is an absolute URL.`,
   judge({ profile }) {
     const transports = [...new Set(profile.services.filter(isUsable).map(({ transport }) => transport.toUpperCase()))];
-    const flaws = transports.length > 0 ? [] : [fail('The profile has none that can be used.', SERVICES)];
+    const flaws =
+      transports.length > 0 ? [] : [fail('The profile has no MCP or REST endpoint that can be used.', SERVICES)];
     return { flaws, sound: `It offers ${transports.join(' and ')}.` };
   },
 };
@@ -40,7 +41,7 @@ export const serviceChecks: Check[] = [
       const absent =
         names.length === 0
           ? fail('There are no services.', SERVICES)
-          : warn(`It has only ${clip(names.join(', '))}.`, SERVICES);
+          : warn(`The only services are ${clip(names.join(', '))}.`, SERVICES);
       const malformed = issuesUnder(subject, ...SERVICES).filter(({ path }) => !path?.endsWith('.endpoint'));
       return {
         flaws: [...(commerce.length > 0 ? [] : [absent]), ...malformed],
@@ -60,7 +61,7 @@ export const serviceChecks: Check[] = [
       const flaws = entries
         .filter(({ endpoint }) => !isHttpUrl(endpoint))
         .map(({ endpoint, transport, path }) => {
-          const what = endpoint === undefined ? 'is missing' : `is ${quoted(endpoint)}`;
+          const what = endpoint === undefined ? 'is missing' : `${quoted(endpoint)} is not an absolute URL`;
           return fail(`The ${transport} endpoint ${what}.`, [...path, 'endpoint']);
         });
       return { flaws, sound: `${plural(entries.length, 'endpoint')} checked.` };
@@ -112,7 +113,10 @@ export const serviceChecks: Check[] = [
       const addresses = addressesIn(profile);
       if (addresses.length === 0) return NO_URLS;
       const slashed = addresses.filter(({ text }) => text.split(/[?#]/)[0]?.endsWith('/'));
-      return { flaws: slashed.map(({ text, path }) => warn(`${quoted(text)} has one.`, path)), sound: 'None has one.' };
+      return {
+        flaws: slashed.map(({ text, path }) => warn(`${quoted(text)} ends in a slash.`, path)),
+        sound: 'None has one.',
+      };
     },
   },
 ];

@@ -18,7 +18,7 @@ export const servingChecks: Check[] = [
     fix: 'Serve /.well-known/ucp over HTTPS, with a certificate from a public authority.',
     judge: whenServed(({ url }, { local }) => {
       if (local) return { skip: 'The store is local.' };
-      return { flaws: url.startsWith('https:') ? [] : [fail(`It came from ${clip(url)}.`)], sound: 'It is.' };
+      return { flaws: url.startsWith('https:') ? [] : [fail(`The profile came from ${clip(url)}.`)], sound: 'It is.' };
     }),
   },
   {
@@ -28,7 +28,7 @@ export const servingChecks: Check[] = [
     why: 'Agents ask only for /.well-known/ucp.',
     fix: "Before going live, serve it at the root of the shop's domain.",
     judge: whenServed(({ folder }) => ({
-      flaws: folder ? [warn(`It was found only under ${clip(folder)}.`)] : [],
+      flaws: folder ? [warn(`The profile was found only under ${clip(folder)}.`)] : [],
       sound: 'It is at /.well-known/ucp.',
     })),
   },
@@ -57,7 +57,9 @@ export const servingChecks: Check[] = [
       const type = headers['content-type'];
       const isJson = /^application\/(?:[\w.-]+\+)?json\s*(?:;|$)/i.test(type ?? '');
       return {
-        flaws: isJson ? [] : [warn(type ? `Its Content-Type is ${quoted(type)}.` : 'It has no Content-Type.')],
+        flaws: isJson
+          ? []
+          : [warn(type ? `The profile's Content-Type is ${quoted(type)}.` : 'The profile has no Content-Type.')],
         sound: 'It is.',
       };
     }),
@@ -81,7 +83,7 @@ export const servingChecks: Check[] = [
     why: 'Otherwise every agent fetches it again for every request.',
     fix: `Send \`Cache-Control: public, max-age=300\`. The least allowed is ${MIN_MAX_AGE} seconds.`,
     judge: whenServed(({ headers: { 'cache-control': header } }) => {
-      if (header === undefined) return { flaws: [fail('It has no Cache-Control header.')], sound: '' };
+      if (header === undefined) return { flaws: [fail('The profile has no Cache-Control header.')], sound: '' };
       const faults = cacheFaults(header);
       const flaws =
         faults.length > 0 ? [fail(`Cache-Control is ${quoted(header)}, which ${faults.join(' and ')}.`)] : [];
@@ -96,7 +98,7 @@ export const servingChecks: Check[] = [
     why: 'With a validator, an agent learns cheaply that nothing has changed.',
     fix: 'Send an `ETag` or a `Last-Modified` header.',
     judge: whenServed(({ headers }) => ({
-      flaws: headers.etag || headers['last-modified'] ? [] : [warn('It has neither ETag nor Last-Modified.')],
+      flaws: headers.etag || headers['last-modified'] ? [] : [warn('The profile has neither ETag nor Last-Modified.')],
       sound: `It has ${headers.etag ? 'an ETag' : 'Last-Modified'}.`,
     })),
   },

@@ -1,0 +1,78 @@
+import { CEILINGS, COSTS } from '../../workers/core/audit/judge.ts';
+import { MAX_AT_ONCE, MAX_REQUESTS, MAX_WAIT_MS } from '../../workers/core/audit/pacer.ts';
+import { PROFILE_RULES } from '../../workers/core/audit/profile-rules.ts';
+import { RULES } from '../../workers/core/audit/rules.ts';
+import { REPLY_RULE_GROUPS } from '../../workers/core/checks/reply/all.ts';
+import type { RuleInfo } from '../../workers/core/checks/reply/rule.ts';
+import { TOKEN_METHOD } from '../../workers/core/tokens.ts';
+import { specUrl } from '../../workers/core/ucp/spec-pages.ts';
+
+function section([heading, rules]: [string, readonly RuleInfo[]]): string {
+  const rows = rules.map(({ id, title, severity, practical, since, page, fix }) => {
+    const link = specUrl(since === '2026-09-24' ? since : '2026-08-25', page);
+    return `| [\`${id}\`](${link}) | ${title} | ${severity}${practical ? ' †' : ''} | ${since ?? 'all'} | ${fix} |`;
+  });
+  return [
+    `### ${heading}`,
+    '',
+    '| Rule | Passes when | Severity | From | Fix |',
+    '|---|---|---|---|---|',
+    ...rows,
+  ].join('\n');
+}
+
+const share = (hundredths: number): string => (hundredths / 100).toFixed(2);
+
+export default function rules(): string {
+  return `# Audit rules
+
+The audit judges a store by ${RULES.length} rules. Each ends as a finding, a pass, or "not checked" with the reason: what could
+not be tried is never a pass. To switch one off, give its id in \`disabled_rules\`.
+
+## What the audit sends
+
+1. **The journey**, over each transport that the store declares, with no fallback: search, product, cart, checkout,
+   address and shipping choice, or a booking. It ends at \`ready_for_complete\` or at a handoff to \`continue_url\`.
+2. **Probes**, built from what the journey found: paging, lookups, a cart of sampled variants, a retry and a reused
+   idempotency key, updates, cancels, made-up ids, and platform profiles that the store should refuse. Those last need
+   a store that can fetch Cartwright's profile from Cartwright itself.
+3. **Cancels** for whatever is still open.
+
+It makes at most ${MAX_REQUESTS} requests, ${MAX_AT_ONCE} at a time. It waits as \`Retry-After\` asks, up to ${MAX_WAIT_MS / 1000} s in all, and stops if asked for more.
+
+For each transport a store is left with about three canceled checkouts and two canceled carts. Those that name a buyer
+name Test Buyer, \`buyer@example.com\`. With \`allow_purchase\` it is also left with one order; a built-in test store
+gets one for each transport. The report's \`left_behind\` lists orders, and anything that would not cancel.
+
+## The grade
+
+The score starts at 1. Each rule with an error takes off ${share(COSTS.error)}, and each with a warning ${share(COSTS.warning)}. It is at most ${share(CEILINGS.blocked)} (F) when
+the journey fails on every transport, and at most ${share(CEILINGS.unproven)} (C) when it could not be tried to the end. A is 0.9 or more, B 0.8,
+C 0.7 and D 0.6. These weights are our judgement.
+
+A MUST in the specification is an error, and a SHOULD a warning. A rule marked † is not spelt out there, and has the
+severity of its effect on an agent. A rule gives one finding however often it is broken, except that \`reply-schema\`
+gives one for each member (up to ten) and \`journey\` one for each step.
+
+## Token cost
+
+The cost is that of the tool list and of each reply on the journey, over one transport. ${TOKEN_METHOD}
+
+## What it does not check
+
+The TLS version, webhooks, OAuth, signatures, embedded checkout and split payments. It knows no valid discount code,
+so it tries only one that should be refused. It does not wait for anything to expire. The search for planted
+instructions looks for common English phrasings and hidden Unicode text, and a determined author can evade it.
+
+## The rules
+
+Each id links to the page of the specification. To see a rule fire, audit \`rule-ID.flower-shop.local\` (for the lodging
+rules and \`payment-terms\`, \`rule-ID.hotel.local\`). Only \`profile-served-at-root\` has no such store.
+
+${Object.entries(REPLY_RULE_GROUPS).map(section).join('\n\n')}
+
+${section(['The profile', PROFILE_RULES])}
+
+All but the first are the checks of the [Health Check](health-check.md). Some give a warning for a milder flaw.
+`;
+}

@@ -1,0 +1,271 @@
+import { afterAll, describe, expect, test } from 'vitest';
+import { inProcessStores } from '../../../cli/node/test-stores.ts';
+import { type AuditProgress, auditReportSchema } from '../../../workers/contract/audits.ts';
+import { gather } from '../../../workers/core/audit/gather.ts';
+import { judge } from '../../../workers/core/audit/judge.ts';
+import { RULES } from '../../../workers/core/audit/rules.ts';
+import { profileDocument } from '../../../workers/core/ucp/platform-profile.ts';
+import { startAuditor } from '../../support/audit.ts';
+import { testVisitor } from '../../support/environment.ts';
+import { type SeenRequest, startServer } from '../../support/server.ts';
+import { startTestStore } from '../../support/test-store.ts';
+
+const auditor = await startAuditor();
+const shop = await startTestStore();
+const clean = await auditor.audit({ domain: shop.url });
+const cleanRequests = [...shop.requests];
+afterAll(() => Promise.all([auditor.close(), shop.close()]));
+
+const toolsCalled = (recording: typeof clean.recording, tool: string) =>
+  recording.calls.filter((call) => call.tool === tool);
+
+/** Audits the shop through a server that may answer in its place, or change what it says. */
+async function auditThrough(
+  meddle: (request: SeenRequest, forward: () => Promise<Response>) => Promise<Response> | Response,
+  input: object = {},
+) {
+  const front = await startServer((request) =>
+    meddle(request, async () => {
+      const { host: _, 'content-length': __, ...headers } = request.headers as Record<string, string>;
+      const reply = await fetch(shop.url + request.url, {
+        method: request.method,
+        headers,
+        body: request.body || undefined,
+      });
+      const text = (await reply.text()).replaceAll(shop.url, request.origin);
+      const kept = [...reply.headers].filter(([name]) => !/^(content-length|transfer-encoding)$/.test(name));
+      return new Response(text || null, { status: reply.status, headers: kept });
+    }),
+  );
+  return {
+    ...(await auditor.audit({ domain: front.origin, ...input }).finally(front.close)),
+    requests: front.requests,
+  };
+}
+
+describe('a sound store', () => {
+  test('is walked to "ready to pay" over both transports, with nothing to report', () => {
+    const report = auditReportSchema.parse(clean.report);
+    expect(report).toMatchObject({
+      ok: true,
+      grade: 'A',
+      score: 1,
+      reached: 'checkout',
+      findings: [],
+      left_behind: [],
+    });
+    expect(report.journey.filter(({ status }) => status !== 'pass').map(({ step }) => step)).toEqual([
+      'order',
+      'order',
+    ]);
+    expect(report.passed.length + report.not_checked.length).toBe(RULES.length);
+    expect(report.not_checked.map(({ rule }) => rule)).toContain('completed-order');
+    expect(report.requests).toBe(cleanRequests.length);
+  });
+
+  test('gets no order, and has all that was opened canceled', async () => {
+    expect(cleanRequests.filter(({ path, body }) => /complete/.test(path + body))).toEqual([]);
+    const opened = toolsCalled(clean.recording, 'create_checkout').flatMap(
+      ({ payload }) => (payload as { id?: string })?.id ?? [],
+    );
+    expect(opened.length).toBeGreaterThan(4);
+    for (const id of opened) {
+      const reply = await fetch(`${shop.url}/rest/checkout-sessions/${id}`, {
+        headers: { 'ucp-agent': 'profile="https://example.com/p"' },
+      });
+      expect(await reply.json()).toMatchObject({ status: 'canceled' });
+    }
+  });
+
+  test('gets the same report again, and from its recording offline', async () => {
+    const stable = (report: object) =>
+      JSON.stringify(report, (key, value) => (/exchange_id|started_at|duration_ms/.test(key) ? undefined : value));
+    expect(stable((await auditor.audit({ domain: shop.url })).report)).toBe(stable(clean.report));
+    expect(judge(JSON.parse(JSON.stringify(clean.recording)))).toEqual(clean.report);
+  });
+
+  test('has its cost added up from the tool list and one journey', () => {
+    const { tokens, tools } = clean.report.cost;
+    expect(tools.map(({ name }) => name).slice(0, 3)).toEqual(['tools/list', 'search_catalog', 'get_product']);
+    expect(tools[1]).toMatchObject({
+      calls: 1,
+      heaviest_fields: expect.arrayContaining([
+        expect.objectContaining({ path: expect.stringMatching(/^\$\.products/) }),
+      ]),
+    });
+    expect(tokens).toBe(tools.reduce((sum, tool) => sum + tool.tokens, 0));
+  });
+
+  test('gets one order with allow_purchase, and its credential is in no record', async () => {
+    const payment = {
+      id: 'p',
+      handler_id: 'test_card',
+      type: 'card',
+      credential: { type: 'token', token: 'tok_visa' },
+    };
+    const { report, recording } = await auditor.audit({ domain: shop.url, allow_purchase: true, payment });
+    expect(report).toMatchObject({ reached: 'order', findings: [], left_behind: [{ kind: 'order' }] });
+    expect(toolsCalled(recording, 'complete_checkout')).toHaveLength(1);
+    expect(JSON.stringify(recording.calls)).not.toContain('tok_visa');
+  });
+
+  test.each(['flower-shop.local', 'hotel.local'])(
+    '%s is bought from unasked, with no error or warning',
+    async (domain) => {
+      const profiles = { own: async () => 'https://cartwright.invalid/profiles/{version}.json' };
+      const { report } = await auditor.audit({ domain }, { testStores: inProcessStores(profileDocument), profiles });
+      expect(report).toMatchObject({ grade: 'A', reached: 'order', findings: [] });
+      expect(report.requests).toBeLessThanOrEqual(100);
+    },
+  );
+
+  test('is not bought from, even as a test store, by an audit that must never order', async () => {
+    const visitor = testVisitor({ testStores: inProcessStores(profileDocument) });
+    const recording = await gather({ domain: 'flower-shop.local', never_order: true }, visitor);
+    expect(toolsCalled(recording, 'update_checkout')).not.toEqual([]);
+    expect(toolsCalled(recording, 'complete_checkout')).toEqual([]);
+  });
+
+  test('is as sound at its older version', async () => {
+    const { report } = await auditThrough((request, forward) => {
+      if (request.path === '/.well-known/ucp') request.url = '/.well-known/ucp/2026-04-08';
+      return forward();
+    });
+    expect(report).toMatchObject({ version: '2026-04-08', reached: 'checkout', findings: [] });
+  });
+});
+
+describe('manners', () => {
+  test('four requests at a time, and no more', async () => {
+    let [running, peak] = [0, 0];
+    await auditThrough(async (_, forward) => {
+      peak = Math.max(peak, ++running);
+      return forward().finally(() => running--);
+    });
+    expect(peak).toBeGreaterThan(1);
+    expect(peak).toBeLessThanOrEqual(4);
+  });
+
+  test('redirects count towards the 100 requests, and there is still enough to tidy up', async () => {
+    const { report, requests } = await auditThrough((request, forward) =>
+      request.url.includes('?') || request.path.includes('well-known')
+        ? forward()
+        : Response.redirect(`${request.origin}${request.path}?moved`, 307),
+    );
+    expect(requests.length).toBeLessThanOrEqual(100);
+    expect(report).toMatchObject({ findings: [], left_behind: [] });
+    expect(report.not_checked.some(({ reason }) => reason.includes('at most 100'))).toBe(true);
+  });
+
+  test('a 429 is retried, no sooner than it says', async () => {
+    const times: number[] = [];
+    const { report } = await auditThrough((request, forward) => {
+      const isFirst = request.path === '/rest/carts' && times.push(Date.now()) === 1;
+      return isFirst ? new Response(null, { status: 429, headers: { 'retry-after': '1' } }) : forward();
+    });
+    expect(times[1] - times[0]).toBeGreaterThanOrEqual(990);
+    expect(report.findings).toEqual([]);
+    expect(report.passed.map(({ rule }) => rule)).toContain('retry-after');
+  });
+
+  test('a long Retry-After ends the audit, and what is left is not checked', async () => {
+    const { report, requests } = await auditThrough((request, forward) =>
+      request.body.includes('search_catalog')
+        ? new Response(null, { status: 429, headers: { 'retry-after': '3600' } })
+        : forward(),
+    );
+    expect(requests.at(-1)?.body).toContain('search_catalog');
+    expect(report.grade).not.toBe('A');
+    expect(report.not_checked.find(({ rule }) => rule === 'idempotent-retry')).toBeDefined();
+  });
+
+  test('an order whose reply is lost is read back, and never sent again', async () => {
+    const { report, requests } = await auditThrough(
+      async (request, forward) => {
+        const reply = await forward();
+        return request.body.includes('complete_checkout') ? new Response(null, { status: 502 }) : reply;
+      },
+      { allow_purchase: true },
+    );
+    expect(requests.filter(({ path, body }) => /complete/.test(path + body))).toHaveLength(1);
+    expect(report).toMatchObject({ reached: 'order', left_behind: [{ kind: 'order' }] });
+  });
+});
+
+describe('verdicts', () => {
+  test('a broken transport is not hidden by the other', async () => {
+    const { report } = await auditThrough((request, forward) =>
+      request.path.startsWith('/rest') ? new Response('Oops', { status: 500 }) : forward(),
+    );
+    expect(report.findings).toMatchObject([{ rule: 'journey', transports: ['rest'] }]);
+    expect(report).toMatchObject({ ok: false, grade: 'B' });
+  });
+
+  test('a store where nothing can be bought is F', async () => {
+    const store = await startTestStore({ fault: 'variant-mismatch' });
+    const { report } = await auditor.audit({ domain: store.url }).finally(store.close);
+    expect(report.grade).toBe('F');
+    expect(report.findings.map(({ rule }) => rule)).toEqual(expect.arrayContaining(['journey', 'variant-accepted']));
+  });
+
+  test('a handoff is a proper ending', async () => {
+    const store = await startTestStore({ fault: 'rule-escalation-message' });
+    const { report } = await auditor
+      .audit({ domain: store.url, disabled_rules: ['escalation-message'] })
+      .finally(store.close);
+    expect(report).toMatchObject({ ok: true, grade: 'A', findings: [], disabled_rules: ['escalation-message'] });
+    expect(report.passed.map(({ rule }) => rule)).not.toContain('escalation-message');
+  });
+
+  test('finding nothing to buy proves nothing, and an item id gets round it', async () => {
+    const store = await startTestStore({ fault: 'rule-item-found' });
+    const without = await auditor.audit({ domain: store.url });
+    const given = await auditor.audit({ domain: store.url, item_id: 'glass-vase-small' }).finally(store.close);
+    expect(without.report).toMatchObject({ grade: 'C', reached: 'search' });
+    expect(without.report.not_checked.map(({ rule }) => rule)).toEqual(
+      expect.arrayContaining(['journey', 'totals-sum', 'unknown-item']),
+    );
+    expect(given.report).toMatchObject({ grade: 'A', reached: 'checkout', findings: [] });
+  });
+
+  test('a store that is not there has one finding, and no pass', async () => {
+    const gone = await startServer(() => ({}));
+    await gone.close();
+    const { report } = await auditor.audit({ domain: gone.origin });
+    expect(report).toMatchObject({
+      ok: false,
+      grade: 'F',
+      failure: { code: 'connection_failed' },
+      passed: [],
+      findings: [{ rule: 'profile-readable' }],
+    });
+  });
+
+  test('a reply that was too large to keep proves nothing', () => {
+    const calls = clean.recording.calls.map((call) =>
+      call.purpose === 'repeat' ? { ...call, payload: null, cut: true as const } : call,
+    );
+    const report = judge({ ...clean.recording, calls });
+    expect(report.findings).toEqual([]);
+    expect(report.not_checked).toContainEqual(
+      expect.objectContaining({ rule: 'idempotent-retry', reason: expect.stringContaining('too large') }),
+    );
+  });
+
+  test('a mistyped rule id is refused before anything is sent', async () => {
+    shop.requests.length = 0;
+    await expect(auditor.audit({ domain: shop.url, disabled_rules: ['total-sum'] })).rejects.toThrow(/totals-sum/);
+    expect(shop.requests).toEqual([]);
+  });
+});
+
+test('progress is told as the journey goes', async () => {
+  const told: AuditProgress[] = [];
+  await gather({ domain: shop.url }, testVisitor({ profiles: { own: async () => undefined } }), (progress) =>
+    told.push(progress),
+  );
+  expect(told.find(({ activity }) => activity === 'create_cart over MCP')?.journey).toContainEqual(
+    expect.objectContaining({ step: 'product', status: 'pass' }),
+  );
+  expect(told.at(-1)?.requests).toBeGreaterThan(50);
+});

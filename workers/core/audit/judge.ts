@@ -1,0 +1,117 @@
+import type { AuditReport, Finding, JourneyStep } from '../../contract/audits.ts';
+import { REPLY_RULE_GROUPS } from '../checks/reply/all.ts';
+import type { Result, RuleInfo, Sighting } from '../checks/reply/rule.ts';
+import { readTrail } from '../checks/reply/trail.ts';
+import { gradeFor } from '../grade.ts';
+import { judgingVersion } from '../ucp/negotiate-version.ts';
+import { readProfile } from '../ucp/profile/read.ts';
+import { specUrl } from '../ucp/spec-pages.ts';
+import type { Version } from '../ucp/versions.ts';
+import { costOf } from './cost.ts';
+import { profileResults } from './profile-rules.ts';
+import type { Recording } from './recording.ts';
+import { checkRuleIds } from './rules.ts';
+
+/** What each broken rule takes off the score, in hundredths. */
+export const COSTS = { error: 11, warning: 2, info: 0 } as const;
+
+/** The best that a store can score when no agent could buy there, and when the audit could not find out. */
+export const CEILINGS = { blocked: 50, unproven: 79 } as const;
+
+const CAUSES_PER_RULE = 10;
+const SEVERITIES = ['error', 'warning', 'info'];
+
+/** Turns a recording into a report. It is pure, so the same recording always gives the same report. */
+export function judge(
+  recording: Recording,
+  { disabledRules = [] }: { disabledRules?: readonly string[] } = {},
+): AuditReport {
+  checkRuleIds(disabledRules);
+  const version = recording.store?.version ?? judgingVersion(readProfile(recording.profile?.document));
+  const results = [...replyResults(recording), ...profileResults(recording)].filter(
+    ([{ id }]) => !disabledRules.includes(id),
+  );
+  const findings = results
+    .flatMap(([rule, result]) => (typeof result === 'string' ? [] : findingsOf(rule, result, version)))
+    .sort((one, other) => SEVERITIES.indexOf(one.severity) - SEVERITIES.indexOf(other.severity));
+  const score = scoreOf(findings, recording);
+  return {
+    ok: findings.every(({ severity }) => severity !== 'error'),
+    ...(recording.failure && { failure: recording.failure }),
+    domain: recording.domain,
+    version: recording.store?.version ?? null,
+    grade: gradeFor(score),
+    score,
+    reached: reachedIn(recording.journey),
+    journey: recording.journey,
+    findings,
+    passed: results.flatMap(([{ id, title }, result]) =>
+      typeof result !== 'string' && result.length === 0 ? [{ rule: id, title }] : [],
+    ),
+    not_checked: results.flatMap(([{ id, title }, result]) =>
+      typeof result === 'string' ? [{ rule: id, title, reason: result }] : [],
+    ),
+    disabled_rules: [...new Set(disabledRules)],
+    cost: costOf(recording),
+    left_behind: recording.left_behind,
+    requests: recording.exchanges.length,
+    started_at: recording.started_at,
+    duration_ms: recording.duration_ms,
+  };
+}
+
+function replyResults(recording: Recording): [RuleInfo, Result][] {
+  const trail = recording.store && readTrail(recording, recording.store);
+  return Object.values(REPLY_RULE_GROUPS)
+    .flat()
+    .map((rule) => {
+      if (!trail) return [rule, 'The store could not be reached through its profile.'];
+      return [rule, rule.since && rule.since > trail.version ? `This applies from ${rule.since}.` : rule.check(trail)];
+    });
+}
+
+function findingsOf(rule: RuleInfo, sightings: Sighting[], version: Version): Finding[] {
+  const causes = new Map<string, Finding>();
+  for (const {
+    cause = '',
+    transport,
+    severity = rule.severity,
+    fix = rule.fix,
+    message,
+    path,
+    exchange_id,
+  } of sightings) {
+    const key = causes.has(cause) || causes.size < CAUSES_PER_RULE ? cause : ([...causes.keys()].at(-1) as string);
+    const shown = { severity, message, fix, path, exchange_id };
+    const finding = causes.get(key) ?? {
+      rule: rule.id,
+      title: rule.title,
+      ...shown,
+      spec: specUrl(version, rule.page),
+      transports: [],
+      occurrences: 0,
+    };
+    if (SEVERITIES.indexOf(severity) < SEVERITIES.indexOf(finding.severity)) Object.assign(finding, shown);
+    if (transport && !finding.transports.includes(transport))
+      finding.transports = [...finding.transports, transport].sort();
+    finding.occurrences++;
+    causes.set(key, finding);
+  }
+  return [...causes.values()];
+}
+
+function scoreOf(findings: Finding[], { store, journey, stopped }: Recording): number {
+  // Errors come first, so a rule counts once, at its worst.
+  const broken = new Map(findings.toReversed().map(({ rule, severity }) => [rule, COSTS[severity]]));
+  const earned = [...broken.values()].reduce<number>((left, cost) => left - cost, 100);
+  if (!store) return 0;
+  const canBuy = journey.some(({ step, status }) => step === 'ready' && status === 'pass');
+  const isBlocked = !canBuy && journey.some(({ status }) => status === 'fail');
+  const ceiling = isBlocked ? CEILINGS.blocked : canBuy && stopped === null ? 100 : CEILINGS.unproven;
+  return Math.max(0, Math.min(earned, ceiling)) / 100;
+}
+
+function reachedIn(journey: JourneyStep[]): AuditReport['reached'] {
+  const stages = ['order', 'checkout', 'cart', 'product', 'search'] as const;
+  return stages.find((stage) => journey.some(({ step, status }) => step === stage && status === 'pass')) ?? 'none';
+}

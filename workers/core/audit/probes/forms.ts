@@ -1,0 +1,85 @@
+import { asObject, asString, type JsonObject, objectsIn } from '../../json.ts';
+import { DISCOUNT } from '../../ucp/capabilities.ts';
+import type { Resource } from '../../ucp/resource.ts';
+import { type Bench, type Ground, MADE_UP_ID } from './lane.ts';
+
+const SAMPLE_SIZE = 5;
+const DAY_MS = 24 * 60 * 60 * 1000;
+const PERSON = { first_name: 'Test', last_name: 'Buyer', email: 'buyer@example.com' };
+const MADE_UP_CODE = 'CARTWRIGHT-NO-SUCH-CODE';
+
+/** The bodies that probe a checkout or a booking. */
+export interface Forms {
+  /** The least that opens one. */
+  plain(held?: Resource): JsonObject;
+  /** More of everything, and a person. */
+  enlarged(held?: Resource): JsonObject;
+  unknownItem: JsonObject;
+  /** Valid but for a number that no store should take. */
+  absurd: JsonObject;
+}
+
+/** Variants on sale, the last of each product first: the first is the one that everybody tests. */
+export function sampleOf({ products }: Ground): string[] {
+  const onSale = products.map(({ variants }) =>
+    variants.filter(({ id, available, raw }) => id && available !== false && !raw.quantity_unit).toReversed(),
+  );
+  const rounds = Array.from({ length: SAMPLE_SIZE }, (_, round) =>
+    onSale.slice(0, 3).flatMap((variants) => variants[round]?.id ?? []),
+  );
+  return [...new Set(rounds.flat())].slice(0, SAMPLE_SIZE);
+}
+
+/** A line that the store already holds goes back with the id that the store gave it. */
+export function line(itemId: string | undefined, quantity: number, held?: Resource): JsonObject {
+  const id = held?.lineItems?.find((each) => each.itemId === itemId)?.id;
+  return { ...(id && { id }), item: { id: itemId }, quantity };
+}
+
+/** What this store's version demands of every checkout request, as the journey sent it. */
+export function checkoutBasics({ session }: Ground): JsonObject {
+  const { currency, payment, context } = session?.opening ?? {};
+  return JSON.parse(JSON.stringify({ currency, payment, context }));
+}
+
+export function formsFor(bench: Bench): Forms {
+  return bench.session?.kind === 'booking' ? bookingForms(bench.session.opening) : checkoutForms(bench);
+}
+
+function checkoutForms(bench: Bench): Forms {
+  const { itemId } = bench;
+  const basics = checkoutBasics(bench);
+  const second = sampleOf(bench).find((id) => id !== itemId);
+  const step = bench.session?.last.lineItems?.find((each) => each.itemId === itemId)?.quantity || 1;
+  const codes = (...list: string[]): JsonObject => (bench.has(DISCOUNT) ? { discounts: { codes: list } } : {});
+  return {
+    plain: (held) => ({ ...basics, line_items: [line(itemId, step, held)], ...(held && codes()) }),
+    enlarged: (held) => ({
+      ...basics,
+      line_items: [line(itemId, 2 * step, held), ...(second ? [line(second, 1)] : [])],
+      buyer: PERSON,
+      ...codes(MADE_UP_CODE),
+    }),
+    unknownItem: { ...basics, line_items: [line(MADE_UP_ID, 1)] },
+    absurd: { ...basics, line_items: [line(itemId, 0)] },
+  };
+}
+
+function bookingForms({ property, stays }: JsonObject): Forms {
+  const { guest_assignments: _, ...stay } = objectsIn(stays)[0] ?? {};
+  const dates = asObject(stay.stay_dates);
+  const end = Date.parse(asString(dates.end_date) ?? '');
+  const stay_dates = end ? { ...dates, end_date: new Date(end + DAY_MS).toISOString().slice(0, 10) } : dates;
+  const guest_assignments = [{ guest_id: 'guest-1', role: 'primary' }];
+  return {
+    plain: () => ({ property, stays: [stay] }),
+    enlarged: () => ({
+      property,
+      stays: [{ ...stay, stay_dates, guest_assignments }],
+      booker: PERSON,
+      guests: [{ id: 'guest-1', ...PERSON }],
+    }),
+    unknownItem: { property: { id: MADE_UP_ID }, stays: [stay] },
+    absurd: { property, stays: [{ ...stay, occupancy: { adults: 99, total: 99 } }] },
+  };
+}

@@ -1,0 +1,44 @@
+import type { JsonObject } from '../../json.ts';
+import { CHECKOUT, SEARCH } from '../../ucp/capabilities.ts';
+import { type ProbeProfile, probeProfileUrl } from '../../ucp/platform-profile.ts';
+import type { Heard } from '../recorder.ts';
+import { type Bench, isAccepted, type Lane } from './lane.ts';
+import { NO_SESSION, toolFor } from './session.ts';
+
+/** A read that is known to work, so that only the profile can be what is wrong with it. */
+function harmlessRead(bench: Bench): [tool: string, args: JsonObject] | undefined {
+  if (bench.session?.last.id) return [toolFor(bench, 'get'), { id: bench.session.last.id }];
+  const isCatalogOnly = bench.has(SEARCH) && !bench.has(CHECKOUT);
+  return isCatalogOnly && bench.query !== undefined
+    ? ['search_catalog', { catalog: { query: bench.query } }]
+    : undefined;
+}
+
+/** `servesProfiles` is whether the store fetches our profile from us, who can serve the flawed ones beside it. */
+export function negotiationLane(servesProfiles: boolean): Lane {
+  return {
+    purposes: ['agent-absent', 'agent-missing', 'agent-malformed', 'agent-future', 'agent-disjoint'],
+    requests: servesProfiles ? 5 : 1,
+    plan(bench) {
+      const read = harmlessRead(bench);
+      if (!read) return NO_SESSION;
+      const { recorder, ask } = bench;
+      const { version, profileUrl } = recorder.link.store;
+      const naming = (probe: ProbeProfile): Promise<Heard | undefined> =>
+        ask(`agent-${probe}`, ...read, { profileUrl: probeProfileUrl(profileUrl, probe) });
+      const skip = (reason: string): void =>
+        recorder.omit(reason, 'agent-missing', 'agent-malformed', 'agent-future', 'agent-disjoint');
+      const withFlawedProfiles = async (): Promise<unknown> => {
+        if (!servesProfiles) return skip('The store cannot fetch test profiles from this machine.');
+        if (version < '2026-04-08') return naming('future');
+        if (isAccepted(await naming('missing'))) return skip("The store does not read the agent's profile.");
+        return Promise.all([naming('malformed'), naming('future'), naming('disjoint')]);
+      };
+      return () =>
+        Promise.all([
+          version >= '2026-04-08' && ask('agent-absent', ...read, { profileUrl: null }),
+          withFlawedProfiles(),
+        ]);
+    },
+  };
+}

@@ -1,0 +1,120 @@
+import type { JourneyStep } from '../../contract/audits.ts';
+import type { Ending, Errand, PlannedCall, Stage } from '../shopper/journey.ts';
+import { clip } from '../text.ts';
+import type { Transport } from '../transports/link.ts';
+import { describeMessages } from '../ucp/messages.ts';
+import type { Heard } from './recorder.ts';
+
+export interface Move {
+  call: PlannedCall;
+  heard: Heard;
+}
+
+export interface Walk {
+  transport: Transport;
+  errand: Errand;
+  moves: Move[];
+  /** Absent while the journey goes on. */
+  ending?: Ending;
+  /** The audit itself stopped sending, so whatever failed last is not the store's doing. */
+  interrupted?: boolean;
+}
+
+type Verdict = Omit<JourneyStep, 'step' | 'transport'>;
+
+const STEPS = ['search', 'product', 'cart', 'checkout', 'details', 'shipping', 'ready', 'order'] as const;
+
+function stepOf(stage: Stage): JourneyStep['step'] {
+  return stage === 'address' ? 'details' : stage;
+}
+
+function skipped(detail: string): Verdict {
+  return { status: 'skip', detail, exchange_id: null };
+}
+
+/** Why there was nothing to buy. A store that turns down an id from its own catalogue has failed instead. */
+export function lackOfItem({ ending, errand, moves }: Walk): string | undefined {
+  if (ending?.ending !== 'no_item') return undefined;
+  const last = moves.at(-1)?.heard;
+  const isSoldOut = last?.resource.messages.some(({ code }) => /stock|inventory/.test(code ?? ''));
+  if (ending.stage !== 'search')
+    return errand.itemId || isSoldOut || last?.outcome === 'accepted' ? ending.say : undefined;
+  if (moves.length === 0) return 'The store has no search, and no item was given.';
+  return `Nothing on sale was found by searching for ${errand.queries.map((query) => JSON.stringify(clip(query, 40))).join(', ')}.`;
+}
+
+/** The journey so far as a list of steps; once it has ended, with the steps that it did not take. */
+export function stepsOf(walk: Walk): JourneyStep[] {
+  return STEPS.flatMap((step) => {
+    const verdict = step === 'ready' ? readiness(walk) : stageVerdict(walk, step);
+    const shown = verdict ?? (walk.ending && skipped(whyNotTaken(walk, step)));
+    return shown ? [{ step, transport: walk.transport, ...shown }] : [];
+  });
+}
+
+function stageVerdict(walk: Walk, step: JourneyStep['step']): Verdict | undefined {
+  const moves = walk.moves.filter(({ call }) => stepOf(call.stage) === step);
+  const move = moves.at(-1);
+  if (!move) return undefined;
+  const { call, heard } = move;
+  const exchange_id = heard.exchangeId;
+  const said = clip(
+    heard.failure?.message ?? describeMessages(heard.resource.messages.filter(({ type }) => type === 'error')),
+    400,
+  );
+  const isDone =
+    step === 'order'
+      ? heard.resource.status === 'completed' || walk.ending?.ending === 'handoff'
+      : heard.outcome === 'accepted';
+  if (isDone)
+    return { status: 'pass', detail: step === 'order' ? (walk.ending?.say ?? call.say) : call.say, exchange_id };
+  const wasTurnedDown = heard.outcome !== 'crashed' && heard.outcome !== 'unanswered';
+  const excuse =
+    (walk.interrupted && heard.exchangeId === null && 'The audit stopped first.') ||
+    lackOfItem(walk) ||
+    (step === 'order' &&
+      heard.resource.status === 'complete_in_progress' &&
+      'The store is still processing the payment.') ||
+    (step === 'order' &&
+      wasTurnedDown &&
+      !walk.errand.payment &&
+      `The test payment was not accepted, so give a real one as \`payment\`. ${said}`) ||
+    (step === 'details' &&
+      wasTurnedDown &&
+      walk.ending?.ending !== 'stuck' &&
+      'The store took no address, and needs none.');
+  return excuse
+    ? { ...skipped(excuse), exchange_id }
+    : { status: 'fail', detail: `${call.tool} did not succeed. ${said}`.trim(), exchange_id };
+}
+
+function readiness(walk: Walk): Verdict | undefined {
+  const { ending, moves } = walk;
+  const last = moves.findLast(({ call }) => call.stage !== 'order')?.heard;
+  const exchange_id = last?.exchangeId ?? null;
+  if (moves.some(({ call }) => call.stage === 'order'))
+    return { status: 'pass', detail: 'The store was ready to take payment.', exchange_id };
+  if (ending?.ending === 'ready') return { status: 'pass', detail: ending.say, exchange_id };
+  if (ending?.ending === 'handoff')
+    return { status: 'pass', detail: 'The store hands over to the buyer at its continue_url.', exchange_id };
+  if (!ending || last?.outcome !== 'accepted' || (ending.ending !== 'stuck' && ending.ending !== 'ordered'))
+    return undefined;
+  const { id, status, messages } = last.resource;
+  const errors = clip(describeMessages(messages.filter(({ type }) => type === 'error')), 400);
+  const state =
+    id === null ? 'The reply has no id.' : `With everything given, the status is ${clip(status ?? 'missing', 40)}.`;
+  return { status: 'fail', detail: errors ? `${state} The store says: ${errors}` : state, exchange_id };
+}
+
+function whyNotTaken(walk: Walk, step: JourneyStep['step']): string {
+  const { errand, ending, moves } = walk;
+  if (errand.itemId && (step === 'search' || step === 'product')) return 'An item was given.';
+  if (step === 'order' && ending?.ending === 'ready')
+    return 'No order is placed without allow_purchase, and never more than one.';
+  if (step === 'order' && ending?.ending === 'handoff') return "The buyer finishes on the store's own page.";
+  const reached = STEPS.indexOf(stepOf(moves.at(-1)?.call.stage ?? 'search'));
+  const wasCutShort = ending?.ending === 'stuck' || ending?.ending === 'no_item';
+  return wasCutShort && STEPS.indexOf(step) >= reached
+    ? (lackOfItem(walk) ?? 'The journey ended before this.')
+    : 'This store has no such step.';
+}

@@ -1,0 +1,168 @@
+import { asArray, asObject, objectsIn } from '../../json.ts';
+import { MASK } from '../../net/secrets.ts';
+import { clip } from '../../text.ts';
+import type { SchemaIssue } from '../../ucp/models/issues.ts';
+import { each, type Rule, type RuleInfo, type Sighting, seen } from './rule.ts';
+import type { Reply } from './trail.ts';
+
+/** A rule that the schema already enforces. It takes those issues for its own, so that each is reported once. */
+interface Claim extends RuleInfo {
+  /** Whether a reply has anything for the rule to look at. */
+  applies(reply: Reply): boolean;
+  ifNone: string;
+  claims(issue: SchemaIssue, reply: Reply): boolean;
+}
+
+const hasTotals = ({ kind, body }: Reply): boolean => kind !== 'error' && 'totals' in body;
+const NO_TOTALS = 'No reply had totals.';
+const isAmount = ({ segments }: SchemaIssue): boolean => segments.at(-1) === 'amount' || segments.at(-1) === 'price';
+
+const CLAIMS: Claim[] = [
+  {
+    id: 'envelope',
+    title: 'Replies carry a valid `ucp` envelope',
+    severity: 'error',
+    page: 'overview',
+    fix: "Give every reply a `ucp` object with the negotiated `version` and the active `capabilities`, in that version's shape. From 2026-01-23 a checkout's also has `payment_handlers`.",
+    applies: ({ kind }) => kind !== undefined,
+    ifNone: 'No operation succeeded.',
+    claims: ({ segments }) => segments[0] === 'ucp',
+  },
+  {
+    id: 'minor-units',
+    title: 'Amounts are whole numbers of minor units',
+    severity: 'error',
+    page: 'checkout',
+    fix: 'Send 1250 for $12.50: an integer in the smallest unit of the currency, never a decimal or a string.',
+    applies: (reply) => hasTotals(reply) || objectsIn(reply.body.products).length > 0,
+    ifNone: 'No reply had an amount.',
+    claims: (issue) => isAmount(issue) && /^must be a (whole )?number/.test(issue.message),
+  },
+  {
+    id: 'one-total',
+    title: 'Totals have exactly one subtotal and one total',
+    severity: 'error',
+    since: '2026-04-08',
+    page: 'checkout',
+    fix: 'List one entry of type `subtotal` and one of type `total`.',
+    applies: hasTotals,
+    ifNone: NO_TOTALS,
+    claims: ({ message }) => message.startsWith('must have exactly one'),
+  },
+  {
+    id: 'total-signs',
+    title: 'Discounts and charges have the right sign',
+    severity: 'error',
+    page: 'checkout',
+    fix: 'From 2026-04-08 a discount in `totals` is negative, and a charge never is. Before that, every amount is positive.',
+    applies: hasTotals,
+    ifNone: NO_TOTALS,
+    claims: (issue) =>
+      isAmount(issue) && issue.segments.at(-3) === 'totals' && /negative|at least 0/.test(issue.message),
+  },
+  {
+    id: 'total-label',
+    title: 'Totals of a custom type have a label',
+    severity: 'error',
+    since: '2026-04-08',
+    page: 'checkout',
+    fix: 'Add `display_text`: an agent must show the entry, and has no label of its own for it.',
+    applies: hasTotals,
+    ifNone: NO_TOTALS,
+    claims: ({ message }) => message.endsWith('custom total'),
+  },
+  {
+    id: 'message-shape',
+    title: 'Messages have a type, a code, a severity and words',
+    severity: 'error',
+    page: 'checkout',
+    fix: "Give each message a `type` and `content`, errors and warnings a `code`, and errors one of the version's severities.",
+    applies: ({ kind, body }) => kind !== undefined && asArray(body.messages).length > 0,
+    ifNone: 'No reply had messages.',
+    claims: ({ segments }) => segments[0] === 'messages' && segments.length > 1,
+  },
+  {
+    id: 'page-cursor',
+    title: 'A next page comes with a cursor',
+    severity: 'error',
+    since: '2026-04-08',
+    page: 'catalog',
+    fix: 'Send `pagination.cursor` whenever `has_next_page` is true.',
+    applies: ({ kind, body }) => kind === 'search' && asObject(body.pagination).has_next_page === true,
+    ifNone: 'No search had a next page.',
+    claims: ({ path }, { body }) => path === '$.pagination.cursor' && asObject(body.pagination).has_next_page === true,
+  },
+  {
+    id: 'lookup-inputs',
+    title: 'Looked-up variants say which ids they match',
+    severity: 'error',
+    since: '2026-04-08',
+    page: 'catalog',
+    fix: 'Give each variant `inputs`, with an entry for every requested id that led to it, and leave other variants out.',
+    applies: ({ kind, body }) => kind === 'lookup' && objectsIn(body.products).length > 0,
+    ifNone: 'No lookup found a product.',
+    claims: ({ segments }) => segments.includes('inputs'),
+  },
+  {
+    id: 'booking-lead',
+    title: 'A booking is not ready without a lead',
+    severity: 'error',
+    since: '2026-09-24',
+    page: 'booking',
+    fix: 'Stay `incomplete` until there is a named booker or primary guest, with an email address or a phone number.',
+    applies: ({ kind }) => kind === 'booking',
+    ifNone: 'No booking was opened.',
+    claims: ({ message }) => message.startsWith('must name a lead'),
+  },
+  {
+    id: 'reply-schema',
+    title: "Replies fit their version's schema",
+    severity: 'error',
+    page: 'overview',
+    fix: 'Make the member named fit the schema of the negotiated version and its active extensions. Leave out an optional member; do not send null.',
+    applies: ({ kind }) => kind !== undefined,
+    ifNone: 'No operation succeeded.',
+    claims: () => true,
+  },
+];
+
+/** The lodging schema enforces these two, which have rules of their own for checkouts and bookings alike. */
+function isLifecycleIssue({ path, message }: SchemaIssue): boolean {
+  return message === 'is missing' && (path === '$.continue_url' || path === '$.confirmation');
+}
+
+function isEvidence(issue: SchemaIssue, { body }: Reply): boolean {
+  const value = issue.segments.reduce<unknown>((holder, step) => Object(holder)[step], body);
+  const isMasked = typeof value === 'string' && value.includes(MASK);
+  return !issue.schemaFault && !isMasked && !isLifecycleIssue(issue);
+}
+
+function sightingOf(issue: SchemaIssue, reply: Reply, claim: Claim): Sighting {
+  const sighting = seen(
+    reply,
+    `In the reply to ${reply.tool}, ${clip(issue.path, 160)} ${issue.message}.`,
+    ...issue.segments,
+  );
+  // One mistake in a serialiser shows in every item of a list, and in every reply that holds the same type.
+  const member = issue.segments.filter((step) => typeof step === 'string').slice(-2);
+  return claim === CLAIMS.at(-1) ? { ...sighting, cause: member.join('.').replace(/^products?\./, '') } : sighting;
+}
+
+function sightingsFor(claim: Claim, reply: Reply): Sighting[] {
+  const isClaimed = (issue: SchemaIssue): boolean =>
+    CLAIMS.find((each) => each.applies(reply) && each.claims(issue, reply)) === claim;
+  const sightings = reply.issues
+    .filter((issue) => isClaimed(issue) && isEvidence(issue, reply))
+    .map((issue) => sightingOf(issue, reply, claim));
+  const lacksCapabilities =
+    claim.id === 'envelope' && reply.kind !== 'error' && asObject(reply.body.ucp).capabilities === undefined;
+  if (lacksCapabilities && sightings.length === 0) {
+    return [seen(reply, `The reply to ${reply.tool} does not list its capabilities.`, 'ucp', 'capabilities')];
+  }
+  return sightings;
+}
+
+export const schemaRules: Rule[] = CLAIMS.map((claim) => ({
+  ...claim,
+  check: ({ replies }) => each(replies.filter(claim.applies), claim.ifNone, (reply) => sightingsFor(claim, reply)),
+}));

@@ -1,0 +1,264 @@
+import { asObject, isObject, objectsIn } from '../../json.ts';
+import { clip } from '../../text.ts';
+import { isTerminal } from '../../ucp/resource.ts';
+import { each, type Rule, seen } from './rule.ts';
+import { ofKind, type Reply, type Trail } from './trail.ts';
+
+const NONE_OPEN = 'No checkout or booking was opened.';
+const NO_ESCALATION = 'The store never handed over to the buyer.';
+const NO_ORDER = 'No order was placed.';
+
+/** A root, then names, indexes, wildcards, slices and filters. What is inside brackets is not parsed further. */
+const PATH_STEP = /\.\.?(?:[A-Za-z_\u0080-\uffff][\w\u0080-\uffff]*|\*)|(?:\.\.)?\[\s*(?:[-\d*:?'"][^\]]*)\]/y;
+
+function isJsonPath(path: string): boolean {
+  if (!path.startsWith('$')) return false;
+  // A filter or a quoted name may hold brackets of its own.
+  if (/\[\s*[?'"]/.test(path)) return /^\$[.[]/.test(path);
+  for (PATH_STEP.lastIndex = 1; PATH_STEP.lastIndex < path.length; ) if (!PATH_STEP.test(path)) return false;
+  return true;
+}
+
+function sessions(trail: Trail, ...statuses: string[]): Reply[] {
+  return ofKind(trail, 'checkout', 'booking').filter(({ resource }) => statuses.includes(resource.status ?? ''));
+}
+
+function open(trail: Trail): Reply[] {
+  return sessions(trail, 'incomplete', 'ready_for_complete', 'complete_in_progress');
+}
+
+function errorsIn({ resource }: Reply): Reply['resource']['messages'] {
+  return resource.messages.filter(({ type }) => type === 'error');
+}
+
+function needsBuyer(reply: Reply): boolean {
+  return errorsIn(reply).some(({ severity }) => severity?.startsWith('requires_buyer_'));
+}
+
+export const statusRules: Rule[] = [
+  {
+    id: 'escalation-url',
+    title: 'An escalation says where to continue',
+    severity: 'error',
+    page: 'checkout',
+    fix: 'Send `continue_url` with `requires_escalation`. Without it the buyer has nowhere to go.',
+    check: (trail) =>
+      each(
+        sessions(trail, 'requires_escalation'),
+        NO_ESCALATION,
+        (reply) =>
+          !reply.body.continue_url && seen(reply, `${reply.tool} escalated with no continue_url.`, 'continue_url'),
+      ),
+  },
+  {
+    id: 'escalation-message',
+    title: 'An escalation says what the buyer must do',
+    severity: 'error',
+    page: 'checkout',
+    fix: 'Add an error message whose severity is `requires_buyer_input` or `requires_buyer_review`.',
+    check: (trail) =>
+      each(
+        sessions(trail, 'requires_escalation'),
+        NO_ESCALATION,
+        (reply) =>
+          !needsBuyer(reply) && seen(reply, `${reply.tool} escalated with no message for the buyer.`, 'messages'),
+      ),
+  },
+  {
+    id: 'status-agrees',
+    title: 'The status agrees with the messages',
+    severity: 'error',
+    page: 'checkout',
+    fix: 'With a recoverable error the status is `incomplete`; with one that needs the buyer, `requires_escalation`. What does not block the order is a warning.',
+    check: (trail) =>
+      each(open(trail), NONE_OPEN, (reply) => {
+        const { status } = reply.resource;
+        // A declined payment leaves the checkout ready for another try.
+        const [error] = reply.operation?.action === 'complete' ? [] : errorsIn(reply);
+        if (status === 'ready_for_complete' && error) {
+          return seen(
+            reply,
+            `The status is ready_for_complete beside the error ${clip(error.code ?? error.content, 80)}.`,
+            'status',
+          );
+        }
+        const isOnlyForBuyer = needsBuyer(reply) && !errorsIn(reply).some(({ severity }) => severity === 'recoverable');
+        return (
+          status === 'incomplete' &&
+          isOnlyForBuyer &&
+          seen(reply, 'The status is incomplete, but only the buyer can resolve its errors.', 'status')
+        );
+      }),
+  },
+  {
+    id: 'incomplete-explained',
+    title: 'An incomplete checkout says what is missing',
+    severity: 'info',
+    practical: true,
+    page: 'checkout',
+    fix: 'Add an error message with a `path` for each thing that is missing. An agent has nothing else to go by.',
+    check: (trail) =>
+      each(sessions(trail, 'incomplete'), 'No checkout was incomplete.', (reply) => {
+        const isExplained = errorsIn(reply).length > 0 || Object.keys(asObject(reply.body.actions)).length > 0;
+        return !isExplained && seen(reply, `${reply.tool} answered incomplete with no error message.`, 'messages');
+      }),
+  },
+  {
+    id: 'message-path',
+    title: "A message's path is JSONPath",
+    severity: 'error',
+    since: '2026-08-25',
+    page: 'checkout',
+    fix: 'Write paths as RFC 9535 does, from the root of the reply: `$.line_items[0].quantity`.',
+    check({ replies }) {
+      const paths = replies
+        .filter(({ kind }) => kind !== undefined)
+        .flatMap((reply) =>
+          objectsIn(reply.body.messages).flatMap(({ path }, index) =>
+            typeof path === 'string' ? [{ reply, path, index }] : [],
+          ),
+        );
+      return each(
+        paths,
+        'No message had a path.',
+        ({ reply, path, index }) =>
+          !isJsonPath(path) &&
+          seen(reply, `${JSON.stringify(clip(path, 80))} is not a JSONPath.`, 'messages', index, 'path'),
+      );
+    },
+  },
+  {
+    id: 'continue-url-https',
+    title: '`continue_url` uses HTTPS',
+    severity: 'error',
+    page: 'checkout',
+    fix: 'Send an absolute https:// URL. Behind a proxy, build it from X-Forwarded-Proto.',
+    check(trail) {
+      if (trail.local) return 'The store is local.';
+      const linked = ofKind(trail, 'cart', 'checkout', 'booking').filter(({ resource }) =>
+        URL.canParse(resource.continueUrl ?? ''),
+      );
+      return each(linked, 'No reply had a continue_url.', (reply) => {
+        const { protocol } = new URL(reply.resource.continueUrl ?? '');
+        return (
+          protocol !== 'https:' &&
+          seen(reply, `The continue_url uses ${clip(protocol.slice(0, -1), 20)}, not https.`, 'continue_url')
+        );
+      });
+    },
+  },
+  {
+    id: 'continue-url-open',
+    title: 'An open checkout has a `continue_url`',
+    severity: 'warning',
+    page: 'checkout',
+    fix: 'Send `continue_url` until the checkout ends, so that the buyer can always take over.',
+    check: (trail) =>
+      each(
+        open(trail),
+        NONE_OPEN,
+        (reply) =>
+          !reply.body.continue_url &&
+          seen(reply, `${reply.tool} answered ${reply.resource.status} without a continue_url.`, 'continue_url'),
+      ),
+  },
+  {
+    id: 'continue-url-ended',
+    title: 'An ended checkout has no `continue_url`',
+    severity: 'warning',
+    page: 'checkout',
+    fix: 'Leave `continue_url` out once the status is `completed` or `canceled`.',
+    check: (trail) =>
+      each(
+        sessions(trail, 'completed', 'canceled'),
+        'No checkout ended.',
+        (reply) =>
+          Boolean(reply.body.continue_url) &&
+          seen(reply, `A ${reply.resource.status} checkout still has a continue_url.`, 'continue_url'),
+      ),
+  },
+  {
+    id: 'expiry',
+    title: 'What is open has not already expired',
+    severity: 'error',
+    practical: true,
+    page: 'checkout',
+    fix: 'Set `expires_at` in the future, with the right offset from UTC. Agents abandon what has expired.',
+    check(trail) {
+      const expiring = ofKind(trail, 'cart', 'checkout', 'booking').filter(
+        ({ resource, operation }) =>
+          Date.parse(resource.expiresAt ?? '') && !isTerminal(resource.status) && operation?.action !== 'cancel',
+      );
+      return each(expiring, 'Nothing open stated an expiry.', (reply) => {
+        // The store's own clock, so that ours being wrong is not held against it.
+        const now =
+          Date.parse(reply.exchange?.response?.headers.date ?? '') || Date.parse(reply.exchange?.started_at ?? '');
+        return (
+          Date.parse(reply.resource.expiresAt ?? '') < now &&
+          seen(reply, `${reply.tool} gave an expiry that had already passed.`, 'expires_at')
+        );
+      });
+    },
+  },
+  {
+    id: 'completed-order',
+    title: 'A completed checkout names its order',
+    severity: 'error',
+    page: 'checkout',
+    fix: 'Send `order` with its `id` and `permalink_url`; for a booking, `confirmation`.',
+    check: (trail) =>
+      each(sessions(trail, 'completed'), NO_ORDER, (reply) => {
+        const member = reply.kind === 'booking' ? 'confirmation' : 'order';
+        return (
+          !isObject(reply.body[member]) && seen(reply, `The status is completed, but there is no ${member}.`, member)
+        );
+      }),
+  },
+  {
+    id: 'early-order',
+    title: 'An open checkout names no order',
+    severity: 'error',
+    since: '2026-08-25',
+    page: 'checkout',
+    fix: 'Send `order` only with the status `completed`, not while completion is in progress or before.',
+    check: (trail) =>
+      each(
+        open(trail),
+        NONE_OPEN,
+        (reply) =>
+          isObject(reply.body.order) &&
+          seen(reply, `The status is ${reply.resource.status}, but there is an order.`, 'order'),
+      ),
+  },
+  {
+    id: 'credential-echo',
+    title: 'Payment credentials are never sent back',
+    severity: 'error',
+    page: 'overview',
+    fix: 'Drop `credential` from the instruments in every reply.',
+    check: (trail) =>
+      each(
+        ofKind(trail, 'checkout', 'booking').filter(
+          ({ operation, body }) =>
+            operation?.action === 'complete' || objectsIn(asObject(body.payment).instruments).length > 0,
+        ),
+        NO_ORDER,
+        (reply) =>
+          objectsIn(asObject(reply.body.payment).instruments).flatMap(({ credential }, index) => {
+            const secret = ['token', 'number', 'cvc', 'cryptogram'].find((member) => asObject(credential)[member]);
+            return secret
+              ? [
+                  seen(
+                    reply,
+                    `${reply.tool} returned the credential's ${secret}.`,
+                    'payment',
+                    'instruments',
+                    index,
+                    'credential',
+                  ),
+                ]
+              : [];
+          }),
+      ),
+  },
+];

@@ -1,0 +1,18 @@
+import type { Fault } from '../faults/fault.ts';
+import { catalogDefects } from './catalog.ts';
+import { lodgingDefects } from './lodging.ts';
+import { moneyDefects } from './money.ts';
+import { profileDefects } from './profile.ts';
+import { protocolDefects } from './protocol.ts';
+import { stateDefects } from './state.ts';
+import { statusDefects } from './status.ts';
+
+export const defects: Fault[] = [
+  ...profileDefects,
+  ...protocolDefects,
+  ...moneyDefects,
+  ...statusDefects,
+  ...stateDefects,
+  ...catalogDefects,
+  ...lodgingDefects,
+];
