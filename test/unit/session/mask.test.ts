@@ -66,6 +66,14 @@ describe('a share', () => {
     expect(share({ harmless, buyer: { first_name: 'Ann', postal_code: '2026' } }).harmless).toEqual(harmless);
   });
 
+  it("keeps a link's words, dates and host names, and a hotel's own address", () => {
+    const link = 'https://stores.example.com/shop-2.example.com/order-status/KEY?ec_version=2026-04-08';
+    const property = { address: { street_address: '2 Harbour Row' } };
+    const masked = share({ continue_url: link.replace('KEY', 'qwertyuiopasdfghjklz'), property });
+    expect(masked).toEqual({ continue_url: link.replace('KEY', '[masked]'), property });
+    expect(share({ properties: { address: '1 Sample Way' } })).toEqual({ properties: { address: '[masked]' } });
+  });
+
   it('survives nesting past any limit, and a key named __proto__', () => {
     expect(share(`${'['.repeat(3000)}"buyer@example.com"${']'.repeat(3000)}`)).not.toContain('buyer@');
     expect(share('{"__proto__":{"email":"x"}}')).toBe('{"__proto__":{"email":"[masked]"}}');

@@ -2,7 +2,15 @@ import { isObject } from '../json.ts';
 import { limits } from '../limits.ts';
 import { MASK } from '../net/secrets.ts';
 import type { Echoes } from './echoes.ts';
-import { CAPABILITY_LINK, normaliseName, PRIVATE_GROUP, PRIVATE_LEAF, SCHEMA, STRUCTURAL } from './private-fields.ts';
+import {
+  CAPABILITY_LINK,
+  normaliseName,
+  PREMISES,
+  PRIVATE_GROUP,
+  PRIVATE_LEAF,
+  SCHEMA,
+  STRUCTURAL,
+} from './private-fields.ts';
 import { type Hide, hideContactDetails, hideLinkKeys, hideSecretsInIds } from './private-text.ts';
 
 /** Room for a reply at the depth limit, inside an event. Anything deeper is masked unread. */
@@ -18,19 +26,24 @@ interface Policy {
 
 interface Place {
   name: string;
-  zone: 'open' | 'private';
+  zone: 'open' | 'private' | 'public';
   depth: number;
 }
 
 function enter(parent: Place, key: string): Place {
   const name = normaliseName(key);
   const depth = parent.depth + 1;
+  const isPremises = parent.zone === 'open' && name === 'address' && PREMISES.test(parent.name);
+  if (isPremises || parent.zone === 'public') return { name, depth, zone: 'public' };
   if (STRUCTURAL.test(name)) return { name, depth, zone: 'open' };
   return { name, depth, zone: PRIVATE_GROUP.test(name) ? 'private' : parent.zone };
 }
 
+/** An `address` that is one string is private even on premises, since a line item has free-form `properties` too. */
 function isPrivate(place: Place): boolean {
-  return place.zone === 'private' || PRIVATE_LEAF.test(place.name);
+  return (
+    place.zone === 'private' || (PRIVATE_LEAF.test(place.name) && (place.zone === 'open' || place.name === 'address'))
+  );
 }
 
 function parseOrUndefined(text: string): unknown {

@@ -19,6 +19,9 @@ export const PRIVATE_GROUP = new RegExp(`${CREDENTIAL_GROUP}|${PERSONAL_GROUP}`)
 export const STRUCTURAL =
   /^(?:id|type|role|kind|status|code|layer|transport|currency|consent|(?:address)?country|countrycode|cardnumbertype)$/;
 
+/** A hotel's or a shop's own address is public. */
+export const PREMISES = /^(?:property|properties|locations)$/;
+
 /** A schema names private members, and gives examples of them, without holding any. */
 export const SCHEMA = /^(?:input|output)schema$/;
 

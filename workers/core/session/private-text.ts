@@ -28,12 +28,18 @@ export function hideContactDetails(text: string, hide: Hide): string {
   return masked.replace(PHONE, (found) => hide(found));
 }
 
+/** Words, dates and host names are found all over a session, and masking them would garble it. */
+function looksOpaque(part: string): boolean {
+  if (part.length < 8 || !/^[\w%.~+-]+$/.test(part)) return false;
+  const isWords = part.split(/[_-]/).every((word) => /^[a-z]{0,15}$/.test(word));
+  const isHost = /^[a-z\d.-]+$/.test(part) && /\.[a-z]{2,12}$/.test(part);
+  return !isWords && !isHost && !/^\d{4}-\d\d-\d\d$/.test(part);
+}
+
 /** Keeps a link's origin and the words of its path, and hides whatever could be the key to it. */
 export function hideLinkKeys(link: string, hide: Hide): string {
   const pathStart = link.indexOf('/', link.indexOf('//') + 2);
   if (pathStart < 0) return link;
-  const looksOpaque = (part: string): boolean =>
-    part.length >= 8 && !/^[a-z_-]+$/.test(part) && /^[\w%.~+-]+$/.test(part);
   const rest = link.slice(pathStart).replace(/[^/?&=#]+/g, (part) => (looksOpaque(part) ? hide(part) : part));
   return link.slice(0, pathStart) + rest;
 }
