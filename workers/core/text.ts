@@ -5,7 +5,9 @@ export function clip(text: string, maxLength = 200): string {
 }
 
 export function plural(count: number, noun: string, nouns = `${noun}s`): string {
-  return `${count.toLocaleString('en-US')} ${count === 1 ? noun : nouns}`;
+  // `toLocaleString` would load the locale data, which costs the command more than a round trip to a nearby store.
+  const digits = Number.isInteger(count) ? String(count).replace(/\B(?=(?:\d{3})+$)/g, ',') : count;
+  return `${digits} ${count === 1 ? noun : nouns}`;
 }
 
 /** The size of text as UTF-8. */

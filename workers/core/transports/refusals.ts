@@ -25,7 +25,9 @@ const MAX_WORDS = 600;
 export function readComplaint(answer: Answer, body: unknown, mask: (text: string) => string, title = ''): Complaint {
   const isPage = typeof body === 'string' && /^\s*</.test(body);
   const messages = isPage ? [] : readErrorBody(body);
-  const words = [title, describeMessages(messages)].filter(Boolean).join(': ');
+  const described = describeMessages(messages);
+  // Many servers repeat the error's message in its data.
+  const words = described.startsWith(title) ? described : [title, described].filter(Boolean).join(': ');
   const retryAfter = answer.headers['retry-after'] ?? asObject(body).retry_after;
   return {
     status: answer.status,
