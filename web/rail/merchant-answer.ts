@@ -4,6 +4,7 @@ import { readProducts } from '../../workers/core/ucp/products.ts';
 import { readResource } from '../../workers/core/ucp/resource.ts';
 import { parseJson } from '../lib/json-text.ts';
 
+const CALLS_READ = 20;
 const EURO_COUNTRIES = 'AT BE BG CY DE EE ES FI FR GR HR IE IT LT LU LV MT NL PT SI SK'.split(' ');
 
 export interface MerchantAnswer {
@@ -27,11 +28,11 @@ function contextSent({ exchanges }: EventOf<'call'>): JsonObject | undefined {
   return [args, ...Object.values(args)].map((member) => asObject(member).context).find(isObject);
 }
 
-/** How the latest reply with a price answered the buyer context that its request carried. */
+/** How the store answered the latest request that carried a buyer context, or failing that its latest with a price. */
 export function merchantAnswer(events: readonly TimelineEvent[]): MerchantAnswer | undefined {
-  const call = events.findLast(
-    (event): event is EventOf<'call'> => event.type === 'call' && Boolean(currencyOf(event)),
-  );
+  const recent = events.filter((event) => event.type === 'call').slice(-CALLS_READ);
+  const priced = recent.filter((each) => each.merchant === recent.at(-1)?.merchant && currencyOf(each));
+  const call = priced.findLast(contextSent) ?? priced.at(-1);
   const currency = call && currencyOf(call);
   if (!call || !currency) return undefined;
   const sent = contextSent(call);

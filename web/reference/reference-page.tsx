@@ -16,7 +16,7 @@ import { Tag, type Tone } from '../ui/verdict.tsx';
 import { curlFor, type Operation, operationsOf, parametersSchema } from './operations.ts';
 import './reference.css';
 
-const FIRST_TAGS = ['Inspect', 'Sessions', 'Audits', 'Runs', 'Monitors'];
+const FIRST_TAGS = ['Inspect', 'Sessions', 'Audits', 'Agent runs', 'Monitors'];
 
 function toneOf(status: string): Tone {
   return /^[123]/.test(status) ? 'pass' : 'skip';

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import './schema-form.css';
 import { clip } from '../../workers/core/text.ts';
+import { Prose } from '../ui/notice.tsx';
 import { type Member, type Shape, shapeOf } from './shape.ts';
 import { RequiredMark } from './value-field.tsx';
 
@@ -26,11 +27,16 @@ function Entry({ member, root, openLevels }: { member: Member; root: unknown; op
       )}{' '}
       <span class="type-name">
         {element === shape ? shape.typeName : `list of ${element.typeName}`}
+        {shape.nullable && ' or null'}
         {element.choices.length > 0 &&
           `: ${clip(element.choices.map((choice) => JSON.stringify(choice)).join(' | '), 300)}`}
         {shape.preset !== undefined && ` = ${clip(JSON.stringify(shape.preset), 60)}`}
       </span>
-      {shape.description && <span class="field-hint">{shape.description}</span>}
+      {shape.description && (
+        <span class="field-hint">
+          <Prose text={shape.description} />
+        </span>
+      )}
     </>
   );
   if (inner.length === 0) return <li>{head}</li>;

@@ -7,6 +7,7 @@ export interface Shape {
   kind: 'object' | 'array' | 'string' | 'number' | 'boolean' | 'choice' | 'union' | 'any';
   /** The type in a word or two, such as "integer" or "email". */
   typeName: string;
+  nullable: boolean;
   title: string | undefined;
   description: string;
   members: Member[];
@@ -32,6 +33,11 @@ function branchesOf(schema: JsonObject): JsonObject[] {
     .slice(0, MAX_PARTS)
     .map(asObject);
   return branches.filter((branch) => branch.type !== 'null');
+}
+
+function admitsNull(schema: JsonObject): boolean {
+  const branches = asArray(schema.oneOf ?? schema.anyOf).slice(0, MAX_PARTS);
+  return [schema, ...branches].some((each) => typesOf(asObject(each)).includes('null'));
 }
 
 /** The schema with all that it includes: its `$ref`, its `allOf`, and the one real branch of "this or null". */
@@ -78,6 +84,7 @@ export function shapeOf(schema: unknown, root: unknown): Shape {
     .filter((each) => each !== undefined);
   const listed = constants.length >= alternatives.length ? constants : [];
   const shape = {
+    nullable: parts.some(admitsNull),
     title: asString(first('title')),
     description: asString(first('description')) ?? '',
     members: membersOf(parts),
