@@ -1,4 +1,5 @@
 import type { Page } from 'playwright-core';
+import type { App } from './app.ts';
 import { startServer } from './server.ts';
 
 /** The Inspector's parts, found as a person would find them. */
@@ -58,4 +59,18 @@ export function serveTools(tools: unknown[]) {
     };
     return { jsonrpc: '2.0', id: json.id, result: results[json.method as keyof typeof results] };
   });
+}
+
+export function recordMessage(app: App, sessionId: string, method: string) {
+  const message = { url: 'https://example.com/checkout', direction: 'from_store', message: { method } };
+  return app.api('POST', `/sessions/${sessionId}/embedded-messages`, message);
+}
+
+/** Makes a session of `count` events, of the kind that is quickest to record, and gives its id. */
+export async function fillTimeline(app: App, count: number): Promise<string> {
+  const { id } = (await app.api('POST', '/sessions', {})).body;
+  for (let made = 0; made < count; made += 50) {
+    await Promise.all(Array.from({ length: 50 }, () => recordMessage(app, id, 'ec.messages.change')));
+  }
+  return id;
 }
