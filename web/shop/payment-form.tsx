@@ -1,7 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { asObject, asString, type JsonObject, objectsIn } from '../../workers/core/json.ts';
-import { replyVersion } from '../../workers/core/ucp/payload.ts';
 import { Button } from '../ui/button.tsx';
 import { Form, SelectField, TextField } from '../ui/field.tsx';
 import { Choices } from './choices.tsx';
@@ -62,7 +61,10 @@ export function PaymentForm({ journey, held, action, blocker, onPay }: PaymentFo
   function pay(): void {
     if (reason) return;
     // The first version demands a card's brand and digits, which a token does not reveal.
-    const display = replyVersion(held.raw) === '2026-01-11' && { brand: 'unknown', last_digits: '0000' };
+    const display = journey.store.discovery?.negotiation.version === '2026-01-11' && {
+      brand: 'unknown',
+      last_digits: '0000',
+    };
     const credential = { type: credentialType, token };
     const instrument = { id: 'card_1', handler_id: handler, type: 'card', selected: true, credential, ...display };
     onPay({ instruments: token ? [instrument] : [] });
