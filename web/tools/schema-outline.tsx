@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import './schema-form.css';
+import './schema-outline.css';
 import { clip } from '../../workers/core/text.ts';
 import { Prose } from '../ui/notice.tsx';
 import { type Member, type Shape, shapeOf } from './shape.ts';

@@ -9,6 +9,7 @@ import { type FieldProps, FormContext, nameOf } from './form-context.ts';
 import { idsFor } from './known-ids.ts';
 import { holds, type Shape } from './shape.ts';
 import { isIdempotencyKey } from './starter.ts';
+import './schema-form.css';
 
 const IDS_AS_PILLS = 3;
 const IDS_LISTED = 100;
