@@ -6,11 +6,12 @@ import { systemPrompt } from '../../workers/core/agent/prompts.ts';
 import { settleInterruptedWrite } from '../../workers/core/agent/send-call.ts';
 import { Refusal } from '../../workers/core/refusal.ts';
 import { logError } from '../../workers/runtime/log.ts';
+import type { RunOrder } from '../../workers/runtime/runs.ts';
 import { unseal } from '../../workers/runtime/seal.ts';
 import { createVisitor } from '../../workers/runtime/visitor.ts';
 import { journalOf, type RunJournal } from './run-journal.ts';
 import { type Connected, connect, disconnect } from './run-shop.ts';
-import { orderPurpose, type RunOrder, wake } from './runs.ts';
+import { orderPurpose, wake } from './runs.ts';
 import type { SessionState } from './state.ts';
 
 /** An alarm is stopped after 15 minutes, so a long run pauses between steps and goes on in the next. */

@@ -6,8 +6,8 @@ import { approach, connect as findStore } from '../../workers/core/inspect/conne
 import type { Market } from '../../workers/core/shopper/journey.ts';
 import { operationFor } from '../../workers/core/ucp/operations.ts';
 import { RELEASES } from '../../workers/core/ucp/versions.ts';
+import type { RunOrder } from '../../workers/runtime/runs.ts';
 import { createVisitor } from '../../workers/runtime/visitor.ts';
-import type { RunOrder } from './runs.ts';
 import type { SessionState } from './state.ts';
 import { callInSession, discoverInSession, listToolsInSession, recordCall, type Visit } from './visits.ts';
 

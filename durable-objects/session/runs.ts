@@ -1,5 +1,4 @@
-import type { Failure } from '../../workers/contract/common.ts';
-import type { FollowUpInput, Run, RunInput, RunSummary } from '../../workers/contract/runs.ts';
+import type { Run, RunSummary } from '../../workers/contract/runs.ts';
 import {
   addMessage,
   assertTakesFollowUp,
@@ -9,32 +8,13 @@ import {
   decide,
   initialState,
   isActive,
-  type NewRun,
 } from '../../workers/core/agent/progress.ts';
 import { openDatabase } from '../../workers/db/database.ts';
 import { insertRun, updateRun } from '../../workers/db/runs.ts';
-import type { Caller } from '../../workers/runtime/caller.ts';
+import type { RunCommand, RunStart } from '../../workers/runtime/runs.ts';
 import { seal } from '../../workers/runtime/seal.ts';
 import { createJournal, journalOf, type RunJournal } from './run-journal.ts';
 import type { SessionState } from './state.ts';
-
-/** What a run was asked to do, and by whom. */
-export interface RunOrder {
-  caller: Caller;
-  input: RunInput;
-}
-
-export interface RunStart extends RunOrder {
-  facts: NewRun;
-  /** The store's page has been opened already, and this is what was wrong with it. */
-  pageFailure?: Failure;
-}
-
-export type RunCommand =
-  | { kind: 'read'; waitMs: number }
-  | ({ kind: 'message' } & FollowUpInput)
-  | { kind: 'approval'; approvalId: string; approve: boolean }
-  | { kind: 'cancel' };
 
 const MODEL_TURNS = 8;
 /** The script makes one call a turn, and its turns cost nothing. */

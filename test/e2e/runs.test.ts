@@ -114,6 +114,14 @@ describe('the script', () => {
     expect(ended.problems.map((problem) => problem.code)).toContain(code);
   });
 
+  test('an order whose outcome is unknown is not called a purchase', async () => {
+    const ended = await run({ domain: 'outcome-unknown.flower-shop.local', task: 'Buy roses' });
+    expect(ended.outcome).toBe('checkout_reached');
+    expect(ended.problems).toContainEqual(
+      expect.objectContaining({ code: 'outcome_unknown', tool: 'complete_checkout' }),
+    );
+  });
+
   test('a store with no profile fails the run, and is blamed', async () => {
     expect(await run({ domain: 'manifest-not-found.flower-shop.local' })).toMatchObject({
       status: 'failed',
@@ -308,6 +316,13 @@ describe('the purchase guard', () => {
       pending: null,
     });
     expect(received('complete_checkout')).toHaveLength(1);
+  });
+
+  test("a real store's page waits for approval too, and keeps its cart meanwhile", async () => {
+    const held = await run({ domain: store.url, connection: 'webmcp', task: 'Buy roses and pay' });
+    expect(held).toMatchObject({ status: 'waiting', outcome: 'checkout_reached', pending: { tool: 'place_order' } });
+    await app.api('POST', `/runs/${held.id}/approvals/${held.pending.id}`, { approve: true });
+    expect(await settled(held)).toMatchObject({ status: 'finished', outcome: 'purchased' });
   });
 
   test('allow_purchase, or a test store, needs no approval', async () => {

@@ -83,7 +83,7 @@ function Column({ run, number }: { run: Run; number: number }): VNode {
         <dt>Problems</dt>
         <dd>{problems.join(', ') || 'none'}</dd>
       </dl>
-      {run.error && <RunErrorCard error={run.error} />}
+      {run.error && <RunErrorCard error={run.error} domain={run.domain} />}
       <p class="said-text grow">{run.answer}</p>
       <a href={runPath(run.id)}>{run.pending ? 'Open to approve or decline' : 'Open the run'}</a>
     </section>

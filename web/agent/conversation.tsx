@@ -70,7 +70,7 @@ export function StepView({ step, run, session, lastHeld }: StepProps): VNode {
 }
 
 function Ending({ run }: { run: Run }): VNode {
-  if (run.error) return <RunErrorCard error={run.error} />;
+  if (run.error) return <RunErrorCard error={run.error} domain={run.domain} />;
   const cancelled = run.status === 'cancelled';
   return (
     <p class="run-ending">

@@ -110,7 +110,7 @@ function SessionRun({ id, source, kind }: { id: string; source: string; kind: 's
         )}
       </Tabs>
       {live && <FollowUp run={run} />}
-      <RunRail run={run} events={events} session={session} />
+      <RunRail run={run} events={events} session={session} replaying={step !== undefined} />
     </div>
   );
 }

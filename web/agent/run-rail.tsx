@@ -31,7 +31,12 @@ interface Bar {
 
 const sum = (bars: Bar[]): number => bars.reduce((total, { size }) => total + size, 0);
 
-export function RunRail({ run, events, session }: Props & { session: LiveSession }): VNode {
+export function RunRail({
+  run,
+  events,
+  session,
+  replaying,
+}: Props & { session: LiveSession; replaying: boolean }): VNode {
   const reached = useMemo(() => ofType(events, 'call').map((call) => outcomeOf(call.tool, call)), [events]);
   return (
     <aside class="workbench-rail" aria-label="About the run">
@@ -41,8 +46,9 @@ export function RunRail({ run, events, session }: Props & { session: LiveSession
       <TimePanel run={run} events={events} />
       <TokensPanel run={run} events={events} />
       <PromptPanel ready={ofType(events, 'run_ready').at(-1)} />
-      {!session.readOnly && <BuyerContextPanel session={session} />}
-      <HeldPanel session={session} />
+      {/* These two show the session as it is now, which would give a replay's ending away. */}
+      {!replaying && !session.readOnly && <BuyerContextPanel session={session} />}
+      {!replaying && <HeldPanel session={session} />}
       <NegotiationPanel discovery={ofType(events, 'discover').at(-1)} />
     </aside>
   );

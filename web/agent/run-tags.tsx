@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { RunError, RunSummary } from '../../workers/contract/runs.ts';
+import { href } from '../lib/navigation.ts';
 import { Fix, Notice, Prose } from '../ui/notice.tsx';
 import { Tag } from '../ui/verdict.tsx';
 import { BLAME, STATUSES } from './labels.ts';
@@ -10,7 +11,7 @@ export function StatusTag({ run }: { run: Pick<RunSummary, 'status' | 'error_typ
 }
 
 /** Whose fault it was, what happened, and what to change. */
-export function RunErrorCard({ error }: { error: RunError }): VNode {
+export function RunErrorCard({ error, domain }: { error: RunError; domain: string }): VNode {
   return (
     <Notice tone="fail">
       <p class="row">
@@ -21,6 +22,7 @@ export function RunErrorCard({ error }: { error: RunError }): VNode {
         <Prose text={error.message} />
       </p>
       <Fix text={error.fix} />
+      {error.blame === 'store' && <a href={href('/', { store: domain })}>Inspect the store</a>}
     </Notice>
   );
 }

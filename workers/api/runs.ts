@@ -1,6 +1,5 @@
 import { createRoute } from '@hono/zod-openapi';
 import { z } from 'zod';
-import type { RunCommand } from '../../durable-objects/session/runs.ts';
 import { pageQuerySchema } from '../contract/common.ts';
 import {
   approvalInputSchema,
@@ -21,6 +20,7 @@ import { limits } from '../core/limits.ts';
 import { notFound, unsettle } from '../core/refusal.ts';
 import { findComparedRuns, findRun, listRuns, type RunPlace, tabulateModels } from '../db/runs.ts';
 import { spendQuota } from '../runtime/quota.ts';
+import type { RunCommand } from '../runtime/runs.ts';
 import { sessionObject } from '../runtime/sessions.ts';
 import type { ApiContext } from './http/context.ts';
 import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from './http/router.ts';

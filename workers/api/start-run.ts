@@ -1,4 +1,3 @@
-import type { RunStart } from '../../durable-objects/session/runs.ts';
 import { accessTo } from '../accounts/model-keys.ts';
 import type { Failure } from '../contract/common.ts';
 import type { ComparisonInput, RunInput, StartedRun } from '../contract/runs.ts';
@@ -9,6 +8,7 @@ import type { Bindings } from '../runtime/bindings.ts';
 import type { Caller } from '../runtime/caller.ts';
 import { newId } from '../runtime/ids.ts';
 import { recordUsage, spendQuota } from '../runtime/quota.ts';
+import type { RunStart } from '../runtime/runs.ts';
 import { createSession, sessionObject } from '../runtime/sessions.ts';
 
 const BUSY_RETRY_SECONDS = 30;

@@ -72,6 +72,7 @@ describe('a costly schema is a finding', () => {
 
   test('references', () => {
     expect(rulesOf(tool({ input_schema: refBomb(60) }))).toContain('schema_costly');
+    expect(rulesOf(tool({ input_schema: refBomb(2000) }))).toContain('schema_costly');
     expect(rulesOf(tool({ input_schema: refBomb(20_000) }))).toContain('schema_costly');
     expect(rulesOf(tool({ input_schema: refBomb(3) }))).not.toContain('schema_costly');
     expect(rulesOf(tool({ input_schema: refBomb(3) }))).not.toContain('ref_cycle');

@@ -71,10 +71,16 @@ function record(journal: Journal, call: ToolCall, reply: CallReply, ms: number):
   const isUnknown = sending && UNSETTLING.has(reply.failure?.code ?? '');
   const state = {
     ...dequeue(journal.state),
-    run: withProblems({ ...run, outcome, time }, call.tool, reply.problems),
+    run: withProblems({ ...run, outcome, time }, call.tool, problemsIn(reply)),
     unsettled: isUnknown ? [...unsettled, fingerprint(call)] : unsettled,
   };
   journal.commit(state, { entries: [replyEntry(call, reply, run.model === 'scripted')] });
+}
+
+/** Whether an order was placed is too important to leave on the timeline alone. */
+function problemsIn({ problems, failure }: CallReply): Note[] {
+  if (failure?.code !== 'outcome_unknown') return problems;
+  return [...problems, { code: failure.code, message: failure.message, fix: failure.fix }];
 }
 
 function skip(journal: Journal, call: ToolCall, reason: Note, state = journal.state): void {

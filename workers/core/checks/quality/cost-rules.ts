@@ -3,10 +3,9 @@ import { backtracksBadly } from '../../schema/pattern-cost.ts';
 import { type ParsedPattern, parsePattern } from '../../schema/pattern-syntax.ts';
 import { resolveRef } from '../../schema/refs.ts';
 import { plural } from '../../text.ts';
-import type { SchemaNode } from './outline.ts';
+import { MOST_PARTS, type SchemaNode } from './outline.ts';
 import { flaw, flawAt, quote, type Rule, type ToolFacts } from './rule.ts';
 
-const LARGEST_EXPANSION = 10_000;
 const DEEPEST_EXPANSION = 256;
 
 /** What makes a schema unusable or expensive for whoever loads it. */
@@ -38,11 +37,11 @@ export const costRules: Rule[] = [
     severity: 'error',
     weight: 0.45,
     summary:
-      `With its references written out, the schema has more than ${plural(LARGEST_EXPANSION, 'part')} or is more ` +
+      `With its references written out, the schema has more than ${plural(MOST_PARTS, 'part')} or is more ` +
       `than ${DEEPEST_EXPANSION} deep. The tool can still be called, but its arguments are only partly checked.`,
     fix: 'Remove the references that multiply, and keep to the fields that an agent needs.',
     find: (tool) =>
-      expand(tool).size > LARGEST_EXPANSION
+      expand(tool).size > MOST_PARTS
         ? [flaw('$.inputSchema', 'Written out in full, the schema is too large for an agent to load.')]
         : [],
   },
@@ -93,7 +92,7 @@ function patternsOf({ nodes, budget }: ToolFacts): PatternUse[] {
 
 /** Measures the schema as if each `$ref` were written out, visiting each part once. */
 function expand({ nodes, root }: ToolFacts): { size: number; cycle?: SchemaNode } {
-  if (!nodes.some(({ schema }) => '$ref' in schema)) return { size: nodes.length };
+  if (nodes.length > MOST_PARTS || !nodes.some(({ schema }) => '$ref' in schema)) return { size: nodes.length };
   const bySchema = new Map<unknown, SchemaNode>(nodes.map((node) => [node.schema, node]));
   const children = new Map<SchemaNode | null, SchemaNode[]>(nodes.map((node) => [node, []]));
   for (const node of nodes) if (!['$defs', 'definitions'].includes(node.keyword)) children.get(node.parent)?.push(node);

@@ -28,6 +28,9 @@ const MAPS = ['properties', 'patternProperties', 'dependentSchemas', '$defs', 'd
 const NARROWING = new Set(['contains', 'propertyNames', 'not', 'if', 'then', 'else', 'dependentSchemas']);
 export const COMBINATORS: readonly string[] = ['allOf', 'anyOf', 'oneOf'];
 
+/** A schema with more parts than this is reported as costly, and the rest of it is not looked at. */
+export const MOST_PARTS = 10_000;
+
 /** Every subschema, shallowest first. */
 export function outline(root: JsonObject): SchemaNode[] {
   const nodes: SchemaNode[] = [
@@ -35,7 +38,7 @@ export function outline(root: JsonObject): SchemaNode[] {
   ];
   for (const node of nodes) {
     const add = (raw: unknown, keyword: string, key: SchemaNode['key']): void => {
-      nodes.push(childOf(node, raw, keyword, key));
+      if (nodes.length <= MOST_PARTS) nodes.push(childOf(node, raw, keyword, key));
     };
     const { schema } = node;
     for (const keyword of MAPS)
