@@ -24,6 +24,12 @@ const pages: Record<string, Handler> = {
   '/both': () => scriptPage(register('one', undefined, 'navigator'), register('one')),
   '/challenge': () => htmlPage('Wait', { status: 403, headers: { 'cf-mitigated': 'challenge' } }),
   '/dropped': (_request, response) => response.destroy(),
+  '/worker.js': () =>
+    new Response('fetch("/from-worker").then(() => postMessage(1));', {
+      headers: { 'content-type': 'text/javascript' },
+    }),
+  '/from-worker': () => new Response(),
+  '/with-worker': () => scriptPage(`new Worker("/worker.js").onmessage = () => { ${register('worked')} };`),
   '/private': ({ headers }) =>
     htmlPage(`<img src="${other.origin}/pixel"><script>${register(`for_${headers['x-pass']}`)}</script>`),
 };
@@ -84,6 +90,11 @@ describe.concurrent('a page with tools', () => {
   test('reads tools given to the older API, and advises on it', async () => {
     const reply = await read({ domain: 'older-model-context.flower-shop.local' });
     expect([reply.ok, reply.model_context, codes(reply.advice)]).toEqual([true, false, ['navigator_model_context']]);
+  });
+
+  test("sees the requests of the page's workers too", async () => {
+    expect(toolNames(await readPath('/with-worker', { headers: { 'x-pass': 'opensesame' } }))).toEqual(['worked']);
+    expect(site.requests.find(({ path }) => path === '/from-worker')?.headers['x-pass']).toBe('opensesame');
   });
 
   test("sends the caller's headers to the store alone, and masks their echo", async () => {

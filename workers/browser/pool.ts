@@ -28,7 +28,7 @@ export interface PageRequest {
   patient?: boolean | undefined;
 }
 
-export interface PoolOptions {
+interface PoolOptions {
   rules: SlotRules;
   browsers: WarmBrowsers;
   env: Resolver;

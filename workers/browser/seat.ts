@@ -5,7 +5,7 @@ import { type Resolver, type Traffic, watchTraffic } from './traffic.ts';
 import { ignore } from './waiting.ts';
 import type { Tab, WarmBrowsers } from './warm-browsers.ts';
 
-export interface OpenTab {
+interface OpenTab {
   tab: Tab;
   traffic: Traffic;
   page: StorePage;

@@ -65,14 +65,10 @@ export class StorePage {
     let evidence = await this.#load(url, allowedMs);
     if (target.schemeGuessed && WRONG_SCHEME.test(evidence.networkError ?? '')) {
       url = url.replace(/^https?/, (scheme) => (scheme === 'http' ? 'https' : 'http'));
-      evidence = await this.#load(url, allowedMs);
+      evidence = await this.#loadAfresh(url, allowedMs);
     }
     if (pageFailure(evidence)?.code !== 'page_timeout') return this.#conclude(evidence, url, 1);
-    // A script that never yields would hang a reload too, so the second try gets a new page with the same cache.
-    await promptly(this.#tab.page.close());
-    this.#tab.page = await promptly(newWatchedPage(this.#tab.context));
-    this.#events = new PageEvents(this.#tab.page);
-    return this.#conclude(await this.#load(url, allowedMs), url, 2);
+    return this.#conclude(await this.#loadAfresh(url, allowedMs), url, 2);
   }
 
   async readAsItIs(allowedMs = LOAD_MS): Promise<PageReading> {
@@ -122,6 +118,14 @@ export class StorePage {
     if (failure) await promptly(this.#tab.browser.version());
     const url = this.url.startsWith('http') ? this.url : asked;
     return { failure, url, sighting: evidence.sighting, advice: adviceOn(evidence), attempts };
+  }
+
+  /** In a new page with the same cache: the old one may be stuck in a script, or still reporting its failure. */
+  async #loadAfresh(url: string, allowedMs: number): Promise<Evidence> {
+    await promptly(this.#tab.page.close());
+    this.#tab.page = await promptly(newWatchedPage(this.#tab.context));
+    this.#events = new PageEvents(this.#tab.page);
+    return this.#load(url, allowedMs);
   }
 
   #load(url: string, allowedMs: number): Promise<Evidence> {

@@ -26,7 +26,7 @@ export interface PageTarget {
   headers: Record<string, string>;
 }
 
-export interface PageName {
+interface PageName {
   domain?: string | undefined;
   url?: string | undefined;
   headers?: Record<string, string> | undefined;

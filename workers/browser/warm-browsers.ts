@@ -10,7 +10,7 @@ export interface Tab {
   page: Page;
 }
 
-export interface WarmOptions {
+interface WarmOptions {
   binding: BrowserWorker;
   /** How long an unused browser keeps running. */
   warmMs: number;

@@ -9,7 +9,7 @@ const ADDRESS_FIELDS = [
   ['street_address', 'Street and number', 'street-address'],
   ['address_locality', 'City', 'address-level2'],
   ['postal_code', 'Postal code', 'postal-code'],
-  ['address_country', 'Country code, such as US', 'country'],
+  ['address_country', 'Country, such as US', 'country'],
 ] as const;
 
 export function checkoutPage(id: string, dealing: Dealing): Sheet {

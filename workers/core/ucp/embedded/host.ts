@@ -19,7 +19,7 @@ import { DELEGATIONS, type Delegation, type EmbeddedOffer } from './offer.ts';
 export type Channel = CheckoutMessage['channel'];
 
 /** What the host needs from whatever holds the frame: our web page, or a headless browser. */
-export interface FrameLink {
+interface FrameLink {
   /** With `upgrade`, adds a new MessagePort to the message as `result.upgrade.port` and listens on its other end. */
   post(message: JsonObject | string, channel: Channel, upgrade: boolean): void;
   record(message: CheckoutMessage): void;
