@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { parseJson } from '../../../workers/core/net/parse-json.ts';
 import { Refusal } from '../../../workers/core/refusal.ts';
 import { knock, redirect, serve } from '../../support/doors.ts';
 import { testEnvironment } from '../../support/environment.ts';
@@ -139,6 +140,19 @@ describe('masking', () => {
     const server = await serve(() => new Response(`${'x'.repeat(256 * 1024 - 8)}planted-secret${'y'.repeat(99)}`));
     const { door } = await knock(`user:planted-secret@${server.host}`);
     expect(door.exchanges[0]?.response).toMatchObject({ truncated: true, body: expect.stringMatching(/x\[masked\]$/) });
+  });
+
+  test('hides the start of a secret in a quotation that was cut short', async () => {
+    const server = await serve(() => new Response(`Warning: ${'x'.repeat(95)} planted-secret-of-some-length\n{}`));
+    const { door, delivery } = await knock(`user:planted-secret-of-some-length@${server.host}`);
+    const parsed = parseJson(delivery.ok ? delivery.text : '');
+    expect(JSON.stringify(parsed)).toMatch(/planted-[\w-]*…/);
+    expect(JSON.stringify(door.mask(parsed))).toContain('x [masked]…');
+  });
+
+  test('refuses more headers than it can mask quickly', async () => {
+    const headers = Object.fromEntries(Array.from({ length: 65 }, (_, index) => [`x-${index}`, 'value']));
+    await expect(knock('flower-shop.local', {}, { headers })).rejects.toThrow(/^headers: /);
   });
 
   test('hides a payment credential, short fields included, and sends it whole', async () => {

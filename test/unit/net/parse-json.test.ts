@@ -50,6 +50,14 @@ test.each([
   expect(parseJson(text)).toMatchObject({ reason: 'syntax', line, column });
 });
 
+test.each([
+  ['```json\n{}\n```', 'code fence'],
+  ["{'a': 1}", 'double quotes'],
+  ['{"a": NaN}', 'bare words'],
+])('names the habit behind %j', (text, words) => {
+  expect(parseJson(text)).toMatchObject({ message: expect.stringContaining(words) });
+});
+
 test('keeps a __proto__ key as data', () => {
   const parsed = parseJson('{"__proto__":{"polluted":true}}');
   expect(parsed.ok && Object.keys(parsed.value as object)).toEqual(['__proto__']);

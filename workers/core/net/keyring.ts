@@ -1,10 +1,13 @@
 import type { Environment } from '../environment.ts';
+import { invalidField } from '../refusal.ts';
 import { type Address, parseUrl } from './address.ts';
 import type { Credential, Signable } from './credentials.ts';
 import type { Door, OutboundRequest } from './outbound.ts';
 import { isSecretName, Secrets } from './secrets.ts';
 
 const USER_AGENT = 'Cartwright (UCP inspector)';
+const MAX_HEADERS = 64;
+const MAX_HEADER_BYTES = 32 * 1024;
 
 /** The sender frames and decodes the message, so these are not the caller's to set. */
 const FRAMING =
@@ -30,6 +33,9 @@ export class Keyring {
 
   constructor(address: Address, headers: Record<string, string> = {}) {
     const given = Object.entries(headers).map(([name, value]): [string, string] => [name.toLowerCase(), value.trim()]);
+    if (given.length > MAX_HEADERS || JSON.stringify(given).length > MAX_HEADER_BYTES) {
+      throw invalidField('headers', `Give at most ${MAX_HEADERS} headers, of ${MAX_HEADER_BYTES / 1024} KiB in all.`);
+    }
     if (address.authorization) given.unshift(['authorization', address.authorization]);
     this.#headers = Object.fromEntries(given.filter(([name]) => !FRAMING.test(name)));
     this.#origins = new Set([address.origin]);

@@ -28,6 +28,16 @@ const SYNTAX_ERRORS: Record<string, string> = {
   InvalidEscapeCharacter: 'Invalid escape in the string',
 };
 
+/** What people bring from other languages and from documents, told by the text at the error. */
+const FOREIGN_HABITS = [
+  [/^```/, 'A Markdown code fence is not JSON, but there is one'],
+  [/^['\u2018\u201c]/, 'JSON takes only straight double quotes, but has another kind'],
+  [
+    /^-?(?:NaN|Infinity|undefined|None|True|False)\b/,
+    'The only bare words in JSON are true, false and null, but there is another',
+  ],
+] as const;
+
 /** Parses untrusted JSON within the limits, reading past a byte order mark or PHP's notices with a warning. */
 export function parseJson(source: string): ParsedJson {
   const text = source.replace(/^\ufeff+/, '');
@@ -112,8 +122,9 @@ function locateSyntaxError(text: string): ParsedJson {
     visit(
       text,
       {
-        onError(code, _offset, _length, line, character): void {
-          const what = SYNTAX_ERRORS[printParseErrorCode(code)] ?? 'Unexpected text';
+        onError(code, offset, _length, line, character): void {
+          const habit = FOREIGN_HABITS.find(([pattern]) => pattern.test(text.slice(offset, offset + 12)))?.[1];
+          const what = habit ?? SYNTAX_ERRORS[printParseErrorCode(code)] ?? 'Unexpected text';
           found = { what, line: line + 1, column: character + 1 };
           throw stop;
         },

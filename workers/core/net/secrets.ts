@@ -4,6 +4,9 @@ export const MASK = '[masked]';
 
 /** Anything shorter turns up in ordinary text by chance, and masking it there would garble the reply. */
 const MIN_ECHO_LENGTH = 6;
+/** Each secret costs a pass over every reply. */
+const MAX_COOKIES = 64;
+const MAX_SENTENCE_LENGTH = 2000;
 const SECRET_NAME = /auth|cookie|token|secret|passw|credential|bypass|(?:^|api|access|x)[-_]?key$/i;
 const PLAIN_HEADER =
   /^(?:accept|content-|user-agent|origin|referer|host|ucp-agent|mcp-|idempotency-key|request-id|x-forwarded-|cache-control)/;
@@ -47,7 +50,7 @@ export class Secrets {
     this.#headerNames.add(name);
     if (PLAIN_HEADER.test(name)) return;
     if (name === 'cookie') {
-      for (const pair of value.split(';')) this.add(pair.slice(pair.indexOf('=') + 1).trim());
+      for (const pair of value.split(';', MAX_COOKIES)) this.add(pair.slice(pair.indexOf('=') + 1).trim());
       return;
     }
     const [, scheme, token = value] = /^(Bearer|Basic|Token|DPoP) +(.+)$/i.exec(value) ?? [];
@@ -92,7 +95,18 @@ export class Secrets {
   maskText(text: string): string {
     let masked = text;
     for (const spelling of this.#spellings) if (masked.includes(spelling)) masked = masked.replaceAll(spelling, MASK);
-    return masked;
+    return masked.length <= MAX_SENTENCE_LENGTH && masked.includes('…') ? this.#maskClipped(masked) : masked;
+  }
+
+  /** A message may quote a store's words cut short, in the middle of a secret. */
+  #maskClipped(sentence: string): string {
+    return this.#spellings.reduce((text, spelling) => {
+      const start = text.lastIndexOf(spelling.slice(0, MIN_ECHO_LENGTH));
+      const end = start === -1 ? -1 : text.indexOf('…', start);
+      return end !== -1 && spelling.startsWith(text.slice(start, end))
+        ? text.slice(0, start) + MASK + text.slice(end)
+        : text;
+    }, sentence);
   }
 
   maskHeaders(headers: Record<string, string>, side: 'request' | 'response'): Record<string, string> {
