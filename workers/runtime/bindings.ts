@@ -1,6 +1,7 @@
 import type { BrowserPool } from '../../durable-objects/browser-pool.ts';
 import type { Checker } from '../../durable-objects/checker.ts';
 import type { Session } from '../../durable-objects/session/session.ts';
+import type { TestStore } from '../../durable-objects/test-store.ts';
 import type { Usage } from '../../durable-objects/usage.ts';
 import type { MonitorJob } from '../monitors/jobs.ts';
 import type { SettingsText } from './settings.ts';
@@ -14,7 +15,7 @@ export interface Bindings extends SettingsText {
   CHECKERS: DurableObjectNamespace<Checker>;
   MONITOR_JOBS: Queue<MonitorJob>;
   SESSIONS: DurableObjectNamespace<Session>;
-  TEST_STORES: DurableObjectNamespace;
+  TEST_STORES: DurableObjectNamespace<TestStore>;
   USAGE: DurableObjectNamespace<Usage>;
   /** A rate limit that is switched off has no binding. */
   RATE_GUEST?: RateLimit;
