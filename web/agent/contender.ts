@@ -13,7 +13,7 @@ export interface Contender {
   connection: Connection;
 }
 
-export const SCRIPT: Contender = { provider: 'scripted', name: '', baseUrl: '', apiKey: '', connection: 'auto' };
+const SCRIPT: Contender = { provider: 'scripted', name: '', baseUrl: '', apiKey: '', connection: 'auto' };
 
 /** A provider with the model and address last used with it. A key never follows to another provider. */
 export function withProvider({ connection }: Contender, provider: Contender['provider']): Contender {

@@ -86,14 +86,13 @@ export type RunInput = z.infer<typeof runInputSchema>;
 export const startedRunSchema = z.object({ id: z.string(), session_id: z.string() }).meta({ id: 'StartedRun' });
 export type StartedRun = z.infer<typeof startedRunSchema>;
 
-export const tokenCountSchema = z.object({ input: z.int(), output: z.int() });
+const tokenCountSchema = z.object({ input: z.int(), output: z.int() });
 export type TokenCount = z.infer<typeof tokenCountSchema>;
 
 const outcomeSchema = z.enum(['none', 'search_only', 'cart_created', 'checkout_reached', 'purchased']);
 export type Outcome = z.infer<typeof outcomeSchema>;
 
 const errorTypeSchema = z.enum(['provider_error', 'model_refusal', 'turn_limit', 'token_limit', 'no_webmcp_tools']);
-export type ErrorType = z.infer<typeof errorTypeSchema>;
 
 const runErrorSchema = z
   .object({ ...noteSchema.shape, blame: z.enum(['store', 'model', 'provider', 'cartwright']) })

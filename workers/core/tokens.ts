@@ -18,7 +18,7 @@ export function estimateTokens(value: unknown): number {
   return Math.ceil(weigh(typeof value === 'string' ? value : (JSON.stringify(value) ?? '')));
 }
 
-export interface HeavyField {
+interface HeavyField {
   /** Such as `$.products[*].description`: the members of a list are added together. */
   path: string;
   tokens: number;

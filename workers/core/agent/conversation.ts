@@ -12,7 +12,7 @@ export interface ToolCall {
   arguments: JsonObject | null;
 }
 
-export interface AssistantEntry {
+interface AssistantEntry {
   role: 'assistant';
   text: string;
   calls: ToolCall[];

@@ -12,7 +12,7 @@ import {
 import { providerError } from './providers/diagnose.ts';
 import { type Shop, sendNextCall } from './send-call.ts';
 
-export interface Drive {
+interface Drive {
   journal: Journal;
   shop: Shop;
   agent: Agent;

@@ -6,7 +6,7 @@ import { effectOf } from '../../ucp/effects.ts';
 import { operationFor } from '../../ucp/operations.ts';
 import { adaptSchema } from './adapt-schema.ts';
 
-export interface ToolDefinition {
+interface ToolDefinition {
   type: 'function';
   name: string;
   description: string;

@@ -38,7 +38,7 @@ export const costRules: Rule[] = [
     weight: 0.45,
     summary:
       `With its references written out, the schema has more than ${plural(MOST_PARTS, 'part')} or is more ` +
-      `than ${DEEPEST_EXPANSION} deep. The tool can still be called, but its arguments are only partly checked.`,
+      `than ${DEEPEST_EXPANSION} deep. The tool can still be called, but it and its arguments are only partly checked.`,
     fix: 'Remove the references that multiply, and keep to the fields that an agent needs.',
     find: (tool) =>
       expand(tool).size > MOST_PARTS

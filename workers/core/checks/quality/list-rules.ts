@@ -1,7 +1,7 @@
 import { plural } from '../../text.ts';
 import { type Flaw, flaw, type ListedTool, quote, type Rule } from './rule.ts';
 
-export interface ListFacts {
+interface ListFacts {
   tools: readonly ListedTool[];
   tokens: number;
 }
