@@ -2,6 +2,7 @@ type Container = Record<string | number, unknown>;
 
 const VALUES: unknown[] = [
   ...[null, true, false, 0, 1, -1, 18, 1.5, -250, 2 ** 53, 1e21, [], {}, [{}], ['x'], ['x', 'x'], [1], { x: 1 }],
+  { toString: 1, valueOf: 1 },
   ...['', 'x', '12.50', 'usd', 'USD', 'C62', '2026-01-23', '2026-02-30', '1.0', 'draft', 'light', 'enc'],
   ...['com.example.pay', 'com.my-shop.pay', 'Com.Example', 'com.9.x', 'com.x-', ['com.example.pay']],
   ...['https://example.com/a?b=c#d', '/relative', 'https://example.com/a b', 'https://é.example', 'gid://shop/1'],
@@ -43,7 +44,7 @@ export function mutations(document: unknown, members: [string, unknown][], count
     else if (Array.isArray(target))
       action === 'remove' ? target.splice(Number(key), 1) : target.push(target[0] ?? value);
     else if (action === 'remove') delete target[key];
-    else if (action === 'copy') target[String(value)] = target[key] ?? null;
+    else if (action === 'copy') target[typeof value === 'string' ? value : 'copy'] = target[key] ?? null;
     else target[graftKey] = action === 'graft' ? structuredClone(graft) : value;
     return { mutant, change: `${action} ${key} ${graftKey} ${JSON.stringify(value)}` };
   });

@@ -3,10 +3,12 @@ import { inProcessStores } from '../../../cli/node/test-stores.ts';
 import { type AuditProgress, auditReportSchema } from '../../../workers/contract/audits.ts';
 import { gather } from '../../../workers/core/audit/gather.ts';
 import { judge } from '../../../workers/core/audit/judge.ts';
+
 import { RULES } from '../../../workers/core/audit/rules.ts';
 import { profileDocument } from '../../../workers/core/ucp/platform-profile.ts';
 import { startAuditor } from '../../support/audit.ts';
 import { testVisitor } from '../../support/environment.ts';
+import { membersOf, mutations } from '../../support/mutate.ts';
 import { type SeenRequest, startServer } from '../../support/server.ts';
 import { startTestStore } from '../../support/test-store.ts';
 
@@ -258,6 +260,45 @@ describe('verdicts', () => {
     expect(shop.requests).toEqual([]);
   });
 });
+
+test('a catalogue that knows none of the words is browsed', async () => {
+  const { report } = await auditThrough((request, forward) => {
+    request.body = request.body.replace(/"query":"[^"]*"/, '"query":"zzz"');
+    return forward();
+  });
+  expect(report).toMatchObject({ reached: 'checkout', findings: [] });
+});
+
+test('whatever a store sends, judging gives a report', () => {
+  const { calls, profile } = clean.recording;
+  const members = membersOf(calls.map(({ payload }) => payload));
+  for (let seed = 0; seed < 100; seed++) {
+    const broken = <T>(value: T, salt: number) =>
+      value ? (mutations(value, members, 1, seed * 7919 + salt * 104_729)[0].mutant as T) : value;
+    const recording = {
+      ...clean.recording,
+      profile: profile && { ...profile, document: broken(profile.document, 0) },
+      calls: calls.map((call, index) => ({ ...call, payload: broken(call.payload, index) })),
+    };
+    expect(auditReportSchema.parse(judge(recording)).findings.length).toBeGreaterThan(0);
+  }
+}, 120_000);
+
+test('whatever a store sends, gathering ends within its limits', async () => {
+  for (let seed = 1; seed <= 12; seed++) {
+    let count = 0;
+    const { report, requests } = await auditThrough(async (request, forward) => {
+      const reply = await forward();
+      if (!request.path.startsWith('/rest')) return reply;
+      let body: unknown = await reply.json();
+      for (let round = 0; round < seed; round++)
+        body = mutations(body, [['id', 1]], 1, seed * 7919 + ++count * 104_729)[0].mutant;
+      return Response.json(body, { status: reply.status });
+    });
+    auditReportSchema.parse(report);
+    expect(requests.length).toBeLessThanOrEqual(100);
+  }
+}, 120_000);
 
 test('progress is told as the journey goes', async () => {
   const told: AuditProgress[] = [];

@@ -40,7 +40,10 @@ export function lackOfItem({ ending, errand, moves }: Walk): string | undefined 
   if (ending.stage !== 'search')
     return errand.itemId || isSoldOut || last?.outcome === 'accepted' ? ending.say : undefined;
   if (moves.length === 0) return 'The store has no search, and no item was given.';
-  return `Nothing on sale was found by searching for ${errand.queries.map((query) => JSON.stringify(clip(query, 40))).join(', ')}.`;
+  return `Nothing on sale was found by searching for ${errand.queries
+    .filter(Boolean)
+    .map((query) => JSON.stringify(clip(query, 40)))
+    .join(', ')}.`;
 }
 
 /** The journey so far as a list of steps; once it has ended, with the steps that it did not take. */
@@ -101,9 +104,10 @@ function readiness(walk: Walk): Verdict | undefined {
     return undefined;
   const { id, status, messages } = last.resource;
   const errors = clip(describeMessages(messages.filter(({ type }) => type === 'error')), 400);
+  const silence = status === 'incomplete' ? ' No message says what is missing.' : '';
   const state =
     id === null ? 'The reply has no id.' : `With everything given, the status is ${clip(status ?? 'missing', 40)}.`;
-  return { status: 'fail', detail: errors ? `${state} The store says: ${errors}` : state, exchange_id };
+  return { status: 'fail', detail: errors ? `${state} The store says: ${errors}` : state + silence, exchange_id };
 }
 
 function whyNotTaken(walk: Walk, step: JourneyStep['step']): string {

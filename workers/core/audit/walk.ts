@@ -3,7 +3,7 @@ import { asObject, asString } from '../json.ts';
 import type { Errand, Market, PlannedCall } from '../shopper/journey.ts';
 import { journeyFor } from '../shopper/shopper.ts';
 import type { ListedTool, Transport } from '../transports/link.ts';
-import { ORDER } from '../ucp/capabilities.ts';
+import { CHECKOUT } from '../ucp/capabilities.ts';
 import { effectOf } from '../ucp/effects.ts';
 import { OPERATIONS, operationFor, operationOn } from '../ucp/operations.ts';
 import { readProducts } from '../ucp/products.ts';
@@ -44,9 +44,8 @@ export class Walker {
   /** The second journey starts from the search that worked for the first, and orders only if the first did not try to. */
   #followAfter(walk: Walk, leader: Walk, leading: Promise<void>): Promise<void> {
     const found = leader.moves.findLast(({ call, heard }) => call.stage === 'search' && heard.outcome === 'accepted');
-    const query = found && queryOf(found.call);
-    if (query !== undefined && found?.call.tool === 'search_catalog')
-      walk.errand = { ...walk.errand, queries: [query] };
+    const query = asString(asObject(found?.call.arguments.catalog).query) ?? '';
+    if (found?.call.tool === 'search_catalog') walk.errand = { ...walk.errand, queries: [query] };
     return this.#follow(walk, async (call) => {
       if (operationFor(call.tool)?.effect !== 'order' || this.#recorder.link.door.testStore) return false;
       await leading;
@@ -76,7 +75,7 @@ export class Walker {
     walk.ending = next.value;
     walk.interrupted = this.#recorder.stopped !== null;
     const order = walk.moves.at(-1)?.heard.resource.order;
-    if (order && this.#active().has(ORDER) && market.tools.some(({ name }) => name === 'get_order')) {
+    if (order && market.tools.some(({ name }) => name === 'get_order')) {
       await this.#recorder.call('journey', walk.transport, 'get_order', { id: order.id });
     }
   }
@@ -103,29 +102,21 @@ export class Walker {
     return after.resource.status === 'completed' ? after : heard;
   }
 
-  #active(): Set<string> {
-    return new Set(
-      this.#recorder.link.store.capabilities.filter(({ status }) => status === 'active').map(({ name }) => name),
-    );
-  }
-
   /** What the profile promises and what MCP lists. Of a store's own tools, only those that read are offered. */
   #marketFor(transport: Transport): Market {
     const { store } = this.#recorder.link;
-    const active = this.#active();
+    // A capability that negotiation excluded is tried even so: its flaw is reported once, for the profile.
+    const declared = new Set(store.capabilities.length > 0 ? store.capabilities.map(({ name }) => name) : [CHECKOUT]);
     const listed = new Set(transport === 'mcp' ? this.#listed.map(({ name }) => name) : []);
+    if (store.capabilities.length === 0 && !this.walks[0]?.errand.itemId) declared.clear();
     const standard = OPERATIONS.filter(
-      ({ tool, capability, since }) => since <= store.version && (active.has(capability) || listed.has(tool)),
+      ({ tool, capability, since }) => since <= store.version && (declared.has(capability) || listed.has(tool)),
     );
     const own = this.#listed.filter(
       ({ name, description }) => !operationFor(name) && effectOf(name, description) === 'read',
     );
     return { ...store, tools: [...standard.map(({ tool }) => ({ name: tool, inputSchema: undefined })), ...own] };
   }
-}
-
-function queryOf({ arguments: args }: PlannedCall): string | undefined {
-  return asString(asObject(args.catalog).query);
 }
 
 /** What the probes may build on. */
@@ -143,7 +134,7 @@ export function groundOf({ transport, moves }: Walk): Ground {
   const [line] = readResource(basket?.checkout ?? basket?.cart).lineItems ?? [];
   return {
     transport,
-    query: search && products.length > 0 ? queryOf(search.call) : undefined,
+    search: products.length > 0 ? asObject(search?.call.arguments.catalog) : undefined,
     products,
     itemId: line?.itemId ?? undefined,
     hasCart: moves.some(

@@ -31,15 +31,16 @@ export function* searchFor<Found>(
   argumentsFor: (query: string) => JsonObject,
   foundIn: (payload: unknown) => Found[],
 ): Journey<Found[] | Ending> {
-  for (const query of errand.queries) {
+  for (const [index, query] of errand.queries.entries()) {
     const reply = yield {
       stage: 'search',
       tool,
       arguments: argumentsFor(query),
       say: query ? `Searching for “${query}”.` : 'Searching.',
     };
-    if (!reply.ok) return stuck('search', 'The search failed.', reply);
-    const found = foundIn(reply.payload);
+    // A store whose search works may still refuse a browse, or a word that is too short.
+    if (!reply.ok && index === 0) return stuck('search', 'The search failed.', reply);
+    const found = reply.ok ? foundIn(reply.payload) : [];
     if (found.length > 0) return found.slice(0, MAX_CHOICES);
   }
   const tried = errand.queries.filter(Boolean).map((query) => `“${query}”`);
@@ -57,7 +58,10 @@ export function* chooseItems(errand: Errand, market: Market): Journey<Choice[] |
     };
   }
   const read = (payload: unknown): Choice[] => choicesIn(readProducts(payload));
-  const found = yield* searchFor(errand, 'search_catalog', (query) => ({ catalog: { query } }), read);
+  const argumentsFor = (query: string): JsonObject => ({
+    catalog: query ? { query } : { filters: { price: { min: 1 } } },
+  });
+  const found = yield* searchFor(errand, 'search_catalog', argumentsFor, read);
   const [first, ...others] = Array.isArray(found) ? found : [];
   if (!first?.productId || !hasTool(market, 'get_product')) return found;
   const reply = yield {

@@ -3,8 +3,8 @@ import type { Errand } from './journey.ts';
 const DAY_MS = 86_400_000;
 const MAX_WORDS = 4;
 
-/** Tried when nobody says what to look for. Most catalogues answer to one of them. */
-export const COMMON_QUERIES = ['gift', 'classic', 'set', 'shirt', 'a', '*'];
+/** Tried when nobody says what to look for. Most catalogues answer to one of them; the empty one browses. */
+export const COMMON_QUERIES = ['gift', '', 'classic', 'shirt', 'rose', 'coffee', 'a', '*'];
 
 const FILLER = new Set(
   `a about add also an and any anything are at basket be before best book bring but buy by can cart cheap cheapest check

@@ -15,14 +15,14 @@ function richest({ products, has }: Bench): Product | string {
 export const pagingLane: Lane = {
   purposes: ['first-page', 'next-page'],
   requests: 2,
-  plan({ has, query, ask, recorder }) {
-    if (!has(SEARCH) || query === undefined) return NO_SEARCH;
+  plan({ has, search, ask, recorder }) {
+    if (!has(SEARCH) || !search) return NO_SEARCH;
     return async () => {
-      const first = await ask('first-page', 'search_catalog', { catalog: { query, pagination: { limit: 1 } } });
+      const first = await ask('first-page', 'search_catalog', { catalog: { ...search, pagination: { limit: 1 } } });
       const page = asObject(asObject(first?.payload).pagination);
       const cursor = page.has_next_page === true && asString(page.cursor);
       if (!cursor) return recorder.omit('No search gave a cursor.', 'next-page');
-      return ask('next-page', 'search_catalog', { catalog: { query, pagination: { limit: 1, cursor } } });
+      return ask('next-page', 'search_catalog', { catalog: { ...search, pagination: { limit: 1, cursor } } });
     };
   },
 };
@@ -30,8 +30,8 @@ export const pagingLane: Lane = {
 export const emptySearchLane: Lane = {
   purposes: ['empty-search'],
   requests: 1,
-  plan: ({ has, query, ask }) =>
-    has(SEARCH) && query !== undefined ? () => ask('empty-search', 'search_catalog', { catalog: {} }) : NO_SEARCH,
+  plan: ({ has, search, ask }) =>
+    has(SEARCH) && search ? () => ask('empty-search', 'search_catalog', { catalog: {} }) : NO_SEARCH,
 };
 
 export const lookupLane: Lane = {

@@ -12,7 +12,7 @@ export const MADE_UP_ID = 'cartwright-no-such-id';
 export interface Ground {
   transport: Transport;
   /** A search that found something. */
-  query?: string;
+  search?: JsonObject;
   products: Product[];
   /** The item that went into the basket. */
   itemId?: string;

@@ -9,9 +9,7 @@ import { NO_SESSION, toolFor } from './session.ts';
 function harmlessRead(bench: Bench): [tool: string, args: JsonObject] | undefined {
   if (bench.session?.last.id) return [toolFor(bench, 'get'), { id: bench.session.last.id }];
   const isCatalogOnly = bench.has(SEARCH) && !bench.has(CHECKOUT);
-  return isCatalogOnly && bench.query !== undefined
-    ? ['search_catalog', { catalog: { query: bench.query } }]
-    : undefined;
+  return isCatalogOnly && bench.search ? ['search_catalog', { catalog: bench.search }] : undefined;
 }
 
 /** `servesProfiles` is whether the store fetches our profile from us, who can serve the flawed ones beside it. */

@@ -1,3 +1,4 @@
+import { asString } from '../../json.ts';
 import { clip, plural } from '../../text.ts';
 import type { Path } from '../../ucp/profile/read.ts';
 import { type Check, type Flaw, fail, issuesUnder, quoted, warn } from './check.ts';
@@ -61,7 +62,9 @@ export const credentialChecks: Check[] = [
       const placeholders = inPlace.flatMap(({ jwk, path }) =>
         ['x', 'y', 'n']
           .filter((name) => typeof jwk[name] === 'string' && !/^[\w-]+$/.test(jwk[name]))
-          .map((name) => warn(`The \`${name}\` of key ${quoted(String(jwk.kid))} is not base64url.`, [...path, name])),
+          .map((name) =>
+            warn(`The \`${name}\` of key ${quoted(asString(jwk.kid) ?? '')} is not base64url.`, [...path, name]),
+          ),
       );
       const misplaced = member === 'keys' ? fail : warn;
       return {

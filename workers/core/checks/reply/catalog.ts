@@ -1,7 +1,7 @@
 import { asArray, asObject, objectsIn } from '../../json.ts';
 import { clip } from '../../text.ts';
 import { type Product, readProducts } from '../../ucp/products.ts';
-import { each, isAccepted, probed, type Rule, seen } from './rule.ts';
+import { each, isAccepted, probed, type Rule, seen, told } from './rule.ts';
 import { ofKind, partner, type Reply, saysNo, sentBody, type Trail } from './trail.ts';
 
 export interface Shown {
@@ -99,7 +99,7 @@ export const catalogRules: Rule[] = [
         const lost = asArray(sentBody(reply).ids).find((id) => !found.has(id));
         return (
           lost !== undefined &&
-          seen(reply, `Search gave the id ${clip(String(lost), 80)}, but lookup does not find it.`, 'products')
+          seen(reply, `Search gave the id ${told(lost)}, but lookup does not find it.`, 'products')
         );
       }),
   },

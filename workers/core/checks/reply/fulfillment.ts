@@ -1,6 +1,5 @@
 import { asArray, asObject, type JsonObject, objectsIn } from '../../json.ts';
-import { clip } from '../../text.ts';
-import { each, type Rule, type Sighting, seen } from './rule.ts';
+import { each, type Rule, type Sighting, seen, told } from './rule.ts';
 import { ofKind, type Reply, sentBody } from './trail.ts';
 
 function methodsOf(body: JsonObject): JsonObject[] {
@@ -23,7 +22,7 @@ function complainsOf({ resource }: Reply, subject: RegExp): boolean {
 
 /** Stores may tidy an address, so only what says where it is counts: the country and the start of the postal code. */
 function placeOf({ address_country, postal_code }: JsonObject): string {
-  return `${String(postal_code).replace(/\W/g, '').slice(0, 3)} ${String(address_country).slice(0, 1)}`.toUpperCase();
+  return `${told(postal_code).replace(/\W/g, '').slice(0, 3)} ${told(address_country).slice(0, 1)}`.toUpperCase();
 }
 
 function danglingIn(reply: Reply): Sighting[] {
@@ -66,7 +65,7 @@ export const fulfillmentRules: Rule[] = [
         return asked?.postal_code && got?.postal_code ? [{ reply, asked, got }] : [];
       });
       return each(pairs, 'No address was chosen.', ({ reply, asked, got }) => {
-        const message = `The address in ${clip(String(asked.postal_code), 20)} became one in ${clip(String(got.postal_code), 20)}.`;
+        const message = `The address in ${told(asked.postal_code, 20)} became one in ${told(got.postal_code, 20)}.`;
         return (
           placeOf(asked) !== placeOf(got) &&
           !complainsOf(reply, /destination|address|undeliverable/) &&
@@ -88,7 +87,7 @@ export const fulfillmentRules: Rule[] = [
         'No shipping option was chosen.',
         (reply) => {
           const lost = chosenOptions(sentBody(reply)).find((id) => !chosenOptions(reply.body).includes(id));
-          const message = `The option ${clip(String(lost), 80)} was chosen, but the reply does not select it.`;
+          const message = `The option ${told(lost)} was chosen, but the reply does not select it.`;
           return (
             lost !== undefined &&
             !complainsOf(reply, /fulfil|deliver|shipping/) &&

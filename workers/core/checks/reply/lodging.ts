@@ -1,6 +1,5 @@
 import { asObject, objectsIn } from '../../json.ts';
-import { clip } from '../../text.ts';
-import { each, isAccepted, probed, type Rule, type RuleInfo, seen } from './rule.ts';
+import { each, isAccepted, probed, type Rule, type RuleInfo, seen, told } from './rule.ts';
 import { amountOf, sum } from './totals.ts';
 import { ofKind, partner, type Reply, sentBody } from './trail.ts';
 
@@ -29,9 +28,7 @@ export const lodgingRules: Rule[] = [
           const lost = [...objectsIn(sentBody(reply).guests).map(({ id }) => id), ...assigned].find(
             (id) => !ids.has(id),
           );
-          return (
-            lost !== undefined && seen(reply, `The reply has no guest with the id ${clip(String(lost), 80)}.`, 'guests')
-          );
+          return lost !== undefined && seen(reply, `The reply has no guest with the id ${told(lost)}.`, 'guests');
         },
       ),
   },
@@ -76,10 +73,15 @@ export const lodgingRules: Rule[] = [
     fix: "Make the amounts of the selected term's `schedules` add up to `total`.",
     check: (trail) =>
       each(ofKind(trail, 'checkout', 'booking').filter(selectedTerm), 'No payment term was selected.', (reply) => {
-        const due = sum(objectsIn(selectedTerm(reply)?.schedules).map(({ amount }) => Number(amount)));
+        const due = sum(
+          objectsIn(selectedTerm(reply)?.schedules).map(({ amount }) =>
+            typeof amount === 'number' ? amount : Number.NaN,
+          ),
+        );
         const total = amountOf(reply.body.totals, 'total');
         return (
           total !== undefined &&
+          Number.isFinite(due) &&
           due !== total &&
           seen(reply, `The payments come to ${due}, but the total is ${total}.`, 'payment', 'terms')
         );

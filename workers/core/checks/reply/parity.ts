@@ -1,6 +1,6 @@
 import { clip } from '../../text.ts';
 import { nameOf, productsShown, type Shown } from './catalog.ts';
-import { each, type Result, type Rule, type Sighting, seen } from './rule.ts';
+import { each, type Result, type Rule, type Sighting, seen, told } from './rule.ts';
 import { contentsOf } from './state.ts';
 import { ofKind, type Reply, type Trail } from './trail.ts';
 
@@ -24,12 +24,7 @@ function compare<Subject extends { reply: Reply }>(
 
 function productDifference({ product: mcp }: Shown, { product: rest, reply, path }: Shown): Sighting | undefined {
   const differs = (what: string, left: unknown, right: unknown, ...at: (string | number)[]): Sighting =>
-    seen(
-      reply,
-      `${what} is ${clip(String(left), 80)} over MCP, but ${clip(String(right), 80)} over REST.`,
-      ...path,
-      ...at,
-    );
+    seen(reply, `${what} is ${told(left)} over MCP, but ${told(right)} over REST.`, ...path, ...at);
   if (mcp.id !== rest.id) return differs(`The id of ${nameOf(rest)}`, mcp.id, rest.id, 'id');
   const prices = new Map(mcp.variants.map(({ id, price }) => [id, `${price?.amount} ${price?.currency}`]));
   if (rest.variants.length > 0 && !rest.variants.some(({ id }) => prices.has(id))) {

@@ -53,15 +53,16 @@ export const protocolRules: Rule[] = [
     page: 'overview',
     fix: "List the operation's own capability and its negotiated extensions, not the whole profile. An irrelevant one is only noted, since the specification's examples list some too.",
     check(trail) {
+      const declared = parentsIn(trail);
       return each(negotiatedReplies(trail), NOTHING_SUCCEEDED, (reply) => {
         const own = reply.operation?.capability;
         const isOtherRoot = (name: string): boolean =>
           name !== own &&
           OWN_CAPABILITIES.some((known) => known.name === name && !known.parents && name !== IDENTITY_LINKING);
-        const undeclared = listedIn(reply).find((name) => !trail.capabilities.has(name));
+        const undeclared = listedIn(reply).find((name) => !declared.has(name) && name !== own);
         const stray = undeclared ?? listedIn(reply).find(isOtherRoot);
         if (stray === undefined) return undefined;
-        const why = undeclared ? 'was not negotiated' : 'has nothing to do with that operation';
+        const why = undeclared ? 'is not in the profile' : 'has nothing to do with that operation';
         const sighting = seen(reply, `${reply.tool} lists ${clip(stray, 100)}, which ${why}.`, 'ucp', 'capabilities');
         return undeclared ? sighting : { ...sighting, severity: 'info' };
       });

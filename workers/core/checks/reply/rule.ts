@@ -1,6 +1,7 @@
 import type { Finding } from '../../../contract/audits.ts';
 import type { Purpose } from '../../audit/recording.ts';
 import { jsonPath } from '../../json.ts';
+import { clip } from '../../text.ts';
 import type { Transport } from '../../transports/link.ts';
 import type { SpecPage } from '../../ucp/spec-pages.ts';
 import type { Version } from '../../ucp/versions.ts';
@@ -40,6 +41,11 @@ export interface Rule extends RuleInfo {
 }
 
 type Found = Sighting | Sighting[] | false | undefined;
+
+/** Any value of a store's, fit for a sentence. `String` would throw on an object with a member named `toString`. */
+export function told(value: unknown, maxLength = 80): string {
+  return clip(typeof value === 'string' ? value : (JSON.stringify(value) ?? 'nothing'), maxLength);
+}
 
 export function seen(reply: Reply, message: string, ...path: (string | number)[]): Sighting {
   return { message, path: jsonPath(path), exchange_id: reply.exchange_id, transport: reply.transport };

@@ -1,6 +1,6 @@
 import { asObject, type JsonObject, objectsIn } from '../../json.ts';
 import { clip } from '../../text.ts';
-import { each, type Rule, seen } from './rule.ts';
+import { each, type Rule, seen, told } from './rule.ts';
 import { ofKind, type Reply, type Trail } from './trail.ts';
 
 const NO_TOTALS = 'No reply had totals in whole minor units.';
@@ -97,7 +97,7 @@ export const totalsRules: Rule[] = [
         'No total had sub-lines.',
         ({ reply, index, amount, added }) =>
           added !== amount &&
-          seen(reply, `The sub-lines come to ${added}, but their entry is ${amount}.`, 'totals', index, 'lines'),
+          seen(reply, `The sub-lines come to ${added}, but their entry is ${told(amount)}.`, 'totals', index, 'lines'),
       );
     },
   },
@@ -114,7 +114,7 @@ export const totalsRules: Rule[] = [
           const { scale = 0 } = asObject(quantity_unit);
           const stated = amountOf(totals, 'subtotal');
           if (!Number.isInteger(price) || typeof quantity !== 'number' || stated === undefined) return [];
-          const exact = (Number(price) * quantity) / 10 ** Number(scale);
+          const exact = (Number(price) * quantity) / 10 ** (typeof scale === 'number' ? scale : 0);
           if (!(Math.abs(exact - stated) >= 1)) return [];
           const sighting = seen(
             reply,
@@ -156,7 +156,7 @@ export const totalsRules: Rule[] = [
     check: (trail) =>
       each(
         baskets(trail).filter((reply) => chosenShipping(reply) !== undefined),
-        'No shipping option was chosen.',
+        'No shipping option with a price was chosen.',
         (reply) => {
           const entries = entriesOf(reply.body.totals) ?? [];
           const charges = entries.filter(({ type }) => type === 'fulfillment').map(({ amount }) => amount);

@@ -39,6 +39,8 @@ export interface Trail {
   replies: Reply[];
 }
 
+const BAD_INPUT: Purpose[] = ['unknown-item', 'zero-quantity', 'overfill'];
+
 export function readTrail(recording: Recording, store: NonNullable<Recording['store']>): Trail {
   const { version, local } = store;
   const names = store.capabilities.filter(({ status }) => status !== 'excluded').map(({ name }) => name);
@@ -47,6 +49,14 @@ export function readTrail(recording: Recording, store: NonNullable<Recording['st
   const replies = recording.calls
     .toSorted((one, other) => rank(one) - rank(other) || one.transport.localeCompare(other.transport))
     .map((call) => ({ ...readReply(call, version, names), exchange: exchanges.get(call.exchange_id ?? '') }));
+  // What a store made of bad input shows the bad input again, and is reported once, for having been taken.
+  const tainted = new Set(
+    replies
+      .filter(({ purpose, outcome }) => BAD_INPUT.includes(purpose) && outcome === 'accepted')
+      .map(({ resource }) => resource.id),
+  );
+  for (const reply of replies)
+    if (reply.resource.id !== null && tainted.has(reply.resource.id) && reply.purpose !== 'journey') reply.issues = [];
   return { recording, version, local, capabilities: new Set(names), replies };
 }
 

@@ -1,6 +1,6 @@
 import type { Endpoint, OfferedEndpoint } from '../../../contract/discover.ts';
 import type { Store } from '../../inspect/store.ts';
-import { isObject, jsonPath } from '../../json.ts';
+import { asString, isObject, jsonPath } from '../../json.ts';
 import { LODGING, SHOPPING } from '../capabilities.ts';
 import type { Version } from '../versions.ts';
 import { isReverseDomain } from './names.ts';
@@ -74,7 +74,7 @@ function transportMeant(path: Path, named: unknown): OfferedEndpoint['transport'
   const [outer = '', key = ''] = ['', ...path].slice(-2).map((step) => String(step).toLowerCase());
   const isAddress = key === 'endpoint' || key === 'url' || key === 'base_url';
   return (['mcp', 'rest'] as const).find((transport) => {
-    if (isAddress) return outer === transport || String(named).toLowerCase() === transport;
+    if (isAddress) return outer === transport || asString(named)?.toLowerCase() === transport;
     return key === `${transport}_endpoint` || key === `${transport}_url` || (key === transport && outer !== 'schemas');
   });
 }
