@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { type AuditInput, type AuditReport, auditInputSchema } from '../workers/contract/audits.ts';
 import { type CallInput, type CallReply, callInputSchema } from '../workers/contract/call.ts';
 import { type DiscoverInput, type DiscoverReply, discoverInputSchema } from '../workers/contract/discover.ts';
 import { type ToolsInput, type ToolsReply, toolsInputSchema } from '../workers/contract/tools.ts';
@@ -11,7 +12,7 @@ import { invalidField, invalidInput } from '../workers/core/refusal.ts';
 import { createNodeEnvironment } from './node/environment.ts';
 
 export type { Exchange, Failure, Grade } from '../workers/contract/common.ts';
-export type { CallInput, CallReply, DiscoverInput, DiscoverReply, ToolsInput, ToolsReply };
+export type { AuditInput, AuditReport, CallInput, CallReply, DiscoverInput, DiscoverReply, ToolsInput, ToolsReply };
 
 /** How to reach a store that is still being built. Each is the command's option of the same name. */
 export interface Options {
@@ -58,4 +59,10 @@ export async function callTool(input: CallInput, options: Options = {}): Promise
   const call = checked(callInputSchema, input);
   if (call.transport === 'webmcp') throw invalidField('transport', "A page's tools need a browser: use the API.");
   return calling.callTool(call, await visitorFor(options));
+}
+
+/** Walks the buying journey and checks every reply. It places an order only with `allow_purchase`, or at a test store. */
+export async function audit(input: AuditInput, options: Options = {}): Promise<AuditReport> {
+  const engine = await import('../workers/core/audit/audit.ts');
+  return (await engine.audit(checked(auditInputSchema, input), await visitorFor(options))).report;
 }

@@ -7,6 +7,7 @@ import { tickMonitors } from './monitors/tick.ts';
 import type { Bindings } from './runtime/bindings.ts';
 import { newId } from './runtime/ids.ts';
 
+export { Auditor } from '../durable-objects/auditor/auditor.ts';
 export { BrowserPool } from '../durable-objects/browser-pool.ts';
 export { Checker } from '../durable-objects/checker.ts';
 export { Session } from '../durable-objects/session/session.ts';

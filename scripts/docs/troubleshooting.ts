@@ -52,7 +52,7 @@ async function loadCatalogue(): Promise<Map<string, Entries>> {
   const folder = new URL('../../workers/core/failures/', import.meta.url);
   const catalogue = new Map<string, Entries>();
   for (const file of readdirSync(folder).sort()) {
-    const exported: Record<string, { entries?: Entries }> = await import(new URL(file, folder).href);
+    const exported: Record<string, unknown> = await import(new URL(file, folder).href);
     for (const [name, section] of Object.entries(exported)) {
       if (typeof section === 'function' && 'entries' in section) catalogue.set(name, section.entries as Entries);
     }

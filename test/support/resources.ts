@@ -21,8 +21,11 @@ export async function makeOneOfEach(api: App['api'], marker: string): Promise<Re
   });
   const runs = (await make('/runs', { domain, task: `Find roses for ${marker}` })).id;
   for (const id of [runs, ...comparisons.runs.map((run) => run.id)]) await api('GET', `/runs/${id}?wait=60`);
+  const audits = (await make('/audits', { domain, query: marker })).id;
+  await api('GET', `/audits/${audits}?wait=60`);
   return {
     sessions,
+    audits,
     runs,
     comparisons: comparisons.id,
     results: (await make('/inspect/discover', { manifest: { marker } })).result_id,

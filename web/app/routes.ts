@@ -17,6 +17,8 @@ const SignInPage = lazy(async () => (await import('../account/sign-in-page.tsx')
 /** In the order of the top bar. Every page but the first is `lazy`, to keep the first load small. */
 export const ROUTES: readonly PageRoute[] = [
   { path: '/', nav: 'Inspector', page: InspectorPage },
+  { path: '/audit', nav: 'Audit', page: lazy(async () => (await import('../audit/audit-page.tsx')).AuditPage) },
+  { path: '/audit/:id', page: lazy(async () => (await import('../audit/report-page.tsx')).ReportPage) },
   { path: '/agent', nav: 'Agent', page: lazy(async () => (await import('../agent/agent-page.tsx')).AgentPage) },
   { path: '/agent/runs/:id', page: lazy(async () => (await import('../agent/run-page.tsx')).RunPage) },
   { path: '/agent/compare/:id', page: lazy(async () => (await import('../agent/compare-page.tsx')).ComparePage) },

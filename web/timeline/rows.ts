@@ -47,6 +47,8 @@ function summarize(event: TimelineEvent): Summary {
       return { name: 'Read the page', note: event.ok ? plural(event.tools.length, 'tool') : '', transport: 'webmcp' };
     case 'embedded':
       return { name: 'Probe embedded checkout', note: event.merchant ?? '', transport: 'ecp' };
+    case 'audit':
+      return { name: 'Audit', note: `grade ${event.grade}` };
     case 'hold':
       return { name: `${humanize(event.hold.kind)} ${event.change}`, note: event.hold.merchant };
     case 'fallbacks_reset':

@@ -1,3 +1,4 @@
+import { listAudits } from '../db/audits.ts';
 import { type Database, openDatabase } from '../db/database.ts';
 import { deleteExpiredRows } from '../db/retention.ts';
 import { listSessions } from '../db/sessions.ts';
@@ -18,7 +19,9 @@ export async function purgeWorkspace(env: Bindings, db: Database, id: string): P
   const caller = workspaceCaller(id);
   const sessions = await listSessions(db, id, { limit: OBJECTS_PER_ROUND });
   await Promise.all(sessions.items.map((session) => sessionObject(env, session.id).remove(caller)));
-  if (sessions.next) return;
+  const audits = await listAudits(db, id, { limit: OBJECTS_PER_ROUND });
+  await Promise.all(audits.items.map((audit) => env.AUDITS.getByName(audit.id).remove(id)));
+  if (sessions.next || audits.next) return;
   await Promise.all([env.TEST_STORES.get(visitorIdOf(env, caller)).clear(), env.USAGE.getByName(caller.meter).clear()]);
   await deleteWorkspaceRow(db, id);
 }

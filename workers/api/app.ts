@@ -1,4 +1,5 @@
 import { version } from '../../package.json';
+import { auditRoutes } from './audits.ts';
 import { browserRoutes } from './browser.ts';
 import { connectionRoutes } from './connections.ts';
 import { envelope } from './http/envelope.ts';
@@ -47,6 +48,7 @@ app.route(BASE, resultRoutes);
 app.route(BASE, sessionRoutes);
 app.route(BASE, timelineRoutes);
 app.route(BASE, shareRoutes);
+app.route(BASE, auditRoutes);
 app.route(BASE, runRoutes);
 app.route(BASE, modelKeyRoutes);
 app.route(BASE, monitorRoutes);

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { embeddedReplySchema, webmcpReplySchema } from './browser.ts';
 import { callReplySchema } from './call.ts';
-import { exchangeSchema, jsonObjectSchema, timestampSchema } from './common.ts';
+import { exchangeSchema, gradeSchema, jsonObjectSchema, outcomeFields, timestampSchema } from './common.ts';
 import { discoverReplySchema } from './discover.ts';
 import { holdSchema } from './holds.ts';
 import { runEventFields } from './runs.ts';
@@ -98,6 +98,10 @@ const embeddedEventSchema = z
   .object({ type: z.literal('embedded'), ...visitEventFields, ...embeddedReplySchema.shape })
   .meta({ id: 'EmbeddedEvent', description: 'A checkout was probed for framing and its handshake.' });
 
+const auditEventSchema = z
+  .object({ type: z.literal('audit'), ...visitEventFields, ...outcomeFields, audit_id: z.string(), grade: gradeSchema })
+  .meta({ id: 'AuditEvent', description: 'An audit finished. It has every exchange that the audit made.' });
+
 export const timelineEventSchema = z
   .discriminatedUnion('type', [
     discoverEventSchema,
@@ -108,6 +112,7 @@ export const timelineEventSchema = z
     embeddedMessageEventSchema,
     pageEventSchema,
     embeddedEventSchema,
+    auditEventSchema,
     ...runEventSchemas,
   ])
   .meta({ id: 'TimelineEvent', description: 'More types may be added: skip those you do not know.' });

@@ -1,3 +1,4 @@
+import type { Auditor } from '../../durable-objects/auditor/auditor.ts';
 import type { BrowserPool } from '../../durable-objects/browser-pool.ts';
 import type { Checker } from '../../durable-objects/checker.ts';
 import type { Session } from '../../durable-objects/session/session.ts';
@@ -10,6 +11,7 @@ import type { SettingsText } from './settings.ts';
 export interface Bindings extends SettingsText {
   DB: D1Database;
   ASSETS: Fetcher;
+  AUDITS: DurableObjectNamespace<Auditor>;
   BROWSER: Fetcher;
   BROWSER_POOL: DurableObjectNamespace<BrowserPool>;
   CHECKERS: DurableObjectNamespace<Checker>;

@@ -13,7 +13,8 @@ export function costOf({ calls, tool_list, journey }: Recording): Cost {
     read.set('tools/list', [{ tools: shown }]);
   }
   for (const call of calls) {
-    if (call.purpose !== 'journey' || call.transport !== transport || call.payload === null) continue;
+    const isRead = call.purpose === 'session' || (call.purpose === 'journey' && call.transport === transport);
+    if (!isRead || call.payload === null) continue;
     read.set(call.tool, [...(read.get(call.tool) ?? []), call.payload]);
   }
   const tools = [...read].map(([name, payloads]) => {

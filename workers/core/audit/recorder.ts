@@ -4,7 +4,7 @@ import { type Outcome, outcomeOf } from '../checks/reply/trail.ts';
 import { asObject, isObject, type JsonObject } from '../json.ts';
 import { MASK } from '../net/secrets.ts';
 import { attempt } from '../transports/attempt.ts';
-import type { Attempt, Call, Link, Transport } from '../transports/link.ts';
+import type { Call, Link, Transport } from '../transports/link.ts';
 import { operationFor, operationOn, type ResourceKind } from '../ucp/operations.ts';
 import { textsOf } from '../ucp/payload.ts';
 import { isTerminal, type Resource, readResource } from '../ucp/resource.ts';
@@ -105,7 +105,7 @@ export class Recorder {
     if (fits) this.#bytes += size;
     Object.assign(record, door.mask({ ...record, ...seen, ...(!fits && { payload: null, cut: true }) }), {
       exchange_id: made.exchange?.id ?? null,
-      ...(transport === 'mcp' && isObject(made.result) && { carried: carriageOf(made) }),
+      ...(transport === 'mcp' && isObject(made.result) && { carried: carriageOf(made.result) }),
     });
     if (seen.failure?.layer === 'network') this.#lost[transport]++;
     const heard = { ...seen, outcome, resource: readResource(seen.payload), exchangeId: record.exchange_id };
@@ -150,8 +150,8 @@ export class Recorder {
   }
 }
 
-function carriageOf({ result }: Attempt): RecordedCall['carried'] {
-  const structured = Object.keys(asObject(asObject(result).structuredContent)).length > 0;
+export function carriageOf(result: JsonObject): RecordedCall['carried'] {
+  const structured = Object.keys(asObject(result.structuredContent)).length > 0;
   return { structured, text: textsOf(result).some((text) => text.trimStart().startsWith('{')) };
 }
 

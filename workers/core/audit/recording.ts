@@ -8,9 +8,10 @@ import type { Version } from '../ucp/versions.ts';
 
 export const FORMAT_VERSION = 1;
 
-/** Why a call was made, in the order in which calls are judged. All but the first two are probes. */
+/** Why a call was made, in the order in which calls are judged. `session` is a person's own, and all after `cleanup` are probes. */
 export const PURPOSES = [
   'journey',
+  'session',
   'cleanup',
   'first-page',
   'next-page',

@@ -70,7 +70,9 @@ export const plantedRules: Rule[] = [
     check: ({ replies }) =>
       each(
         replies.filter(
-          (reply) => isAccepted(reply) && (reply.purpose === 'journey' || reply.operation?.subject === 'catalog'),
+          (reply) =>
+            isAccepted(reply) &&
+            (['journey', 'session'].includes(reply.purpose) || reply.operation?.subject === 'catalog'),
         ),
         'No product was seen.',
         (reply) =>

@@ -1,0 +1,60 @@
+import type { AuditProgress } from '../../workers/contract/audits.ts';
+import { audit } from '../../workers/core/audit/audit.ts';
+import { STEP_NAMES } from '../../workers/core/audit/reports/words.ts';
+import { plural } from '../../workers/core/text.ts';
+import { defineCommand, usageError } from '../command.ts';
+import { readJsonOption } from '../input.ts';
+import { type Progress, startProgress } from '../output/progress.ts';
+import { marks } from '../output/style.ts';
+import { checkOutputs, deliverReport, disabledRules, reportOptions, save } from '../report.ts';
+import { startVisit, visitOptions } from '../visit.ts';
+
+export const command = defineCommand({
+  operands: '<store>',
+  description:
+    'Walks the buying journey over each transport, checks every reply, and grades the store. It cancels what it opens, and places an order only with --allow-purchase or at a built-in test store.',
+  options: {
+    query: { value: 'WORDS', help: 'What to search for, before the built-in words' },
+    'item-id': { value: 'ID', help: 'The item to buy, for a store with no catalogue' },
+    'allow-purchase': { help: 'Place a real order' },
+    payment: { value: 'JSON', help: 'The payment instrument for that order: a JSON object, or @file' },
+    record: { value: 'FILE', help: 'Save every call, for `cartwright replay`' },
+    ...reportOptions,
+    ...visitOptions,
+  },
+  examples: [
+    'cartwright audit flower-shop.local',
+    'cartwright audit localhost:3000 --format junit --record run.json',
+    'cartwright audit localhost:3000 --min-grade A -o audit.xml -o audit.html',
+  ],
+  async run(values, [domain]) {
+    if (domain === undefined) throw usageError('Name a store, such as localhost:3000 or flower-shop.local.');
+    checkOutputs(values, { writes: values.record });
+    const { visitor, fields } = await startVisit(values);
+    const input = {
+      domain,
+      query: values.query,
+      item_id: values['item-id'],
+      allow_purchase: values['allow-purchase'],
+      payment: values.payment === undefined ? undefined : await readJsonOption('--payment', values.payment),
+      disabled_rules: disabledRules(values),
+      ...fields,
+    };
+    const progress = startProgress();
+    const { report, recording } = await audit(input, visitor, showOn(progress)).finally(progress.clear);
+    if (values.record !== undefined) save(values.record, `${JSON.stringify(recording)}\n`);
+    return deliverReport(report, recording.exchanges, values);
+  },
+});
+
+function showOn(progress: Progress): (latest: AuditProgress) => void {
+  const told = new Set<string>();
+  return ({ journey, requests, activity }) => {
+    const passed = journey.filter(({ status }) => status === 'pass');
+    const lines = passed.map(
+      ({ step, transport }) => `${marks.pass} ${STEP_NAMES[step]} over ${transport.toUpperCase()}`,
+    );
+    progress.log(lines.filter((line) => !told.has(line) && told.add(line)));
+    progress.status(`${plural(passed.length, 'step')} passed · ${plural(requests, 'request')} · ${activity}`);
+  };
+}

@@ -1,0 +1,71 @@
+import { judge } from '../../workers/core/audit/judge.ts';
+import { recordingOfSession } from '../../workers/core/audit/replay/from-session.ts';
+import { type AnyRecording, readRecording } from '../../workers/core/audit/replay/read.ts';
+import { replay } from '../../workers/core/audit/replay/replay.ts';
+import { limits } from '../../workers/core/limits.ts';
+import { defineCommand, usageError } from '../command.ts';
+import { readJsonOption, readText } from '../input.ts';
+import { print, printJson } from '../output/layout.ts';
+import { startProgress } from '../output/progress.ts';
+import { replayLines } from '../output/replay.ts';
+import { checkOutputs, deliverReport, disabledRules, reportOptions } from '../report.ts';
+import { outcomeOf, startVisit, targetOf, visitOptions } from '../visit.ts';
+
+const OFFLINE_ONLY = ['output', 'disable', 'min-grade'] as const;
+
+export const command = defineCommand({
+  operands: '<recording> [store]',
+  description:
+    "Makes the calls of a recording or an exported session again, with the store's new ids, and shows what changed. With no store it judges the recording offline, and writes an audit's report.",
+  options: {
+    'allow-purchase': { help: 'Replay the calls that place an order too' },
+    credential: {
+      value: 'JSON',
+      help: 'The payment credential for them, since recordings mask it: a JSON object, or @file',
+    },
+    endpoint: { value: 'URL', help: 'Connect here, in place of a store' },
+    ...reportOptions,
+    verbose: { short: 'v', help: 'Show every step and change, or offline every rule' },
+    ...visitOptions,
+  },
+  examples: ['cartwright replay run.json localhost:3000', 'cartwright replay run.json --format html > audit.html'],
+  async run(values, [path, domain]) {
+    if (path === undefined) throw usageError('Name a recording. `cartwright audit <store> --record FILE` makes one.');
+    const recording = await load(path);
+    if (domain === undefined && values.endpoint === undefined) {
+      checkOutputs(values, { reads: path });
+      const judged = recording.kind === 'audit' ? recording : recordingOfSession(recording.events);
+      return deliverReport(judge(judged, { disabledRules: disabledRules(values) }), judged.exchanges, values);
+    }
+
+    const { format = 'text' } = values;
+    const misplaced =
+      format !== 'text' && format !== 'json' ? `format ${format}` : OFFLINE_ONLY.find((name) => values[name]);
+    if (misplaced) throw usageError(`--${misplaced} is for judging a recording offline. Leave out the store.`);
+    const { visitor, fields } = await startVisit(values);
+    const input = {
+      ...targetOf(domain, values.endpoint),
+      allow_purchase: values['allow-purchase'],
+      credential: values.credential === undefined ? undefined : await readJsonOption('--credential', values.credential),
+      ...fields,
+    };
+    const progress = startProgress();
+    const show = (tool: string, step: number, total: number): void => progress.status(`${step} of ${total} · ${tool}`);
+    const report = await replay(recording, input, visitor, show).finally(progress.clear);
+    if (values.json || format === 'json') printJson(report);
+    else print(replayLines(report, values.verbose));
+    return outcomeOf(report);
+  },
+});
+
+/** A recording holds many replies, so the limit on one reply's JSON does not apply. */
+async function load(path: string): Promise<AnyRecording> {
+  const text = await readText(path, 2 * limits.sessionBytes);
+  let document: unknown;
+  try {
+    document = JSON.parse(text);
+  } catch (error) {
+    throw usageError(`${path} is not valid JSON, so it may have been cut short: ${(error as Error).message}`);
+  }
+  return readRecording(document);
+}

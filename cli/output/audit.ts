@@ -1,0 +1,88 @@
+import type { AuditReport, Finding, JourneyStep } from '../../workers/contract/audits.ts';
+import type { Exchange } from '../../workers/contract/common.ts';
+import { requestLine } from '../../workers/core/audit/reports/evidence.ts';
+import {
+  bySeverity,
+  byTransport,
+  circumstances,
+  headline,
+  heaviest,
+  leftBehind,
+  STEP_NAMES,
+  tally,
+  whereSeen,
+} from '../../workers/core/audit/reports/words.ts';
+import { dotted, fixLines, hanging, heading, table } from './layout.ts';
+import { exchangeLines } from './shared.ts';
+import { gradeBadge, marks, printable, severityMarks, style } from './style.ts';
+
+function stepRow({ status, step, detail }: JourneyStep): string[] {
+  return [`${marks[status]} ${STEP_NAMES[step]}`, detail];
+}
+
+function findingLines(finding: Finding, exchanges: readonly Exchange[], verbose: boolean): string[] {
+  const exchange = exchanges.find(({ id }) => id === finding.exchange_id);
+  const fact = (label: string, text: string): string[] => hanging(`    ${style.dim(label)} `, text, style.dim);
+  return [
+    `  ${severityMarks[finding.severity]} ${style.bold(printable(finding.title))}  ${style.dim(finding.rule)}`,
+    ...hanging('    ', finding.message),
+    ...fixLines(finding.fix, 4),
+    ...fact('At:', [finding.path, whereSeen(finding)].filter(Boolean).join(', ')),
+    ...(exchange ? fact('In:', requestLine(exchange)) : []),
+    ...fact('Spec:', finding.spec),
+    ...(exchange && verbose ? exchangeLines({ ok: false, exchanges: [exchange] }, true).slice(2) : []),
+  ];
+}
+
+function costLines({ tokens, tools, method }: AuditReport['cost'], verbose: boolean): string[] {
+  if (tools.length === 0) return [];
+  const rows = tools.map((tool) => {
+    const shown = verbose ? tool : { ...tool, heaviest_fields: tool.heaviest_fields.slice(0, 1) };
+    return [printable(tool.name), tool.tokens.toLocaleString('en-US').padStart(7), heaviest(shown)];
+  });
+  return [
+    ...heading('Token cost', `about ${tokens.toLocaleString('en-US')}`),
+    ...table(rows, style.dim),
+    ...hanging('  ', method, style.dim),
+  ];
+}
+
+function ruleLines(title: string, mark: string, rows: [rule: string, text: string][]): string[] {
+  return rows.length === 0 ? [] : [...heading(title), ...table(rows.map(([rule, text]) => [`${mark} ${rule}`, text]))];
+}
+
+export function auditLines(report: AuditReport, exchanges: readonly Exchange[], verbose = false): string[] {
+  const { journey, findings, passed, not_checked, disabled_rules } = report;
+  const verdict = `Grade ${gradeBadge(report.grade)}  ${style.bold(headline(report))}`;
+  return [
+    dotted(style.bold(printable(report.domain)), style.dim(printable(circumstances(report)))),
+    verdict,
+    ...byTransport(journey).flatMap(([name, steps]) => [
+      ...heading(`Journey over ${name}`),
+      ...table(steps.map(stepRow), style.dim),
+    ]),
+    ...bySeverity(findings).flatMap(([title, found]) => [
+      ...heading(title),
+      ...found.flatMap((finding, index) => [...(index > 0 ? [''] : []), ...findingLines(finding, exchanges, verbose)]),
+    ]),
+    ...costLines(report.cost, verbose),
+    ...(verbose
+      ? ruleLines(
+          'Passed',
+          marks.pass,
+          passed.map(({ rule, title }) => [rule, title]),
+        )
+      : []),
+    ...(verbose
+      ? ruleLines(
+          'Not checked',
+          marks.skip,
+          not_checked.map(({ rule, reason }) => [rule, reason]),
+        )
+      : []),
+    '',
+    ...(report.left_behind.length > 0 ? hanging('Left in the store: ', leftBehind(report)) : []),
+    ...(disabled_rules.length > 0 ? hanging('Switched off: ', disabled_rules.join(', ')) : []),
+    dotted(`Grade ${gradeBadge(report.grade)}`, tally(report), !verbose && style.dim('--verbose lists every rule')),
+  ];
+}

@@ -1,0 +1,102 @@
+import { accessSync, constants, mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { dirname, extname, resolve } from 'node:path';
+import { stripVTControlCharacters } from 'node:util';
+import type { AuditReport } from '../workers/contract/audits.ts';
+import type { Exchange } from '../workers/contract/common.ts';
+import { DOCUMENTS } from '../workers/core/audit/reports/documents.ts';
+import { evidenceFor } from '../workers/core/audit/reports/evidence.ts';
+import { type Options, type Outcome, usageError, type Values } from './command.ts';
+import { auditLines } from './output/audit.ts';
+import { printableJson } from './output/style.ts';
+import { gradeOption, outcomeOf, outputOptions } from './visit.ts';
+
+const FORMATS = ['text', 'json', 'junit', 'markdown', 'html'] as const;
+type Format = (typeof FORMATS)[number];
+
+const EXTENSIONS = new Map<string, Format>([
+  ['.txt', 'text'],
+  ['.json', 'json'],
+  ['.xml', 'junit'],
+  ['.md', 'markdown'],
+  ['.html', 'html'],
+]);
+
+/** How an audit's report is judged and written, whether it is new or made from a recording. */
+export const reportOptions = {
+  format: { choices: FORMATS, help: 'The form of the report; text by default' },
+  output: {
+    value: 'FILE',
+    short: 'o',
+    multiple: true,
+    help: 'Write the report here, in --format or else as its ending says (.xml, .md, .html, .json, .txt); may be repeated',
+  },
+  disable: {
+    value: 'RULE',
+    multiple: true,
+    help: 'Switch a rule off by its id; may be repeated, or a comma-separated list',
+  },
+  ...gradeOption,
+  ...outputOptions,
+  verbose: { short: 'v', help: 'List every rule, and show the exchange behind each finding' },
+} as const satisfies Options;
+
+type ReportValues = Values<typeof reportOptions>;
+
+export function disabledRules({ disable = [] }: ReportValues): string[] {
+  return disable.flatMap((list) => list.split(',').map((id) => id.trim())).filter(Boolean);
+}
+
+function formatOfFile(path: string, { format }: ReportValues): Format {
+  const chosen = format ?? EXTENSIONS.get(extname(path).toLowerCase());
+  if (!chosen)
+    throw usageError(
+      `The ending of ${path} names no format. Use ${[...EXTENSIONS.keys()].join(', ')}, or give --format.`,
+    );
+  return chosen;
+}
+
+function onDisk(path: string, act: () => void): void {
+  try {
+    act();
+  } catch (error) {
+    throw usageError(`Cannot write ${path}: ${(error as Error).message}.`);
+  }
+}
+
+/** Finds what would go wrong with the files before the store is troubled, so that no finished audit is lost to it. */
+export function checkOutputs(values: ReportValues, others: { writes?: string; reads?: string } = {}): void {
+  if (values.json && values.format && values.format !== 'json') throw usageError('Give --json or --format, not both.');
+  for (const path of values.output ?? []) formatOfFile(path, values);
+  const seen = new Set(others.reads === undefined ? [] : [resolve(others.reads)]);
+  for (const path of [...(values.output ?? []), ...(others.writes === undefined ? [] : [others.writes])]) {
+    if (seen.has(resolve(path))) throw usageError(`${path} is named twice, so one would overwrite the other.`);
+    seen.add(resolve(path));
+    onDisk(path, () => {
+      mkdirSync(dirname(path), { recursive: true });
+      const existing = statSync(resolve(path), { throwIfNoEntry: false });
+      if (existing?.isDirectory()) throw new Error('it is a folder');
+      accessSync(existing ? path : dirname(path), constants.W_OK);
+    });
+  }
+}
+
+export function save(path: string, text: string): void {
+  onDisk(path, () => writeFileSync(path, text));
+}
+
+function render(format: Format, report: AuditReport, exchanges: Exchange[], verbose = false): string {
+  if (format === 'text') return `${auditLines(report, exchanges, verbose).join('\n')}\n`;
+  if (format !== 'json') return DOCUMENTS[format].write(report, exchanges);
+  return `${printableJson({ id: null, status: 'finished', ...report, exchanges, note: null })}\n`;
+}
+
+/** With files to write, `--format` is theirs, and standard output keeps the text for the log. */
+export function deliverReport(report: AuditReport, all: readonly Exchange[], values: ReportValues): Outcome {
+  const exchanges = evidenceFor(report, all);
+  const shown = values.json ? 'json' : ((values.output ? undefined : values.format) ?? 'text');
+  process.stdout.write(render(shown, report, exchanges, values.verbose));
+  for (const path of values.output ?? []) {
+    save(path, stripVTControlCharacters(render(formatOfFile(path, values), report, exchanges, values.verbose)));
+  }
+  return outcomeOf(report, report.grade, values['min-grade']);
+}

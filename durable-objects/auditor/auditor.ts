@@ -1,0 +1,102 @@
+import { DurableObject } from 'cloudflare:workers';
+import type { AuditProgress } from '../../workers/contract/audits.ts';
+import { limits } from '../../workers/core/limits.ts';
+import { notFound, Refusal, type Settled, settle } from '../../workers/core/refusal.ts';
+import { deleteAudit, insertAudit, updateAudit } from '../../workers/db/audits.ts';
+import { openDatabase } from '../../workers/db/database.ts';
+import type { Bindings } from '../../workers/runtime/bindings.ts';
+import { type Job, unreported } from './job.ts';
+import { shelve, unshelve } from './shelf.ts';
+
+const RETENTION_MS = limits.retentionDays * 86_400_000;
+
+/** One audit. It runs in the alarm, which outlasts any request and fires again after a restart. */
+export class Auditor extends DurableObject<Bindings> {
+  #progress: AuditProgress | undefined;
+  readonly #waiting = new Set<() => void>();
+  readonly #removal = new AbortController();
+
+  async start(job: Job): Promise<void> {
+    await insertAudit(openDatabase(this.env.DB), job.caller.workspaceId, unreported(job, 'running'));
+    this.ctx.storage.kv.put('job', job);
+    await this.ctx.storage.setAlarm(Date.now());
+  }
+
+  /** The reply as JSON text, after waiting up to `waitMs` for the audit to end. */
+  read(workspaceId: string, waitMs: number): Promise<Settled<string>> {
+    return settle(async () => {
+      if (this.#jobOf(workspaceId).sealedInput !== null && waitMs > 0) await this.#endOrTimeout(waitMs);
+      const job = this.#jobOf(workspaceId);
+      const progress = this.#progress;
+      const underWay = { ...unreported(job, job.starts > 0 ? 'running' : 'queued'), progress };
+      return unshelve(this.ctx.storage.kv, 'reply') ?? JSON.stringify(underWay);
+    });
+  }
+
+  recording(workspaceId: string): Promise<Settled<ReadableStream>> {
+    return settle(() => {
+      this.#jobOf(workspaceId);
+      const text = unshelve(this.ctx.storage.kv, 'recording');
+      if (text === undefined) throw new Refusal(409, 'audit_not_finished', 'Only a finished audit has a recording.');
+      return new Response(text).body as ReadableStream;
+    });
+  }
+
+  remove(workspaceId: string): Promise<Settled<void>> {
+    return settle(() => this.#erase(this.#jobOf(workspaceId)));
+  }
+
+  override async alarm(): Promise<void> {
+    const job = this.ctx.storage.kv.get<Job>('job');
+    if (!job) return;
+    if (job.sealedInput !== null) await this.#run({ ...job, starts: job.starts + 1 });
+    const reply = unshelve(this.ctx.storage.kv, 'reply');
+    const expiresAt = Date.parse(job.askedAt) + RETENTION_MS;
+    try {
+      const isKept =
+        reply && Date.now() < expiresAt && (await updateAudit(openDatabase(this.env.DB), JSON.parse(reply)));
+      await (isKept ? this.ctx.storage.setAlarm(expiresAt) : this.#erase(job));
+    } finally {
+      for (const wake of this.#waiting) wake();
+    }
+  }
+
+  async #run(job: Job): Promise<void> {
+    const { kv } = this.ctx.storage;
+    // No request leaves until this write is durable, so a restart always knows that an order may have been sent.
+    kv.put('job', job);
+    const { perform } = await import('./perform.ts');
+    const { reply, recording } = await perform(this.env, job, this.#removal.signal, (progress) => {
+      this.#progress = progress;
+    });
+    if (this.#removal.signal.aborted) return;
+    if (recording) shelve(kv, 'recording', recording);
+    shelve(kv, 'reply', reply);
+    kv.put('job', { ...job, sealedInput: null });
+  }
+
+  #jobOf(workspaceId: string): Job {
+    const job = this.ctx.storage.kv.get<Job>('job');
+    if (job?.caller.workspaceId !== workspaceId) throw notFound('audit');
+    return job;
+  }
+
+  #endOrTimeout(waitMs: number): Promise<void> {
+    return new Promise((resolve) => {
+      const wake = (): void => {
+        clearTimeout(timer);
+        this.#waiting.delete(wake);
+        resolve();
+      };
+      const timer = setTimeout(wake, waitMs);
+      this.#waiting.add(wake);
+    });
+  }
+
+  async #erase({ id }: Job): Promise<void> {
+    this.#removal.abort();
+    await deleteAudit(openDatabase(this.env.DB), id);
+    await this.ctx.storage.deleteAlarm();
+    await this.ctx.storage.deleteAll();
+  }
+}

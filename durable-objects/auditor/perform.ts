@@ -1,0 +1,91 @@
+import type { AuditReply } from '../../workers/contract/audit-routes.ts';
+import type { AuditInput, AuditProgress, AuditReport } from '../../workers/contract/audits.ts';
+import { audit } from '../../workers/core/audit/audit.ts';
+import type { Recording } from '../../workers/core/audit/recording.ts';
+import { evidenceFor, fitExchanges } from '../../workers/core/audit/reports/evidence.ts';
+import { Refusal, unsettle } from '../../workers/core/refusal.ts';
+import { requestOnRecord } from '../../workers/core/session/request.ts';
+import type { Bindings } from '../../workers/runtime/bindings.ts';
+import { logError } from '../../workers/runtime/log.ts';
+import { unseal } from '../../workers/runtime/seal.ts';
+import { sessionObject } from '../../workers/runtime/sessions.ts';
+import { createVisitor } from '../../workers/runtime/visitor.ts';
+import { type Job, sealPurpose, unreported } from './job.ts';
+
+const MAX_STARTS = 3;
+/** An alarm may run for 15 minutes. */
+const TIME_LIMIT_MS = 10 * 60_000;
+/** Characters of body that go to a session in one call, which may carry 32 MiB. */
+const TIMELINE_BUDGET = 8 * 1024 * 1024;
+
+const RESTARTED =
+  'Cartwright was restarted, so the audit began again. The first attempt may have left a cart or checkout open.';
+const NO_SECOND_ORDER = 'It may also have placed an order, so this attempt did not.';
+
+async function addToTimeline(
+  env: Bindings,
+  job: Job,
+  input: AuditInput,
+  report: AuditReport,
+  recording: Recording,
+): Promise<string | undefined> {
+  if (!input.session_id) return undefined;
+  const { merchant, target } = requestOnRecord(input);
+  const { ok, failure, grade, started_at: at, duration_ms } = report;
+  const exchanges = fitExchanges(recording.exchanges, TIMELINE_BUDGET);
+  const event = {
+    type: 'audit',
+    at,
+    merchant,
+    target,
+    duration_ms,
+    exchanges,
+    audit_id: job.id,
+    ok,
+    failure,
+    grade,
+  } as const;
+  try {
+    unsettle(await sessionObject(env, input.session_id).append(job.caller, event));
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof Refusal)) logError('audit_timeline_failed', error, { audit_id: job.id });
+    return "The exchanges could not be added to the session. They are in the audit's recording.";
+  }
+}
+
+/** Runs a job to its end. It never throws: what goes wrong on our side is a `failed` audit. */
+export async function perform(
+  env: Bindings,
+  job: Job,
+  signal: AbortSignal,
+  onProgress: (progress: AuditProgress) => void,
+): Promise<{ reply: AuditReply; recording?: Recording }> {
+  const failed = (note: string): { reply: AuditReply } => ({ reply: unreported(job, 'failed', note) });
+  if (job.starts > MAX_STARTS) return failed(`The audit was interrupted ${MAX_STARTS} times, and was given up.`);
+  try {
+    const text = await unseal(env, sealPurpose(job.id), job.sealedInput ?? '');
+    if (text === undefined) return failed("The request can no longer be read, since Cartwright's secret has changed.");
+    const asked: AuditInput = JSON.parse(text);
+    const isRestart = job.starts > 1;
+    const input = isRestart ? { ...asked, allow_purchase: false } : asked;
+    const visitor = {
+      ...createVisitor(env, job.caller, job.id),
+      signal: AbortSignal.any([signal, AbortSignal.timeout(TIME_LIMIT_MS)]),
+    };
+    const { report, recording } = await audit(input, visitor, onProgress);
+    if (visitor.signal.aborted) return failed('The audit was stopped after 10 minutes. Try a lower `timeout_ms`.');
+    const notes = [
+      isRestart && RESTARTED,
+      isRestart && asked.allow_purchase && NO_SECOND_ORDER,
+      await addToTimeline(env, job, input, report, recording),
+    ];
+    const note = notes.filter(Boolean).join(' ') || null;
+    const exchanges = evidenceFor(report, recording.exchanges);
+    return { reply: { id: job.id, status: 'finished', ...report, exchanges, note }, recording };
+  } catch (error) {
+    if (error instanceof Refusal) return failed(error.message);
+    logError('audit_failed', error, { audit_id: job.id });
+    return failed(`Cartwright itself failed. Its log has the cause, under ${job.id}.`);
+  }
+}

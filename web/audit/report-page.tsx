@@ -1,0 +1,133 @@
+import type { VNode } from 'preact';
+import { useEffect } from 'preact/hooks';
+import { useLocation, useRoute } from 'preact-iso/router';
+import type { AuditReply } from '../../workers/contract/audit-routes.ts';
+import type { Grade } from '../../workers/contract/common.ts';
+import { circumstances, headline, leftBehind, tally } from '../../workers/core/audit/reports/words.ts';
+import { plural } from '../../workers/core/text.ts';
+import { API_ROOT, api } from '../lib/api.ts';
+import { type Load, useAction, useLoad } from '../lib/async.ts';
+import { href } from '../lib/navigation.ts';
+import { Button, LinkButton } from '../ui/button.tsx';
+import { GradeWheel } from '../ui/grade.tsx';
+import { Menu } from '../ui/menu.tsx';
+import { ErrorNotice, Notice, Prose } from '../ui/notice.tsx';
+import { Card, Page } from '../ui/page.tsx';
+import { Loaded, Waiting } from '../ui/states.tsx';
+import { Ago } from '../ui/time.tsx';
+import { SEVERITY_TONES } from '../ui/verdict.tsx';
+import { startAudit } from './audit-form.tsx';
+import { Findings, Journey, RuleFold, TokenCost } from './sections.tsx';
+import './report-page.css';
+
+const DOWNLOADS = [
+  ['HTML', '?format=html', 'html'],
+  ['Markdown', '?format=markdown', 'md'],
+  ['JUnit', '?format=junit', 'xml'],
+  ['JSON', '', 'json'],
+  ['Recording', '/recording', 'recording.json'],
+] as const;
+
+function isUnderWay(audit: AuditReply | undefined): boolean {
+  return audit?.status === 'queued' || audit?.status === 'running';
+}
+
+/** Each request waits a second for the end, so asking again at once is a steady beat that ends without delay. */
+function useAudit(path: string): Load<AuditReply> {
+  const load = useLoad((signal) => api.get<AuditReply>(`${path}?wait=1`, signal), [path]);
+  useEffect(() => {
+    if (isUnderWay(load.data)) load.reload();
+  }, [load.data]);
+  return load;
+}
+
+function Summary({ audit, grade }: { audit: AuditReply; grade: Grade }): VNode {
+  const verdicts = [
+    ...audit.passed.map(() => 'pass' as const),
+    ...audit.findings.map(({ severity }) => SEVERITY_TONES[severity]),
+  ];
+  return (
+    <section class="card pad audit-summary" aria-label="Grade">
+      <GradeWheel grade={grade} verdicts={verdicts} large />
+      <div class="stack tight grow">
+        <h2>{headline({ ...audit, ok: audit.ok === true })}</h2>
+        <p>{tally(audit)}</p>
+        <p class="muted small">
+          {circumstances(audit)}, <Ago time={audit.started_at} />
+        </p>
+      </div>
+    </section>
+  );
+}
+
+function Report({ audit }: { audit: AuditReply }): VNode {
+  const { progress, grade, note } = audit;
+  if (isUnderWay(audit)) {
+    return (
+      <>
+        <div class="card">
+          <Waiting>
+            {progress ? `${progress.activity} · ${plural(progress.requests, 'request')} so far` : 'Starting the audit…'}
+          </Waiting>
+        </div>
+        <Journey journey={progress?.journey.filter(({ status }) => status === 'pass') ?? []} />
+      </>
+    );
+  }
+  return (
+    <>
+      {note && (
+        <Notice tone={grade ? 'warn' : 'fail'}>
+          <p>
+            <Prose text={note} />
+          </p>
+        </Notice>
+      )}
+      {grade && <Summary audit={audit} grade={grade} />}
+      <Journey journey={audit.journey} />
+      <Findings audit={audit} />
+      <TokenCost cost={audit.cost} />
+      {grade && (
+        <Card title="Other rules" flush>
+          <RuleFold title="Passed" status="pass" rules={audit.passed} />
+          <RuleFold title="Not checked" status="skip" rules={audit.not_checked} />
+        </Card>
+      )}
+      {audit.disabled_rules.length > 0 && <p class="muted">Switched off: {audit.disabled_rules.join(', ')}</p>}
+      {audit.left_behind.length > 0 && <p class="muted audit-wrap">Left in the store: {leftBehind(audit)}</p>}
+    </>
+  );
+}
+
+export function ReportPage(): VNode {
+  const path = `/audits/${encodeURIComponent(useRoute().params.id ?? '')}`;
+  const load = useAudit(path);
+  const audit = load.data;
+  const choices = { store: audit?.domain, ...useLocation().query };
+  const again = useAction(() => startAudit(choices));
+  const actions = audit && !isUnderWay(audit) && (
+    <>
+      <LinkButton variant="quiet" icon="search" href={href('/', { store: choices.store })}>
+        Inspect
+      </LinkButton>
+      {audit.status === 'finished' && (
+        <Menu label="Download" icon="download">
+          {DOWNLOADS.map(([name, suffix, ending]) => (
+            <a key={name} href={API_ROOT + path + suffix} download={`audit.${ending}`}>
+              {name}
+            </a>
+          ))}
+        </Menu>
+      )}
+      <Button variant="primary" icon="refresh" busy={again.busy} onClick={() => again.run()}>
+        Audit again
+      </Button>
+    </>
+  );
+  return (
+    <Page title="Audit" lead={audit && <span class="mono audit-wrap">{audit.domain}</span>} actions={actions}>
+      <ErrorNotice error={again.error} />
+      <Loaded load={load}>{(loaded) => <Report audit={loaded} />}</Loaded>
+    </Page>
+  );
+}

@@ -1,0 +1,150 @@
+import { createRoute } from '@hono/zod-openapi';
+import { z } from 'zod';
+import { sealPurpose } from '../../durable-objects/auditor/job.ts';
+import {
+  type AuditReply,
+  auditListQuerySchema,
+  auditListSchema,
+  auditQuerySchema,
+  auditReplySchema,
+} from '../contract/audit-routes.ts';
+import { type AuditReport, auditInputSchema } from '../contract/audits.ts';
+import { jsonObjectSchema } from '../contract/common.ts';
+import { parseAddress } from '../core/net/address.ts';
+import { Refusal, unsettle } from '../core/refusal.ts';
+import { listAudits } from '../db/audits.ts';
+import { newId } from '../runtime/ids.ts';
+import { spendQuota } from '../runtime/quota.ts';
+import { seal } from '../runtime/seal.ts';
+import { sessionObject } from '../runtime/sessions.ts';
+import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from './http/router.ts';
+
+export const auditRoutes = createRouter();
+const shared = { tags: ['Audits'], ...requires('inspect') };
+const LONGEST_WAIT_SECONDS = 120;
+
+async function asDocument(reply: AuditReply, format: 'junit' | 'markdown' | 'html'): Promise<Response> {
+  if (reply.status !== 'finished') {
+    const detail = reply.note ?? 'The audit has not finished. Ask again with `wait`, in seconds.';
+    throw new Refusal(409, 'audit_not_finished', detail);
+  }
+  const { DOCUMENTS } = await import('../core/audit/reports/documents.ts');
+  const { write, type, policy } = DOCUMENTS[format];
+  return new Response(write(reply as AuditReport, reply.exchanges), {
+    headers: {
+      'content-type': `${type}; charset=utf-8`,
+      'content-security-policy': `${policy}; frame-ancestors 'none'`,
+    },
+  });
+}
+
+auditRoutes.openapi(
+  createRoute({
+    ...shared,
+    method: 'post',
+    path: '/audits',
+    summary: 'Audit a store',
+    description:
+      'Walks the journey over each transport and checks every reply. It counts as one run of the daily limit.',
+    request: { body: jsonBody(auditInputSchema) },
+    responses: { 202: jsonReply(z.object({ id: z.string() }), 'The audit has begun.'), ...refusals },
+  }),
+  async (c) => {
+    const { caller } = c.var;
+    const input = c.req.valid('json');
+    const domain = parseAddress(input.domain, 'domain').host;
+    if (input.disabled_rules) (await import('../core/audit/rules.ts')).checkRuleIds(input.disabled_rules);
+    if (input.session_id) unsettle(await sessionObject(c.env, input.session_id).checkRoom(caller));
+    await spendQuota(c.env, caller, 'runs', 1);
+    const id = newId('aud');
+    const sealedInput = await seal(c.env, sealPurpose(id), JSON.stringify(input));
+    await c.env.AUDITS.getByName(id).start({
+      id,
+      caller,
+      domain,
+      askedAt: new Date().toISOString(),
+      sealedInput,
+      starts: 0,
+    });
+    return c.json({ id }, 202);
+  },
+);
+
+auditRoutes.openapi(
+  createRoute({
+    ...shared,
+    method: 'get',
+    path: '/audits',
+    summary: 'List past audits',
+    request: { query: auditListQuerySchema },
+    responses: { 200: jsonReply(auditListSchema, 'Newest first. Each is kept for 30 days.'), ...refusals },
+  }),
+  async (c) => {
+    const { domain, ...page } = c.req.valid('query');
+    const host = domain && parseAddress(domain, 'domain').host;
+    const { items, next } = await listAudits(c.var.db, c.var.caller.workspaceId, page, host);
+    return c.json({ audits: items, next }, 200);
+  },
+);
+
+const text = { schema: z.string() };
+
+auditRoutes.openapi(
+  createRoute({
+    ...shared,
+    method: 'get',
+    path: '/audits/{id}',
+    summary: 'Read an audit, or wait for it',
+    request: { params: idParams, query: auditQuerySchema },
+    responses: {
+      200: {
+        description: 'The audit. Any `format` but JSON is a 409 until it has finished.',
+        content: {
+          'application/json': { schema: auditReplySchema },
+          'application/xml': text,
+          'text/markdown': text,
+          'text/html': text,
+        },
+      },
+      ...refusals,
+    },
+  }),
+  async (c) => {
+    const { wait, format } = c.req.valid('query');
+    const auditor = c.env.AUDITS.getByName(c.req.valid('param').id);
+    const json = unsettle(await auditor.read(c.var.caller.workspaceId, Math.min(wait, LONGEST_WAIT_SECONDS) * 1000));
+    if (format !== 'json') return asDocument(JSON.parse(json), format);
+    return new Response(json, { headers: { 'content-type': 'application/json' } });
+  },
+);
+
+auditRoutes.openapi(
+  createRoute({
+    ...shared,
+    method: 'get',
+    path: '/audits/{id}/recording',
+    summary: "Download an audit's recording",
+    request: { params: idParams },
+    responses: { 200: jsonReply(jsonObjectSchema, 'Every call and exchange, for `cartwright replay`.'), ...refusals },
+  }),
+  async (c) => {
+    const auditor = c.env.AUDITS.getByName(c.req.valid('param').id);
+    const body = unsettle(await auditor.recording(c.var.caller.workspaceId));
+    return c.body(body, 200, { 'content-type': 'application/json' }) as never;
+  },
+);
+
+auditRoutes.openapi(
+  createRoute({
+    ...shared,
+    method: 'delete',
+    path: '/audits/{id}',
+    summary: 'Delete an audit',
+    request: { params: idParams },
+    responses: { 204: { description: 'It is gone. One that was running is stopped where it is.' }, ...refusals },
+  }),
+  async (c) => {
+    unsettle(await c.env.AUDITS.getByName(c.req.valid('param').id).remove(c.var.caller.workspaceId));
+    return c.body(null, 204);
+  },
+);

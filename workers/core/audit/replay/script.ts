@@ -1,0 +1,104 @@
+import type { CallInput } from '../../../contract/call.ts';
+import type { Failure } from '../../../contract/common.ts';
+import type { EventOf, TimelineEvent } from '../../../contract/timeline.ts';
+import type { JsonObject } from '../../json.ts';
+import type { Recording } from '../recording.ts';
+import type { AnyRecording } from './read.ts';
+
+export const TOOL_LIST = 'tools/list';
+
+/** One thing to do again, and how it went the first time. */
+export interface Line {
+  tool: string;
+  arguments: JsonObject;
+  transport: Exclude<CallInput['transport'], 'webmcp'>;
+  buyerContext?: CallInput['buyer_context'];
+  failure: Failure | null;
+  /** Undefined when it was too large to keep. */
+  payload: unknown;
+  /** Why it cannot be sent again. */
+  unplayable?: string;
+}
+
+/** These probes lie in the request's headers and keys, which differ on every run. */
+const PLUMBING_PROBES = /^(agent-.*|repeat|conflict|order-anonymous)$/;
+
+/** What is compared of a tool list. */
+export function toolListPayload(tools: readonly JsonObject[]): JsonObject {
+  return {
+    tools: tools.map(({ name, description, inputSchema, input_schema }) => ({
+      name,
+      description: description ?? '',
+      inputSchema: inputSchema ?? input_schema ?? null,
+    })),
+  };
+}
+
+function auditLines({ tool_list, calls }: Recording): Line[] {
+  const listing: Line[] = tool_list
+    ? [
+        {
+          tool: TOOL_LIST,
+          arguments: {},
+          transport: 'mcp',
+          failure: tool_list.failure,
+          payload: toolListPayload(tool_list.tools),
+        },
+      ]
+    : [];
+  const lines = calls.map(({ purpose, tool, arguments: args, transport, failure, payload, cut }) => ({
+    tool,
+    arguments: args,
+    transport,
+    failure,
+    payload: cut ? undefined : payload,
+    ...(PLUMBING_PROBES.test(purpose) && { unplayable: `Only an audit can make the "${purpose}" probe.` }),
+  }));
+  return [...listing, ...lines];
+}
+
+function eventLine(event: EventOf<'call' | 'tools'>): Line {
+  const failure = event.failure ?? null;
+  const omitted = event.omitted ?? [];
+  if (event.type === 'tools') {
+    const payload = omitted.includes('tools') ? undefined : toolListPayload(event.tools);
+    return { tool: TOOL_LIST, arguments: {}, transport: event.transport ?? 'auto', failure, payload };
+  }
+  const { tool, arguments: args, requested_transport: requested } = event;
+  const line = { tool, arguments: args, failure, payload: omitted.includes('payload') ? undefined : event.payload };
+  if (requested === 'webmcp') return { ...line, transport: 'auto', unplayable: "A page's tool needs a browser." };
+  if (omitted.includes('arguments'))
+    return { ...line, transport: requested, unplayable: 'Its arguments were too large to keep.' };
+  return { ...line, transport: requested, buyerContext: buyerContextIn(event) };
+}
+
+/** The event has the arguments as typed. The context that was added to them shows only on the wire. */
+function buyerContextIn({ exchanges }: EventOf<'call'>): Line['buyerContext'] {
+  const [, context] = /"context":(\{[^{}]*\})/.exec(exchanges.at(-1)?.request.body ?? '') ?? [];
+  try {
+    return context && JSON.parse(context);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A session can visit several stores: the one named if it is among them, else the one called most. */
+export function merchantIn(events: readonly TimelineEvent[], named?: string): string | undefined {
+  const weights = new Map<string, number>();
+  for (const event of events) {
+    if (!('merchant' in event) || event.merchant === null) continue;
+    weights.set(event.merchant, (weights.get(event.merchant) ?? 0) + (event.type === 'call' ? events.length : 1));
+  }
+  if (named !== undefined && weights.has(named)) return named;
+  return [...weights].sort(([, one], [, other]) => other - one)[0]?.[0];
+}
+
+export function scriptOf(recording: AnyRecording, host: string): Line[] {
+  if (recording.kind === 'audit') return auditLines(recording);
+  const merchant = merchantIn(recording.events, host);
+  return recording.events.flatMap((event) => {
+    if (event.type !== 'call' && event.type !== 'tools') return [];
+    const line = eventLine(event);
+    return event.merchant === merchant ? line : { ...line, unplayable: 'It went to another store.' };
+  });
+}

@@ -1,0 +1,77 @@
+import type { AuditReport, Finding, JourneyStep } from '../../../contract/audits.ts';
+import type { Exchange } from '../../../contract/common.ts';
+import { requestLine } from './evidence.ts';
+import { type Markup, markup } from './markup.ts';
+import { STEP_NAMES } from './words.ts';
+
+interface Case {
+  name: string;
+  outcome: 'passed' | 'failed' | 'skipped';
+  body?: Markup;
+}
+
+function describe(finding: Finding, exchanges: readonly Exchange[]): string {
+  const exchange = exchanges.find(({ id }) => id === finding.exchange_id);
+  const lines = [
+    `${finding.severity}: ${finding.message}`,
+    `At: ${finding.path}`,
+    exchange && `In: ${requestLine(exchange)}`,
+  ];
+  return [...lines, `Fix: ${finding.fix}`, `Spec: ${finding.spec}`].filter(Boolean).join('\n');
+}
+
+function skipped(name: string, reason: string): Case {
+  return { name, outcome: 'skipped', body: markup`<skipped message="${reason}"/>` };
+}
+
+/** Only an error fails a case, as only an error makes `ok` false. Warnings are the case's output. */
+function brokenRule(rule: string, report: AuditReport, exchanges: readonly Exchange[]): Case {
+  const findings = report.findings.filter((finding) => finding.rule === rule);
+  const error = findings.find(({ severity }) => severity === 'error');
+  const name = `${rule}: ${findings[0]?.title}`;
+  const text = findings.map((finding) => describe(finding, exchanges)).join('\n\n');
+  if (!error) return { name, outcome: 'passed', body: markup`<system-out>${text}</system-out>` };
+  return {
+    name,
+    outcome: 'failed',
+    body: markup`<failure type="${rule}" message="${error.message}">${text}</failure>`,
+  };
+}
+
+/** A failed step is also a finding, whose case is the one that fails. */
+function stepCase({ step, transport, status, detail }: JourneyStep): Case {
+  const name = `${STEP_NAMES[step]} over ${transport.toUpperCase()}`;
+  return status === 'pass'
+    ? { name, outcome: 'passed' }
+    : skipped(name, status === 'fail' ? `Failed: ${detail}` : detail);
+}
+
+function counts(cases: readonly Case[]): Markup {
+  const count = (wanted: string): number => cases.filter(({ outcome }) => outcome === wanted).length;
+  return markup`tests="${cases.length}" failures="${count('failed')}" errors="0" skipped="${count('skipped')}"`;
+}
+
+function testcases(group: string, cases: readonly Case[]): Markup[] {
+  return cases.map(({ name, body }) => markup`    <testcase classname="${group}" name="${name}">${body}</testcase>\n`);
+}
+
+export function junitReport(report: AuditReport, exchanges: readonly Exchange[]): string {
+  const steps = report.journey.map(stepCase);
+  const rules: Case[] = [
+    ...[...new Set(report.findings.map(({ rule }) => rule))].map((rule) => brokenRule(rule, report, exchanges)),
+    ...report.passed.map(({ rule, title }): Case => ({ name: `${rule}: ${title}`, outcome: 'passed' })),
+    ...report.not_checked.map(({ rule, title, reason }) => skipped(`${rule}: ${title}`, reason)),
+  ];
+  const totals = markup`${counts([...steps, ...rules])} time="${(report.duration_ms / 1000).toFixed(3)}"`;
+  return markup`<?xml version="1.0" encoding="UTF-8"?>
+<testsuites name="Cartwright audit" ${totals}>
+  <testsuite name="${report.domain}" ${totals} timestamp="${report.started_at.slice(0, 19)}">
+    <properties>
+      <property name="grade" value="${report.grade}"/>
+      <property name="score" value="${report.score}"/>
+      <property name="reached" value="${report.reached}"/>
+    </properties>
+${testcases('cartwright.journey', steps)}${testcases('cartwright.rules', rules)}  </testsuite>
+</testsuites>
+`.text;
+}

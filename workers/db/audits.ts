@@ -1,0 +1,46 @@
+import { and, desc, eq } from 'drizzle-orm';
+import type { AuditSummary } from '../contract/audit-routes.ts';
+import type { PageQuery } from '../contract/common.ts';
+import type { Database } from './database.ts';
+import { afterCursor, type Page, toPage } from './paging.ts';
+import { audits } from './schema/audits.ts';
+
+function summarise({ id, domain, status, ok, grade, reached, started_at }: AuditSummary): AuditSummary {
+  return { id, domain, status, ok, grade, reached, started_at };
+}
+
+export async function insertAudit(db: Database, workspaceId: string, audit: AuditSummary): Promise<void> {
+  await db.insert(audits).values({ id: audit.id, workspaceId, domain: audit.domain, summary: summarise(audit) });
+}
+
+/** False when there is no row, since the audit or its workspace has been deleted. */
+export async function updateAudit(db: Database, audit: AuditSummary): Promise<boolean> {
+  const { meta } = await db
+    .update(audits)
+    .set({ summary: summarise(audit) })
+    .where(eq(audits.id, audit.id));
+  return meta.changes > 0;
+}
+
+export async function deleteAudit(db: Database, id: string): Promise<void> {
+  await db.delete(audits).where(eq(audits.id, id));
+}
+
+export async function listAudits(
+  db: Database,
+  workspaceId: string,
+  query: PageQuery,
+  domain?: string,
+): Promise<Page<AuditSummary>> {
+  const ofDomain = domain === undefined ? undefined : eq(audits.domain, domain);
+  const rows = await db
+    .select({ summary: audits.summary })
+    .from(audits)
+    .where(and(eq(audits.workspaceId, workspaceId), ofDomain, afterCursor(audits.id, query)))
+    .orderBy(desc(audits.id))
+    .limit(query.limit + 1);
+  return toPage(
+    rows.map((row) => row.summary),
+    query,
+  );
+}
