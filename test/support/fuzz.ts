@@ -82,7 +82,7 @@ const FRAGMENTS = [
     'retry: x',
     '<b>Warning</b>: x',
     '$&',
-    '${x}',
+    '{version}',
   ],
 ];
 
