@@ -6,7 +6,7 @@ import { percentile, type Row, ratioRow } from '../measure.ts';
 
 const FRAME_MS = 1000 / 60;
 
-/** Milliseconds of script and layout for each press of an arrow key, once the page has settled between presses. */
+/** Milliseconds of script and layout for a press of an arrow key. Preact draws in a microtask, so no frame is timed. */
 async function keyPressCost(browser: Browser, url: string, list: string): Promise<number> {
   const page = await openPage(browser, url);
   await page.getByRole('listbox', { name: list }).press('Home');
@@ -17,8 +17,9 @@ async function keyPressCost(browser: Browser, url: string, list: string): Promis
       await new Promise(requestAnimationFrame);
       const started = performance.now();
       list.dispatchEvent(new KeyboardEvent('keydown', { key: 'ArrowDown', bubbles: true, cancelable: true }));
-      while (list.querySelector('[aria-selected=true]')?.ariaPosInSet != press + 2) await scheduler.yield();
-      list.offsetHeight;
+      for (let turn = 0; turn < 10; turn++) await null;
+      if (list.querySelector('[aria-selected=true]').ariaPosInSet != press + 2) throw new Error('The row was not drawn');
+      void list.offsetHeight;
       samples.push(performance.now() - started);
     }
     return samples;

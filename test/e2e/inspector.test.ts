@@ -92,6 +92,8 @@ test('buys flowers over MCP, reloads into the same view, and shares it masked', 
   await page.reload();
   await ui.reply.getByRole('status').getByText('completed').waitFor();
   await page.getByRole('region', { name: 'Event 4' }).waitFor();
+  expect(await ui.field(`${card}.handler_id`).inputValue()).toBe('test_card');
+  expect(await ui.field(`${card}.credential.token`).inputValue()).not.toContain('masked');
   await ui.held.getByText('closed').waitFor();
   expect((await app.api('GET', `/sessions/${ui.param('session')}`)).body.event_count).toBe(5);
   expect(await screenFaults(page, 'inspector-event')).toEqual([]);
@@ -105,7 +107,7 @@ test('buys flowers over MCP, reloads into the same view, and shares it masked', 
   await stranger.ui.tab('Request');
   await stranger.ui.press('Raw');
   const shown = await stranger.page.locator('main').textContent();
-  expect(shown).toContain('sunflowers-classic');
+  expect(shown).toMatch(/flower-shop\.local.*sunflowers-classic/s);
   expect(shown).not.toMatch(/buyer@example\.com|1 Example Street|Send again|Forget/);
   expect(await stranger.page.context().cookies()).toEqual([]);
   expect(await screenFaults(stranger.page, 'share')).toEqual([]);

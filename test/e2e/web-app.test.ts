@@ -94,6 +94,9 @@ test('of 1,000 tools only those in view are drawn, and their text stays text', a
   await page.getByRole('heading', { name: 'find_999' }).waitFor();
   await ui.tools.getByText('find_999').waitFor();
   expect(await ui.tools.getByRole('option').count()).toBeLessThan(60);
+  for (let repeats = 0; repeats < 300; repeats++) await page.keyboard.down('ArrowUp');
+  await page.keyboard.up('ArrowUp');
+  await page.getByRole('heading', { name: 'find_699' }).waitFor();
   await page.getByText(description).waitFor();
   expect(await page.locator('main img').count()).toBe(0);
   await ui.tab('Schema');

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
+import { useEffect } from 'preact/hooks';
 import { api, asError } from '../lib/api.ts';
-import { visitor } from '../lib/me.ts';
+import { refreshMe, visitor } from '../lib/me.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Menu } from '../ui/menu.tsx';
 import { toast } from '../ui/toast.tsx';
@@ -22,7 +23,16 @@ async function signOut(): Promise<void> {
   startAfresh();
 }
 
+/** The cookie is shared by every tab, so another one may have signed out or switched workspace. */
+function catchUpWithOtherTabs(): void {
+  if (!document.hidden && visitor.peek()?.user) refreshMe().catch(() => {});
+}
+
 export function AccountMenu(): VNode | null {
+  useEffect(() => {
+    document.addEventListener('visibilitychange', catchUpWithOtherTabs);
+    return () => document.removeEventListener('visibilitychange', catchUpWithOtherTabs);
+  }, []);
   if (visitor.value?.mode !== 'hosted') return null;
   const { user, workspace, workspaces } = visitor.value;
   if (!user) return <AccountLinks />;

@@ -5,6 +5,7 @@ import { asError } from '../lib/api.ts';
 import { useAction } from '../lib/async.ts';
 import { href } from '../lib/navigation.ts';
 import type { LiveSession } from '../session/live-session.ts';
+import { draftFrom } from '../tools/starter.ts';
 import { Button, LinkButton } from '../ui/button.tsx';
 import { toast } from '../ui/toast.tsx';
 import { sendCall, visit } from './requests.tsx';
@@ -21,7 +22,7 @@ export function inspectorLink(call: EventOf<'call'>, sessionId?: string): string
     transport: call.fallback?.from ?? call.transport,
     view: 'tools',
     tool: call.tool,
-    args: JSON.stringify(call.arguments),
+    args: JSON.stringify(draftFrom(call.arguments)),
   });
 }
 

@@ -54,9 +54,10 @@ export class LiveSession {
   async open(): Promise<void> {
     if (this.closed) return;
     try {
-      await Promise.all([this.refresh(), this.catchUp()]);
-      this.error.value = null;
+      await this.catchUp();
       this.markLoaded();
+      await this.refresh();
+      this.error.value = null;
       if (this.readOnly) this.state.value = 'live';
       else this.listen();
     } catch (error) {

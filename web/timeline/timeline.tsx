@@ -34,7 +34,9 @@ function RowView({ row, axis, recovered }: { row: Row; axis: Axis; recovered: bo
       <span class="timeline-via" data-transport={row.transport}>
         {row.transport}
       </span>
-      <span class={classes('truncate', row.tone === 'pass' ? 'muted' : 'toned')}>{row.status}</span>
+      <span class={classes('truncate', row.tone === 'warn' || row.tone === 'fail' ? 'toned' : 'muted')}>
+        {row.status}
+      </span>
       <span class="timeline-size muted num right">{row.bytes > 0 && formatBytes(row.bytes)}</span>
       <span class="num right">{row.duration !== null && formatDuration(row.duration)}</span>
       <Waterfall row={row} axis={axis} />

@@ -1,4 +1,5 @@
 import { isObject, type JsonObject } from '../../workers/core/json.ts';
+import { MASK } from '../../workers/core/net/secrets.ts';
 import { shapeOf } from './shape.ts';
 
 const MAX_DEPTH = 8;
@@ -38,4 +39,10 @@ export function withFreshKeys(args: JsonObject, depth = 0): JsonObject {
     return [name, isObject(value) && depth === 0 ? withFreshKeys(value, 1) : value];
   });
   return Object.fromEntries(entries);
+}
+
+/** A recorded call's arguments, ready to be edited and sent as a new call. What was masked is left blank. */
+export function draftFrom(recorded: JsonObject): JsonObject {
+  const unmasked = JSON.stringify(recorded, (_, value) => (value === MASK ? undefined : value));
+  return withFreshKeys(JSON.parse(unmasked));
 }

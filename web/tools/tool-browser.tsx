@@ -13,14 +13,22 @@ import { GradeBadge } from '../ui/grade.tsx';
 import { Empty } from '../ui/states.tsx';
 import { VirtualList } from '../ui/virtual-list.tsx';
 import { knownIds } from './known-ids.ts';
-import { starterFor, withFreshKeys } from './starter.ts';
+import { draftFrom, starterFor } from './starter.ts';
 import { type DetailTab, ToolDetail, toText } from './tool-detail.tsx';
 import './tools.css';
 
 const ROW_HEIGHT = 30;
 const NO_CALLS: readonly EventOf<'call'>[] = [];
 
-function ToolList({ tools, current }: { tools: readonly Tool[]; current: Tool }): VNode {
+function ToolList({
+  tools,
+  current,
+  onPick,
+}: {
+  tools: readonly Tool[];
+  current: Tool;
+  onPick: (tool: Tool) => void;
+}): VNode {
   const [filter, setFilter] = useState('');
   const shown = useMemo(() => {
     const wanted = filter.trim().toLowerCase();
@@ -43,7 +51,7 @@ function ToolList({ tools, current }: { tools: readonly Tool[]; current: Tool })
           items={shown}
           rowHeight={ROW_HEIGHT}
           selected={shown.indexOf(current)}
-          onSelect={({ name }) => setQuery({ tool: name })}
+          onSelect={onPick}
         >
           {({ name, quality }) => (
             <span class="tool-row">
@@ -69,7 +77,10 @@ interface BrowserProps extends Pick<ViewProps, 'tools' | 'call'> {
 /** A list of tools beside the selected one's form and reply. Keeps `tool` in the address, and takes `args` from it. */
 export function ToolBrowser({ tools, call, calls = NO_CALLS, afterReply }: BrowserProps): VNode {
   const { query } = useLocation();
-  const tool = tools.find(({ name }) => name === query.tool) ?? tools[0];
+  // A flawed list may hold one name twice.
+  const [picked, setPicked] = useState<Tool>();
+  const named = tools.filter(({ name }) => name === query.tool);
+  const tool = named.find((each) => each === picked) ?? named[0] ?? tools[0];
   const name = tool?.name ?? '';
   const [tab, setTab] = useState<DetailTab>('form');
   const [drafts, setDrafts] = useState(new Map<string, string>());
@@ -79,9 +90,7 @@ export function ToolBrowser({ tools, call, calls = NO_CALLS, afterReply }: Brows
   const lastCall = ownCalls.at(-1);
   const firstDraft = useMemo(
     () =>
-      toText(
-        lastCall ? withFreshKeys(lastCall.arguments) : asObject(starterFor(tool?.input_schema, tool?.input_schema)),
-      ),
+      toText(lastCall ? draftFrom(lastCall.arguments) : asObject(starterFor(tool?.input_schema, tool?.input_schema))),
     [tool],
   );
   const setDraft = (text: string): void => setDrafts((all) => new Map(all).set(name, text));
@@ -94,6 +103,10 @@ export function ToolBrowser({ tools, call, calls = NO_CALLS, afterReply }: Brows
 
   if (!tool) return <Empty title="The store lists no tools">It answered, but with an empty list.</Empty>;
 
+  const pick = (next: Tool): void => {
+    setPicked(next);
+    setQuery({ tool: next.name });
+  };
   const callAndKeep: ViewProps['call'] = async (...request) => {
     const answer = await call(...request);
     if (answer) setReplies((all) => new Map(all).set(name, { reply: answer, position: ownCalls.length + 1 }));
@@ -104,7 +117,7 @@ export function ToolBrowser({ tools, call, calls = NO_CALLS, afterReply }: Brows
   const reply = kept && kept.position >= ownCalls.length ? kept.reply : lastCall;
   return (
     <div class="tool-browser">
-      <ToolList tools={tools} current={tool} />
+      <ToolList tools={tools} current={tool} onPick={pick} />
       <ToolDetail
         key={name}
         tool={tool}

@@ -10,6 +10,7 @@ const LONG_STRING = 400;
 /** MCP repeats a reply as escaped JSON in a string, which nobody reads there. */
 const LONG_ESCAPED_JSON = 40;
 const LINES_OPEN = 80;
+const LINES_OPENED_BY_HAND = 24;
 
 function isBranch(value: unknown): value is object {
   return typeof value === 'object' && value !== null;
@@ -78,7 +79,9 @@ function Member({ name, value, opened }: { name?: string; value: unknown; opened
       </div>
     );
 
-  const open = chosen ?? (opened.has(value) || entries.length === 1);
+  // Opening a folded branch by hand opens a little of what is inside it too.
+  const openedInside = chosen && !opened.has(value) ? branchesToOpen(value, LINES_OPENED_BY_HAND) : opened;
+  const open = chosen ?? opened.has(value);
   return (
     <div>
       <button type="button" class="json-toggle" aria-expanded={open} onClick={() => setChosen(!open)}>
@@ -91,7 +94,7 @@ function Member({ name, value, opened }: { name?: string; value: unknown; opened
       {open && (
         <div class="json-members">
           {entries.slice(0, shown).map(([member, inner]) => (
-            <Member key={member} name={list ? undefined : member} value={inner} opened={opened} />
+            <Member key={member} name={list ? undefined : member} value={inner} opened={openedInside} />
           ))}
           {entries.length > shown && (
             <button type="button" class="json-more" onClick={() => setShown(shown + PAGE)}>

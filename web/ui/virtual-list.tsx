@@ -25,7 +25,7 @@ export function VirtualList<T>({
   label,
   items,
   rowHeight,
-  selected,
+  selected: committed,
   onSelect,
   follow,
   class: extra,
@@ -36,6 +36,9 @@ export function VirtualList<T>({
   const atBottom = useRef(true);
   const [topRow, setTopRow] = useState(0);
   const [rowsInView, setRowsInView] = useState(20);
+  // While a key is held only the highlight moves: a selection changes the address, and browsers ration that.
+  const [passing, setPassing] = useState<number>();
+  const selected = passing ?? committed;
 
   useLayoutEffect(() => {
     const box = ref.current;
@@ -82,7 +85,14 @@ export function VirtualList<T>({
     if (step === undefined || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     const index = Math.max(0, Math.min(items.length - 1, selected + step));
+    if (event.repeat) setPassing(index);
+    else select(index);
+  }
+
+  function select(index: number | undefined): void {
+    if (index === undefined) return;
     const item = items[index];
+    setPassing(undefined);
     if (item !== undefined) onSelect(item, index);
   }
 
@@ -99,6 +109,8 @@ export function VirtualList<T>({
       aria-activedescendant={selectedIsDrawn ? `${id}-${selected}` : undefined}
       onScroll={onScroll}
       onKeyDown={onKeyDown}
+      onKeyUp={() => select(passing)}
+      onBlur={() => select(passing)}
     >
       <div style={{ height: `${items.length * rowHeight}px`, paddingTop: `${first * rowHeight}px` }}>
         {drawn.map((item, offset) => {
@@ -113,7 +125,7 @@ export function VirtualList<T>({
               aria-posinset={index + 1}
               aria-setsize={items.length}
               style={{ height: `${rowHeight}px` }}
-              onClick={() => onSelect(item, index)}
+              onClick={() => select(index)}
             >
               {children(item, index)}
             </div>
