@@ -29,7 +29,11 @@ export const ROUTES: readonly PageRoute[] = [
     page: lazy(async () => (await import('../monitors/monitors-page.tsx')).MonitorsPage),
   },
   { path: '/monitors/:id', page: lazy(async () => (await import('../monitors/monitor-page.tsx')).MonitorPage) },
-  { path: '/status/:token', page: lazy(async () => (await import('../monitors/status-page.tsx')).StatusPage) },
+  {
+    path: '/status/:token',
+    anonymous: true,
+    page: lazy(async () => (await import('../monitors/status-page.tsx')).StatusPage),
+  },
   {
     path: '/sessions',
     nav: 'Sessions',
