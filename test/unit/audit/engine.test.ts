@@ -121,6 +121,19 @@ describe('a sound store', () => {
     },
   );
 
+  test('may have its pages on this machine, if it is a built-in one', () => {
+    const recording = JSON.parse(
+      JSON.stringify(clean.recording).replaceAll(
+        `"continue_url":"${shop.url}`,
+        '"continue_url":"http://stores.localhost:8787',
+      ),
+    );
+    const raised = (domain: string) =>
+      judge({ ...recording, domain, store: { ...recording.store, local: false } }).findings.map(({ rule }) => rule);
+    expect(raised('flower-shop.local')).toEqual([]);
+    expect(raised('shop.example.com')).toEqual(['continue-url-https']);
+  });
+
   test('is not bought from, even as a test store, by an audit that must never order', async () => {
     const visitor = testVisitor({ testStores: inProcessStores(profileDocument) });
     const recording = await gather({ domain: 'flower-shop.local', never_order: true }, visitor);

@@ -2,6 +2,7 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { discoverReplySchema } from '../../../workers/contract/discover.ts';
 import { discover } from '../../../workers/core/inspect/discover.ts';
+import { validateProfile } from '../../../workers/core/ucp/models/profile.ts';
 import { testVisitor } from '../../support/environment.ts';
 import { membersOf, mutations } from '../../support/mutate.ts';
 import { type AnyProfile, soundProfile, specCapability } from '../../support/profiles.ts';
@@ -180,6 +181,15 @@ describe("a manifest's text", () => {
     const reply = await discover({ manifest: text.replace(CHECKOUT, '__proto__') }, testVisitor());
     expect(reply.capabilities).toMatchObject([{ name: '__proto__', status: 'excluded' }]);
     expect(reply.health?.checks.find(({ id }) => id === 'schema')?.status).toBe('fail');
+  });
+
+  test('with 200,000 empty entries has only so many of them described', async () => {
+    const manifest = soundProfile();
+    manifest.ucp.capabilities[CHECKOUT] = Array(200_000).fill({});
+    expect(validateProfile('2026-08-25', manifest).length).toBeLessThan(200);
+    expect((await discover({ manifest }, testVisitor())).health?.checks.find(({ id }) => id === 'schema')?.status).toBe(
+      'fail',
+    );
   });
 
   test('always gets a reply that fits the contract', async () => {

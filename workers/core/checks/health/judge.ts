@@ -59,7 +59,7 @@ function report({ id, title, fix }: Check, verdict: Verdict, spec: string): Heal
   const [worst] = flaws;
   if (!worst) return { id, title, status: 'pass', detail: verdict.sound, fix: null, spec };
   const texts = [...new Set(flaws.map(({ text }) => text))];
-  const more = texts.length > FLAWS_NAMED ? ` And ${texts.length - FLAWS_NAMED} more.` : '';
+  const more = texts.length > FLAWS_NAMED ? ` And at least ${texts.length - FLAWS_NAMED} more.` : '';
   const detail = texts.slice(0, FLAWS_NAMED).join(' ') + more;
   return {
     id,

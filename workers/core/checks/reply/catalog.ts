@@ -12,14 +12,18 @@ export interface Shown {
 
 export const NO_PRODUCTS = 'No product was seen.';
 
-/** Every product in every reply of the catalogue. */
+const PRODUCTS_PER_REPLY = 1000;
+
+/** The products in every reply of the catalogue. */
 export function productsShown(trail: Trail): Shown[] {
   return ofKind(trail, 'search', 'lookup', 'product').flatMap((reply) =>
-    readProducts(reply.body).map((product, index) => ({
-      reply,
-      product,
-      path: reply.kind === 'product' ? ['product'] : ['products', index],
-    })),
+    readProducts(reply.kind === 'product' ? reply.body : asArray(reply.body.products).slice(0, PRODUCTS_PER_REPLY)).map(
+      (product, index) => ({
+        reply,
+        product,
+        path: reply.kind === 'product' ? ['product'] : ['products', index],
+      }),
+    ),
   );
 }
 

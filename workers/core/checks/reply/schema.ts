@@ -149,8 +149,8 @@ function sightingOf(issue: SchemaIssue, reply: Reply, claim: Claim): Sighting {
 }
 
 function sightingsFor(claim: Claim, reply: Reply): Sighting[] {
-  const isClaimed = (issue: SchemaIssue): boolean =>
-    CLAIMS.find((each) => each.applies(reply) && each.claims(issue, reply)) === claim;
+  const applicable = CLAIMS.filter((each) => each.applies(reply));
+  const isClaimed = (issue: SchemaIssue): boolean => applicable.find((each) => each.claims(issue, reply)) === claim;
   const sightings = reply.issues
     .filter((issue) => isClaimed(issue) && isEvidence(issue, reply))
     .map((issue) => sightingOf(issue, reply, claim));

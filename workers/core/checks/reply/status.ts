@@ -1,4 +1,5 @@
 import { asObject, isObject, objectsIn } from '../../json.ts';
+import { isLocalhost } from '../../net/guard.ts';
 import { clip } from '../../text.ts';
 import { isTerminal } from '../../ucp/resource.ts';
 import { each, type Rule, seen } from './rule.ts';
@@ -138,6 +139,11 @@ export const statusRules: Rule[] = [
       const linked = ofKind(trail, 'cart', 'checkout', 'booking').filter(({ resource }) =>
         URL.canParse(resource.continueUrl ?? ''),
       );
+      // A built-in store is not local by its address, but under `npm start` its pages are on this machine.
+      const isOnThisMachine = ({ resource }: Reply): boolean =>
+        isLocalhost(new URL(resource.continueUrl ?? '').hostname);
+      if (trail.recording.domain.endsWith('.local') && linked.length > 0 && linked.every(isOnThisMachine))
+        return 'The store is local.';
       return each(linked, 'No reply had a continue_url.', (reply) => {
         const { protocol } = new URL(reply.resource.continueUrl ?? '');
         return (

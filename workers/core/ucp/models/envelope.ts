@@ -55,7 +55,7 @@ function capability(era: Era, place: Place): z.ZodType {
   const [one, several] = [reverseDomain(era), list(reverseDomain(era), 1)];
   const parents = z
     .unknown()
-    .superRefine((value, context) => also(context, era.april && Array.isArray(value) ? several : one, value));
+    .superRefine((value, context) => void also(context, era.april && Array.isArray(value) ? several : one, value));
   return entity(when(era.august && place === 'profile', { schema: uri }), { extends: parents });
 }
 
@@ -90,7 +90,7 @@ function constraintExpression(): z.ZodType {
   const nested = z.lazy(() => expression);
   const member = z
     .unknown()
-    .superRefine((value, context) => also(context, isOnValue(asObject(value)) ? onValue : nested, value));
+    .superRefine((value, context) => void also(context, isOnValue(asObject(value)) ? onValue : nested, value));
   const expression: z.ZodType = object(
     {},
     { required: distinct(list(text, 1)), properties: filled(dictionary(text, member)), anyOf: list(filled(nested), 1) },

@@ -27,7 +27,7 @@ export function eraOf(version: Version): Era {
 }
 
 export const text = z.string();
-export const texts = z.array(text);
+export const texts = list(text);
 export const flag = z.boolean();
 export const anyObject = z.looseObject({});
 export const uri = text.refine(isUri, 'must be an absolute URL, with spaces and other such characters percent-encoded');
@@ -70,8 +70,18 @@ export function allText(...names: string[]): Shape {
   return Object.fromEntries(names.map((name) => [name, text]));
 }
 
+/** A list or a map is read no further once it has this many issues, since each costs far more memory than its cause. */
+const ENOUGH_ISSUES = 100;
+
 export function list(item: z.ZodType, min = 0): z.ZodArray {
-  return z.array(item).min(min);
+  return z
+    .array(z.unknown())
+    .min(min)
+    .superRefine((items, context) => {
+      let found = 0;
+      for (let index = 0; index < items.length && found < ENOUGH_ISSUES; index++)
+        found += also(context, item, items[index], [index]);
+    });
 }
 
 export function distinct(model: z.ZodArray): z.ZodArray {
@@ -80,11 +90,13 @@ export function distinct(model: z.ZodArray): z.ZodArray {
   return model.refine(isDistinct, 'must not repeat a value');
 }
 
-/** Holds a value to one more model, from inside a refinement. */
-export function also(context: Context, model: z.ZodType, value: unknown, path: PropertyKey[] = []): void {
-  for (const issue of model.safeParse(value, { reportInput: true }).error?.issues ?? []) {
+/** Holds a value to one more model, from inside a refinement. Gives the number of issues. */
+export function also(context: Context, model: z.ZodType, value: unknown, path: PropertyKey[] = []): number {
+  const issues = model.safeParse(value, { reportInput: true }).error?.issues ?? [];
+  for (const issue of issues) {
     context.addIssue({ ...issue, path: [...path, ...issue.path], continue: true } as z.core.$ZodRawIssue);
   }
+  return issues.length;
 }
 
 /** Adds a rule over an object's members. Unlike a refinement, it runs whatever else is wrong with the object. */
@@ -109,10 +121,12 @@ export function depending(model: z.ZodType, pick: (value: JsonObject) => z.ZodTy
 /** A map. Zod's own skips a bad key's value and a key named `__proto__`; an inspector has to see both. */
 export function dictionary(key: z.ZodType, value: z.ZodType): z.ZodType {
   return ruled(anyObject, (members, context) => {
+    let found = 0;
     for (const [name, member] of Object.entries(members)) {
       const problem = key.safeParse(name).error?.issues[0]?.message;
       if (problem) complain(context, `is a key that ${problem}`, [name]);
-      also(context, value, member, [name]);
+      found += also(context, value, member, [name]) + (problem ? 1 : 0);
+      if (found >= ENOUGH_ISSUES) break;
     }
   });
 }

@@ -35,6 +35,9 @@ export interface Profile {
   keys: { member: 'keys' | 'signing_keys'; path: Path; jwk: JsonObject }[];
 }
 
+/** More valid entries than this do not fit in a manifest. Empty ones do, and would cost far more memory than their text. */
+const MAX_ENTRIES = 25_000;
+
 const TRANSPORTS = ['mcp', 'rest', 'a2a', 'embedded'] as const;
 
 /** Reads as much as can be read. Anything but a profile gives one that is empty. */
@@ -60,7 +63,9 @@ export function readProfile(document: unknown): Profile {
       ...entriesOf(asObject(root.payment).handlers, ['payment', 'handlers']),
     ].map((entry) => ({ ...entry, id: asString(entry.raw.id) })),
     keys: (['keys', 'signing_keys'] as const).flatMap((member) =>
-      asArray(root[member]).flatMap((jwk, index) => (isObject(jwk) ? [{ member, path: [member, index], jwk }] : [])),
+      asArray(root[member])
+        .slice(0, MAX_ENTRIES)
+        .flatMap((jwk, index) => (isObject(jwk) ? [{ member, path: [member, index], jwk }] : [])),
     ),
   };
 }
@@ -73,17 +78,17 @@ export function isProfile(document: unknown): boolean {
 
 /** Reads a registry: a list of named entries, or names mapped to one entry or to several. */
 export function entriesOf(registry: unknown, path: Path): Entry[] {
-  if (Array.isArray(registry)) {
-    return registry.flatMap((value, index) => {
-      const name = asString(value) ?? asString(asObject(value).name);
-      return name === undefined ? [] : [entryOf(name, value, [...path, index])];
-    });
+  const entries: Entry[] = [];
+  const add = (name: string | undefined, value: unknown, ...steps: Path): void => {
+    if (name !== undefined && entries.length < MAX_ENTRIES) entries.push(entryOf(name, value, [...path, ...steps]));
+  };
+  for (const [index, value] of asArray(registry).entries())
+    add(asString(value) ?? asString(asObject(value).name), value, index);
+  for (const [name, value] of Object.entries(asObject(registry))) {
+    if (asArray(value).length === 0) add(name, value, name);
+    for (const [index, each] of asArray(value).entries()) add(name, each, name, index);
   }
-  return Object.entries(asObject(registry)).flatMap(([name, value]) =>
-    Array.isArray(value) && value.length > 0
-      ? value.map((each, index) => entryOf(name, each, [...path, name, index]))
-      : [entryOf(name, value, [...path, name])],
-  );
+  return entries;
 }
 
 function entryOf(name: string, value: unknown, path: Path): Entry {
