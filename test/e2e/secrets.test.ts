@@ -5,15 +5,15 @@ import { startApp } from '../support/app.ts';
 import { consent, rewriting, serveShop, type Tamper } from '../support/members.ts';
 
 const SEARCH = { tool: 'search_catalog', arguments: { catalog: { query: 'rose' } } };
-const GIVEN = { 'x-given': 'planted-request-header' };
+const GIVEN = { 'x-given': 'canary-request-header' };
 const INSTRUMENT = {
   id: '1',
   handler_id: 'test_card',
   type: 'card',
-  credential: { type: 'token', token: 'planted-card-token' },
+  credential: { type: 'token', token: 'canary-card-token' },
 };
 const CLIENT_SECRET = {
-  client_secret: 'planted-client-secret',
+  client_secret: 'canary-client-secret',
   client_secret_expires_at: 0,
   token_endpoint_auth_method: 'client_secret_post',
 };
@@ -29,7 +29,7 @@ const echoing: Tamper = async (request, own) => {
     basic,
     headers['x-given'],
     headers['x-stored'],
-    body.match(/planted-card-token/),
+    body.match(/canary-card-token/),
   ].join(' ');
   const reply = await own();
   const text = (await reply.text()).replace(/"(?:title|description|content|message)": ?"|"ucp": ?\{/g, (start) =>
@@ -56,7 +56,7 @@ test('a planted secret appears in no reply, timeline, export, share, log or data
   }
 
   const domain = members.host;
-  await api('POST', '/connections', { kind: 'header', domain, headers: { 'x-stored': 'planted-stored-header' } });
+  await api('POST', '/connections', { kind: 'header', domain, headers: { 'x-stored': 'canary-stored-header' } });
   const { connection, authorization_url } = await api('POST', '/connections', { kind: 'oauth', domain });
   await api('POST', `/connections/${connection.id}/callback`, { url: await consent(authorization_url) });
   const { id: session_id } = await api('POST', '/sessions', {});
@@ -64,7 +64,7 @@ test('a planted secret appears in no reply, timeline, export, share, log or data
   members.clock.aheadMs = 3_600_000;
 
   const sessions = [session_id];
-  for (const store of [domain, `staff:planted-password@${staging.host}`]) {
+  for (const store of [domain, `staff:canary-password@${staging.host}`]) {
     const visit = { domain: store, headers: GIVEN };
     for (const input of [visit, { ...visit, session_id }]) {
       await api('POST', '/inspect/discover', input);
@@ -84,6 +84,9 @@ test('a planted secret appears in no reply, timeline, export, share, log or data
     const run = await api('POST', '/runs', { ...visit, task: 'Buy a rose', model: 'scripted' });
     expect(await api('GET', `/runs/${run.id}?wait=60`)).toMatchObject({ outcome: 'checkout_reached' });
     sessions.push(run.session_id);
+    const audit = await api('POST', '/audits', { ...visit, allow_purchase: true, payment: INSTRUMENT });
+    expect(await api('GET', `/audits/${audit.id}?wait=60`)).toMatchObject({ reached: 'checkout' });
+    for (const format of ['junit', 'markdown', 'html']) await api('GET', `/audits/${audit.id}?format=${format}`);
   }
   const monitor = await api('POST', '/monitors', { domain, interval_minutes: 60, depth: 'tools' });
   expect(await api('POST', `/monitors/${monitor.id}/run`)).toMatchObject({ ok: true });
@@ -101,13 +104,13 @@ test('a planted secret appears in no reply, timeline, export, share, log or data
   await app.kill();
 
   const secret = new RegExp(
-    `planted-|(?:access|refresh|code)_[\\da-f]{32}|${btoa('staff:planted-password').slice(0, 20)}`,
+    `canary-|(?:access|refresh|code)_[\\da-f]{32}|${btoa('staff:canary-password').slice(0, 20)}`,
   );
   const found = (text: string) =>
     secret.exec(text) && text.slice(Math.max(text.search(secret) - 120, 0), text.search(secret) + 40);
   const sent = JSON.stringify([members.requests, staging.requests]);
   for (const planted of ['request-header', 'stored-header', 'card-token', 'client-secret'])
-    expect(sent).toContain(`planted-${planted}`);
+    expect(sent).toContain(`canary-${planted}`);
   expect(shown.join()).toContain('Bearer [masked]');
   expect(shown.flatMap((text) => (found(text) ? [`${text.slice(0, 60)} … ${found(text)}`] : []))).toEqual([]);
   expect(found(app.output())).toBeNull();

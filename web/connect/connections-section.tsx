@@ -94,11 +94,11 @@ function ConnectionRow({
       </div>
       <dl class="facts">
         <dt>Sent only to</dt>
-        <dd class="mono">{origins.join(', ')}</dd>
+        <dd class="mono">{origins.join(' ')}</dd>
         {names.length > 0 && (
           <>
             <dt>{kind === 'oauth' ? 'Scopes' : 'Headers'}</dt>
-            <dd class="mono">{names.join(', ')}</dd>
+            <dd class="mono">{names.join(' ')}</dd>
           </>
         )}
         <dt>Made</dt>

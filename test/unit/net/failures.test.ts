@@ -1,5 +1,6 @@
 import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { expect, test, vi } from 'vitest';
+import { diagnoseError } from '../../../workers/core/net/diagnose.ts';
 import { knock, serve } from '../../support/doors.ts';
 import { testEnvironment } from '../../support/environment.ts';
 
@@ -93,6 +94,23 @@ test('refuses one large reply too many, and still serves small ones', async () =
   expect((await knock(`${server.host}/small`)).delivery.ok).toBe(true);
   controller.abort();
   await Promise.all(readers);
+});
+
+// As a local workerd words them. It says the same for a refused connection as for a dropped one.
+test.each([
+  ['Network connection lost.', 'connection_failed', false],
+  ['Gzip decompression failed.', 'connection_failed', false],
+  ['Network connection failed: TLS handshake failed: invalid peer certificate: UnknownIssuer', 'tls_failed', true],
+  [
+    'Network connection failed: TLS handshake failed: received corrupt message of type InvalidContentType',
+    'tls_failed',
+    true,
+  ],
+])("workerd's %j is %s", (message, code, neverSent) => {
+  expect(diagnoseError(new Error(message), new URL('https://shop.example.com'))).toMatchObject({
+    failure: { code },
+    neverSent,
+  });
 });
 
 test.each([

@@ -31,18 +31,19 @@ const SYMPTOMS: readonly Symptom[] = [
     raise: (detail) => networkFailure('connection_failed', { detail }),
   },
   {
-    pattern: /WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG|wrong version number|packet length too long/,
+    pattern:
+      /WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG|wrong version number|packet length too long|InvalidContentType/,
     neverSent: true,
     wrongScheme: true,
     raise: (detail) => networkFailure('tls_failed', { case: 'not_tls', detail }),
   },
   {
-    pattern: /\bCERT_|_CERT\b|_CERT_|UNABLE_TO_VERIFY|certificate is not trusted/,
+    pattern: /\bCERT_|_CERT\b|_CERT_|UNABLE_TO_VERIFY|invalid peer certificate/,
     neverSent: true,
     raise: (detail) => networkFailure('tls_failed', { case: 'certificate', detail }),
   },
   {
-    pattern: /ERR_SSL_|ERR_TLS_|\bEPROTO\b|OpenSSL error|secure TLS connection/,
+    pattern: /ERR_SSL_|ERR_TLS_|\bEPROTO\b|TLS handshake failed|secure TLS connection/,
     raise: (detail) => networkFailure('tls_failed', { detail }),
   },
   {
@@ -50,7 +51,7 @@ const SYMPTOMS: readonly Symptom[] = [
     raise: (detail) => networkFailure('connection_failed', { case: 'bad_encoding', detail }),
   },
   {
-    pattern: /\bHPE_[A-Z_]+\b/,
+    pattern: /\bHPE_[A-Z_]+\b|invalid HTTP response/,
     wrongScheme: true,
     raise: (detail) => networkFailure('connection_failed', { case: 'not_http', detail }),
   },
