@@ -8,7 +8,7 @@ import { resolveHost } from './resolve.ts';
 import { createNodeSend } from './send.ts';
 import { IN_PROCESS_PROFILE, inProcessStores } from './test-stores.ts';
 
-export interface NodeSettings extends ConnectionSettings {
+interface NodeSettings extends ConnectionSettings {
   profileUrl?: string;
   /** PORT or HOST:PORT. Without it, a free loopback port is opened when a local store first needs our profile. */
   profileListen?: string;

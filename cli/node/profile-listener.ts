@@ -10,7 +10,7 @@ export const PROFILE_PATH = '/profiles/{version}.json';
 const LISTEN_FIELD = '--profile-listen (CARTWRIGHT_PROFILE_LISTEN)';
 const EVERY_INTERFACE = ['0.0.0.0', '[::]'];
 
-export interface ProfileListener {
+interface ProfileListener {
   /** Where a local store finds the profile, with `{version}` in it. */
   address: string;
   close(): void;

@@ -32,7 +32,7 @@ const MAX_ORIGINS = 4;
 const SIGN_IN_MS = 10 * 60_000;
 const NOTHING = { connection: null, authorization_url: null, steps: [] };
 
-export interface Asker {
+interface Asker {
   env: Bindings;
   db: Database;
   caller: Caller;

@@ -16,7 +16,7 @@ export function signatureCodeIn({ status, text }: Answer): SignatureCode | undef
   return isError ? SIGNATURE_CODES.find((code) => opening.includes(`"${code}"`)) : undefined;
 }
 
-export interface Challenge {
+interface Challenge {
   error?: string;
   scopes: string[];
   resourceMetadata?: string;

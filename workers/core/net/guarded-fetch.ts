@@ -24,7 +24,7 @@ export class NetworkError extends Error {
   }
 }
 
-export interface GuardedFetchOptions {
+interface GuardedFetchOptions {
   timeoutMs?: number;
   /** Called once for each request, when its reply has ended. */
   onExchange?(exchange: Exchange): void;

@@ -5,7 +5,7 @@ import { networkFailure, wireNote } from '../failures/network.ts';
 import { limits } from '../limits.ts';
 import { clip } from '../text.ts';
 
-export type ParsedJson =
+type ParsedJson =
   | { ok: true; value: unknown; warnings: Note[] }
   /** `message` is a sentence that includes the line and column, which count from 1. */
   | { ok: false; reason: 'syntax'; message: string; line: number; column: number }

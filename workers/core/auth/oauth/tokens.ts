@@ -43,7 +43,7 @@ function grantFrom(reply: oauth.TokenEndpointResponse, earlier: Registration & P
   };
 }
 
-export interface Callback {
+interface Callback {
   url: URL;
   /** The handshake as `startSignIn` left it. */
   steps: readonly HandshakeStep[];
