@@ -52,8 +52,20 @@ function stopWithParent() {
   setInterval(() => process.ppid === parent || process.kill(process.pid, 'SIGTERM'), 250).unref();
 }
 
+/**
+ * For a global install from git, npm links its temporary clone into place and then deletes it, leaving a dead command.
+ * @returns {void}
+ */
+function refuseDeadLink() {
+  const { npm_config_global, npm_config_install_links, _PACOTE_NO_PREPARE_ } = process.env;
+  if (!_PACOTE_NO_PREPARE_ || npm_config_global !== 'true' || npm_config_install_links === 'true') return;
+  console.error('npm cannot install this globally from git without --install-links. Add that flag, and try again.');
+  process.exit(1);
+}
+
 // Our own `npm ci` runs `prepare`, and so this file, again.
 if (process.env.CARTWRIGHT_INSTALLING) process.exit(0);
+refuseDeadLink();
 installIfStale();
 stopWithParent();
 Object.assign(process.env, QUIET_TOOLS, {
