@@ -149,6 +149,24 @@ describe('checking now', () => {
     expect((await run(id)).changes).toEqual([]);
   });
 
+  it('names the audit rules that began to fail', async () => {
+    const { id } = await monitor({ domain: 'flower-shop.local', depth: 'audit', paused: true });
+    expect(await run(id)).toMatchObject({ ok: true, grade: 'A' });
+    await app.api('PATCH', `/monitors/${id}`, { domain: 'variant-mismatch.flower-shop.local' });
+    const { ok, changes } = await run(id);
+    expect(ok).toBe(true);
+    expect(changes).toContainEqual(
+      expect.objectContaining({ message: expect.stringMatching(/audit rule .* to fail/) }),
+    );
+  });
+
+  it("uses the workspace's stored credentials", async () => {
+    await app.api('POST', '/connections', { kind: 'header', domain: store.host, token: 'stored-token' });
+    const { id } = await monitor({ depth: 'tools', paused: true });
+    await run(id);
+    expect(store.requests.at(-1)?.headers.authorization).toBe('Bearer stored-token');
+  });
+
   it('does not call a store down that passes its second try', async () => {
     const { id } = await monitor({ paused: true });
     store.down = true;

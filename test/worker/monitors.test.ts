@@ -10,7 +10,10 @@ import { consumeJobs } from '../../workers/monitors/consume.ts';
 import { deliverAlerts } from '../../workers/monitors/deliver.ts';
 import type { MonitorJob } from '../../workers/monitors/jobs.ts';
 import { changeMonitor, createMonitor } from '../../workers/monitors/manage.ts';
+import { probe } from '../../workers/monitors/probe.ts';
 import { tickMonitors } from '../../workers/monitors/tick.ts';
+import { OWNER } from '../../workers/runtime/caller.ts';
+import { createVisitor } from '../../workers/runtime/visitor.ts';
 
 const MINUTE_MS = 60_000;
 const DAY_MS = 1440 * MINUTE_MS;
@@ -109,6 +112,15 @@ it('refuses a private webhook when hosted, and never sends to one saved before',
     { delivery: 'failed', attempts: [{ error: expect.stringContaining('public') }] },
   ]);
   expect(JSON.stringify(await queries.loadMonitor(db, id))).not.toMatch(/receiver|whsec_/);
+});
+
+it('audits up to checkout and places no order, even at a test store', async () => {
+  const visitor = createVisitor(env, OWNER);
+  const send = vi.spyOn(visitor.env.testStores, 'send');
+  expect(await probe('flower-shop.local', 'audit', visitor)).toMatchObject({ grade: 'A' });
+  const sent = send.mock.calls.map(([url, { body }]) => `${url} ${body}`).join('\n');
+  expect(sent).toContain('create_checkout');
+  expect(sent).not.toMatch(/complete_checkout|\/complete/);
 });
 
 it('scans no table in any query', async () => {

@@ -4,7 +4,7 @@ import { capGrade } from '../core/grade.ts';
 import { discover } from '../core/inspect/discover.ts';
 import { listTools } from '../core/inspect/tools.ts';
 import type { Visitor } from '../core/inspect/visit.ts';
-import { canonicalJson, manifestSnapshot, type Snapshot, toolsSnapshot } from './snapshot.ts';
+import { canonicalJson, manifestSnapshot, type Snapshot, toFacts, toolsSnapshot } from './snapshot.ts';
 
 /** One look at a store. It is down when there is a `failure`. */
 export interface Sighting {
@@ -37,8 +37,18 @@ async function addTools(domain: string, visitor: Visitor, seen: Sighting): Promi
   return { ...seen, latencyMs, grade, snapshot: { ...seen.snapshot, ...toolsSnapshot(reply.tools) } };
 }
 
+async function addAudit(domain: string, visitor: Visitor, seen: Sighting): Promise<Sighting> {
+  const { audit } = await import('../core/audit/audit.ts');
+  const { report } = await audit({ domain, never_order: true }, visitor);
+  if (report.failure) return { ...seen, failure: report.failure };
+  const errors = report.findings.filter(({ severity }) => severity === 'error');
+  const failingRules = toFacts(errors.map(({ rule, title }) => [rule, title]));
+  return { ...seen, grade: capGrade(seen.grade, report.grade), snapshot: { ...seen.snapshot, failingRules } };
+}
+
 export async function probe(domain: string, depth: Depth, visitor: Visitor): Promise<Sighting> {
   const manifest = await lookAtManifest(domain, visitor);
   if (manifest.failure || depth === 'health') return manifest;
-  return addTools(domain, visitor, manifest);
+  const tools = await addTools(domain, visitor, manifest);
+  return tools.failure || depth === 'tools' ? tools : addAudit(domain, visitor, tools);
 }
