@@ -223,6 +223,30 @@ describe('verdicts', () => {
     expect(report.findings.map(({ rule }) => rule)).toEqual(expect.arrayContaining(['journey', 'variant-accepted']));
   });
 
+  test.each([
+    [
+      'for payment',
+      [{ type: 'error', code: 'missing', path: '$.payment', content: 'Pay.', severity: 'recoverable' }],
+      'pass',
+      'A',
+      [],
+    ],
+    ['without saying why', [], 'skip', 'C', ['incomplete-explained']],
+  ])('a checkout that stays incomplete %s is no failure', async (_, messages, status, grade, rules) => {
+    const { report } = await auditThrough(async (request, forward) => {
+      const reply = await forward();
+      if (request.path === '/mcp') return reply;
+      const body = await reply.json();
+      if (request.path.includes('well-known')) body.ucp.services['dev.ucp.shopping'].shift();
+      return Response.json(
+        body.status === 'ready_for_complete' ? { ...body, status: 'incomplete', messages } : body,
+        reply,
+      );
+    });
+    expect(report.journey.find(({ step }) => step === 'ready')).toMatchObject({ transport: 'rest', status });
+    expect(report).toMatchObject({ ok: true, grade, findings: rules.map((rule) => ({ rule, severity: 'warning' })) });
+  });
+
   test('a handoff is a proper ending', async () => {
     const store = await startTestStore({ fault: 'rule-escalation-message' });
     const { report } = await auditor

@@ -91,23 +91,33 @@ function stageVerdict(walk: Walk, step: JourneyStep['step']): Verdict | undefine
     : { status: 'fail', detail: `${call.tool} did not succeed. ${said}`.trim(), exchange_id };
 }
 
-function readiness(walk: Walk): Verdict | undefined {
-  const { ending, moves } = walk;
+function readiness({ ending, moves }: Walk): Verdict | undefined {
   const last = moves.findLast(({ call }) => call.stage !== 'order')?.heard;
-  const exchange_id = last?.exchangeId ?? null;
-  if (moves.some(({ call }) => call.stage === 'order'))
-    return { status: 'pass', detail: 'The store was ready to take payment.', exchange_id };
-  if (ending?.ending === 'ready') return { status: 'pass', detail: ending.say, exchange_id };
-  if (ending?.ending === 'handoff')
-    return { status: 'pass', detail: 'The store hands over to the buyer at its continue_url.', exchange_id };
-  if (!ending || last?.outcome !== 'accepted' || (ending.ending !== 'stuck' && ending.ending !== 'ordered'))
-    return undefined;
+  const payment = moves.findLast(({ call }) => call.stage === 'order')?.heard;
+  const verdict = (status: Verdict['status'], detail: string): Verdict => ({
+    status,
+    detail,
+    exchange_id: last?.exchangeId ?? null,
+  });
+  if (ending?.ending === 'ready') return verdict('pass', ending.say);
+  if (payment && (last?.resource.status === 'ready_for_complete' || payment.resource.status === 'completed')) {
+    return verdict('pass', 'The store was ready to take payment.');
+  }
+  if (ending?.ending === 'handoff') return verdict('pass', 'The store hands over to the buyer at its continue_url.');
+  if (last?.outcome !== 'accepted' || (ending?.ending !== 'stuck' && ending?.ending !== 'ordered')) return undefined;
   const { id, status, messages } = last.resource;
-  const errors = clip(describeMessages(messages.filter(({ type }) => type === 'error')), 400);
-  const silence = status === 'incomplete' ? ' No message says what is missing.' : '';
-  const state =
-    id === null ? 'The reply has no id.' : `With everything given, the status is ${clip(status ?? 'missing', 40)}.`;
-  return { status: 'fail', detail: errors ? `${state} The store says: ${errors}` : state + silence, exchange_id };
+  if (id === null) return verdict('fail', 'The reply has no id.');
+  const errors = messages.filter(({ type }) => type === 'error');
+  // A store may stay incomplete until it has a payment instrument, which is as far as an agent gets without paying.
+  if (status === 'incomplete' && errors.every(({ path, code }) => /payment/.test(`${path} ${code}`))) {
+    if (errors.length > 0) return verdict('pass', 'Only the payment is missing.');
+    return verdict(
+      'skip',
+      'The checkout stays incomplete and does not say why. It may be waiting for payment, which only a purchase would show.',
+    );
+  }
+  const said = errors.length > 0 ? ` The store says: ${clip(describeMessages(errors), 400)}` : '';
+  return verdict('fail', `With everything given, the status is ${clip(status ?? 'missing', 40)}.${said}`);
 }
 
 function whyNotTaken(walk: Walk, step: JourneyStep['step']): string {

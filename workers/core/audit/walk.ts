@@ -1,5 +1,6 @@
 import { guardPurchase } from '../inspect/purchase-guard.ts';
 import { asObject, asString } from '../json.ts';
+import { endingAt } from '../shopper/ending.ts';
 import type { Errand, Market, PlannedCall } from '../shopper/journey.ts';
 import { journeyFor } from '../shopper/shopper.ts';
 import type { ListedTool, Transport } from '../transports/link.ts';
@@ -65,7 +66,11 @@ export class Walker {
     while (!next.done) {
       const call = next.value;
       if ((await stopsAt(call)) === true) {
-        walk.ending = { ending: 'ready', stage: 'checkout', say: 'The store is ready to take payment.' };
+        walk.ending = endingAt(
+          'checkout',
+          readResource(walk.moves.at(-1)?.heard.payload),
+          'booking' in call.arguments ? 'booking' : 'checkout',
+        );
         return;
       }
       const heard = await this.#make(walk, call);

@@ -28,7 +28,8 @@ export const journeyRules: Rule[] = [
       if (sightings.length > 0) return sightings;
       if (failed.length > 0) return 'The MCP endpoint does not work at all.';
       const isWalked = journey.some(({ step, status }) => step === 'ready' && status === 'pass');
-      return isWalked ? [] : (no_item ?? stopped ?? 'The store has no checkout or booking.');
+      const unsure = journey.find(({ step, exchange_id }) => step === 'ready' && exchange_id !== null)?.detail;
+      return isWalked ? [] : (no_item ?? stopped ?? unsure ?? 'The store has no checkout or booking.');
     },
   },
   {

@@ -94,14 +94,18 @@ export const statusRules: Rule[] = [
   {
     id: 'incomplete-explained',
     title: 'An incomplete checkout says what is missing',
-    severity: 'info',
+    severity: 'warning',
     practical: true,
     page: 'checkout',
-    fix: 'Add an error message with a `path` for each thing that is missing. An agent has nothing else to go by.',
+    fix: 'Add an error message with a `path` for each thing that is missing. An agent has nothing else to go by. This is a warning when it stops the journey, and otherwise only noted.',
     check: (trail) =>
       each(sessions(trail, 'incomplete'), 'No checkout was incomplete.', (reply) => {
         const isExplained = errorsIn(reply).length > 0 || Object.keys(asObject(reply.body.actions)).length > 0;
-        return !isExplained && seen(reply, `${reply.tool} answered incomplete with no error message.`, 'messages');
+        const sighting = seen(reply, `${reply.tool} answered incomplete with no error message.`, 'messages');
+        const isDeadEnd = trail.recording.journey.some(
+          ({ step, exchange_id }) => step === 'ready' && exchange_id === reply.exchange_id,
+        );
+        return !isExplained && (isDeadEnd ? sighting : { ...sighting, severity: 'info' });
       }),
   },
   {

@@ -43,7 +43,7 @@ export function booking(era: Era): z.ZodType {
 }
 
 /** A lead is a named booker or a named guest of a stay with a primary guest, with a way to reach one of them. */
-export function hasLead(value: JsonObject): boolean {
+function hasLead(value: JsonObject): boolean {
   const isNamed = (who: unknown): boolean => isObject(who) && 'first_name' in who && 'last_name' in who;
   const isReachable = (who: unknown): boolean => isObject(who) && ('email' in who || 'phone_number' in who);
   if (isNamed(value.booker) && isReachable(value.booker)) return true;
