@@ -1,14 +1,11 @@
 import { DurableObject } from 'cloudflare:workers';
 import type { Bindings } from '../workers/runtime/bindings.ts';
-import { settingsOf } from '../workers/runtime/settings.ts';
-import {
-  NETWORK_FAULT_HEADER,
-  pagesUrlFor,
-  profileReaderFor,
-  readPageAddress,
-} from '../workers/runtime/test-stores.ts';
+import { publishedProfile } from '../workers/runtime/platform-key.ts';
+import { isHosted, settingsOf } from '../workers/runtime/settings.ts';
+import { NETWORK_FAULT_HEADER, pagesUrlFor, readPageAddress } from '../workers/runtime/test-stores.ts';
 import type { ProfileReader } from '../workers/test-stores/context.ts';
 import { findTestStore } from '../workers/test-stores/directory.ts';
+import { loopbackProfileReader } from '../workers/test-stores/loopback-profiles.ts';
 import { NetworkFault } from '../workers/test-stores/network-fault.ts';
 import { MAX_ENTRIES, type Storage } from '../workers/test-stores/storage.ts';
 
@@ -51,6 +48,18 @@ export class TestStore extends DurableObject<Bindings> {
   override alarm(): Promise<void> {
     return this.clear();
   }
+}
+
+/** Our own profiles are read without a request. Others are fetched only from loopback, and only in local mode. */
+function profileReaderFor(env: Bindings): ProfileReader {
+  const ours = `${settingsOf(env).CARTWRIGHT_ORIGIN}/profiles/`;
+  const readLoopback = loopbackProfileReader();
+  return async (url) => {
+    if (!url.startsWith(ours)) return isHosted(env) ? undefined : readLoopback(url);
+    const profile = await publishedProfile(env, url.slice(ours.length));
+    if (!profile) throw new Error('it answered HTTP 404');
+    return profile;
+  };
 }
 
 /** The table exists only once something is written, so a visitor who only looks leaves nothing behind. */

@@ -4,9 +4,10 @@ import { limits } from '../../workers/core/limits.ts';
 import { notFound, Refusal, type Settled, settle } from '../../workers/core/refusal.ts';
 import { deleteAudit, insertAudit, updateAudit } from '../../workers/db/audits.ts';
 import { openDatabase } from '../../workers/db/database.ts';
+import type { AuditJob } from '../../workers/runtime/audits.ts';
 import type { Bindings } from '../../workers/runtime/bindings.ts';
-import { type Job, unreported } from './job.ts';
 import { shelve, unshelve } from './shelf.ts';
+import { unreported } from './unreported.ts';
 
 const RETENTION_MS = limits.retentionDays * 86_400_000;
 
@@ -16,7 +17,7 @@ export class Auditor extends DurableObject<Bindings> {
   readonly #waiting = new Set<() => void>();
   readonly #removal = new AbortController();
 
-  async start(job: Job): Promise<void> {
+  async start(job: AuditJob): Promise<void> {
     await insertAudit(openDatabase(this.env.DB), job.caller.workspaceId, unreported(job, 'running'));
     this.ctx.storage.kv.put('job', job);
     await this.ctx.storage.setAlarm(Date.now());
@@ -47,7 +48,7 @@ export class Auditor extends DurableObject<Bindings> {
   }
 
   override async alarm(): Promise<void> {
-    const job = this.ctx.storage.kv.get<Job>('job');
+    const job = this.ctx.storage.kv.get<AuditJob>('job');
     if (!job) return;
     if (job.sealedInput !== null) await this.#run({ ...job, starts: job.starts + 1 });
     const reply = unshelve(this.ctx.storage.kv, 'reply');
@@ -61,7 +62,7 @@ export class Auditor extends DurableObject<Bindings> {
     }
   }
 
-  async #run(job: Job): Promise<void> {
+  async #run(job: AuditJob): Promise<void> {
     const { kv } = this.ctx.storage;
     // No request leaves until this write is durable, so a restart always knows that an order may have been sent.
     kv.put('job', job);
@@ -75,8 +76,8 @@ export class Auditor extends DurableObject<Bindings> {
     kv.put('job', { ...job, sealedInput: null });
   }
 
-  #jobOf(workspaceId: string): Job {
-    const job = this.ctx.storage.kv.get<Job>('job');
+  #jobOf(workspaceId: string): AuditJob {
+    const job = this.ctx.storage.kv.get<AuditJob>('job');
     if (job?.caller.workspaceId !== workspaceId) throw notFound('audit');
     return job;
   }
@@ -93,7 +94,7 @@ export class Auditor extends DurableObject<Bindings> {
     });
   }
 
-  async #erase({ id }: Job): Promise<void> {
+  async #erase({ id }: AuditJob): Promise<void> {
     this.#removal.abort();
     await deleteAudit(openDatabase(this.env.DB), id);
     await this.ctx.storage.deleteAlarm();

@@ -5,12 +5,13 @@ import type { Recording } from '../../workers/core/audit/recording.ts';
 import { evidenceFor, fitExchanges } from '../../workers/core/audit/reports/evidence.ts';
 import { Refusal, unsettle } from '../../workers/core/refusal.ts';
 import { requestOnRecord } from '../../workers/core/session/request.ts';
+import { type AuditJob, sealPurpose } from '../../workers/runtime/audits.ts';
 import type { Bindings } from '../../workers/runtime/bindings.ts';
 import { logError } from '../../workers/runtime/log.ts';
 import { unseal } from '../../workers/runtime/seal.ts';
 import { sessionObject } from '../../workers/runtime/sessions.ts';
 import { createVisitor } from '../../workers/runtime/visitor.ts';
-import { type Job, sealPurpose, unreported } from './job.ts';
+import { unreported } from './unreported.ts';
 
 const MAX_STARTS = 3;
 /** An alarm may run for 15 minutes. */
@@ -24,7 +25,7 @@ const NO_SECOND_ORDER = 'It may also have placed an order, so this attempt did n
 
 async function addToTimeline(
   env: Bindings,
-  job: Job,
+  job: AuditJob,
   input: AuditInput,
   report: AuditReport,
   recording: Recording,
@@ -57,7 +58,7 @@ async function addToTimeline(
 /** Runs a job to its end. It never throws: what goes wrong on our side is a `failed` audit. */
 export async function perform(
   env: Bindings,
-  job: Job,
+  job: AuditJob,
   signal: AbortSignal,
   onProgress: (progress: AuditProgress) => void,
 ): Promise<{ reply: AuditReply; recording?: Recording }> {

@@ -1,6 +1,5 @@
 import { createRoute } from '@hono/zod-openapi';
 import { z } from 'zod';
-import { sealPurpose } from '../../durable-objects/auditor/job.ts';
 import {
   type AuditReply,
   auditListQuerySchema,
@@ -13,9 +12,8 @@ import { jsonObjectSchema } from '../contract/common.ts';
 import { parseAddress } from '../core/net/address.ts';
 import { Refusal, unsettle } from '../core/refusal.ts';
 import { listAudits } from '../db/audits.ts';
-import { newId } from '../runtime/ids.ts';
+import { startAudit } from '../runtime/audits.ts';
 import { spendQuota } from '../runtime/quota.ts';
-import { seal } from '../runtime/seal.ts';
 import { sessionObject } from '../runtime/sessions.ts';
 import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from './http/router.ts';
 
@@ -56,17 +54,7 @@ auditRoutes.openapi(
     if (input.disabled_rules) (await import('../core/audit/rules.ts')).checkRuleIds(input.disabled_rules);
     if (input.session_id) unsettle(await sessionObject(c.env, input.session_id).checkRoom(caller));
     await spendQuota(c.env, caller, 'runs', 1);
-    const id = newId('aud');
-    const sealedInput = await seal(c.env, sealPurpose(id), JSON.stringify(input));
-    await c.env.AUDITS.getByName(id).start({
-      id,
-      caller,
-      domain,
-      askedAt: new Date().toISOString(),
-      sealedInput,
-      starts: 0,
-    });
-    return c.json({ id }, 202);
+    return c.json({ id: await startAudit(c.env, caller, domain, input) }, 202);
   },
 );
 

@@ -1,13 +1,9 @@
 import type { Environment } from '../core/environment.ts';
-import type { ProfileReader } from '../test-stores/context.ts';
 import { findTestStore } from '../test-stores/directory.ts';
-import { loopbackProfileReader } from '../test-stores/loopback-profiles.ts';
-import { NetworkFault, type NetworkFaultCode } from '../test-stores/network-fault.ts';
 import type { Bindings } from './bindings.ts';
 import type { Caller } from './caller.ts';
-import { publishedProfile } from './platform-key.ts';
 import { toSendResult } from './send.ts';
-import { isHosted, settingsOf } from './settings.ts';
+import { settingsOf } from './settings.ts';
 
 /** An error's code does not survive a Durable Object call, so a network fault crosses it in this header. */
 export const NETWORK_FAULT_HEADER = 'x-network-fault';
@@ -19,7 +15,7 @@ export function testStoresFor(env: Bindings, caller: Caller): Environment['testS
       const stub = env.TEST_STORES.get(visitorIdOf(env, caller));
       const response = await stub.fetch(url, { method, headers, body, signal, redirect: 'manual' });
       const fault = response.headers.get(NETWORK_FAULT_HEADER);
-      if (fault) throw new NetworkFault(fault as NetworkFaultCode);
+      if (fault) throw Object.assign(new Error(await response.text()), { code: fault });
       return toSendResult(response);
     },
   };
@@ -54,16 +50,4 @@ function parseVisitorId(env: Bindings, text: string): DurableObjectId | undefine
   } catch {
     return undefined;
   }
-}
-
-/** Our own profiles are read without a request. Others are fetched only from loopback, and only in local mode. */
-export function profileReaderFor(env: Bindings): ProfileReader {
-  const ours = `${settingsOf(env).CARTWRIGHT_ORIGIN}/profiles/`;
-  const readLoopback = loopbackProfileReader();
-  return async (url) => {
-    if (!url.startsWith(ours)) return isHosted(env) ? undefined : readLoopback(url);
-    const profile = await publishedProfile(env, url.slice(ours.length));
-    if (!profile) throw new Error('it answered HTTP 404');
-    return profile;
-  };
 }

@@ -1,25 +1,9 @@
 import type { AuditReply } from '../../workers/contract/audit-routes.ts';
-import type { Caller } from '../../workers/runtime/caller.ts';
-
-/** An audit that was asked for. */
-export interface Job {
-  id: string;
-  caller: Caller;
-  domain: string;
-  askedAt: string;
-  /** The request, which may hold headers and a payment credential. Dropped once the audit has ended. */
-  sealedInput: string | null;
-  /** How often the audit has been begun. More than once means that the object was restarted under it. */
-  starts: number;
-}
-
-export function sealPurpose(id: string): string {
-  return `audit ${id}`;
-}
+import type { AuditJob } from '../../workers/runtime/audits.ts';
 
 /** The reply for an audit that has no report. */
 export function unreported(
-  { id, domain, askedAt }: Job,
+  { id, domain, askedAt }: AuditJob,
   status: AuditReply['status'],
   note: string | null = null,
 ): AuditReply {
