@@ -34,13 +34,27 @@ function stepLines(
   ];
 }
 
+function skippedLines(steps: readonly ReplayStep[]): string[] {
+  const reasons = new Set(steps.flatMap(({ reason }) => reason ?? []));
+  return [...reasons].flatMap((reason) => {
+    const alike = steps.filter((step) => step.reason === reason);
+    const tools = [...new Set(alike.map(({ tool }) => tool))].join(', ');
+    return hanging(
+      `  ${marks.skip} `,
+      `Skipped ${alike.map(({ step }) => step).join(', ')} (${tools}). ${reason}`,
+      style.dim,
+    );
+  });
+}
+
 export function replayLines({ domain, steps, failure }: ReplayReport, verbose = false): string[] {
   const count = (wanted: string): number => steps.filter(({ status }) => status === wanted).length;
-  const worthShowing = steps.filter(({ status }) => verbose || status !== 'same');
+  const worthShowing = steps.filter(({ status }) => verbose || status === 'changed');
   const totals = `${plural(steps.length, 'step')}: ${count('same')} the same, ${count('changed')} changed, ${count('skipped')} skipped`;
   return [
     dotted(style.bold(printable(domain)), 'replay'),
     ...worthShowing.flatMap((step) => stepLines(step, verbose)),
+    ...(verbose ? [] : skippedLines(steps)),
     ...failureLines(failure),
     ...(steps.length > 0 ? ['', totals] : []),
   ];

@@ -4,7 +4,7 @@ import { callTool } from '../../inspect/call.ts';
 import { addressOf, type Target } from '../../inspect/connect.ts';
 import { listTools } from '../../inspect/tools.ts';
 import type { Visitor } from '../../inspect/visit.ts';
-import { asObject, asString, isObject, type JsonObject } from '../../json.ts';
+import { asObject, asString, type JsonObject } from '../../json.ts';
 import { MASK } from '../../net/secrets.ts';
 import { Refusal } from '../../refusal.ts';
 import { TEST_TOKEN } from '../../shopper/buyer.ts';
@@ -12,9 +12,10 @@ import { effectOf } from '../../ucp/effects.ts';
 import { operationFor, operationOn } from '../../ucp/operations.ts';
 import { isTerminal, readResource } from '../../ucp/resource.ts';
 import { type Change, comparePayloads } from './compare.ts';
-import { IdMap, mapIds, sortOfTool } from './ids.ts';
+import { Gaps } from './gaps.ts';
+import { IdMap, sortOfTool } from './ids.ts';
 import type { AnyRecording } from './read.ts';
-import { type Line, scriptOf, TOOL_LIST, toolListPayload } from './script.ts';
+import { answerIn, type Line, scriptOf, TOOL_LIST, toolListPayload } from './script.ts';
 
 export interface ReplayInput extends Omit<Target, 'transport'> {
   allow_purchase?: boolean;
@@ -45,13 +46,16 @@ export interface ReplayReport {
 type Heard = Pick<CallReply, 'failure' | 'payload' | 'transport'>;
 type Verdict = Omit<ReplayStep, 'step' | 'tool'>;
 
+const NEEDS_LEAVE = 'It places an order, and purchases were not allowed.';
+/** After so many steps in a row get no answer, the store is taken to be gone. */
+const LOST_STEPS = 3;
+
 class Replayer {
   readonly #input: ReplayInput;
   readonly #visitor: Visitor;
   readonly #ids = new IdMap();
   readonly #keys = new Map<string, string>();
-  /** Recorded ids of what the replay did not make or did not pay for, each with the step that should have. */
-  readonly #missing = new Map<string, number>();
+  readonly #gaps = new Gaps(this.#ids);
   /** The call that would cancel each thing that the replay has opened. */
   readonly #open = new Map<string, Line>();
 
@@ -64,11 +68,11 @@ class Replayer {
     const reason = this.#reasonToSkip(line);
     const heard = reason ?? (await this.#send(line, this.#argumentsFor(line)));
     if (typeof heard === 'string') {
-      this.#noteMissing(line, step, true);
+      this.#gaps.note(line, step, true);
       return { transport: null, status: 'skipped', reason: heard, changes: [] };
     }
     const changes = this.#compare(line, heard);
-    this.#noteMissing(line, step, false);
+    this.#gaps.note(line, step, false);
     this.#track(line, heard);
     const failure = heard.failure?.code !== line.failure?.code || heard.transport === null ? heard.failure : undefined;
     return {
@@ -84,11 +88,10 @@ class Replayer {
     for (const line of [...this.#open.values()].reverse()) await this.#send(line, line.arguments);
   }
 
-  #reasonToSkip({ tool, arguments: args, unplayable }: Line): string | undefined {
-    if (unplayable) return unplayable;
-    if (effectOf(tool) === 'order' && !this.#input.allow_purchase) return NEEDS_LEAVE;
-    let waitsOn: number | undefined;
-    mapIds(args, sortOfTool(tool), (id, sort) => (waitsOn ??= this.#missing.get(`${sort} ${id}`)));
+  #reasonToSkip(line: Line): string | undefined {
+    if (line.unplayable) return line.unplayable;
+    if (effectOf(line.tool) === 'order' && !this.#input.allow_purchase) return NEEDS_LEAVE;
+    const waitsOn = this.#gaps.under(line);
     return waitsOn === undefined ? undefined : `It builds on step ${waitsOn}, which did not go as recorded.`;
   }
 
@@ -118,10 +121,13 @@ class Replayer {
       return { ...listed, payload: toolListPayload(listed.tools) };
     }
     const input = { ...target, tool, arguments: args, transport, allow_purchase, buyer_context: buyerContext };
-    return callTool(input, this.#visitor).catch((error: unknown) => {
+    try {
+      const reply = await callTool(input, this.#visitor);
+      return { ...reply, payload: answerIn(reply) };
+    } catch (error) {
       if (error instanceof Refusal && error.data.code === 'purchase_not_allowed') return NEEDS_LEAVE;
       throw error;
-    });
+    }
   }
 
   #compare({ tool, failure, payload }: Line, heard: Heard): Change[] {
@@ -132,20 +138,6 @@ class Replayer {
     return comparePayloads(payload, heard.payload, this.#ids, sortOfTool(tool));
   }
 
-  /** Later steps must not use a recorded id that has no counterpart, nor expect an order that was not placed. */
-  #noteMissing({ tool, payload, arguments: args }: Line, step: number, wasSkipped: boolean): void {
-    const { id, order, kind, status } = readResource(payload);
-    const sort = operationFor(tool) ? sortOfTool(tool) : (kind ?? 'resource');
-    const isUnpaid = wasSkipped && status === 'completed';
-    const isUnmade = id !== null && args.id === undefined && this.#ids.now(id, sort) === undefined;
-    for (const key of [
-      (isUnpaid || isUnmade) && `${sort} ${id}`,
-      order && this.#ids.now(order.id, 'order') === undefined && `order ${order.id}`,
-    ]) {
-      if (key && !this.#missing.has(key)) this.#missing.set(key, step);
-    }
-  }
-
   #track(line: Line, heard: Heard): void {
     const { subject, action } = operationFor(line.tool) ?? {};
     const cancel = subject && operationOn(subject, 'cancel');
@@ -153,13 +145,11 @@ class Replayer {
     const key = `${subject} ${id ?? asString(this.#ids.carryInto(line.arguments, line.tool).id)}`;
     const mayBeAnOrder = heard.failure?.code === 'outcome_unknown' || status === 'complete_in_progress';
     if (action === 'cancel' || isTerminal(status) || mayBeAnOrder) this.#open.delete(key);
-    else if (cancel && action === 'create' && id !== null && isObject(heard.payload) && !heard.failure) {
+    else if (cancel && action === 'create' && id !== null && !heard.failure) {
       this.#open.set(key, { ...line, tool: cancel.tool, arguments: { id } });
     }
   }
 }
-
-const NEEDS_LEAVE = 'It places an order, and purchases were not allowed.';
 
 /** Makes a recording's calls again, one at a time, and says what the store now answers differently. */
 export async function replay(
@@ -170,9 +160,9 @@ export async function replay(
 ): Promise<ReplayReport> {
   const domain = addressOf(input).host;
   const lines = scriptOf(recording, domain);
-  if (lines.length === 0) throw new Refusal(400, 'invalid_recording', 'The recording has no calls to replay.');
   const replayer = new Replayer(input, visitor);
   const steps: ReplayStep[] = [];
+  let lost = 0;
   try {
     for (const [index, line] of lines.entries()) {
       onStep(line.tool, index + 1, lines.length);
@@ -180,9 +170,15 @@ export async function replay(
       const { failure, transport } = verdict;
       if (failure && transport === null) return { ok: false, failure, domain, steps };
       steps.push({ step: index + 1, tool: line.tool, ...verdict });
+      if (transport !== null) lost = failure?.layer === 'network' ? lost + 1 : 0;
+      if (lost === LOST_STEPS) return { ok: false, failure, domain, steps };
     }
   } finally {
-    await replayer.tidyUp();
+    if (lost < LOST_STEPS) await replayer.tidyUp();
+  }
+  if (steps.every(({ status }) => status === 'skipped')) {
+    const why = steps[0]?.reason ?? 'It has no calls.';
+    throw new Refusal(400, 'invalid_recording', `Nothing in the recording can be replayed. ${why}`);
   }
   return { ok: steps.every(({ status }) => status !== 'changed'), domain, steps };
 }

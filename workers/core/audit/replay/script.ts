@@ -1,7 +1,8 @@
-import type { CallInput } from '../../../contract/call.ts';
+import type { CallInput, CallReply } from '../../../contract/call.ts';
 import type { Failure } from '../../../contract/common.ts';
 import type { EventOf, TimelineEvent } from '../../../contract/timeline.ts';
 import type { JsonObject } from '../../json.ts';
+import { textsOf } from '../../ucp/payload.ts';
 import type { Recording } from '../recording.ts';
 import type { AnyRecording } from './read.ts';
 
@@ -14,7 +15,7 @@ export interface Line {
   transport: Exclude<CallInput['transport'], 'webmcp'>;
   buyerContext?: CallInput['buyer_context'];
   failure: Failure | null;
-  /** Undefined when it was too large to keep. */
+  /** Undefined when it was not kept, and so cannot be compared. */
   payload: unknown;
   /** Why it cannot be sent again. */
   unplayable?: string;
@@ -34,6 +35,11 @@ export function toolListPayload(tools: readonly JsonObject[]): JsonObject {
   };
 }
 
+/** What is compared of a call: its payload, or else its prose. */
+export function answerIn({ payload, result }: Pick<CallReply, 'payload' | 'result'>): unknown {
+  return payload ?? (textsOf(result).join('\n') || null);
+}
+
 function auditLines({ tool_list, calls }: Recording): Line[] {
   const listing: Line[] = tool_list
     ? [
@@ -51,8 +57,10 @@ function auditLines({ tool_list, calls }: Recording): Line[] {
     arguments: args,
     transport,
     failure,
-    payload: cut ? undefined : payload,
-    ...(PLUMBING_PROBES.test(purpose) && { unplayable: `Only an audit can make the "${purpose}" probe.` }),
+    payload: cut ? undefined : (payload ?? undefined),
+    ...(PLUMBING_PROBES.test(purpose) && {
+      unplayable: 'It probes negotiation or idempotency, which only an audit can do.',
+    }),
   }));
   return [...listing, ...lines];
 }
@@ -65,7 +73,7 @@ function eventLine(event: EventOf<'call' | 'tools'>): Line {
     return { tool: TOOL_LIST, arguments: {}, transport: event.transport ?? 'auto', failure, payload };
   }
   const { tool, arguments: args, requested_transport: requested } = event;
-  const line = { tool, arguments: args, failure, payload: omitted.includes('payload') ? undefined : event.payload };
+  const line = { tool, arguments: args, failure, payload: omitted.length > 0 ? undefined : answerIn(event) };
   if (requested === 'webmcp') return { ...line, transport: 'auto', unplayable: "A page's tool needs a browser." };
   if (omitted.includes('arguments'))
     return { ...line, transport: requested, unplayable: 'Its arguments were too large to keep.' };

@@ -56,7 +56,7 @@ export function byTransport(journey: readonly JourneyStep[]): [name: string, ste
 
 /** Such as "over MCP and REST, 3 times". Empty for something seen once in the profile. */
 export function whereSeen({ transports, occurrences }: Finding): string {
-  const over = transports.length > 0 && `over ${transports.join(' and ').toUpperCase().replace('AND', 'and')}`;
+  const over = transports.length > 0 && `over ${transports.map((name) => name.toUpperCase()).join(' and ')}`;
   return [over, occurrences > 1 && `${occurrences} times`].filter(Boolean).join(', ');
 }
 

@@ -1,0 +1,189 @@
+import type { Browser } from 'playwright-core';
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { auditReplySchema } from '../../workers/contract/audit-routes.ts';
+import { type App, startApp } from '../support/app.ts';
+import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
+import { cartwright } from '../support/command.ts';
+import { paymentWith, readyCheckout } from '../support/store-client.ts';
+import { startTestStore } from '../support/test-store.ts';
+
+const BROKEN = 'variant-mismatch.flower-shop.local';
+
+let app: App;
+let browser: Browser;
+beforeAll(async () => {
+  [app, browser] = await Promise.all([startApp(), launchBrowser()]);
+});
+afterAll(() => Promise.all([app.stop(), browser.close()]));
+
+async function start(input: object): Promise<string> {
+  const { status, body } = await app.api('POST', '/audits', input);
+  expect(status).toBe(202);
+  return body.id;
+}
+
+const ended = async (id: string) => (await app.api('GET', `/audits/${id}?wait=100`)).body;
+
+/** A flower shop that holds the requests that `holds` picks, until it is released. */
+async function heldStore(holds: (text: string) => boolean) {
+  const [reached, release] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
+  const store = await startTestStore({
+    async onRequest(request) {
+      if (!holds(request.url + (await request.clone().text()))) return;
+      reached.resolve();
+      await release.promise;
+    },
+  });
+  onTestFinished(store.close);
+  return { ...store, reached: reached.promise, release: release.resolve };
+}
+
+describe('the API', () => {
+  test('audits the flower shop, and gives the report in each format', async () => {
+    const id = await start({ domain: 'flower-shop.local' });
+    const audit = auditReplySchema.parse(await ended(id));
+    expect(audit).toMatchObject({ id, status: 'finished', ok: true, grade: 'A', reached: 'order', findings: [] });
+    for (const [format, type, opening] of [
+      ['junit', 'application/xml', '<?xml'],
+      ['markdown', 'text/markdown', '# Audit'],
+      ['html', 'text/html', '<!doctype'],
+    ]) {
+      const { headers, body } = await app.api('GET', `/audits/${id}?format=${format}`);
+      expect([headers.get('content-type'), body.slice(0, opening.length)]).toEqual([`${type}; charset=utf-8`, opening]);
+    }
+    const recording = (await app.api('GET', `/audits/${id}/recording`)).body;
+    const offline = await cartwright(['replay', '-', '--json'], { input: JSON.stringify(recording) });
+    expect({ ...offline.json, id }).toEqual(audit);
+
+    expect((await app.api('GET', '/audits?domain=https://flower-shop.local/')).body.audits).toMatchObject([
+      { id, grade: 'A' },
+    ]);
+    expect((await app.api('DELETE', `/audits/${id}`)).status).toBe(204);
+    expect((await app.api('GET', `/audits/${id}`)).status).toBe(404);
+    expect((await app.api('GET', '/audits')).body.audits).toEqual([]);
+  });
+
+  test("a store's failure is a finished audit, and the caller's mistake a 4xx", async () => {
+    const audit = await ended(await start({ domain: 'manifest-not-found.flower-shop.local' }));
+    expect(audit).toMatchObject({ status: 'finished', ok: false, grade: 'F', failure: { code: 'manifest_not_found' } });
+    for (const [input, status] of [
+      [{ domain: 'not a domain' }, 400],
+      [{ domain: BROKEN, disabled_rules: ['no-such-rule'] }, 400],
+      [{ domain: BROKEN, session_id: 'ses_none' }, 404],
+    ] as const) {
+      expect((await app.api('POST', '/audits', input)).status).toBe(status);
+    }
+  });
+
+  test('in a session, its exchanges go to the timeline with secrets masked', async () => {
+    const session_id = (await app.api('POST', '/sessions', {})).body.id;
+    const audit = await ended(
+      await start({ domain: BROKEN, session_id, headers: { 'x-api-key': 'very-secret-value' } }),
+    );
+    const { events } = (await app.api('GET', `/sessions/${session_id}/timeline`)).body;
+    expect(events).toMatchObject([{ type: 'audit', audit_id: audit.id, ok: false }]);
+    expect(events[0].exchanges).toHaveLength(audit.requests);
+    expect(audit.exchanges.map(({ id }) => id)).toContain(audit.findings[0].exchange_id);
+    expect(JSON.stringify([audit, events])).not.toContain('very-secret-value');
+  });
+
+  test('an exported session is replayed with new ids, and judged offline', async () => {
+    const store = await startTestStore();
+    onTestFinished(store.close);
+    const session_id = (await app.api('POST', '/sessions', {})).body.id;
+    const visit = { domain: store.url, session_id };
+    const call = async (tool: string, args: object) => {
+      const input = { ...visit, tool, arguments: args, allow_purchase: true, buyer_context: { currency: 'EUR' } };
+      return (await app.api('POST', '/inspect/call', input)).body.payload;
+    };
+    await app.api('POST', '/inspect/discover', visit);
+    await app.api('POST', '/inspect/tools', visit);
+    await call('search_catalog', { catalog: { query: 'rose' } });
+    await call('get_cart', { id: 'no-such-cart' });
+    await call('create_cart', { wrong: true });
+    const { id } = await call('create_checkout', { checkout: readyCheckout() });
+    await call('get_checkout', { id });
+    const { order } = await call('complete_checkout', { id, checkout: paymentWith('tok_visa') });
+    await call('get_order', { id: order.id });
+    const input = JSON.stringify((await app.api('GET', `/sessions/${session_id}/export`)).body);
+
+    const replay = async (...more: string[]) => (await cartwright(['replay', '-', '--json', ...more], { input })).json;
+    const statuses = async (...more: string[]) => (await replay(store.url, ...more)).steps.map(({ status }) => status);
+    expect(await statuses()).toEqual([...Array(6).fill('same'), 'skipped', 'skipped']);
+    expect(await statuses('--allow-purchase')).toEqual(Array(8).fill('same'));
+    const judged = await replay();
+    expect(judged).toMatchObject({ ok: true, findings: [] });
+    expect(judged.passed.length).toBeGreaterThan(30);
+  });
+
+  test('an audit that is killed while it pays starts again, and does not pay again', async () => {
+    const isOrder = (text: string) => /\/complete|"complete_checkout"/.test(text);
+    const store = await heldStore(isOrder);
+    const id = await start({ domain: store.url, allow_purchase: true });
+    await store.reached;
+    expect((await app.api('GET', `/audits/${id}`)).body).toMatchObject({ status: 'running', ok: null });
+    expect((await app.api('GET', `/audits/${id}?format=html`)).status).toBe(409);
+    await app.kill();
+    store.release();
+    const orders = () => store.requests.filter(({ path, body }) => isOrder(path + body)).length;
+    const before = orders();
+    await app.restart();
+    expect(await ended(id)).toMatchObject({
+      status: 'finished',
+      reached: 'checkout',
+      note: expect.stringContaining('order'),
+    });
+    expect(orders()).toBe(before);
+  }, 180_000);
+});
+
+describe('the page', () => {
+  test('shows progress, then the grade, with passes folded away', async () => {
+    const store = await heldStore((text) => text.includes('selected_option_id'));
+    const page = await openPage(browser, `${app.url}/audit?store=${store.url}`);
+    await page.getByText('Options').click();
+    await page.getByLabel('Search for').fill('sunflowers');
+    expect(await screenFaults(page, 'audit-form')).toEqual([]);
+    expect(store.requests).toEqual([]);
+    await page.getByRole('button', { name: 'Run the audit' }).click();
+    await page.getByRole('list', { name: 'Over MCP' }).getByText('Checkout', { exact: true }).waitFor();
+    await page.getByText(/requests so far/).waitFor();
+    store.release();
+    await page.getByRole('heading', { name: 'An agent can buy here' }).waitFor();
+    await page.reload();
+    await page.getByRole('img', { name: 'Grade A' }).waitFor();
+    expect(await page.getByText('profile-readable').isVisible()).toBe(false);
+    expect(await screenFaults(page, 'audit-sound')).toEqual([]);
+    expect(page.errors).toEqual([]);
+  });
+
+  test('shows each finding with its fix and its exchange, as does the HTML report', async () => {
+    const id = await start({ domain: BROKEN });
+    const page = await openPage(browser, `${app.url}/audit/${id}`);
+    const errors = page.getByRole('region', { name: 'Errors' });
+    await errors.getByRole('button', { name: 'Show the exchange' }).first().click();
+    await errors.getByText(/^HTTP 200 in/).waitFor();
+    expect(await screenFaults(page, 'audit-broken')).toEqual([]);
+
+    await page.getByRole('button', { name: 'Download' }).click();
+    const [download] = await Promise.all([
+      page.waitForEvent('download'),
+      page.getByRole('link', { name: 'JUnit' }).click(),
+    ]);
+    expect(download.suggestedFilename()).toBe('audit.xml');
+    const xml = (await app.api('GET', `/audits/${id}?format=junit`)).body;
+    const root = await page.evaluate(
+      (text) => new DOMParser().parseFromString(text, 'text/xml').querySelector('parsererror'),
+      xml,
+    );
+    expect(root).toBeNull();
+    expect(page.errors).toEqual([]);
+
+    const requested: string[] = [];
+    page.on('request', (request) => requested.push(request.url()));
+    await page.goto(`${app.url}/api/v1/audits/${id}?format=html`);
+    await page.getByRole('heading', { name: 'An agent gets stuck at: Cart' }).waitFor();
+    expect(await screenFaults(page, 'audit-report')).toEqual([]);
+    expect(requested).toHaveLength(1);
+  });
+});
