@@ -10,6 +10,7 @@ import {
   leftBehind,
   STEP_NAMES,
   tally,
+  titleOf,
   whereSeen,
 } from '../../workers/core/audit/reports/words.ts';
 import { dotted, fixLines, hanging, heading, table } from './layout.ts';
@@ -24,7 +25,7 @@ function findingLines(finding: Finding, exchanges: readonly Exchange[], verbose:
   const exchange = exchanges.find(({ id }) => id === finding.exchange_id);
   const fact = (label: string, text: string): string[] => hanging(`    ${style.dim(label)} `, text, style.dim);
   return [
-    `  ${severityMarks[finding.severity]} ${style.bold(printable(finding.title))}  ${style.dim(finding.rule)}`,
+    `  ${severityMarks[finding.severity]} ${style.bold(printable(titleOf(finding)))}  ${style.dim(finding.rule)}`,
     ...hanging('    ', finding.message),
     ...fixLines(finding.fix, 4),
     ...fact('At:', [finding.path, whereSeen(finding)].filter(Boolean).join(', ')),

@@ -51,46 +51,44 @@ export function AuditForm({ initial }: { initial: AuditChoices }): VNode {
 
   const start = useAction(async () => {
     const purchase = buys ? { allow_purchase: true, payment: readPayment(payment) } : {};
-    const body = 'The audit will pay for an item over each transport. At a live store that is real money.';
-    if (buys && !(await confirm({ title: 'Place real orders?', body, action: 'Audit and order' }))) return;
+    const body = 'The audit will pay for one item. At a live store that is real money.';
+    if (buys && !(await confirm({ title: 'Place a real order?', body, action: 'Audit and order' }))) return;
     await startAudit({ store: store.trim(), query: query.trim(), item: item.trim() }, purchase);
   });
 
   return (
     <Form onSubmit={start.run} label="New audit" class="stack card pad">
       <StorePicker value={store} onValue={setStore} />
-      <div class="card">
-        <Fold summary="Options" open={Boolean(initial.query || initial.item)}>
-          <div class="stack">
-            <div class="columns">
-              <TextField
-                label="Search for"
-                hint="Tried before the built-in words."
-                value={query}
-                onValue={setQuery}
-                maxLength={256}
-              />
-              <TextField label="Item id" hint="For a store with no catalogue." value={item} onValue={setItem} mono />
-            </div>
-            <Checkbox
-              label="Place an order"
-              hint="Otherwise the audit stops at ready to pay, except at a test store."
-              checked={buys}
-              onValue={setBuys}
+      <Fold summary="Options" open={Boolean(initial.query || initial.item)}>
+        <div class="stack">
+          <div class="columns">
+            <TextField
+              label="Search for"
+              hint="Tried before the built-in words."
+              value={query}
+              onValue={setQuery}
+              maxLength={256}
             />
-            {buys && (
-              <TextField
-                label="Payment instrument"
-                hint="As JSON. Left empty, the token tok_visa is offered to the store's first handler."
-                value={payment}
-                onValue={setPayment}
-                autocomplete="off"
-                mono
-              />
-            )}
+            <TextField label="Item id" hint="For a store with no catalogue." value={item} onValue={setItem} mono />
           </div>
-        </Fold>
-      </div>
+          <Checkbox
+            label="Place an order"
+            hint="Otherwise the audit stops at ready to pay, except at a test store."
+            checked={buys}
+            onValue={setBuys}
+          />
+          {buys && (
+            <TextField
+              label="Payment instrument"
+              hint="As JSON. Left empty, a test token is offered."
+              value={payment}
+              onValue={setPayment}
+              autocomplete="off"
+              mono
+            />
+          )}
+        </div>
+      </Fold>
       <ErrorNotice error={start.error} />
       <div class="row">
         <Button type="submit" variant="primary" icon="play" busy={start.busy}>

@@ -88,9 +88,11 @@ function Report({ audit }: { audit: AuditReply }): VNode {
       <Findings audit={audit} />
       <TokenCost cost={audit.cost} />
       {grade && (
-        <Card title="Other rules" flush>
-          <RuleFold title="Passed" status="pass" rules={audit.passed} />
-          <RuleFold title="Not checked" status="skip" rules={audit.not_checked} />
+        <Card title="Other rules">
+          <div>
+            <RuleFold title="Passed" status="pass" rules={audit.passed} />
+            <RuleFold title="Not checked" status="skip" rules={audit.not_checked} />
+          </div>
         </Card>
       )}
       {audit.disabled_rules.length > 0 && <p class="muted">Switched off: {audit.disabled_rules.join(', ')}</p>}

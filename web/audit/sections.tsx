@@ -7,6 +7,7 @@ import {
   heaviest,
   STATUS_NAMES,
   STEP_NAMES,
+  titleOf,
   whereSeen,
 } from '../../workers/core/audit/reports/words.ts';
 import { Fix, Prose } from '../ui/notice.tsx';
@@ -46,9 +47,9 @@ function FindingFold({ finding, audit }: { finding: Finding; audit: AuditReply }
   const summary = (
     <>
       <Verdict status={SEVERITY_TONES[finding.severity]} />
-      <span class="grow">
-        <Prose text={finding.title} />
-      </span>
+      <strong class="grow">
+        <Prose text={titleOf(finding)} />
+      </strong>
       <code class="muted small wide-only">{finding.rule}</code>
     </>
   );
@@ -72,10 +73,13 @@ export function Findings({ audit }: { audit: AuditReply }): VNode {
   return (
     <>
       {bySeverity(audit.findings).map(([heading, findings]) => (
-        <Card key={heading} title={heading} actions={<span class="muted num">{findings.length}</span>} flush>
-          {findings.map((finding, index) => (
-            <FindingFold key={index} finding={finding} audit={audit} />
-          ))}
+        <Card key={heading} title={heading} actions={<span class="muted num">{findings.length}</span>}>
+          <div>
+            {' '}
+            {findings.map((finding, index) => (
+              <FindingFold key={index} finding={finding} audit={audit} />
+            ))}
+          </div>{' '}
         </Card>
       ))}
     </>

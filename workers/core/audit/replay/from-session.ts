@@ -1,7 +1,10 @@
+import { createParser } from 'eventsource-parser';
+import type { Exchange } from '../../../contract/common.ts';
 import type { EventOf, TimelineEvent } from '../../../contract/timeline.ts';
 import type { Evidence } from '../../checks/health/check.ts';
-import { isObject } from '../../json.ts';
+import { asObject, isObject, type JsonObject, objectsIn } from '../../json.ts';
 import { isLocalhost, isPrivateIp } from '../../net/guard.ts';
+import { parseJson } from '../../net/parse-json.ts';
 import { Refusal } from '../../refusal.ts';
 import { replyVersion } from '../../ucp/payload.ts';
 import { isVersion, RELEASES } from '../../ucp/versions.ts';
@@ -48,6 +51,24 @@ function evidenceOf(discovery: EventOf<'discover'> | undefined, local: boolean):
   return { document: discovery.manifest, privateKeyPaths: [], older: [], local };
 }
 
+function toolsOnTheWire({ response }: Exchange): JsonObject[] {
+  const body = response?.body ?? '';
+  const texts = [body];
+  createParser({ onEvent: ({ data }) => texts.push(data) }).feed(`${body}\n\n`);
+  return texts
+    .map(parseJson)
+    .flatMap((parsed) => objectsIn(asObject(asObject(parsed.ok && parsed.value).result).tools));
+}
+
+/** The rules need more of each tool than the event keeps. Null, for "not checked", when the exchanges were cut. */
+function toolListOf({ tools, failure, exchanges }: EventOf<'tools'>): Recording['tool_list'] {
+  const pages = exchanges.filter(({ request }) => request.body?.includes('"tools/list"'));
+  const listed = pages.flatMap(toolsOnTheWire);
+  return listed.length < tools.length
+    ? null
+    : { tools: listed, failure: failure ?? null, exchange_id: (pages[0] ?? exchanges.at(-1))?.id ?? null };
+}
+
 /** An exported session as a recording of one store, to be judged like an audit's. It has no journey and no probes. */
 export function recordingOfSession(events: readonly TimelineEvent[]): Recording {
   const domain = merchantIn(events);
@@ -82,17 +103,7 @@ export function recordingOfSession(events: readonly TimelineEvent[]): Recording 
           transports: [...new Set(calls.map(({ transport }) => transport))],
           capabilities: discovery?.capabilities ?? [],
         },
-    tool_list: listing
-      ? {
-          tools: listing.tools.map(({ name, description, input_schema }) => ({
-            name,
-            description,
-            inputSchema: input_schema,
-          })),
-          failure: listing.failure ?? null,
-          exchange_id: listing.exchanges.at(-1)?.id ?? null,
-        }
-      : null,
+    tool_list: listing ? toolListOf(listing) : null,
     calls,
     omitted: {},
     journey: [],

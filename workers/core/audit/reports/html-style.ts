@@ -28,7 +28,7 @@ th, .figure { white-space: nowrap }
   border: 1px solid var(--line); border-radius: 10px; background: var(--card); break-inside: avoid }
 details.card { display: block }
 .lanes { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(20rem, 100%), 1fr)); gap: 0 .6rem }
-.lanes li { display: flex; gap: .5rem }
+.lanes li { display: grid; grid-template-columns: 1.4em minmax(0, 1fr) }
 .muted, .skip { color: var(--muted) }
 .pass, .A, .B { color: var(--pass) }
 .warning, .C, .D { color: var(--warn) }

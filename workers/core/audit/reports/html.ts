@@ -15,6 +15,7 @@ import {
   STATUS_NAMES,
   STEP_NAMES,
   tally,
+  titleOf,
   whereSeen,
 } from './words.ts';
 
@@ -51,10 +52,10 @@ function exchangeFold(exchange: Exchange): Markup {
 }
 
 function findingCard(finding: Finding, exchanges: readonly Exchange[]): Markup {
-  const { severity, title, rule, message, path, fix, spec, exchange_id } = finding;
+  const { severity, rule, message, path, fix, spec, exchange_id } = finding;
   const exchange = exchanges.find(({ id }) => id === exchange_id);
   return markup`<article class="card">
-<h3>${mark(severity, severity)} ${prose(title)} <code class="muted">${rule}</code></h3>
+<h3>${mark(severity, severity)} ${prose(titleOf(finding))} <code class="muted">${rule}</code></h3>
 <p>${prose(message)}</p>
 <p class="muted">At <code>${path}</code> ${whereSeen(finding)}</p>
 <p><b>Fix</b> ${prose(fix)} <a href="${spec}" rel="noreferrer">Specification</a></p>

@@ -11,6 +11,7 @@ import {
   STATUS_NAMES,
   STEP_NAMES,
   tally,
+  titleOf,
   whereSeen,
 } from './words.ts';
 
@@ -59,7 +60,7 @@ function findingBlock(finding: Finding, exchanges: readonly Exchange[]): string 
     exchange && `**In:** ${code(requestLine(exchange))}`,
     `**Fix:** ${text(finding.fix)} ([spec](${finding.spec}))`,
   ];
-  return `### ${text(finding.title)} (${code(finding.rule)})\n\n${facts.flatMap((fact) => (fact ? `- ${fact}` : [])).join('\n')}`;
+  return `### ${text(titleOf(finding))} (${code(finding.rule)})\n\n${facts.flatMap((fact) => (fact ? `- ${fact}` : [])).join('\n')}`;
 }
 
 export function markdownReport(report: AuditReport, exchanges: readonly Exchange[]): string {

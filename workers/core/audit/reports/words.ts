@@ -54,6 +54,11 @@ export function byTransport(journey: readonly JourneyStep[]): [name: string, ste
   return transports.map((name) => [name.toUpperCase(), journey.filter(({ transport }) => transport === name)]);
 }
 
+/** A rule's title says what should be so, which beside a finding would read as praise. */
+export function titleOf({ title }: Finding): string {
+  return `Not met: ${title}`;
+}
+
 /** Such as "over MCP and REST, 3 times". Empty for something seen once in the profile. */
 export function whereSeen({ transports, occurrences }: Finding): string {
   const over = transports.length > 0 && `over ${transports.map((name) => name.toUpperCase()).join(' and ')}`;
