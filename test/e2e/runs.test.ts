@@ -325,6 +325,26 @@ describe('the purchase guard', () => {
     expect(await settled(held)).toMatchObject({ status: 'finished', outcome: 'purchased' });
   });
 
+  test.each([
+    ['after an order that may have been placed', 'outcome-unknown', 1],
+    ['when the totals do not add up', 'wrong-sum', 0],
+  ])('allow_purchase does not cover an order %s', async (_name, flaw, sent) => {
+    const flawed = await startServer(async ({ method, url, body, origin }) => {
+      if (body.includes('"name":"complete_checkout"')) return new Response(null, { status: 502 });
+      const headers = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
+      const reply = await fetch(store.url + url, { method, headers, body: body || undefined });
+      let text = (await reply.text()).replaceAll(store.url, origin);
+      if (flaw === 'wrong-sum') text = text.replace(/("type":"total",[^}]*"amount":)/g, '$19');
+      return new Response(text || null, { status: reply.status, headers: { 'content-type': 'application/json' } });
+    });
+    const completeAnother = calling('complete_checkout', { id: 'another', checkout: paymentWith('tok_visa') });
+    model.will(createCheckout, complete, completeAnother, { text: 'Done.' });
+    const held = await run({ domain: flawed.origin, model: model.choice, allow_purchase: true });
+    await flawed.close();
+    expect(held).toMatchObject({ status: 'waiting', pending: { tool: 'complete_checkout' } });
+    expect(flawed.requests.filter(({ body }) => body.includes('"name":"complete_checkout"'))).toHaveLength(sent);
+  });
+
   test('allow_purchase, or a test store, needs no approval', async () => {
     for (const leave of [{ domain: store.url, allow_purchase: true }, {}]) {
       model.will(createCheckout, complete, { text: 'Ordered.' });

@@ -2,11 +2,13 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { callTool } from '../../../workers/core/inspect/call.ts';
 import { approach, connect } from '../../../workers/core/inspect/connect.ts';
+import { finish } from '../../../workers/core/shopper/ending.ts';
 import { errandFor, plainErrand } from '../../../workers/core/shopper/errand.ts';
 import { fillArguments } from '../../../workers/core/shopper/fill.ts';
 import { nextMove } from '../../../workers/core/shopper/shopper.ts';
 import { fetchTools } from '../../../workers/core/transports/tool-list.ts';
 import { operationFor } from '../../../workers/core/ucp/operations.ts';
+import { readResource } from '../../../workers/core/ucp/resource.ts';
 import { testVisitor } from '../../support/environment.ts';
 
 const FRIDAY = Date.parse('2026-12-25T12:00:00Z');
@@ -156,4 +158,18 @@ test("a tool outside the protocol is filled in by its fields' names", () => {
   expect(fillArguments(schema, { itemId: 7, quantity: 2 })).toEqual({
     add_items: [{ product_variant_id: '7', quantity: 2 }],
   });
+});
+
+test.each([
+  [{ subtotal: 1000, discount: -100, tax: 50, total: 950 }, true],
+  [{ subtotal: 1000, discount: 100, total: 900 }, true],
+  [{ total: 900 }, true],
+  [{ subtotal: 1000, tax: 50, total: 1150 }, false],
+])('it pays unattended only when the totals add up: %j', async (totals, pays) => {
+  const { market } = await enter('flower-shop.local');
+  const ready = readResource({ id: 'a', status: 'ready_for_complete', totals });
+  const { value } = finish(task('Buy roses'), market, 'checkout', 'shipping', ready).next();
+  expect(value).toMatchObject(
+    pays ? { tool: 'complete_checkout' } : { ending: 'ready', say: expect.stringContaining('do not add up') },
+  );
 });

@@ -20,6 +20,8 @@ export interface RunState {
   approved: boolean | null;
   /** Writes whose outcome is unknown, which are never sent again. */
   unsettled: string[];
+  /** The checkout or booking last seen has totals that do not add up. */
+  sawWrongSum?: boolean;
   lastTurnCutOff: boolean;
   buyerContext?: BuyerContext;
 }

@@ -6,6 +6,8 @@ import { isObject, type JsonObject } from '../json.ts';
 import { Secrets } from '../net/secrets.ts';
 import { Refusal } from '../refusal.ts';
 import { operationFor } from '../ucp/operations.ts';
+import { readResource } from '../ucp/resource.ts';
+import { hasWrongSum } from '../ucp/totals.ts';
 import type { ToolCall } from './conversation.ts';
 import { changeStatus, hasEnded, type Journal, type RunState, withProblems } from './progress.ts';
 import { OUTCOMES, outcomeOf, replyEntry, skippedEntry } from './tool-result.ts';
@@ -32,7 +34,7 @@ export async function sendNextCall(journal: Journal, shop: Shop, call: ToolCall,
     return skip(journal, call, skippedCall('outcome_unknown', { case: 'repeat' }));
   if (state.approved === false) return skip(journal, call, skippedCall('purchase_declined'));
 
-  const allowed = state.limits.allowPurchase || state.approved === true;
+  const allowed = (state.limits.allowPurchase && !needsPerson(state, shop)) || state.approved === true;
   const mayOrder = shop.tools.some(({ name, effect }) => name === call.tool && effect === 'order');
   if (mayOrder && !allowed && !shop.testStore) {
     const pending = { id: crypto.randomUUID(), tool: call.tool, arguments: forRecord(call) };
@@ -52,6 +54,12 @@ export async function sendNextCall(journal: Journal, shop: Shop, call: ToolCall,
   }
 }
 
+/** Leave given in advance covers neither a wrong sum, nor an order after one that may already have been placed. */
+function needsPerson({ sawWrongSum, unsettled }: RunState, { tools }: Shop): boolean {
+  const isUnsettled = ({ name }: Tool): boolean => unsettled.some((print) => print.startsWith(`${name} `));
+  return sawWrongSum === true || tools.some((tool) => tool.effect === 'order' && isUnsettled(tool));
+}
+
 /** On waking: a write that was noted as sent, and has no result, may or may not have happened. */
 export function settleInterruptedWrite(journal: Journal): void {
   const { sending, queue, unsettled } = journal.state;
@@ -69,8 +77,10 @@ function record(journal: Journal, call: ToolCall, reply: CallReply, ms: number):
   const outcome = OUTCOMES.indexOf(reached) > OUTCOMES.indexOf(run.outcome) ? reached : run.outcome;
   const time = { ...run.time, store_ms: run.time.store_ms + ms };
   const isUnknown = sending && UNSETTLING.has(reply.failure?.code ?? '');
+  const held = readResource(reply.payload);
   const state = {
     ...dequeue(journal.state),
+    ...((held.kind === 'checkout' || held.kind === 'booking') && { sawWrongSum: hasWrongSum(held) }),
     run: withProblems({ ...run, outcome, time }, call.tool, problemsIn(reply)),
     unsettled: isUnknown ? [...unsettled, fingerprint(call)] : unsettled,
   };

@@ -123,6 +123,7 @@ function readiness({ ending, moves }: Walk): Verdict | undefined {
 function whyNotTaken(walk: Walk, step: JourneyStep['step']): string {
   const { errand, ending, moves } = walk;
   if (errand.itemId && (step === 'search' || step === 'product')) return 'An item was given.';
+  if (step === 'order' && ending?.withheld) return ending.withheld;
   if (step === 'order' && ending?.ending === 'ready')
     return 'No order is placed without allow_purchase, and never more than one.';
   if (step === 'order' && ending?.ending === 'handoff') return "The buyer finishes on the store's own page.";

@@ -2,10 +2,12 @@ import { clip } from '../text.ts';
 import { describeMessages, isErrorOutcome, readErrorBody } from '../ucp/messages.ts';
 import { formatMoney, readMoney } from '../ucp/money.ts';
 import { type Resource, readResource } from '../ucp/resource.ts';
+import { hasWrongSum } from '../ucp/totals.ts';
 import { testPayment } from './buyer.ts';
 import type { Ending, Errand, Journey, Market, Reply, Stage } from './journey.ts';
 
 const MAX_POLLS = 3;
+const WRONG_SUM = 'The totals do not add up, so only a person may pay.';
 
 /** The cart, checkout or booking in a reply, unless the store turned the request down. */
 export function acceptedIn({ ok, payload }: Reply): Resource | undefined {
@@ -77,6 +79,10 @@ export function* finish(
   // Some stores never say "ready". One that names nothing as missing is asked, and can still refuse.
   const lacksNothing = ready.status === 'incomplete' && !ready.messages.some(({ type }) => type === 'error');
   if (!errand.order || !(ready.status === 'ready_for_complete' || lacksNothing)) return endingAt(stage, ready, kind);
+  if (hasWrongSum(ready)) {
+    const ending = endingAt(stage, ready, kind);
+    return { ...ending, say: `${ending.say} ${WRONG_SUM}`, withheld: WRONG_SUM };
+  }
   const noun = kind === 'booking' ? 'booking_session' : kind;
   const { id } = ready;
   const payment = errand.payment ?? testPayment(market);

@@ -45,6 +45,8 @@ export interface Ending {
   stage: Stage;
   say: string;
   url?: string;
+  /** Why it did not pay, though it was asked to and the store was ready. */
+  withheld?: string;
 }
 
 /** A journey does no I/O: it yields each call and is handed the reply, so the same replies give the same calls. */

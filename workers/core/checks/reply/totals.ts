@@ -1,5 +1,6 @@
 import { asObject, type JsonObject, objectsIn } from '../../json.ts';
 import { clip } from '../../text.ts';
+import { isDiscount, sumOfParts } from '../../ucp/totals.ts';
 import { each, type Rule, seen, told } from './rule.ts';
 import { ofKind, type Reply, type Trail } from './trail.ts';
 
@@ -7,7 +8,7 @@ const NO_TOTALS = 'No reply had totals in whole minor units.';
 
 const NO_LINES = 'No reply had line items with totals.';
 
-type Entry = JsonObject & { amount: number };
+type Entry = JsonObject & { type?: unknown; amount: number };
 
 /** A list of totals that can be added up. Any other is the business of the rules on form. */
 function entriesOf(totals: unknown): Entry[] | undefined {
@@ -24,10 +25,6 @@ export function amountOf(totals: unknown, type: string): number | undefined {
 
 export function sum(amounts: number[]): number {
   return amounts.reduce((total, amount) => total + amount, 0);
-}
-
-function isDiscount({ type }: JsonObject): boolean {
-  return type === 'discount' || type === 'items_discount';
 }
 
 function priced(trail: Trail): Reply[] {
@@ -63,9 +60,7 @@ export const totalsRules: Rule[] = [
         ({ body }) => amountOf(body.totals, 'total') !== undefined && amountOf(body.totals, 'subtotal') !== undefined,
       );
       return each(whole, NO_TOTALS, (reply) => {
-        const parts = entriesOf(reply.body.totals)?.filter(({ type }) => type !== 'total') ?? [];
-        // A discount counts against the total whatever its sign, which has a rule of its own.
-        const added = sum(parts.map((part) => (isDiscount(part) ? -Math.abs(part.amount) : part.amount)));
+        const added = sumOfParts(entriesOf(reply.body.totals) ?? []);
         const total = amountOf(reply.body.totals, 'total');
         return (
           added !== total &&
