@@ -119,6 +119,8 @@ test.each([
   [522, '<html>', { server: 'cloudflare' }, 'connection_failed', false],
   [524, 'error code: 524', {}, 'timeout', false],
   [526, 'error code: 526', {}, 'tls_failed', true],
+  [403, 'error code: 1003', {}, 'not_public', true],
+  [403, 'error code: 1020', {}, 'bot_wall', false],
   [403, '', { 'cf-mitigated': 'challenge' }, 'bot_wall', false],
   [200, '<html><title>Just a moment...</title>', {}, 'bot_wall', false],
   [403, '<html><script src="https://ct.captcha-delivery.com/c.js">', {}, 'bot_wall', false],

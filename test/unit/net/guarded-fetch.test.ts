@@ -35,3 +35,14 @@ test('throws the named failure for a private address when hosted, and for a stal
   const stalled = guardedFetch(testEnvironment(), address, { timeoutMs: 200 }).fetch(server.origin);
   await expect(stalled.then((response) => response.text())).rejects.toMatchObject({ failure: { code: 'timeout' } });
 });
+
+test("Cloudflare's stand-in for a network failure is one, and a provider's 529 is its own", async () => {
+  const server = await serve(
+    ({ body }) => new Response('', { status: Number(body), headers: { server: 'cloudflare' } }),
+  );
+  const model = guardedFetch(testEnvironment(), parseAddress(server.origin, 'base_url'));
+  const ask = (body: string) => model.fetch(server.origin, { method: 'POST', body });
+  await expect(ask('526')).rejects.toMatchObject({ failure: { code: 'tls_failed' } });
+  const overloaded = await ask('529');
+  expect([overloaded.status, await overloaded.text()]).toEqual([529, '']);
+});

@@ -71,6 +71,10 @@ export const networkFailure = defineFailures('network', {
         message: 'This server contacts stores over HTTPS only.',
         fix: 'Use an https:// address. To inspect a store over plain HTTP, run Cartwright on your own machine.',
       },
+      bare_ip: {
+        message: 'The request went to a bare IP address, which Cloudflare does not allow.',
+        fix: 'Use a host name. To inspect a store by its IP address, run Cartwright on your own machine.',
+      },
       led_inward: {
         message: 'A public store pointed to a private address, which is never followed.',
         fix: 'Name public addresses in the manifest, in redirects and in OAuth metadata. Behind a proxy or a tunnel, set the public base URL of the store.',

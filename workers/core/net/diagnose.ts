@@ -81,6 +81,10 @@ interface Page {
 
 /** Recognises a reply that did not come from the store. */
 export function diagnosePage(page: Page, url: URL): Diagnosis | undefined {
+  // A deployed Worker may not fetch a bare IP address, and is told so with a 403.
+  if (page.status === 403 && /^error code: 1003\b/.test(page.text)) {
+    return { ok: false, failure: networkFailure('not_public', { case: 'bare_ip' }), neverSent: true };
+  }
   const madeUp = page.status >= 520 ? cloudflareFailure(page, `The host is ${clip(url.host)}.`) : undefined;
   if (madeUp) return madeUp;
   const vendor = botWallVendor(page);
@@ -139,6 +143,8 @@ const WALL_PAGES = [
 function botWallVendor({ status, headers, text }: Page): string | undefined {
   const byHeader = WALL_HEADERS.find(([name]) => headers[name]);
   if (byHeader) return byHeader[1];
+  // What Cloudflare's firewall says to a client that does not ask for a web page.
+  if (status === 403 && /^error code: 10(?:0[5-9]|1[02]|20)\b/.test(text)) return "Cloudflare's firewall";
   if (!/^\s*</.test(text)) return undefined;
   // An ordinary page may load a filter's script or hold a captcha form, so only its title counts.
   const blocked = [401, 403, 405, 406, 429, 503].includes(status);

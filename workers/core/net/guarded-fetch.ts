@@ -4,7 +4,7 @@ import { networkFailure } from '../failures/network.ts';
 import { limits } from '../limits.ts';
 import type { Address } from './address.ts';
 import { type Deadline, startDeadline } from './deadline.ts';
-import { diagnoseError } from './diagnose.ts';
+import { diagnoseError, diagnosePage } from './diagnose.ts';
 import { locate, vetUrl } from './guard.ts';
 import { collectHeaders, type Hop, type Received } from './hop.ts';
 import { Keyring } from './keyring.ts';
@@ -104,6 +104,11 @@ async function stream(
     if (!complete) deadline.abort();
     end({ ...received, bytes, complete });
   };
+  const madeUp = status >= 520 ? diagnosePage(received, hop.url) : undefined;
+  if (madeUp) {
+    finish(false);
+    throw new NetworkError(madeUp.failure);
+  }
   const pull = async (controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> => {
     try {
       const next = chunks && (await deadline.race(chunks.next()));
