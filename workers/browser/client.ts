@@ -4,6 +4,7 @@ import { limits } from '../core/limits.ts';
 import { type Settled, unsettle } from '../core/refusal.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import type { Caller } from '../runtime/caller.ts';
+import { logError } from '../runtime/log.ts';
 import { recordUsage, spendQuota } from '../runtime/quota.ts';
 import { settingsOf } from '../runtime/settings.ts';
 import type { PagePool, PageRequest, Served } from './pool.ts';
@@ -69,7 +70,9 @@ export async function useBrowser<T>(
     queuedMs = served.queuedMs;
     return served;
   } finally {
-    await recordUsage(env, caller, 'browser_seconds', Math.max(0, Date.now() - startedAt - queuedMs) / 1000);
+    // The page may have taken an order, and its answer matters more than the tally.
+    const seconds = Math.max(0, Date.now() - startedAt - queuedMs) / 1000;
+    await recordUsage(env, caller, 'browser_seconds', seconds).catch((error) => logError('usage_not_recorded', error));
   }
 }
 

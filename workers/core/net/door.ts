@@ -3,6 +3,7 @@ import type { Note } from '../../contract/discover.ts';
 import type { Environment } from '../environment.ts';
 import { networkFailure, wireNote } from '../failures/network.ts';
 import { limits } from '../limits.ts';
+import { Refusal } from '../refusal.ts';
 import { clip } from '../text.ts';
 import { type Address, parseUrl } from './address.ts';
 import { withCredentials } from './credentialed.ts';
@@ -44,11 +45,13 @@ class StoreDoor implements Door {
   readonly credentialKey: string;
   readonly local: boolean;
   readonly testStore: boolean;
+  readonly timeoutMs: number;
   readonly send: Door['send'];
   readonly #env: Environment;
   readonly #address: Address;
   readonly #options: DoorOptions;
   readonly #keyring: Keyring;
+  #hasSentOrder = false;
 
   constructor(parts: Omit<Passage, 'door'>, options: DoorOptions, kind: Pick<Door, 'local' | 'testStore'>) {
     this.#env = parts.env;
@@ -58,6 +61,7 @@ class StoreDoor implements Door {
     this.credentialKey = parts.keyring.identity();
     this.local = kind.local;
     this.testStore = kind.testStore;
+    this.timeoutMs = allowedMs(options);
     this.send = withCredentials({ ...parts, door: this }, (request) => this.#deliver(request));
   }
 
@@ -78,6 +82,11 @@ class StoreDoor implements Door {
       return delivery.ok
         ? delivery
         : { ok: false, failure: this.mask(delivery.failure), neverSent: delivery.neverSent };
+    } catch (error) {
+      // A refusal says "try again", which nobody may be told in place of what became of their order.
+      if (!(error instanceof Refusal && this.#hasSentOrder)) throw error;
+      const detail = "One of Cartwright's own limits was reached.";
+      return { ok: false, failure: networkFailure('cancelled', { detail }), neverSent: false };
     } finally {
       deadline.clear();
     }
@@ -128,6 +137,7 @@ class StoreDoor implements Door {
     if (!failure && !inProcess) await env.admit?.(url.hostname);
 
     const hop = { ...target, local, headers: await this.#keyring.headersFor(request, url) };
+    if (request.placesOrder && !failure) this.#hasSentOrder = true;
     const startedAt = env.now();
     const outcome: HopOutcome = failure
       ? { failed: unsent(failure) }
@@ -162,7 +172,7 @@ class StoreDoor implements Door {
 
 function allowedMs({ timeoutMs }: DoorOptions, request?: OutboundRequest): number {
   const limit = request?.transport === 'model' ? limits.modelTimeoutMs : limits.timeoutMs;
-  return Math.min(timeoutMs ?? limit, limit);
+  return Math.min(timeoutMs ?? limit, request?.timeoutMs ?? limit, limit);
 }
 
 /** The method never changes. A 303 says that the request was carried out, and for an order so might a 301 or 302. */

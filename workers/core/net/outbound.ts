@@ -10,6 +10,8 @@ export interface OutboundRequest {
   body?: string;
   /** Lowers the limit on the reply's size. */
   maxBytes?: number;
+  /** Lowers the time allowed. */
+  timeoutMs?: number;
   /** Places an order: it is repeated only for a 307 or 308, and its reply is read however busy we are. */
   placesOrder?: boolean;
   /** A redirect is the answer, and is not followed. */
@@ -51,6 +53,8 @@ export interface Door {
   /** The address typed is private, or resolves to a private one. */
   readonly local: boolean;
   readonly testStore: boolean;
+  /** How long a store has to answer one request. */
+  readonly timeoutMs: number;
   send(request: OutboundRequest): Promise<Delivery>;
   /** Lets the caller's credentials go to an endpoint that the store's manifest declares. */
   trust(url: string): void;
