@@ -1,5 +1,6 @@
 import * as fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
+import { Refusal } from '../../../workers/core/refusal.ts';
 import {
   CHECKOUT,
   dropConnection,
@@ -77,6 +78,7 @@ describe('the fallback table', () => {
       'tool_error',
       (r) => errorText(r, 'Error executing tool create_checkout: cart not found'),
     ],
+    ['a card that was not authorized', 'tool_error', (r) => errorText(r, 'Payment authorization failed')],
     ['HTTP 401', 'unauthorized', page(401)],
     ['HTTP 403', 'unauthorized', () => Response.json({ error: 'no' }, { status: 403 })],
     ['a JSON-RPC authorization error', 'unauthorized', (r) => rpcError(r, -32000, 'Unauthorized')],
@@ -153,6 +155,39 @@ describe('an order', () => {
       .play({ mcpUrl: `${gone.origin}/mcp`, rest: () => COMPLETED })
       .call('complete_checkout', PAY, allowed);
     expect(reply).toMatchObject({ ok: true, transport: 'rest', problems: [{ code: 'transport_error' }] });
+  });
+
+  test('whose reply is lost is not reported as our rate limit, which would invite a second', async () => {
+    const shop = store.play({ call: dropConnection });
+    shop.visitor.env.admit = async () => {
+      if (store.rpc().length > 0) throw new Refusal(429, 'rate_limited', 'Try again in a minute.');
+    };
+    expect((await shop.call('complete_checkout', PAY, allowed)).failure?.code).toBe('outcome_unknown');
+    await expect(shop.call('complete_checkout', PAY, allowed)).rejects.toMatchObject({ data: { status: 429 } });
+    expect(store.rpc()).toHaveLength(1);
+  });
+
+  test('sent again with its key is the same bytes, since stores compare the raw body', async () => {
+    const shop = store.play();
+    for (const key of ['one', 'one', 'two']) {
+      await shop.call('complete_checkout', { ...PAY, meta: { 'idempotency-key': key } }, allowed);
+    }
+    const [first, again, other] = store.rpc();
+    expect(again?.body).toBe(first?.body);
+    expect(other?.json.id).not.toBe(first?.json.id);
+  });
+
+  test('whose stream is cut, and cannot be resumed, is unknown whatever the GET is told', async () => {
+    const headers = { 'content-type': 'text/event-stream' };
+    const server = await startServer((r) => {
+      if (r.method === 'GET') return new Response(null, { status: 401 });
+      if (r.json.method === 'tools/call') return new Response('id: 1\nretry: 0\ndata:\n\n', { headers });
+      return rpcResult(r, { tools: [] });
+    });
+    const reply = await store.play({ mcpUrl: `${server.origin}/mcp` }).call('complete_checkout', PAY, allowed);
+    await server.close();
+    expect(reply.failure?.code).toBe('outcome_unknown');
+    expect(server.requests.filter(({ body }) => body.includes('complete_checkout'))).toHaveLength(1);
   });
 
   // Each way for a request to end, and whether a store that ends it so can have taken the order first.

@@ -1,7 +1,9 @@
+import { InMemoryEventStore } from '@modelcontextprotocol/sdk/examples/shared/inMemoryEventStore.js';
 import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
+import { EmptyResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import { createMcpHandler, McpServer as ModernServer } from '@modelcontextprotocol/server';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { callTool } from '../../../workers/core/inspect/call.ts';
 import { listTools } from '../../../workers/core/inspect/tools.ts';
@@ -17,7 +19,7 @@ async function clientOf(handler: Handler) {
   const endpoint = `${server.origin}/mcp`;
   return {
     /** The methods that the server has seen since this was last asked. */
-    seen: () => server.requests.splice(0).map(({ json }) => json.method),
+    seen: () => server.requests.splice(0).map(({ json, method }) => json?.method ?? method),
     tools: () => listTools({ endpoint }, visitor),
     call: (tool: string, word: unknown) => callTool({ endpoint, tool, arguments: { word } }, visitor),
   };
@@ -61,6 +63,40 @@ test('a stateful server that answers in event streams', async () => {
   expect((await client.call('echo', 'lily')).payload).toEqual({ word: 'lily' });
   expect(client.seen()).toEqual(['tools/call', 'initialize', 'notifications/initialized', 'tools/call']);
   await expectFailuresToldApart(client);
+});
+
+async function clientOfSession(server: McpServer) {
+  const transport = new StreamableHTTPServerTransport({
+    sessionIdGenerator: () => crypto.randomUUID(),
+    eventStore: new InMemoryEventStore(),
+    retryInterval: 20,
+  });
+  await server.connect(transport);
+  return clientOf(({ json }, response) => transport.handleRequest(response.req, response, json));
+}
+
+test("a server's own requests in a stream are answered, so that it can go on", async () => {
+  const server = new McpServer({ name: 'asking', version: '1' });
+  server.registerTool('echo', { inputSchema: { word: z.string() } }, async (_, { sendRequest }) => {
+    await sendRequest({ method: 'ping' }, EmptyResultSchema);
+    const refusal = await sendRequest({ method: 'roots/list' }, EmptyResultSchema).catch(({ code }) => code);
+    return echo({ word: String(refusal) });
+  });
+  expect((await (await clientOfSession(server)).call('echo', 'rose')).payload).toEqual({ word: '-32601' });
+});
+
+test('a stream that the server ends early is resumed, and the call is made once', async () => {
+  const server = new McpServer({ name: 'polled', version: '1' });
+  let calls = 0;
+  server.registerTool('echo', { inputSchema: { word: z.string() } }, async (input, { closeSSEStream }) => {
+    calls++;
+    closeSSEStream();
+    await vi.waitUntil(() => client.seen().includes('GET'), 30_000);
+    return echo(input);
+  });
+  const client = await clientOfSession(server);
+  const reply = await client.call('echo', 'rose');
+  expect([reply.payload, calls, reply.exchanges.at(-1)?.request.method]).toEqual([{ word: 'rose' }, 1, 'GET']);
 });
 
 test('a server that speaks only 2026-07-28', async () => {

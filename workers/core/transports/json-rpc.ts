@@ -1,6 +1,6 @@
-import { createParser } from 'eventsource-parser';
 import { asString, isObject, type JsonObject } from '../json.ts';
 import type { Answer } from '../net/outbound.ts';
+import { EventStream } from './event-stream.ts';
 import { type Fault, type Link, undelivered } from './link.ts';
 import { type Body, readBody } from './read-body.ts';
 
@@ -38,25 +38,6 @@ function responseIn(value: unknown, id: RpcId | undefined): JsonObject | undefin
   });
 }
 
-/** Reads events until one answers the request, so that a stream which stays open does not hold us. */
-function watchEvents(link: Link, id: RpcId | undefined): { feed(text: string): boolean; found(): Body | undefined } {
-  let found: Body | undefined;
-  const parser = createParser({
-    onEvent({ data }) {
-      if (found || !/"(result|error)"/.test(data)) return;
-      const body = readBody(link, data);
-      if (body.fault || responseIn(body.value, id)) found = body;
-    },
-  });
-  return {
-    feed(text) {
-      parser.feed(text);
-      return found !== undefined;
-    },
-    found: () => found,
-  };
-}
-
 function whyNotJsonRpc(answer: Answer, value: unknown, isStream: boolean): string {
   if (isStream) return 'The event stream ended without a response to the request.';
   if (answer.text.trim() === '') return 'The body was empty.';
@@ -86,24 +67,20 @@ export async function post(
   headers: Record<string, string>,
   placesOrder = false,
 ): Promise<RpcReply> {
-  const events = watchEvents(link, message.id);
-  let streamed = false;
-  const answer = await link.door.send({
-    transport: 'mcp',
+  const request = {
+    transport: 'mcp' as const,
     method: 'POST',
     url,
     headers: { 'content-type': 'application/json', accept: 'application/json, text/event-stream', ...headers },
     body: JSON.stringify({ jsonrpc: '2.0', ...message }),
     placesOrder,
-    onEventText(text) {
-      streamed = true;
-      return events.feed(text);
-    },
-  });
+  };
+  const events = new EventStream(link, request, (value) => responseIn(value, message.id) !== undefined);
+  const answer = await events.open();
   if (!answer.ok) return { kind: 'fault', fault: undelivered(answer) };
   // Servers mislabel both kinds, so the text decides.
   const isStream = /^\s*(event:|data:|id:|retry:|:)/.test(answer.text);
-  if (!isStream) return readReply(answer, events.found() ?? readBody(link, answer.text), message.id, false);
-  if (!events.found()) events.feed(`${streamed ? '' : answer.text}\n\n`);
-  return readReply(answer, events.found() ?? {}, message.id, true);
+  if (!isStream) return readReply(answer, events.response ?? readBody(link, answer.text), message.id, false);
+  if (!events.response) events.end(answer.text);
+  return readReply(answer, events.response ?? {}, message.id, true);
 }

@@ -33,6 +33,13 @@ function readOutcome(link: Link, reply: RpcReply): Pick<Attempt, 'fault' | 'resu
   };
 }
 
+/** Stores match a retry to its idempotency key by the raw body, so the same write always has the same id. FNV-1a. */
+function rpcIdOf(write: string): number {
+  let hash = 0x811c9dc5;
+  for (let index = 0; index < write.length; index++) hash = Math.imul(hash ^ write.charCodeAt(index), 0x01000193);
+  return hash >>> 1 || 1;
+}
+
 async function send(client: McpClient, call: Call, plumbing: Plumbing, known?: KnownTools): Promise<Attempt> {
   const { link } = client;
   const { profileUrl, idempotencyKey } = plumbing;
@@ -41,7 +48,7 @@ async function send(client: McpClient, call: Call, plumbing: Plumbing, known?: K
   const beside: JsonObject =
     link.store.version === '2026-01-11' && profileUrl ? { _meta: { ucp: { profile: profileUrl } } } : {};
   const options = {
-    id: call.rpcId,
+    id: call.rpcId ?? (idempotencyKey ? rpcIdOf(JSON.stringify([idempotencyKey, call.tool, sent])) : undefined),
     headers: { ...agentHeader(profileUrl), ...(idempotencyKey && { 'idempotency-key': idempotencyKey }) },
     inputSchema: listed?.inputSchema,
     placesOrder: effectOf(call.tool, listed?.description) === 'order',

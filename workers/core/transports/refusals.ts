@@ -65,6 +65,8 @@ const AUTH_CODES =
   /^(unauthori[sz]ed|unauthenticated|forbidden|identity_required|insufficient_scope|invalid_token|signature_missing|signature_invalid|key_not_found)$/;
 const AUTH_WORDS =
   /unauthori[sz]ed|unauthenticated|not (authori[sz]ed|authenticated)|forbidden|access denied|auth(entication|orization)? ?(failed|required|error)|(invalid|missing|expired) (api key|(access|bearer) token|credentials)/i;
+/** A card is "authorized" too, and signing in would not help it. */
+const PAYMENT_AUTHORIZATION = /\b(payment|card|charge|transaction) (was |is )?(not |un)?authori[sz]\w+/gi;
 const LACKS = /\b(missing|required|requires|absent)\b/i;
 
 export function wantsHeader({ words }: Complaint): boolean {
@@ -72,7 +74,7 @@ export function wantsHeader({ words }: Complaint): boolean {
 }
 
 export function soundsUnauthorized({ codes, words }: Complaint): boolean {
-  return codes.some((code) => AUTH_CODES.test(code)) || AUTH_WORDS.test(words);
+  return codes.some((code) => AUTH_CODES.test(code)) || AUTH_WORDS.test(words.replace(PAYMENT_AUTHORIZATION, ''));
 }
 
 /** A missing header keeps its `case` in the failure, so that nobody is offered a sign-in that would not help. */
