@@ -1,4 +1,5 @@
 import { DurableObject } from 'cloudflare:workers';
+import { DAY_MS } from '../workers/core/time.ts';
 import type { Bindings } from '../workers/runtime/bindings.ts';
 import { publishedProfile } from '../workers/runtime/platform-key.ts';
 import { isHosted, settingsOf } from '../workers/runtime/settings.ts';
@@ -10,7 +11,7 @@ import { NetworkFault } from '../workers/test-stores/network-fault.ts';
 import { MAX_ENTRIES, type Storage } from '../workers/test-stores/storage.ts';
 
 /** Longer than a cart lasts, and than UCP wants an idempotency key kept. */
-const IDLE_MS = 2 * 86_400_000;
+const IDLE_MS = 2 * DAY_MS;
 
 /** One visitor's own copy of every test store, so that nobody can empty the shelves for another. */
 export class TestStore extends DurableObject<Bindings> {

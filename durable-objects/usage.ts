@@ -1,6 +1,5 @@
 import { DurableObject } from 'cloudflare:workers';
-
-const DAY_MS = 86_400_000;
+import { DAY_MS } from '../workers/core/time.ts';
 
 interface Tally {
   day: number;

@@ -1,11 +1,11 @@
 import type { QualityFinding, Tool, ToolsReply } from '../../workers/contract/tools.ts';
+import { bySeverity } from '../../workers/core/grade.ts';
 import { clip, plural } from '../../workers/core/text.ts';
 import { dotted, fixLines, hanging, heading } from './layout.ts';
 import { exchangeLines, failureLines, noteLines, trafficSummary } from './shared.ts';
 import { gradeBadge, highlightJson, marks, printable, severityMarks, style } from './style.ts';
 
 const FINDINGS_SHOWN = 3;
-const SEVERITIES = ['error', 'warning', 'info'];
 
 export function toolsLines(reply: ToolsReply, verbose = false): string[] {
   const { endpoint, transport, quality, tools } = reply;
@@ -41,7 +41,7 @@ export function toolDetailLines(tool: Tool): string[] {
 }
 
 function toolLines({ name, description, effect, quality }: Tool, whole: boolean): string[] {
-  const findings = quality.findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+  const findings = quality.findings.toSorted(bySeverity);
   const shown = whole ? findings : findings.slice(0, FINDINGS_SHOWN);
   const more = findings.length - shown.length;
   const kind = effect === 'order' ? style.yellow('places an order') : style.dim(`${effect}s`);

@@ -1,6 +1,6 @@
 import { DurableObject } from 'cloudflare:workers';
 import type { AuditProgress } from '../../workers/contract/audits.ts';
-import { limits } from '../../workers/core/limits.ts';
+import { RETENTION_MS } from '../../workers/core/limits.ts';
 import { notFound, Refusal, type Settled, settle } from '../../workers/core/refusal.ts';
 import { deleteAudit, insertAudit, updateAudit } from '../../workers/db/audits.ts';
 import { openDatabase } from '../../workers/db/database.ts';
@@ -8,8 +8,6 @@ import type { AuditJob } from '../../workers/runtime/audits.ts';
 import type { Bindings } from '../../workers/runtime/bindings.ts';
 import { shelve, unshelve } from './shelf.ts';
 import { unreported } from './unreported.ts';
-
-const RETENTION_MS = limits.retentionDays * 86_400_000;
 
 /** One audit. It runs in the alarm, which outlasts any request and fires again after a restart. */
 export class Auditor extends DurableObject<Bindings> {

@@ -5,6 +5,7 @@ import type { Recording } from '../../workers/core/audit/recording.ts';
 import { evidenceFor, fitExchanges } from '../../workers/core/audit/reports/evidence.ts';
 import { Refusal, unsettle } from '../../workers/core/refusal.ts';
 import { requestOnRecord } from '../../workers/core/session/request.ts';
+import { MINUTE_MS } from '../../workers/core/time.ts';
 import { type AuditJob, sealPurpose } from '../../workers/runtime/audits.ts';
 import type { Bindings } from '../../workers/runtime/bindings.ts';
 import { logError } from '../../workers/runtime/log.ts';
@@ -15,7 +16,7 @@ import { unreported } from './unreported.ts';
 
 const MAX_STARTS = 3;
 /** An alarm may run for 15 minutes. */
-const TIME_LIMIT_MS = 10 * 60_000;
+const TIME_LIMIT_MS = 10 * MINUTE_MS;
 /** Characters of body that go to a session in one call, which may carry 32 MiB. */
 const TIMELINE_BUDGET = 8 * 1024 * 1024;
 

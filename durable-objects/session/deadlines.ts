@@ -1,4 +1,5 @@
 import { and, asc, eq, lte } from 'drizzle-orm';
+import { HOUR_MS, MINUTE_MS } from '../../workers/core/time.ts';
 import { logError } from '../../workers/runtime/log.ts';
 import { deadlines, type SessionDb } from './schema.ts';
 
@@ -12,8 +13,8 @@ type Deadline = typeof deadlines.$inferSelect;
 /** How soon a deadline is noticed while a slow handler keeps the alarm busy. */
 const POLL_MS = 100;
 /** An alarm may run for 15 minutes. Past this it starts nothing more, and leaves the rest to the next. */
-const SHIFT_MS = 5 * 60_000;
-const MAX_BACKOFF_MS = 60 * 60_000;
+const SHIFT_MS = 5 * MINUTE_MS;
+const MAX_BACKOFF_MS = HOUR_MS;
 
 function idOf(kind: string, key: string): string {
   return `${kind}:${key}`;

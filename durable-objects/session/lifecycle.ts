@@ -1,5 +1,5 @@
 import type { SessionDetail, SharedSession } from '../../workers/contract/sessions.ts';
-import { limits } from '../../workers/core/limits.ts';
+import { RETENTION_MS } from '../../workers/core/limits.ts';
 import { openDatabase } from '../../workers/db/database.ts';
 import {
   deleteSession,
@@ -12,8 +12,6 @@ import { settingsOf } from '../../workers/runtime/settings.ts';
 import { listFallbacks } from './fallbacks.ts';
 import { listHolds } from './ledger.ts';
 import type { SessionState } from './state.ts';
-
-const RETENTION_MS = limits.retentionDays * 86_400_000;
 
 function listingOf({ row }: SessionState): SessionListing {
   const { id, workspaceId, title, merchant, eventCount, failureCount, shareToken } = row;

@@ -5,6 +5,7 @@ import { changeStatus, connectionFailure, hasEnded, isActive, stoppedBy } from '
 import { systemPrompt } from '../../workers/core/agent/prompts.ts';
 import { settleInterruptedWrite } from '../../workers/core/agent/send-call.ts';
 import { Refusal } from '../../workers/core/refusal.ts';
+import { MINUTE_MS } from '../../workers/core/time.ts';
 import { logError } from '../../workers/runtime/log.ts';
 import type { RunOrder } from '../../workers/runtime/runs.ts';
 import { unseal } from '../../workers/runtime/seal.ts';
@@ -15,7 +16,7 @@ import { orderPurpose, wake } from './runs.ts';
 import type { SessionState } from './state.ts';
 
 /** An alarm is stopped after 15 minutes, so a long run pauses between steps and goes on in the next. */
-const STINT_MS = 3 * 60_000;
+const STINT_MS = 3 * MINUTE_MS;
 
 /** The handler of a run's deadline. It picks the run up wherever it was left. */
 export async function driveRun(session: SessionState, id: string): Promise<void> {

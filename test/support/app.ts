@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { root } from '../../scripts/paths.ts';
 import { OFFLINE_CHROME_FLAGS } from './offline-chrome.ts';
 
-export const OWNER_TOKEN = 'owner-token-for-the-tests';
+const OWNER_TOKEN = 'owner-token-for-the-tests';
 
 export type App = Awaited<ReturnType<typeof startApp>>;
 

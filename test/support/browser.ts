@@ -31,7 +31,7 @@ export async function openPage(browser: Browser, url: string, options: BrowserCo
 const axeSource = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
 /** What axe rates serious or critical on the page as it stands, in light and in dark. */
-export async function seriousViolations(page: Page) {
+async function seriousViolations(page: Page) {
   if (!(await page.evaluate('typeof axe === "object"'))) await page.evaluate(axeSource);
   const found = new Set<string>();
   for (const colorScheme of ['dark', 'light'] as const) {
@@ -42,7 +42,7 @@ export async function seriousViolations(page: Page) {
     );
     for (const { id, impact, nodes } of violations) {
       if (impact === 'serious' || impact === 'critical')
-        found.add(`${id} (${colorScheme}): ${nodes[0].html.slice(0, 200)}`);
+        found.add(`${id} (${colorScheme}): ${nodes[0]?.html.slice(0, 200)}`);
     }
   }
   return [...found];

@@ -2,7 +2,7 @@ import { expect } from 'vitest';
 import { runSchema } from '../../workers/contract/runs.ts';
 import type { App } from './app.ts';
 
-/** Helpers for driving runs through an app's API. */
+/** Drives runs through an app's API. */
 export function runsOf(app: () => App) {
   async function start(body: object): Promise<{ id: string; session_id: string }> {
     const started = await app().api('POST', '/runs', { domain: 'flower-shop.local', task: 'Find roses.', ...body });

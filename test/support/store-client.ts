@@ -4,7 +4,7 @@ import { type HostOptions, hostTestStore } from '../../workers/test-stores/host.
 // biome-ignore lint/suspicious/noExplicitAny: tests reach into replies whose shape is the thing under test
 export type Loose = any;
 
-export const PLATFORM = 'https://platform.example/profile.json';
+const PLATFORM = 'https://platform.example/profile.json';
 
 export interface StoreReply {
   status: number;

@@ -1,6 +1,6 @@
 import { listenAsTestStore, type StoreServer, type StoreServerOptions } from '../../cli/node/store-server.ts';
 
-export interface ReceivedRequest {
+interface ReceivedRequest {
   method: string;
   /** With the query string. */
   path: string;

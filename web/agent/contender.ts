@@ -1,7 +1,6 @@
 import type { Connection, ModelChoice, Provider } from '../../workers/contract/runs.ts';
 import { PROVIDERS } from '../../workers/core/agent/providers/addresses.ts';
-import { asObject, asString } from '../../workers/core/json.ts';
-import { parseJson } from '../lib/json-text.ts';
+import { asObject, asString, tryParse } from '../../workers/core/json.ts';
 import { recall, remember } from '../lib/storage.ts';
 
 /** One model on one connection, as the form holds it. */
@@ -17,7 +16,7 @@ const SCRIPT: Contender = { provider: 'scripted', name: '', baseUrl: '', apiKey:
 
 /** A provider with the model and address last used with it. A key never follows to another provider. */
 export function withProvider({ connection }: Contender, provider: Contender['provider']): Contender {
-  const last = asObject(parseJson(recall(`model.${provider}`)));
+  const last = asObject(tryParse(recall(`model.${provider}`)));
   return { provider, connection, name: asString(last.name) ?? '', baseUrl: asString(last.baseUrl) ?? '', apiKey: '' };
 }
 

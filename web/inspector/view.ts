@@ -15,7 +15,7 @@ export interface ConnectedStore {
   discovery: DiscoverReply | null;
 }
 
-export interface CallOptions {
+interface CallOptions {
   /** Asks the person first, unless this is a test store. Left out, the tool's own effect decides. */
   placesOrder?: boolean;
   /** Adds nothing to the arguments. */

@@ -1,7 +1,7 @@
 import { api } from './api.ts';
 import { useLoad } from './async.ts';
 
-export interface OfferedStore {
+interface OfferedStore {
   domain: string;
   title?: string;
   fault?: string | null;

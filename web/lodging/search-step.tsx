@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { CallReply } from '../../workers/contract/call.ts';
 import { asObject, asString, type JsonObject, objectsIn } from '../../workers/core/json.ts';
+import { DAY_MS } from '../../workers/core/time.ts';
 import { isErrorOutcome } from '../../workers/core/ucp/messages.ts';
 import { readDescription } from '../../workers/core/ucp/products.ts';
 import { filledIn, type Journey, type PastCall } from '../shop/journey.ts';
@@ -13,7 +14,6 @@ import { describeAddress, imageOf } from './booking.ts';
 import '../shop/cards.css';
 
 const SEARCH = 'search_properties';
-const DAY_MS = 86_400_000;
 
 export function latestSearch({ history }: Journey): PastCall | undefined {
   return history.findLast(({ tool, ok, payload }) => tool === SEARCH && ok && !isErrorOutcome(payload));

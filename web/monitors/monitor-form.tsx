@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Depth, MonitorInput } from '../../workers/contract/monitors.ts';
+import { limits } from '../../workers/core/limits.ts';
 import { ApiError } from '../lib/api.ts';
 import { useAction } from '../lib/async.ts';
 import { Button } from '../ui/button.tsx';
@@ -10,14 +11,13 @@ import { StorePicker } from '../ui/store-picker.tsx';
 import { DEPTH_NAMES, everyInterval } from './words.ts';
 
 const INTERVALS = [5, 15, 30, 60, 180, 360, 720, 1440];
-const MIN_AUDIT_MINUTES = 60;
 const DEPTH_HINTS: Record<Depth, string> = {
   health: 'Reads and grades the manifest.',
   tools: 'Also lists the tools and grades their schemas.',
   audit: 'Also walks to checkout. Hourly at most, and never places an order.',
 };
 
-export type MonitorSettings = Required<Pick<MonitorInput, 'domain' | 'depth' | 'interval_minutes' | 'webhook_url'>>;
+type MonitorSettings = Required<Pick<MonitorInput, 'domain' | 'depth' | 'interval_minutes' | 'webhook_url'>>;
 
 interface FormProps {
   initial: MonitorSettings;
@@ -31,7 +31,7 @@ export function MonitorForm({ initial, action, onSave }: FormProps): VNode {
   const save = useAction(() => onSave({ ...settings, webhook_url: settings.webhook_url?.trim() || null }));
   const errorAt = (name: string): string | undefined =>
     save.error instanceof ApiError ? save.error.fields.find(({ field }) => field === name)?.message : undefined;
-  const floorFor = (depth: Depth): number => (depth === 'audit' ? MIN_AUDIT_MINUTES : 0);
+  const floorFor = (depth: Depth): number => (depth === 'audit' ? limits.minAuditIntervalMinutes : 0);
   const intervals = [...new Set([...INTERVALS, initial.interval_minutes])].sort((a, b) => a - b);
 
   return (

@@ -1,6 +1,8 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { Beat, MonitorDay, StatusPage } from '../../workers/contract/monitors.ts';
+import { limits } from '../../workers/core/limits.ts';
 import { plural } from '../../workers/core/text.ts';
+import { DAY_MS } from '../../workers/core/time.ts';
 import { formatDateTime, formatDuration } from '../lib/format.ts';
 import { GradeBadge } from '../ui/grade.tsx';
 import { Ago } from '../ui/time.tsx';
@@ -11,7 +13,6 @@ import './standing.css';
 type Standing = Omit<StatusPage, 'days'>;
 
 const CHECKS_SHOWN = 30;
-const DAYS_SHOWN = 90;
 const STATES: Record<Standing['state'], [Tone, string]> = {
   up: ['pass', 'Up'],
   down: ['fail', 'Down'],
@@ -61,8 +62,8 @@ export function RecentChecks({ recent }: { recent: Beat[] }): VNode {
 
 export function Days({ days }: { days: MonitorDay[] }): VNode {
   const byDay = new Map(days.map((day) => [day.day, day]));
-  const marks = Array.from({ length: DAYS_SHOWN }, (_, index): Mark => {
-    const date = new Date(Date.now() - (DAYS_SHOWN - 1 - index) * 86_400_000).toISOString().slice(0, 10);
+  const marks = Array.from({ length: limits.uptimeDays }, (_, index): Mark => {
+    const date = new Date(Date.now() - (limits.uptimeDays - 1 - index) * DAY_MS).toISOString().slice(0, 10);
     const day = byDay.get(date);
     if (!day) return { tone: 'skip', title: `${date}: no checks` };
     const share = day.passed / day.checks;
@@ -74,7 +75,7 @@ export function Days({ days }: { days: MonitorDay[] }): VNode {
     <div class="stack tight">
       <Strip label={`A check failed on ${troubled} of ${plural(days.length, 'day')}`} marks={marks} />
       <p class="row between muted small">
-        <span>{DAYS_SHOWN} days ago</span>
+        <span>{limits.uptimeDays} days ago</span>
         <span>Uptime by day</span>
         <span>Today</span>
       </p>

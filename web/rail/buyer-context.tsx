@@ -1,8 +1,7 @@
 import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
 import type { BuyerContext } from '../../workers/contract/common.ts';
-import { asObject } from '../../workers/core/json.ts';
-import { parseJson } from '../lib/json-text.ts';
+import { asObject, tryParse } from '../../workers/core/json.ts';
 import { recall, remember } from '../lib/storage.ts';
 import { TextField } from '../ui/field.tsx';
 import './rail.css';
@@ -16,7 +15,7 @@ export const SIGNALS = [
 ] as const;
 
 /** What was typed in the rail: send it as `buyer_context`. It wins over Settings, in this tab only. */
-export const buyerContext = signal<BuyerContext>(asObject(parseJson(recall('buyer-context', 'tab'))));
+export const buyerContext = signal<BuyerContext>(asObject(tryParse(recall('buyer-context', 'tab'))));
 
 export function withoutBlanks(context: BuyerContext): BuyerContext {
   const trimmed = SIGNALS.map(({ name }) => [name, context[name]?.trim()]);

@@ -1,8 +1,7 @@
 import type { EventOf, TimelineEvent } from '../../workers/contract/timeline.ts';
-import { asObject, asString, isObject, type JsonObject } from '../../workers/core/json.ts';
+import { asObject, asString, isObject, type JsonObject, tryParse } from '../../workers/core/json.ts';
 import { readProducts } from '../../workers/core/ucp/products.ts';
 import { readResource } from '../../workers/core/ucp/resource.ts';
-import { parseJson } from '../lib/json-text.ts';
 
 const CALLS_READ = 20;
 const EURO_COUNTRIES = 'AT BE BG CY DE EE ES FI FR GR HR IE IT LT LU LV MT NL PT SI SK'.split(' ');
@@ -23,7 +22,7 @@ function currencyOf({ payload }: EventOf<'call'>): string | undefined {
 
 /** Read from the wire, since the context may have come from Settings, or have changed since. */
 function contextSent({ exchanges }: EventOf<'call'>): JsonObject | undefined {
-  const body = asObject(parseJson(exchanges.at(-1)?.request.body));
+  const body = asObject(tryParse(exchanges.at(-1)?.request.body));
   const args = asObject(asObject(body.params).arguments ?? body);
   return [args, ...Object.values(args)].map((member) => asObject(member).context).find(isObject);
 }

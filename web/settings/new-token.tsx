@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Ability, NewToken } from '../../workers/contract/tokens.ts';
+import { DAY_MS } from '../../workers/core/time.ts';
 import { API_ROOT, api } from '../lib/api.ts';
 import { useAction } from '../lib/async.ts';
 import { Button } from '../ui/button.tsx';
@@ -9,7 +10,6 @@ import { Dialog } from '../ui/dialog.tsx';
 import { Checkbox, Form, SelectField, TextField } from '../ui/field.tsx';
 import { ErrorNotice } from '../ui/notice.tsx';
 
-const DAY_MS = 86_400_000;
 const ABILITIES: Record<Ability, string> = {
   inspect: 'Discover, list and call; sessions, results and audits',
   agent: 'Agent runs',

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import './journey.css';
 
-export interface Choice {
+interface Choice {
   value: string;
   title: string;
   aside?: ComponentChildren;

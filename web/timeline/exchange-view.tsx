@@ -2,9 +2,9 @@ import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import type { Exchange } from '../../workers/contract/common.ts';
+import { tryParse } from '../../workers/core/json.ts';
 import { plural } from '../../workers/core/text.ts';
 import { formatDuration } from '../lib/format.ts';
-import { parseJson } from '../lib/json-text.ts';
 import { Snippet } from '../ui/copy.tsx';
 import { JsonView } from '../ui/json-view.tsx';
 import { Notice } from '../ui/notice.tsx';
@@ -20,12 +20,12 @@ const FORMS = [
 
 /** The JSON of a body, or of each message of an event stream. */
 function documentsIn(body: string): unknown[] {
-  const whole = parseJson(body);
+  const whole = tryParse(body);
   if (whole !== undefined) return [whole];
   const lines = body.split('\n').filter((line) => line.startsWith('data:'));
   return lines
     .slice(-20)
-    .map((line) => parseJson(line.slice(5)))
+    .map((line) => tryParse(line.slice(5)))
     .filter((value) => value !== undefined);
 }
 

@@ -137,7 +137,7 @@ function buildRows(event: TimelineEvent): Row[] {
 const built = new WeakMap<TimelineEvent, Row[]>();
 
 /** An event's row, and its fallback's. Each is worked out once, however often the timeline grows. */
-export function rowsOf(event: TimelineEvent): Row[] {
+function rowsOf(event: TimelineEvent): Row[] {
   const rows = built.get(event) ?? buildRows(event);
   built.set(event, rows);
   return rows;

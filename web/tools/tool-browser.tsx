@@ -4,10 +4,9 @@ import { useLocation } from 'preact-iso/router';
 import type { CallReply } from '../../workers/contract/call.ts';
 import type { EventOf } from '../../workers/contract/timeline.ts';
 import type { Tool } from '../../workers/contract/tools.ts';
-import { asObject } from '../../workers/core/json.ts';
+import { asObject, tryParse } from '../../workers/core/json.ts';
 import { plural } from '../../workers/core/text.ts';
 import type { ViewProps } from '../inspector/view.ts';
-import { parseJson } from '../lib/json-text.ts';
 import { setQuery } from '../lib/navigation.ts';
 import { GradeBadge } from '../ui/grade.tsx';
 import { Empty } from '../ui/states.tsx';
@@ -97,7 +96,7 @@ export function ToolBrowser({ tools, call, calls = NO_CALLS, afterReply }: Brows
 
   useLayoutEffect(() => {
     if (query.args === undefined) return;
-    if (query.tool === name) setDraft(toText(parseJson(query.args)) ?? query.args);
+    if (query.tool === name) setDraft(toText(tryParse(query.args)) ?? query.args);
     setQuery({ args: null });
   }, [query.args]);
 

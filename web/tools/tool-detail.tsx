@@ -2,11 +2,10 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useMemo, useRef, useState } from 'preact/hooks';
 import type { CallReply } from '../../workers/contract/call.ts';
 import type { Tool } from '../../workers/contract/tools.ts';
-import { asObject, isObject, type JsonObject } from '../../workers/core/json.ts';
+import { asObject, isObject, type JsonObject, tryParse } from '../../workers/core/json.ts';
 import { type ArgumentError, validateArguments } from '../../workers/core/schema/validate.ts';
 import type { ViewProps } from '../inspector/view.ts';
 import { useAction } from '../lib/async.ts';
-import { parseJson } from '../lib/json-text.ts';
 import { MOD_KEY, useShortcut } from '../lib/shortcuts.ts';
 import { Button } from '../ui/button.tsx';
 import { Checkbox, Form } from '../ui/field.tsx';
@@ -85,7 +84,7 @@ interface DetailProps {
 
 export function ToolDetail({ tool, text, onText, tab, onTab, ids, call, reply, children }: DetailProps): VNode {
   const [raw, setRaw] = useState(false);
-  const args = useMemo(() => parseJson(text.trim() || '{}'), [text]);
+  const args = useMemo(() => tryParse(text.trim() || '{}'), [text]);
   const errors = useMemo(() => {
     const found = isObject(args) ? validateArguments(tool.input_schema, args) : [];
     const weAdd = ({ path, message }: ArgumentError): boolean =>

@@ -1,8 +1,7 @@
 import type { VNode } from 'preact';
 import { useContext, useState } from 'preact/hooks';
-import { jsonPath } from '../../workers/core/json.ts';
+import { jsonPath, tryParse } from '../../workers/core/json.ts';
 import { clip } from '../../workers/core/text.ts';
-import { parseJson } from '../lib/json-text.ts';
 import { Button } from '../ui/button.tsx';
 import { type ControlProps, Field } from '../ui/field.tsx';
 import { type FieldProps, FormContext, nameOf } from './form-context.ts';
@@ -49,7 +48,7 @@ function ParsedInput({ control, value, onValue, numeric }: InputProps & { numeri
   const text = typed && typed.value === value ? typed.text : (JSON.stringify(value) ?? '');
 
   function onInput({ currentTarget }: { currentTarget: { value: string } }): void {
-    const parsed = parseJson(currentTarget.value);
+    const parsed = tryParse(currentTarget.value);
     const usable = numeric ? typeof parsed === 'number' : parsed !== undefined;
     const next = usable ? parsed : currentTarget.value || undefined;
     setTyped({ text: currentTarget.value, value: next });

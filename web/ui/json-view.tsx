@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
+import { isContainer } from '../../workers/core/json.ts';
 import { clip, plural } from '../../workers/core/text.ts';
 import { CopyButton } from './copy.tsx';
 import { Icon } from './icon.tsx';
@@ -12,14 +13,10 @@ const LONG_ESCAPED_JSON = 40;
 const LINES_OPEN = 80;
 const LINES_OPENED_BY_HAND = 24;
 
-function isBranch(value: unknown): value is object {
-  return typeof value === 'object' && value !== null;
-}
-
 /** Opens the tree level by level for as long as it fits in `budget` lines, so a huge reply costs what a small one does. */
 function branchesToOpen(root: unknown, budget: number, folded?: string): Set<object> {
   const open = new Set<object>();
-  const queue = isBranch(root) ? [root] : [];
+  const queue = isContainer(root) ? [root] : [];
   let lines = 0;
   for (const branch of queue) {
     const members = Object.entries(branch).flatMap(([name, member], _, all) =>
@@ -28,7 +25,7 @@ function branchesToOpen(root: unknown, budget: number, folded?: string): Set<obj
     if (open.size > 0 && lines + members.length > budget) continue;
     open.add(branch);
     lines += members.length + 1;
-    queue.push(...members.slice(0, PAGE).filter(isBranch));
+    queue.push(...members.slice(0, PAGE).filter(isContainer));
   }
   return open;
 }
@@ -59,7 +56,7 @@ function Member({ name, value, opened }: { name?: string; value: unknown; opened
   const [chosen, setChosen] = useState<boolean>();
   const [shown, setShown] = useState(PAGE);
   const key = name !== undefined && <span class="json-key">{name}: </span>;
-  if (!isBranch(value))
+  if (!isContainer(value))
     return (
       <div>
         {key}

@@ -1,5 +1,6 @@
 import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
+import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../workers/core/time.ts';
 import { formatDateTime } from '../lib/format.ts';
 
 let ticker: ReturnType<typeof setInterval> | undefined;
@@ -12,7 +13,7 @@ const tick = signal(0, {
   unwatched: () => clearInterval(ticker),
 });
 
-export function useNow(): number {
+function useNow(): number {
   void tick.value;
   return Date.now();
 }
@@ -35,9 +36,9 @@ export function Countdown({ until }: { until: string }): VNode {
 }
 
 const UNITS = [
-  ['day', 86_400_000],
-  ['hour', 3_600_000],
-  ['minute', 60_000],
+  ['day', DAY_MS],
+  ['hour', HOUR_MS],
+  ['minute', MINUTE_MS],
 ] as const;
 const relative = new Intl.RelativeTimeFormat('en');
 

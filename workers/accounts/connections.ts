@@ -8,6 +8,7 @@ import { type Address, parseAddress, parseUrl } from '../core/net/address.ts';
 import { openDoor } from '../core/net/door.ts';
 import type { Door } from '../core/net/outbound.ts';
 import { invalidField, notFound, Refusal } from '../core/refusal.ts';
+import { MINUTE_MS } from '../core/time.ts';
 import {
   type ConnectionRow,
   claimConnection,
@@ -29,7 +30,7 @@ import { createVisitor } from '../runtime/visitor.ts';
 
 const MAX_CONNECTIONS = 100;
 const MAX_ORIGINS = 4;
-const SIGN_IN_MS = 10 * 60_000;
+const SIGN_IN_MS = 10 * MINUTE_MS;
 const NOTHING = { connection: null, authorization_url: null, steps: [] };
 
 interface Asker {

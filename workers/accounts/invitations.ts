@@ -1,12 +1,13 @@
 import type { NewInvitation, Role, Workspace } from '../contract/accounts.ts';
 import { Refusal } from '../core/refusal.ts';
+import { DAY_MS } from '../core/time.ts';
 import type { Database } from '../db/database.ts';
 import { findInvitation, insertInvitation, redeemInvitation } from '../db/invitations.ts';
 import { roleIn } from '../db/members.ts';
 import { newId, randomSecret, sha256 } from '../runtime/ids.ts';
 import { forgetPeople } from './people.ts';
 
-const LIFE_MS = 7 * 86_400_000;
+const LIFE_MS = 7 * DAY_MS;
 
 function noSuchInvitation(): Refusal {
   return new Refusal(

@@ -9,6 +9,7 @@ import {
 } from '../contract/audit-routes.ts';
 import { type AuditReport, auditInputSchema } from '../contract/audits.ts';
 import { jsonObjectSchema } from '../contract/common.ts';
+import { limits } from '../core/limits.ts';
 import { parseAddress } from '../core/net/address.ts';
 import { Refusal, unsettle } from '../core/refusal.ts';
 import { listAudits } from '../db/audits.ts';
@@ -19,7 +20,6 @@ import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from 
 
 export const auditRoutes = createRouter();
 const shared = { tags: ['Audits'], ...requires('inspect') };
-const LONGEST_WAIT_SECONDS = 120;
 
 async function asDocument(reply: AuditReply, format: 'junit' | 'markdown' | 'html'): Promise<Response> {
   if (reply.status !== 'finished') {
@@ -100,7 +100,7 @@ auditRoutes.openapi(
   async (c) => {
     const { wait, format } = c.req.valid('query');
     const auditor = c.env.AUDITS.getByName(c.req.valid('param').id);
-    const json = unsettle(await auditor.read(c.var.caller.workspaceId, Math.min(wait, LONGEST_WAIT_SECONDS) * 1000));
+    const json = unsettle(await auditor.read(c.var.caller.workspaceId, Math.min(wait, limits.waitSeconds) * 1000));
     if (format !== 'json') return asDocument(JSON.parse(json), format);
     return new Response(json, { headers: { 'content-type': 'application/json' } });
   },

@@ -16,7 +16,7 @@ import {
 } from '../contract/runs.ts';
 import { shareSchema } from '../contract/sessions.ts';
 import { assertTakesFollowUp } from '../core/agent/progress.ts';
-import { limits } from '../core/limits.ts';
+import { limits, RETENTION_MS } from '../core/limits.ts';
 import { notFound, unsettle } from '../core/refusal.ts';
 import { findComparedRuns, findRun, listRuns, type RunPlace, tabulateModels } from '../db/runs.ts';
 import { spendQuota } from '../runtime/quota.ts';
@@ -28,7 +28,6 @@ import { startComparison, startRun } from './start-run.ts';
 
 export const runRoutes = createRouter();
 const shared = { tags: ['Agent runs'], ...requires('agent') };
-const LONGEST_WAIT_SECONDS = 120;
 
 async function placeOf(c: ApiContext, id: string): Promise<RunPlace> {
   const place = await findRun(c.var.db, c.var.caller.workspaceId, id);
@@ -41,7 +40,7 @@ async function send(c: ApiContext, { id, sessionId }: RunPlace, command: RunComm
 }
 
 function reading(waitSeconds = 0): RunCommand {
-  return { kind: 'read', waitMs: Math.min(waitSeconds, LONGEST_WAIT_SECONDS) * 1000 };
+  return { kind: 'read', waitMs: Math.min(waitSeconds, limits.waitSeconds) * 1000 };
 }
 
 runRoutes.openapi(
@@ -194,7 +193,7 @@ runRoutes.openapi(
     responses: { 200: jsonReply(modelTableSchema, 'The most used first.'), ...refusals },
   }),
   async (c) => {
-    const since = new Date(Date.now() - limits.retentionDays * 86_400_000).toISOString();
+    const since = new Date(Date.now() - RETENTION_MS).toISOString();
     return c.json({ models: await tabulateModels(c.var.db, c.var.caller.workspaceId, since) }, 200);
   },
 );

@@ -4,10 +4,11 @@ import type { Failure } from '../contract/common.ts';
 import { ecpFailure } from '../core/failures/ecp.ts';
 import { objectsIn } from '../core/json.ts';
 import { parseJson } from '../core/net/parse-json.ts';
+import { sleep } from '../core/time.ts';
 import { EmbeddedHost } from '../core/ucp/embedded/host.ts';
 import { type EmbeddedOffer, FRAME_SANDBOX, frameUrl, HANDSHAKE_MS } from '../core/ucp/embedded/offer.ts';
 import carrier from './in-page/checkout-frame.js?raw';
-import { pause, promptly } from './waiting.ts';
+import { promptly } from './waiting.ts';
 
 export type Handshake = Pick<EmbeddedReply, 'failure' | 'handshake' | 'messages'>;
 
@@ -51,7 +52,7 @@ export async function shakeHands(
   let loaded = false;
   while (Date.now() < deadline && !host.state.checkout && !host.state.failure && messages.length < MAX_MESSAGES) {
     if (loadError) break;
-    await pause(POLL_MS);
+    await sleep(POLL_MS);
     const events = parseJson(String(await frame('take')));
     for (const event of objectsIn(events.ok && events.value)) {
       loaded ||= event.loaded === true;

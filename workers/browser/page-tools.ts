@@ -7,7 +7,7 @@ import { webmcpFailure } from '../core/failures/webmcp.ts';
 import { argumentsProblem } from '../core/inspect/problems.ts';
 import { asObject } from '../core/json.ts';
 import { Keyring } from '../core/net/keyring.ts';
-import { parseJson } from '../core/net/parse-json.ts';
+import { jsonValueOf } from '../core/net/parse-json.ts';
 import { unsettle } from '../core/refusal.ts';
 import { clip } from '../core/text.ts';
 import { effectOf } from '../core/ucp/effects.ts';
@@ -63,7 +63,7 @@ export async function callPageTool(
     ...(failure && { failure }),
     transport: 'webmcp',
     result,
-    payload: payloadOf(result, parseOrNothing),
+    payload: payloadOf(result, jsonValueOf),
     fallback: null,
     problems: [misfit, timeout].filter((problem) => problem !== undefined),
     advice: called.advice ?? [],
@@ -100,15 +100,10 @@ export function visited<Reply>({ address, target }: Located, reply: Reply): Page
   return { reply: secrets.mask(reply), merchant: target.merchant };
 }
 
-function parseOrNothing(text: string): unknown {
-  const parsed = parseJson(text);
-  return parsed.ok ? parsed.value : undefined;
-}
-
 /** The browser turns every result into text, so JSON is read back and prose is left as it is. */
 function readResult(text: string): unknown {
   if (text === 'undefined') return null;
-  const value = parseOrNothing(text);
+  const value = jsonValueOf(text);
   return value === undefined ? text : value;
 }
 

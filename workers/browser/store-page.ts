@@ -3,12 +3,13 @@ import type { Note } from '../contract/discover.ts';
 import { pageAdvice, webmcpFailure } from '../core/failures/webmcp.ts';
 import type { JsonObject } from '../core/json.ts';
 import { clip } from '../core/text.ts';
+import { sleep } from '../core/time.ts';
 import { execute, look, newWatchedPage, TOO_LARGE } from './bridge.ts';
 import { PageEvents } from './page-events.ts';
 import type { PageTarget } from './target.ts';
 import type { Traffic } from './traffic.ts';
 import { adviceOn, type Evidence, pageFailure, type RegisteredTool, type Sighting } from './verdict.ts';
-import { ignore, pause, promptly, TOO_LATE, within } from './waiting.ts';
+import { ignore, promptly, TOO_LATE, within } from './waiting.ts';
 import type { Tab } from './warm-browsers.ts';
 
 export interface PageReading {
@@ -81,7 +82,7 @@ export class StorePage {
     this.#events.committed = false;
     const answer = await within(timeoutMs, execute(this.#tab.page, tool.name, input)).catch(ignore);
     // A navigation starts just after the tool has answered.
-    await pause(NAVIGATION_MS + (typeof answer === 'object' ? answer.followUpMs : 0));
+    await sleep(NAVIGATION_MS + (typeof answer === 'object' ? answer.followUpMs : 0));
     const navigated = this.#events.navigating || this.#events.committed;
     if (navigated) await this.#watch(Math.min(timeoutMs, LOAD_MS), false).catch(ignore);
     this.#events.committed = true;
@@ -158,7 +159,7 @@ export class StorePage {
         if ((latest.loaded || latest.tools.length > 0) && Date.now() >= changedAt + GRACE_MS) break;
       }
       if (Date.now() >= deadline + (sighting?.loaded ? GRACE_MS : 0)) break;
-      await pause(POLL_MS);
+      await sleep(POLL_MS);
     }
     const { networkError, status, challenged, scriptError } = events;
     const blockedHosts = [...this.#traffic.blocked];

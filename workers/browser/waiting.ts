@@ -1,9 +1,5 @@
 export const TOO_LATE = Symbol('too late');
 
-export function pause(ms: number): Promise<void> {
-  return new Promise((resolve) => setTimeout(resolve, ms));
-}
-
 /** A page can hang any command sent to it, so nothing is awaited without a limit. */
 export function within<T>(ms: number, work: Promise<T>): Promise<T | typeof TOO_LATE> {
   return new Promise((resolve, reject) => {

@@ -1,7 +1,8 @@
 import puppeteer, { type Browser, type BrowserContext, type BrowserWorker, type Page } from '@cloudflare/puppeteer';
 import type { Failure } from '../contract/common.ts';
 import { webmcpFailure } from '../core/failures/webmcp.ts';
-import { ignore, pause, promptly } from './waiting.ts';
+import { sleep } from '../core/time.ts';
+import { ignore, promptly } from './waiting.ts';
 
 /** A blank page in a context that nobody has used, alone in its browser. */
 export interface Tab {
@@ -104,7 +105,7 @@ export class WarmBrowsers {
     const { binding, onLaunch } = this.#options;
     const delay = Math.max(0, this.#nextLaunchAt - Date.now());
     this.#nextLaunchAt = Date.now() + delay + LAUNCH_GAP_MS;
-    await pause(delay);
+    await sleep(delay);
     const { sessionId } = await promptly(puppeteer.acquire(binding, { keep_alive: KEEP_ALIVE_MS }), 45_000).catch(
       (error: unknown) => Promise.reject(new LaunchError(error)),
     );

@@ -3,7 +3,7 @@ import { buyerContextSchema, nextCursorSchema, timestampSchema } from './common.
 import { modeSchema } from './status.ts';
 import { abilitiesSchema } from './tokens.ts';
 
-export const roleSchema = z.enum(['owner', 'member']);
+const roleSchema = z.enum(['owner', 'member']);
 export type Role = z.infer<typeof roleSchema>;
 
 export const workspaceSchema = z

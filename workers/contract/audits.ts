@@ -92,7 +92,7 @@ export const auditReportSchema = z
   .meta({ id: 'AuditReport' });
 export type AuditReport = z.infer<typeof auditReportSchema>;
 
-export const auditProgressSchema = z.object({
+const auditProgressSchema = z.object({
   requests: z.int(),
   activity: z.string().meta({ description: 'The latest call, such as `create_checkout over MCP`.' }),
   journey: z.array(journeyStepSchema).meta({ description: 'The steps taken so far.' }),
@@ -110,4 +110,3 @@ export const auditSchema = auditReportSchema
     progress: auditProgressSchema.optional(),
   })
   .meta({ id: 'Audit' });
-export type Audit = z.infer<typeof auditSchema>;

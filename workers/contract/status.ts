@@ -14,7 +14,6 @@ export const testStoresSchema = z.object({
     }),
   ),
 });
-export type TestStores = z.infer<typeof testStoresSchema>;
 
 export const tryStoresSchema = z.object({ stores: z.array(z.object({ domain: z.string() })) });
 export type TryStores = z.infer<typeof tryStoresSchema>;

@@ -31,4 +31,3 @@ export const newTokenSchema = tokenSchema.extend({ token: z.string().meta({ desc
 export type NewToken = z.infer<typeof newTokenSchema>;
 
 export const tokenListSchema = z.object({ tokens: z.array(tokenSchema), next: nextCursorSchema });
-export type TokenList = z.infer<typeof tokenListSchema>;

@@ -20,3 +20,11 @@ export function isWorse(grade: Grade, than: Grade): boolean {
 export function capGrade(grade: Grade, ceiling: Grade): Grade {
   return isWorse(ceiling, grade) ? ceiling : grade;
 }
+
+const SEVERITY_RANK = { error: 0, warning: 1, info: 2 };
+type Flagged = { severity: keyof typeof SEVERITY_RANK };
+
+/** Sorts the gravest first. */
+export function bySeverity(one: Flagged, other: Flagged): number {
+  return SEVERITY_RANK[one.severity] - SEVERITY_RANK[other.severity];
+}

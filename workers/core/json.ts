@@ -21,6 +21,19 @@ export function asString(value: unknown): string | undefined {
   return typeof value === 'string' ? value : undefined;
 }
 
+export function isContainer(value: unknown): value is object {
+  return typeof value === 'object' && value !== null;
+}
+
+/** Undefined when the text is not JSON. It sets no bounds: text straight from a store goes to `net/parse-json.ts`. */
+export function tryParse(text: string | null | undefined): unknown {
+  try {
+    return JSON.parse(text ?? '');
+  } catch {
+    return undefined;
+  }
+}
+
 /** Writes an RFC 9535 path such as `$.ucp.services["dev.ucp.shopping"][0]`. */
 export function jsonPath(segments: readonly PropertyKey[]): string {
   const steps = segments.map((segment) => {

@@ -1,3 +1,5 @@
+import { DAY_MS } from './time.ts';
+
 const KIB = 1024;
 const MIB = 1024 * KIB;
 
@@ -18,4 +20,10 @@ export const limits = {
   sessionBytes: 64 * MIB,
   resultBytes: MIB,
   retentionDays: 30,
+  /** The longest that `wait` holds a request for a run or an audit. */
+  waitSeconds: 120,
+  minAuditIntervalMinutes: 60,
+  uptimeDays: 90,
 } as const;
+
+export const RETENTION_MS = limits.retentionDays * DAY_MS;

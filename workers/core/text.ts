@@ -14,3 +14,8 @@ export function plural(count: number, noun: string, nouns = `${noun}s`): string 
 export function byteLength(text: string): number {
   return /[\u0080-\uffff]/.test(text) ? new TextEncoder().encode(text).length : text.length;
 }
+
+/** One UTF-16 code unit as JSON and JavaScript escape it. */
+export function escapeUnicode(character: string): string {
+  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}

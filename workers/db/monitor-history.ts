@@ -3,6 +3,7 @@ import type { BatchItem } from 'drizzle-orm/batch';
 import type { SQLiteColumn, SQLiteTable } from 'drizzle-orm/sqlite-core';
 import type { MonitorDay, MonitorResult, MonitorResultList, ResultsQuery } from '../contract/monitors.ts';
 import { limits } from '../core/limits.ts';
+import { DAY_MS } from '../core/time.ts';
 import type { Database } from './database.ts';
 import type { AlertRow } from './monitor-alerts.ts';
 import type { MonitorRow } from './monitors.ts';
@@ -18,9 +19,7 @@ import {
 
 export type ResultRow = typeof monitorResults.$inferSelect;
 
-const DAY_MS = 86_400_000;
 const DAYS_KEPT = 400;
-const DAYS_SHOWN = 90;
 const PRUNED_AT_ONCE = 1000;
 
 export interface CheckRecord {
@@ -119,7 +118,7 @@ export async function listDays(db: Database, monitorId: string): Promise<Monitor
   const rows = await db
     .select()
     .from(monitorDays)
-    .where(and(eq(monitorDays.monitorId, monitorId), gt(monitorDays.day, daysAgo(DAYS_SHOWN).slice(0, 10))))
+    .where(and(eq(monitorDays.monitorId, monitorId), gt(monitorDays.day, daysAgo(limits.uptimeDays).slice(0, 10))))
     .orderBy(asc(monitorDays.day));
   return rows.map(({ day, checks, passed, totalLatencyMs }) => ({
     day,

@@ -1,6 +1,7 @@
 import type { MonitorResult } from '../contract/monitors.ts';
 import { limits } from '../core/limits.ts';
 import { byteLength } from '../core/text.ts';
+import { isoTime, MINUTE_MS } from '../core/time.ts';
 import { openDatabase } from '../db/database.ts';
 import { type CheckRecord, describeResult, type ResultRow, recordCheck } from '../db/monitor-history.ts';
 import { loadMonitor, loadWithBaseline, type MonitorRow } from '../db/monitors.ts';
@@ -11,11 +12,9 @@ import { createVisitor } from '../runtime/visitor.ts';
 import { alertsFor, type Transition } from './alerts.ts';
 import { changesBetween } from './changes.ts';
 import { draftAlert } from './deliver.ts';
-import { isoTime } from './jobs.ts';
 import { probe, type Sighting } from './probe.ts';
 import { canonicalJson, type Snapshot } from './snapshot.ts';
 
-const MINUTE_MS = 60_000;
 const SECOND_TRY_AFTER_MS = 1000;
 const RECENT_CHECKS = 30;
 

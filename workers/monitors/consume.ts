@@ -1,8 +1,9 @@
+import { isoTime } from '../core/time.ts';
 import { openDatabase } from '../db/database.ts';
 import { releaseClaim } from '../db/monitors.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import { log, logError } from '../runtime/log.ts';
-import { checkerFor, isoTime, type MonitorJob } from './jobs.ts';
+import { checkerFor, type MonitorJob } from './jobs.ts';
 
 const DEAD_LETTER_SUFFIX = '-dead';
 

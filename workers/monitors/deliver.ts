@@ -3,6 +3,7 @@ import type { Alert, AlertType, DeliveryAttempt } from '../contract/monitors.ts'
 import { parseAddress } from '../core/net/address.ts';
 import { openDoor } from '../core/net/door.ts';
 import { Refusal } from '../core/refusal.ts';
+import { isoTime } from '../core/time.ts';
 import { openDatabase } from '../db/database.ts';
 import { type AlertRow, describeAlert, insertAlert, saveAttempt, waitingAlerts } from '../db/monitor-alerts.ts';
 import { loadMonitor, type MonitorRow } from '../db/monitors.ts';
@@ -12,7 +13,6 @@ import { newId } from '../runtime/ids.ts';
 import { settingsOf } from '../runtime/settings.ts';
 import { createVisitor } from '../runtime/visitor.ts';
 import { alertPayload, type Transition, webhookBody } from './alerts.ts';
-import { isoTime } from './jobs.ts';
 import { openSealed } from './secrets.ts';
 
 /** The wait after each failed attempt: ten attempts over about nine hours. */

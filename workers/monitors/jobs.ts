@@ -12,7 +12,3 @@ export function checkerFor(env: Bindings, monitorId: string): ReturnType<Binding
   const sum = [...monitorId].reduce((total, character) => total + character.charCodeAt(0), 0);
   return env.CHECKERS.getByName(`checker-${sum % CHECKERS}`);
 }
-
-export function isoTime(time: number): string {
-  return new Date(time).toISOString();
-}

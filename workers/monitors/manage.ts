@@ -1,17 +1,17 @@
 import type { Monitor, MonitorInput, MonitorPatch, NewMonitor, StatusPage } from '../contract/monitors.ts';
+import { limits } from '../core/limits.ts';
 import { parseAddress } from '../core/net/address.ts';
 import { guardUrl } from '../core/net/guard.ts';
 import { invalidField, Refusal } from '../core/refusal.ts';
+import { isoTime, MINUTE_MS } from '../core/time.ts';
 import type { Database } from '../db/database.ts';
 import { countMonitors, insertMonitor, type MonitorRow, type MonitorStanding, updateMonitor } from '../db/monitors.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import { newId, randomSecret } from '../runtime/ids.ts';
 import { isHosted, settingsOf } from '../runtime/settings.ts';
-import { isoTime } from './jobs.ts';
 import { newWebhookSecret, openSealed, sealFor } from './secrets.ts';
 
 const MAX_MONITORS_HOSTED = 100;
-const MIN_AUDIT_MINUTES = 60;
 
 /** The host, or the origin where the host alone would be reached by another scheme. */
 export function monitoredDomain(typed: string, field: string): string {
@@ -32,8 +32,11 @@ function checkWebhookUrl(env: Bindings, typed: string): string {
 }
 
 function checkPace({ depth, intervalMinutes }: Pick<MonitorRow, 'depth' | 'intervalMinutes'>): void {
-  if (depth !== 'audit' || intervalMinutes >= MIN_AUDIT_MINUTES) return;
-  throw invalidField('interval_minutes', `An audit runs hourly at most: give ${MIN_AUDIT_MINUTES} or more.`);
+  if (depth !== 'audit' || intervalMinutes >= limits.minAuditIntervalMinutes) return;
+  throw invalidField(
+    'interval_minutes',
+    `An audit runs hourly at most: give ${limits.minAuditIntervalMinutes} or more.`,
+  );
 }
 
 async function sealWebhookUrl(env: Bindings, id: string, typed: string | null | undefined): Promise<string | null> {
@@ -102,7 +105,7 @@ function dueAfterChange(row: MonitorRow, next: MonitorRow): string | undefined {
     return isoTime(Date.now());
   const last = row.recent.at(-1)?.checked_at;
   if (!last || next.intervalMinutes === row.intervalMinutes) return undefined;
-  return isoTime(Date.parse(last) + next.intervalMinutes * 60_000);
+  return isoTime(Date.parse(last) + next.intervalMinutes * MINUTE_MS);
 }
 
 export async function changeMonitor(

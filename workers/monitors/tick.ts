@@ -1,14 +1,15 @@
+import { isoTime, MINUTE_MS } from '../core/time.ts';
 import { type Database, openDatabase } from '../db/database.ts';
 import { monitorsWithDueAlerts } from '../db/monitor-alerts.ts';
 import { pruneHistory } from '../db/monitor-history.ts';
 import { claimDue, releaseClaimsBefore } from '../db/monitors.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import { settingsOf } from '../runtime/settings.ts';
-import { isoTime, type MonitorJob } from './jobs.ts';
+import type { MonitorJob } from './jobs.ts';
 import { syncTryStores } from './try-stores.ts';
 
 /** A claimed check that has left no result by now is taken as lost, and claimed again. */
-const LEASE_MS = 10 * 60_000;
+const LEASE_MS = 10 * MINUTE_MS;
 const MESSAGES_PER_SEND = 100;
 // These keep a tick inside the 1,000 queries that D1 allows it. What is left over is due at the next.
 const MAX_CLAIMS = 500;

@@ -1,11 +1,11 @@
 import type { TryStores } from '../contract/status.ts';
+import { isoTime } from '../core/time.ts';
 import type { Database } from '../db/database.ts';
 import { deleteMonitor, ensureMonitor, listMonitors, type MonitorRow } from '../db/monitors.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import { sha256 } from '../runtime/ids.ts';
 import { logError } from '../runtime/log.ts';
 import { settingsOf } from '../runtime/settings.ts';
-import { isoTime } from './jobs.ts';
 import { monitoredDomain } from './manage.ts';
 
 /** A workspace of its own, so that no one's credentials can make a store pass that visitors cannot use. */

@@ -1,7 +1,7 @@
 import { ABILITIES, type Ability } from '../contract/tokens.ts';
 
 /** The one workspace of local mode, and the operator's when hosted. A migration creates its row. */
-export const OWNER_WORKSPACE = 'owner';
+const OWNER_WORKSPACE = 'owner';
 
 /** Who is asking. Plain data, so it can be handed to a Durable Object or kept with a run. */
 export interface Caller {

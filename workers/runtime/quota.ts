@@ -1,12 +1,12 @@
 import type { Usage } from '../contract/settings.ts';
 import { Refusal } from '../core/refusal.ts';
+import { DAY_MS } from '../core/time.ts';
 import type { Bindings } from './bindings.ts';
 import type { Caller } from './caller.ts';
 import { isHosted, settingsOf } from './settings.ts';
 
 export type Resource = 'runs' | 'browser_seconds';
 
-const DAY_MS = 86_400_000;
 const HOSTED_DEFAULTS = { member: { runs: 200, browser_seconds: 1800 }, guest: { runs: 10, browser_seconds: 120 } };
 const NAMES: Record<Resource, string> = { runs: 'runs', browser_seconds: 'seconds of browser time' };
 

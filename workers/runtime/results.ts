@@ -1,6 +1,7 @@
 import type { Exchange } from '../contract/common.ts';
 import type { ResultSummary } from '../contract/results.ts';
 import { limits } from '../core/limits.ts';
+import { byteLength } from '../core/text.ts';
 import type { Database } from '../db/database.ts';
 import { insertResult } from '../db/results.ts';
 import type { Caller } from './caller.ts';
@@ -19,7 +20,7 @@ export async function keepResult<Reply extends { result_id: string | null; excha
 ): Promise<Reply> {
   if (caller.kind === 'guest') return reply;
   const body = JSON.stringify({ ...reply, exchanges: undefined, result_id: undefined });
-  if (new TextEncoder().encode(body).length > limits.resultBytes) return reply;
+  if (byteLength(body) > limits.resultBytes) return reply;
   const id = newId('res');
   const row = {
     ...about,

@@ -2,7 +2,7 @@ import type { AuditReport, Finding, JourneyStep } from '../../contract/audits.ts
 import { REPLY_RULE_GROUPS } from '../checks/reply/all.ts';
 import type { Result, RuleInfo, Sighting } from '../checks/reply/rule.ts';
 import { readTrail } from '../checks/reply/trail.ts';
-import { gradeFor } from '../grade.ts';
+import { bySeverity, gradeFor } from '../grade.ts';
 import { judgingVersion } from '../ucp/negotiate-version.ts';
 import { readProfile } from '../ucp/profile/read.ts';
 import { specUrl } from '../ucp/spec-pages.ts';
@@ -19,7 +19,6 @@ export const COSTS = { error: 11, warning: 2, info: 0 } as const;
 export const CEILINGS = { blocked: 50, unproven: 79 } as const;
 
 const CAUSES_PER_RULE = 10;
-const SEVERITIES = ['error', 'warning', 'info'];
 
 /** Turns a recording into a report. It is pure, so the same recording always gives the same report. */
 export function judge(
@@ -33,7 +32,7 @@ export function judge(
   );
   const findings = results
     .flatMap(([rule, result]) => (typeof result === 'string' ? [] : findingsOf(rule, result, version)))
-    .sort((one, other) => SEVERITIES.indexOf(one.severity) - SEVERITIES.indexOf(other.severity));
+    .sort(bySeverity);
   const score = scoreOf(findings, recording);
   return {
     ok: findings.every(({ severity }) => severity !== 'error'),
@@ -91,7 +90,7 @@ function findingsOf(rule: RuleInfo, sightings: Sighting[], version: Version): Fi
       transports: [],
       occurrences: 0,
     };
-    if (SEVERITIES.indexOf(severity) < SEVERITIES.indexOf(finding.severity)) Object.assign(finding, shown);
+    if (bySeverity({ severity }, finding) < 0) Object.assign(finding, shown);
     if (transport && !finding.transports.includes(transport))
       finding.transports = [...finding.transports, transport].sort();
     finding.occurrences++;

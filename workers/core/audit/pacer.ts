@@ -1,5 +1,6 @@
 import { networkFailure } from '../failures/network.ts';
 import type { Answer, Delivery, Door, OutboundRequest } from '../net/outbound.ts';
+import { sleep } from '../time.ts';
 
 export const MAX_REQUESTS = 100;
 export const MAX_AT_ONCE = 4;
@@ -98,16 +99,4 @@ function waitAskedBy({ status, headers, text }: Answer): number | undefined {
   // A store that is down, and does not say for how long, is not worth waiting for.
   if (Number.isNaN(waitMs)) return status === 429 ? UNSTATED_WAIT_MS : undefined;
   return Math.max(0, waitMs);
-}
-
-function sleep(ms: number, signal?: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    const wake = (): void => {
-      clearTimeout(timer);
-      signal?.removeEventListener('abort', wake);
-      resolve();
-    };
-    const timer = setTimeout(wake, ms);
-    signal?.addEventListener('abort', wake);
-  });
 }

@@ -1,7 +1,7 @@
 import type { Failure, Layer } from '../../contract/common.ts';
 import type { Note } from '../../contract/discover.ts';
 
-export interface Advice {
+interface Advice {
   readonly message: string;
   readonly fix: string;
 }
@@ -14,7 +14,7 @@ export interface CatalogueEntry extends Advice {
 type Entries = Readonly<Record<string, CatalogueEntry>>;
 type CaseOf<Entry> = Entry extends { cases: infer Cases } ? keyof Cases & string : never;
 
-export interface Particulars<Case extends string = string> {
+interface Particulars<Case extends string = string> {
   case?: Case;
   /** A sentence about this occurrence, added to the entry's message. */
   detail?: string;

@@ -9,7 +9,7 @@ import { blocksBrowsers } from '../net/cors.ts';
 import { openDoor } from '../net/door.ts';
 import type { Door } from '../net/outbound.ts';
 import { invalidField, Refusal } from '../refusal.ts';
-import { clip } from '../text.ts';
+import { byteLength, clip } from '../text.ts';
 import { intersect } from '../ucp/negotiate.ts';
 import { describeBreakdown, describeNegotiation } from '../ucp/negotiate-steps.ts';
 import { judgingVersion, listedVersions, versionChoices } from '../ucp/negotiate-version.ts';
@@ -48,7 +48,7 @@ function textOf(manifest: object): string {
 }
 
 function judgeGiven(text: string): DiscoverReply {
-  if (new TextEncoder().encode(text).length > limits.manifestBytes) {
+  if (byteLength(text) > limits.manifestBytes) {
     throw new Refusal(413, 'too_large', 'The manifest is larger than the limit of 1 MiB.');
   }
   const parsed = parseManifest(text);

@@ -1,4 +1,5 @@
 import type { Exchange } from '../../contract/common.ts';
+import { escapeUnicode } from '../text.ts';
 
 // biome-ignore lint/suspicious/noControlCharactersInRegex: these would act on the terminal that the command is pasted into
 const CONTROL = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f]/g;
@@ -21,6 +22,6 @@ export function toCurl({ request }: Pick<Exchange, 'request'>): string {
 
 function quote(text: string): string {
   if (/^[A-Z]+$/.test(text)) return text;
-  const printable = text.replace(CONTROL, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  const printable = text.replace(CONTROL, escapeUnicode);
   return `'${printable.replaceAll("'", `'\\''`)}'`;
 }

@@ -55,6 +55,12 @@ export function parseJson(source: string): ParsedJson {
   return locateSyntaxError(text);
 }
 
+/** What `parseJson` reads, or undefined, for a caller with no use for the reason. */
+export function jsonValueOf(source: string): unknown {
+  const parsed = parseJson(source);
+  return parsed.ok ? parsed.value : undefined;
+}
+
 function parseBounded(text: string, warnings: Note[]): ParsedJson | undefined {
   const failure = /^\s*[[{]/.test(text) ? checkSize(text) : undefined;
   if (failure) return { ok: false, reason: 'limit', message: failure.message, failure };

@@ -1,4 +1,5 @@
-import { isObject } from '../json.ts';
+import { isObject, tryParse } from '../json.ts';
+import { escapeUnicode } from '../text.ts';
 
 export const MASK = '[masked]';
 
@@ -65,7 +66,7 @@ export class Secrets {
 
   /** Learns the tokens, codes and client secrets in an OAuth form or JSON document. */
   addOAuthFields(body: string): void {
-    const document = parseQuietly(body);
+    const document = tryParse(body);
     const fields = isObject(document) ? Object.entries(document) : new URLSearchParams(body).entries();
     const seen = new Set<string>();
     for (const [name, value] of fields) {
@@ -86,7 +87,7 @@ export class Secrets {
       if (found++ < 32 && key !== 'name') this.add(String(value));
       return MASK;
     };
-    const hidden = JSON.stringify(parseQuietly(body), (key, value: unknown) =>
+    const hidden = JSON.stringify(tryParse(body), (key, value: unknown) =>
       key === 'credential' ? JSON.parse(JSON.stringify(value, hide)) : value,
     );
     return found > 0 ? hidden : undefined;
@@ -134,10 +135,6 @@ function escapeJson(text: string): string {
   return JSON.stringify(text).slice(1, -1);
 }
 
-function escapeUnicode(character: string): string {
-  return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
-}
-
 function basicPassword(token: string): string {
   try {
     const pair = new TextDecoder().decode(Uint8Array.from(atob(token), (byte) => byte.charCodeAt(0)));
@@ -145,13 +142,5 @@ function basicPassword(token: string): string {
     return pair.slice(pair.indexOf(':') + 1) || pair.slice(0, -1);
   } catch {
     return '';
-  }
-}
-
-function parseQuietly(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
   }
 }

@@ -1,4 +1,4 @@
-import { isObject } from '../json.ts';
+import { isObject, tryParse } from '../json.ts';
 import { limits } from '../limits.ts';
 import { MASK } from '../net/secrets.ts';
 import type { Echoes } from './echoes.ts';
@@ -46,17 +46,9 @@ function isPrivate(place: Place): boolean {
   );
 }
 
-function parseOrUndefined(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** Bodies, and the text copy of an MCP result, are JSON inside a string. Untouched text keeps its layout. */
 function maskString(text: string, place: Place, policy: Policy): string {
-  const parsed = /^\s*[[{]/.test(text) ? parseOrUndefined(text) : undefined;
+  const parsed = /^\s*[[{]/.test(text) ? tryParse(text) : undefined;
   if (parsed !== undefined) {
     const masked = walk(parsed, { ...place, depth: place.depth + 1 }, policy);
     return masked === parsed ? text : JSON.stringify(masked);

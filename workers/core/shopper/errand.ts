@@ -1,6 +1,6 @@
+import { DAY_MS } from '../time.ts';
 import type { Errand } from './journey.ts';
 
-const DAY_MS = 86_400_000;
 const MAX_WORDS = 4;
 
 /** Tried when nobody says what to look for. Most catalogues answer to one of them; the empty one browses. */

@@ -36,7 +36,7 @@ export function cacheTools(client: McpClient, known: KnownTools, bytes = 0): Kno
   return known;
 }
 
-export function readListedTool(raw: unknown): ListedTool[] {
+function readListedTool(raw: unknown): ListedTool[] {
   if (!isObject(raw) || typeof raw.name !== 'string' || raw.name === '') return [];
   return [{ name: raw.name, description: asString(raw.description) ?? '', inputSchema: raw.inputSchema, raw }];
 }

@@ -15,7 +15,7 @@ const CURRENCIES_BY_EXPONENT: readonly (readonly [number, string])[] = [
 const CURRENCY_CODE = /^[A-Za-z]{3}$/;
 const DECIMAL = /^-?\d{1,20}(\.\d{1,20})?$/;
 
-export function currencyExponent(currency: string | null | undefined): number {
+function currencyExponent(currency: string | null | undefined): number {
   if (!currency || !CURRENCY_CODE.test(currency)) return 2;
   return CURRENCIES_BY_EXPONENT.find(([, codes]) => codes.includes(currency.toUpperCase()))?.[0] ?? 2;
 }

@@ -1,23 +1,15 @@
-import { asObject, asString, isObject, type JsonObject, objectsIn } from '../json.ts';
+import { asObject, asString, isObject, type JsonObject, objectsIn, tryParse } from '../json.ts';
 
 /** The text blocks of an MCP result. */
 export function textsOf(result: unknown): string[] {
   return objectsIn(asObject(result).content).flatMap((block) => asString(block.text) ?? []);
 }
 
-function parseOrNothing(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /**
  * The business object in an MCP result: `structuredContent`, else JSON text, else (January's examples) the bare result.
  * Prose gives null, since we never invent data from it. `parse` gives undefined for text that it will not read.
  */
-export function payloadOf(result: unknown, parse: (text: string) => unknown = parseOrNothing): unknown {
+export function payloadOf(result: unknown, parse: (text: string) => unknown = tryParse): unknown {
   if (!isObject(result)) return Array.isArray(result) ? result : null;
   const structured = result.structuredContent;
   if (typeof structured === 'object' && structured !== null && Object.keys(structured).length > 0) return structured;

@@ -1,7 +1,7 @@
 import type { RunError } from '../../../contract/runs.ts';
 import { runEnding } from '../../failures/run.ts';
 import { asArray, asObject } from '../../json.ts';
-import { parseJson } from '../../net/parse-json.ts';
+import { jsonValueOf } from '../../net/parse-json.ts';
 import { clip } from '../../text.ts';
 import { firstText } from '../../ucp/payload.ts';
 import type { Reply } from './read-reply.ts';
@@ -60,23 +60,18 @@ export function diagnose(reply: Reply, heard: Heard | undefined): Verdict {
   return { kind: 'cut_off', reason: reason ?? 'The stream ended before its last event.' };
 }
 
-function parse(text: string): unknown {
-  const parsed = parseJson(text);
-  return parsed.ok ? parsed.value : undefined;
-}
-
 /** The JSON of an error sent with a good status, as the whole body or as one event. */
 function errorWithin(body: string): string | undefined {
   const documents = /^\s*\{/.test(body) ? [body] : body.split('\n').map((line) => line.replace(/^data:/, ''));
   return documents.find((text) => {
     if (!text.includes('"error')) return false;
-    const { error, errors, type, response } = asObject(parse(text));
+    const { error, errors, type, response } = asObject(jsonValueOf(text));
     return Boolean(error || asObject(response).error || type === 'error' || asArray(errors).length > 0);
   });
 }
 
 function judgeError(httpStatus: number, body: string): Verdict {
-  const outer = asObject([parse(body)].flat()[0]);
+  const outer = asObject([jsonValueOf(body)].flat()[0]);
   const said = outer.error ?? asObject(outer.response).error ?? asArray(outer.errors)[0] ?? outer;
   const { code } = asObject(said);
   const status = httpStatus < 300 && typeof code === 'number' ? code : httpStatus;

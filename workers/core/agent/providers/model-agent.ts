@@ -1,6 +1,7 @@
 import type { ListedTool } from '../../checks/quality/rule.ts';
 import type { Environment } from '../../environment.ts';
 import { clip } from '../../text.ts';
+import { sleep } from '../../time.ts';
 import { estimateTokens } from '../../tokens.ts';
 import { type Agent, callId, sinceLastMessage, type Turn, type TurnEnding, type TurnRequest } from '../conversation.ts';
 import { adaptTools, type Toolbox } from './adapt-tools.ts';
@@ -62,7 +63,7 @@ async function askPatiently(
     const verdict = diagnose(reply, wire.last);
     const wait = verdict.kind === 'failed' && verdict.passing ? waitBefore(attempt, wire.last) : undefined;
     if (wait === undefined || signal.aborted) return { reply, verdict };
-    await pause(wait, signal);
+    await sleep(wait, signal);
   }
 }
 
@@ -86,18 +87,6 @@ function waitBefore(attempt: number, heard: Heard | undefined): number | undefin
   );
   if (usual === undefined || asked > LONGEST_WAIT_MS) return undefined;
   return Number.isNaN(asked) ? usual : asked;
-}
-
-function pause(ms: number, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    const end = (): void => {
-      clearTimeout(timer);
-      signal.removeEventListener('abort', end);
-      resolve();
-    };
-    const timer = setTimeout(end, ms);
-    signal.addEventListener('abort', end);
-  });
 }
 
 function interpret(reply: Reply, text: string, toolbox: Toolbox, turn: TurnRequest): TurnEnding {

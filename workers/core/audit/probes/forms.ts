@@ -1,10 +1,10 @@
 import { asObject, asString, type JsonObject, objectsIn } from '../../json.ts';
+import { DAY_MS } from '../../time.ts';
 import { DISCOUNT } from '../../ucp/capabilities.ts';
 import type { Resource } from '../../ucp/resource.ts';
 import { type Bench, type Ground, MADE_UP_ID } from './lane.ts';
 
 const SAMPLE_SIZE = 5;
-const DAY_MS = 24 * 60 * 60 * 1000;
 const PERSON = { first_name: 'Test', last_name: 'Buyer', email: 'buyer@example.com' };
 const MADE_UP_CODE = 'CARTWRIGHT-NO-SUCH-CODE';
 

@@ -1,4 +1,4 @@
-import { asObject, isObject, type JsonObject, jsonPath } from '../../json.ts';
+import { asObject, isContainer, isObject, type JsonObject, jsonPath } from '../../json.ts';
 import { MASK } from '../../net/secrets.ts';
 import { type IdMap, isId, isIdName, sortOf } from './ids.ts';
 
@@ -22,10 +22,6 @@ const TIME = /\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?/g;
 const UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/gi;
 const ORIGIN = /\bhttps?:\/\/[^\s/"']+/g;
 const LABELS = ['sku', 'title', 'name', 'label', 'code', 'type'];
-
-function isContainer(value: unknown): boolean {
-  return typeof value === 'object' && value !== null;
-}
 
 function labelOf(element: unknown): string | undefined {
   if (!isContainer(element)) return steady(JSON.stringify(element));

@@ -1,5 +1,5 @@
 import type { Quality, QualityFinding } from '../../../contract/tools.ts';
-import { gradeFor } from '../../grade.ts';
+import { bySeverity, gradeFor } from '../../grade.ts';
 import { asObject } from '../../json.ts';
 import { Budget } from '../../schema/budget.ts';
 import { plural } from '../../text.ts';
@@ -18,7 +18,6 @@ export const FIRST_FLAW_SHARE = 0.25;
 /** The best score of a list in which something has an error. */
 export const BEST_WITH_ERROR = 0.89;
 const PATTERN_STEPS = 1_000_000;
-const SEVERITIES = ['error', 'warning', 'info'];
 
 const rules = [...toolRules, ...fieldRules, ...providerRules, ...costRules];
 
@@ -52,7 +51,7 @@ function judge<Subject>(list: Rule<Subject>[], subject: Subject): { penalty: num
     penalty += rule.weight * (FIRST_FLAW_SHARE + (1 - FIRST_FLAW_SHARE) * share);
     findings.push(...word(rule, flaws));
   }
-  findings.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+  findings.sort(bySeverity);
   return { penalty, findings };
 }
 
