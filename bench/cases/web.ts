@@ -2,30 +2,31 @@ import type { Browser } from 'playwright-core';
 import { type App, startApp } from '../../test/support/app.ts';
 import { launchBrowser, openPage } from '../../test/support/browser.ts';
 import { fillTimeline, serveTools } from '../../test/support/inspector.ts';
-import { percentile, type Row, ratioRow } from '../measure.ts';
+import { type Row, ratioRow } from '../measure.ts';
 
 const FRAME_MS = 1000 / 60;
+const PRESSES = 60;
 
-/** Milliseconds of script and layout for a press of an arrow key. Preact draws in a microtask, so no frame is timed. */
-async function keyPressCost(browser: Browser, url: string, list: string): Promise<number> {
+/** Milliseconds of the page's main thread, drawing included, for a press of an arrow key. Other programs add none. */
+async function keyPressCost(browser: Browser, url: string, name: string): Promise<number> {
   const page = await openPage(browser, url);
-  await page.getByRole('listbox', { name: list }).press('Home');
-  const samples = await page.evaluate<number[]>(`(async () => {
-    const list = document.activeElement;
-    const samples = [];
-    for (let press = 0; press < 60; press++) {
-      await new Promise(requestAnimationFrame);
-      const started = performance.now();
-      list.dispatchEvent(new KeyboardEvent('keydown', { key: 'ArrowDown', bubbles: true, cancelable: true }));
-      for (let turn = 0; turn < 10; turn++) await null;
-      if (list.querySelector('[aria-selected=true]').ariaPosInSet != press + 2) throw new Error('The row was not drawn');
-      void list.offsetHeight;
-      samples.push(performance.now() - started);
-    }
-    return samples;
-  })()`);
+  const list = page.getByRole('listbox', { name });
+  await list.press('Home');
+  const devTools = await page.context().newCDPSession(page);
+  await devTools.send('Performance.enable', { timeDomain: 'threadTicks' });
+  const busyMs = async (): Promise<number> => {
+    const { metrics } = await devTools.send('Performance.getMetrics');
+    return 1000 * (metrics.find((metric) => metric.name === 'TaskDuration')?.value ?? Number.NaN);
+  };
+  const before = await busyMs();
+  for (let press = 0; press < PRESSES; press++) {
+    await page.keyboard.press('ArrowDown');
+    await page.evaluate('new Promise(requestAnimationFrame)');
+  }
+  const spent = (await busyMs()) - before;
+  await list.locator(`[aria-selected=true][aria-posinset="${PRESSES + 1}"]`).waitFor();
   await page.context().close();
-  return percentile(samples, 0.5);
+  return spent / PRESSES;
 }
 
 async function toolsCost(app: App, browser: Browser): Promise<number> {

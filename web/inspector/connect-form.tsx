@@ -2,9 +2,9 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
 import { classes } from '../lib/format.ts';
 import { useShortcut } from '../lib/shortcuts.ts';
-import { useOfferedStores } from '../lib/stores.ts';
 import { Button } from '../ui/button.tsx';
 import { Field, Form } from '../ui/field.tsx';
+import { StoreSuggestions } from '../ui/store-picker.tsx';
 import { headersTyped, keepHeaders, parseHeaders } from './headers.ts';
 import { looksLikeEndpoint } from './target.ts';
 import './connect-form.css';
@@ -31,7 +31,6 @@ export function ConnectForm({
   const [typedHeaders, setHeaders] = useState<string>();
   const [headersOpen, setHeadersOpen] = useState(false);
   const input = useRef<HTMLInputElement>(null);
-  const { test, suggested, broken } = useOfferedStores();
   useShortcut('mod+k', 'Go to the address', () => input.current?.select());
 
   const guessedKind = looksLikeEndpoint(address) ? 'mcp' : 'store';
@@ -73,11 +72,7 @@ export function ConnectForm({
           value={address}
           onInput={(event) => setAddress(event.currentTarget.value)}
         />
-        <datalist id="offered-stores">
-          {[...test, ...suggested, ...broken].map(({ domain }) => (
-            <option key={domain} value={domain} />
-          ))}
-        </datalist>
+        <StoreSuggestions id="offered-stores" />
       </div>
       <Button type="submit" variant={large ? 'primary' : undefined}>
         Connect

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useLayoutEffect } from 'preact/hooks';
+import { useLayoutEffect, useMemo } from 'preact/hooks';
 import { useLocation } from 'preact-iso/router';
 import { href, setQuery, useTitle } from '../lib/navigation.ts';
 import { BuyerContextPanel } from '../rail/buyer-context-panel.tsx';
@@ -69,6 +69,18 @@ export function Workbench({ sessionId, attempt, onConnect }: WorkbenchProps): VN
   const kind = target.endpoint ? (connection.transport as AddressKind) : 'store';
   useLastStore(session, address === '');
   useTitle(address || 'Inspector');
+  // Every selection changes the address and redraws this page, and the rail has no part in that.
+  const rail = useMemo(
+    () => (
+      <aside class="workbench-rail" aria-label="About the store">
+        <HealthPanel discovery={discovery} />
+        <BuyerContextPanel session={session} />
+        <HeldPanel session={session} />
+        <NegotiationPanel discovery={discovery} />
+      </aside>
+    ),
+    [discovery, session],
+  );
 
   if (session.state.value === 'gone') return <Gone target={target} />;
   return (
@@ -99,12 +111,7 @@ export function Workbench({ sessionId, attempt, onConnect }: WorkbenchProps): VN
           actions={(event) => <EventActions key={event.seq} session={session} event={event} />}
         />
       </Dock>
-      <aside class="workbench-rail" aria-label="About the store">
-        <HealthPanel discovery={discovery} />
-        <BuyerContextPanel session={session} />
-        <HeldPanel session={session} />
-        <NegotiationPanel discovery={discovery} />
-      </aside>
+      {rail}
     </div>
   );
 }

@@ -20,7 +20,12 @@ import './timeline.css';
 const ROW_HEIGHT = 26;
 const FILTER_HINTS = ['is:failed', 'is:problem', 'is:fallback', 'transport:mcp', 'transport:rest', '-status:200'];
 
-function RowView({ row, axis, recovered }: { row: Row; axis: Axis; recovered: boolean }): VNode {
+/** A row is drawn again only when it changes, not each time the selection moves. */
+function RowView(props: { row: Row; axis: Axis; recovered: boolean }): VNode {
+  return useMemo(() => <Cells {...props} />, [props.row, props.axis, props.recovered]);
+}
+
+function Cells({ row, axis, recovered }: { row: Row; axis: Axis; recovered: boolean }): VNode {
   return (
     <div class="timeline-row" data-tone={row.tone}>
       <span class="muted num right">{!row.isFallback && row.event.seq}</span>

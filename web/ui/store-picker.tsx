@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
 import { useOfferedStores } from '../lib/stores.ts';
 import { Field } from './field.tsx';
 import { Tag } from './verdict.tsx';
@@ -24,6 +25,19 @@ export function StorePills({ current, onPick }: { current?: string; onPick: (dom
   );
 }
 
+/** Every store on offer, for the `list` of an input. */
+export function StoreSuggestions({ id }: { id: string }): VNode {
+  const offers = useOfferedStores();
+  const options = useMemo(
+    () =>
+      [...offers.test, ...offers.suggested, ...offers.broken].map(({ domain, title }) => (
+        <option key={domain} value={domain} label={title} />
+      )),
+    [offers],
+  );
+  return <datalist id={id}>{options}</datalist>;
+}
+
 interface PickerProps {
   value: string;
   onValue: (domain: string) => void;
@@ -33,7 +47,6 @@ interface PickerProps {
 
 /** A field for a store's address, which suggests the broken shops too, above the pills. */
 export function StorePicker({ value, onValue, label = 'Store', error }: PickerProps): VNode {
-  const { test, suggested, broken } = useOfferedStores();
   return (
     <div class="stack tight">
       <Field label={label} error={error}>
@@ -51,11 +64,7 @@ export function StorePicker({ value, onValue, label = 'Store', error }: PickerPr
               spellcheck={false}
               onInput={(event) => onValue(event.currentTarget.value)}
             />
-            <datalist id={`${control.id}-stores`}>
-              {[...test, ...suggested, ...broken].map((store) => (
-                <option key={store.domain} value={store.domain} label={store.title} />
-              ))}
-            </datalist>
+            <StoreSuggestions id={`${control.id}-stores`} />
           </>
         )}
       </Field>
