@@ -212,6 +212,19 @@ test('the buyer context goes to the store, and the rail says how it was answered
   }
 });
 
+test('a broken shop is found by its symptom, and its schema report leads to the tools at fault', async () => {
+  const { page, ui } = await open('/');
+  await ui.press(/^All \d+$/);
+  await page.getByLabel('Search the broken shops').fill('no descriptions');
+  expect(await screenFaults(page, 'broken-shops')).toEqual([]);
+  await page.getByRole('link', { name: 'vague-tools' }).click();
+  await page.getByRole('tab', { name: 'Schema quality Grade F' }).click();
+  const cause = page.locator('details', { has: page.getByText('description_missing', { exact: true }) });
+  expect(await screenFaults(page, 'schema-quality')).toEqual([]);
+  await cause.getByRole('button', { name: 'create_cart' }).click();
+  await page.getByRole('heading', { name: 'create_cart' }).waitFor();
+});
+
 test('grades a pasted manifest, then lists, exports and deletes its session', async () => {
   const { page, ui } = await open('/');
   await ui.press('Paste a manifest');

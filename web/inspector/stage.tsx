@@ -5,7 +5,7 @@ import type { EventOf } from '../../workers/contract/timeline.ts';
 import { setQuery } from '../lib/navigation.ts';
 import type { LiveSession } from '../session/live-session.ts';
 import { Outcome } from '../timeline/outcome.tsx';
-import { QualityFindings } from '../tools/quality-findings.tsx';
+import { QualityReport } from '../tools/quality-report.tsx';
 import { Button } from '../ui/button.tsx';
 import { GradeBadge } from '../ui/grade.tsx';
 import { ErrorNotice } from '../ui/notice.tsx';
@@ -194,7 +194,7 @@ export function Stage(props: StageProps): VNode {
       {selected === 'quality' && listing.data && quality && (
         <Padded>
           <Trouble {...props} store={store} reply={listing.data} />
-          <QualityFindings quality={quality} />
+          <QualityReport quality={quality} tools={listing.data.tools} />
         </Padded>
       )}
       {selected === 'manifest' && discovery && (

@@ -7,7 +7,6 @@ import { Fold, Panel } from '../ui/page.tsx';
 import { SafeLink } from '../ui/safe.tsx';
 import { Ago } from '../ui/time.tsx';
 import { Verdict } from '../ui/verdict.tsx';
-import './rail.css';
 
 function Check({ check, open }: { check: HealthCheck; open?: boolean }): VNode {
   return (
@@ -22,7 +21,7 @@ function Check({ check, open }: { check: HealthCheck; open?: boolean }): VNode {
         </>
       }
     >
-      <div class="stack tight check-detail">
+      <div class="stack tight">
         <p class="muted">
           <Prose text={check.detail} />
         </p>
@@ -86,7 +85,7 @@ export function HealthPanel({ discovery }: { discovery: DiscoverReply | null | u
         )
       }
     >
-      <div class="row nowrap health-score">
+      <div class="row nowrap score">
         <GradeWheel grade={health.grade} verdicts={health.checks.map((check) => check.status)} />
         <div>
           <p>

@@ -49,7 +49,7 @@ function Description({ text }: { text: string }): VNode {
         ? `${text.slice(0, LONG_DESCRIPTION).replace(/\s+/g, ' ')}… `
         : `${text || 'The store gives no description.'} `}
       {long && (
-        <button type="button" class="json-more" onClick={() => setWhole(!whole)}>
+        <button type="button" class="text-button" onClick={() => setWhole(!whole)}>
           {whole ? 'Less' : 'More'}
         </button>
       )}

@@ -3,13 +3,13 @@ import type { Grade } from '../../workers/contract/common.ts';
 import type { Tone } from './verdict.tsx';
 import './grade.css';
 
-const TONES: Record<Grade, Tone> = { A: 'pass', B: 'pass', C: 'warn', D: 'warn', F: 'fail' };
+export const GRADE_TONES: Record<Grade, Tone> = { A: 'pass', B: 'pass', C: 'warn', D: 'warn', F: 'fail' };
 
 export function GradeBadge({ grade }: { grade: Grade | null | undefined }): VNode {
   return (
     <span
       class="grade"
-      data-tone={grade ? TONES[grade] : 'skip'}
+      data-tone={grade ? GRADE_TONES[grade] : 'skip'}
       role="img"
       aria-label={grade ? `Grade ${grade}` : 'No grade'}
     >
@@ -34,7 +34,7 @@ export function GradeWheel({ grade, verdicts, large }: WheelProps): VNode {
   return (
     <svg
       class={large ? 'grade-wheel large' : 'grade-wheel'}
-      data-tone={TONES[grade]}
+      data-tone={GRADE_TONES[grade]}
       viewBox="0 0 64 64"
       role="img"
       aria-label={`Grade ${grade}`}

@@ -40,7 +40,7 @@ function Leaf({ value }: { value: unknown }): VNode {
     <>
       <span class="json-string">{JSON.stringify(cut ? clip(value, kept) : value)}</span>
       {cut && (
-        <button type="button" class="json-more" onClick={() => setWhole(true)}>
+        <button type="button" class="text-button" onClick={() => setWhole(true)}>
           Show all {plural(value.length, 'character')}
         </button>
       )}
@@ -94,7 +94,7 @@ function Member({ name, value, opened }: { name?: string; value: unknown; opened
             <Member key={member} name={list ? undefined : member} value={inner} opened={openedInside} />
           ))}
           {entries.length > shown && (
-            <button type="button" class="json-more" onClick={() => setShown(shown + PAGE)}>
+            <button type="button" class="text-button" onClick={() => setShown(shown + PAGE)}>
               Show more of {plural(entries.length, 'member')}
             </button>
           )}
