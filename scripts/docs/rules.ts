@@ -32,7 +32,8 @@ not be tried is never a pass. To switch one off, give its id in \`disabled_rules
 ## What the audit sends
 
 1. **The journey**, over each transport that the store declares, with no fallback: search, product, cart, checkout,
-   address and shipping choice, or a booking. It ends at \`ready_for_complete\` or at a handoff to \`continue_url\`.
+   address and shipping choice, or a booking. It ends at \`ready_for_complete\` or at a handoff to \`continue_url\`,
+   or when the messages say that only the payment is missing.
 2. **Probes**, built from what the journey found: paging, lookups, a cart of sampled variants, a retry and a reused
    idempotency key, updates, cancels, made-up ids, and platform profiles that the store should refuse. Those last need
    a store that can fetch Cartwright's profile from Cartwright itself.
@@ -63,6 +64,12 @@ The cost is that of the tool list and of each reply on the journey, over one tra
 The TLS version, webhooks, OAuth, signatures, embedded checkout and split payments. It knows no valid discount code,
 so it tries only one that should be refused. It does not wait for anything to expire. The search for planted
 instructions looks for common English phrasings and hidden Unicode text, and a determined author can evade it.
+
+## What it has been run against
+
+The two test stores, the specification's examples, recorded Shopify replies, and two open-source servers on loopback:
+the official Node sample and \`hemanth/ucp-demo\`. Both of those speak 2026-01-11 over REST, so the MCP, catalogue, cart
+and lodging probes have met only the test stores. It has never been run against a live store.
 
 ## The rules
 
