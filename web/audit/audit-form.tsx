@@ -59,36 +59,38 @@ export function AuditForm({ initial }: { initial: AuditChoices }): VNode {
   return (
     <Form onSubmit={start.run} label="New audit" class="stack card pad">
       <StorePicker value={store} onValue={setStore} />
-      <Fold summary="Options" open={Boolean(initial.query || initial.item)}>
-        <div class="stack">
-          <div class="columns">
-            <TextField
-              label="Search for"
-              hint="Tried before the built-in words."
-              value={query}
-              onValue={setQuery}
-              maxLength={256}
+      <div>
+        <Fold summary="Options" open={Boolean(initial.query || initial.item)}>
+          <div class="stack">
+            <div class="columns">
+              <TextField
+                label="Search for"
+                hint="Tried before the built-in words."
+                value={query}
+                onValue={setQuery}
+                maxLength={256}
+              />
+              <TextField label="Item id" hint="For a store with no catalogue." value={item} onValue={setItem} mono />
+            </div>
+            <Checkbox
+              label="Place an order"
+              hint="Otherwise the audit stops at ready to pay, except at a test store."
+              checked={buys}
+              onValue={setBuys}
             />
-            <TextField label="Item id" hint="For a store with no catalogue." value={item} onValue={setItem} mono />
+            {buys && (
+              <TextField
+                label="Payment instrument"
+                hint="As JSON. Left empty, a test token is offered."
+                value={payment}
+                onValue={setPayment}
+                autocomplete="off"
+                mono
+              />
+            )}
           </div>
-          <Checkbox
-            label="Place an order"
-            hint="Otherwise the audit stops at ready to pay, except at a test store."
-            checked={buys}
-            onValue={setBuys}
-          />
-          {buys && (
-            <TextField
-              label="Payment instrument"
-              hint="As JSON. Left empty, a test token is offered."
-              value={payment}
-              onValue={setPayment}
-              autocomplete="off"
-              mono
-            />
-          )}
-        </div>
-      </Fold>
+        </Fold>
+      </div>
       <ErrorNotice error={start.error} />
       <div class="row">
         <Button type="submit" variant="primary" icon="play" busy={start.busy}>

@@ -60,7 +60,7 @@ export function AuditPage(): VNode {
         title="Before every merge"
         lead="The command needs no server, and exits with 1 when the store has an error."
       >
-        <Snippet label="the command" text="cartwright audit localhost:3000 --output audit.xml" />
+        <Snippet label="the command" text="cartwright audit localhost:3000 -o audit.xml" />
       </Card>
     </Page>
   );
