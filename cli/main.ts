@@ -2,16 +2,18 @@
 import { Refusal } from '../workers/core/refusal.ts';
 import { EXIT } from './command.ts';
 import { dispatch } from './dispatch.ts';
-import { printable } from './output/style.ts';
+import { printable, printableJson } from './output/style.ts';
 
 // `cartwright tools … | head` closes the pipe early, which is no error.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;
 });
 
-const code = await dispatch(process.argv.slice(2)).catch((error: unknown) => {
+const args = process.argv.slice(2);
+const code = await dispatch(args).catch((error: unknown) => {
   if (!(error instanceof Refusal)) throw error;
   process.stderr.write(`cartwright: ${error.message.split('\n').map(printable).join('\n')}\n`);
+  if (args.includes('--json')) process.stdout.write(`${printableJson(error.data)}\n`);
   return EXIT.usage;
 });
 

@@ -26,6 +26,14 @@ test("--json prints the API's replies", async () => {
   expect([callReplySchema.parse(json).ok, code]).toEqual([true, 0]);
 });
 
+test("with --json a refusal is the API's problem document too", async () => {
+  const { json, code } = await cartwright(['call', SHOP, 'search_catalog', '--args', '{', '--json']);
+  expect([code, json]).toMatchObject([
+    2,
+    { status: 400, code: expect.any(String), detail: expect.stringContaining('--args') },
+  ]);
+});
+
 test('`store` serves a shop, and a cart lasts from one call to the next', async () => {
   const store = spawnCommand(['store', 'flower-shop', '--port', '0', '--json']);
   onTestFinished(() => void store.kill());
