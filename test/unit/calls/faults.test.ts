@@ -22,13 +22,17 @@ async function codesRaisedAt(domain: string, timeout_ms?: number) {
     return replies.at(-1)?.payload;
   }
   const search = { catalog: { query: 'sunflowers' } };
+  // A fallback would hide what MCP said.
+  const overMcp = await callTool(
+    { domain, timeout_ms, tool: 'search_catalog', arguments: search, transport: 'mcp' },
+    visitor,
+  );
   const variant = readProducts(await call('search_catalog', search))[0]?.variants[0]?.id;
   const id = variant && readResource(await call('create_checkout', { checkout: readyCheckout(lines(variant)) })).id;
   if (id) await call('complete_checkout', { id, checkout: paymentWith('tok_visa') });
   const raised = [
-    ...[listed, ...replies].flatMap(({ failure, advice }) => [failure, ...advice]),
+    ...[listed, overMcp, ...replies].flatMap(({ failure, advice }) => [failure, ...advice]),
     ...replies.flatMap(({ problems }) => problems),
-    ...replies.map(({ fallback }) => fallback && { code: 'fallback' }),
   ];
   const rules = listed.tools.flatMap(({ quality }) => quality.findings.filter(({ severity }) => severity === 'error'));
   const codes = [...raised.flatMap((note) => note?.code ?? []), ...rules.map(({ rule }) => rule)];

@@ -31,7 +31,7 @@ export const mcpFaults: Fault[] = [
   {
     id: 'rest-fallback',
     title: 'MCP lacks search_catalog, but REST has it',
-    expect: 'fallback',
+    expect: 'tool_not_found',
     call: (call, next) =>
       call.transport === 'mcp' && call.tool === 'search_catalog' ? Promise.reject(unknownTool()) : next(),
   },
