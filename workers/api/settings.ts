@@ -47,7 +47,9 @@ settingsRoutes.openapi(
       if (!person) throw invalidField('account_buyer_context', 'Only a signed-in person has an account to set this on');
       await setAccountBuyerContext(db, person, patch.account_buyer_context);
     }
-    if (patch.buyer_context) await setWorkspaceBuyerContext(db, caller.workspaceId, patch.buyer_context);
+    if (patch.buyer_context !== undefined) {
+      await setWorkspaceBuyerContext(db, caller.workspaceId, patch.buyer_context ?? {});
+    }
     forgetBuyerContext(caller);
     return c.json(await readSettings(c), 200);
   },

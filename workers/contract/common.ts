@@ -85,9 +85,20 @@ export const domainSchema = z
   .max(2048)
   .meta({ description: 'A domain, a URL on it, or `localhost:3000`.', example: 'flower-shop.local' });
 
+/** A page's size. Asking for more than the most is no mistake: `next` leads to the rest. */
+export function pageLimitSchema(usual: number, most: number): z.ZodType<number> {
+  return z.coerce
+    .number()
+    .int()
+    .min(1)
+    .overwrite((asked) => Math.min(asked, most))
+    .default(usual)
+    .meta({ description: `A page has ${most} at most, however many are asked for.` });
+}
+
 export const pageQuerySchema = z.object({
   cursor: z.string().max(512).optional(),
-  limit: z.coerce.number().int().min(1).max(200).default(50),
+  limit: pageLimitSchema(50, 200),
 });
 export type PageQuery = z.infer<typeof pageQuerySchema>;
 

@@ -1,5 +1,12 @@
 import { z } from 'zod';
-import { domainSchema, failureSchema, gradeSchema, nextCursorSchema, timestampSchema } from './common.ts';
+import {
+  domainSchema,
+  failureSchema,
+  gradeSchema,
+  nextCursorSchema,
+  pageLimitSchema,
+  timestampSchema,
+} from './common.ts';
 
 const depthSchema = z
   .enum(['health', 'tools', 'audit'])
@@ -52,7 +59,7 @@ export type MonitorResult = z.infer<typeof monitorResultSchema>;
 
 export const resultsQuerySchema = z.object({
   cursor: z.coerce.number().int().min(0).optional(),
-  limit: z.coerce.number().int().min(1).max(200).default(50),
+  limit: pageLimitSchema(50, 200),
   only: z
     .enum(['notable'])
     .optional()

@@ -11,7 +11,11 @@ export const settingsSchema = z
   .meta({ id: 'Settings' });
 export type Settings = z.infer<typeof settingsSchema>;
 
-export const settingsPatchSchema = settingsSchema.partial();
+export const settingsPatchSchema = settingsSchema
+  .extend({
+    buyer_context: buyerContextSchema.nullable().meta({ description: 'Replaces all five signals. Null clears them.' }),
+  })
+  .partial();
 
 const meterSchema = z.object({ used: z.number(), limit: z.number().nullable() });
 

@@ -1,7 +1,14 @@
 import { z } from 'zod';
 import { embeddedReplySchema, webmcpReplySchema } from './browser.ts';
 import { callReplySchema } from './call.ts';
-import { exchangeSchema, gradeSchema, jsonObjectSchema, outcomeFields, timestampSchema } from './common.ts';
+import {
+  exchangeSchema,
+  gradeSchema,
+  jsonObjectSchema,
+  outcomeFields,
+  pageLimitSchema,
+  timestampSchema,
+} from './common.ts';
 import { discoverReplySchema } from './discover.ts';
 import { holdSchema } from './holds.ts';
 import { runEventFields } from './runs.ts';
@@ -135,7 +142,7 @@ export const afterQuerySchema = z.object({
 
 export const timelineQuerySchema = afterQuerySchema.extend({
   cursor: z.coerce.number().int().min(0).optional().meta({ description: 'Another name for `after`.' }),
-  limit: z.coerce.number().int().min(1).max(1000).default(500),
+  limit: pageLimitSchema(500, 1000),
 });
 
 export const timelinePageSchema = z

@@ -6,10 +6,13 @@ import type { Ability } from '../../contract/tokens.ts';
 import { invalidInput } from '../../core/refusal.ts';
 import { authorize } from './authorize.ts';
 import type { ApiEnv } from './context.ts';
+import { withoutUnsetFields } from './nulls.ts';
 
 /** The routes of one resource. Input that does not fit a route's schemas is refused, naming each bad field. */
 export function createRouter(): OpenAPIHono<ApiEnv> {
   return new OpenAPIHono<ApiEnv>({
+    // A trailing slash names the same route.
+    strict: false,
     defaultHook(result): undefined {
       if (!result.success) throw invalidInput(result.error);
     },
@@ -26,8 +29,11 @@ export function requires(ability?: Ability): {
 
 type JsonContent<Schema> = { 'application/json': { schema: Schema } };
 
-export function jsonBody<Schema extends z.ZodType>(schema: Schema): { required: true; content: JsonContent<Schema> } {
-  return { required: true, content: { 'application/json': { schema } } };
+export function jsonBody<Schema extends z.ZodType>(
+  schema: Schema,
+): { required: true; content: JsonContent<z.ZodType<z.output<Schema>>> } {
+  const generous = z.preprocess((body) => withoutUnsetFields(body, schema), schema);
+  return { required: true, content: { 'application/json': { schema: generous } } };
 }
 
 export function jsonReply<Schema extends z.ZodType>(
