@@ -1,6 +1,6 @@
+import { once } from 'node:events';
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
-import { pipeline } from 'node:stream/promises';
 import { type Envelope, HEAD_HEADER, type Head, type SendError } from '../../workers/contract/launcher.ts';
 import type { Send } from '../../workers/core/environment.ts';
 import { resolveHost } from '../node/resolve.ts';
@@ -26,6 +26,16 @@ async function relay(send: Send, { url, ...init }: Envelope, response: ServerRes
   response.once('close', () => response.writableFinished || abandoned.abort());
   const result = await send(url, { ...init, signal: abandoned.signal });
   const head: Head = { status: result.status, headers: [...result.headers] };
-  response.writeHead(200, { [HEAD_HEADER]: encodeURIComponent(JSON.stringify(head)) }).flushHeaders();
-  await pipeline(result.body ?? [], response);
+  response.writeHead(200, { [HEAD_HEADER]: encodeURIComponent(JSON.stringify(head)) });
+  // Most bodies come with their headers and go on in one write. A slow one must not hold the headers back.
+  const flush = setImmediate(() => response.flushHeaders());
+  try {
+    for await (const chunk of result.body ?? []) {
+      clearImmediate(flush);
+      if (!response.write(chunk)) await once(response, 'drain', { signal: abandoned.signal });
+    }
+  } finally {
+    clearImmediate(flush);
+  }
+  response.end();
 }

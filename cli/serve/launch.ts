@@ -1,5 +1,4 @@
 import { join, resolve } from 'node:path';
-import type { V4MiniflareOptions } from 'miniflare';
 import type { Mode } from '../../workers/core/environment.ts';
 import { settingsOf } from '../../workers/runtime/settings.ts';
 import { createBridge } from './bridge.ts';
@@ -7,7 +6,7 @@ import { findChrome, prepareBrowserBinding } from './chrome.ts';
 import { takeDataFolder } from './data-folder.ts';
 import { openLocalStoreAccess } from './local-stores.ts';
 import { migrate } from './migrate.ts';
-import { workerOptions } from './miniflare-options.ts';
+import { assetOptions, workerOptions } from './miniflare-options.ts';
 import { choosePort } from './port.ts';
 import { reapChildrenAfterUs } from './reaper.ts';
 import { keptSecrets } from './secrets.ts';
@@ -52,17 +51,20 @@ export async function launch({ dist, defaultDataDir }: LaunchOptions): Promise<R
   reapChildrenAfterUs();
   Object.assign(process.env, prepareBrowserBinding(join(dataDir, 'cache'), chrome));
   const { Miniflare, convertV4MiniflareOptions } = await import('miniflare');
+  const assets = assetOptions(dist);
+  const serviceBindings = { ASSETS: assets.name, LAUNCHER: { node: createBridge(localStores.send) } };
   const miniflare = new Miniflare(
     convertV4MiniflareOptions({
-      ...workerOptions(dist, process.env, mode === 'hosted'),
-      bindings: variables,
-      serviceBindings: { LAUNCHER: { node: createBridge(localStores.send) } },
+      workers: [
+        { ...workerOptions(dist, process.env, mode === 'hosted'), bindings: variables, serviceBindings },
+        assets,
+      ],
       host: '127.0.0.1',
       port,
       cf: false,
       resourcePersistencePath: join(dataDir, 'v3'),
       unsafeTriggerHandlers: true,
-    } as V4MiniflareOptions),
+    }),
   );
   await migrate(await miniflare.getD1Database('DB'), join(dist, 'migrations'));
 

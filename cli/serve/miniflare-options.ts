@@ -1,10 +1,10 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
-import type { V4MiniflareOptions } from 'miniflare';
+import type { V4WorkerOptions } from 'miniflare';
 import { rateLimitsFor, readWorkerConfig } from './worker-config.ts';
 
 /** wrangler.toml in Miniflare's terms, so that the bindings are declared once for every way of running. */
-export function workerOptions(dist: string, env: NodeJS.ProcessEnv, hosted: boolean): V4MiniflareOptions {
+export function workerOptions(dist: string, env: NodeJS.ProcessEnv, hosted: boolean): V4WorkerOptions {
   const config = readWorkerConfig(dist);
   const modulesRoot = join(dist, 'worker');
   const chunks = readdirSync(modulesRoot).filter((file) => file !== 'index.js');
@@ -14,12 +14,6 @@ export function workerOptions(dist: string, env: NodeJS.ProcessEnv, hosted: bool
     modules: ['index.js', ...chunks].map((file) => ({ type: 'ESModule', path: join(modulesRoot, file) })),
     compatibilityDate: config.compatibility_date,
     compatibilityFlags: config.compatibility_flags,
-    assets: {
-      directory: join(dist, 'web'),
-      binding: 'ASSETS',
-      routerConfig: { has_user_worker: true, invoke_user_worker_ahead_of_assets: true },
-      assetConfig: { not_found_handling: 'single-page-application' },
-    },
     browserRendering: config.browser,
     d1Databases: Object.fromEntries(config.d1_databases.map(({ binding }) => [binding, binding])),
     durableObjects: Object.fromEntries(
@@ -39,5 +33,16 @@ export function workerOptions(dist: string, env: NodeJS.ProcessEnv, hosted: bool
         },
       ]) ?? [],
     ),
+  };
+}
+
+/** The UI's files as a Worker of their own. On ours, Miniflare would put two more Workers in front of every request. */
+export function assetOptions(dist: string): V4WorkerOptions & { name: string } {
+  return {
+    name: 'assets',
+    modules: true,
+    script: 'export default {};',
+    compatibilityDate: readWorkerConfig(dist).compatibility_date,
+    assets: { directory: join(dist, 'web'), assetConfig: { not_found_handling: 'single-page-application' } },
   };
 }

@@ -18,6 +18,9 @@ const CORS = {
   'access-control-expose-headers': 'retry-after, x-request-id',
 };
 
+// Miniflare compresses as Cloudflare does, which over loopback only costs time.
+const UNCOMPRESSED = { 'content-encoding': 'identity' };
+
 const PREFLIGHT = {
   ...CORS,
   'access-control-allow-headers': 'authorization, content-type',
@@ -46,7 +49,13 @@ export const envelope: MiddlewareHandler<ApiEnv> = async (c, next) => {
   if (c.res.status === 101) return;
   // A response handed on from a Durable Object has headers that cannot be changed.
   const response = new Response(c.res.body, c.res);
-  for (const [name, value] of Object.entries({ ...SAFE_DEFAULTS, ...(hosted && CORS), 'x-request-id': requestId })) {
+  const defaults = {
+    ...SAFE_DEFAULTS,
+    ...(hosted && CORS),
+    ...(c.env.LAUNCHER && UNCOMPRESSED),
+    'x-request-id': requestId,
+  };
+  for (const [name, value] of Object.entries(defaults)) {
     if (!response.headers.has(name)) response.headers.set(name, value);
   }
   c.res = undefined;
