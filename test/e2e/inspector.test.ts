@@ -223,6 +223,22 @@ test('a broken shop is found by its symptom, and its schema report leads to the 
   expect(await screenFaults(page, 'schema-quality')).toEqual([]);
   await cause.getByRole('button', { name: 'create_cart' }).click();
   await page.getByRole('heading', { name: 'create_cart' }).waitFor();
+
+  await ui.press('REST');
+  await ui.tab('Tools');
+  await ui.form.waitFor();
+  expect(
+    await page
+      .locator('.stage')
+      .getByRole('img', { name: /^Grade/ })
+      .count(),
+  ).toBe(0);
+
+  const left = page.url();
+  await page.getByRole('link', { name: 'Audit', exact: true }).click();
+  expect(await page.getByLabel('Store', { exact: true }).inputValue()).toBe('vague-tools.flower-shop.local');
+  await page.getByRole('link', { name: 'Inspector', exact: true }).click();
+  expect(page.url()).toBe(left);
 });
 
 test('grades a pasted manifest, then lists, exports and deletes its session', async () => {

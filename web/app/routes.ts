@@ -8,6 +8,8 @@ interface PageRoute {
   page: FunctionComponent;
   /** The page's name in the top bar, which links to the first segment of `path`. */
   nav?: string;
+  /** The top bar's link brings along the store of the page being left, as `?store=`. */
+  takesStore?: boolean;
   /** Needs no visitor, so reading it makes no guest and sets no cookie. It must not call `me()`. */
   anonymous?: boolean;
 }
@@ -17,9 +19,19 @@ const SignInPage = lazy(async () => (await import('../account/sign-in-page.tsx')
 /** In the order of the top bar. Every page but the first is `lazy`, to keep the first load small. */
 export const ROUTES: readonly PageRoute[] = [
   { path: '/', nav: 'Inspector', page: InspectorPage },
-  { path: '/audit', nav: 'Audit', page: lazy(async () => (await import('../audit/audit-page.tsx')).AuditPage) },
+  {
+    path: '/audit',
+    nav: 'Audit',
+    takesStore: true,
+    page: lazy(async () => (await import('../audit/audit-page.tsx')).AuditPage),
+  },
   { path: '/audit/:id', page: lazy(async () => (await import('../audit/report-page.tsx')).ReportPage) },
-  { path: '/agent', nav: 'Agent', page: lazy(async () => (await import('../agent/agent-page.tsx')).AgentPage) },
+  {
+    path: '/agent',
+    nav: 'Agent',
+    takesStore: true,
+    page: lazy(async () => (await import('../agent/agent-page.tsx')).AgentPage),
+  },
   { path: '/agent/runs/:id', page: lazy(async () => (await import('../agent/run-page.tsx')).RunPage) },
   { path: '/agent/compare/:id', page: lazy(async () => (await import('../agent/compare-page.tsx')).ComparePage) },
   { path: '/share/:token/runs/:id', page: lazy(async () => (await import('../agent/run-page.tsx')).SharedRunPage) },

@@ -3,6 +3,7 @@ import { useMemo, useState } from 'preact/hooks';
 import { useLocation } from 'preact-iso/router';
 import { AccountMenu } from '../account/account-menu.tsx';
 import { visitor } from '../lib/me.ts';
+import { href } from '../lib/navigation.ts';
 import { MOD_KEY, shortcuts, useShortcut } from '../lib/shortcuts.ts';
 import { recall, remember } from '../lib/storage.ts';
 import { Button } from '../ui/button.tsx';
@@ -74,12 +75,13 @@ function sectionOf(path: string): string {
 }
 
 export function TopBar(): VNode {
-  const { url, path: current } = useLocation();
+  const { url, path: current, query } = useLocation();
   const here = sectionOf(current);
   // Going back to the Inspector from another page resumes its session.
   const inspector = useMemo(() => ({ url: '/' }), [visitor.value?.workspace.id]);
   if (here === '/') inspector.url = url;
-  const linkTo = (path: string): string => (path === '/' && here !== '/' ? inspector.url : sectionOf(path));
+  const linkTo = (path: string, takesStore?: boolean): string =>
+    path === '/' && here !== '/' ? inspector.url : href(sectionOf(path), { store: takesStore ? query.store : null });
   return (
     <header class="top-bar">
       <a class="brand" href="/">
@@ -87,8 +89,8 @@ export function TopBar(): VNode {
         Cartwright
       </a>
       <nav aria-label="Main">
-        {ROUTES.filter((route) => route.nav).map(({ path, nav }) => (
-          <a key={path} href={linkTo(path)} aria-current={sectionOf(path) === here ? 'page' : undefined}>
+        {ROUTES.filter((route) => route.nav).map(({ path, nav, takesStore }) => (
+          <a key={path} href={linkTo(path, takesStore)} aria-current={sectionOf(path) === here ? 'page' : undefined}>
             {nav}
           </a>
         ))}

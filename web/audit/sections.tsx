@@ -61,7 +61,13 @@ function FindingFold({ finding, audit }: { finding: Finding; audit: AuditReply }
         </p>
         <Fix text={finding.fix} />
         <p class="muted small">
-          At <code>{finding.path}</code> {whereSeen(finding)} · <SafeLink href={finding.spec}>Specification</SafeLink>
+          Seen{' '}
+          {finding.path !== '$' && (
+            <>
+              at <code>{finding.path}</code>
+            </>
+          )}{' '}
+          {whereSeen(finding)} · <SafeLink href={finding.spec}>Specification</SafeLink>
         </p>
         {exchange && <Evidence exchange={exchange} />}
       </div>

@@ -5,12 +5,13 @@ import { Notice } from '../ui/notice.tsx';
 import { NextSteps } from './slots.tsx';
 import type { ViewProps } from './view.ts';
 
-export function ToolsView({ store, sessionId, tools, call, calls }: ViewProps): VNode {
+export function ToolsView({ store, sessionId, transport, tools, call, calls }: ViewProps): VNode {
   return (
     <ToolBrowser
       tools={tools}
       call={call}
       calls={calls}
+      graded={transport !== 'rest'}
       afterReply={(reply) => <NextSteps store={store} sessionId={sessionId} failure={reply.failure} reply={reply} />}
     />
   );

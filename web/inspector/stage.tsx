@@ -158,7 +158,8 @@ export function Stage(props: StageProps): VNode {
   const views = VIEWS.filter(
     (view) => transport && view.transports.includes(transport) && (view.offered?.(store) ?? true),
   );
-  const quality = listing.data?.quality;
+  // A REST store publishes no schemas, so a grade there would be one for our own descriptions.
+  const quality = transport === 'mcp' ? listing.data?.quality : undefined;
   const tabs = [
     ...views,
     ...(quality

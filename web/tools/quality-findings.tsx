@@ -9,7 +9,7 @@ export function QualityFindings({ quality }: { quality: Quality }): VNode {
     <div class="stack tight">
       <p class="muted">
         Scores {Math.round(quality.score * 100)} out of 100, and costs a model about{' '}
-        {quality.tokens.toLocaleString('en-US')} tokens to read.{quality.findings.length === 0 && ' Nothing to fix.'}
+        {quality.tokens.toLocaleString('en-US')} tokens to read.{quality.score === 1 && ' Nothing to fix.'}
       </p>
       <div>
         {quality.findings.map(({ rule, severity, path, message, fix }, index) => (

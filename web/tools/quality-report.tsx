@@ -46,7 +46,7 @@ function CauseFold({ cause: { example, count, tools } }: { cause: Cause }): VNod
   return (
     <Fold open summary={summary}>
       <p>
-        {count > 1 && <span class="muted">For one: </span>}
+        {count > 1 && <span class="muted">For example: </span>}
         <Prose text={example.message} />
       </p>
       <Fix text={example.fix} />

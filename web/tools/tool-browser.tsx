@@ -19,15 +19,14 @@ import './tools.css';
 const ROW_HEIGHT = 30;
 const NO_CALLS: readonly EventOf<'call'>[] = [];
 
-function ToolList({
-  tools,
-  current,
-  onPick,
-}: {
+interface ListProps {
   tools: readonly Tool[];
   current: Tool;
+  graded: boolean;
   onPick: (tool: Tool) => void;
-}): VNode {
+}
+
+function ToolList({ tools, current, graded, onPick }: ListProps): VNode {
   const [filter, setFilter] = useState('');
   const shown = useMemo(() => {
     const wanted = filter.trim().toLowerCase();
@@ -57,7 +56,7 @@ function ToolList({
               <span class="mono grow truncate" title={name}>
                 {name}
               </span>
-              <GradeBadge grade={quality.grade} />
+              {graded && <GradeBadge grade={quality.grade} />}
             </span>
           )}
         </VirtualList>
@@ -69,12 +68,14 @@ function ToolList({
 interface BrowserProps extends Pick<ViewProps, 'tools' | 'call'> {
   /** The session's calls to this store. They bring back the last reply, and supply ids for the form. */
   calls?: readonly EventOf<'call'>[];
+  /** False where the schemas are ours, and their grades say nothing of the store. */
+  graded?: boolean;
   /** What can be done next with a reply. */
   afterReply?: (reply: CallReply) => ComponentChildren;
 }
 
 /** A list of tools beside the selected one's form and reply. Keeps `tool` in the address, and takes `args` from it. */
-export function ToolBrowser({ tools, call, calls = NO_CALLS, afterReply }: BrowserProps): VNode {
+export function ToolBrowser({ tools, call, calls = NO_CALLS, graded = true, afterReply }: BrowserProps): VNode {
   const { query } = useLocation();
   // A flawed list may hold one name twice.
   const [picked, setPicked] = useState<Tool>();
@@ -116,10 +117,11 @@ export function ToolBrowser({ tools, call, calls = NO_CALLS, afterReply }: Brows
   const reply = kept && kept.position >= ownCalls.length ? kept.reply : lastCall;
   return (
     <div class="tool-browser">
-      <ToolList tools={tools} current={tool} onPick={pick} />
+      <ToolList tools={tools} current={tool} graded={graded} onPick={pick} />
       <ToolDetail
         key={name}
         tool={tool}
+        graded={graded}
         text={drafts.get(name) ?? firstDraft}
         onText={setDraft}
         tab={tab}

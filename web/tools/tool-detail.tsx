@@ -71,6 +71,7 @@ function Misfits({ errors }: { errors: ArgumentError[] }): VNode | null {
 
 interface DetailProps {
   tool: Tool;
+  graded: boolean;
   /** The arguments as JSON text, which the form and the editor both change. */
   text: string;
   onText: (text: string) => void;
@@ -82,7 +83,7 @@ interface DetailProps {
   children?: ComponentChildren;
 }
 
-export function ToolDetail({ tool, text, onText, tab, onTab, ids, call, reply, children }: DetailProps): VNode {
+export function ToolDetail({ tool, graded, text, onText, tab, onTab, ids, call, reply, children }: DetailProps): VNode {
   const [raw, setRaw] = useState(false);
   const args = useMemo(() => tryParse(text.trim() || '{}'), [text]);
   const errors = useMemo(() => {
@@ -132,7 +133,7 @@ export function ToolDetail({ tool, text, onText, tab, onTab, ids, call, reply, c
         <Description text={tool.description} />
       </header>
       <Form class="tool-pane" label="Arguments" onSubmit={send.run}>
-        <Tabs label="Parts of the tool" tabs={tabs} selected={tab} onSelect={onTab}>
+        <Tabs label="Parts of the tool" tabs={graded ? tabs : tabs.slice(0, -1)} selected={tab} onSelect={onTab}>
           <div class="stack tool-pane-body">
             {tab === 'form' && isObject(args) && (
               <FormContext value={form}>
@@ -170,7 +171,7 @@ export function ToolDetail({ tool, text, onText, tab, onTab, ids, call, reply, c
               Send
             </Button>
             <span class="small muted" title="Add no profile, idempotency key or buyer context to the arguments">
-              <Checkbox label="Add nothing" checked={raw} onValue={setRaw} />
+              <Checkbox label="Exactly as typed" checked={raw} onValue={setRaw} />
             </span>
           </div>
         </footer>

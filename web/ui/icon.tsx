@@ -21,6 +21,7 @@ const PATHS = {
   minus: 'M3 8h10',
   moon: 'M13.5 9.5a5.75 5.75 0 1 1-7-7 4.75 4.75 0 0 0 7 7',
   more: 'M3.4 7.5v1M8 7.5v1m4.6-1v1',
+  picture: 'M2 3h12v10H2zm0 8 3.5-3.5 3 3 2-2L14 12M10.5 5.75h.1',
   play: 'M4.5 3v10l8-5z',
   plus: 'M8 3v10M3 8h10',
   pulse: 'M1.5 8h3l2-5 3 10 2-5h3',

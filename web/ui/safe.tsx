@@ -30,7 +30,12 @@ export function SafeLink({
 export function SafeImage({ src, alt, class: extra }: { src: unknown; alt: string; class?: string }): VNode {
   const [broken, setBroken] = useState<string>();
   const url = safeUrl(src);
-  if (!url || url === broken) return <span class={classes('safe-image', extra)} />;
+  if (!url || url === broken)
+    return (
+      <span class={classes('safe-image blank', extra)} title={src ? 'The picture could not be shown' : 'No picture'}>
+        <Icon name="picture" />
+      </span>
+    );
   return (
     <img
       class={classes('safe-image', extra)}
