@@ -1,7 +1,7 @@
 import { api } from './api.ts';
 import { useLoad } from './async.ts';
 
-interface OfferedStore {
+export interface OfferedStore {
   domain: string;
   title?: string;
   fault?: string | null;
