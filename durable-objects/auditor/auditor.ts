@@ -6,7 +6,7 @@ import { deleteAudit, insertAudit, updateAudit } from '../../workers/db/audits.t
 import { openDatabase } from '../../workers/db/database.ts';
 import type { AuditJob } from '../../workers/runtime/audits.ts';
 import type { Bindings } from '../../workers/runtime/bindings.ts';
-import { shelve, unshelve } from './shelf.ts';
+import { shelve, streamShelved, unshelve } from './shelf.ts';
 import { unreported } from './unreported.ts';
 
 /** One audit. It runs in the alarm, which outlasts any request and fires again after a restart. */
@@ -35,9 +35,9 @@ export class Auditor extends DurableObject<Bindings> {
   recording(workspaceId: string): Promise<Settled<ReadableStream>> {
     return settle(() => {
       this.#jobOf(workspaceId);
-      const text = unshelve(this.ctx.storage.kv, 'recording');
-      if (text === undefined) throw new Refusal(409, 'audit_not_finished', 'Only a finished audit has a recording.');
-      return new Response(text).body as ReadableStream;
+      const stream = streamShelved(this.ctx.storage.kv, 'recording');
+      if (!stream) throw new Refusal(409, 'audit_not_finished', 'Only a finished audit has a recording.');
+      return stream;
     });
   }
 

@@ -1,17 +1,56 @@
 /** In UTF-16 units. A stored value may hold 2 MB. */
 const PIECE_LENGTH = 500_000;
 
-/** Stores a value of any size as JSON, in pieces. */
-export function shelve(kv: SyncKvStorage, name: string, value: unknown): void {
-  const text = JSON.stringify(value);
-  const count = Math.ceil(text.length / PIECE_LENGTH);
-  for (let index = 0; index < count; index++) {
-    kv.put(`${name} ${index}`, text.slice(index * PIECE_LENGTH, (index + 1) * PIECE_LENGTH));
+/** An object's JSON in small parts: each member by itself, and each item of a member that is a list. */
+function* jsonParts(value: object): Generator<string> {
+  const members = Object.entries(value).filter(([, member]) => member !== undefined);
+  yield '{';
+  for (const [position, [name, member]] of members.entries()) {
+    yield `${position > 0 ? ',' : ''}${JSON.stringify(name)}:`;
+    if (!Array.isArray(member)) {
+      yield JSON.stringify(member);
+      continue;
+    }
+    yield '[';
+    for (const [index, item] of member.entries()) yield `${index > 0 ? ',' : ''}${JSON.stringify(item ?? null)}`;
+    yield ']';
   }
+  yield '}';
+}
+
+/** Stores an object as JSON, in pieces. A recording can be a quarter of the isolate's memory, so it is never one text. */
+export function shelve(kv: SyncKvStorage, name: string, value: object): void {
+  let count = 0;
+  let text = '';
+  for (const part of jsonParts(value)) {
+    for (text += part; text.length > PIECE_LENGTH; ) {
+      // Each piece is encoded by itself when it is streamed, so none may end in half a character.
+      const end = (text.codePointAt(PIECE_LENGTH - 1) ?? 0) > 0xffff ? PIECE_LENGTH - 1 : PIECE_LENGTH;
+      kv.put(`${name} ${count++}`, text.slice(0, end));
+      text = text.slice(end);
+    }
+  }
+  kv.put(`${name} ${count++}`, text);
   kv.put(name, count);
 }
 
 export function unshelve(kv: SyncKvStorage, name: string): string | undefined {
   const length = kv.get<number>(name);
   return length ? Array.from({ length }, (_, index) => kv.get<string>(`${name} ${index}`)).join('') : undefined;
+}
+
+/** What was shelved, as UTF-8, read one piece at a time. */
+export function streamShelved(kv: SyncKvStorage, name: string): ReadableStream | undefined {
+  const length = kv.get<number>(name);
+  if (!length) return undefined;
+  let index = 0;
+  return new ReadableStream({
+    type: 'bytes',
+    pull(controller): void {
+      const piece = kv.get<string>(`${name} ${index++}`);
+      if (piece === undefined) throw new Error('It was deleted while being read.');
+      controller.enqueue(new TextEncoder().encode(piece));
+      if (index === length) controller.close();
+    },
+  });
 }
