@@ -3,6 +3,8 @@ import { expect, test } from 'vitest';
 import { welcomeGuest } from '../../workers/accounts/guests.ts';
 import { enforceRetention } from '../../workers/accounts/purge.ts';
 import { openDatabase } from '../../workers/db/database.ts';
+import { closeWorkspace } from '../../workers/db/workspaces.ts';
+import { createMonitor } from '../../workers/monitors/manage.ts';
 import { OWNER } from '../../workers/runtime/caller.ts';
 import { keepResult } from '../../workers/runtime/results.ts';
 import { createSession, sessionObject } from '../../workers/runtime/sessions.ts';
@@ -48,4 +50,21 @@ test('a guest who has not come back goes, with their sessions, over as many tick
   await enforceRetention(env, inDays(31));
   expect([await count('sessions'), await count('workspaces')]).toEqual([0, 1]);
   expect(await sessionObject(env, sessions[0]).describe({ workspaceId })).toMatchObject({ refusal: { status: 404 } });
+});
+
+test('a closed workspace with a long history stops being checked at once, and goes a bounded piece at a time', async () => {
+  const workspaceId = await welcomeGuest(db, undefined);
+  const { id } = await createMonitor(env, db, workspaceId, { domain: 'flower-shop.local', interval_minutes: 5 });
+  await env.DB.prepare(
+    `with recursive n(i) as (select 1 union all select i + 1 from n where i < 20500)
+     insert into monitor_results (monitor_id, seq, ok, latency_ms, tries, changes, notable, checked_at)
+     select ?, i, 1, 1, 1, '[]', 0, ? from n`,
+  )
+    .bind(id, new Date().toISOString())
+    .run();
+  await closeWorkspace(db, workspaceId);
+  await enforceRetention(env, inDays(0));
+  expect([await count('monitor_results'), await count('monitors where paused')]).toEqual([500, 1]);
+  await enforceRetention(env, inDays(0));
+  expect([await count('monitor_results'), await count('monitors')]).toEqual([0, 0]);
 });

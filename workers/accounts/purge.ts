@@ -1,6 +1,6 @@
 import { listAudits } from '../db/audits.ts';
 import { type Database, openDatabase } from '../db/database.ts';
-import { deleteExpiredRows } from '../db/retention.ts';
+import { deleteExpiredRows, deleteHistoryOf } from '../db/retention.ts';
 import { listSessions } from '../db/sessions.ts';
 import { deleteWorkspaceRow, expiredWorkspaceIds } from '../db/workspaces.ts';
 import type { Bindings } from '../runtime/bindings.ts';
@@ -13,7 +13,7 @@ const OBJECTS_PER_ROUND = 100;
 
 /**
  * Removes a closed or expired workspace. Its rows are the only index of its Durable Objects, so they go last, and a
- * workspace with more objects than one round takes is finished by the cron.
+ * workspace with more objects or rows than one round takes is finished by the cron.
  */
 export async function purgeWorkspace(env: Bindings, db: Database, id: string): Promise<void> {
   const caller = workspaceCaller(id);
@@ -21,7 +21,7 @@ export async function purgeWorkspace(env: Bindings, db: Database, id: string): P
   await Promise.all(sessions.items.map((session) => sessionObject(env, session.id).remove(caller)));
   const audits = await listAudits(db, id, { limit: OBJECTS_PER_ROUND });
   await Promise.all(audits.items.map((audit) => env.AUDITS.getByName(audit.id).remove(id)));
-  if (sessions.next || audits.next) return;
+  if (sessions.next || audits.next || !(await deleteHistoryOf(db, id))) return;
   await Promise.all([env.TEST_STORES.get(visitorIdOf(env, caller)).clear(), env.USAGE.getByName(caller.meter).clear()]);
   await deleteWorkspaceRow(db, id);
 }

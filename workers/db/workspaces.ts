@@ -1,6 +1,7 @@
 import { and, eq, gt, lte, type SQL, sql } from 'drizzle-orm';
 import type { BuyerContext } from '../contract/common.ts';
 import type { Database } from './database.ts';
+import { monitors } from './schema/monitors.ts';
 import { users } from './schema/people.ts';
 import { tokens } from './schema/tokens.ts';
 import { invitations, members, workspaces } from './schema/workspaces.ts';
@@ -79,6 +80,7 @@ export async function closeWorkspace(db: Database, id: string): Promise<void> {
       .update(workspaces)
       .set({ expiresAt: new Date(0).toISOString() })
       .where(eq(workspaces.id, id)),
+    db.update(monitors).set({ paused: true }).where(eq(monitors.workspaceId, id)),
     db.delete(members).where(eq(members.workspaceId, id)),
     db.delete(tokens).where(eq(tokens.workspaceId, id)),
     db.delete(invitations).where(eq(invitations.workspaceId, id)),
