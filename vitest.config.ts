@@ -35,6 +35,7 @@ export default defineConfig({
           // Its imports have no file extensions, which workerd cannot resolve.
           deps: { optimizer: { ssr: { enabled: true, include: ['jsonc-parser'] } } },
           ...built,
+          globalSetup: [built.globalSetup, 'test/support/awkward-server.ts'],
         },
       },
       // Without `css`, Vitest empties the stylesheet that a test store serves.
