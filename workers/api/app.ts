@@ -3,6 +3,7 @@ import { auditRoutes } from './audits.ts';
 import { browserRoutes } from './browser.ts';
 import { connectionRoutes } from './connections.ts';
 import { envelope } from './http/envelope.ts';
+import { explainInterruption } from './http/interruptions.ts';
 import { errorResponse, problemResponse } from './http/problem.ts';
 import { databaseSession } from './http/replicas.ts';
 import { createRouter } from './http/router.ts';
@@ -32,7 +33,7 @@ const BASE = '/api/v1';
 export const app = createRouter();
 
 app.use(envelope, databaseSession);
-app.onError((error, c) => errorResponse(error, c.var.requestId));
+app.onError((error, c) => errorResponse(explainInterruption(error, c.req.raw, c.var.requestId), c.var.requestId));
 app.notFound((c) => {
   const detail = `No route answers ${c.req.method} at this path. ${BASE}/openapi.json lists them all.`;
   return problemResponse({ status: 404, code: 'not_found', detail });

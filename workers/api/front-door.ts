@@ -3,6 +3,7 @@ import type { Bindings } from '../runtime/bindings.ts';
 import { settingsOf } from '../runtime/settings.ts';
 import { serveStorePage } from '../runtime/test-stores.ts';
 import { app } from './app.ts';
+import { repeatingReads } from './http/interruptions.ts';
 import { isLoopback } from './http/origin.ts';
 import { confirmingAbsence } from './http/replicas.ts';
 
@@ -18,6 +19,6 @@ export async function routeRequest(request: Request, env: Bindings, ctx: Executi
     throw new Refusal(403, 'unknown_host', `In local mode Cartwright answers only at ${settings.CARTWRIGHT_ORIGIN}.`);
   }
   if (!WORKER_PATHS.test(url.pathname)) return env.ASSETS.fetch(request);
-  if (settings.CARTWRIGHT_MODE === 'local') return app.fetch(request, env, ctx);
-  return confirmingAbsence(request, () => app.fetch(request, env, ctx));
+  const handle = (): Promise<Response> => repeatingReads(request, () => app.fetch(request, env, ctx));
+  return settings.CARTWRIGHT_MODE === 'local' ? handle() : confirmingAbsence(request, handle);
 }

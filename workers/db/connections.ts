@@ -4,6 +4,7 @@ import type { Connection } from '../contract/connections.ts';
 import type { Database } from './database.ts';
 import { afterCursor, type Page, toPage } from './paging.ts';
 import { connections } from './schema/connections.ts';
+import { withRetries } from './transient.ts';
 
 export type ConnectionRow = typeof connections.$inferSelect;
 type Key = Pick<ConnectionRow, 'workspaceId' | 'id'>;
@@ -66,12 +67,14 @@ export async function saveConnection(db: Database, row: ConnectionRow): Promise<
     eq(connections.kind, row.kind),
     row.status === 'pending' ? eq(connections.status, 'pending') : undefined,
   );
-  await db.batch([
-    db
-      .delete(connections)
-      .where(and(eq(connections.workspaceId, row.workspaceId), or(eq(connections.id, row.id), sameKind))),
-    db.insert(connections).values(row),
-  ]);
+  await withRetries(() =>
+    db.batch([
+      db
+        .delete(connections)
+        .where(and(eq(connections.workspaceId, row.workspaceId), or(eq(connections.id, row.id), sameKind))),
+      db.insert(connections).values(row),
+    ]),
+  );
 }
 
 /** Marks the row busy, unless someone else has, or has changed it since it was read. */
@@ -88,10 +91,13 @@ export async function releaseConnection(
   key: Key,
   changes: Partial<Pick<ConnectionRow, 'status' | 'sealed'>>,
 ): Promise<void> {
-  await db
-    .update(connections)
-    .set({ ...changes, busyUntil: 0 })
-    .where(isRow(key));
+  // The store may have retired the old refresh token already, so this is the only copy of the new one.
+  await withRetries(() =>
+    db
+      .update(connections)
+      .set({ ...changes, busyUntil: 0 })
+      .where(isRow(key)),
+  );
 }
 
 export function deleteConnection(db: Database, key: Key): Promise<ConnectionRow | undefined> {
