@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
 import type { Browser } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { type App, startApp } from '../support/app.ts';
 import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
 import { inspectorOn } from '../support/inspector.ts';
+import { startServer } from '../support/server.ts';
 import { startTestStore } from '../support/test-store.ts';
 
 let app: App;
@@ -239,6 +240,36 @@ test('a broken shop is found by its symptom, and its schema report leads to the 
   expect(await page.getByLabel('Store', { exact: true }).inputValue()).toBe('vague-tools.flower-shop.local');
   await page.getByRole('link', { name: 'Inspector', exact: true }).click();
   expect(page.url()).toBe(left);
+});
+
+test('an A2A address is shown and never contacted, and a dropped manifest is graded', async () => {
+  const version = '2026-04-08';
+  const manifestAt = (origin: string) => ({
+    ucp: {
+      version,
+      services: { 'dev.ucp.shopping': [{ version, transport: 'a2a', endpoint: `${origin}/agent-card.json` }] },
+      capabilities: {},
+    },
+  });
+  const store = await startServer(({ origin }) => manifestAt(origin));
+  onTestFinished(store.close);
+  const { page } = await open('/', { store: store.origin });
+  await page.getByText('Cartwright does not connect to it').waitFor();
+  expect(await page.locator('.stage pre').textContent()).toBe(`${store.origin}/agent-card.json`);
+
+  await page.getByRole('link', { name: 'New session' }).click();
+  await page.getByRole('button', { name: 'hotel.local' }).waitFor();
+  const dataTransfer = await page.evaluateHandle(
+    (text) => {
+      const dropped = new DataTransfer();
+      dropped.items.add(new File([text], 'ucp.json'));
+      return dropped;
+    },
+    JSON.stringify(manifestAt(store.origin)),
+  );
+  await page.dispatchEvent('main', 'drop', { dataTransfer });
+  await page.getByRole('heading', { name: 'To fix' }).waitFor();
+  expect(new Set(store.requests.map(({ path }) => path))).toEqual(new Set(['/.well-known/ucp']));
 });
 
 test('grades a pasted manifest, then lists, exports and deletes its session', async () => {

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import { limits } from '../../workers/core/limits.ts';
 import { useAction } from '../lib/async.ts';
 import { Button } from '../ui/button.tsx';
@@ -20,7 +20,7 @@ export function ManifestInput({ onManifest }: { onManifest: (text: string) => Pr
   const [text, setText] = useState('');
   const grade = useAction(async (source: File | string) => onManifest(await textOf(source)));
 
-  useEffect(() => {
+  useLayoutEffect(() => {
     const listening = new AbortController();
     const options = { signal: listening.signal };
     const take = (event: Event, source: File | string | undefined): void => {
