@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { asObject, asString, type JsonObject, objectsIn } from '../../workers/core/json.ts';
+import { isFirstRelease } from '../../workers/core/ucp/dialect.ts';
 import { Button } from '../ui/button.tsx';
 import { Form, SelectField, TextField } from '../ui/field.tsx';
 import { Choices } from './choices.tsx';
@@ -61,7 +62,7 @@ export function PaymentForm({ journey, held, action, blocker, onPay }: PaymentFo
   function pay(): void {
     if (reason) return;
     // The first version demands a card's brand and digits, which a token does not reveal.
-    const display = journey.store.discovery?.negotiation.version === '2026-01-11' && {
+    const display = isFirstRelease(journey.store.discovery?.negotiation.version ?? '') && {
       brand: 'unknown',
       last_digits: '0000',
     };

@@ -1,4 +1,5 @@
 import { asArray, asObject, asString, type JsonObject, objectsIn } from '../../workers/core/json.ts';
+import { isJanuary } from '../../workers/core/ucp/dialect.ts';
 import type { Resource } from '../../workers/core/ucp/resource.ts';
 import type { Journey } from './journey.ts';
 
@@ -45,7 +46,7 @@ export function isActive({ store }: Journey, capability: string): boolean {
 /** January's versions want a currency and a payment object in every checkout request. */
 export function wantsCurrency({ store }: Journey): boolean {
   const version = store.discovery?.negotiation?.version;
-  return typeof version === 'string' && version < '2026-04-08';
+  return typeof version === 'string' && isJanuary(version);
 }
 
 export function checkoutBody(journey: Journey, currency: string | null, body: JsonObject): JsonObject {

@@ -1,4 +1,5 @@
 import { asArray, asObject, asString, type JsonObject } from '../json.ts';
+import { isFirstRelease } from '../ucp/dialect.ts';
 import type { Market } from './journey.ts';
 
 /** Nobody: the domain and the phone number are both reserved for examples. */
@@ -51,7 +52,7 @@ export function testPayment({ paymentHandlers, version }: Market): JsonObject {
   const handler =
     paymentHandlers.find(({ id, name }) => /test|mock|sandbox/i.test(`${id} ${name}`)) ?? paymentHandlers[0];
   const token = asString(asArray(asObject(handler?.config).supported_tokens)[0]) ?? TEST_TOKEN;
-  const card = version === '2026-01-11' ? { brand: 'visa', last_digits: '4242' } : { selected: true };
+  const card = isFirstRelease(version) ? { brand: 'visa', last_digits: '4242' } : { selected: true };
   return {
     instruments: [
       { id: 'card_1', handler_id: handler?.id ?? 'card', type: 'card', ...card, credential: { type: 'token', token } },

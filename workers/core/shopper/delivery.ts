@@ -1,4 +1,5 @@
 import { asObject, type JsonObject, objectsIn } from '../json.ts';
+import { typesDestinations } from '../ucp/dialect.ts';
 import type { Resource } from '../ucp/resource.ts';
 import type { Version } from '../ucp/versions.ts';
 
@@ -17,7 +18,11 @@ function lineIds({ lineItems }: Resource): string[] {
 /** Ships everything to one address. */
 export function shipTo(address: JsonObject, held: Resource, version: Version): JsonObject {
   const id = methodsOf(held).find(({ type }) => type === 'shipping')?.id;
-  const destination = { id: DESTINATION_ID, ...(version >= '2026-08-25' && { type: 'shipping_address' }), ...address };
+  const destination = {
+    id: DESTINATION_ID,
+    ...(typesDestinations(version) && { type: 'shipping_address' }),
+    ...address,
+  };
   const method = {
     type: 'shipping',
     line_item_ids: lineIds(held),

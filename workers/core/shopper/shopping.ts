@@ -1,5 +1,6 @@
 import type { JsonObject } from '../json.ts';
 import { FULFILLMENT } from '../ucp/capabilities.ts';
+import { isJanuary } from '../ucp/dialect.ts';
 import { readErrorBody } from '../ucp/messages.ts';
 import { isTerminal, type Resource } from '../ucp/resource.ts';
 import { addressesFor, BUYER } from './buyer.ts';
@@ -93,7 +94,7 @@ function contents({ errand, market, item }: Basket, held?: Resource): JsonObject
     item: { id: itemId },
     quantity: quantity ?? 1,
   }));
-  const january = market.version < '2026-04-08' && {
+  const january = isJanuary(market.version) && {
     ...(held && { id: held.id }),
     currency: held?.currency ?? item.currency ?? 'USD',
     payment: { instruments: [] },

@@ -2,6 +2,7 @@ import type { BuyerContext } from '../../contract/common.ts';
 import type { Store } from '../inspect/store.ts';
 import { asObject, asString, isObject, type JsonObject } from '../json.ts';
 import { invalidField } from '../refusal.ts';
+import { isFirstRelease, isJanuary } from '../ucp/dialect.ts';
 import { effectOf } from '../ucp/effects.ts';
 import { operationFor } from '../ucp/operations.ts';
 import type { Call } from './link.ts';
@@ -96,11 +97,11 @@ function contextFor(call: Call, schema: unknown, context: BuyerContext): JsonObj
 export function mcpArguments(call: Call, schema: unknown, plumbing: Plumbing, store: Store): JsonObject {
   if (call.raw) return call.arguments;
   // The first version names the profile beside the arguments, and has no `meta` among them.
-  const hasMeta = store.version !== '2026-01-11' || declaredField(schema, 'meta') !== undefined;
+  const hasMeta = !isFirstRelease(store.version) || declaredField(schema, 'meta') !== undefined;
   const action = operationFor(call.tool)?.action;
   const isKeyedAtTop =
     schema === undefined
-      ? store.version < '2026-04-08' && (action === 'complete' || action === 'cancel')
+      ? isJanuary(store.version) && (action === 'complete' || action === 'cancel')
       : declaredField(schema, 'idempotency_key') !== undefined;
   const added = {
     ...contextFor(call, schema, call.buyerContext ?? {}),

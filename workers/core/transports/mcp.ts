@@ -1,6 +1,7 @@
 import { mcpFailure } from '../failures/mcp.ts';
 import { endpointAdvice } from '../failures/problems.ts';
 import { isObject, type JsonObject } from '../json.ts';
+import { isFirstRelease, isJanuary } from '../ucp/dialect.ts';
 import { effectOf } from '../ucp/effects.ts';
 import { operationFor } from '../ucp/operations.ts';
 import { payloadOf } from '../ucp/payload.ts';
@@ -46,7 +47,7 @@ async function send(client: McpClient, call: Call, plumbing: Plumbing, known?: K
   const listed = findTool(known, call);
   const sent = mcpArguments(call, listed?.inputSchema, plumbing, link.store);
   const beside: JsonObject =
-    link.store.version === '2026-01-11' && profileUrl ? { _meta: { ucp: { profile: profileUrl } } } : {};
+    isFirstRelease(link.store.version) && profileUrl ? { _meta: { ucp: { profile: profileUrl } } } : {};
   const options = {
     id: call.rpcId ?? (idempotencyKey ? rpcIdOf(JSON.stringify([idempotencyKey, call.tool, sent])) : undefined),
     headers: { ...agentHeader(profileUrl), ...(idempotencyKey && { 'idempotency-key': idempotencyKey }) },
@@ -102,9 +103,8 @@ async function sendWithTools(client: McpClient, call: Call, plumbing: Plumbing):
   }
   if (listed) call.vet?.(listed);
   const attempt = await send(client, call, plumbing, known);
-  const isJanuary = client.link.store.version < '2026-04-08';
   const lacksToolsCall = known.lacksList && !known.takesMethods && attempt.fault?.failure.rpc_code === -32601;
-  if (!isJanuary || !lacksToolsCall || !operationFor(call.tool)) return attempt;
+  if (!isJanuary(client.link.store.version) || !lacksToolsCall || !operationFor(call.tool)) return attempt;
   const asMethod = await send(client, call, plumbing, { ...known, takesMethods: true });
   if (asMethod.fault?.failure.code !== 'tool_not_found') {
     cacheTools(client, { ...known, takesMethods: true });

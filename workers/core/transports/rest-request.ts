@@ -1,6 +1,7 @@
 import type { Store } from '../inspect/store.ts';
 import { asObject, isObject, type JsonObject, objectsIn } from '../json.ts';
 import type { OutboundRequest } from '../net/outbound.ts';
+import { isFirstRelease, isJanuary, repeatsIdInUpdate } from '../ucp/dialect.ts';
 import type { Operation } from '../ucp/operations.ts';
 import { readId } from '../ucp/payload.ts';
 import { type Plumbing, withDefaults } from './arguments.ts';
@@ -40,8 +41,8 @@ function bodyFor(operation: Operation, call: Call, store: Store): unknown {
   const { subject, action } = operation;
   if (operation.tool === 'search_catalog')
     return { ...body, context: withDefaults(body.context, call.buyerContext ?? {}) };
-  if (action === 'complete' && store.version === '2026-01-11') return asPaymentData(body);
-  const repeatsId = action === 'update' && store.version < (subject === 'cart' ? '2026-08-25' : '2026-04-08');
+  if (action === 'complete' && isFirstRelease(store.version)) return asPaymentData(body);
+  const repeatsId = action === 'update' && repeatsIdInUpdate(store.version, subject);
   return repeatsId ? withDefaults(body, { id: call.arguments.id }) : body;
 }
 
@@ -76,7 +77,7 @@ export function restRequest(
     'request-id': call.requestId ?? crypto.randomUUID(),
     ...(plumbing.idempotencyKey && { 'idempotency-key': plumbing.idempotencyKey }),
     // January's OpenAPI requires this header without saying how to sign, and servers made from it insist on it.
-    ...(store.version < '2026-04-08' && { 'request-signature': 'unsigned' }),
+    ...(isJanuary(store.version) && { 'request-signature': 'unsigned' }),
   };
   return { transport: 'rest', method: operation.rest.method, url, headers, body };
 }

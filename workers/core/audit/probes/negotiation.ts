@@ -1,5 +1,6 @@
 import type { JsonObject } from '../../json.ts';
 import { CHECKOUT, SEARCH } from '../../ucp/capabilities.ts';
+import { isJanuary } from '../../ucp/dialect.ts';
 import { type ProbeProfile, probeProfileUrl } from '../../ucp/platform-profile.ts';
 import type { Heard } from '../recorder.ts';
 import { type Bench, isAccepted, type Lane } from './lane.ts';
@@ -28,15 +29,12 @@ export function negotiationLane(servesProfiles: boolean): Lane {
         recorder.omit(reason, 'agent-missing', 'agent-malformed', 'agent-future', 'agent-disjoint');
       const withFlawedProfiles = async (): Promise<unknown> => {
         if (!servesProfiles) return skip('The store cannot fetch test profiles from this machine.');
-        if (version < '2026-04-08') return naming('future');
+        if (isJanuary(version)) return naming('future');
         if (isAccepted(await naming('missing'))) return skip("The store does not read the agent's profile.");
         return Promise.all([naming('malformed'), naming('future'), naming('disjoint')]);
       };
       return () =>
-        Promise.all([
-          version >= '2026-04-08' && ask('agent-absent', ...read, { profileUrl: null }),
-          withFlawedProfiles(),
-        ]);
+        Promise.all([!isJanuary(version) && ask('agent-absent', ...read, { profileUrl: null }), withFlawedProfiles()]);
     },
   };
 }

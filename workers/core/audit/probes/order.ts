@@ -1,4 +1,5 @@
 import { ORDER } from '../../ucp/capabilities.ts';
+import { isJanuary } from '../../ucp/dialect.ts';
 import { formsFor } from './forms.ts';
 import type { Lane } from './lane.ts';
 import { toolFor } from './session.ts';
@@ -11,7 +12,7 @@ export const orderLane: Lane = {
     if (session?.last.status !== 'completed') return 'No order was placed.';
     const { kind, last } = session;
     const { store } = recorder.link;
-    const isReadable = kind === 'checkout' && bench.has(ORDER) && store.version >= '2026-04-08' && last.order !== null;
+    const isReadable = kind === 'checkout' && bench.has(ORDER) && !isJanuary(store.version) && last.order !== null;
     if (!isReadable) recorder.omit('The store has no way to read an order.', 'order-anonymous');
 
     return () =>

@@ -1,3 +1,4 @@
+import { isJanuary } from '../../ucp/dialect.ts';
 import { type Action, operationOn } from '../../ucp/operations.ts';
 import { formsFor } from './forms.ts';
 import { type Bench, isAccepted, type Lane, MADE_UP_ID } from './lane.ts';
@@ -23,7 +24,7 @@ async function probeLifecycle(bench: Bench, kind: string): Promise<void> {
   const opened = await ask('open', create, { [kind]: forms.plain() }, same);
   const id = isAccepted(opened) && opened.resource.id;
   if (!opened || !id) return;
-  if (bench.transport === 'mcp' && recorder.link.store.version < '2026-04-08') {
+  if (bench.transport === 'mcp' && isJanuary(recorder.link.store.version)) {
     recorder.omit('Before 2026-04-08, creating over MCP takes no idempotency key.', 'repeat', 'conflict');
   } else if ((await ask('repeat', create, { [kind]: forms.plain() }, same))?.resource.id === id) {
     await ask('conflict', create, { [kind]: forms.enlarged() }, { idempotencyKey: same.idempotencyKey });
