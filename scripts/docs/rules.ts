@@ -41,9 +41,7 @@ not be tried is never a pass. To switch one off, give its id in \`disabled_rules
 
 It makes at most ${MAX_REQUESTS} requests, ${MAX_AT_ONCE} at a time. It waits as \`Retry-After\` asks, up to ${MAX_WAIT_MS / 1000} s in all, and stops if asked for more.
 
-For each transport a store is left with about three canceled checkouts and two canceled carts. Those that name a buyer
-name Test Buyer, \`buyer@example.com\`. With \`allow_purchase\` it is also left with one order; a built-in test store
-gets one for each transport. The report's \`left_behind\` lists orders, and anything that would not cancel.
+[The audit's page](audit.md#what-it-leaves-in-a-store) says what that leaves in a store.
 
 ## The grade
 
