@@ -1,6 +1,6 @@
 import * as esbuild from 'esbuild';
 import { root } from '../paths.ts';
-import { textImports } from './text-imports.ts';
+import { plugins } from './plugins.ts';
 
 /**
  * Importing one of Node's modules reads every export, and some of those load large parts of Node: `node:http` brings
@@ -36,7 +36,7 @@ export async function build(outDir: string): Promise<void> {
     target: 'node20',
     mainFields: ['module', 'main'],
     external: ['miniflare'],
-    plugins: [textImports, requireBuiltins],
+    plugins: [...plugins, requireBuiltins],
     // Bundled CommonJS packages still call `require` for Node's own modules.
     banner: {
       js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",

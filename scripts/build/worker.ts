@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import * as esbuild from 'esbuild';
 import { parse } from 'smol-toml';
 import { root } from '../paths.ts';
-import { textImports } from './text-imports.ts';
+import { plugins } from './plugins.ts';
 
 /** Splits at each `import()`, so that the inspect path never evaluates model, account or browser code. */
 export async function build(outDir: string): Promise<void> {
@@ -20,7 +20,7 @@ export async function build(outDir: string): Promise<void> {
     external: ['cloudflare:*', 'node:*', ...builtinModules],
     define: { 'process.env.NODE_ENV': '"production"' },
     loader: { '.sql': 'text' },
-    plugins: [textImports],
+    plugins,
     minifySyntax: true,
     minifyWhitespace: true,
     lineLimit: 400,
