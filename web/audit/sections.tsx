@@ -8,9 +8,66 @@ import {
   STATUS_NAMES,
   STEP_NAMES,
   titleOf,
-  where{finding.path !== '$' && <>At <code>{finding.path}</code> · </>}
-{whereSeen(finding) && `Seen ${whereSeen(finding)} · `}
-<SafeLink href={finding.spec}>Specification</SafeLink>
+  whereSeen,
+} from '../../workers/core/audit/reports/words.ts';
+import { Fix, Prose } from '../ui/notice.tsx';
+import { Card, Fold } from '../ui/page.tsx';
+import { SafeLink } from '../ui/safe.tsx';
+import { SEVERITY_TONES, Verdict } from '../ui/verdict.tsx';
+import { Evidence } from './evidence.tsx';
+
+export function Journey({ journey }: { journey: readonly JourneyStep[] }): VNode | null {
+  if (journey.length === 0) return null;
+  return (
+    <Card title="Journey">
+      <div class="audit-lanes">
+        {byTransport(journey).map(([transport, steps]) => (
+          <div key={transport} class="stack tight">
+            <h3 class="eyebrow">{transport}</h3>
+            <ol class="plain audit-steps" aria-label={`Over ${transport}`}>
+              {steps.map(({ step, status, detail }) => (
+                <li key={step}>
+                  <Verdict status={status} label={STATUS_NAMES[status]} />
+                  <strong>{STEP_NAMES[step]}</strong>
+                  <span class="muted">
+                    <Prose text={detail} />
+                  </span>
+                </li>
+              ))}
+            </ol>
+          </div>
+        ))}
+      </div>
+    </Card>
+  );
+}
+
+function FindingFold({ finding, audit }: { finding: Finding; audit: AuditReply }): VNode {
+  const exchange = audit.exchanges.find(({ id }) => id === finding.exchange_id);
+  const summary = (
+    <>
+      <Verdict status={SEVERITY_TONES[finding.severity]} />
+      <strong class="grow">
+        <Prose text={titleOf(finding)} />
+      </strong>
+      <code class="muted small wide-only">{finding.rule}</code>
+    </>
+  );
+  return (
+    <Fold summary={summary} open={finding.severity === 'error' || audit.findings.length <= 3}>
+      <div class="stack audit-wrap">
+        <p>
+          <Prose text={finding.message} />
+        </p>
+        <Fix text={finding.fix} />
+        <p class="muted small">
+          {finding.path !== '$' && (
+            <>
+              At <code>{finding.path}</code> ·{' '}
+            </>
+          )}
+          {whereSeen(finding) && `Seen ${whereSeen(finding)} · `}
+          <SafeLink href={finding.spec}>Specification</SafeLink>
         </p>
         {exchange && <Evidence exchange={exchange} />}
       </div>
