@@ -3,6 +3,7 @@ import { recordingOfSession } from '../../workers/core/audit/replay/from-session
 import { type AnyRecording, readRecording } from '../../workers/core/audit/replay/read.ts';
 import { replay } from '../../workers/core/audit/replay/replay.ts';
 import { limits } from '../../workers/core/limits.ts';
+import { locateSyntaxError } from '../../workers/core/net/parse-json.ts';
 import { defineCommand, usageError } from '../command.ts';
 import { readJsonOption, readText } from '../input.ts';
 import { print, printJson } from '../output/layout.ts';
@@ -35,7 +36,9 @@ export const command = defineCommand({
     if (domain === undefined && values.endpoint === undefined) {
       checkOutputs(values, { reads: path });
       const judged = recording.kind === 'audit' ? recording : recordingOfSession(recording.events);
-      return deliverReport(judge(judged, { disabledRules: disabledRules(values) }), judged.exchanges, values);
+      const outcome = deliverReport(judge(judged, { disabledRules: disabledRules(values) }), judged.exchanges, values);
+      process.stderr.write('Judged from the recording: no store was contacted. Name one to make the calls again.\n');
+      return outcome;
     }
 
     const { format = 'text' } = values;
@@ -64,8 +67,8 @@ async function load(path: string): Promise<AnyRecording> {
   let document: unknown;
   try {
     document = JSON.parse(text);
-  } catch (error) {
-    throw usageError(`${path} is not valid JSON, so it may have been cut short: ${(error as Error).message}`);
+  } catch {
+    throw usageError(`${path} is not valid JSON, so it may have been cut short. ${locateSyntaxError(text).message}`);
   }
   return readRecording(document);
 }

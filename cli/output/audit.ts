@@ -24,11 +24,13 @@ function stepRow({ status, step, detail }: JourneyStep): string[] {
 function findingLines(finding: Finding, exchanges: readonly Exchange[], verbose: boolean): string[] {
   const exchange = exchanges.find(({ id }) => id === finding.exchange_id);
   const fact = (label: string, text: string): string[] => hanging(`    ${style.dim(label)} `, text, style.dim);
+  const place = finding.path === '$' ? '' : finding.path;
+  const where = [place, whereSeen(finding)].filter(Boolean).join(', ');
   return [
     `  ${severityMarks[finding.severity]} ${style.bold(printable(titleOf(finding)))}  ${style.dim(finding.rule)}`,
     ...hanging('    ', finding.message),
     ...fixLines(finding.fix, 4),
-    ...fact('At:', [finding.path, whereSeen(finding)].filter(Boolean).join(', ')),
+    ...(where ? fact(place ? 'At:' : 'Seen:', where) : []),
     ...(exchange ? fact('In:', requestLine(exchange)) : []),
     ...fact('Spec:', finding.spec),
     ...(exchange && verbose ? exchangeLines({ ok: false, exchanges: [exchange] }, true).slice(2) : []),

@@ -8,12 +8,16 @@ import { highlightJson, marks, printable, severityMarks, style } from './style.t
 export function callLines(reply: CallReply, tool: string, verbose = false): string[] {
   const { payload, result, fallback } = reply;
   const shown = payload ?? result ?? null;
+  // The failure comes last with its own fix, so a problem that only quotes it is left out.
+  const problems = reply.problems.filter(
+    ({ code, message }) => code !== 'transport_error' || !reply.failure || !message.endsWith(reply.failure.message),
+  );
   const lines = [
     ...(shown === null ? [] : highlightJson(shown)),
     ...messageLines(payload),
     ...(fallback ? [...heading('Fell back to REST'), ...hanging('  ', fallback.reason)] : []),
     ...noteLines('Advice', marks.info, reply.advice),
-    ...noteLines('Problems', marks.warn, reply.problems),
+    ...noteLines('Problems', marks.warn, problems),
     ...exchangeLines(reply, verbose),
     ...(reply.ok ? ['', verdict(reply, tool)] : failureLines(reply.failure)),
   ];

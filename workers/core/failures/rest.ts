@@ -14,7 +14,7 @@ export const restFailure = defineFailures('rest', {
       },
       no_route: {
         message: 'UCP gives this tool no REST route.',
-        fix: 'Call it over MCP, or list the REST operations and use one of those.',
+        fix: 'Check its name against the tool list (`cartwright tools`). A tool that the store itself defines can be called only over MCP.',
       },
     },
   },

@@ -121,7 +121,7 @@ function embeddedSpans(text: string): { start: number; end: number }[] {
 }
 
 /** The engines word their errors differently and often give no position, so a second parser finds it. */
-function locateSyntaxError(text: string): ParsedJson {
+export function locateSyntaxError(text: string): Extract<ParsedJson, { reason: 'syntax' }> {
   let found = { what: 'Unexpected text', line: 1, column: text.length - text.trimStart().length + 1 };
   const stop = new Error('Only the first error counts.');
   try {
