@@ -25,8 +25,10 @@ export function profileResults({ profile, failure, exchanges }: Recording): [Rul
     : HEALTH_CHECKS.map((check): [RuleInfo, Result] => [ruleOf(check), 'There was no profile to read.']);
   // Each of these is a failed health check too, which says more.
   const isExplained = profile !== null && (failure?.code === 'manifest_invalid' || failure?.code === 'no_endpoint');
+  // With no answer on either scheme, the first try is the address that was meant.
+  const shown = exchanges.some(({ response }) => response) ? exchanges.at(-1) : exchanges[0];
   const readable = failure
-    ? [{ message: failure.message, fix: failure.fix, path: '$', exchange_id: exchanges.at(-1)?.id ?? null }]
+    ? [{ message: failure.message, fix: failure.fix, path: '$', exchange_id: shown?.id ?? null }]
     : [];
   return [[readableRule, isExplained ? failure.message : readable], ...results];
 }

@@ -1,5 +1,6 @@
 import { REPLY_RULE_GROUPS } from '../checks/reply/all.ts';
 import type { RuleInfo } from '../checks/reply/rule.ts';
+import { nearMiss } from '../near-miss.ts';
 import { invalidField } from '../refusal.ts';
 import { clip } from '../text.ts';
 import { PROFILE_RULES } from './profile-rules.ts';
@@ -10,10 +11,10 @@ export const RULES: readonly RuleInfo[] = [...Object.values(REPLY_RULE_GROUPS).f
 export function checkRuleIds(ids: readonly string[] = []): void {
   const unknown = ids.find((id) => !RULES.some((rule) => rule.id === id));
   if (unknown === undefined) return;
-  const near = RULES.filter(({ id }) => unknown.split('-').some((word) => word.length > 3 && id.includes(word))).slice(
-    0,
-    5,
-  );
-  const hint = near.length > 0 ? `Did you mean ${near.map(({ id }) => id).join(', ')}?` : 'docs/rules.md lists them.';
+  const known = RULES.map(({ id }) => id);
+  const spelt = nearMiss(unknown, known);
+  const related = known.filter((id) => unknown.split('-').some((word) => word.length > 3 && id.includes(word)));
+  const near = spelt ? [spelt] : related.slice(0, 5);
+  const hint = near.length > 0 ? `Did you mean ${near.join(', ')}?` : 'docs/rules.md lists them.';
   throw invalidField('disabled_rules', `There is no rule "${clip(unknown, 64)}". ${hint}`);
 }

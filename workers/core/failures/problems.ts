@@ -19,6 +19,12 @@ export const toolProblem = defineNotes({
   variant_mismatch: {
     message: 'The store does not know a variant id that was sent.',
     fix: "Send the id of a variant, not of its product, exactly as the catalogue gave it. If it did come from the catalogue, make the cart and checkout accept the catalogue's ids.",
+    cases: {
+      own_id: {
+        message: 'The store does not know an id from its own catalogue.',
+        fix: "Make `line_items[].item.id` take the catalogue's `variants[].id`. Agents send the id of a variant, not of its product.",
+      },
+    },
   },
   missing_checkout_url: {
     message: 'The checkout has no `continue_url`, so an agent has nowhere to send the buyer.',

@@ -69,7 +69,7 @@ function rejection({ fault }: Attempt): Note | undefined {
   });
 }
 
-function saysUnknownItem({ type, code, content, path }: Message): boolean {
+export function saysUnknownItem({ type, code, content, path }: Message): boolean {
   const words = `${code ?? ''} ${content}`.replaceAll('_', ' ');
   if (type === 'info' || SOLD_OUT.test(words)) return false;
   if (code === 'item_unavailable' && path?.endsWith('item.id')) return true;

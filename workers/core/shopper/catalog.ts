@@ -36,7 +36,7 @@ export function* searchFor<Found>(
       stage: 'search',
       tool,
       arguments: argumentsFor(query),
-      say: query ? `Searching for “${query}”.` : 'Searching.',
+      say: query ? `Searching for “${query}”.` : 'Browsing the catalogue, with no search words.',
     };
     // A store whose search works may still refuse a browse, or a word that is too short.
     if (!reply.ok && index === 0) return stuck('search', 'The search failed.', reply);

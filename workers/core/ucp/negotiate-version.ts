@@ -43,6 +43,9 @@ export function judgingVersion(profile: Profile): Version {
   if (isDated(declared))
     return VERSIONS.findLast((version) => version < declared && version <= '2026-08-25') ?? VERSIONS[0];
   if (profile.firstShape) return '2026-01-11';
+  // Entries that agree on a release say more than the shape does.
+  const [agreed, ...others] = new Set(profile.capabilities.map(({ version }) => version));
+  if (others.length === 0 && isVersion(agreed) && agreed !== '2026-01-11') return agreed;
   return profile.keys.some(({ member }) => member === 'signing_keys') ? '2026-04-08' : '2026-08-25';
 }
 

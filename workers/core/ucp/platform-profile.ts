@@ -63,7 +63,7 @@ function serviceEntries(version: Version, service: string): JsonObject[] {
   }));
 }
 
-function capabilityEntry(version: Version, own: OwnCapability): JsonObject {
+export function capabilityEntry(version: Version, own: OwnCapability): JsonObject {
   const parents = Object.entries(own.parents ?? {}).flatMap(([name, since]) => (since <= version ? [name] : []));
   return {
     version,

@@ -1,8 +1,10 @@
+import { nearMiss } from '../../near-miss.ts';
 import { clip, plural } from '../../text.ts';
 import { IDENTITY_LINKING, isSpecName, OWN_CAPABILITIES, PUBLISHED_CAPABILITIES } from '../../ucp/capabilities.ts';
 import { isDate } from '../../ucp/models/formats.ts';
 import { parentsOf, rootedNames } from '../../ucp/negotiate.ts';
 import { sharesVersion } from '../../ucp/negotiate-version.ts';
+import { capabilityEntry } from '../../ucp/platform-profile.ts';
 import { authorityFault, isDated, isReverseDomain, ownerOf } from '../../ucp/profile/names.ts';
 import type { Entry } from '../../ucp/profile/read.ts';
 import type { Version } from '../../ucp/versions.ts';
@@ -83,7 +85,8 @@ export const capabilityChecks: Check[] = [
         const missing = fields.filter((field) => entry[field] === undefined);
         return missing.length > 0 ? [flaw(`${clip(entry.name, 100)} has no ${missing.join(' or ')}.`, entry.path)] : [];
       });
-      return { flaws, sound: counted(capabilities) };
+      const fix = linksToAdd(capabilities, fields, version);
+      return { flaws: flaws.map((each) => ({ ...each, fix })), sound: counted(capabilities) };
     },
   },
   {
@@ -130,11 +133,22 @@ export const capabilityChecks: Check[] = [
   },
 ];
 
+function linksToAdd(entries: Entry[], fields: readonly ('spec' | 'schema')[], version: Version): string | undefined {
+  const sentences = OWN_CAPABILITIES.filter(({ since }) => since <= version).flatMap((own) => {
+    const missing = fields.filter((field) => entries.some((entry) => entry.name === own.name && !entry[field]));
+    const links = missing.map((field) => `"${field}": "${capabilityEntry(version, own)[field]}"`);
+    return links.length > 0 ? [`For ${own.name}: \`${links.join(', ')}\`.`] : [];
+  });
+  return sentences.length > 0 ? `Add the missing URLs. ${sentences.join(' ')}` : undefined;
+}
+
 function unpublished({ name, path }: Entry, version: Version): Flaw[] {
   // Identity linking was published in January too, though with no schema.
   const since = OWN_CAPABILITIES.find((own) => own.name === name && name !== IDENTITY_LINKING)?.since;
   if (since && since > version) return [warn(`${name} began in ${since}.`, path)];
   if (PUBLISHED_CAPABILITIES.includes(name)) return [];
+  const spelt = nearMiss(name, PUBLISHED_CAPABILITIES);
+  if (spelt) return [warn(`${clip(name, 100)} is in no release. Did you mean ${spelt}?`, path)];
   const meant = PUBLISHED_CAPABILITIES.filter((known) => known.startsWith(`${name}.`));
   return [
     warn(`${clip(name, 100)} is in no release${meant.length > 0 ? `, but ${meant.join(' and ')} are` : ''}.`, path),

@@ -1,7 +1,7 @@
 import type { Manifest } from '../../inspect/manifest.ts';
 import { jsonPath } from '../../json.ts';
 import { clip } from '../../text.ts';
-import type { SchemaIssue } from '../../ucp/models/issues.ts';
+import { type SchemaIssue, tellIssue } from '../../ucp/models/issues.ts';
 import type { Path, Profile } from '../../ucp/profile/read.ts';
 import type { Version } from '../../ucp/versions.ts';
 
@@ -62,7 +62,7 @@ export function quoted(text: string): string {
 }
 
 export function issueFlaws(issues: SchemaIssue[]): Flaw[] {
-  return issues.map(({ path, message, segments }) => fail(`${clip(path, 120)} ${message}.`, segments));
+  return issues.map((issue) => fail(`${tellIssue(issue)}.`, issue.segments));
 }
 
 /** The schema's complaints about one part of the profile. */

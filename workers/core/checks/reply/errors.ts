@@ -1,5 +1,6 @@
 import type { Purpose } from '../../audit/recording.ts';
-import { each, isAccepted, probed, type Result, type Rule, type Sighting, seen, whyUntried } from './rule.ts';
+import { readErrorBody } from '../../ucp/messages.ts';
+import { each, isAccepted, probed, type Result, type Rule, type Sighting, seen, told, whyUntried } from './rule.ts';
 import { answersTo, namesCode, type Reply, statusOf, type Trail } from './trail.ts';
 
 /** Bad input may come back inside a resource, so long as that resource cannot be bought and says why. */
@@ -21,9 +22,9 @@ function negotiationRefusal(trail: Trail, purpose: Purpose, what: string, code: 
     if (purpose === 'agent-absent' && reply.transport === 'mcp' && reply.failure?.code === 'invalid_arguments')
       return false;
     if (isAccepted(reply)) return seen(reply, `${reply.tool} was served as usual for ${what}.`);
-    const got = namesCode(reply, code)
-      ? `HTTP ${statusOf(reply)}, not ${status}`
-      : `an error that does not say ${code}`;
+    const said = readErrorBody(reply.payload)[0]?.code;
+    const other = said ? `the code ${told(said)}, not ${code}` : `an error that does not say ${code}`;
+    const got = namesCode(reply, code) ? `HTTP ${statusOf(reply)}, not ${status}` : other;
     return seen(reply, `For ${what}, ${reply.tool} got ${got}.`);
   });
 }
@@ -132,7 +133,8 @@ export const errorRules: Rule[] = [
     since: '2026-04-08',
     page: 'overview',
     fix: 'Validate the profile, and answer 422 (over MCP, -32001) with the code `profile_malformed`.',
-    check: (trail) => negotiationRefusal(trail, 'agent-malformed', 'a malformed profile', 'profile_malformed', 422),
+    check: (trail) =>
+      negotiationRefusal(trail, 'agent-malformed', 'a profile whose `ucp` is not an object', 'profile_malformed', 422),
   },
   {
     id: 'agent-version',

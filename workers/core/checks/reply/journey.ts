@@ -1,16 +1,29 @@
 import type { JourneyStep } from '../../../contract/audits.ts';
-import type { Rule, Sighting } from './rule.ts';
-import type { Trail } from './trail.ts';
+import { toolProblem } from '../../failures/problems.ts';
+import { saysUnknownItem } from '../../inspect/problems.ts';
+import { readErrorBody } from '../../ucp/messages.ts';
+import { readResource } from '../../ucp/resource.ts';
+import { type Rule, type Sighting, told } from './rule.ts';
+import { type Reply, sentBody, type Trail } from './trail.ts';
+
+/** The item for which a cart or checkout could not be opened. The usual cause is that it takes other ids. */
+function itemTurnedDown(reply: Reply | undefined): string | undefined {
+  if (reply?.operation?.action !== 'create' || ['accepted', 'unanswered'].includes(reply.outcome)) return undefined;
+  return readResource(sentBody(reply)).lineItems?.[0]?.itemId ?? undefined;
+}
 
 function sightingOf({ replies, recording }: Trail, { step, transport, detail, exchange_id }: JourneyStep): Sighting[] {
-  const failure = replies.find(
-    (reply) => reply.purpose === 'journey' && reply.transport === transport && reply.exchange_id === exchange_id,
-  )?.failure;
+  const reply = replies.find(
+    (each) => each.purpose === 'journey' && each.transport === transport && each.exchange_id === exchange_id,
+  );
+  const failure = reply?.failure;
   // An endpoint that is down altogether has been reported for its tool list.
   if (transport === 'mcp' && failure && failure.code === recording.tool_list?.failure?.code) return [];
-  return [
-    { message: `At the ${step} step: ${detail}`, path: '$', exchange_id, transport, cause: step, fix: failure?.fix },
-  ];
+  const item = itemTurnedDown(reply);
+  const isUnknown = item !== undefined && readErrorBody(reply?.payload).some(saysUnknownItem);
+  const message = `At the ${step} step${item ? `, with the item id "${told(item)}"` : ''}: ${detail}`;
+  const fix = isUnknown ? toolProblem('variant_mismatch', { case: 'own_id' }).fix : failure?.fix;
+  return [{ message, path: '$', exchange_id, transport, cause: step, fix }];
 }
 
 export const journeyRules: Rule[] = [
@@ -20,7 +33,7 @@ export const journeyRules: Rule[] = [
     severity: 'error',
     practical: true,
     page: 'checkout',
-    fix: 'Open the exchange to see what was sent and what came back. Anything that an agent cannot supply needs `requires_escalation` and a `continue_url`.',
+    fix: 'Look at what was sent and what came back (`--verbose` prints it). Anything that an agent cannot supply needs `requires_escalation` and a `continue_url`.',
     check(trail) {
       const { journey, no_item, stopped } = trail.recording;
       const failed = journey.filter(({ status }) => status === 'fail');

@@ -1,7 +1,6 @@
 import { asArray, asObject, objectsIn } from '../../json.ts';
 import { MASK } from '../../net/secrets.ts';
-import { clip } from '../../text.ts';
-import type { SchemaIssue } from '../../ucp/models/issues.ts';
+import { type SchemaIssue, tellIssue } from '../../ucp/models/issues.ts';
 import { each, type Rule, type RuleInfo, type Sighting, seen } from './rule.ts';
 import type { Reply } from './trail.ts';
 
@@ -34,7 +33,7 @@ const CLAIMS: Claim[] = [
     severity: 'error',
     page: 'checkout',
     fix: 'Send 1250 for $12.50: an integer in the smallest unit of the currency, never a decimal or a string.',
-    applies: (reply) => hasTotals(reply) || objectsIn(reply.body.products).length > 0,
+    applies: (reply) => hasTotals(reply) || reply.kind === 'product' || objectsIn(reply.body.products).length > 0,
     ifNone: 'No reply had an amount.',
     claims: (issue) => isAmount(issue) && /^must be a (whole )?number/.test(issue.message),
   },
@@ -137,12 +136,23 @@ function isEvidence(issue: SchemaIssue, { body }: Reply): boolean {
   return !issue.schemaFault && !isMasked && !isLifecycleIssue(issue);
 }
 
+/** The schema alone asks less of an envelope than the specification does, so its sketch would not be enough. */
+function envelopeFor({ version, operation, kind }: Reply): string | undefined {
+  if (version === '2026-01-11' || kind === 'error' || !operation) return undefined;
+  const handlers = kind === 'checkout' || kind === 'booking' ? ', "payment_handlers": {}' : '';
+  return `{"version": "${version}", "capabilities": {"${operation.capability}": [{"version": "${version}"}]}${handlers}}`;
+}
+
+function fixFor({ sketch }: Pick<SchemaIssue, 'sketch'>, reply: Reply, claim: Claim): string {
+  const envelope = claim.id === 'envelope' && envelopeFor(reply);
+  if (envelope) return `${claim.fix} For this reply: \`${envelope}\`.`;
+  if (!sketch) return claim.fix;
+  return claim === CLAIMS.at(-1) ? `Send it in the form \`${sketch}\`.` : `${claim.fix} The form is \`${sketch}\`.`;
+}
+
 function sightingOf(issue: SchemaIssue, reply: Reply, claim: Claim): Sighting {
-  const sighting = seen(
-    reply,
-    `In the reply to ${reply.tool}, ${clip(issue.path, 160)} ${issue.message}.`,
-    ...issue.segments,
-  );
+  const message = `In the reply to ${reply.tool}, ${tellIssue(issue)}.`;
+  const sighting = { ...seen(reply, message, ...issue.segments), fix: fixFor(issue, reply, claim) };
   // One mistake in a serialiser shows in every item of a list, and in every reply that holds the same type.
   const member = issue.segments.filter((step) => typeof step === 'string').slice(-2);
   return claim === CLAIMS.at(-1) ? { ...sighting, cause: member.join('.').replace(/^products?\./, '') } : sighting;
@@ -157,7 +167,8 @@ function sightingsFor(claim: Claim, reply: Reply): Sighting[] {
   const lacksCapabilities =
     claim.id === 'envelope' && reply.kind !== 'error' && asObject(reply.body.ucp).capabilities === undefined;
   if (lacksCapabilities && sightings.length === 0) {
-    return [seen(reply, `The reply to ${reply.tool} does not list its capabilities.`, 'ucp', 'capabilities')];
+    const message = `The reply to ${reply.tool} does not list its capabilities.`;
+    return [{ ...seen(reply, message, 'ucp', 'capabilities'), fix: fixFor({}, reply, claim) }];
   }
   return sightings;
 }

@@ -22,6 +22,7 @@ import {
   uri,
   when,
 } from './parts.ts';
+import { holding } from './sketch.ts';
 
 // What several kinds of reply have in common.
 
@@ -102,7 +103,7 @@ export function totals(era: Era): z.ZodType {
       if (isCustom && !('display_text' in entry)) complain(context, 'is missing from a custom total', ['display_text']);
     }),
   );
-  return z
+  const checked = z
     .unknown()
     .nonoptional()
     .superRefine((value, context) => {
@@ -111,6 +112,7 @@ export function totals(era: Era): z.ZodType {
       const once = (type: string): boolean => value.filter((entry) => asObject(entry).type === type).length === 1;
       if (!once('subtotal') || !once('total')) complain(context, 'must have exactly one subtotal and one total');
     });
+  return holding({ same: entries }, checked);
 }
 
 function unit(required: Shape, optional: Shape = {}): z.ZodType {

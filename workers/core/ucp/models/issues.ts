@@ -1,6 +1,8 @@
 import type { z } from 'zod';
-import { jsonPath } from '../../json.ts';
+import { asObject, jsonPath } from '../../json.ts';
+import { nearMiss } from '../../near-miss.ts';
 import { clip } from '../../text.ts';
+import { sketchAt } from './sketch.ts';
 
 /** One way in which a document departs from its version's schema. */
 export interface SchemaIssue {
@@ -8,6 +10,10 @@ export interface SchemaIssue {
   segments: (string | number)[];
   /** The rest of a sentence that starts with the path: "is missing". */
   message: string;
+  /** The form that the member should have, when it is missing or of another type. */
+  sketch?: string;
+  /** A member beside a missing one that looks like a misspelling of it. */
+  lookalike?: string;
   /** The official schema rejects this although the specification's prose asks for it. */
   schemaFault?: true;
 }
@@ -18,10 +24,31 @@ export function issuesOf(model: z.ZodType, value: unknown): SchemaIssue[] {
     const segments = issue.path.map((step) => (typeof step === 'number' ? step : String(step)));
     const path = jsonPath(segments);
     const schemaFault = issue.code === 'custom' && issue.params?.schemaFault === true;
-    if (!issues.has(path))
-      issues.set(path, { path, segments, message: wording(issue), ...(schemaFault && { schemaFault }) });
+    if (issues.has(path)) continue;
+    const message = wording(issue);
+    const isMissing = message === 'is missing';
+    const sketch = (isMissing || issue.code === 'invalid_type') && sketchAt(model, segments);
+    const lookalike = isMissing && lookalikeAt(value, segments);
+    issues.set(path, {
+      path,
+      segments,
+      message,
+      ...(sketch && { sketch }),
+      ...(lookalike && { lookalike }),
+      ...(schemaFault && { schemaFault }),
+    });
   }
   return [...issues.values()];
+}
+
+function lookalikeAt(document: unknown, segments: SchemaIssue['segments']): string | undefined {
+  const holder = segments.slice(0, -1).reduce<unknown>((parent, step) => Object(parent)[step], document);
+  return nearMiss(String(segments.at(-1)), Object.keys(asObject(holder)));
+}
+
+/** The issue in words, without a full stop. */
+export function tellIssue({ path, message, lookalike }: SchemaIssue): string {
+  return `${clip(path, 160)} ${message}${lookalike ? `, though ${describe(lookalike)} is there` : ''}`;
 }
 
 function wording(issue: z.core.$ZodIssue): string {

@@ -3,6 +3,7 @@ import { isObject, type JsonObject } from '../../json.ts';
 import { isDated, isReverseDomain } from '../profile/names.ts';
 import type { Version } from '../versions.ts';
 import { isDate, isDateTime, isUri } from './formats.ts';
+import { holding } from './sketch.ts';
 
 // The vocabulary that the models are written in.
 
@@ -74,7 +75,7 @@ export function allText(...names: string[]): Shape {
 const ENOUGH_ISSUES = 100;
 
 export function list(item: z.ZodType, min = 0): z.ZodArray {
-  return z
+  const model = z
     .array(z.unknown())
     .min(min)
     .superRefine((items, context) => {
@@ -82,12 +83,13 @@ export function list(item: z.ZodType, min = 0): z.ZodArray {
       for (let index = 0; index < items.length && found < ENOUGH_ISSUES; index++)
         found += also(context, item, items[index], [index]);
     });
+  return holding({ item }, model);
 }
 
 export function distinct(model: z.ZodArray): z.ZodArray {
   const isDistinct = (items: unknown[]): boolean =>
     new Set(items.map((item) => JSON.stringify(item))).size === items.length;
-  return model.refine(isDistinct, 'must not repeat a value');
+  return holding({ same: model }, model.refine(isDistinct, 'must not repeat a value'));
 }
 
 /** Holds a value to one more model, from inside a refinement. Gives the number of issues. */
@@ -101,13 +103,14 @@ export function also(context: Context, model: z.ZodType, value: unknown, path: P
 
 /** Adds a rule over an object's members. Unlike a refinement, it runs whatever else is wrong with the object. */
 export function ruled(model: z.ZodType, rule: (value: JsonObject, context: Context) => void): z.ZodType {
-  return z
+  const checked = z
     .unknown()
     .nonoptional()
     .superRefine((value, context) => {
       also(context, model, value);
       if (isObject(value)) rule(value, context);
     });
+  return holding({ same: model }, checked);
 }
 
 /** An object held to a further model that depends on what it says, such as its `type`. */
@@ -120,7 +123,7 @@ export function depending(model: z.ZodType, pick: (value: JsonObject) => z.ZodTy
 
 /** A map. Zod's own skips a bad key's value and a key named `__proto__`; an inspector has to see both. */
 export function dictionary(key: z.ZodType, value: z.ZodType): z.ZodType {
-  return ruled(anyObject, (members, context) => {
+  const model = ruled(anyObject, (members, context) => {
     let found = 0;
     for (const [name, member] of Object.entries(members)) {
       const problem = key.safeParse(name).error?.issues[0]?.message;
@@ -129,6 +132,7 @@ export function dictionary(key: z.ZodType, value: z.ZodType): z.ZodType {
       if (found >= ENOUGH_ISSUES) break;
     }
   });
+  return holding({ member: value }, model);
 }
 
 export function complain(context: Context, message: string, path: PropertyKey[] = []): void {
