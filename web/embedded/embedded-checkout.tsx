@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { type EmbeddedOffer, embeddedOffer } from '../../workers/core/ucp/embedded/offer.ts';
+import { type EmbeddedOffer, embeddedOffer } from '../../workers/core/embedded/offer.ts';
 import { Button } from '../ui/button.tsx';
 import { lazy } from '../ui/lazy.tsx';
 import { SafeLink } from '../ui/safe.tsx';

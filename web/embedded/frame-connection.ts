@@ -1,11 +1,11 @@
 import { type Signal, signal } from '@preact/signals';
 import type { CheckoutMessage, EmbeddedReply } from '../../workers/contract/browser.ts';
 import type { Failure } from '../../workers/contract/common.ts';
+import { type Channel, EmbeddedHost, type HostState } from '../../workers/core/embedded/host.ts';
+import { type EmbeddedOffer, HANDSHAKE_MS } from '../../workers/core/embedded/offer.ts';
 import { ecpFailure } from '../../workers/core/failures/ecp.ts';
 import { asObject, type JsonObject } from '../../workers/core/json.ts';
 import { limits } from '../../workers/core/limits.ts';
-import { type Channel, EmbeddedHost, type HostState } from '../../workers/core/ucp/embedded/host.ts';
-import { type EmbeddedOffer, HANDSHAKE_MS } from '../../workers/core/ucp/embedded/offer.ts';
 import { api, asError } from '../lib/api.ts';
 
 /** A page cannot see why its frame is silent, so after this long we ask the server to read the headers. */

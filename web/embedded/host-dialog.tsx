@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import type { CheckoutMessage } from '../../workers/contract/browser.ts';
-import type { HostState } from '../../workers/core/ucp/embedded/host.ts';
-import { type EmbeddedOffer, FRAME_SANDBOX, frameUrl, unframeable } from '../../workers/core/ucp/embedded/offer.ts';
+import type { HostState } from '../../workers/core/embedded/host.ts';
+import { type EmbeddedOffer, FRAME_SANDBOX, frameUrl, unframeable } from '../../workers/core/embedded/offer.ts';
 import { readResource } from '../../workers/core/ucp/resource.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { JsonView } from '../ui/json-view.tsx';

@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { paymentHandlerIds } from '../../workers/core/ucp/embedded/answers.ts';
+import { paymentHandlerIds } from '../../workers/core/embedded/answers.ts';
 import { readResource } from '../../workers/core/ucp/resource.ts';
 import { Button } from '../ui/button.tsx';
 import { Form, SelectField, TextField } from '../ui/field.tsx';

@@ -1,11 +1,11 @@
 import type { EmbeddedInput, EmbeddedReply, Framing } from '../contract/browser.ts';
 import type { Failure } from '../contract/common.ts';
+import { framingFailure, judgeFraming } from '../core/embedded/framing.ts';
+import { DELEGATIONS, frameUrl, unframeable } from '../core/embedded/offer.ts';
 import type { Environment } from '../core/environment.ts';
 import { ecpFailure } from '../core/failures/ecp.ts';
 import { parseAddress } from '../core/net/address.ts';
 import { openDoor } from '../core/net/door.ts';
-import { framingFailure, judgeFraming } from '../core/ucp/embedded/framing.ts';
-import { DELEGATIONS, frameUrl, unframeable } from '../core/ucp/embedded/offer.ts';
 import { RELEASES } from '../core/ucp/versions.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import type { Caller } from '../runtime/caller.ts';

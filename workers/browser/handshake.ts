@@ -1,12 +1,12 @@
 import type { Page } from '@cloudflare/puppeteer';
 import type { CheckoutMessage, EmbeddedReply } from '../contract/browser.ts';
 import type { Failure } from '../contract/common.ts';
+import { EmbeddedHost } from '../core/embedded/host.ts';
+import { type EmbeddedOffer, FRAME_SANDBOX, frameUrl, HANDSHAKE_MS } from '../core/embedded/offer.ts';
 import { ecpFailure } from '../core/failures/ecp.ts';
 import { objectsIn } from '../core/json.ts';
 import { parseJson } from '../core/net/parse-json.ts';
 import { sleep } from '../core/time.ts';
-import { EmbeddedHost } from '../core/ucp/embedded/host.ts';
-import { type EmbeddedOffer, FRAME_SANDBOX, frameUrl, HANDSHAKE_MS } from '../core/ucp/embedded/offer.ts';
 import carrier from './in-page/checkout-frame.js?raw';
 import { promptly } from './waiting.ts';
 

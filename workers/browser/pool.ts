@@ -1,11 +1,11 @@
 import type { BrowserStatus } from '../contract/browser.ts';
 import type { Failure } from '../contract/common.ts';
+import type { EmbeddedOffer } from '../core/embedded/offer.ts';
 import { pageAdvice, webmcpFailure } from '../core/failures/webmcp.ts';
 import { guardPurchase } from '../core/inspect/purchase-guard.ts';
 import type { JsonObject } from '../core/json.ts';
 import { Refusal } from '../core/refusal.ts';
 import { clip } from '../core/text.ts';
-import type { EmbeddedOffer } from '../core/ucp/embedded/offer.ts';
 import { log } from '../runtime/log.ts';
 import { type Handshake, shakeHands } from './handshake.ts';
 import { Seat } from './seat.ts';

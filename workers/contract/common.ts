@@ -3,7 +3,7 @@ import { z } from 'zod';
 export const timestampSchema = z.iso.datetime({ offset: true });
 export const jsonObjectSchema = z.record(z.string(), z.unknown());
 
-export const layerSchema = z.enum(['network', 'manifest', 'mcp', 'rest', 'platform', 'auth', 'ecp', 'webmcp']);
+const layerSchema = z.enum(['network', 'manifest', 'mcp', 'rest', 'platform', 'auth', 'ecp', 'webmcp']);
 export type Layer = z.infer<typeof layerSchema>;
 
 export const failureSchema = z

@@ -15,7 +15,7 @@ import { runEventFields } from './runs.ts';
 import { toolsReplySchema } from './tools.ts';
 
 /** What every event has. A new type of event spreads these and joins `timelineEventSchema`. */
-export const eventFields = {
+const eventFields = {
   seq: z.int().meta({ description: 'Counts from 1 with no gap, in the order that events were recorded.' }),
   at: timestampSchema.meta({ description: 'When it began.' }),
   exchanges: z.array(exchangeSchema),
@@ -27,7 +27,7 @@ export const eventFields = {
 };
 
 /** What an event about one request to a store has, besides the reply to that request. */
-export const visitEventFields = {
+const visitEventFields = {
   ...eventFields,
   merchant: z.string().nullable().meta({ description: "The store's host. Null for a pasted manifest." }),
   target: z

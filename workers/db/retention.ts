@@ -1,6 +1,6 @@
 import { eq, inArray, lte, type SQL, sql } from 'drizzle-orm';
 import type { SQLiteTable } from 'drizzle-orm/sqlite-core';
-import { limits } from '../core/limits.ts';
+import { RETENTION_MS } from '../core/limits.ts';
 import type { Database } from './database.ts';
 import { monitorResults, monitors } from './schema/monitors.ts';
 import { signIns, verifications } from './schema/people.ts';
@@ -12,7 +12,7 @@ const BATCH_ROWS = 1000;
 const MAX_BATCHES = 20;
 
 /** Deletes matching rows a batch at a time. False when some may be left for the next tick. */
-export async function deleteInBatches(db: Database, table: SQLiteTable, condition: SQL): Promise<boolean> {
+async function deleteInBatches(db: Database, table: SQLiteTable, condition: SQL): Promise<boolean> {
   const rowid = sql`rowid`;
   for (let batch = 0; batch < MAX_BATCHES; batch++) {
     const { meta } = await db
@@ -34,7 +34,7 @@ export async function deleteHistoryOf(db: Database, workspaceId: string): Promis
 }
 
 export async function deleteExpiredRows(db: Database, now: Date): Promise<void> {
-  const cutoff = new Date(now.getTime() - limits.retentionDays * 86_400_000).toISOString();
+  const cutoff = new Date(now.getTime() - RETENTION_MS).toISOString();
   await deleteInBatches(db, results, lte(results.createdAt, cutoff));
   await deleteInBatches(db, resultBodies, lte(resultBodies.usedAt, cutoff));
   await deleteInBatches(db, invitations, lte(invitations.expiresAt, now.toISOString()));

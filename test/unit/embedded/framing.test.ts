@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { judgeFraming } from '../../../workers/core/ucp/embedded/framing.ts';
-import { embeddedOffer, frameUrl, unframeable } from '../../../workers/core/ucp/embedded/offer.ts';
+import { judgeFraming } from '../../../workers/core/embedded/framing.ts';
+import { embeddedOffer, frameUrl, unframeable } from '../../../workers/core/embedded/offer.ts';
 
 const PAGE = 'https://shop.example.com/checkout/1';
 const HOST = 'https://app.example.org';

@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import type { CheckoutMessage } from '../../../workers/contract/browser.ts';
-import { EmbeddedHost } from '../../../workers/core/ucp/embedded/host.ts';
-import { DELEGATIONS } from '../../../workers/core/ucp/embedded/offer.ts';
+import { EmbeddedHost } from '../../../workers/core/embedded/host.ts';
+import { DELEGATIONS } from '../../../workers/core/embedded/offer.ts';
 
 const ORIGIN = 'https://shop.example.com';
 const checkout = { id: 'c', line_items: [{ id: 'l' }], ucp: { payment_handlers: { 'com.example': [{ id: 'card' }] } } };

@@ -1,9 +1,9 @@
 import { createRoute } from '@hono/zod-openapi';
-import { resultListSchema, resultQuerySchema, resultSchema } from '../contract/results.ts';
-import { parseAddress } from '../core/net/address.ts';
-import { notFound } from '../core/refusal.ts';
-import { findResult, listResults } from '../db/results.ts';
-import { createRouter, idParams, jsonReply, refusals, requires } from './http/router.ts';
+import { resultListSchema, resultQuerySchema, resultSchema } from '../../contract/results.ts';
+import { parseAddress } from '../../core/net/address.ts';
+import { notFound } from '../../core/refusal.ts';
+import { findResult, listResults } from '../../db/results.ts';
+import { createRouter, idParams, jsonReply, refusals, requires } from '../http/router.ts';
 
 export const resultRoutes = createRouter();
 const shared = { tags: ['Results'], method: 'get' as const, ...requires('inspect') };

@@ -1,10 +1,10 @@
-import { version } from '../../../package.json';
-import type { ExportFormat } from '../../contract/sessions.ts';
-import type { TimelineEvent } from '../../contract/timeline.ts';
-import { unsettle } from '../../core/refusal.ts';
-import { writeRecording } from '../../core/session/recording.ts';
-import type { Bindings } from '../../runtime/bindings.ts';
-import { type SessionReader, sessionObject } from '../../runtime/sessions.ts';
+import { version } from '../../package.json';
+import type { ExportFormat } from '../contract/sessions.ts';
+import type { TimelineEvent } from '../contract/timeline.ts';
+import { unsettle } from '../core/refusal.ts';
+import { writeRecording } from '../core/session/recording.ts';
+import type { Bindings } from '../runtime/bindings.ts';
+import { type SessionReader, sessionObject } from '../runtime/sessions.ts';
 
 /** Streams a session as a file to download, up to the event that was its latest when asked. */
 export async function recordingResponse(

@@ -1,4 +1,4 @@
-import { asObject, asString, type JsonObject, objectsIn } from '../../json.ts';
+import { asObject, asString, type JsonObject, objectsIn } from '../json.ts';
 
 export interface Payment {
   handlerId: string;

@@ -1,16 +1,16 @@
 import { createRoute } from '@hono/zod-openapi';
-import { callInputSchema, callReplySchema } from '../contract/call.ts';
-import { discoverInputSchema, discoverReplySchema } from '../contract/discover.ts';
-import { toolsInputSchema, toolsReplySchema } from '../contract/tools.ts';
-import { callTool } from '../core/inspect/call.ts';
-import { addressOf } from '../core/inspect/connect.ts';
-import { discover } from '../core/inspect/discover.ts';
-import { listTools } from '../core/inspect/tools.ts';
-import { unsettle } from '../core/refusal.ts';
-import { keepResult } from '../runtime/results.ts';
-import { sessionObject } from '../runtime/sessions.ts';
-import { createVisitor } from '../runtime/visitor.ts';
-import { createRouter, jsonBody, jsonReply, refusals, requires } from './http/router.ts';
+import { callInputSchema, callReplySchema } from '../../contract/call.ts';
+import { discoverInputSchema, discoverReplySchema } from '../../contract/discover.ts';
+import { toolsInputSchema, toolsReplySchema } from '../../contract/tools.ts';
+import { callTool } from '../../core/inspect/call.ts';
+import { addressOf } from '../../core/inspect/connect.ts';
+import { discover } from '../../core/inspect/discover.ts';
+import { listTools } from '../../core/inspect/tools.ts';
+import { unsettle } from '../../core/refusal.ts';
+import { keepResult } from '../../runtime/results.ts';
+import { sessionObject } from '../../runtime/sessions.ts';
+import { createVisitor } from '../../runtime/visitor.ts';
+import { createRouter, jsonBody, jsonReply, refusals, requires } from '../http/router.ts';
 
 export const inspectRoutes = createRouter();
 const shared = { tags: ['Inspect'], method: 'post' as const, ...requires('inspect') };
@@ -75,7 +75,7 @@ inspectRoutes.openapi(
     const { caller } = c.var;
     const input = c.req.valid('json');
     if (input.transport === 'webmcp') {
-      const { callOnPage } = await import('../browser/recording.ts');
+      const { callOnPage } = await import('../../browser/visits.ts');
       return c.json(await callOnPage(c.env, caller, input), 200);
     }
     const reply = input.session_id

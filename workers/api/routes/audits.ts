@@ -6,17 +6,17 @@ import {
   auditListSchema,
   auditQuerySchema,
   auditReplySchema,
-} from '../contract/audit-routes.ts';
-import { type AuditReport, auditInputSchema } from '../contract/audits.ts';
-import { jsonObjectSchema } from '../contract/common.ts';
-import { limits } from '../core/limits.ts';
-import { parseAddress } from '../core/net/address.ts';
-import { Refusal, unsettle } from '../core/refusal.ts';
-import { listAudits } from '../db/audits.ts';
-import { startAudit } from '../runtime/audits.ts';
-import { spendQuota } from '../runtime/quota.ts';
-import { sessionObject } from '../runtime/sessions.ts';
-import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from './http/router.ts';
+} from '../../contract/audit-routes.ts';
+import { type AuditReport, auditInputSchema } from '../../contract/audits.ts';
+import { jsonObjectSchema } from '../../contract/common.ts';
+import { limits } from '../../core/limits.ts';
+import { parseAddress } from '../../core/net/address.ts';
+import { Refusal, unsettle } from '../../core/refusal.ts';
+import { listAudits } from '../../db/audits.ts';
+import { startAudit } from '../../runtime/audits.ts';
+import { spendQuota } from '../../runtime/quota.ts';
+import { sessionObject } from '../../runtime/sessions.ts';
+import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from '../http/router.ts';
 
 export const auditRoutes = createRouter();
 const shared = { tags: ['Audits'], ...requires('inspect') };
@@ -26,7 +26,7 @@ async function asDocument(reply: AuditReply, format: 'junit' | 'markdown' | 'htm
     const detail = reply.note ?? 'The audit has not finished. Ask again with `wait`, in seconds.';
     throw new Refusal(409, 'audit_not_finished', detail);
   }
-  const { DOCUMENTS } = await import('../core/audit/reports/documents.ts');
+  const { DOCUMENTS } = await import('../../core/audit/reports/documents.ts');
   const { write, type, policy } = DOCUMENTS[format];
   return new Response(write(reply as AuditReport, reply.exchanges), {
     headers: {
@@ -51,7 +51,7 @@ auditRoutes.openapi(
     const { caller } = c.var;
     const input = c.req.valid('json');
     const domain = parseAddress(input.domain, 'domain').host;
-    if (input.disabled_rules) (await import('../core/audit/rules.ts')).checkRuleIds(input.disabled_rules);
+    if (input.disabled_rules) (await import('../../core/audit/rules.ts')).checkRuleIds(input.disabled_rules);
     if (input.session_id) unsettle(await sessionObject(c.env, input.session_id).checkRoom(caller));
     await spendQuota(c.env, caller, 'runs', 1);
     return c.json({ id: await startAudit(c.env, caller, domain, input) }, 202);

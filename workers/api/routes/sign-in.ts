@@ -1,19 +1,19 @@
 import { Hono } from 'hono';
-import { forgetPeople } from '../accounts/people.ts';
-import { Refusal } from '../core/refusal.ts';
-import { countRequest } from '../runtime/rate-limit.ts';
-import { isHosted } from '../runtime/settings.ts';
-import { readCapped } from './http/body.ts';
-import type { ApiEnv } from './http/context.ts';
-import { signInCookie } from './http/cookies.ts';
-import { clientAddress } from './http/identity.ts';
-import { refuseOtherSites } from './http/origin.ts';
+import { forgetPeople } from '../../accounts/people.ts';
+import { Refusal } from '../../core/refusal.ts';
+import { countRequest } from '../../runtime/rate-limit.ts';
+import { isHosted } from '../../runtime/settings.ts';
+import { readCapped } from '../http/body.ts';
+import type { ApiEnv } from '../http/context.ts';
+import { signInCookie } from '../http/cookies.ts';
+import { clientAddress } from '../http/identity.ts';
+import { refuseOtherSites } from '../http/origin.ts';
 
 /** better-auth's own routes: sign-up, sign-in and out, verification, reset, GitHub. */
 export const signInRoutes = new Hono<ApiEnv>().on(['GET', 'POST'], '/api/auth/*', async (c) => {
   if (!isHosted(c.env)) throw new Refusal(404, 'not_found', 'Local mode has no accounts.');
   await countRequest(c.env.RATE_SIGN_IN, clientAddress(c), 'There have been too many attempts from your address.');
-  const auth = await (await import('../accounts/better-auth.ts')).createAuth(c.env);
+  const auth = await (await import('../../accounts/better-auth.ts')).createAuth(c.env);
   if (c.req.method !== 'POST') return auth.handler(c.req.raw);
   refuseOtherSites(c);
   const response = await auth.handler(new Request(c.req.raw, { body: await readCapped(c.req.raw) }));

@@ -1,14 +1,19 @@
 import { createRoute } from '@hono/zod-openapi';
 import { z } from 'zod';
-import { exportQuerySchema, sessionRecordingSchema, sharedSessionSchema, shareSchema } from '../contract/sessions.ts';
-import { timelinePageSchema, timelineQuerySchema } from '../contract/timeline.ts';
-import { notFound, unsettle } from '../core/refusal.ts';
-import { findSharedSessionId } from '../db/sessions.ts';
-import { countRequest } from '../runtime/rate-limit.ts';
-import { sessionObject } from '../runtime/sessions.ts';
-import type { ApiContext } from './http/context.ts';
-import { recordingResponse } from './http/recording.ts';
-import { createRouter, idParams, jsonReply, refusals, requires } from './http/router.ts';
+import {
+  exportQuerySchema,
+  sessionRecordingSchema,
+  sharedSessionSchema,
+  shareSchema,
+} from '../../contract/sessions.ts';
+import { timelinePageSchema, timelineQuerySchema } from '../../contract/timeline.ts';
+import { notFound, unsettle } from '../../core/refusal.ts';
+import { findSharedSessionId } from '../../db/sessions.ts';
+import { countRequest } from '../../runtime/rate-limit.ts';
+import { sessionObject } from '../../runtime/sessions.ts';
+import type { ApiContext } from '../http/context.ts';
+import { createRouter, idParams, jsonReply, refusals, requires } from '../http/router.ts';
+import { recordingResponse } from '../session-export.ts';
 
 export const shareRoutes = createRouter();
 const tags = ['Shares'];

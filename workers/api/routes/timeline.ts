@@ -1,19 +1,19 @@
 import { createRoute } from '@hono/zod-openapi';
 import { z } from 'zod';
-import { exportQuerySchema, sessionRecordingSchema } from '../contract/sessions.ts';
+import { exportQuerySchema, sessionRecordingSchema } from '../../contract/sessions.ts';
 import {
   afterQuerySchema,
   type EmbeddedMessage,
   embeddedMessageSchema,
   timelinePageSchema,
   timelineQuerySchema,
-} from '../contract/timeline.ts';
-import { MASK } from '../core/net/secrets.ts';
-import { notFound, Refusal, unsettle } from '../core/refusal.ts';
-import { maskCredentials } from '../core/ucp/embedded/messages.ts';
-import { sessionObject } from '../runtime/sessions.ts';
-import { recordingResponse } from './http/recording.ts';
-import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from './http/router.ts';
+} from '../../contract/timeline.ts';
+import { maskCredentials } from '../../core/embedded/messages.ts';
+import { MASK } from '../../core/net/secrets.ts';
+import { notFound, Refusal, unsettle } from '../../core/refusal.ts';
+import { sessionObject } from '../../runtime/sessions.ts';
+import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from '../http/router.ts';
+import { recordingResponse } from '../session-export.ts';
 
 export const timelineRoutes = createRouter();
 const shared = { tags: ['Sessions'], ...requires('inspect') };

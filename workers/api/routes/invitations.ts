@@ -1,21 +1,21 @@
 import { createRoute } from '@hono/zod-openapi';
 import { z } from 'zod';
-import { acceptInvitation, invite, invitedTo } from '../accounts/invitations.ts';
-import { requireRole } from '../accounts/workspaces.ts';
+import { acceptInvitation, invite, invitedTo } from '../../accounts/invitations.ts';
+import { requireRole } from '../../accounts/workspaces.ts';
 import {
   invitationInputSchema,
   invitationListSchema,
   invitationPreviewSchema,
   newInvitationSchema,
   workspaceSchema,
-} from '../contract/accounts.ts';
-import { pageQuerySchema } from '../contract/common.ts';
-import { notFound } from '../core/refusal.ts';
-import { deleteInvitation, listInvitations } from '../db/invitations.ts';
-import { settingsOf } from '../runtime/settings.ts';
-import { chooseWorkspace } from './http/cookies.ts';
-import { requirePerson } from './http/identity.ts';
-import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from './http/router.ts';
+} from '../../contract/accounts.ts';
+import { pageQuerySchema } from '../../contract/common.ts';
+import { notFound } from '../../core/refusal.ts';
+import { deleteInvitation, listInvitations } from '../../db/invitations.ts';
+import { settingsOf } from '../../runtime/settings.ts';
+import { chooseWorkspace } from '../http/cookies.ts';
+import { requirePerson } from '../http/identity.ts';
+import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from '../http/router.ts';
 
 export const invitationRoutes = createRouter();
 const tags = ['Accounts'];

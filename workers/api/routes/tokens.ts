@@ -1,9 +1,9 @@
 import { createRoute } from '@hono/zod-openapi';
-import { createToken, revokeToken } from '../accounts/tokens.ts';
-import { pageQuerySchema } from '../contract/common.ts';
-import { newTokenSchema, tokenInputSchema, tokenListSchema } from '../contract/tokens.ts';
-import { listTokens } from '../db/tokens.ts';
-import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from './http/router.ts';
+import { createToken, revokeToken } from '../../accounts/tokens.ts';
+import { pageQuerySchema } from '../../contract/common.ts';
+import { newTokenSchema, tokenInputSchema, tokenListSchema } from '../../contract/tokens.ts';
+import { listTokens } from '../../db/tokens.ts';
+import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from '../http/router.ts';
 
 export const tokenRoutes = createRouter();
 const shared = { tags: ['Tokens'], ...requires('manage') };

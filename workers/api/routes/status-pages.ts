@@ -1,13 +1,13 @@
 import { createRoute } from '@hono/zod-openapi';
 import { z } from 'zod';
-import { statusPageSchema } from '../contract/monitors.ts';
-import { notFound } from '../core/refusal.ts';
-import { listDays } from '../db/monitor-history.ts';
-import { findPublicMonitor, type MonitorStanding } from '../db/monitors.ts';
-import { badgeSvg } from '../monitors/badge.ts';
-import { standingOf } from '../monitors/manage.ts';
-import type { ApiContext } from './http/context.ts';
-import { createRouter, jsonReply, refusals } from './http/router.ts';
+import { statusPageSchema } from '../../contract/monitors.ts';
+import { notFound } from '../../core/refusal.ts';
+import { listDays } from '../../db/monitor-history.ts';
+import { findPublicMonitor, type MonitorStanding } from '../../db/monitors.ts';
+import { badgeSvg } from '../../monitors/badge.ts';
+import { standingOf } from '../../monitors/manage.ts';
+import type { ApiContext } from '../http/context.ts';
+import { createRouter, jsonReply, refusals } from '../http/router.ts';
 
 export const statusPageRoutes = createRouter();
 const shared = {

@@ -1,8 +1,8 @@
 import parseContentSecurityPolicy from 'content-security-policy-parser';
-import type { Framing } from '../../../contract/browser.ts';
-import type { Failure } from '../../../contract/common.ts';
-import { ecpFailure } from '../../failures/ecp.ts';
-import { clip } from '../../text.ts';
+import type { Framing } from '../../contract/browser.ts';
+import type { Failure } from '../../contract/common.ts';
+import { ecpFailure } from '../failures/ecp.ts';
+import { clip } from '../text.ts';
 
 const HOST_SOURCE = /^(?:([a-z][a-z\d+.-]*):\/\/)?(\*|(?:\*\.)?[a-z\d.-]+)(?::(\*|\d+))?\/?$/;
 

@@ -1,6 +1,6 @@
-import { asObject, asString, isObject, type JsonObject, objectsIn } from '../../json.ts';
-import { limits } from '../../limits.ts';
-import { MASK } from '../../net/secrets.ts';
+import { asObject, asString, isObject, type JsonObject, objectsIn } from '../json.ts';
+import { limits } from '../limits.ts';
+import { MASK } from '../net/secrets.ts';
 
 export type RequestId = string | number;
 

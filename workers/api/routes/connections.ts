@@ -1,15 +1,15 @@
 import { createRoute } from '@hono/zod-openapi';
-import { pageQuerySchema } from '../contract/common.ts';
+import { pageQuerySchema } from '../../contract/common.ts';
 import {
   callbackInputSchema,
   connectionInputSchema,
   connectionListSchema,
   connectReplySchema,
   disconnectReplySchema,
-} from '../contract/connections.ts';
-import { listConnections } from '../db/connections.ts';
-import { isHosted, settingsOf } from '../runtime/settings.ts';
-import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from './http/router.ts';
+} from '../../contract/connections.ts';
+import { listConnections } from '../../db/connections.ts';
+import { isHosted, settingsOf } from '../../runtime/settings.ts';
+import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from '../http/router.ts';
 
 export const connectionRoutes = createRouter();
 const shared = { tags: ['Store connections'], ...requires('manage') };
@@ -28,7 +28,7 @@ connectionRoutes.openapi(
     },
   }),
   async (c) => {
-    const { connect } = await import('../accounts/connections.ts');
+    const { connect } = await import('../../accounts/connections.ts');
     // Locally the pages may be open at localhost or at 127.0.0.1, and a browser keeps their storage apart.
     const origin = isHosted(c.env) ? settingsOf(c.env).CARTWRIGHT_ORIGIN : new URL(c.req.url).origin;
     return c.json(await connect({ env: c.env, ...c.var }, c.req.valid('json'), origin), 200);
@@ -45,7 +45,7 @@ connectionRoutes.openapi(
     responses: { 200: jsonReply(connectReplySchema, 'The connection, or the step that failed.'), ...refusals },
   }),
   async (c) => {
-    const { completeOAuth } = await import('../accounts/connections.ts');
+    const { completeOAuth } = await import('../../accounts/connections.ts');
     return c.json(await completeOAuth({ env: c.env, ...c.var }, c.req.valid('param').id, c.req.valid('json').url), 200);
   },
 );
@@ -81,7 +81,7 @@ connectionRoutes.openapi(
     },
   }),
   async (c) => {
-    const { disconnect } = await import('../accounts/connections.ts');
+    const { disconnect } = await import('../../accounts/connections.ts');
     return c.json(await disconnect({ env: c.env, ...c.var }, c.req.valid('param').id), 200);
   },
 );

@@ -1,12 +1,12 @@
 import { createRoute } from '@hono/zod-openapi';
-import { type Settings, settingsPatchSchema, settingsSchema, usageSchema } from '../contract/settings.ts';
-import { invalidField } from '../core/refusal.ts';
-import { readBuyerContexts, setAccountBuyerContext, setWorkspaceBuyerContext } from '../db/workspaces.ts';
-import { forgetBuyerContext } from '../runtime/buyer-context.ts';
-import { personOf } from '../runtime/caller.ts';
-import { usageToday } from '../runtime/quota.ts';
-import type { ApiContext } from './http/context.ts';
-import { createRouter, jsonBody, jsonReply, refusals, requires } from './http/router.ts';
+import { type Settings, settingsPatchSchema, settingsSchema, usageSchema } from '../../contract/settings.ts';
+import { invalidField } from '../../core/refusal.ts';
+import { readBuyerContexts, setAccountBuyerContext, setWorkspaceBuyerContext } from '../../db/workspaces.ts';
+import { forgetBuyerContext } from '../../runtime/buyer-context.ts';
+import { personOf } from '../../runtime/caller.ts';
+import { usageToday } from '../../runtime/quota.ts';
+import type { ApiContext } from '../http/context.ts';
+import { createRouter, jsonBody, jsonReply, refusals, requires } from '../http/router.ts';
 
 export const settingsRoutes = createRouter();
 const tags = ['Settings'];

@@ -1,7 +1,7 @@
 import { createRoute } from '@hono/zod-openapi';
-import { tryStoresSchema } from '../contract/status.ts';
-import { offeredStores } from '../monitors/try-stores.ts';
-import { createRouter, jsonReply } from './http/router.ts';
+import { tryStoresSchema } from '../../contract/status.ts';
+import { offeredStores } from '../../monitors/try-stores.ts';
+import { createRouter, jsonReply } from '../http/router.ts';
 
 export const tryStoreRoutes = createRouter();
 

@@ -1,10 +1,10 @@
 import { createRoute } from '@hono/zod-openapi';
 import { z } from 'zod';
-import { saveModelKey } from '../accounts/model-keys.ts';
-import { modelKeyInputSchema, modelKeyListSchema, modelKeySchema, providerSchema } from '../contract/runs.ts';
-import { notFound } from '../core/refusal.ts';
-import { deleteModelKey, listModelKeys } from '../db/model-keys.ts';
-import { createRouter, jsonBody, jsonReply, refusals, requires } from './http/router.ts';
+import { saveModelKey } from '../../accounts/model-keys.ts';
+import { modelKeyInputSchema, modelKeyListSchema, modelKeySchema, providerSchema } from '../../contract/runs.ts';
+import { notFound } from '../../core/refusal.ts';
+import { deleteModelKey, listModelKeys } from '../../db/model-keys.ts';
+import { createRouter, jsonBody, jsonReply, refusals, requires } from '../http/router.ts';
 
 export const modelKeyRoutes = createRouter();
 const tags = ['Agent runs'];

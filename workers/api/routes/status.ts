@@ -1,8 +1,8 @@
 import { createRoute } from '@hono/zod-openapi';
-import { version } from '../../package.json';
-import { statusSchema } from '../contract/status.ts';
-import { settingsOf } from '../runtime/settings.ts';
-import { createRouter, jsonReply } from './http/router.ts';
+import { version } from '../../../package.json';
+import { statusSchema } from '../../contract/status.ts';
+import { settingsOf } from '../../runtime/settings.ts';
+import { createRouter, jsonReply } from '../http/router.ts';
 
 export const statusRoutes = createRouter();
 

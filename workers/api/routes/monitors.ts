@@ -1,5 +1,5 @@
 import { createRoute } from '@hono/zod-openapi';
-import { pageQuerySchema } from '../contract/common.ts';
+import { pageQuerySchema } from '../../contract/common.ts';
 import {
   alertSchema,
   monitorInputSchema,
@@ -9,14 +9,14 @@ import {
   monitorSchema,
   newMonitorSchema,
   webhookSecretSchema,
-} from '../contract/monitors.ts';
-import { notFound, Refusal, unsettle } from '../core/refusal.ts';
-import { deleteMonitor, findMonitor, listMonitors, type MonitorStanding } from '../db/monitors.ts';
-import { checkerFor } from '../monitors/jobs.ts';
-import { changeMonitor, createMonitor, describeMonitor, replaceWebhookSecret } from '../monitors/manage.ts';
-import { spendQuota } from '../runtime/quota.ts';
-import type { ApiContext } from './http/context.ts';
-import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from './http/router.ts';
+} from '../../contract/monitors.ts';
+import { notFound, Refusal, unsettle } from '../../core/refusal.ts';
+import { deleteMonitor, findMonitor, listMonitors, type MonitorStanding } from '../../db/monitors.ts';
+import { checkerFor } from '../../monitors/jobs.ts';
+import { changeMonitor, createMonitor, describeMonitor, replaceWebhookSecret } from '../../monitors/manage.ts';
+import { spendQuota } from '../../runtime/quota.ts';
+import type { ApiContext } from '../http/context.ts';
+import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from '../http/router.ts';
 
 export const monitorRoutes = createRouter();
 const shared = { tags: ['Monitors'], ...requires('monitors') };
@@ -124,7 +124,7 @@ monitorRoutes.openapi(
   async (c) => {
     const monitor = await ownMonitor(c);
     if (!monitor.webhookUrl) throw new Refusal(409, 'no_webhook', 'This monitor has no webhook_url to send to.');
-    const { sendTestAlert } = await import('../monitors/deliver.ts');
+    const { sendTestAlert } = await import('../../monitors/deliver.ts');
     return c.json(await sendTestAlert(c.env, monitor), 200);
   },
 );

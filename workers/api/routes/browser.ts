@@ -5,10 +5,10 @@ import {
   embeddedReplySchema,
   webmcpInputSchema,
   webmcpReplySchema,
-} from '../contract/browser.ts';
-import { notFound, unsettle } from '../core/refusal.ts';
-import { sessionObject } from '../runtime/sessions.ts';
-import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from './http/router.ts';
+} from '../../contract/browser.ts';
+import { notFound, unsettle } from '../../core/refusal.ts';
+import { sessionObject } from '../../runtime/sessions.ts';
+import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from '../http/router.ts';
 
 export const browserRoutes = createRouter();
 const shared = { tags: ['Store pages'], ...requires('inspect') };
@@ -24,7 +24,7 @@ browserRoutes.openapi(
     responses: { 200: jsonReply(webmcpReplySchema, "The page's tools, or why it has none."), ...refusals },
   }),
   async (c) => {
-    const { inspectPage } = await import('../browser/recording.ts');
+    const { inspectPage } = await import('../../browser/visits.ts');
     return c.json(await inspectPage(c.env, c.var.caller, c.req.valid('json')), 200);
   },
 );
@@ -40,7 +40,7 @@ browserRoutes.openapi(
     responses: { 200: jsonReply(embeddedReplySchema, 'How far the handshake got.'), ...refusals },
   }),
   async (c) => {
-    const { inspectEmbedded } = await import('../browser/recording.ts');
+    const { inspectEmbedded } = await import('../../browser/visits.ts');
     return c.json(await inspectEmbedded(c.env, c.var.caller, c.req.valid('json')), 200);
   },
 );
@@ -55,7 +55,7 @@ browserRoutes.openapi(
     responses: { 200: jsonReply(webmcpReplySchema, 'The page as it is now. Nothing is recorded.'), ...refusals },
   }),
   async (c) => {
-    const { peekAtPage } = await import('../browser/page-tools.ts');
+    const { peekAtPage } = await import('../../browser/page-tools.ts');
     const page = await peekAtPage(c.env, c.var.caller, c.req.valid('param').id);
     if (!page) throw notFound('open page');
     return c.json(page, 200);
@@ -74,7 +74,7 @@ browserRoutes.openapi(
   async (c) => {
     const { id } = c.req.valid('param');
     unsettle(await sessionObject(c.env, id).describe(c.var.caller));
-    const { closePage } = await import('../browser/client.ts');
+    const { closePage } = await import('../../browser/client.ts');
     await closePage(c.env, c.var.caller, id);
     return c.body(null, 204);
   },
@@ -93,7 +93,7 @@ browserRoutes.openapi(
     },
   }),
   async (c) => {
-    const { browserStatus } = await import('../browser/client.ts');
+    const { browserStatus } = await import('../../browser/client.ts');
     return c.json(await browserStatus(c.env, c.var.caller), 200);
   },
 );

@@ -1,8 +1,8 @@
-import type { CheckoutMessage } from '../../../contract/browser.ts';
-import type { Failure } from '../../../contract/common.ts';
-import { ecpFailure } from '../../failures/ecp.ts';
-import { asArray, asObject, asString, isObject, type JsonObject } from '../../json.ts';
-import { clip } from '../../text.ts';
+import type { CheckoutMessage } from '../../contract/browser.ts';
+import type { Failure } from '../../contract/common.ts';
+import { ecpFailure } from '../failures/ecp.ts';
+import { asArray, asObject, asString, isObject, type JsonObject } from '../json.ts';
+import { clip } from '../text.ts';
 import { addressAnswer, type Payment, paymentAnswer, paymentHandlerIds } from './answers.ts';
 import {
   errorsIn,

@@ -1,8 +1,8 @@
-import type { Failure } from '../../../contract/common.ts';
-import { ecpFailure } from '../../failures/ecp.ts';
-import { asArray, asObject, asString, type JsonObject, objectsIn } from '../../json.ts';
-import { replyVersion } from '../payload.ts';
-import { isTerminal, readResource } from '../resource.ts';
+import type { Failure } from '../../contract/common.ts';
+import { ecpFailure } from '../failures/ecp.ts';
+import { asArray, asObject, asString, type JsonObject, objectsIn } from '../json.ts';
+import { replyVersion } from '../ucp/payload.ts';
+import { isTerminal, readResource } from '../ucp/resource.ts';
 
 export const DELEGATIONS = [
   'payment.instruments_change',

@@ -1,6 +1,6 @@
 import { createRoute } from '@hono/zod-openapi';
 import { z } from 'zod';
-import { pageQuerySchema } from '../contract/common.ts';
+import { pageQuerySchema } from '../../contract/common.ts';
 import {
   approvalInputSchema,
   comparisonInputSchema,
@@ -13,18 +13,18 @@ import {
   runSchema,
   runWaitQuerySchema,
   startedRunSchema,
-} from '../contract/runs.ts';
-import { shareSchema } from '../contract/sessions.ts';
-import { assertTakesFollowUp } from '../core/agent/progress.ts';
-import { limits, RETENTION_MS } from '../core/limits.ts';
-import { notFound, unsettle } from '../core/refusal.ts';
-import { findComparedRuns, findRun, listRuns, type RunPlace, tabulateModels } from '../db/runs.ts';
-import { spendQuota } from '../runtime/quota.ts';
-import type { RunCommand } from '../runtime/runs.ts';
-import { sessionObject } from '../runtime/sessions.ts';
-import type { ApiContext } from './http/context.ts';
-import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from './http/router.ts';
-import { startComparison, startRun } from './start-run.ts';
+} from '../../contract/runs.ts';
+import { shareSchema } from '../../contract/sessions.ts';
+import { assertTakesFollowUp } from '../../core/agent/progress.ts';
+import { limits, RETENTION_MS } from '../../core/limits.ts';
+import { notFound, unsettle } from '../../core/refusal.ts';
+import { findComparedRuns, findRun, listRuns, type RunPlace, tabulateModels } from '../../db/runs.ts';
+import { spendQuota } from '../../runtime/quota.ts';
+import type { RunCommand } from '../../runtime/runs.ts';
+import { sessionObject } from '../../runtime/sessions.ts';
+import type { ApiContext } from '../http/context.ts';
+import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from '../http/router.ts';
+import { startComparison, startRun } from '../start-run.ts';
 
 export const runRoutes = createRouter();
 const shared = { tags: ['Agent runs'], ...requires('agent') };

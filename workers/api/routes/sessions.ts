@@ -1,16 +1,16 @@
 import { createRoute } from '@hono/zod-openapi';
 import { z } from 'zod';
-import { pageQuerySchema } from '../contract/common.ts';
+import { pageQuerySchema } from '../../contract/common.ts';
 import {
   createSessionInputSchema,
   fallbackFilterSchema,
   sessionListSchema,
   sessionSchema,
-} from '../contract/sessions.ts';
-import { unsettle } from '../core/refusal.ts';
-import { listSessions } from '../db/sessions.ts';
-import { createSession, sessionObject } from '../runtime/sessions.ts';
-import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from './http/router.ts';
+} from '../../contract/sessions.ts';
+import { unsettle } from '../../core/refusal.ts';
+import { listSessions } from '../../db/sessions.ts';
+import { createSession, sessionObject } from '../../runtime/sessions.ts';
+import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from '../http/router.ts';
 
 export const sessionRoutes = createRouter();
 const shared = { tags: ['Sessions'], ...requires('inspect') };

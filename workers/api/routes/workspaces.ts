@@ -7,13 +7,13 @@ import {
   deleteWorkspace,
   removeMember,
   requireRole,
-} from '../accounts/workspaces.ts';
-import { memberListSchema, memberPatchSchema, workspaceInputSchema, workspaceSchema } from '../contract/accounts.ts';
-import { pageQuerySchema } from '../contract/common.ts';
-import { listMembers } from '../db/members.ts';
-import { chooseWorkspace } from './http/cookies.ts';
-import { requirePerson } from './http/identity.ts';
-import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from './http/router.ts';
+} from '../../accounts/workspaces.ts';
+import { memberListSchema, memberPatchSchema, workspaceInputSchema, workspaceSchema } from '../../contract/accounts.ts';
+import { pageQuerySchema } from '../../contract/common.ts';
+import { listMembers } from '../../db/members.ts';
+import { chooseWorkspace } from '../http/cookies.ts';
+import { requirePerson } from '../http/identity.ts';
+import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from '../http/router.ts';
 
 export const workspaceRoutes = createRouter();
 const shared = {

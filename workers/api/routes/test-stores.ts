@@ -1,7 +1,7 @@
 import { createRoute } from '@hono/zod-openapi';
-import { testStoresSchema } from '../contract/status.ts';
-import { listTestStores } from '../test-stores/directory.ts';
-import { createRouter, jsonReply } from './http/router.ts';
+import { testStoresSchema } from '../../contract/status.ts';
+import { listTestStores } from '../../test-stores/directory.ts';
+import { createRouter, jsonReply } from '../http/router.ts';
 
 export const testStoreRoutes = createRouter();
 

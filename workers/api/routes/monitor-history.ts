@@ -1,15 +1,15 @@
 import { createRoute } from '@hono/zod-openapi';
-import { jsonObjectSchema, pageQuerySchema } from '../contract/common.ts';
+import { jsonObjectSchema, pageQuerySchema } from '../../contract/common.ts';
 import {
   alertListSchema,
   monitorDaysSchema,
   monitorResultListSchema,
   resultsQuerySchema,
-} from '../contract/monitors.ts';
-import { notFound } from '../core/refusal.ts';
-import { listAlerts } from '../db/monitor-alerts.ts';
-import { findManifest, listDays, listMonitorResults } from '../db/monitor-history.ts';
-import { createRouter, idParams, jsonReply, refusals, requires } from './http/router.ts';
+} from '../../contract/monitors.ts';
+import { notFound } from '../../core/refusal.ts';
+import { listAlerts } from '../../db/monitor-alerts.ts';
+import { findManifest, listDays, listMonitorResults } from '../../db/monitor-history.ts';
+import { createRouter, idParams, jsonReply, refusals, requires } from '../http/router.ts';
 import { ownMonitor } from './monitors.ts';
 
 export const monitorHistoryRoutes = createRouter();
