@@ -36,7 +36,7 @@ test.each([
   ['read', 'get_checkout get_order_status search_books list_purchases order_status shop_search'],
   ['write', 'create_checkout update_cart add_to_cart cancel_order start_checkout submit_inquiry echo'],
   ['order', 'complete_checkout completeCheckout COMPLETE-CHECKOUT place_order create_order buy_now checkout'],
-  ['order', 'find_and_buy shop.pay submit_payment book_room reorder check_out one_click_checkout'],
+  ['order', 'find_and_buy shop.pay submit_payment book_room reorder check_out one_click_checkout create_payment'],
 ])('%s: %s', (effect, names) => {
   for (const name of names.split(' ')) expect([name, effectOf(name)]).toEqual([name, effect]);
 });

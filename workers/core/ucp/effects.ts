@@ -29,6 +29,8 @@ function effectOfName(name: string): Effect {
   if (doesOneThing && UNDOES.test(first)) return 'write';
   if (words.length === 2 && /^(order|checkout|booking|payment)$/.test(first) && READ_ENDINGS.test(last)) return 'read';
   if (has(COMMITS)) return 'order';
+  // Creating a checkout prepares to pay, but creating a payment is paying.
+  if (first === 'create' && last === 'payment') return 'order';
   if (has(SESSIONS)) return doesOneThing && PREPARES.test(first) ? 'write' : 'order';
   return has(READS) && (doesOneThing || READS.test(first)) ? 'read' : 'write';
 }
