@@ -23,7 +23,7 @@ const MOST_COMPARED = 4;
 const SUGGESTIONS = {
   flowers: ['Find red roses and go to checkout.', 'Buy some tulips.', 'Find an orchid.'],
   hotel: ['Find a room for two nights.', 'Book a room for two nights.'],
-  other: ['Find a gift and take it to checkout.', 'Find a shirt and take it to checkout.'],
+  other: ['Find anything and take it to checkout.', 'Find a shirt and take it to checkout.'],
 };
 
 function suggestionsFor(domain: string): string[] {
