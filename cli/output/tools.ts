@@ -5,6 +5,8 @@ import { dotted, fixLines, hanging, heading } from './layout.ts';
 import { exchangeLines, failureLines, noteLines, trafficSummary } from './shared.ts';
 import { gradeBadge, highlightJson, marks, printable, severityMarks, style } from './style.ts';
 
+const ABOUT_REST =
+  "REST has no tool list. These are Cartwright's own descriptions of the operations that the manifest promises, and the endpoint was not contacted: `cartwright audit` tries it.";
 const FINDINGS_SHOWN = 3;
 
 export function toolsLines(reply: ToolsReply, verbose = false): string[] {
@@ -31,6 +33,7 @@ export function toolsLines(reply: ToolsReply, verbose = false): string[] {
           ),
         ]
       : []),
+    ...(transport === 'rest' && reply.ok ? hanging('', ABOUT_REST, style.dim) : []),
     ...failureLines(reply.failure),
   ];
 }

@@ -2,7 +2,7 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { judge } from '../../../workers/core/audit/judge.ts';
 import { nearMiss } from '../../../workers/core/near-miss.ts';
 import { startAuditor } from '../../support/audit.ts';
-import { startServer } from '../../support/server.ts';
+import { type SeenRequest, startServer } from '../../support/server.ts';
 
 // A store as it is first written. Each report has to be enough to mend it by, without the specification.
 
@@ -18,11 +18,12 @@ const noSuchItem = {
   messages: [{ type: 'error', code: 'not_found', content: 'No such item', severity: 'unrecoverable' }],
 };
 
-async function auditDraft({ checkout = (): unknown => noSuchItem, names = NAMES, ucp = {} } = {}) {
-  const server = await startServer(({ path, origin }) => {
+async function auditDraft({ checkout = (_: SeenRequest): unknown => noSuchItem, names = NAMES, ucp = {} } = {}) {
+  const server = await startServer((request) => {
+    const { path, origin } = request;
     if (path.endsWith('/catalog/product')) return { product };
     if (path.includes('/catalog/')) return { products: [product] };
-    if (path.includes('/checkout-sessions')) return checkout();
+    if (path.includes('/checkout-sessions')) return checkout(request);
     const services = { 'dev.ucp.shopping': [{ version, transport: 'rest', endpoint: `${origin}/ucp` }] };
     const capabilities = Object.fromEntries(names.map((name) => [`dev.ucp.shopping.${name}`, [{ version }]]));
     return { ucp: { version, services, capabilities, payment_handlers: {}, ...ucp } };
@@ -64,6 +65,31 @@ test("a checkout that does not know the catalogue's variant is told which id, an
   expect(draft.of('journey')).toMatchObject([
     { message: expect.stringContaining('with the item id "mug-blue"'), fix: expect.stringContaining('variants[].id') },
   ]);
+});
+
+test.each([
+  [undefined, 'gives no continue_url'],
+  ['/pay/1', '"/pay/1", is not absolute'],
+])('an escalation with the continue_url %s is no way to buy', async (continue_url, words) => {
+  const { report } = await auditDraft({ checkout: () => ({ id: '1', status: 'requires_escalation', continue_url }) });
+  expect(report.journey.slice(4, 7)).toMatchObject([
+    { step: 'details', detail: 'This store has no such step.' },
+    { step: 'shipping', detail: 'This store has no such step.' },
+    { step: 'ready', status: 'fail', detail: expect.stringContaining(words) },
+  ]);
+});
+
+test("crashes are all named in one finding, with the exception from the framework's page", async () => {
+  const page = '<html><title>Error</title><pre>TypeError: Cannot read &#39;title&#39;<br> at open (shop.js:9)</pre>';
+  const { of } = await auditDraft({
+    checkout: ({ method, body }) =>
+      method === 'POST' && body.includes('mug-blue')
+        ? { id: '1', status: 'ready_for_complete' }
+        : new Response(page, { status: 500 }),
+  });
+  expect(of('no-crash')).toHaveLength(1);
+  for (const words of ["“TypeError: Cannot read 'title'”", 'unknown-item', 'unknown-id'])
+    expect(of('no-crash')[0]?.message).toContain(words);
 });
 
 describe('a profile', () => {

@@ -105,8 +105,14 @@ function readiness({ ending, moves }: Walk): Verdict | undefined {
   }
   if (ending?.ending === 'handoff') return verdict('pass', 'The store hands over to the buyer at its continue_url.');
   if (last?.outcome !== 'accepted' || (ending?.ending !== 'stuck' && ending?.ending !== 'ordered')) return undefined;
-  const { id, status, messages } = last.resource;
+  const { id, status, messages, continueUrl } = last.resource;
   if (id === null) return verdict('fail', 'The reply has no id.');
+  if (status === 'requires_escalation') {
+    const lack = continueUrl
+      ? `its continue_url, "${clip(continueUrl, 80)}", is not absolute`
+      : 'gives no continue_url';
+    return verdict('fail', `The store hands over to the buyer, but ${lack}.`);
+  }
   const errors = messages.filter(({ type }) => type === 'error');
   // A store may stay incomplete until it has a payment instrument, which is as far as an agent gets without paying.
   if (status === 'incomplete' && errors.every(({ path, code }) => /payment/.test(`${path} ${code}`))) {
@@ -127,8 +133,11 @@ function whyNotTaken(walk: Walk, step: JourneyStep['step']): string {
   if (step === 'order' && ending?.ending === 'ready')
     return 'No order is placed without allow_purchase, and never more than one.';
   if (step === 'order' && ending?.ending === 'handoff') return "The buyer finishes on the store's own page.";
-  const reached = STEPS.indexOf(stepOf(moves.at(-1)?.call.stage ?? 'search'));
-  const wasCutShort = ending?.ending === 'stuck' || ending?.ending === 'no_item';
+  const last = moves.at(-1);
+  const reached = STEPS.indexOf(stepOf(last?.call.stage ?? 'search'));
+  // A checkout that takes no address goes straight to being ready, or not.
+  const wasPassedOver = step !== 'order' && last?.call.stage === 'checkout' && readiness(walk) !== undefined;
+  const wasCutShort = !wasPassedOver && (ending?.ending === 'stuck' || ending?.ending === 'no_item');
   return wasCutShort && STEPS.indexOf(step) >= reached
     ? (lackOfItem(walk) ?? 'The journey ended before this.')
     : 'This store has no such step.';

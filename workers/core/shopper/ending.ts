@@ -36,7 +36,9 @@ export function endingAt(stage: Stage, resource: Resource, noun: string): Ending
     .flatMap(({ presentation, content }) => (presentation === 'disclosure' ? ` ${content}` : []))
     .join('');
   const facts = totalOf(resource) + disclosures;
-  const url = continueUrl ? { url: continueUrl } : {};
+  // An agent has no page against which to resolve a relative address.
+  const canHandOver = continueUrl !== null && URL.canParse(continueUrl);
+  const url = canHandOver ? { url: continueUrl } : {};
   if (status === 'completed' || order) {
     return {
       ending: 'ordered',
@@ -52,7 +54,7 @@ export function endingAt(stage: Stage, resource: Resource, noun: string): Ending
     status === 'requires_escalation' ||
     status === null ||
     messages.some(({ severity }) => severity?.startsWith('requires_buyer'));
-  if (continueUrl && wantsPerson) {
+  if (canHandOver && wantsPerson) {
     return {
       ending: 'handoff',
       stage,
@@ -60,10 +62,11 @@ export function endingAt(stage: Stage, resource: Resource, noun: string): Ending
       ...url,
     };
   }
+  const nowhere = status === 'requires_escalation' ? ' It has no absolute continue_url to send you to.' : '';
   return {
     ending: 'stuck',
     stage,
-    say: `The ${noun} is "${clip(status ?? 'without a status', 40)}", and I can take it no further.${errors || ' The store does not say why.'}`,
+    say: `The ${noun} is "${clip(status ?? 'without a status', 40)}", and I can take it no further.${nowhere + errors || ' The store does not say why.'}`,
     ...url,
   };
 }

@@ -21,11 +21,20 @@ export interface Complaint {
 }
 
 const MAX_WORDS = 600;
+const EXCEPTION = /\b\w{0,40}(?:Error|Exception): [^<\n]+/;
+const PAGE_START = 20_000;
+const ENTITIES: Readonly<Record<string, string>> = { '&#39;': "'", '&#039;': "'", '&quot;': '"', '&amp;': '&' };
+
+/** A framework's development page names the exception. Nothing else on a page is worth quoting. */
+function exceptionOn(page: string): string {
+  const line = EXCEPTION.exec(page.slice(0, PAGE_START))?.[0] ?? '';
+  return line.replace(/&(?:#0?39|quot|amp);/g, (entity) => ENTITIES[entity] ?? entity);
+}
 
 export function readComplaint(answer: Answer, body: unknown, mask: (text: string) => string, title = ''): Complaint {
   const isPage = typeof body === 'string' && /^\s*</.test(body);
   const messages = isPage ? [] : readErrorBody(body);
-  const described = describeMessages(messages);
+  const described = isPage && answer.status === 500 ? exceptionOn(body) : describeMessages(messages);
   // Many servers repeat the error's message in its data.
   const words = described.startsWith(title) ? described : [title, described].filter(Boolean).join(': ');
   const retryAfter = answer.headers['retry-after'] ?? asObject(body).retry_after;

@@ -161,16 +161,18 @@ export const protocolRules: Rule[] = [
     severity: 'error',
     page: 'overview',
     fix: "Find the request in the server's log. Bad input and unknown ids need an error of their own, since an agent takes a server fault as a reason to retry.",
-    check: ({ replies }) =>
-      each(
-        replies.filter(({ outcome }) => outcome !== 'unanswered'),
-        'No call was answered.',
-        // The journey reports its own.
-        (reply) =>
-          reply.outcome === 'crashed' &&
-          reply.purpose !== 'journey' &&
-          seen(reply, `${reply.tool} (the ${reply.purpose} probe) failed: ${clip(reply.failure?.message ?? '', 300)}`),
-      ),
+    check({ replies }) {
+      if (replies.every(({ outcome }) => outcome === 'unanswered')) return 'No call was answered.';
+      // The journey reports its own.
+      const crashes = replies.filter(({ outcome, purpose }) => outcome === 'crashed' && purpose !== 'journey');
+      const nameOf = ({ tool, purpose }: Reply): string => `${tool} (the ${purpose} probe)`;
+      const names = [...new Set(crashes.map(nameOf))];
+      return crashes.map((reply) => {
+        const others = names.filter((name) => name !== nameOf(reply));
+        const also = others.length > 0 ? ` So did ${clip(others.join(', '), 300)}.` : '';
+        return seen(reply, `${nameOf(reply)} failed: ${clip(reply.failure?.message ?? '', 300)}${also}`);
+      });
+    },
   },
   {
     id: 'retry-after',
