@@ -80,6 +80,13 @@ describe("a vendor's tool", () => {
     expect(after('get_quote', { id: 'q1' })).toBeNull();
   });
 
+  it('takes an id named after what is held, and no other', () => {
+    const hold = { product_id: 'p1', hold_id: 'h1', expires_at: LATER };
+    expect(after('hold_seat', hold)).toMatchObject({ kind: 'offer', resource_id: 'h1' });
+    expect(after('hold_seat', { hold })).toMatchObject({ kind: 'offer', resource_id: 'h1' });
+    expect(after('get_promotion', { product_id: 'p1', expires_at: LATER })).toBeNull();
+  });
+
   it('updates the cart that it returns', () => {
     expect(after('apply_gift_wrap', cart, [held])).toMatchObject({ kind: 'cart', id: held.id });
   });

@@ -24,12 +24,21 @@ function heldKind(operation: Operation): Hold['kind'] | undefined {
   return subject === 'cart' || subject === 'checkout' || subject === 'booking' ? subject : undefined;
 }
 
+const OFFER_ID = /^(offer|hold|quote|reservation)_?id$/i;
+
+/** A vendor's tool may name the id after what it holds, as in `{"offer_id": …}`. */
+function readOffer(payload: unknown): Resource {
+  const resource = readResource(payload);
+  const [, named] = Object.entries(resource.raw).find(([name]) => OFFER_ID.test(name)) ?? [];
+  return resource.id || resource.kind ? resource : { ...resource, id: readId(named) };
+}
+
 /** A vendor's tool may wrap what it holds, as in `{"quote": {…}}`. */
 function readHeld(payload: unknown): Resource {
-  const resource = readResource(payload);
+  const resource = readOffer(payload);
   if (resource.id || resource.kind) return resource;
   const inner = Object.values(asObject(payload)).filter((member) => isObject(member) && 'expires_at' in member);
-  const wrapped = inner.length === 1 ? readResource(inner[0]) : undefined;
+  const wrapped = inner.length === 1 ? readOffer(inner[0]) : undefined;
   return wrapped ? { ...wrapped, messages: [...wrapped.messages, ...resource.messages] } : resource;
 }
 
