@@ -54,6 +54,7 @@ export const protocolRules: Rule[] = [
     fix: "List the operation's own capability and its negotiated extensions, not the whole profile. An irrelevant one is only noted, since the specification's examples list some too.",
     check(trail) {
       const declared = parentsIn(trail);
+      if (declared.size === 0 && !trail.recording.profile) return 'The recording does not have the profile.';
       return each(negotiatedReplies(trail), NOTHING_SUCCEEDED, (reply) => {
         const own = reply.operation?.capability;
         const isOtherRoot = (name: string): boolean =>
