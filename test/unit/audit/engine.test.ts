@@ -347,3 +347,13 @@ test('progress is told as the journey goes', async () => {
   );
   expect(told.at(-1)?.requests).toBeGreaterThan(50);
 });
+
+test('out of stock under an HTTP error is reported, though the call reads it as an answer', async () => {
+  const { report } = await auditThrough(async ({ path }, forward) => {
+    const reply = await forward();
+    const text = await reply.clone().text();
+    if (!path.startsWith('/rest') || !text.includes('item_unavailable')) return reply;
+    return new Response(text.replaceAll('item_unavailable', 'out_of_stock'), { status: 400, headers: reply.headers });
+  });
+  expect(report.findings).toMatchObject([{ rule: 'business-outcome', message: expect.stringContaining('HTTP 400') }]);
+});

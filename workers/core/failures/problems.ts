@@ -62,6 +62,10 @@ export const endpointAdvice = defineNotes({
     message: 'The reply was not clean JSON, and Cartwright had to recover it.',
     fix: 'Send JSON and nothing else: no byte order mark, notices or debug output.',
   },
+  outcome_as_http_error: {
+    message: 'The store sent a business outcome with an HTTP error status.',
+    fix: 'Answer out of stock and `requires_escalation` with 200 and `messages`. Many clients never read the body of an error.',
+  },
   order_confirmed: {
     message: 'The reply to the order was lost. Reading the checkout again showed that the order was placed.',
     fix: "Find why the reply failed in the store's logs. An agent that retried here could order twice.",

@@ -1,8 +1,11 @@
+import { endpointAdvice } from '../failures/problems.ts';
 import { restFailure } from '../failures/rest.ts';
 import type { Answer } from '../net/outbound.ts';
+import { isErrorOutcome } from '../ucp/messages.ts';
 import { type Operation, operationFor } from '../ucp/operations.ts';
+import { readResource } from '../ucp/resource.ts';
 import type { Plumbing } from './arguments.ts';
-import { type Attempt, type Call, type Fault, type Link, refused, stalled, undelivered } from './link.ts';
+import { type Attempt, advise, type Call, type Fault, type Link, refused, stalled, undelivered } from './link.ts';
 import { readBody } from './read-body.ts';
 import {
   CLIENT_CASES,
@@ -15,6 +18,16 @@ import {
   wantsHeader,
 } from './refusals.ts';
 import { restRequest } from './rest-request.ts';
+
+const STATUSES_OF_OUTCOMES = [400, 409, 422];
+const SOLD_OUT = /^(out_of_stock|insufficient_stock|inventory_exhausted)$/;
+
+/** Out of stock or a handover, said in the protocol's own form. It is the store's answer, as it would be over MCP. */
+function isBusinessOutcome(payload: unknown): boolean {
+  const { id, status, messages } = readResource(payload);
+  const isSoldOut = messages.some(({ code }) => SOLD_OUT.test(code ?? ''));
+  return id === null ? isSoldOut && isErrorOutcome(payload) : isSoldOut || status === 'requires_escalation';
+}
 
 function faultOfStatus(operation: Operation, complaint: Complaint): Fault {
   const { status, codes } = complaint;
@@ -43,6 +56,10 @@ function readOutcome(link: Link, operation: Operation, answer: Answer): Pick<Att
   if (fault) return { fault, result: null, payload: null };
   const payload = typeof value === 'object' ? value : null;
   const result = value === undefined ? answer.text || null : value;
+  if (STATUSES_OF_OUTCOMES.includes(answer.status) && isBusinessOutcome(payload)) {
+    advise(link, endpointAdvice('outcome_as_http_error', { detail: `HTTP ${answer.status}.` }));
+    return { fault: null, result, payload };
+  }
   if (answer.status >= 300) {
     const complaint = readComplaint(answer, result, (text) => link.door.mask(text));
     return { fault: faultOfStatus(operation, complaint), result, payload };

@@ -87,12 +87,13 @@ export const errorRules: Rule[] = [
     page: 'overview',
     fix: 'Answer HTTP 200 with `ucp.status: "error"` and `messages`. HTTP and JSON-RPC errors are for faults in the protocol.',
     check(trail) {
+      const isHttpError = (reply: Reply): boolean => (statusOf(reply) ?? 0) >= 400;
       const failures = BUSINESS_FAILURES.flatMap((purpose) => answersTo(trail, purpose)).filter(
-        (reply) => !isAccepted(reply),
+        (reply) => !isAccepted(reply) || isHttpError(reply),
       );
       return each(failures, whyUntried(trail, 'unknown-id'), (reply) => {
         const { failure } = reply;
-        if (reply.outcome === 'declined')
+        if (reply.outcome === 'declined' && !isHttpError(reply))
           return (
             reply.resource.messages.length === 0 &&
             reply.kind !== 'error' &&
