@@ -13,6 +13,16 @@ const LAYERS = {
   cli: ['workers/(core|contract|test-stores)', 'workers/runtime/settings\\.ts'],
 };
 
+/** Inside the core, a folder may import only those in its own row and the rows above. */
+const CORE = [
+  'failures|schema',
+  'net|auth|ucp',
+  'transports|embedded|session',
+  'checks|shopper',
+  'inspect',
+  'audit|agent',
+];
+
 const OWN_CODE = '^(workers|durable-objects|cli|web|scripts|test|bench)/';
 const AT_RUN_TIME = { dependencyTypesNot: ['type-only', 'type-import'] };
 
@@ -24,6 +34,13 @@ module.exports = {
       // A binding's type names its Durable Object's class.
       from: { path: `^${layer}/`, pathNot: '^workers/runtime/bindings\\.ts$' },
       to: { path: OWN_CODE, pathNot: [layer, ...allowed].map((path) => `^${path}`) },
+    })),
+    ...CORE.slice(0, -1).map((row, index) => ({
+      name: `core-${row.replaceAll('|', '-')}`,
+      severity: 'error',
+      from: { path: `^workers/core/(${row})/` },
+      // The list of versions depends on nothing, and a failure's wording names them.
+      to: { path: `^workers/core/(${CORE.slice(index + 1).join('|')})/`, pathNot: '/ucp/versions\\.ts$' },
     })),
     {
       name: 'core-uses-web-standards-only',

@@ -7,7 +7,7 @@ import type { Environment } from '../workers/core/environment.ts';
 import * as calling from '../workers/core/inspect/call.ts';
 import * as discovery from '../workers/core/inspect/discover.ts';
 import * as listing from '../workers/core/inspect/tools.ts';
-import type { Visitor } from '../workers/core/inspect/visit.ts';
+import type { Visitor } from '../workers/core/inspect/visitor.ts';
 import { invalidField, invalidInput } from '../workers/core/refusal.ts';
 import { createNodeEnvironment } from './node/environment.ts';
 

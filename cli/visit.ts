@@ -1,6 +1,6 @@
 import type { Failure, Grade } from '../workers/contract/common.ts';
 import { isWorse } from '../workers/core/grade.ts';
-import type { Visitor } from '../workers/core/inspect/visit.ts';
+import type { Visitor } from '../workers/core/inspect/visitor.ts';
 import { limits } from '../workers/core/limits.ts';
 import { EXIT, type Options, type Outcome, usageError, type Values, wholeNumber } from './command.ts';
 import { parseHeaders } from './input.ts';

@@ -5,7 +5,7 @@ import { type App, startApp } from '../../test/support/app.ts';
 import { StoreCache } from '../../workers/core/cache.ts';
 import { callTool } from '../../workers/core/inspect/call.ts';
 import { listTools } from '../../workers/core/inspect/tools.ts';
-import type { Visitor } from '../../workers/core/inspect/visit.ts';
+import type { Visitor } from '../../workers/core/inspect/visitor.ts';
 import { check, SEARCH, search } from '../api.ts';
 import { interleave, type Row, ratioRow } from '../measure.ts';
 import { startSizedStore } from '../sized-store.ts';

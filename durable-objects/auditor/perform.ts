@@ -1,8 +1,8 @@
 import type { AuditReply } from '../../workers/contract/audit-routes.ts';
 import type { AuditInput, AuditProgress, AuditReport } from '../../workers/contract/audits.ts';
 import { audit } from '../../workers/core/audit/audit.ts';
-import type { Recording } from '../../workers/core/audit/recording.ts';
 import { evidenceFor, fitExchanges } from '../../workers/core/audit/reports/evidence.ts';
+import type { Recording } from '../../workers/core/checks/recording.ts';
 import { Refusal, unsettle } from '../../workers/core/refusal.ts';
 import { requestOnRecord } from '../../workers/core/session/request.ts';
 import { MINUTE_MS } from '../../workers/core/time.ts';

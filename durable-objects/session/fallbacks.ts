@@ -1,6 +1,6 @@
 import { and, eq, type SQL } from 'drizzle-orm';
 import type { FallbackFilter, RememberedFallback } from '../../workers/contract/sessions.ts';
-import type { Visitor } from '../../workers/core/inspect/visit.ts';
+import type { FallbackMemory } from '../../workers/core/transports/fallback.ts';
 import { fallbacks } from './schema.ts';
 import type { SessionState } from './state.ts';
 
@@ -15,7 +15,7 @@ export function listFallbacks(state: SessionState, filter: FallbackFilter = {}):
   return state.db.select().from(fallbacks).where(matching(filter)).all();
 }
 
-export function fallbackMemory(state: SessionState): NonNullable<Visitor['fallbacks']> {
+export function fallbackMemory(state: SessionState): FallbackMemory {
   return {
     reasonFor: (merchant, tool) => (state.deleted ? undefined : listFallbacks(state, { merchant, tool })[0]?.reason),
     remember(merchant, tool, reason): void {

@@ -5,7 +5,7 @@ import type { ToolsInput, ToolsReply } from '../../workers/contract/tools.ts';
 import { callTool } from '../../workers/core/inspect/call.ts';
 import { discover } from '../../workers/core/inspect/discover.ts';
 import { listTools } from '../../workers/core/inspect/tools.ts';
-import type { Visitor } from '../../workers/core/inspect/visit.ts';
+import type { Visitor } from '../../workers/core/inspect/visitor.ts';
 import type { JsonObject } from '../../workers/core/json.ts';
 import { requestOnRecord, type StoreRequest } from '../../workers/core/session/request.ts';
 import type { Caller } from '../../workers/runtime/caller.ts';

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { judge } from '../../workers/core/audit/judge.ts';
-import type { RecordedCall, Recording } from '../../workers/core/audit/recording.ts';
+import type { RecordedCall, Recording } from '../../workers/core/checks/recording.ts';
 import { operationFor } from '../../workers/core/ucp/operations.ts';
 import { payloadOf } from '../../workers/core/ucp/payload.ts';
 import { entriesOf } from '../../workers/core/ucp/profile/read.ts';

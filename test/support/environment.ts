@@ -2,7 +2,7 @@ import { createNodeSend } from '../../cli/node/send.ts';
 import { IN_PROCESS_PROFILE, inProcessStores } from '../../cli/node/test-stores.ts';
 import { StoreCache } from '../../workers/core/cache.ts';
 import type { Environment, Send } from '../../workers/core/environment.ts';
-import type { Visitor } from '../../workers/core/inspect/visit.ts';
+import type { Visitor } from '../../workers/core/inspect/visitor.ts';
 import { profileDocument } from '../../workers/core/ucp/platform-profile.ts';
 
 export interface TestEnvironmentOptions extends Partial<Environment> {

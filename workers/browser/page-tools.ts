@@ -1,10 +1,10 @@
 import type { WebmcpInput, WebmcpReply } from '../contract/browser.ts';
 import type { CallInput, CallReply } from '../contract/call.ts';
 import type { Failure } from '../contract/common.ts';
+import { argumentsProblem } from '../core/checks/call-problems.ts';
 import { gradeTools } from '../core/checks/quality/grade.ts';
 import { toolProblem } from '../core/failures/problems.ts';
 import { webmcpFailure } from '../core/failures/webmcp.ts';
-import { argumentsProblem } from '../core/inspect/problems.ts';
 import { asObject } from '../core/json.ts';
 import { Keyring } from '../core/net/keyring.ts';
 import { jsonValueOf } from '../core/net/parse-json.ts';

@@ -5,7 +5,7 @@ import { capGrade } from '../core/grade.ts';
 import { approach } from '../core/inspect/connect.ts';
 import { discover } from '../core/inspect/discover.ts';
 import { listTools } from '../core/inspect/tools.ts';
-import type { Visitor } from '../core/inspect/visit.ts';
+import type { Visitor } from '../core/inspect/visitor.ts';
 import { GATEWAY_CASES } from '../core/transports/refusals.ts';
 import { canonicalJson, manifestSnapshot, type Snapshot, toFacts, toolsSnapshot } from './snapshot.ts';
 

@@ -1,6 +1,6 @@
 import { StoreCache } from '../core/cache.ts';
 import type { Environment } from '../core/environment.ts';
-import type { Visitor } from '../core/inspect/visit.ts';
+import type { Visitor } from '../core/inspect/visitor.ts';
 import type { Bindings } from './bindings.ts';
 import { storedBuyerContext } from './buyer-context.ts';
 import type { Caller } from './caller.ts';

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { discover } from '../../../workers/core/inspect/discover.ts';
 import { resolveStore } from '../../../workers/core/inspect/resolve.ts';
-import type { Visitor } from '../../../workers/core/inspect/visit.ts';
+import type { Visitor } from '../../../workers/core/inspect/visitor.ts';
 import { parseAddress } from '../../../workers/core/net/address.ts';
 import { openDoor } from '../../../workers/core/net/door.ts';
 import { chooseProfile } from '../../../workers/core/ucp/platform-profile.ts';

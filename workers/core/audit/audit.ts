@@ -1,8 +1,8 @@
 import type { AuditReport } from '../../contract/audits.ts';
-import type { Visitor } from '../inspect/visit.ts';
+import type { Recording } from '../checks/recording.ts';
+import type { Visitor } from '../inspect/visitor.ts';
 import { type AuditRequest, gather, type OnProgress } from './gather.ts';
 import { judge } from './judge.ts';
-import type { Recording } from './recording.ts';
 import { checkRuleIds } from './rules.ts';
 
 /** Audits a store. The recording holds the exchanges that the findings point to. */

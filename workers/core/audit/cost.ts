@@ -1,6 +1,6 @@
 import type { Cost } from '../../contract/audits.ts';
+import type { Recording } from '../checks/recording.ts';
 import { estimateTokens, heaviestFields, TOKEN_METHOD } from '../tokens.ts';
-import type { Recording } from './recording.ts';
 
 /** What a model would read on the journey: the tool list once, and each reply. Probes are no part of that. */
 export function costOf({ calls, tool_list, journey }: Recording): Cost {

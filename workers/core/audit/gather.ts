@@ -1,10 +1,11 @@
 import type { AuditInput, AuditProgress } from '../../contract/audits.ts';
 import type { Failure } from '../../contract/common.ts';
 import { StoreCache } from '../cache.ts';
+import { FORMAT_VERSION, type Recording } from '../checks/recording.ts';
 import { approach } from '../inspect/connect.ts';
 import { gatherEvidence } from '../inspect/discover.ts';
 import { surveyStore } from '../inspect/resolve.ts';
-import type { Visitor } from '../inspect/visit.ts';
+import type { Visitor } from '../inspect/visitor.ts';
 import type { JsonObject } from '../json.ts';
 import type { Door } from '../net/outbound.ts';
 import { plainErrand } from '../shopper/errand.ts';
@@ -14,7 +15,6 @@ import { fetchTools } from '../transports/tool-list.ts';
 import { Pacer } from './pacer.ts';
 import { runProbes } from './probes/run.ts';
 import { Recorder } from './recorder.ts';
-import { FORMAT_VERSION, type Recording } from './recording.ts';
 import { lackOfItem, stepsOf } from './steps.ts';
 import { groundOf, Walker } from './walk.ts';
 

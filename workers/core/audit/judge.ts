@@ -1,15 +1,15 @@
 import type { AuditReport, Finding, JourneyStep } from '../../contract/audits.ts';
+import type { Recording } from '../checks/recording.ts';
 import { REPLY_RULE_GROUPS } from '../checks/reply/all.ts';
 import type { Result, RuleInfo, Sighting } from '../checks/reply/rule.ts';
 import { readTrail } from '../checks/reply/trail.ts';
 import { bySeverity, gradeFor } from '../grade.ts';
-import { judgingVersion } from '../ucp/negotiate-version.ts';
+import { judgingVersion } from '../ucp/negotiation/version.ts';
 import { readProfile } from '../ucp/profile/read.ts';
 import { specUrl } from '../ucp/spec-pages.ts';
 import type { Version } from '../ucp/versions.ts';
 import { costOf } from './cost.ts';
 import { profileResults } from './profile-rules.ts';
-import type { Recording } from './recording.ts';
 import { checkRuleIds } from './rules.ts';
 
 /** What each broken rule takes off the score, in hundredths. */

@@ -1,7 +1,7 @@
 import type { Check, Evidence, Flaw } from '../checks/health/check.ts';
 import { HEALTH_CHECKS, healthVerdicts } from '../checks/health/judge.ts';
+import type { Recording } from '../checks/recording.ts';
 import type { Result, RuleInfo, Sighting } from '../checks/reply/rule.ts';
-import type { Recording } from './recording.ts';
 
 // The Health Check, as rules of the audit.
 

@@ -1,5 +1,6 @@
 import type { AuditReport } from '../../contract/audits.ts';
 import type { Failure } from '../../contract/common.ts';
+import type { Purpose, RecordedCall, Recording } from '../checks/recording.ts';
 import { type Outcome, outcomeOf } from '../checks/reply/trail.ts';
 import { asObject, isObject, type JsonObject } from '../json.ts';
 import { MASK } from '../net/secrets.ts';
@@ -9,7 +10,6 @@ import { operationFor, operationOn, type ResourceKind } from '../ucp/operations.
 import { textsOf } from '../ucp/payload.ts';
 import { isTerminal, type Resource, readResource } from '../ucp/resource.ts';
 import type { Pacer } from './pacer.ts';
-import type { Purpose, RecordedCall, Recording } from './recording.ts';
 
 /** The payloads that one recording keeps, as JSON text. */
 const PAYLOAD_BUDGET = 8 * 1024 * 1024;

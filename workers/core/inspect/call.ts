@@ -1,12 +1,12 @@
 import type { CallInput, CallReply } from '../../contract/call.ts';
 import type { BuyerContext, Exchange, Failure } from '../../contract/common.ts';
 import type { Note } from '../../contract/discover.ts';
+import { problemsOf, transportProblems } from '../checks/call-problems.ts';
 import { deliver } from '../transports/fallback.ts';
 import { type Call, endpointFor, type Link } from '../transports/link.ts';
 import { adviceOf, approach, connect } from './connect.ts';
-import { problemsOf, transportProblems } from './problems.ts';
 import { guardPurchase } from './purchase-guard.ts';
-import type { Visitor } from './visit.ts';
+import type { Visitor } from './visitor.ts';
 
 type Outcome = Omit<CallReply, 'hold' | 'exchanges'> & { exchange: Exchange | null };
 

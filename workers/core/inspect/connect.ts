@@ -7,7 +7,7 @@ import type { Door } from '../net/outbound.ts';
 import { invalidField } from '../refusal.ts';
 import type { Link } from '../transports/link.ts';
 import { resolveStore, storeAtEndpoint } from './resolve.ts';
-import type { Visitor } from './visit.ts';
+import type { Visitor } from './visitor.ts';
 
 export type Target = Pick<ToolsInput, 'domain' | 'endpoint' | 'headers' | 'timeout_ms'> & { transport?: string };
 

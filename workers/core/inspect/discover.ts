@@ -10,14 +10,15 @@ import { openDoor } from '../net/door.ts';
 import type { Door } from '../net/outbound.ts';
 import { invalidField, Refusal } from '../refusal.ts';
 import { byteLength, clip } from '../text.ts';
-import { intersect } from '../ucp/negotiate.ts';
-import { describeBreakdown, describeNegotiation } from '../ucp/negotiate-steps.ts';
-import { judgingVersion, listedVersions, versionChoices } from '../ucp/negotiate-version.ts';
+import { intersect } from '../ucp/negotiation/negotiate.ts';
+import { describeBreakdown, describeNegotiation } from '../ucp/negotiation/steps.ts';
+import { judgingVersion, listedVersions, versionChoices } from '../ucp/negotiation/version.ts';
 import { listEndpoints, offerEndpoints } from '../ucp/profile/endpoints.ts';
+import type { Manifest, Served } from '../ucp/profile/manifest.ts';
 import { isProfile, type Profile, readProfile } from '../ucp/profile/read.ts';
-import { fetchManifest, type Manifest, parseManifest, type Served } from './manifest.ts';
+import { fetchManifest, parseManifest } from './manifest.ts';
 import { type Survey, surveyStore, unsupported } from './resolve.ts';
-import type { Visitor } from './visit.ts';
+import type { Visitor } from './visitor.ts';
 
 /** Reads, negotiates and grades a store's profile, or a manifest that is given. It never answers from the cache. */
 export async function discover(input: DiscoverInput, visitor: Visitor): Promise<DiscoverReply> {

@@ -1,30 +1,15 @@
 import type { Failure } from '../../contract/common.ts';
 import type { Note } from '../../contract/discover.ts';
 import { manifestFailure } from '../failures/manifest.ts';
-import { asObject, isObject, jsonPath } from '../json.ts';
+import { jsonPath } from '../json.ts';
 import { limits } from '../limits.ts';
 import type { Address } from '../net/address.ts';
 import type { Answer, Door } from '../net/outbound.ts';
 import { parseJson } from '../net/parse-json.ts';
 import { clip } from '../text.ts';
+import { type Manifest, whyNoProfile } from '../ucp/profile/manifest.ts';
 import { withholdPrivateKeys, withholdPrivateKeysInText } from '../ucp/profile/private-keys.ts';
 import { isProfile } from '../ucp/profile/read.ts';
-
-/** How a manifest came over the wire. */
-export interface Served extends Pick<Answer, 'url' | 'redirects' | 'headers' | 'bytes'> {
-  exchangeId: string;
-  /** The folder that held it, or '' for the root. */
-  folder: string;
-  /** What had to be read past to reach the JSON. */
-  flaws: Note[];
-}
-
-/** A JSON document, with private key material already withheld from it. */
-export interface Manifest {
-  document: unknown;
-  privateKeyPaths: string[];
-  served?: Served;
-}
 
 /** A document that is no profile still comes with its failure, to be judged and shown. */
 export type ManifestResult = { ok: true; manifest: Manifest } | { ok: false; failure: Failure; manifest?: Manifest };
@@ -112,12 +97,4 @@ export function parseManifest(text: string): ManifestResult & { flaws: Note[] } 
     manifest,
     flaws,
   };
-}
-
-export function whyNoProfile(document: unknown): string {
-  if (!isObject(document)) return 'It is not a JSON object.';
-  if (isObject(document.ucp)) return 'Its `ucp` object has neither `version` nor `services`.';
-  const strays = ['version', 'services', 'capabilities'].filter((name) => name in asObject(document));
-  const lack = 'ucp' in document ? 'Its `ucp` member is not an object' : 'It has no `ucp` member';
-  return strays.length > 0 ? `${lack}, and it has ${strays.join(' and ')} at the root.` : `${lack}.`;
 }

@@ -5,16 +5,17 @@ import type { Address } from '../net/address.ts';
 import type { Door } from '../net/outbound.ts';
 import { clip } from '../text.ts';
 import { OWN_CAPABILITIES, SHOPPING } from '../ucp/capabilities.ts';
-import { intersect } from '../ucp/negotiate.ts';
-import type { Agreement } from '../ucp/negotiate-steps.ts';
-import { type VersionChoice, versionChoices } from '../ucp/negotiate-version.ts';
+import { intersect } from '../ucp/negotiation/negotiate.ts';
+import type { Agreement } from '../ucp/negotiation/steps.ts';
+import { type VersionChoice, versionChoices } from '../ucp/negotiation/version.ts';
 import { chooseProfile } from '../ucp/platform-profile.ts';
 import { offerEndpoints, usableEndpoints } from '../ucp/profile/endpoints.ts';
+import type { Manifest } from '../ucp/profile/manifest.ts';
 import { type Profile, readProfile } from '../ucp/profile/read.ts';
+import type { Store } from '../ucp/store.ts';
 import type { Version } from '../ucp/versions.ts';
-import { fetchManifest, findManifest, foldersOf, type Manifest } from './manifest.ts';
-import type { Store } from './store.ts';
-import type { Visitor } from './visit.ts';
+import { fetchManifest, findManifest, foldersOf } from './manifest.ts';
+import type { Visitor } from './visitor.ts';
 
 export type Resolution = { ok: true; store: Store; advice: Note[] } | { ok: false; failure: Failure };
 

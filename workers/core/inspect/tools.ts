@@ -6,7 +6,7 @@ import { advise, endpointFor, type Link, type ListedTool, type Transport } from 
 import { fetchTools } from '../transports/tool-list.ts';
 import { effectOf } from '../ucp/effects.ts';
 import { adviceOf, approach, connect } from './connect.ts';
-import type { Visitor } from './visit.ts';
+import type { Visitor } from './visitor.ts';
 
 /** Lists a store's tools and grades them. It always asks afresh, and leaves what it learns for `callTool`. */
 export async function listTools(input: ToolsInput, visitor: Visitor): Promise<ToolsReply> {

@@ -1,5 +1,5 @@
-import type { Store } from '../inspect/store.ts';
 import type { JsonObject } from '../json.ts';
+import type { Store } from '../ucp/store.ts';
 
 /** What the shopper is sent for. */
 export interface Errand {

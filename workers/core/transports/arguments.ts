@@ -1,10 +1,10 @@
 import type { BuyerContext } from '../../contract/common.ts';
-import type { Store } from '../inspect/store.ts';
 import { asObject, asString, isObject, type JsonObject } from '../json.ts';
 import { invalidField } from '../refusal.ts';
 import { isFirstRelease, isJanuary } from '../ucp/dialect.ts';
 import { effectOf } from '../ucp/effects.ts';
 import { operationFor } from '../ucp/operations.ts';
+import type { Store } from '../ucp/store.ts';
 import type { Call } from './link.ts';
 
 /** What a request says about itself, in headers and in `meta` alike. The caller's own arguments win. */

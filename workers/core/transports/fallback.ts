@@ -3,7 +3,6 @@ import type { Failure } from '../../contract/common.ts';
 import { mcpFailure } from '../failures/mcp.ts';
 import { endpointAdvice } from '../failures/problems.ts';
 import { restFailure } from '../failures/rest.ts';
-import type { Visitor } from '../inspect/visit.ts';
 import { effectOf } from '../ucp/effects.ts';
 import { operationFor, operationOn } from '../ucp/operations.ts';
 import { readId } from '../ucp/payload.ts';
@@ -12,6 +11,12 @@ import { plumbingFor } from './arguments.ts';
 import { attempt } from './attempt.ts';
 import { type Attempt, advise, type Call, endpointFor, type Link, stalled, type Transport } from './link.ts';
 import { hasRestForm } from './rest.ts';
+
+/** Tools that fell back to REST earlier in a session. */
+export interface FallbackMemory {
+  reasonFor(merchant: string, tool: string): string | undefined;
+  remember(merchant: string, tool: string, reason: string): void;
+}
 
 export interface Delivered {
   /** The attempt whose outcome stands. */
@@ -68,7 +73,7 @@ export async function deliver(
   link: Link,
   call: Call,
   transports: readonly [Transport] | readonly ['mcp', 'rest'],
-  memory?: Visitor['fallbacks'],
+  memory?: FallbackMemory,
 ): Promise<Delivered> {
   const { merchant } = link.store;
   const plumbing = plumbingFor(call, link.store);

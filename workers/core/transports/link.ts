@@ -1,11 +1,11 @@
 import type { BuyerContext, Exchange, Failure } from '../../contract/common.ts';
 import type { Note } from '../../contract/discover.ts';
 import type { StoreCache } from '../cache.ts';
-import type { Store } from '../inspect/store.ts';
 import type { JsonObject } from '../json.ts';
 import type { Door, NoAnswer } from '../net/outbound.ts';
 import { LODGING, SHOPPING } from '../ucp/capabilities.ts';
 import { operationFor } from '../ucp/operations.ts';
+import type { Store } from '../ucp/store.ts';
 
 export type Transport = 'mcp' | 'rest';
 

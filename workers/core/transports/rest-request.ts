@@ -1,9 +1,9 @@
-import type { Store } from '../inspect/store.ts';
 import { asObject, isObject, type JsonObject, objectsIn } from '../json.ts';
 import type { OutboundRequest } from '../net/outbound.ts';
 import { isFirstRelease, isJanuary, repeatsIdInUpdate } from '../ucp/dialect.ts';
 import type { Operation } from '../ucp/operations.ts';
 import { readId } from '../ucp/payload.ts';
+import type { Store } from '../ucp/store.ts';
 import { type Plumbing, withDefaults } from './arguments.ts';
 import { agentHeader, type Call } from './link.ts';
 

@@ -1,6 +1,6 @@
-import type { Store } from '../inspect/store.ts';
 import { argumentSchemaFor, describeOperation } from '../ucp/argument-schemas.ts';
 import { OPERATIONS, type Operation } from '../ucp/operations.ts';
+import type { Store } from '../ucp/store.ts';
 import type { ListedTool } from './link.ts';
 
 /** REST has no list to ask for, so its tools are the operations of the active capabilities, in our own words. */

@@ -1,9 +1,9 @@
+import type { Purpose } from '../../checks/recording.ts';
 import type { JsonObject } from '../../json.ts';
 import type { Transport } from '../../transports/link.ts';
 import type { Product } from '../../ucp/products.ts';
 import type { Resource } from '../../ucp/resource.ts';
 import type { CallOptions, Heard, Recorder } from '../recorder.ts';
-import type { Purpose } from '../recording.ts';
 
 /** No store has this id, and it cannot be mistaken for another buyer's. */
 export const MADE_UP_ID = 'cartwright-no-such-id';

@@ -2,6 +2,7 @@ import { createParser } from 'eventsource-parser';
 import type { Exchange } from '../../../contract/common.ts';
 import type { EventOf, TimelineEvent } from '../../../contract/timeline.ts';
 import type { Evidence } from '../../checks/health/check.ts';
+import { FORMAT_VERSION, type RecordedCall, type Recording } from '../../checks/recording.ts';
 import { asObject, isObject, type JsonObject, objectsIn } from '../../json.ts';
 import { isLocalhost, isPrivateIp } from '../../net/guard.ts';
 import { parseJson } from '../../net/parse-json.ts';
@@ -9,7 +10,6 @@ import { Refusal } from '../../refusal.ts';
 import { replyVersion } from '../../ucp/payload.ts';
 import { isVersion, RELEASES } from '../../ucp/versions.ts';
 import { carriageOf } from '../recorder.ts';
-import { FORMAT_VERSION, type RecordedCall, type Recording } from '../recording.ts';
 import { merchantIn } from './script.ts';
 
 type Visit = EventOf<'discover' | 'tools' | 'call'>;

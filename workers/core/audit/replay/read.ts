@@ -3,12 +3,12 @@ import { auditReportSchema } from '../../../contract/audits.ts';
 import { exchangeSchema, failureSchema, jsonObjectSchema } from '../../../contract/common.ts';
 import { discoverReplySchema, noteSchema } from '../../../contract/discover.ts';
 import { type SessionRecording, sessionRecordingSchema } from '../../../contract/sessions.ts';
+import { FORMAT_VERSION, PURPOSES, type Recording } from '../../checks/recording.ts';
 import { asArray, asObject, type JsonObject, jsonPath } from '../../json.ts';
 import { limits } from '../../limits.ts';
 import { Refusal } from '../../refusal.ts';
 import { clip } from '../../text.ts';
 import { VERSIONS } from '../../ucp/versions.ts';
-import { FORMAT_VERSION, PURPOSES, type Recording } from '../recording.ts';
 
 export type AnyRecording = Recording | Pick<SessionRecording, 'kind' | 'masked' | 'events'>;
 

@@ -3,7 +3,7 @@ import type { Failure } from '../../../contract/common.ts';
 import { callTool } from '../../inspect/call.ts';
 import { addressOf, type Target } from '../../inspect/connect.ts';
 import { listTools } from '../../inspect/tools.ts';
-import type { Visitor } from '../../inspect/visit.ts';
+import type { Visitor } from '../../inspect/visitor.ts';
 import { asObject, asString, type JsonObject } from '../../json.ts';
 import { MASK } from '../../net/secrets.ts';
 import { Refusal } from '../../refusal.ts';

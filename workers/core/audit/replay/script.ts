@@ -1,9 +1,9 @@
 import type { CallInput, CallReply } from '../../../contract/call.ts';
 import type { Failure } from '../../../contract/common.ts';
 import type { EventOf, TimelineEvent } from '../../../contract/timeline.ts';
+import type { Recording } from '../../checks/recording.ts';
 import type { JsonObject } from '../../json.ts';
 import { textsOf } from '../../ucp/payload.ts';
-import type { Recording } from '../recording.ts';
 import type { AnyRecording } from './read.ts';
 
 export const TOOL_LIST = 'tools/list';

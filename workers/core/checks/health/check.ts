@@ -1,7 +1,7 @@
-import type { Manifest } from '../../inspect/manifest.ts';
 import { jsonPath } from '../../json.ts';
 import { clip } from '../../text.ts';
 import { type SchemaIssue, tellIssue } from '../../ucp/models/issues.ts';
+import type { Manifest } from '../../ucp/profile/manifest.ts';
 import type { Path, Profile } from '../../ucp/profile/read.ts';
 import type { Version } from '../../ucp/versions.ts';
 

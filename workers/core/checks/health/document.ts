@@ -1,7 +1,7 @@
-import { whyNoProfile } from '../../inspect/manifest.ts';
 import { plural } from '../../text.ts';
 import { isDate } from '../../ucp/models/formats.ts';
 import { isHttpUrl } from '../../ucp/profile/endpoints.ts';
+import { whyNoProfile } from '../../ucp/profile/manifest.ts';
 import { isDated, isReverseDomain } from '../../ucp/profile/names.ts';
 import { isProfile } from '../../ucp/profile/read.ts';
 import { isVersion, RELEASES } from '../../ucp/versions.ts';

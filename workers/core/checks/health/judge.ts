@@ -1,7 +1,7 @@
 import type { Health, HealthCheck } from '../../../contract/discover.ts';
 import { capGrade, gradeFor } from '../../grade.ts';
 import { validateProfile } from '../../ucp/models/profile.ts';
-import { judgingVersion, versionChoices } from '../../ucp/negotiate-version.ts';
+import { judgingVersion, versionChoices } from '../../ucp/negotiation/version.ts';
 import { isProfile, readProfile } from '../../ucp/profile/read.ts';
 import { specUrl } from '../../ucp/spec-pages.ts';
 import { capabilityChecks } from './capabilities.ts';

@@ -1,5 +1,5 @@
-import type { Served } from '../../inspect/manifest.ts';
 import { clip } from '../../text.ts';
+import type { Served } from '../../ucp/profile/manifest.ts';
 import { type Check, fail, quoted, type Subject, type Verdict, warn } from './check.ts';
 
 const MIN_MAX_AGE = 60;

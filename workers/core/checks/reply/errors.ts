@@ -1,5 +1,5 @@
-import type { Purpose } from '../../audit/recording.ts';
 import { readErrorBody } from '../../ucp/messages.ts';
+import type { Purpose } from '../recording.ts';
 import { each, isAccepted, probed, type Result, type Rule, type Sighting, seen, told, whyUntried } from './rule.ts';
 import { answersTo, namesCode, type Reply, statusOf, type Trail } from './trail.ts';
 

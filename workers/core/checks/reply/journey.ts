@@ -1,8 +1,8 @@
 import type { JourneyStep } from '../../../contract/audits.ts';
 import { toolProblem } from '../../failures/problems.ts';
-import { saysUnknownItem } from '../../inspect/problems.ts';
 import { readErrorBody } from '../../ucp/messages.ts';
 import { readResource } from '../../ucp/resource.ts';
+import { saysUnknownItem } from '../call-problems.ts';
 import { type Rule, type Sighting, told } from './rule.ts';
 import { type Reply, sentBody, type Trail } from './trail.ts';
 

@@ -1,7 +1,7 @@
 import { asObject } from '../../json.ts';
 import { clip } from '../../text.ts';
 import { IDENTITY_LINKING, OWN_CAPABILITIES } from '../../ucp/capabilities.ts';
-import { sharesVersion } from '../../ucp/negotiate-version.ts';
+import { sharesVersion } from '../../ucp/negotiation/version.ts';
 import { replyVersion } from '../../ucp/payload.ts';
 import { entriesOf, readProfile } from '../../ucp/profile/read.ts';
 import { each, isAccepted, type Rule, seen } from './rule.ts';

@@ -1,10 +1,10 @@
 import type { Finding } from '../../../contract/audits.ts';
-import type { Purpose } from '../../audit/recording.ts';
 import { jsonPath } from '../../json.ts';
 import { clip } from '../../text.ts';
 import type { Transport } from '../../transports/link.ts';
 import type { SpecPage } from '../../ucp/spec-pages.ts';
 import type { Version } from '../../ucp/versions.ts';
+import type { Purpose } from '../recording.ts';
 import { answersTo, type Reply, type Trail } from './trail.ts';
 
 /** One place where a rule is broken. */

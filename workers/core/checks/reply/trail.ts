@@ -1,5 +1,4 @@
 import type { Exchange } from '../../../contract/common.ts';
-import { PURPOSES, type Purpose, type RecordedCall, type Recording } from '../../audit/recording.ts';
 import { asObject, type JsonObject } from '../../json.ts';
 import { isErrorOutcome } from '../../ucp/messages.ts';
 import type { ReplyKind } from '../../ucp/models/extensions.ts';
@@ -9,6 +8,7 @@ import { type Operation, operationFor } from '../../ucp/operations.ts';
 import { replyVersion } from '../../ucp/payload.ts';
 import { type Resource, readResource } from '../../ucp/resource.ts';
 import { isVersion, type Version } from '../../ucp/versions.ts';
+import { PURPOSES, type Purpose, type RecordedCall, type Recording } from '../recording.ts';
 
 /**
  * What the store made of a call. It `declined` with a business error, `refused` with a protocol error, or `crashed`.

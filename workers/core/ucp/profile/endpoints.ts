@@ -1,7 +1,7 @@
 import type { Endpoint, OfferedEndpoint } from '../../../contract/discover.ts';
-import type { Store } from '../../inspect/store.ts';
 import { asString, isObject, jsonPath } from '../../json.ts';
 import { LODGING, SHOPPING } from '../capabilities.ts';
+import type { Store } from '../store.ts';
 import type { Version } from '../versions.ts';
 import { isReverseDomain } from './names.ts';
 import type { Path, Profile, ServiceEntry } from './read.ts';

@@ -1,8 +1,8 @@
-import { LODGING } from './capabilities.ts';
-import { isHttpUrl } from './profile/endpoints.ts';
-import { isDated } from './profile/names.ts';
-import type { Profile } from './profile/read.ts';
-import { isVersion, VERSIONS, type Version } from './versions.ts';
+import { LODGING } from '../capabilities.ts';
+import { isHttpUrl } from '../profile/endpoints.ts';
+import { isDated } from '../profile/names.ts';
+import type { Profile } from '../profile/read.ts';
+import { isVersion, VERSIONS, type Version } from '../versions.ts';
 
 export interface VersionChoice {
   version: Version;

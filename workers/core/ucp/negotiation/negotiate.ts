@@ -1,11 +1,11 @@
-import type { Capability, PromptVariant } from '../../contract/discover.ts';
-import { asObject, asString } from '../json.ts';
-import { clip } from '../text.ts';
-import { BOOKING, CART, CHECKOUT, isSpecName, LOOKUP, OWN_CAPABILITIES, SEARCH } from './capabilities.ts';
-import { sharesVersion } from './negotiate-version.ts';
-import { authorityFault, isReverseDomain, ownerOf } from './profile/names.ts';
-import type { CapabilityEntry, Profile } from './profile/read.ts';
-import type { Version } from './versions.ts';
+import type { Capability, PromptVariant } from '../../../contract/discover.ts';
+import { asObject, asString } from '../../json.ts';
+import { clip } from '../../text.ts';
+import { BOOKING, CART, CHECKOUT, isSpecName, LOOKUP, OWN_CAPABILITIES, SEARCH } from '../capabilities.ts';
+import { authorityFault, isReverseDomain, ownerOf } from '../profile/names.ts';
+import type { CapabilityEntry, Profile } from '../profile/read.ts';
+import type { Version } from '../versions.ts';
+import { sharesVersion } from './version.ts';
 
 export interface Intersection {
   capabilities: Capability[];

@@ -1,8 +1,8 @@
-import type { Negotiation } from '../../contract/discover.ts';
-import { clip, plural } from '../text.ts';
+import type { Negotiation } from '../../../contract/discover.ts';
+import { clip, plural } from '../../text.ts';
+import { type ProfileChoice, shopifyFixtureFor } from '../platform-profile.ts';
 import type { Intersection } from './negotiate.ts';
-import type { VersionChoice } from './negotiate-version.ts';
-import { type ProfileChoice, shopifyFixtureFor } from './platform-profile.ts';
+import type { VersionChoice } from './version.ts';
 
 type Step = Negotiation['steps'][number];
 type Told = Omit<Step, 'id'>;

@@ -1,10 +1,10 @@
 import type { AuditReport, JourneyStep } from '../../contract/audits.ts';
 import type { Exchange, Failure } from '../../contract/common.ts';
 import type { Capability } from '../../contract/discover.ts';
-import type { Evidence } from '../checks/health/check.ts';
 import type { JsonObject } from '../json.ts';
 import type { Transport } from '../transports/link.ts';
 import type { Version } from '../ucp/versions.ts';
+import type { Evidence } from './health/check.ts';
 
 export const FORMAT_VERSION = 1;
 

@@ -1,5 +1,6 @@
 import type { BuyerContext } from '../../contract/common.ts';
 import type { Environment } from '../environment.ts';
+import type { FallbackMemory } from '../transports/fallback.ts';
 
 /** Who is asking, and with what. The API, a session, a monitor and the command each make one. */
 export interface Visitor {
@@ -8,10 +9,6 @@ export interface Visitor {
   scope: string;
   /** The stored setting, under whatever the request itself says. */
   buyerContext?(): Promise<BuyerContext>;
-  /** Tools that fell back to REST earlier in this session. */
-  fallbacks?: {
-    reasonFor(merchant: string, tool: string): string | undefined;
-    remember(merchant: string, tool: string, reason: string): void;
-  };
+  fallbacks?: FallbackMemory;
   signal?: AbortSignal;
 }

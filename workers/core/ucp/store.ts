@@ -1,5 +1,5 @@
 import type { Capability, PromptVariant } from '../../contract/discover.ts';
-import type { Version } from '../ucp/versions.ts';
+import type { Version } from './versions.ts';
 
 /** What discovery leaves for listing and calling. Plain data, so that it can be cached. */
 export interface Store {

@@ -11,7 +11,7 @@ import { describeMessages, type Message, readErrorBody } from '../ucp/messages.t
 import { operationFor } from '../ucp/operations.ts';
 import { readId } from '../ucp/payload.ts';
 import { isTerminal, type Resource, readResource } from '../ucp/resource.ts';
-import type { Store } from './store.ts';
+import type { Store } from '../ucp/store.ts';
 
 const MAX_FIELDS_NAMED = 5;
 const BROKEN_TRANSPORT = ['http_error', 'invalid_jsonrpc', 'server_error'];

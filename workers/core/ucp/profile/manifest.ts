@@ -1,0 +1,27 @@
+import type { Note } from '../../../contract/discover.ts';
+import { asObject, isObject } from '../../json.ts';
+import type { Answer } from '../../net/outbound.ts';
+
+/** How a manifest came over the wire. */
+export interface Served extends Pick<Answer, 'url' | 'redirects' | 'headers' | 'bytes'> {
+  exchangeId: string;
+  /** The folder that held it, or '' for the root. */
+  folder: string;
+  /** What had to be read past to reach the JSON. */
+  flaws: Note[];
+}
+
+/** A JSON document, with private key material already withheld from it. */
+export interface Manifest {
+  document: unknown;
+  privateKeyPaths: string[];
+  served?: Served;
+}
+
+export function whyNoProfile(document: unknown): string {
+  if (!isObject(document)) return 'It is not a JSON object.';
+  if (isObject(document.ucp)) return 'Its `ucp` object has neither `version` nor `services`.';
+  const strays = ['version', 'services', 'capabilities'].filter((name) => name in asObject(document));
+  const lack = 'ucp' in document ? 'Its `ucp` member is not an object' : 'It has no `ucp` member';
+  return strays.length > 0 ? `${lack}, and it has ${strays.join(' and ')} at the root.` : `${lack}.`;
+}
