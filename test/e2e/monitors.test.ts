@@ -3,6 +3,7 @@ import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished, 
 import { alertPayloadSchema, monitorResultSchema, newMonitorSchema } from '../../workers/contract/monitors.ts';
 import { type App, startApp } from '../support/app.ts';
 import { type ChangeableStore, holdAnswers, startChangeableStore } from '../support/changeable-store.ts';
+import { eventually } from '../support/eventually.ts';
 import { startServer } from '../support/server.ts';
 
 let app: App;
@@ -22,7 +23,6 @@ beforeEach(async () => {
   };
 });
 
-const eventually = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 45_000, interval: 100 });
 const results = async (id: string, query = '') =>
   (await app.api('GET', `/monitors/${id}/results${query}`)).body.results;
 const alerts = async (id: string) => (await app.api('GET', `/monitors/${id}/alerts`)).body.alerts;

@@ -1,8 +1,9 @@
-import { afterAll, beforeAll, beforeEach, describe, expect, it, vi } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
 import { sessionRecordingSchema, sessionSchema } from '../../workers/contract/sessions.ts';
 import { timelinePageSchema } from '../../workers/contract/timeline.ts';
 import { type App, startApp } from '../support/app.ts';
 import { type ChangeableStore, holdAnswers, startChangeableStore } from '../support/changeable-store.ts';
+import { eventually } from '../support/eventually.ts';
 
 let app: App;
 let store: ChangeableStore;
@@ -18,7 +19,6 @@ beforeEach(async () => {
   return store.close;
 });
 
-const eventually = <T>(check: () => T | Promise<T>) => vi.waitFor(check, { timeout: 45_000, interval: 100 });
 const inspect = (route: string, more = {}) =>
   app.api('POST', `/inspect/${route}`, { domain: store.host, session_id: id, ...more });
 const call = async (tool = 'get_cart', args: object = { id: 'cart-1' }, more = {}) =>
