@@ -17,7 +17,9 @@ export const auditInputSchema = z
       .optional()
       .meta({ description: 'The item to buy, for a store with no catalogue.' }),
     allow_purchase: z.boolean().optional().meta({ description: 'Place a real order, paying with `payment`.' }),
-    payment: jsonObjectSchema.optional().meta({ description: 'A payment instrument, or `{instruments: [...]}`.' }),
+    payment: jsonObjectSchema
+      .optional()
+      .meta({ description: 'A payment instrument, `{instruments: [...]}`, or just `{token}`.' }),
     disabled_rules: z.array(z.string().max(64)).max(256).optional().meta({ description: 'Rule ids to switch off.' }),
     ...visitFields,
   })

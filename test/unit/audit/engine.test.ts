@@ -98,13 +98,11 @@ describe('a sound store', () => {
     expect(tokens).toBe(tools.reduce((sum, tool) => sum + tool.tokens, 0));
   });
 
-  test('gets one order with allow_purchase, and its credential is in no record', async () => {
-    const payment = {
-      id: 'p',
-      handler_id: 'test_card',
-      type: 'card',
-      credential: { type: 'token', token: 'tok_visa' },
-    };
+  test.each([
+    { id: 'p', handler_id: 'test_card', type: 'card', credential: { type: 'token', token: 'tok_visa' } },
+    { instruments: [{ credential: { type: 'token', token: 'tok_visa' } }] },
+    { token: 'tok_visa' },
+  ])('gets one order with allow_purchase and %j, whose token is in no record', async (payment) => {
     const { report, recording } = await auditor.audit({ domain: shop.url, allow_purchase: true, payment });
     expect(report).toMatchObject({ reached: 'order', findings: [], left_behind: [{ kind: 'order' }] });
     expect(toolsCalled(recording, 'complete_checkout')).toHaveLength(1);

@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, type JsonObject } from '../json.ts';
+import { asArray, asObject, asString, type JsonObject, objectsIn } from '../json.ts';
 import { isFirstRelease } from '../ucp/dialect.ts';
 import type { Market } from './journey.ts';
 
@@ -48,14 +48,28 @@ export function addressesFor(currency: string | null): JsonObject[] {
 }
 
 /** A test token for the handler most likely to take one. A mock handler may list the tokens that it knows. */
-export function testPayment({ paymentHandlers, version }: Market): JsonObject {
+function testInstrument({ paymentHandlers, version }: Market): JsonObject {
   const handler =
     paymentHandlers.find(({ id, name }) => /test|mock|sandbox/i.test(`${id} ${name}`)) ?? paymentHandlers[0];
   const token = asString(asArray(asObject(handler?.config).supported_tokens)[0]) ?? TEST_TOKEN;
   const card = isFirstRelease(version) ? { brand: 'visa', last_digits: '4242' } : { selected: true };
   return {
-    instruments: [
-      { id: 'card_1', handler_id: handler?.id ?? 'card', type: 'card', ...card, credential: { type: 'token', token } },
-    ],
+    id: 'card_1',
+    handler_id: handler?.id ?? 'card',
+    type: 'card',
+    ...card,
+    credential: { type: 'token', token },
   };
+}
+
+/** Adds what every instrument must have. A bare token goes into the credential, where stores read it and we mask it. */
+function completed({ token, ...given }: JsonObject, market: Market): JsonObject {
+  const { id, handler_id, type } = testInstrument(market);
+  return { id, handler_id, type, ...(token !== undefined && { credential: { type: 'token', token } }), ...given };
+}
+
+/** The payment that the caller gave, or else a test one. */
+export function paymentAt(market: Market, given: JsonObject | undefined): JsonObject {
+  if (!given) return { instruments: [testInstrument(market)] };
+  return { ...given, instruments: objectsIn(given.instruments).map((instrument) => completed(instrument, market)) };
 }

@@ -3,7 +3,7 @@ import { describeMessages, isErrorOutcome, readErrorBody } from '../ucp/messages
 import { formatMoney, readMoney } from '../ucp/money.ts';
 import { type Resource, readResource } from '../ucp/resource.ts';
 import { hasWrongSum } from '../ucp/totals.ts';
-import { testPayment } from './buyer.ts';
+import { paymentAt } from './buyer.ts';
 import type { Ending, Errand, Journey, Market, Reply, Stage } from './journey.ts';
 
 const MAX_POLLS = 3;
@@ -88,7 +88,7 @@ export function* finish(
   }
   const noun = kind === 'booking' ? 'booking_session' : kind;
   const { id } = ready;
-  const payment = errand.payment ?? testPayment(market);
+  const payment = paymentAt(market, errand.payment);
   const say = errand.payment ? 'Paying.' : 'Paying with a test token.';
   let reply = yield { stage: 'order', tool: `complete_${noun}`, arguments: { id, [kind]: { payment } }, say };
   for (let polls = 0; polls < MAX_POLLS && acceptedIn(reply)?.status === 'complete_in_progress'; polls++) {
