@@ -13,6 +13,7 @@ import {
   titleOf,
   whereSeen,
 } from '../../workers/core/audit/reports/words.ts';
+import { formatCount } from '../../workers/core/text.ts';
 import { dotted, fixLines, hanging, heading, table } from './layout.ts';
 import { exchangeLines } from './shared.ts';
 import { gradeBadge, marks, printable, severityMarks, style } from './style.ts';
@@ -41,10 +42,10 @@ function costLines({ tokens, tools, method }: AuditReport['cost'], verbose: bool
   if (tools.length === 0) return [];
   const rows = tools.map((tool) => {
     const shown = verbose ? tool : { ...tool, heaviest_fields: tool.heaviest_fields.slice(0, 1) };
-    return [printable(tool.name), tool.tokens.toLocaleString('en-US').padStart(7), heaviest(shown)];
+    return [printable(tool.name), formatCount(tool.tokens).padStart(7), heaviest(shown)];
   });
   return [
-    ...heading('Token cost', `about ${tokens.toLocaleString('en-US')}`),
+    ...heading('Token cost', `about ${formatCount(tokens)}`),
     ...table(rows, style.dim),
     ...hanging('  ', method, style.dim),
   ];

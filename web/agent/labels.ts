@@ -1,5 +1,6 @@
 import type { Connection, ModelName, Outcome, RunError, RunSummary } from '../../workers/contract/runs.ts';
 import { PROVIDERS } from '../../workers/core/agent/providers/addresses.ts';
+import { formatCount } from '../../workers/core/text.ts';
 import type { Tone } from '../ui/verdict.tsx';
 
 export const CONNECTIONS: Record<Connection, string> = {
@@ -35,10 +36,6 @@ export const BLAME: Record<RunError['blame'], string> = {
 
 export function modelLabel(model: ModelName): string {
   return model === 'scripted' ? 'Script (no model)' : `${model.name} · ${PROVIDERS[model.provider].title}`;
-}
-
-export function formatCount(count: number): string {
-  return count.toLocaleString('en-US');
 }
 
 /** The script reads no tokens, which is not the same as being cheap. */

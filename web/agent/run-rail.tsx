@@ -3,6 +3,7 @@ import { useMemo, useState } from 'preact/hooks';
 import type { Run } from '../../workers/contract/runs.ts';
 import type { EventOf, TimelineEvent } from '../../workers/contract/timeline.ts';
 import { outcomeOf, shownToModel } from '../../workers/core/agent/tool-result.ts';
+import { formatCount } from '../../workers/core/text.ts';
 import { estimateTokens, TOKEN_METHOD } from '../../workers/core/tokens.ts';
 import { formatDuration } from '../lib/format.ts';
 import { BuyerContextPanel } from '../rail/buyer-context-panel.tsx';
@@ -13,7 +14,6 @@ import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Panel } from '../ui/page.tsx';
 import { Funnel } from './funnel.tsx';
-import { formatCount } from './labels.ts';
 import { ofType } from './steps.ts';
 
 interface Props {

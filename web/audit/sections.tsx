@@ -10,6 +10,7 @@ import {
   titleOf,
   whereSeen,
 } from '../../workers/core/audit/reports/words.ts';
+import { formatCount } from '../../workers/core/text.ts';
 import { Fix, Prose } from '../ui/notice.tsx';
 import { Card, Fold } from '../ui/page.tsx';
 import { SafeLink } from '../ui/safe.tsx';
@@ -95,7 +96,7 @@ export function Findings({ audit }: { audit: AuditReply }): VNode {
 export function TokenCost({ cost: { tokens, tools, method } }: { cost: Cost }): VNode | null {
   if (tools.length === 0) return null;
   return (
-    <Card title="Token cost" lead={`A model reads about ${tokens.toLocaleString('en-US')} tokens on this journey.`}>
+    <Card title="Token cost" lead={`A model reads about ${formatCount(tokens)} tokens on this journey.`}>
       <ul class="plain audit-costs">
         {tools.map((tool) => (
           <li key={tool.name}>
@@ -103,7 +104,7 @@ export function TokenCost({ cost: { tokens, tools, method } }: { cost: Cost }): 
               {tool.name}
               {tool.calls > 1 && ` ×${tool.calls}`}
             </code>
-            <span class="num right">{tool.tokens.toLocaleString('en-US')}</span>
+            <span class="num right">{formatCount(tool.tokens)}</span>
             <span class="audit-bar" style={{ width: `${(100 * tool.tokens) / tokens}%` }} />
             <code class="muted small audit-wrap">{heaviest(tool)}</code>
           </li>

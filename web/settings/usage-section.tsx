@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { Usage } from '../../workers/contract/settings.ts';
+import { formatCount } from '../../workers/core/text.ts';
 import { api } from '../lib/api.ts';
 import { useLoad } from '../lib/async.ts';
 import { Card } from '../ui/page.tsx';
@@ -12,8 +13,8 @@ function Meter({ label, used, limit }: { label: string } & Usage['runs']): VNode
     <div class="usage">
       <h3 class="eyebrow">{label}</h3>
       <p>
-        <strong class="num">{Math.round(used).toLocaleString('en-US')}</strong>{' '}
-        <span class="muted">{limit === null ? 'with no limit' : `of ${limit.toLocaleString('en-US')}`}</span>
+        <strong class="num">{formatCount(Math.round(used))}</strong>{' '}
+        <span class="muted">{limit === null ? 'with no limit' : `of ${formatCount(limit)}`}</span>
       </p>
       {limit !== null && <progress aria-label={label} value={used} max={limit || 1} />}
     </div>

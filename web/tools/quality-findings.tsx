@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { Quality } from '../../workers/contract/tools.ts';
+import { formatCount } from '../../workers/core/text.ts';
 import { Fix, Prose } from '../ui/notice.tsx';
 import { Fold } from '../ui/page.tsx';
 import { SEVERITY_TONES, Verdict } from '../ui/verdict.tsx';
@@ -8,8 +9,8 @@ export function QualityFindings({ quality }: { quality: Quality }): VNode {
   return (
     <div class="stack tight">
       <p class="muted">
-        Scores {Math.round(quality.score * 100)} out of 100, and costs a model about{' '}
-        {quality.tokens.toLocaleString('en-US')} tokens to read.{quality.score === 1 && ' Nothing to fix.'}
+        Scores {Math.round(quality.score * 100)} out of 100, and costs a model about {formatCount(quality.tokens)}{' '}
+        tokens to read.{quality.score === 1 && ' Nothing to fix.'}
       </p>
       <div>
         {quality.findings.map(({ rule, severity, path, message, fix }, index) => (

@@ -4,10 +4,14 @@ export function clip(text: string, maxLength = 200): string {
   return `${text.slice(0, maxLength - 1).replace(/[\ud800-\udbff]$/, '')}…`;
 }
 
-export function plural(count: number, noun: string, nouns = `${noun}s`): string {
+/** A whole number with commas between its thousands. */
+export function formatCount(count: number): string {
   // `toLocaleString` would load the locale data, which costs the command more than a round trip to a nearby store.
-  const digits = Number.isInteger(count) ? String(count).replace(/\B(?=(?:\d{3})+$)/g, ',') : count;
-  return `${digits} ${count === 1 ? noun : nouns}`;
+  return Number.isInteger(count) ? String(count).replace(/\B(?=(?:\d{3})+$)/g, ',') : String(count);
+}
+
+export function plural(count: number, noun: string, nouns = `${noun}s`): string {
+  return `${formatCount(count)} ${count === 1 ? noun : nouns}`;
 }
 
 /** The size of text as UTF-8. */

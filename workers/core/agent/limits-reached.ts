@@ -1,6 +1,6 @@
 import type { RunError } from '../../contract/runs.ts';
 import { runEnding } from '../failures/run.ts';
-import { clip, plural } from '../text.ts';
+import { clip, formatCount, plural } from '../text.ts';
 import { estimateTokens } from '../tokens.ts';
 import { type Entry, sinceLastMessage } from './conversation.ts';
 
@@ -57,8 +57,8 @@ export function tokenLimitError(entries: readonly Entry[], toolTokens: number, u
   }
   const replies = [...costs].sort((a, b) => b[1] - a[1]).slice(0, 3);
   const spenders = [...replies, ['the tool definitions', toolTokens * turnsAfter] as const];
-  const listed = spenders.map(([name, tokens]) => `${name}, ${tokens.toLocaleString('en-US')}`).join('; ');
-  const detail = `It used ${used.toLocaleString('en-US')} of ${plural(max, 'token')}. By our estimate: ${listed}.`;
+  const listed = spenders.map(([name, tokens]) => `${name}, ${formatCount(tokens)}`).join('; ');
+  const detail = `It used ${formatCount(used)} of ${plural(max, 'token')}. By our estimate: ${listed}.`;
   const storesShare = spenders.reduce((sum, [, tokens]) => sum + tokens, 0) / used;
   return { ...runEnding('token_limit', { detail }), blame: storesShare > 0.5 ? 'store' : 'model' };
 }

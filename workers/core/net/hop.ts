@@ -3,6 +3,7 @@ import type { Send } from '../environment.ts';
 import { networkFailure } from '../failures/network.ts';
 import { limits } from '../limits.ts';
 import { Refusal } from '../refusal.ts';
+import { formatCount } from '../text.ts';
 import { type Lease, leaseBytes } from './budget.ts';
 import type { Deadline } from './deadline.ts';
 import { type Decoded, decodeBytes } from './decode.ts';
@@ -127,5 +128,5 @@ function concat(chunks: Uint8Array[]): Uint8Array {
 }
 
 function describeSize(bytes: number): string {
-  return bytes % 2 ** 20 === 0 ? `${bytes / 2 ** 20} MiB` : `${bytes.toLocaleString('en-US')} bytes`;
+  return bytes % 2 ** 20 === 0 ? `${bytes / 2 ** 20} MiB` : `${formatCount(bytes)} bytes`;
 }

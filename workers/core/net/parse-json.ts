@@ -3,7 +3,7 @@ import type { Failure } from '../../contract/common.ts';
 import type { Note } from '../../contract/discover.ts';
 import { networkFailure, wireNote } from '../failures/network.ts';
 import { limits } from '../limits.ts';
-import { clip } from '../text.ts';
+import { clip, formatCount } from '../text.ts';
 
 type ParsedJson =
   | { ok: true; value: unknown; warnings: Note[] }
@@ -92,7 +92,7 @@ function checkSize(text: string): Failure | undefined {
     }
   }
   if (values <= limits.jsonValues) return undefined;
-  const detail = `The limit is ${limits.jsonValues.toLocaleString('en-US')}.`;
+  const detail = `The limit is ${formatCount(limits.jsonValues)}.`;
   return networkFailure('reply_too_large', { case: 'too_many_values', detail });
 }
 

@@ -6,7 +6,7 @@ import { type Body, readBody } from './read-body.ts';
 
 export type RpcId = string | number;
 
-export interface RpcError {
+interface RpcError {
   code: number;
   message: string;
   data: unknown;

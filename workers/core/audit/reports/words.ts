@@ -1,5 +1,5 @@
 import type { AuditReport, Finding, JourneyStep } from '../../../contract/audits.ts';
-import { plural } from '../../text.ts';
+import { formatCount, plural } from '../../text.ts';
 
 // What every form of the report says, so that they cannot disagree.
 
@@ -66,7 +66,7 @@ export function whereSeen({ transports, occurrences }: Finding): string {
 }
 
 export function heaviest({ heaviest_fields }: AuditReport['cost']['tools'][number]): string {
-  return heaviest_fields.map(({ path, tokens }) => `${path} (${tokens.toLocaleString('en-US')})`).join(', ');
+  return heaviest_fields.map(({ path, tokens }) => `${path} (${formatCount(tokens)})`).join(', ');
 }
 
 export function leftBehind({ left_behind }: Pick<AuditReport, 'left_behind'>): string {
