@@ -292,9 +292,10 @@ test('grades a pasted manifest, then lists, exports and deletes its session', as
     .poll(async () => (await app.api('GET', '/sessions')).body.sessions[0].event_count, { timeout: 30_000 })
     .toBe(1);
   await page.getByRole('link', { name: 'Sessions' }).click();
-  await ui.press('Delete Pasted manifest');
+  const row = page.getByRole('row').filter({ has: page.locator(`a[href="/?session=${id}"]`) });
+  await row.getByRole('button', { name: 'Delete Pasted manifest' }).click();
   await ui.press('Delete session');
-  await page.getByRole('link', { name: 'Pasted manifest' }).waitFor({ state: 'detached' });
+  await row.waitFor({ state: 'detached' });
   expect(await screenFaults(page, 'sessions')).toEqual([]);
   await page.goto(`${app.url}/?session=${id}`);
   await page.getByText('This session is not here').waitFor();

@@ -16,6 +16,7 @@ function Check({ check, open }: { check: HealthCheck; open?: boolean }): VNode {
         <>
           <Verdict status={check.status} />
           <span>
+            {(check.status === 'fail' || check.status === 'warn') && 'Not met: '}
             <Prose text={check.title} />
           </span>
         </>
