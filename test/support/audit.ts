@@ -2,7 +2,7 @@ import type { AuditInput } from '../../workers/contract/audits.ts';
 import { audit } from '../../workers/core/audit/audit.ts';
 import { PROFILE_HEADERS, profileDocument } from '../../workers/core/ucp/platform-profile.ts';
 import { type TestEnvironmentOptions, testVisitor } from './environment.ts';
-import { startServer } from './server.ts';
+import { type SeenRequest, startServer } from './server.ts';
 
 /** Audits stores on loopback, serving them our profiles from loopback too. */
 export async function startAuditor() {
@@ -15,5 +15,31 @@ export async function startAuditor() {
     audit: (input: AuditInput, options: TestEnvironmentOptions = {}) =>
       audit(input, testVisitor({ profiles, ...options })),
     close: server.close,
+  };
+}
+
+/** Audits `shop` through a server that may answer in its place, or change what it says. */
+export function meddlingWith(shop: { url: string }, auditor: Awaited<ReturnType<typeof startAuditor>>) {
+  return async function auditThrough(
+    meddle: (request: SeenRequest, forward: () => Promise<Response>) => Promise<Response> | Response,
+    input: object = {},
+  ) {
+    const front = await startServer((request) =>
+      meddle(request, async () => {
+        const { host: _, 'content-length': __, ...headers } = request.headers as Record<string, string>;
+        const reply = await fetch(shop.url + request.url, {
+          method: request.method,
+          headers,
+          body: request.body || undefined,
+        });
+        const text = (await reply.text()).replaceAll(shop.url, request.origin);
+        const kept = [...reply.headers].filter(([name]) => !/^(content-length|transfer-encoding)$/.test(name));
+        return new Response(text || null, { status: reply.status, headers: kept });
+      }),
+    );
+    return {
+      ...(await auditor.audit({ domain: front.origin, ...input }).finally(front.close)),
+      requests: front.requests,
+    };
   };
 }

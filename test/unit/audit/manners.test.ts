@@ -1,0 +1,65 @@
+import { afterAll, describe, expect, test } from 'vitest';
+import { meddlingWith, startAuditor } from '../../support/audit.ts';
+import { startTestStore } from '../../support/test-store.ts';
+
+const auditor = await startAuditor();
+const shop = await startTestStore();
+const auditThrough = meddlingWith(shop, auditor);
+afterAll(() => Promise.all([auditor.close(), shop.close()]));
+
+describe('manners', () => {
+  test('four requests at a time, and no more', async () => {
+    let [running, peak] = [0, 0];
+    await auditThrough(async (_, forward) => {
+      peak = Math.max(peak, ++running);
+      return forward().finally(() => running--);
+    });
+    expect(peak).toBeGreaterThan(1);
+    expect(peak).toBeLessThanOrEqual(4);
+  });
+
+  test('redirects count towards the 100 requests, and there is still enough to tidy up', async () => {
+    const { report, requests } = await auditThrough((request, forward) =>
+      request.url.includes('?') || request.path.includes('well-known')
+        ? forward()
+        : Response.redirect(`${request.origin}${request.path}?moved`, 307),
+    );
+    expect(requests.length).toBeLessThanOrEqual(100);
+    expect(report).toMatchObject({ findings: [], left_behind: [] });
+    expect(report.not_checked.some(({ reason }) => reason.includes('at most 100'))).toBe(true);
+  });
+
+  test('a 429 is retried, no sooner than it says', async () => {
+    const times: number[] = [];
+    const { report } = await auditThrough((request, forward) => {
+      const isFirst = request.path === '/rest/carts' && times.push(Date.now()) === 1;
+      return isFirst ? new Response(null, { status: 429, headers: { 'retry-after': '1' } }) : forward();
+    });
+    expect(times[1] - times[0]).toBeGreaterThanOrEqual(990);
+    expect(report.findings).toEqual([]);
+    expect(report.passed.map(({ rule }) => rule)).toContain('retry-after');
+  });
+
+  test('a long Retry-After ends the audit, and what is left is not checked', async () => {
+    const { report, requests } = await auditThrough((request, forward) =>
+      request.body.includes('search_catalog')
+        ? new Response(null, { status: 429, headers: { 'retry-after': '3600' } })
+        : forward(),
+    );
+    expect(requests.at(-1)?.body).toContain('search_catalog');
+    expect(report.grade).not.toBe('A');
+    expect(report.not_checked.find(({ rule }) => rule === 'idempotent-retry')).toBeDefined();
+  });
+
+  test('an order whose reply is lost is read back, and never sent again', async () => {
+    const { report, requests } = await auditThrough(
+      async (request, forward) => {
+        const reply = await forward();
+        return request.body.includes('complete_checkout') ? new Response(null, { status: 502 }) : reply;
+      },
+      { allow_purchase: true },
+    );
+    expect(requests.filter(({ path, body }) => /complete/.test(path + body))).toHaveLength(1);
+    expect(report).toMatchObject({ reached: 'order', left_behind: [{ kind: 'order' }] });
+  });
+});
