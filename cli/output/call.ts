@@ -1,4 +1,5 @@
 import type { CallReply } from '../../workers/contract/call.ts';
+import { besidesFailure } from '../../workers/core/failures/repeats.ts';
 import { readMessages } from '../../workers/core/ucp/messages.ts';
 import { dotted, hanging, heading } from './layout.ts';
 import { exchangeLines, failureLines, noteLines, trafficSummary } from './shared.ts';
@@ -8,16 +9,12 @@ import { highlightJson, marks, printable, severityMarks, style } from './style.t
 export function callLines(reply: CallReply, tool: string, verbose = false): string[] {
   const { payload, result, fallback } = reply;
   const shown = payload ?? result ?? null;
-  // The failure comes last with its own fix, so a problem that only quotes it is left out.
-  const problems = reply.problems.filter(
-    ({ code, message }) => code !== 'transport_error' || !reply.failure || !message.endsWith(reply.failure.message),
-  );
   const lines = [
     ...(shown === null ? [] : highlightJson(shown)),
     ...messageLines(payload),
     ...(fallback ? [...heading('Fell back to REST'), ...hanging('  ', fallback.reason)] : []),
     ...noteLines('Advice', marks.info, reply.advice),
-    ...noteLines('Problems', marks.warn, problems),
+    ...noteLines('Problems', marks.warn, besidesFailure(reply.problems, reply.failure)),
     ...exchangeLines(reply, verbose),
     ...(reply.ok ? ['', verdict(reply, tool)] : failureLines(reply.failure)),
   ];

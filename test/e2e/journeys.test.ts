@@ -116,6 +116,16 @@ describe('shopping over REST', () => {
     await shows(view, 'The cart is empty.');
   });
 
+  it('says so when the totals do not add up', async () => {
+    const { view } = await visit({ store: 'rule-totals-sum.flower-shop.local', transport: 'rest' });
+    await button(view, 'Search for roses').click();
+    await button(view, 'Add to cart').first().click();
+    await shows(view, 'These do not add up to the total');
+    await button(view, 'Check out').click();
+    await button(view, 'Use test details').waitFor();
+    expect(await view.getByText('These do not add up').count()).toBe(0);
+  });
+
   it('will not pay again while the first attempt may have gone through', async () => {
     const { view } = await visit({ store: 'outcome-unknown.flower-shop.local', transport: 'rest' });
     await button(view, 'Search for roses').click();

@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { CallReply } from '../../workers/contract/call.ts';
+import { besidesFailure } from '../../workers/core/failures/repeats.ts';
 import { FailureCard, NoteCard, Notice, Prose } from '../ui/notice.tsx';
 
 type Reply = Pick<CallReply, 'ok'> & Partial<Pick<CallReply, 'failure' | 'fallback' | 'problems' | 'advice'>>;
@@ -17,11 +18,9 @@ export function Outcome({ reply, children }: { reply: Reply; children?: Componen
           </p>
         </Notice>
       )}
-      {problems
-        .filter((note) => note.message !== failure?.message)
-        .map((note, index) => (
-          <NoteCard key={index} note={note} />
-        ))}
+      {besidesFailure(problems, failure).map((note, index) => (
+        <NoteCard key={index} note={note} />
+      ))}
       {advice.map((note, index) => (
         <NoteCard key={index} note={note} tone="info" />
       ))}

@@ -1,5 +1,3 @@
-import type { Resource } from './resource.ts';
-
 export function isDiscount({ type }: { type?: unknown }): boolean {
   return type === 'discount' || type === 'items_discount';
 }
@@ -12,7 +10,7 @@ export function sumOfParts(entries: readonly { type?: unknown; amount: number }[
 }
 
 /** The specification forbids a platform to complete such a checkout unattended. False when it cannot be added up. */
-export function hasWrongSum({ totals }: Resource): boolean {
+export function hasWrongSum({ totals }: { totals: readonly { type?: unknown; amount?: unknown }[] }): boolean {
   const entries = totals.flatMap(({ type, amount }) =>
     Number.isInteger(amount) ? { type, amount: Number(amount) } : [],
   );

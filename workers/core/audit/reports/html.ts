@@ -54,10 +54,11 @@ function exchangeFold(exchange: Exchange): Markup {
 function findingCard(finding: Finding, exchanges: readonly Exchange[]): Markup {
   const { severity, rule, message, path, fix, spec, exchange_id } = finding;
   const exchange = exchanges.find(({ id }) => id === exchange_id);
+  const place = path === '$' ? whereSeen(finding) && 'Seen' : markup`At <code>${path}</code>`;
   return markup`<article class="card">
 <h3>${mark(severity, severity)} ${prose(titleOf(finding))} <code class="muted">${rule}</code></h3>
 <p>${prose(message)}</p>
-<p class="muted">At <code>${path}</code> ${whereSeen(finding)}</p>
+<p class="muted">${place} ${whereSeen(finding)}</p>
 <p><b>Fix</b> ${prose(fix)} <a href="${spec}" rel="noreferrer">Specification</a></p>
 ${exchange && exchangeFold(exchange)}</article>\n`;
 }

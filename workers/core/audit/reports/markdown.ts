@@ -54,9 +54,11 @@ function folded(summary: string, items: string[]): string[] {
 
 function findingBlock(finding: Finding, exchanges: readonly Exchange[]): string {
   const exchange = exchanges.find(({ id }) => id === finding.exchange_id);
+  const place = finding.path !== '$' && code(finding.path);
+  const where = [place, whereSeen(finding)].filter(Boolean).join(', ');
   const facts = [
     `**Found:** ${text(finding.message)}`,
-    `**At:** ${[code(finding.path), whereSeen(finding)].filter(Boolean).join(', ')}`,
+    where && `**${place ? 'At' : 'Seen'}:** ${where}`,
     exchange && `**In:** ${code(requestLine(exchange))}`,
     `**Fix:** ${text(finding.fix)} ([spec](${finding.spec}))`,
   ];
