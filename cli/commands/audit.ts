@@ -7,7 +7,7 @@ import { readJsonOption } from '../input.ts';
 import { type Progress, startProgress } from '../output/progress.ts';
 import { marks } from '../output/style.ts';
 import { checkOutputs, deliverReport, disabledRules, reportOptions, save } from '../report.ts';
-import { startVisit, visitOptions } from '../visit.ts';
+import { startVisit, targetOf, visitOptions } from '../visit.ts';
 
 export const command = defineCommand({
   operands: '<store>',
@@ -19,6 +19,8 @@ export const command = defineCommand({
     'allow-purchase': { help: 'Place a real order' },
     payment: { value: 'JSON', help: 'The payment instrument for that order: a JSON object, or @file' },
     record: { value: 'FILE', help: 'Save every call, for `cartwright replay`' },
+    endpoint: { value: 'URL', help: "Audit only this endpoint, by its host's manifest" },
+    transport: { choices: ['mcp', 'rest'], help: 'What --endpoint speaks, MCP by default' },
     ...reportOptions,
     ...visitOptions,
   },
@@ -27,12 +29,15 @@ export const command = defineCommand({
     'cartwright audit localhost:3000 --format junit --record run.json',
     'cartwright audit localhost:3000 --min-grade A -o audit.xml -o audit.html',
   ],
-  async run(values, [domain]) {
-    if (domain === undefined) throw usageError('Name a store, such as localhost:3000 or flower-shop.local.');
+  async run(values, [store]) {
+    const { domain, endpoint } = targetOf(store, values.endpoint);
+    if (values.transport && !endpoint)
+      throw usageError('--transport goes with --endpoint. A store is audited over each transport that it declares.');
     checkOutputs(values, { writes: values.record });
     const { visitor, fields } = await startVisit(values);
     const input = {
-      domain,
+      domain: domain ?? endpoint ?? '',
+      as_endpoint: endpoint ? (values.transport ?? 'mcp') : undefined,
       query: values.query,
       item_id: values['item-id'],
       allow_purchase: values['allow-purchase'],

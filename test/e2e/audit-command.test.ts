@@ -73,3 +73,21 @@ test('a recording that was cut short is bad usage', async () => {
     stderr: expect.stringContaining('cut short'),
   });
 });
+
+test.each(['mcp', 'rest'])(
+  'an endpoint stands in place of the store, and only %s is then walked',
+  async (transport) => {
+    const shop = await startTestStore();
+    const { code, json } = await cartwright([
+      'audit',
+      '--endpoint',
+      `${shop.url}/${transport}`,
+      '--transport',
+      transport,
+      '--json',
+    ]);
+    await shop.close();
+    expect([code, json.reached, json.findings]).toEqual([0, 'checkout', []]);
+    expect(new Set(json.journey.map((step) => step.transport))).toEqual(new Set([transport]));
+  },
+);

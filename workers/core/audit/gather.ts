@@ -10,16 +10,21 @@ import type { JsonObject } from '../json.ts';
 import type { Door } from '../net/outbound.ts';
 import { plainErrand } from '../shopper/errand.ts';
 import type { Link, ListedTool } from '../transports/link.ts';
-import { endpointFor } from '../transports/link.ts';
+import { endpointFor, type Transport } from '../transports/link.ts';
 import { fetchTools } from '../transports/tool-list.ts';
+import type { Store } from '../ucp/store.ts';
 import { Pacer } from './pacer.ts';
 import { runProbes } from './probes/run.ts';
 import { Recorder } from './recorder.ts';
 import { lackOfItem, stepsOf } from './steps.ts';
 import { groundOf, Walker } from './walk.ts';
 
-/** `never_order` holds even at a test store, for audits that run unattended. */
-export type AuditRequest = AuditInput & { never_order?: boolean };
+export interface AuditRequest extends AuditInput {
+  /** Holds even at a test store, for audits that run unattended. */
+  never_order?: boolean;
+  /** `domain` is an endpoint of this kind, to be audited in place of those that its host's manifest names. */
+  as_endpoint?: Transport;
+}
 
 export type OnProgress = (progress: AuditProgress) => void;
 
@@ -61,7 +66,8 @@ export async function gather(
   const { resolution } = survey;
   // The audit outlasts the shared cache's entries, and its MCP session should be nobody else's.
   const cache = new StoreCache(() => now);
-  const link = resolution.ok && { store: resolution.store, door, cache, scope: visitor.scope, advice: [] };
+  const store = resolution.ok && storeToAudit(resolution.store, address.url, input.as_endpoint);
+  const link = store && { store, door, cache, scope: visitor.scope, advice: [] };
   const servesProfiles = survey.negotiated?.agreement.profile?.source === 'own';
   const [profile, explored] = await Promise.all([
     gatherEvidence(survey, address, door),
@@ -77,6 +83,12 @@ export async function gather(
     stopped: pacer.stopped,
     exchanges: door.exchanges,
   };
+}
+
+function storeToAudit(store: Store, url: string, transport: Transport | undefined): Store {
+  return transport
+    ? { ...store, endpoints: store.endpoints.map(({ service }) => ({ service, transport, url })) }
+    : store;
 }
 
 async function explore({ input, link, pacer, now, servesProfiles, onProgress }: Expedition): Promise<Explored> {
