@@ -2,6 +2,7 @@ import type { Browser, Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { type App, startApp } from '../support/app.ts';
 import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
+import { inspectorOn } from '../support/inspector.ts';
 import { calling, lastToolResult, type ModelServer, startModelServer } from '../support/model-servers.ts';
 import { eventsOf } from '../support/model-wire-formats.ts';
 import { runsOf } from '../support/runs.ts';
@@ -21,7 +22,7 @@ beforeAll(async () => {
 afterAll(() => Promise.all([browser.close(), app.stop(), model.close()]));
 
 const open = (path: string) => openPage(browser, app.url + path);
-const press = (page: Page, name: string | RegExp) => page.getByRole('button', { name, exact: true }).click();
+const press = (page: Page, name: string | RegExp) => inspectorOn(page).press(name);
 const reaches = (page: Page, status: string) => page.locator(`.run[data-status="${status}"]`).waitFor();
 const stages = (page: Page) => page.locator('.funnel [data-reached="true"]').allTextContents();
 

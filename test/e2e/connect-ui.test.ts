@@ -2,6 +2,7 @@ import type { Browser, Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { type App, startApp } from '../support/app.ts';
 import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
+import { inspectorOn } from '../support/inspector.ts';
 import { serveShop } from '../support/members.ts';
 
 let app: App;
@@ -11,7 +12,7 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([app.stop(), browser.close()]));
 
-const press = (page: Page, name: string | RegExp) => page.getByRole('button', { name, exact: true }).click();
+const press = (page: Page, name: string | RegExp) => inspectorOn(page).press(name);
 
 // Not the address that the launcher prints, which a sign-in must not depend on.
 const origin = () => app.url.replace('localhost', '127.0.0.1');

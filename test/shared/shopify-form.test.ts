@@ -4,8 +4,9 @@ import { expect, onTestFinished, test } from 'vitest';
 import { startApp } from '../support/app.ts';
 import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
 import { inspectorOn, serveTools } from '../support/inspector.ts';
+import { SHARED } from '../support/oracle.ts';
 
-const { tools } = JSON.parse(readFileSync('../shared/corpus/tool-lists/shopify-ucp-mcp.json', 'utf8'));
+const { tools } = JSON.parse(readFileSync(`${SHARED}/corpus/tool-lists/shopify-ucp-mcp.json`, 'utf8'));
 
 test("Shopify's create_checkout is a short form, and what it sends fits Shopify's schema", async () => {
   const [app, browser, server] = await Promise.all([startApp(), launchBrowser(), serveTools(tools)]);

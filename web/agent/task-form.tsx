@@ -73,34 +73,7 @@ export function TaskForm(): VNode {
   return (
     <Form label="New run" class="card pad stack" onSubmit={() => start.run()}>
       <StorePicker value={domain} onValue={setDomain} />
-      <div class="stack tight">
-        <Field label="Task">
-          {(control) => (
-            <textarea
-              {...control}
-              class="task-box"
-              rows={2}
-              required
-              maxLength={8000}
-              value={task}
-              onInput={(event) => setTask(event.currentTarget.value)}
-            />
-          )}
-        </Field>
-        <div class="row">
-          {suggestions.map((suggestion) => (
-            <button
-              key={suggestion}
-              type="button"
-              class="pill"
-              aria-pressed={suggestion === task}
-              onClick={() => setTask(suggestion)}
-            >
-              <span class="truncate">{suggestion}</span>
-            </button>
-          ))}
-        </div>
-      </div>
+      <TaskField task={task} suggestions={suggestions} onTask={setTask} />
       {contenders.map((contender, index) => (
         <ContenderFields
           key={index}
@@ -137,6 +110,45 @@ export function TaskForm(): VNode {
         )}
       </div>
     </Form>
+  );
+}
+
+interface TaskFieldProps {
+  task: string;
+  suggestions: string[];
+  onTask: (task: string) => void;
+}
+
+function TaskField({ task, suggestions, onTask }: TaskFieldProps): VNode {
+  return (
+    <div class="stack tight">
+      <Field label="Task">
+        {(control) => (
+          <textarea
+            {...control}
+            class="task-box"
+            rows={2}
+            required
+            maxLength={8000}
+            value={task}
+            onInput={(event) => onTask(event.currentTarget.value)}
+          />
+        )}
+      </Field>
+      <div class="row">
+        {suggestions.map((suggestion) => (
+          <button
+            key={suggestion}
+            type="button"
+            class="pill"
+            aria-pressed={suggestion === task}
+            onClick={() => onTask(suggestion)}
+          >
+            <span class="truncate">{suggestion}</span>
+          </button>
+        ))}
+      </div>
+    </div>
   );
 }
 

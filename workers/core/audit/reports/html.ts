@@ -1,7 +1,7 @@
 import type { AuditReport, Finding, JourneyStep } from '../../../contract/audits.ts';
 import type { Exchange } from '../../../contract/common.ts';
 import { toCurl } from '../../net/curl.ts';
-import { clip } from '../../text.ts';
+import { clip, formatCount } from '../../text.ts';
 import { requestLine } from './evidence.ts';
 import { STYLE } from './html-style.ts';
 import { type Markup, markup } from './markup.ts';
@@ -74,9 +74,9 @@ function lane([transport, steps]: [string, JourneyStep[]]): Markup {
 function costSection({ tokens, tools, method }: AuditReport['cost']): Markup {
   const rows = tools.map(
     (tool) =>
-      markup`<tr><td class="figure"><code>${clip(tool.name, 24)}</code></td><td class="figure">${tool.tokens.toLocaleString('en-US')}</td><td class="muted"><code>${heaviest(tool)}</code></td></tr>\n`,
+      markup`<tr><td class="figure"><code>${clip(tool.name, 24)}</code></td><td class="figure">${formatCount(tool.tokens)}</td><td class="muted"><code>${heaviest(tool)}</code></td></tr>\n`,
   );
-  return markup`<h2>Token cost: about ${tokens.toLocaleString('en-US')}</h2>
+  return markup`<h2>Token cost: about ${formatCount(tokens)}</h2>
 <div class="card"><table><tr><th>Reply</th><th>Tokens</th><th>Heaviest fields</th></tr>${rows}</table><p class="muted">${method}</p></div>`;
 }
 

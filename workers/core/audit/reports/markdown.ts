@@ -1,5 +1,6 @@
 import type { AuditReport, Finding } from '../../../contract/audits.ts';
 import type { Exchange } from '../../../contract/common.ts';
+import { formatCount } from '../../text.ts';
 import { requestLine } from './evidence.ts';
 import { harmless } from './markup.ts';
 import {
@@ -76,7 +77,7 @@ export function markdownReport(report: AuditReport, exchanges: readonly Exchange
   const weights = cost.tools.map((tool) => [
     code(tool.name),
     `${tool.calls}`,
-    tool.tokens.toLocaleString('en-US'),
+    formatCount(tool.tokens),
     code(heaviest(tool)),
   ]);
   const blocks = [
@@ -88,7 +89,7 @@ export function markdownReport(report: AuditReport, exchanges: readonly Exchange
       ...findings.map((finding) => findingBlock(finding, exchanges)),
     ]),
     weights.length > 0 && [
-      `## Token cost: about ${cost.tokens.toLocaleString('en-US')}`,
+      `## Token cost: about ${formatCount(cost.tokens)}`,
       table(['Reply', 'Calls', 'Tokens', 'Heaviest fields'], weights),
       cost.method,
     ],
