@@ -13,11 +13,6 @@ import { makeOneOfEach } from './support/resources.ts';
 const { version } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 const folder = join(RELEASES, version);
 if (existsSync(folder)) throw new Error(`There is already a snapshot of ${version}. Raise the version first.`);
-if (new Date().getFullYear() < 2090) {
-  throw new Error(
-    "Retention would soon empty a snapshot dated today. Run: faketime --exclude-monotonic -f '+70y' npm run snapshot",
-  );
-}
 
 await buildStale();
 const app = await startApp(HOSTED);
@@ -42,7 +37,14 @@ writeFileSync(join(folder, 'openapi.json'), `${JSON.stringify((await app.api('GE
 writePacked(join(folder, 'session.json.gz'), (await person.api('GET', `/sessions/${runSession}/export`)).body);
 await app.kill();
 const files = packFolder(app.dataDir, /\.sqlite(-wal)?$|^secrets\.json$/);
-writePacked(join(folder, 'data.json.gz'), { origin: app.url, email: person.email, token, ids, answers, files });
+writePacked(join(folder, 'data.json.gz'), {
+  madeAt: Date.now(),
+  email: person.email,
+  token,
+  ids,
+  answers,
+  files,
+});
 await app.stop();
 
 const recording = join(folder, 'audit.json');

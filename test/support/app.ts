@@ -77,7 +77,10 @@ interface RequestOptions {
 
 async function launch(env: NodeJS.ProcessEnv, onOutput: (text: string) => void) {
   // A process group of its own, so that one signal reaches workerd too.
-  const child = spawn(process.execPath, [join(root, 'scripts', 'start.ts')], { env, detached: true });
+  const child = spawn(process.execPath, [join(root, 'scripts', 'setup.mjs'), 'scripts/start.ts'], {
+    env,
+    detached: true,
+  });
   const exited = once(child, 'exit');
   let printed = '';
   const url = await new Promise<string>((resolve, reject) => {

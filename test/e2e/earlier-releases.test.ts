@@ -1,0 +1,65 @@
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { type App, startApp } from '../support/app.ts';
+import { breakingChanges } from '../support/breaking-changes.ts';
+import { cartwright } from '../support/command.ts';
+import { moveTimes } from '../support/data-folder.ts';
+import { browserOf, HOSTED, PASSWORD } from '../support/people.ts';
+import { RELEASES, readPacked, unpackFolder } from '../support/release.ts';
+
+function timeless(answer: unknown) {
+  return JSON.parse(
+    JSON.stringify(answer)
+      .replace(/localhost:\d+/g, 'HOST')
+      .replace(/\d{4}-\d\d-\d\dT[\d:.]+Z/g, 'TIME'),
+  );
+}
+
+describe.each(readdirSync(RELEASES))('what release %s left', (release) => {
+  const kept = (file: string) => join(RELEASES, release, file);
+  const { madeAt, email, token, ids, answers, files } = readPacked(kept('data.json.gz'));
+  const folder = mkdtempSync(join(tmpdir(), 'cartwright-release-'));
+  let app: App;
+
+  beforeAll(async () => {
+    unpackFolder(files, folder);
+    moveTimes(folder, Date.now() - madeAt);
+    app = await startApp({ ...HOSTED, CARTWRIGHT_DATA_DIR: folder });
+  });
+  afterAll(async () => {
+    await app.stop();
+    rmSync(folder, { recursive: true, force: true, maxRetries: 5 });
+  });
+
+  test('its data folder gives the answers that it gave then', async () => {
+    for (const [path, answer] of Object.entries(answers)) {
+      const { body } = await app.api('GET', path, undefined, { token });
+      expect(timeless(body), path).toMatchObject(timeless(answer));
+    }
+  });
+
+  test('its passwords and stored credentials still work, and its sessions go on', async () => {
+    expect((await browserOf(app).auth('sign-in/email', { email, password: PASSWORD })).status).toBe(200);
+    const post = async (path: string, input: object) => (await app.api('POST', path, input, { token })).body;
+    const { exchanges } = await post('/inspect/discover', { domain: 'hotel.local' });
+    expect(exchanges[0].request.headers).toHaveProperty('authorization');
+    await post('/inspect/tools', { domain: 'flower-shop.local', session_id: ids.sessions });
+    const timeline = `/sessions/${ids.sessions}/timeline`;
+    const { events } = (await app.api('GET', timeline, undefined, { token })).body;
+    expect(events.at(-1)).toMatchObject({ type: 'tools', seq: answers[timeline].events.length + 1 });
+  });
+
+  test.each(['audit', 'session'])('its %s recording can be judged', async (kind) => {
+    const file = join(folder, `${kind}.json`);
+    writeFileSync(file, JSON.stringify(readPacked(kept(`${kind}.json.gz`))));
+    const { json, stderr } = await cartwright(['replay', file, '--json']);
+    expect(json, stderr).toMatchObject({ domain: 'flower-shop.local', ok: true });
+  });
+
+  test('a program written against its API still works', async () => {
+    const released = JSON.parse(readFileSync(kept('openapi.json'), 'utf8'));
+    expect(breakingChanges(released, (await app.api('GET', '/openapi.json')).body)).toEqual([]);
+  });
+});
