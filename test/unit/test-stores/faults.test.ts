@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import type { CallReply } from '../../../workers/contract/call.ts';
+import { mcpFailure } from '../../../workers/core/failures/mcp.ts';
 import { callTool } from '../../../workers/core/inspect/call.ts';
 import { discover } from '../../../workers/core/inspect/discover.ts';
 import { listTools } from '../../../workers/core/inspect/tools.ts';
@@ -17,6 +18,8 @@ const faults = [...networkFaults, ...manifestFaults, ...mcpFaults, ...restFaults
   ({ id }) => id !== 'short-expiry',
 );
 
+const notFound = mcpFailure('tool_not_found', { case: 'listed' });
+
 /** Lists the tools and tries to buy, and gives every code that Cartwright raised on the way. */
 async function codesRaisedAt(domain: string, timeout_ms?: number) {
   const visitor = testVisitor();
@@ -27,7 +30,8 @@ async function codesRaisedAt(domain: string, timeout_ms?: number) {
   async function call(tool: string, args: CallReply['payload']): Promise<Loose> {
     const reply = await callTool({ domain, tool, arguments: args as Loose, allow_purchase: true, timeout_ms }, visitor);
     codes.push(reply.failure?.code, ...[...reply.problems, ...reply.advice].map(({ code }) => code));
-    if (reply.fallback) codes.push('fallback');
+    // A fallback that worked keeps only the words of the failure behind it.
+    if (reply.fallback?.reason.startsWith(notFound.message)) codes.push(notFound.code);
     return reply.ok ? reply.payload : undefined;
   }
   const found = await call('search_catalog', { catalog: { query: 'roses' } });
