@@ -4,6 +4,7 @@ import { callReplySchema } from '../../workers/contract/call.ts';
 import { discoverReplySchema } from '../../workers/contract/discover.ts';
 import { toolsReplySchema } from '../../workers/contract/tools.ts';
 import { type App, startApp } from '../support/app.ts';
+import { startChangeableStore } from '../support/changeable-store.ts';
 import { browserOf } from '../support/people.ts';
 import { startServer } from '../support/server.ts';
 
@@ -41,6 +42,22 @@ describe('inspecting', () => {
     expect(status).toBe(200);
     expect(body).toMatchObject({ ok: false, failure: { layer: 'network', code: 'connection_failed' } });
     expect(body.failure.message).toContain('ECONNREFUSED');
+  });
+
+  test.each([
+    ['get_cart', 'The host is'],
+    ['complete_checkout', 'ECONNREFUSED'],
+  ])('a store that stops in a quick series of calls fails %s, and leaves no order in doubt', async (tool, words) => {
+    const store = await startChangeableStore();
+    const input = { domain: store.host, transport: 'mcp', arguments: { id: 'cart-1' }, allow_purchase: true };
+    const call = async (name: string) => (await app.api('POST', '/inspect/call', { ...input, tool: name })).body;
+    for (let count = 0; count < 3; count++) expect((await call('get_cart')).ok).toBe(true);
+    await store.close();
+    expect((await call(tool)).failure).toMatchObject({
+      code: 'connection_failed',
+      message: expect.stringContaining(words),
+    });
+    expect((await call(tool)).failure.message).toContain('ECONNREFUSED');
   });
 
   test('the stored buyer context reaches the store, under what the request says', async () => {

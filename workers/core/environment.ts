@@ -10,6 +10,8 @@ export interface SendInit {
   signal: AbortSignal;
   /** The store is local, so the relaxed certificate settings may apply. */
   local: boolean;
+  /** If this one fails, it matters whether it was ever sent. */
+  placesOrder?: boolean;
 }
 
 /** The part of a `Response` that the door reads. The body is already decompressed. */

@@ -47,8 +47,7 @@ export const envelope: MiddlewareHandler<ApiEnv> = async (c, next) => {
     });
   }
   if (c.res.status === 101) return;
-  // A response handed on from a Durable Object has headers that cannot be changed.
-  const response = new Response(c.res.body, c.res);
+  const { headers } = c.res;
   const defaults = {
     ...SAFE_DEFAULTS,
     ...(hosted && CORS),
@@ -56,9 +55,7 @@ export const envelope: MiddlewareHandler<ApiEnv> = async (c, next) => {
     'x-request-id': requestId,
   };
   for (const [name, value] of Object.entries(defaults)) {
-    if (!response.headers.has(name)) response.headers.set(name, value);
+    if (!headers.has(name)) headers.set(name, value);
   }
-  c.res = undefined;
-  c.res = response;
   return;
 };

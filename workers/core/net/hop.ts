@@ -50,6 +50,7 @@ export async function makeHop(hop: Hop, send: Send, deadline: Deadline, now: () 
       body: request.body,
       signal: deadline.signal,
       local,
+      placesOrder: request.placesOrder,
     });
     progress.head = { status: result.status, headers: collectHeaders(result.headers), headersAt: now() };
     return result.body ? readBody(result.body, request, progress, deadline.signal, lease) : undefined;
