@@ -6,7 +6,8 @@ import { startSizedStore } from '../sized-store.ts';
 
 const CALLERS = 100;
 const SECONDS = 60;
-const WARM_UP_SECONDS = 5;
+/** workerd's resident memory climbs for its first 30,000 calls or so, though its live heap does not. */
+const WARM_UP_SECONDS = 60;
 
 /** The resident memory of the launcher and of workerd together. */
 function residentMiB(app: App): number {
