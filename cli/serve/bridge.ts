@@ -6,11 +6,15 @@ import type { Send } from '../../workers/core/environment.ts';
 import { resolveHost } from '../node/resolve.ts';
 
 /** Does for the Worker what local workerd cannot: it resolves names, and sends with Node's TLS settings and errors. */
-export function createBridge(send: Send): (request: IncomingMessage, response: ServerResponse) => Promise<void> {
+export function createBridge(
+  send: Send,
+  migrated: () => Promise<void>,
+): (request: IncomingMessage, response: ServerResponse) => Promise<void> {
   return async (request, response) => {
     const url = new URL(request.url ?? '/', 'http://launcher');
     try {
-      if (url.pathname === '/resolve')
+      if (url.pathname === '/ready') response.end(await migrated());
+      else if (url.pathname === '/resolve')
         response.end(JSON.stringify(await resolveHost(url.searchParams.get('name') ?? '')));
       else await relay(send, (await json(request)) as Envelope, response);
     } catch (error) {

@@ -52,7 +52,7 @@ export async function launch({ dist, defaultDataDir }: LaunchOptions): Promise<R
   Object.assign(process.env, prepareBrowserBinding(join(dataDir, 'cache'), chrome));
   const { Miniflare, convertV4MiniflareOptions } = await import('miniflare');
   const assets = assetOptions(dist);
-  const serviceBindings = { ASSETS: assets.name, LAUNCHER: { node: createBridge(localStores.send) } };
+  const serviceBindings = { ASSETS: assets.name, LAUNCHER: { node: createBridge(localStores.send, () => migrated) } };
   const miniflare = new Miniflare(
     convertV4MiniflareOptions({
       workers: [
@@ -66,7 +66,8 @@ export async function launch({ dist, defaultDataDir }: LaunchOptions): Promise<R
       unsafeTriggerHandlers: true,
     }),
   );
-  await migrate(await miniflare.getD1Database('DB'), join(dist, 'migrations'));
+  const migrated: Promise<void> = miniflare.getD1Database('DB').then((db) => migrate(db, join(dist, 'migrations')));
+  await migrated;
 
   const tick = (): Promise<unknown> =>
     miniflare

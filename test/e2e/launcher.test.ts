@@ -3,7 +3,8 @@ import { mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
-import { afterAll, expect, test } from 'vitest';
+import { afterAll, expect, test, vi } from 'vitest';
+import { choosePort } from '../../cli/serve/port.ts';
 import { root } from '../../scripts/paths.ts';
 import { startApp } from '../support/app.ts';
 import { startServer } from '../support/server.ts';
@@ -24,6 +25,17 @@ test("the owner's token is generated once, kept privately, printed, and good aft
   } finally {
     await app.stop();
   }
+});
+
+test('on a first start, everything works from the moment that the status route answers', async () => {
+  const PORT = String(await choosePort('0'));
+  const starting = startApp({ PORT });
+  const ask = (method: string, path: string) =>
+    fetch(`http://127.0.0.1:${PORT}/api/v1${path}`, { method }).catch(() => undefined);
+  await vi.waitUntil(async () => (await ask('GET', '/status'))?.ok, { timeout: 90_000, interval: 1 });
+  const first = await ask('POST', '/me/session');
+  await (await starting).stop();
+  expect(first.status).toBe(200);
 });
 
 test('a taken port is a clear error', async () => {

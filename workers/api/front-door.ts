@@ -1,5 +1,6 @@
 import { Refusal } from '../core/refusal.ts';
 import type { Bindings } from '../runtime/bindings.ts';
+import { untilMigrated } from '../runtime/readiness.ts';
 import { settingsOf } from '../runtime/settings.ts';
 import { serveStorePage } from '../runtime/test-stores.ts';
 import { app } from './app.ts';
@@ -19,6 +20,7 @@ export async function routeRequest(request: Request, env: Bindings, ctx: Executi
     throw new Refusal(403, 'unknown_host', `In local mode Cartwright answers only at ${settings.CARTWRIGHT_ORIGIN}.`);
   }
   if (!WORKER_PATHS.test(url.pathname)) return env.ASSETS.fetch(request);
+  await untilMigrated(env);
   const handle = (): Promise<Response> => repeatingReads(request, () => app.fetch(request, env, ctx));
   return settings.CARTWRIGHT_MODE === 'local' ? handle() : confirmingAbsence(request, handle);
 }

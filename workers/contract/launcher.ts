@@ -1,5 +1,6 @@
 /**
- * How the Worker talks to the local launcher. `GET /resolve?name=` answers a list of addresses. `POST /send` takes an
+ * How the Worker talks to the local launcher. `GET /ready` answers once D1 is migrated.
+ * `GET /resolve?name=` answers a list of addresses. `POST /send` takes an
  * `Envelope` and answers with the store's body, its `Head` in a header; or 502 with a `SendError`.
  */
 export const HEAD_HEADER = 'x-store-head';
