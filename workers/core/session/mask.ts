@@ -1,5 +1,6 @@
 import { isObject, tryParse } from '../json.ts';
 import { limits } from '../limits.ts';
+import { type Hide, hideInIds, hideInLink } from '../net/link-secrets.ts';
 import { MASK } from '../net/secrets.ts';
 import type { Echoes } from './echoes.ts';
 import {
@@ -11,7 +12,7 @@ import {
   SCHEMA,
   STRUCTURAL,
 } from './private-fields.ts';
-import { type Hide, hideContactDetails, hideLinkKeys, hideSecretsInIds } from './private-text.ts';
+import { hideContactDetails } from './private-text.ts';
 
 /** Room for a reply at the depth limit, inside an event. Anything deeper is masked unread. */
 const MAX_DEPTH = limits.jsonDepth + 32;
@@ -94,8 +95,8 @@ function apply<T>(value: T, policy: Policy): T {
 
 function sharePolicy(hide: Hide, echoes?: Echoes): Policy {
   const text = (original: string, name: string): string => {
-    const linkless = CAPABILITY_LINK.test(name) ? hideLinkKeys(original, hide) : original;
-    const masked = hideContactDetails(hideSecretsInIds(linkless, hide), hide);
+    const linkless = CAPABILITY_LINK.test(name) ? hideInLink(original, hide) : original;
+    const masked = hideContactDetails(hideInIds(linkless, hide), hide);
     // A guest called "live" must not cost every hold its status; ids are still searched, for the secrets in them.
     return echoes && (name === 'id' || !STRUCTURAL.test(name)) ? echoes.replace(masked, MASK) : masked;
   };
