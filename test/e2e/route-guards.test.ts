@@ -172,3 +172,16 @@ test("another workspace's lists show nothing of the owner's, who still has it al
   expect(Object.values(resources).filter((id) => theirs.includes(id))).toEqual([]);
   expect(Object.values(resources).filter((id) => !owners.includes(id))).toEqual([]);
 });
+
+test.each([
+  ['header', (id: string) => ['', { 'cartwright-workspace': id }] as const],
+  ['query', (id: string) => [`?workspace_id=${id}`, {}] as const],
+])("a request whose %s names a workspace that is not the caller's is refused everywhere", async (_, naming) => {
+  const [query, headers] = naming(owner.workspaceId);
+  const token = await tokenOf(outsider, ABILITIES);
+  for (const { method, path, body, name } of routes.filter(({ secured }) => secured)) {
+    const byCookie = await outsider.api(method, filled(path) + query, body, headers);
+    const byToken = await app.api(method, filled(path) + query, body, { token, headers });
+    expect([byCookie.body.code, byToken.body.code], name).toEqual(['wrong_workspace', 'wrong_workspace']);
+  }
+});

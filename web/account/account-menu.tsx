@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
-import { api, asError } from '../lib/api.ts';
+import { asError } from '../lib/api.ts';
 import { refreshMe, visitor } from '../lib/me.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Menu } from '../ui/menu.tsx';
@@ -13,9 +13,9 @@ function complain(error: unknown): void {
 }
 
 async function switchTo(workspaceId: string): Promise<void> {
-  await api.put('/me/workspace', { workspace_id: workspaceId });
   // An id in the address would belong to the workspace just left.
-  await arriveAt(location.pathname.startsWith('/settings') ? location.pathname : `/${location.pathname.split('/')[1]}`);
+  const { pathname } = location;
+  await arriveAt(pathname.startsWith('/settings') ? pathname : `/${pathname.split('/')[1]}`, workspaceId);
 }
 
 async function signOut(): Promise<void> {
@@ -23,7 +23,7 @@ async function signOut(): Promise<void> {
   startAfresh();
 }
 
-/** The cookie is shared by every tab, so another one may have signed out or switched workspace. */
+/** Another tab may have signed out, or made or deleted a workspace. */
 function catchUpWithOtherTabs(): void {
   if (!document.hidden && visitor.peek()?.user) refreshMe().catch(() => {});
 }

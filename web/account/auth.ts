@@ -18,8 +18,8 @@ export function useNext(): string {
 }
 
 /** After the person or the workspace has changed. */
-export async function arriveAt(url: string): Promise<void> {
-  await refreshMe();
+export async function arriveAt(url: string, workspaceId?: string): Promise<void> {
+  await refreshMe(workspaceId);
   navigate(url);
 }
 

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useRoute } from 'preact-iso/router';
-import type { InvitationPreview } from '../../workers/contract/accounts.ts';
+import type { InvitationPreview, Workspace } from '../../workers/contract/accounts.ts';
 import { api } from '../lib/api.ts';
 import { useAction, useLoad } from '../lib/async.ts';
 import { me } from '../lib/me.ts';
@@ -15,8 +15,8 @@ export function InvitationPage(): VNode {
   const path = `/invitations/${encodeURIComponent(useRoute().params.code ?? '')}`;
   const invitation = useLoad((signal) => api.get<InvitationPreview>(path, signal), [path]);
   const accept = useAction(async () => {
-    await api.post(`${path}/accept`);
-    await arriveAt('/sessions');
+    const { id } = await api.post<Workspace>(`${path}/accept`);
+    await arriveAt('/sessions', id);
   });
   return (
     <AccountPage title="You are invited">

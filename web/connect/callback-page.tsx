@@ -3,6 +3,7 @@ import { useState } from 'preact/hooks';
 import type { ConnectReply } from '../../workers/contract/connections.ts';
 import { api } from '../lib/api.ts';
 import { useLoad } from '../lib/async.ts';
+import { me, refreshMe } from '../lib/me.ts';
 import { Button, LinkButton } from '../ui/button.tsx';
 import { Snippet } from '../ui/copy.tsx';
 import { FailureCard, Notice } from '../ui/notice.tsx';
@@ -43,6 +44,10 @@ function NoSignIn({ url }: { url: string }): VNode {
 function Finishing({ signIn, url }: { signIn: OpenSignIn; url: string }): VNode {
   const [retrying, setRetrying] = useState(false);
   const load = useLoad(async () => {
+    const { workspaceId } = signIn;
+    // Moving to the workspace where it began draws this page anew, and that one finishes it.
+    if (workspaceId !== me().workspace.id && (await refreshMe(workspaceId)).workspace.id === workspaceId)
+      return new Promise<never>(() => {});
     const reply = await api.post<ConnectReply>(`/connections/${encodeURIComponent(signIn.id)}/callback`, { url });
     if (reply.failure?.code !== 'state_mismatch') closeSignIn();
     // The code is spent, and has no business in the history.

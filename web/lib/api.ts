@@ -2,8 +2,22 @@ import type { HttpProblem } from '../../workers/contract/common.ts';
 import { asObject, asString } from '../../workers/core/json.ts';
 
 import { href } from './navigation.ts';
+import { recall, remember } from './storage.ts';
 
 export const API_ROOT = '/api/v1';
+
+let workspaceId = recall('workspace', 'tab');
+
+/** Cookies are shared by every window, so each request names the workspace that this one shows. */
+export function nameWorkspace(id: string): void {
+  workspaceId = id;
+  remember('workspace', id, 'tab');
+}
+
+/** The address for a link or a socket, which can set no header. */
+export function apiUrl(path: string, query: Parameters<typeof href>[1] = {}): string {
+  return href(API_ROOT + path, { workspace_id: workspaceId, ...query });
+}
 
 /** Our API refused a request, or could not be reached. A store's failure is not one of these: it is a reply. */
 export class ApiError extends Error {
@@ -31,9 +45,11 @@ async function errorFrom(response: Response): Promise<ApiError> {
 
 /** Sends JSON to any address of this origin. Pages want `api`, below. */
 export async function request<T>(method: string, url: string, body?: unknown, signal?: AbortSignal): Promise<T> {
-  const json =
-    body === undefined ? {} : { body: JSON.stringify(body), headers: { 'content-type': 'application/json' } };
-  const response = await fetch(url, { method, signal, ...json }).catch((error: unknown) => {
+  const headers = {
+    ...(workspaceId && { 'cartwright-workspace': workspaceId }),
+    ...(body !== undefined && { 'content-type': 'application/json' }),
+  };
+  const response = await fetch(url, { method, signal, headers, body: JSON.stringify(body) }).catch((error: unknown) => {
     if (signal?.aborted) throw error;
     const detail = 'Cartwright could not be reached. Check that it is still running and that you are online.';
     throw new ApiError({ status: 0, code: 'unreachable', detail });

@@ -1,6 +1,6 @@
 import { signal } from '@preact/signals';
 import type { Me } from '../../workers/contract/accounts.ts';
-import { api } from './api.ts';
+import { apiUrl, nameWorkspace, request } from './api.ts';
 
 export const visitor = signal<Me | null>(null);
 
@@ -10,8 +10,10 @@ export function me(): Me {
   return visitor.value;
 }
 
-/** Signs the local owner in, or makes a guest where there is no cookie yet. */
-export async function refreshMe(): Promise<Me> {
-  visitor.value = await api.post<Me>('/me/session');
-  return visitor.value;
+/** Signs the local owner in, or makes a guest where there is no cookie yet. With an id, moves to that workspace. */
+export async function refreshMe(workspaceId?: string): Promise<Me> {
+  const found = await request<Me>('POST', apiUrl('/me/session', { workspace_id: workspaceId }));
+  nameWorkspace(found.workspace.id);
+  visitor.value = found;
+  return found;
 }

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import type { Workspace } from '../../workers/contract/accounts.ts';
 import { api } from '../lib/api.ts';
 import { useAction } from '../lib/async.ts';
 import { me, refreshMe } from '../lib/me.ts';
@@ -15,14 +16,14 @@ interface NameFormProps {
   label: string;
   action: string;
   initial?: string;
-  onName: (name: string) => Promise<unknown>;
+  onName: (name: string) => Promise<Workspace>;
 }
 
 function NameForm({ label, action, initial = '', onName }: NameFormProps): VNode {
   const [name, setName] = useState(initial);
   const save = useAction(async () => {
-    await onName(name);
-    toast(`You are in ${(await refreshMe()).workspace.name}`);
+    const { id } = await onName(name);
+    toast(`You are in ${(await refreshMe(id)).workspace.name}`);
   });
   return (
     <>

@@ -68,7 +68,8 @@ app.route(BASE, tryStoreRoutes);
 app.openAPIRegistry.registerComponent('securitySchemes', 'token', {
   type: 'http',
   scheme: 'bearer',
-  description: 'An API token. Each route names the ability that it needs.',
+  description:
+    'An API token. Each route names the ability that it needs. A request that names a workspace, in the header `Cartwright-Workspace` or the parameter `workspace_id`, acts in that one or is refused.',
 });
 
 let document: string | undefined;

@@ -7,13 +7,14 @@ import { countRequest } from '../../runtime/rate-limit.ts';
 import { isHosted } from '../../runtime/settings.ts';
 import { readJsonBody } from './body.ts';
 import type { ApiContext, ApiEnv } from './context.ts';
-import { callerForCookies } from './identity.ts';
+import { callerForCookies, namedWorkspace } from './identity.ts';
 import { refuseOtherSites } from './origin.ts';
 
 /** Finds out who is asking, checks that they may and are not too fast, and only then reads what they sent. */
 export function authorize(ability: Ability | undefined): MiddlewareHandler<ApiEnv> {
   return async (c, next) => {
     const caller = await identify(c);
+    refuseOtherWorkspaces(c, caller);
     if (ability && !caller.abilities.includes(ability)) {
       throw caller.kind === 'guest'
         ? new Refusal(403, 'sign_in_required', 'Guests cannot do this. Sign up or sign in first.')
@@ -25,6 +26,15 @@ export function authorize(ability: Ability | undefined): MiddlewareHandler<ApiEn
     await readJsonBody(c);
     await next();
   };
+}
+
+function refuseOtherWorkspaces(c: ApiContext, caller: Caller): void {
+  const named = namedWorkspace(c);
+  if (!named || named === caller.workspaceId) return;
+  const detail = c.req.header('authorization')
+    ? 'This token belongs to another workspace than the one that the request names.'
+    : 'You are no longer in this workspace, or have signed in or out in another window. Reload the page.';
+  throw new Refusal(403, 'wrong_workspace', detail);
 }
 
 async function identify(c: ApiContext): Promise<Caller> {

@@ -23,7 +23,7 @@ const UNCOMPRESSED = { 'content-encoding': 'identity' };
 
 const PREFLIGHT = {
   ...CORS,
-  'access-control-allow-headers': 'authorization, content-type',
+  'access-control-allow-headers': 'authorization, cartwright-workspace, content-type',
   'access-control-allow-methods': 'GET, POST, PUT, PATCH, DELETE',
   'access-control-max-age': '86400',
 };

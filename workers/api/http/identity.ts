@@ -22,17 +22,23 @@ export async function signedInPerson(c: ApiContext, { fresh = false } = {}): Pro
   const cookie = signInCookie(c);
   if (!cookie) return undefined;
   const remembered = fresh ? undefined : rememberedPerson(cookie);
-  // They may have joined the chosen workspace through another isolate, and must not be put in a different one.
-  const chosen = chosenWorkspace(c);
-  if (remembered && (!chosen || remembered.workspaces.some(({ id }) => id === chosen))) return remembered;
+  // They may have joined the wanted workspace through another isolate, and must not be put in a different one.
+  const wanted = namedWorkspace(c) ?? chosenWorkspace(c);
+  if (remembered && (!wanted || remembered.workspaces.some(({ id }) => id === wanted))) return remembered;
   const { person, renewed } = await lookUpPerson(c.env, cookie, await readSigned(c, 'guest'));
   for (const value of renewed) c.header('set-cookie', value, { append: true });
   return person;
 }
 
+/** The workspace that the request says it is for. A link or a socket can set no header, and uses the query, which wins. */
+export function namedWorkspace(c: ApiContext): string | undefined {
+  return c.req.query('workspace_id') || c.req.header('cartwright-workspace') || undefined;
+}
+
+/** Every window shares the cookie, so it decides only for a request that names none of the person's workspaces. */
 export function currentWorkspace(c: ApiContext, { workspaces }: Person): Workspace {
-  const chosen = chosenWorkspace(c);
-  return workspaces.find(({ id }) => id === chosen) ?? workspaces[0];
+  const find = (wanted: string | undefined): Workspace | undefined => workspaces.find(({ id }) => id === wanted);
+  return find(namedWorkspace(c)) ?? find(chosenWorkspace(c)) ?? workspaces[0];
 }
 
 export function personCaller({ user }: Person, workspaceId: string): Caller {

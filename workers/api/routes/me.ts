@@ -76,7 +76,7 @@ meRoutes.openapi(
     ...requires('manage'),
     method: 'put',
     path: '/me/workspace',
-    summary: 'Switch this browser to another of your workspaces',
+    summary: "Choose the workspace for this browser's requests that name none",
     request: { body: jsonBody(workspaceChoiceSchema) },
     responses: { 204: { description: 'Switched.' }, ...refusals },
   }),

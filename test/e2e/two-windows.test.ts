@@ -1,0 +1,66 @@
+import type { Browser, Page } from 'playwright-core';
+import { afterAll, beforeAll, expect, test } from 'vitest';
+import { type App, startApp } from '../support/app.ts';
+import { launchBrowser, openPage } from '../support/browser.ts';
+import { inspectorOn } from '../support/inspector.ts';
+import { HOSTED, signUp } from '../support/people.ts';
+
+let app: App;
+let browser: Browser;
+beforeAll(async () => {
+  [app, browser] = await Promise.all([startApp(HOSTED), launchBrowser()]);
+});
+afterAll(() => Promise.all([app.stop(), browser.close()]));
+
+const press = (page: Page, name: string | RegExp) => inspectorOn(page).press(name);
+
+/** A person with a window on their first workspace. `moveOther` puts a second window in another one. */
+async function openWindows(name: string, path: string) {
+  const person = await signUp(app, name);
+  const first = await openPage(browser, 'about:blank');
+  const cookies = person
+    .cookie()
+    .split('; ')
+    .map((pair) => ({ name: pair.split('=')[0], value: pair.split('=')[1], domain: 'localhost', path: '/api' }));
+  await first.context().addCookies(cookies);
+  await first.goto(app.url + path);
+  await first.getByRole('button', { name: `${name}'s workspace` }).waitFor();
+  const second = await first.context().newPage();
+
+  async function moveOther() {
+    await second.goto(`${app.url}/settings/workspace`);
+    await second.getByLabel('Name of the new workspace').fill('Clients');
+    await press(second, 'Create');
+    await second.getByText('For Clients,').waitFor();
+  }
+  const listed = async (kind: string) => (await person.api('GET', `/${kind}`)).body[kind];
+  return { first, second, moveOther, listed };
+}
+
+test('a window stays in the workspace that it names, and so does a reload of it', async () => {
+  const { first, second, moveOther, listed } = await openWindows('Ada', '/settings/tokens');
+  await press(first, 'New token');
+  await first.getByLabel('Name').fill('For the first');
+  await moveOther();
+  await press(first, 'Make the token');
+  await press(first, 'Done');
+  expect(await listed('tokens')).toMatchObject([{ name: 'For the first' }]);
+
+  await first.reload();
+  await first.getByText('For the first', { exact: true }).waitFor();
+  await second.goto(`${app.url}/settings/tokens`);
+  await second.getByText('No tokens yet').waitFor();
+});
+
+test("a store's sign-in ends in the workspace where it began, even in another window", async () => {
+  const { first, second, moveOther, listed } = await openWindows('Bea', '/?store=members-only.flower-shop.local');
+  await inspectorOn(first).fill({ '$.catalog.query': 'rose' });
+  for (const button of ['Send', 'Connect to this store', 'Start sign-in', /^Continue to/]) await press(first, button);
+  await first.getByRole('heading', { name: 'Link your membership' }).waitFor();
+  await moveOther();
+  await second.goto(first.url());
+  await press(second, 'Allow');
+  await second.getByText('Got a bearer token').waitFor();
+  await second.getByRole('button', { name: "Bea's workspace" }).waitFor();
+  expect(await listed('connections')).toMatchObject([{ domain: 'members-only.flower-shop.local' }]);
+});
