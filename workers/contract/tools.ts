@@ -13,6 +13,11 @@ export const targetFields = {
     .meta({ description: 'An MCP address, unless `transport` says otherwise.' }),
 };
 
+export const allowToolsSchema = z
+  .array(z.string().trim().min(1).max(256))
+  .max(200)
+  .meta({ description: 'Tools of unknown effect that may be called. It never covers one that places an order.' });
+
 export const toolsInputSchema = z
   .strictObject({ ...targetFields, transport: z.enum(['auto', 'mcp', 'rest']).optional(), ...visitFields })
   .meta({ id: 'ToolsInput', description: 'Give either `domain` or `endpoint`.' });
@@ -44,6 +49,10 @@ export const toolSchema = z
     effect: z
       .enum(['read', 'write', 'order'])
       .meta({ description: '`order` means that the tool places an order, or may, and so needs `allow_purchase`.' }),
+    needs: z.enum(['nothing', 'allow_tools', 'allow_purchase']).optional().meta({
+      description:
+        'The permission that a call needs at a real store. `allow_tools` means that we cannot know what the tool does.',
+    }),
     quality: qualitySchema,
   })
   .meta({ id: 'Tool' });

@@ -4,8 +4,8 @@ import { endpointAdvice } from '../failures/problems.ts';
 import { blocksBrowsers } from '../net/cors.ts';
 import { advise, endpointFor, type Link, type ListedTool, type Transport } from '../transports/link.ts';
 import { fetchTools } from '../transports/tool-list.ts';
-import { effectOf } from '../ucp/effects.ts';
 import { adviceOf, approach, connect } from './connect.ts';
+import { classifyTool } from './permission.ts';
 import type { Visitor } from './visitor.ts';
 
 /** Lists a store's tools and grades them. It always asks afresh, and leaves what it learns for `callTool`. */
@@ -47,7 +47,7 @@ function graded(listed: ListedTool[]): Pick<ToolsReply, 'quality' | 'tools'> {
   const { quality, each } = gradeTools(plain);
   const tools = plain.map((tool, index) => ({
     ...tool,
-    effect: effectOf(tool.name, tool.description),
+    ...classifyTool(listed[index] as ListedTool),
     quality: each[index] as Tool['quality'],
   }));
   return { quality, tools };

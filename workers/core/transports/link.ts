@@ -4,6 +4,7 @@ import type { StoreCache } from '../cache.ts';
 import type { JsonObject } from '../json.ts';
 import type { Door, NoAnswer } from '../net/outbound.ts';
 import { LODGING, SHOPPING } from '../ucp/capabilities.ts';
+import type { ToolFacts } from '../ucp/effects.ts';
 import { operationFor } from '../ucp/operations.ts';
 import type { Store } from '../ucp/store.ts';
 
@@ -33,12 +34,11 @@ export interface Call {
   idempotencyKey?: string;
   rpcId?: string | number;
   requestId?: string;
-  /** Shown the tool's listing before a write is sent; throws to stop it. */
-  vet?(tool: ListedTool): void;
+  /** Shown what an MCP server lists of the tool before the call is sent; throws to stop it. */
+  vet?(tool: ToolFacts): void;
 }
 
-export interface ListedTool {
-  name: string;
+export interface ListedTool extends ToolFacts {
   description: string;
   inputSchema: unknown;
   /** The entry as the store listed it. */

@@ -38,7 +38,10 @@ export function cacheTools(client: McpClient, known: KnownTools, bytes = 0): Kno
 
 function readListedTool(raw: unknown): ListedTool[] {
   if (!isObject(raw) || typeof raw.name !== 'string' || raw.name === '') return [];
-  return [{ name: raw.name, description: asString(raw.description) ?? '', inputSchema: raw.inputSchema, raw }];
+  const readOnly = asObject(raw.annotations).readOnlyHint === true;
+  return [
+    { name: raw.name, description: asString(raw.description) ?? '', readOnly, inputSchema: raw.inputSchema, raw },
+  ];
 }
 
 function faultOfPage({ link }: McpClient, reply: RpcReply): Fault | null {
