@@ -49,7 +49,11 @@ function install() {
  */
 function stopWithParent() {
   const parent = process.ppid;
-  setInterval(() => process.ppid === parent || process.kill(process.pid, 'SIGTERM'), 250).unref();
+  const watch = setInterval(() => {
+    if (process.ppid === parent) return;
+    clearInterval(watch);
+    process.kill(process.pid, 'SIGTERM');
+  }, 250).unref();
 }
 
 /**
@@ -78,5 +82,8 @@ if (process.versions.node === dependencies.node) {
   process.argv.splice(1, 2, join(root, process.argv[2] ?? ''));
   await import(pathToFileURL(process.argv[1] ?? '').href);
 } else {
-  spawn(projectNode, process.argv.slice(1), { stdio: 'inherit' }).on('exit', (code) => process.exit(code ?? 1));
+  const child = spawn(projectNode, process.argv.slice(1), { stdio: 'inherit' });
+  child.on('exit', (code) => process.exit(code ?? 1));
+  // The child may need a moment to stop in good order.
+  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => child.kill(signal));
 }
