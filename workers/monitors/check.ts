@@ -81,6 +81,7 @@ async function examine(
     failure: seen.failure ?? null,
     changes,
     notable: !ok || monitor.state === 'down' || changes.length > 0,
+    note: null,
     manifestHash: hash,
     checkedAt: isoTime(Date.now()),
   };

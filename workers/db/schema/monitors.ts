@@ -67,6 +67,8 @@ export const monitorResults = sqliteTable(
     latencyMs: integer('latency_ms').notNull(),
     tries: integer('tries').notNull(),
     failure: text('failure', { mode: 'json' }).$type<Failure>(),
+    /** Why the check has no grade though the store is up. */
+    note: text('note'),
     changes: text('changes', { mode: 'json' }).$type<MonitorResult['changes']>().notNull(),
     notable: integer('notable', { mode: 'boolean' }).notNull(),
     manifestHash: text('manifest_hash'),

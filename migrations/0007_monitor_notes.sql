@@ -1,0 +1,1 @@
+ALTER TABLE `monitor_results` ADD `note` text;
