@@ -1,54 +1,56 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { connect } from 'node:net';
 import { join } from 'node:path';
+import type { DatabaseSync } from 'node:sqlite';
 import { Refusal } from '../../workers/core/refusal.ts';
 
-interface Holder {
-  pid: number;
-  port: number;
-}
+const SQLITE_BUSY = 5;
+/** Long enough for a server that was just killed to be gone. */
+const WAIT_MS = 2000;
+
+/** Kept until the process ends, since a database that is collected drops its lock. */
+const locks = new Map<string, DatabaseSync>();
 
 /** Two runtimes on one folder would each think that they alone hold every Durable Object. */
 export async function takeDataFolder(dataDir: string, port: number): Promise<void> {
-  const file = join(dataDir, 'running.json');
-  const holder = readHolder(file);
-  // Process ids are used again, so the port has to answer too.
-  if (holder && holder.pid !== process.pid && isRunning(holder.pid) && (await answers(holder.port))) {
-    const detail = `${dataDir} is in use by the Cartwright on port ${holder.port}. Set CARTWRIGHT_DATA_DIR to another folder.`;
-    throw new Refusal(409, 'data_in_use', detail);
-  }
+  const note = join(dataDir, 'running.json');
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });
-    writeFileSync(file, JSON.stringify({ pid: process.pid, port } satisfies Holder));
+    if (!locks.has(dataDir)) locks.set(dataDir, lockFile(join(dataDir, 'lock')));
+    writeFileSync(note, JSON.stringify({ pid: process.pid, port }));
   } catch (error) {
-    const { code } = error as NodeJS.ErrnoException;
-    throw new Refusal(
-      400,
-      'invalid_setting',
-      `${dataDir} cannot be written (${code}). Set CARTWRIGHT_DATA_DIR to another folder.`,
-    );
+    const { code, errcode, errstr } = error as { code?: string; errcode?: number; errstr?: string };
+    const advice = 'Set CARTWRIGHT_DATA_DIR to another folder.';
+    throw errcode === SQLITE_BUSY
+      ? new Refusal(409, 'data_in_use', `${dataDir} is in use by ${describeHolder(note)}. ${advice}`)
+      : new Refusal(400, 'invalid_setting', `${dataDir} cannot be written (${errstr ?? code}). ${advice}`);
   }
 }
 
-function readHolder(file: string): Holder | undefined {
+/**
+ * The system grants a file's lock to one process, and drops it however that process ends. Node can ask for one only
+ * through SQLite, where a write transaction that is never finished holds it.
+ */
+function lockFile(file: string): DatabaseSync {
+  const database = new (loadSqlite().DatabaseSync)(file, { timeout: WAIT_MS });
+  database.exec('pragma journal_mode = memory; begin immediate');
+  return database;
+}
+
+/** Without Node's warning that the module is experimental, which a user can do nothing about. */
+function loadSqlite(): typeof import('node:sqlite') {
+  const { emitWarning } = process;
+  process.emitWarning = (): void => {};
   try {
-    return JSON.parse(readFileSync(file, 'utf8'));
-  } catch {
-    return undefined;
+    return process.getBuiltinModule('node:sqlite');
+  } finally {
+    process.emitWarning = emitWarning;
   }
 }
 
-function isRunning(pid: number): boolean {
+function describeHolder(note: string): string {
   try {
-    return process.kill(pid, 0);
+    return `the Cartwright on port ${JSON.parse(readFileSync(note, 'utf8')).port}`;
   } catch {
-    return false;
+    return 'another Cartwright';
   }
-}
-
-function answers(port: number): Promise<boolean> {
-  return new Promise((resolve) => {
-    const socket = connect(port, '127.0.0.1', () => resolve(Boolean(socket.destroy())));
-    socket.once('error', () => resolve(false));
-  });
 }

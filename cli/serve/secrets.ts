@@ -15,11 +15,11 @@ export function generateSecrets(): Secrets {
   };
 }
 
-/** The data folder's secrets, made on first use. They are never replaced: stored credentials depend on them. */
+/** The secrets of a data folder that we hold, made on first use. Stored credentials depend on them, so they stay. */
 export function keptSecrets(dataDir: string): Secrets {
   const file = join(dataDir, 'secrets.json');
   if (!existsSync(file)) {
-    writeFileSync(`${file}.new`, JSON.stringify(generateSecrets(), null, 2), { mode: 0o600 });
+    writeFileSync(`${file}.new`, JSON.stringify(generateSecrets(), null, 2), { mode: 0o600, flush: true });
     renameSync(`${file}.new`, file);
   }
   try {

@@ -1,5 +1,5 @@
 import { execFileSync, spawn } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -57,6 +57,32 @@ test('a data folder that is in use is refused', async () => {
   const app = await startApp();
   await expect(startApp({ CARTWRIGHT_DATA_DIR: app.dataDir })).rejects.toThrow(/is in use by the Cartwright on port/);
   await app.stop();
+});
+
+test('of servers started at the same moment on a new folder, one runs, with the secrets that are kept', async () => {
+  const settings = { CARTWRIGHT_DATA_DIR: join(folder, 'raced'), CARTWRIGHT_TOKEN: '' };
+  const starts = await Promise.allSettled([startApp(settings), startApp(settings), startApp(settings)]);
+  const running = starts.flatMap((start) => (start.status === 'fulfilled' ? start.value : []));
+  await Promise.all(running.map((app) => app.stop()));
+  expect(starts.flatMap((start) => (start.status === 'rejected' ? start.reason.message : []))).toEqual([
+    expect.stringContaining('is in use by'),
+    expect.stringContaining('is in use by'),
+  ]);
+  const kept = JSON.parse(readFileSync(join(settings.CARTWRIGHT_DATA_DIR, 'secrets.json'), 'utf8'));
+  expect(running[0].output()).toContain(kept.CARTWRIGHT_TOKEN);
+  expect(running[0].output()).not.toContain('Warning');
+});
+
+test('a killed server leaves its folder free, even when its process id and port are in use again', async () => {
+  const [app, other] = await Promise.all([startApp(), startServer(() => 'another program')]);
+  try {
+    await app.kill();
+    writeFileSync(join(app.dataDir, 'running.json'), JSON.stringify({ pid: process.pid, port: other.port }));
+    await app.restart();
+    expect((await app.api('GET', '/status')).status).toBe(200);
+  } finally {
+    await Promise.all([app.stop(), other.close()]);
+  }
 });
 
 function processTable() {
