@@ -46,6 +46,7 @@ export async function writePagesProject(outDir: string, config: WorkerConfig): P
   await esbuild.build({
     entryPoints: [join(root, 'workers', 'pages-forwarder.ts')],
     outfile: join(site, '_worker.js'),
+    bundle: true,
     format: 'esm',
   });
   writeJson(join(site, '_routes.json'), { version: 1, include: FORWARDED_PATHS, exclude: [] });

@@ -1,23 +1,12 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { type App, startApp } from '../support/app.ts';
-import { browserOf, HOSTED, PASSWORD, signUp } from '../support/people.ts';
+import { browserOf, HOSTED, invite, PASSWORD, signUp, tokenOf } from '../support/people.ts';
 
 let app: App;
 beforeAll(async () => {
   app = await startApp(HOSTED);
 });
 afterAll(() => app.stop());
-
-type Person = Awaited<ReturnType<typeof signUp>>;
-
-async function invite(owner: Person, role = 'member') {
-  const { body } = await owner.api('POST', `/workspaces/${owner.workspaceId}/invitations`, { role });
-  return { id: body.id, path: `/invitations/${body.url.split('/').at(-1)}` };
-}
-
-async function tokenOf(person: Person) {
-  return (await person.api('POST', '/tokens', { name: 'ci', abilities: ['inspect', 'manage'] })).body.token;
-}
 
 describe('guests', () => {
   test('a guest can inspect at once, but cannot manage', async () => {

@@ -1,12 +1,14 @@
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import { readWorkerConfig } from '../../cli/serve/worker-config.ts';
 import { openAccount } from '../../scripts/deploy/cloudflare.ts';
 import { deploy } from '../../scripts/deploy/deploy.ts';
 import { queueNames } from '../../scripts/deploy/resources.ts';
 import { dist } from '../../scripts/paths.ts';
+import { restoreAddress } from '../../workers/api/http/forwarding.ts';
 import { startServer } from '../support/server.ts';
 
 // The deployment's own decisions, against a stand-in for the few calls that it makes to Cloudflare's API.
@@ -89,6 +91,16 @@ test('the first run makes everything, and migrates before it deploys', async () 
   expect(Object.keys(account.secrets).sort()).toEqual(['CARTWRIGHT_MAIL_KEY', 'CARTWRIGHT_SECRET', 'CARTWRIGHT_TOKEN']);
   expect(said).toContain(account.secrets.CARTWRIGHT_TOKEN);
   expect(said).not.toContain('mail-key');
+});
+
+test('Cloudflare is given no address to log: no invocation logs, no traces, and no path from Pages', async () => {
+  const { worker } = await runDeploy();
+  expect(worker.observability).toMatchObject({ logs: { invocation_logs: false }, traces: { enabled: false } });
+  const forwarder = await import(pathToFileURL(join(outDir, 'pages', 'site', '_worker.js')).href);
+  const request = new Request('https://playground.example.com/api/v1/shares/share-token?after=3');
+  const forwarded = await forwarder.default.fetch(request, { WORKER: { fetch: (sent: Request) => sent } });
+  expect(forwarded.url).toBe('https://playground.example.com/forwarded');
+  expect(restoreAddress(forwarded).url).toBe(request.url);
 });
 
 test('a second run makes nothing again and keeps the secrets', async () => {

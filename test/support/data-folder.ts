@@ -26,6 +26,11 @@ export function storedRows(dataDir: string): string[] {
   );
 }
 
+/** Runs statements on a stopped app's D1. */
+export function changeDatabase(dataDir: string, statements: string) {
+  eachTable(dataDir, (db, table) => (table === 'd1_migrations' ? [db.exec(statements)] : []));
+}
+
 /** Adds to every cell that holds a time, so that retention does not empty an old folder as soon as it is opened. */
 export function moveTimes(dataDir: string, ms: number) {
   const moves = (cell: string) => [

@@ -54,3 +54,14 @@ export async function signUp(app: App, name: string, browser = browserOf(app)) {
   const { user, workspace } = await browser.me();
   return { ...browser, email, id: user.id as string, workspaceId: workspace.id as string };
 }
+
+export type Person = Awaited<ReturnType<typeof signUp>>;
+
+export async function invite(owner: Person, role = 'member', workspaceId = owner.workspaceId) {
+  const { body } = await owner.api('POST', `/workspaces/${workspaceId}/invitations`, { role });
+  return { id: body.id, path: `/invitations/${body.url.split('/').at(-1)}` };
+}
+
+export async function tokenOf(person: Person) {
+  return (await person.api('POST', '/tokens', { name: 'ci', abilities: ['inspect', 'agent', 'manage'] })).body.token;
+}

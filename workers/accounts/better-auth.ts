@@ -25,7 +25,8 @@ export async function createAuth(env: Bindings): Promise<ReturnType<typeof bette
     // Without a mail sender nobody's address is proven, so a matching address must not join two accounts.
     account: { encryptOAuthTokens: true, accountLinking: { enabled: false } },
     verification: { storeIdentifier: 'hashed' },
-    onAPIError: { errorURL: `${settings.CARTWRIGHT_ORIGIN}/sign-in` },
+    // Thrown to us, since it would print a failed query whole, with the tokens among its parameters.
+    onAPIError: { throw: true, errorURL: `${settings.CARTWRIGHT_ORIGIN}/sign-in` },
     // Its own limiter counts in one isolate's memory. The route counts with a binding instead.
     rateLimit: { enabled: false },
     advanced: { cookiePrefix: 'cartwright', ipAddress: { disableIpTracking: true } },

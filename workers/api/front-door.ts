@@ -4,6 +4,7 @@ import { untilMigrated } from '../runtime/readiness.ts';
 import { settingsOf } from '../runtime/settings.ts';
 import { serveStorePage } from '../runtime/test-stores.ts';
 import { app } from './app.ts';
+import { restoreAddress } from './http/forwarding.ts';
 import { repeatingReads } from './http/interruptions.ts';
 import { isLoopback } from './http/origin.ts';
 import { confirmingAbsence } from './http/replicas.ts';
@@ -11,7 +12,8 @@ import { confirmingAbsence } from './http/replicas.ts';
 const WORKER_PATHS = /^\/(api|profiles)\//;
 
 /** Sends a request to the API or to the UI's files, once it is known to be meant for us. */
-export async function routeRequest(request: Request, env: Bindings, ctx: ExecutionContext): Promise<Response> {
+export async function routeRequest(received: Request, env: Bindings, ctx: ExecutionContext): Promise<Response> {
+  const request = restoreAddress(received);
   const url = new URL(request.url);
   const settings = settingsOf(env);
   if (url.origin === settings.CARTWRIGHT_STORES_ORIGIN) return serveStorePage(request, env);
