@@ -6,7 +6,7 @@ interface Tally {
   used: Record<string, number>;
 }
 
-/** One workspace's or guest's use today. A Durable Object, because a daily quota has to be exact. */
+/** One person's, workspace's or address's use today. A Durable Object, because a daily quota has to be exact. */
 export class Usage extends DurableObject {
   today(): Record<string, number> {
     const tally = this.ctx.storage.kv.get<Tally>('tally');

@@ -1,11 +1,12 @@
 import type { NewInvitation, Role, Workspace } from '../contract/accounts.ts';
-import { Refusal } from '../core/refusal.ts';
+import { notFound, Refusal } from '../core/refusal.ts';
 import { DAY_MS } from '../core/time.ts';
 import type { Database } from '../db/database.ts';
 import { findInvitation, insertInvitation, redeemInvitation } from '../db/invitations.ts';
 import { roleIn } from '../db/members.ts';
 import { newId, randomSecret, sha256 } from '../runtime/ids.ts';
 import { forgetPeople } from './people.ts';
+import { requireRoomToOwn } from './workspaces.ts';
 
 const LIFE_MS = 7 * DAY_MS;
 
@@ -17,13 +18,18 @@ function noSuchInvitation(): Refusal {
   );
 }
 
-export async function invite(db: Database, origin: string, workspaceId: string, role: Role): Promise<NewInvitation> {
+export async function invite(
+  db: Database,
+  origin: string,
+  offer: { workspaceId: string; role: Role; createdBy: string },
+): Promise<NewInvitation> {
   const id = newId('inv');
   const code = randomSecret();
   const createdAt = new Date().toISOString();
   const expiresAt = new Date(Date.now() + LIFE_MS).toISOString();
-  await insertInvitation(db, { id, workspaceId, role, codeHash: await sha256(code), createdAt, expiresAt });
-  return { id, role, created_at: createdAt, expires_at: expiresAt, url: `${origin}/invite/${code}` };
+  if (!(await insertInvitation(db, { ...offer, id, codeHash: await sha256(code), createdAt, expiresAt })))
+    throw notFound('workspace');
+  return { id, role: offer.role, created_at: createdAt, expires_at: expiresAt, url: `${origin}/invite/${code}` };
 }
 
 export async function invitedTo(db: Database, code: string): Promise<Workspace> {
@@ -37,6 +43,7 @@ export async function acceptInvitation(db: Database, code: string, userId: strin
   const workspace = await invitedTo(db, code);
   const role = await roleIn(db, workspace.id, userId);
   if (role) return { ...workspace, role };
+  if (workspace.role === 'owner') await requireRoomToOwn(db, userId);
   if (!(await redeemInvitation(db, await sha256(code), userId))) throw noSuchInvitation();
   forgetPeople(({ user }) => user.id === userId);
   return workspace;

@@ -6,11 +6,13 @@ import { adoptGuestWorkspace, insertWorkspace } from '../db/workspaces.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import { newId } from '../runtime/ids.ts';
 import { Memo } from '../runtime/memo.ts';
+import { meterOf } from '../runtime/quota.ts';
 import { forgetGuest } from './guests.ts';
 
 export interface Person {
   user: NonNullable<Me['user']>;
   workspaces: [Workspace, ...Workspace[]];
+  meter: string;
 }
 
 /** By sign-in cookie. */
@@ -32,7 +34,8 @@ export async function lookUpPerson(
   if (!response) return { renewed };
   const { id, name, email } = response.user;
   const workspaces = await ensureWorkspace(openDatabase(env.DB), { id, name, email }, guestWorkspaceId);
-  return { person: signedIn.set(cookie, { user: { id, name, email }, workspaces }), renewed };
+  const person = { user: { id, name, email }, workspaces, meter: await meterOf(env, email) };
+  return { person: signedIn.set(cookie, person), renewed };
 }
 
 /** Everyone has a workspace. A newcomer's is the one that they used as a guest, so their sessions stay theirs. */
@@ -49,8 +52,8 @@ async function ensureWorkspace(
     return [{ id: guestId, name, role: 'owner' }];
   }
   const id = newId('ws');
-  await insertWorkspace(db, id, name, user.id);
-  return [{ id, name, role: 'owner' }];
+  const isFirst = await insertWorkspace(db, id, name, user.id, 1);
+  return isFirst ? [{ id, name, role: 'owner' }] : ensureWorkspace(db, user, undefined);
 }
 
 /** Makes a change hold at once in this isolate. Elsewhere it holds when the memory runs out. */

@@ -7,10 +7,13 @@ import { type Caller, OWNER } from '../runtime/caller.ts';
 import { newId, randomSecret, sha256 } from '../runtime/ids.ts';
 import { logError } from '../runtime/log.ts';
 import { Memo } from '../runtime/memo.ts';
+import { meterOf } from '../runtime/quota.ts';
 import { settingsOf } from '../runtime/settings.ts';
 
+type KnownToken = TokenRow & Pick<Caller, 'meter'>;
+
 const TOKEN_FORM = /^cw_[0-9a-f]{48}$/;
-const known = new Memo<TokenRow>();
+const known = new Memo<KnownToken>();
 
 /** Costs no D1 round trip on a warm isolate, and no write that the request waits for. */
 export async function callerForToken(
@@ -31,8 +34,8 @@ export async function callerForToken(
       noteTokenUse(openDatabase(env.DB), row.id, now).catch((error) => logError('token_use_not_noted', error)),
     );
   }
-  const { workspaceId, userId, abilities } = row;
-  return { kind: 'token', tokenId: row.id, workspaceId, userId, abilities, meter: workspaceId };
+  const { workspaceId, userId, abilities, meter } = row;
+  return { kind: 'token', tokenId: row.id, workspaceId, userId, abilities, meter };
 }
 
 function isOwnerToken(env: Bindings, token: string): boolean {
@@ -43,8 +46,10 @@ function isOwnerToken(env: Bindings, token: string): boolean {
 }
 
 /** The nearest replica first; the primary too, since a token made a moment ago may not have spread. */
-async function lookUp(env: Bindings, hash: string): Promise<TokenRow | undefined> {
-  return (await findToken(openDatabase(env.DB.withSession()), hash)) ?? findToken(openDatabase(env.DB), hash);
+async function lookUp(env: Bindings, hash: string): Promise<KnownToken | undefined> {
+  const row =
+    (await findToken(openDatabase(env.DB.withSession()), hash)) ?? (await findToken(openDatabase(env.DB), hash));
+  return row && { ...row, meter: row.makerEmail ? await meterOf(env, row.makerEmail) : row.workspaceId };
 }
 
 export async function createToken(db: Database, caller: Caller, input: TokenInput): Promise<NewToken> {
@@ -65,7 +70,7 @@ export async function createToken(db: Database, caller: Caller, input: TokenInpu
     lastUsedAt: null,
     createdAt,
   };
-  await insertToken(db, row);
+  if (!(await insertToken(db, row))) throw notFound('workspace');
   return { ...describeToken(row), token };
 }
 

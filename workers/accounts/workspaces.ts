@@ -1,7 +1,15 @@
 import type { Role, Workspace } from '../contract/accounts.ts';
 import { notFound, Refusal } from '../core/refusal.ts';
 import type { Database } from '../db/database.ts';
-import { deleteMember, deleteUser, othersIn, roleIn, setRole, workspacesOf } from '../db/members.ts';
+import {
+  deleteMember,
+  deleteUser,
+  demoteMember,
+  othersIn,
+  promoteMember,
+  roleIn,
+  workspacesOf,
+} from '../db/members.ts';
 import { closeWorkspace, insertWorkspace, renameWorkspace } from '../db/workspaces.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import { newId } from '../runtime/ids.ts';
@@ -9,7 +17,7 @@ import { forgetPeople } from './people.ts';
 import { purgeWorkspace } from './purge.ts';
 import { forgetTokens } from './tokens.ts';
 
-/** Each workspace has quotas of its own, so there has to be an end to them. */
+/** Each workspace may keep its own monitors and connections, so there has to be an end to them. */
 const MAX_OWNED = 10;
 
 /** To anyone outside it, a workspace does not exist. */
@@ -28,12 +36,18 @@ function lastOwner(name: string): Refusal {
   return new Refusal(409, 'last_owner', `${name} would have no owner. Make someone else an owner first, or delete it.`);
 }
 
-export async function createWorkspace(db: Database, userId: string, name: string): Promise<Workspace> {
+function tooManyWorkspaces(): Refusal {
+  return new Refusal(409, 'too_many_workspaces', `One person can own ${MAX_OWNED} workspaces at most.`);
+}
+
+export async function requireRoomToOwn(db: Database, userId: string): Promise<void> {
   const owned = (await workspacesOf(db, userId)).filter(({ role }) => role === 'owner');
-  if (owned.length >= MAX_OWNED)
-    throw new Refusal(409, 'too_many_workspaces', `You can own ${MAX_OWNED} workspaces at most.`);
+  if (owned.length >= MAX_OWNED) throw tooManyWorkspaces();
+}
+
+export async function createWorkspace(db: Database, userId: string, name: string): Promise<Workspace> {
   const id = newId('ws');
-  await insertWorkspace(db, id, name, userId);
+  if (!(await insertWorkspace(db, id, name, userId, MAX_OWNED))) throw tooManyWorkspaces();
   forgetPeople(({ user }) => user.id === userId);
   return { id, name, role: 'owner' };
 }
@@ -45,8 +59,13 @@ export async function changeWorkspaceName(db: Database, id: string, name: string
 }
 
 export async function changeRole(db: Database, workspaceId: string, userId: string, role: Role): Promise<void> {
-  if (!(await roleIn(db, workspaceId, userId))) throw notFound('member');
-  if (!(await setRole(db, workspaceId, userId, role))) throw lastOwner('The workspace');
+  const before = await roleIn(db, workspaceId, userId);
+  if (!before) throw notFound('member');
+  if (role === before) return;
+  if (role === 'owner') {
+    await requireRoomToOwn(db, userId);
+    await promoteMember(db, workspaceId, userId);
+  } else if (!(await demoteMember(db, workspaceId, userId))) throw lastOwner('The workspace');
   forgetMembersOf(workspaceId);
 }
 

@@ -1,16 +1,27 @@
-import { and, desc, eq, gt, type SQL, sql } from 'drizzle-orm';
+import { and, desc, eq, gt, isNotNull, lt, not, or, type SQL, sql } from 'drizzle-orm';
 import type { Invitation, Workspace } from '../contract/accounts.ts';
 import type { PageQuery } from '../contract/common.ts';
 import type { Database } from './database.ts';
+import { holdsRole } from './members.ts';
 import { afterCursor, type Page, toPage } from './paging.ts';
+import { users } from './schema/people.ts';
 import { invitations, members, workspaces } from './schema/workspaces.ts';
 
 function isOpen(): SQL {
   return gt(invitations.expiresAt, new Date().toISOString());
 }
 
-export async function insertInvitation(db: Database, row: typeof invitations.$inferInsert): Promise<void> {
-  await db.insert(invitations).values(row);
+/** False when its maker is no longer an owner. */
+export async function insertInvitation(
+  db: Database,
+  row: typeof invitations.$inferInsert & { createdBy: string },
+): Promise<boolean> {
+  const mayInvite = holdsRole(db, row.workspaceId, row.createdBy, 'owner');
+  const [, { meta }] = await db.batch([
+    db.insert(invitations).values(row),
+    db.delete(invitations).where(and(eq(invitations.id, row.id), not(mayInvite))),
+  ]);
+  return meta.changes === 0;
 }
 
 export async function listInvitations(db: Database, workspaceId: string, page: PageQuery): Promise<Page<Invitation>> {
@@ -47,7 +58,13 @@ export function findInvitation(db: Database, codeHash: string): Promise<Workspac
 
 /** Admits the person and uses the invitation up, atomically. False when someone else was quicker. */
 export async function redeemInvitation(db: Database, codeHash: string, userId: string): Promise<boolean> {
-  const matches = and(eq(invitations.codeHash, codeHash), isOpen());
+  // One whose maker is unknown may be a former owner's own, so it admits only an account that is newer than it.
+  const signedUpAt = db
+    .select({ at: sql`strftime('%Y-%m-%dT%H:%M:%fZ', ${users.createdAt} / 1000.0, 'unixepoch')` })
+    .from(users)
+    .where(eq(users.id, userId));
+  const isAnothers = or(isNotNull(invitations.createdBy), lt(invitations.createdAt, signedUpAt));
+  const matches = and(eq(invitations.codeHash, codeHash), isOpen(), isAnothers);
   const membership = {
     workspaceId: invitations.workspaceId,
     userId: sql<string>`${userId}`.as('user_id'),

@@ -1,4 +1,5 @@
-import { and, asc, count, eq, exists, gt, ne, type SQL, sql } from 'drizzle-orm';
+import { and, asc, count, eq, exists, gt, inArray, isNull, ne, or, type SQL, sql } from 'drizzle-orm';
+import type { BatchItem } from 'drizzle-orm/batch';
 import { alias } from 'drizzle-orm/sqlite-core';
 import type { Member, Role, Workspace } from '../contract/accounts.ts';
 import type { PageQuery } from '../contract/common.ts';
@@ -6,10 +7,21 @@ import type { Database } from './database.ts';
 import { type Page, toPage } from './paging.ts';
 import { users } from './schema/people.ts';
 import { tokens } from './schema/tokens.ts';
-import { members, workspaces } from './schema/workspaces.ts';
+import { invitations, members, workspaces } from './schema/workspaces.ts';
 
 function isMember(workspaceId: string, userId: string): SQL | undefined {
   return and(eq(members.workspaceId, workspaceId), eq(members.userId, userId));
+}
+
+/** For the statement that acts on it, since someone may be removed between the check of a request and its write. */
+export function holdsRole(db: Database, workspaceId: string, userId: string, role: Role): SQL {
+  const enough = role === 'owner' ? eq(members.role, 'owner') : undefined;
+  return exists(
+    db
+      .select()
+      .from(members)
+      .where(and(isMember(workspaceId, userId), enough)),
+  );
 }
 
 /** A person's workspaces, in the order joined. */
@@ -62,26 +74,42 @@ function anotherOwnerRemains(db: Database, workspaceId: string, userId: string):
   );
 }
 
-/** False when the change would leave the workspace without an owner. */
-export async function setRole(db: Database, workspaceId: string, userId: string, role: Role): Promise<boolean> {
-  const safe = role === 'owner' ? undefined : anotherOwnerRemains(db, workspaceId, userId);
-  const { meta } = await db
-    .update(members)
-    .set({ role })
-    .where(and(isMember(workspaceId, userId), safe));
+/** Goes before the statement that ends their ownership. An invitation whose maker is unknown may be theirs. */
+function withdrawInvitationsOf(db: Database, userId: string, only?: SQL): BatchItem<'sqlite'> {
+  const owned = db
+    .select({ id: members.workspaceId })
+    .from(members)
+    .where(and(eq(members.userId, userId), eq(members.role, 'owner'), only));
+  const isTheirs = or(eq(invitations.createdBy, userId), isNull(invitations.createdBy));
+  return db.delete(invitations).where(and(inArray(invitations.workspaceId, owned), isTheirs));
+}
+
+export async function promoteMember(db: Database, workspaceId: string, userId: string): Promise<void> {
+  await db.update(members).set({ role: 'owner' }).where(isMember(workspaceId, userId));
+}
+
+/** Also withdraws their invitations. False when it would leave the workspace without an owner. */
+export async function demoteMember(db: Database, workspaceId: string, userId: string): Promise<boolean> {
+  const them = and(isMember(workspaceId, userId), anotherOwnerRemains(db, workspaceId, userId));
+  const [, { meta }] = await db.batch([
+    withdrawInvitationsOf(db, userId, them),
+    db.update(members).set({ role: 'member' }).where(them),
+  ]);
   return meta.changes > 0;
 }
 
-/** Also revokes the tokens that they made there. False when it would leave the workspace without an owner. */
+/** Also ends the invitations and tokens that they made there. False when it would leave the workspace without an owner. */
 export async function deleteMember(db: Database, workspaceId: string, userId: string): Promise<boolean> {
   const safe = anotherOwnerRemains(db, workspaceId, userId);
-  const [{ meta }] = await db.batch([
-    db.delete(members).where(and(isMember(workspaceId, userId), safe)),
+  const them = and(isMember(workspaceId, userId), safe);
+  const [, { meta }] = await db.batch([
+    withdrawInvitationsOf(db, userId, them),
+    db.delete(members).where(them),
     db.delete(tokens).where(and(eq(tokens.workspaceId, workspaceId), eq(tokens.userId, userId), safe)),
   ]);
   return meta.changes > 0;
 }
 
 export async function deleteUser(db: Database, userId: string): Promise<void> {
-  await db.delete(users).where(eq(users.id, userId));
+  await db.batch([withdrawInvitationsOf(db, userId), db.delete(users).where(eq(users.id, userId))]);
 }

@@ -29,12 +29,22 @@ export async function setAccountBuyerContext(db: Database, id: string, buyerCont
   await db.update(users).set({ buyerContext }).where(eq(users.id, id));
 }
 
-export async function insertWorkspace(db: Database, id: string, name: string, ownerId: string): Promise<void> {
+/** False when they would own more than `maxOwned`. Counted in the same batch, so that requests at once cannot pass it. */
+export async function insertWorkspace(
+  db: Database,
+  id: string,
+  name: string,
+  ownerId: string,
+  maxOwned: number,
+): Promise<boolean> {
   const now = new Date().toISOString();
-  await db.batch([
+  const owned = db.$count(members, and(eq(members.userId, ownerId), eq(members.role, 'owner')));
+  const [, , { meta }] = await db.batch([
     db.insert(workspaces).values({ id, name, createdAt: now }),
     db.insert(members).values({ workspaceId: id, userId: ownerId, role: 'owner', joinedAt: now }),
+    db.delete(workspaces).where(and(eq(workspaces.id, id), gt(owned, maxOwned))),
   ]);
+  return meta.changes === 0;
 }
 
 export async function renameWorkspace(db: Database, id: string, name: string): Promise<void> {

@@ -11,8 +11,10 @@ export interface Caller {
   userId: string | null;
   tokenId?: string;
   abilities: readonly Ability[];
-  /** Whose daily quota is spent: the workspace, or a guest's address, since a guest can drop their cookie. */
+  /** Whose daily quota is spent besides the workspace's: the person's, or a guest's address, as cookies can be dropped. */
   meter: string;
+  /** Where the request came from, if accounts can be made without proof of an email address. */
+  network?: string;
 }
 
 /** For work that a workspace asked for earlier, such as a monitor's check. */

@@ -1,13 +1,14 @@
 import type { MiddlewareHandler } from 'hono';
+import { canSendMail } from '../../accounts/mail.ts';
 import { callerForToken } from '../../accounts/tokens.ts';
 import type { Ability } from '../../contract/tokens.ts';
 import { Refusal } from '../../core/refusal.ts';
 import type { Caller } from '../../runtime/caller.ts';
 import { countRequest } from '../../runtime/rate-limit.ts';
-import { isHosted } from '../../runtime/settings.ts';
+import { isHosted, settingsOf } from '../../runtime/settings.ts';
 import { readJsonBody } from './body.ts';
 import type { ApiContext, ApiEnv } from './context.ts';
-import { callerForCookies, namedWorkspace } from './identity.ts';
+import { callerForCookies, clientAddress, namedWorkspace } from './identity.ts';
 import { refuseOtherSites } from './origin.ts';
 
 /** Finds out who is asking, checks that they may and are not too fast, and only then reads what they sent. */
@@ -22,7 +23,8 @@ export function authorize(ability: Ability | undefined): MiddlewareHandler<ApiEn
     }
     const limiter = caller.kind === 'guest' ? c.env.RATE_GUEST : c.env.RATE_CALLER;
     await countRequest(limiter, caller.tokenId ?? caller.userId ?? caller.meter, 'You have sent too many requests.');
-    c.set('caller', caller);
+    const isUnproven = caller.userId !== null && !canSendMail(settingsOf(c.env));
+    c.set('caller', isUnproven ? { ...caller, network: clientAddress(c) } : caller);
     await readJsonBody(c);
     await next();
   };

@@ -41,8 +41,8 @@ export function currentWorkspace(c: ApiContext, { workspaces }: Person): Workspa
   return find(namedWorkspace(c)) ?? find(chosenWorkspace(c)) ?? workspaces[0];
 }
 
-export function personCaller({ user }: Person, workspaceId: string): Caller {
-  return { kind: 'user', workspaceId, userId: user.id, abilities: ABILITIES, meter: workspaceId };
+export function personCaller({ user, meter }: Person, workspaceId: string): Caller {
+  return { kind: 'user', workspaceId, userId: user.id, abilities: ABILITIES, meter };
 }
 
 /** For routes about people, which a token cannot stand in for. */

@@ -29,12 +29,16 @@ invitationRoutes.openapi(
     path: '/workspaces/{id}/invitations',
     summary: 'Make an invitation link',
     request: { params: idParams, body: jsonBody(invitationInputSchema) },
-    responses: { 201: jsonReply(newInvitationSchema, 'A link for one person, good for seven days.'), ...refusals },
+    responses: {
+      201: jsonReply(newInvitationSchema, 'A link for one person, good for seven days while its maker is an owner.'),
+      ...refusals,
+    },
   }),
   async (c) => {
     const { id } = c.req.valid('param');
-    await requireRole(c.var.db, id, requirePerson(c), 'owner');
-    return c.json(await invite(c.var.db, settingsOf(c.env).CARTWRIGHT_ORIGIN, id, c.req.valid('json').role), 201);
+    const offer = { workspaceId: id, role: c.req.valid('json').role, createdBy: requirePerson(c) };
+    await requireRole(c.var.db, id, offer.createdBy, 'owner');
+    return c.json(await invite(c.var.db, settingsOf(c.env).CARTWRIGHT_ORIGIN, offer), 201);
   },
 );
 

@@ -32,7 +32,7 @@ async function beginVisit(c: ApiContext): Promise<Visit> {
   if (person) {
     const workspace = currentWorkspace(c, person);
     chooseWorkspace(c, workspace.id);
-    return { ...person, workspace, caller: personCaller(person, workspace.id) };
+    return { user: person.user, workspaces: person.workspaces, workspace, caller: personCaller(person, workspace.id) };
   }
   const address = clientAddress(c);
   await countRequest(c.env.RATE_GUEST, `arrival ${address}`, 'Too many guests have come from your address.');

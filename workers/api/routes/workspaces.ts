@@ -113,7 +113,7 @@ workspaceRoutes.openapi(
     path: '/workspaces/{id}/members/{member_id}',
     summary: 'Remove a member, or leave',
     request: { params: memberParams },
-    responses: { 204: { description: 'Removed, with the tokens that they made there.' }, ...refusals },
+    responses: { 204: { description: 'Removed, with the tokens and invitations that they made there.' }, ...refusals },
   }),
   async (c) => {
     const { id, member_id } = c.req.valid('param');

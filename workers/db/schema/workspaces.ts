@@ -44,6 +44,8 @@ export const invitations = sqliteTable(
     ...ownedByWorkspace,
     codeHash: text('code_hash').notNull().unique(),
     role: text('role', { enum: ['owner', 'member'] }).notNull(),
+    /** The owner who made it. Null where that was not recorded. */
+    createdBy: text('created_by'),
     expiresAt: text('expires_at').notNull(),
     createdAt: text('created_at').notNull(),
   },
