@@ -33,7 +33,7 @@ function MemberRow({ member, onChanged }: { member: Member; onChanged: () => voi
 
   async function remove(): Promise<void> {
     const title = isMe ? `Leave ${workspace.name}?` : `Remove ${member.name}?`;
-    const body = `The API tokens and invitations that ${isMe ? 'you' : 'they'} made here are revoked too.`;
+    const body = `The API tokens and invitations that ${isMe ? 'you' : 'they'} made here are revoked too. Share links, monitors and stored credentials stay with the workspace.`;
     if (await confirm({ title, body, action: verb, danger: true })) await api.delete(path);
   }
 
