@@ -1,7 +1,10 @@
+import { toJson } from './json-text.ts';
+import { ExactNumber, nearestDouble } from './numbers.ts';
+
 export type JsonObject = Record<string, unknown>;
 
 export function isObject(value: unknown): value is JsonObject {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+  return isContainer(value) && !Array.isArray(value);
 }
 
 export function asObject(value: unknown): JsonObject {
@@ -22,7 +25,28 @@ export function asString(value: unknown): string | undefined {
 }
 
 export function isContainer(value: unknown): value is object {
-  return typeof value === 'object' && value !== null;
+  return typeof value === 'object' && value !== null && !(value instanceof ExactNumber);
+}
+
+/** Replaces what is neither a list nor a plain object, at any depth. Only the parts that change are copied. */
+function mapLeaves(value: unknown, replace: (leaf: unknown) => unknown): unknown {
+  const isList = Array.isArray(value);
+  if (!isList && (!isContainer(value) || Object.prototype.toString.call(value) !== '[object Object]'))
+    return replace(value);
+  const holder = value as JsonObject;
+  let copy: JsonObject | undefined;
+  for (const key of isList ? value.keys() : Object.keys(holder)) {
+    const member = mapLeaves(holder[key], replace);
+    if (Object.is(member, holder[key])) continue;
+    copy ??= (isList ? [...value] : { ...holder }) as JsonObject;
+    copy[key] = member;
+  }
+  return copy ?? value;
+}
+
+/** For code that takes only doubles, such as a zod model or another window. */
+export function withDoubles(value: unknown): unknown {
+  return mapLeaves(value, (leaf) => (leaf instanceof ExactNumber ? nearestDouble(leaf) : leaf));
 }
 
 /** Undefined when the text is not JSON. It sets no bounds: text straight from a store goes to `net/parse-json.ts`. */
@@ -39,7 +63,7 @@ export function jsonPath(segments: readonly PropertyKey[]): string {
   const steps = segments.map((segment) => {
     if (typeof segment === 'number') return `[${segment}]`;
     const name = String(segment);
-    return /^[A-Za-z_]\w*$/.test(name) ? `.${name}` : `[${JSON.stringify(name)}]`;
+    return /^[A-Za-z_]\w*$/.test(name) ? `.${name}` : `[${toJson(name)}]`;
   });
   return `$${steps.join('')}`;
 }

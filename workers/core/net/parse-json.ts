@@ -2,6 +2,7 @@ import { printParseErrorCode, visit } from 'jsonc-parser';
 import type { Failure } from '../../contract/common.ts';
 import type { Note } from '../../contract/discover.ts';
 import { networkFailure, wireNote } from '../failures/network.ts';
+import { endOfString } from '../json-text.ts';
 import { limits } from '../limits.ts';
 import { clip, formatCount } from '../text.ts';
 
@@ -94,15 +95,6 @@ function checkSize(text: string): Failure | undefined {
   if (values <= limits.jsonValues) return undefined;
   const detail = `The limit is ${formatCount(limits.jsonValues)}.`;
   return networkFailure('reply_too_large', { case: 'too_many_values', detail });
-}
-
-function endOfString(text: string, opening: number): number {
-  for (let quote = text.indexOf('"', opening + 1); quote !== -1; quote = text.indexOf('"', quote + 1)) {
-    let before = quote - 1;
-    while (text[before] === '\\') before--;
-    if ((quote - before) % 2 === 1) return quote;
-  }
-  return text.length;
 }
 
 /** Where a document may lie between notices or before a footer. A web page or broken JSON offers none. */
