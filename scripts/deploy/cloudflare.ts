@@ -10,7 +10,7 @@ interface Envelope<Result> {
 export interface Account {
   /** Undefined for a 404, and for nothing else: an outage must never be taken for "not there yet". */
   find<Result>(path: string): Promise<Result | undefined>;
-  send<Result>(method: string, path: string, body: unknown): Promise<Result>;
+  send<Result>(method: string, path: string, body?: unknown): Promise<Result>;
 }
 
 export function deployError(detail: string): Refusal {

@@ -1,7 +1,6 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { rateLimitsFor, type WorkerConfig } from '../../cli/serve/worker-config.ts';
 import { writePagesProject, writeWorkerConfig } from './bundles.ts';
 import type { Account } from './cloudflare.ts';
 import {
@@ -12,11 +11,9 @@ import {
   queueNames,
   type Resources,
 } from './resources.ts';
-import { deployedVariables, type Variables } from './settings.ts';
+import { deployedVariables, type RequestedSettings, type Variables } from './settings.ts';
 
-export interface Deployment {
-  config: WorkerConfig;
-  env: NodeJS.ProcessEnv;
+export interface Deployment extends RequestedSettings {
   outDir: string;
   wrangler(args: string[]): void;
   say(line: string): void;
@@ -28,18 +25,16 @@ const IMAGINED: Resources = {
   pagesOrigin: 'https://pages-project.invalid',
   workerOrigin: 'https://worker.invalid',
   secretNames: [],
+  bindings: [],
 };
 
 async function prepare(
-  { config, env, outDir }: Deployment,
+  deployment: Deployment,
   resources: Resources,
 ): Promise<Variables & { worker: string; pages: string }> {
-  const variables = deployedVariables(env, resources);
-  const deployed = {
-    databaseId: resources.databaseId,
-    vars: variables.plain,
-    ratelimits: rateLimitsFor(config, env, true),
-  };
+  const { config, outDir } = deployment;
+  const variables = deployedVariables(deployment, resources);
+  const deployed = { databaseId: resources.databaseId, vars: variables.plain, ratelimits: variables.ratelimits };
   return {
     ...variables,
     worker: writeWorkerConfig(outDir, config, deployed),
@@ -49,7 +44,7 @@ async function prepare(
 
 /** Prints the plan and builds both bundles, with no login and no request. */
 export async function rehearse(deployment: Deployment): Promise<void> {
-  const { config, outDir, wrangler, say } = deployment;
+  const { config, unset, outDir, wrangler, say } = deployment;
   const { worker, pages, secret } = await prepare(deployment, IMAGINED);
   const steps = [
     `Create, if missing, the D1 database "${databaseName(config)}", with read replicas`,
@@ -57,6 +52,7 @@ export async function rehearse(deployment: Deployment): Promise<void> {
     `Create, if missing, the Pages project "${pagesName(config)}"`,
     'Apply the migrations that the database lacks',
     `Deploy the Worker "${config.name}", setting those of ${Object.keys(secret).join(', ')} that are new`,
+    `Keep the Worker's settings that are not given here${unset.length > 0 ? `, except ${unset.join(', ')}` : ''}`,
     'Publish the UI to Pages, with /api and /profiles forwarded to the Worker',
   ];
   say(['The plan:', ...steps.map((step, index) => `  ${index + 1}. ${step}`)].join('\n'));
@@ -66,14 +62,16 @@ export async function rehearse(deployment: Deployment): Promise<void> {
 
 /** Every step can be repeated, so a run that was cut short is finished by running it again. */
 export async function deploy(deployment: Deployment, logIn: () => Account): Promise<void> {
-  const { config, env, wrangler, say } = deployment;
+  const { config, wrangler, say } = deployment;
   await prepare(deployment, IMAGINED);
-  const { worker, pages, plain, secret } = await prepare(deployment, await ensureResources(logIn(), config));
+  const account = logIn();
+  const prepared = await prepare(deployment, await ensureResources(account, config));
+  const { worker, pages, plain, secret, keptNames, generatedNames, secretsToDelete } = prepared;
+  if (keptNames.length > 0) say(`Keeping ${keptNames.join(', ')}. To remove one: npm run deploy -- --unset NAME`);
   wrangler(['d1', 'migrations', 'apply', 'DB', '--remote', '--force', '--config', worker]);
 
   // Shown before the upload, which can set the secrets and still fail. They cannot be read back.
-  for (const [name, value] of Object.entries(secret))
-    if (!env[name]) say(`Keep this safe; it is shown once. ${name}=${value}`);
+  for (const name of generatedNames) say(`Keep this safe; it is shown once. ${name}=${secret[name]}`);
   const folder = mkdtempSync(join(tmpdir(), 'cartwright-secrets-'));
   try {
     const file = join(folder, 'secrets.json');
@@ -82,6 +80,7 @@ export async function deploy(deployment: Deployment, logIn: () => Account): Prom
   } finally {
     rmSync(folder, { recursive: true });
   }
+  for (const name of secretsToDelete) await account.send('DELETE', `/workers/scripts/${config.name}/secrets/${name}`);
 
   wrangler(['pages', 'deploy', '--cwd', pages, '--branch', PRODUCTION_BRANCH, '--commit-dirty=true']);
   say(`The playground is at ${plain.CARTWRIGHT_ORIGIN}`);

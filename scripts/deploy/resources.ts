@@ -3,12 +3,21 @@ import { type Account, deployError } from './cloudflare.ts';
 
 export const PRODUCTION_BRANCH = 'main';
 
+/** One of the deployed Worker's variables (`text` or `json`), rate limits (`simple`) or other bindings. */
+interface Binding {
+  name: string;
+  text?: string;
+  json?: unknown;
+  simple?: { limit: number };
+}
+
 /** What the account has for us, once everything that was missing has been made. */
 export interface Resources {
   databaseId: string;
   pagesOrigin: string;
   workerOrigin: string;
   secretNames: string[];
+  bindings: Binding[];
 }
 
 export function queueNames({ queues }: WorkerConfig): string[] {
@@ -45,11 +54,13 @@ export async function ensureResources(account: Account, config: WorkerConfig): P
       production_branch: PRODUCTION_BRANCH,
     }));
   const secrets = await account.find<{ name: string }[]>(`/workers/scripts/${config.name}/secrets`);
+  const settings = await account.find<{ bindings?: Binding[] }>(`/workers/scripts/${config.name}/settings`);
   return {
     databaseId,
     pagesOrigin: `https://${project.subdomain}`,
     workerOrigin: `https://${config.name}.${workers.subdomain}.workers.dev`,
     secretNames: secrets?.map(({ name }) => name) ?? [],
+    bindings: settings?.bindings ?? [],
   };
 }
 

@@ -6,6 +6,7 @@ import { afterEach, beforeEach, expect, test } from 'vitest';
 import { readWorkerConfig } from '../../cli/serve/worker-config.ts';
 import { openAccount } from '../../scripts/deploy/cloudflare.ts';
 import { deploy } from '../../scripts/deploy/deploy.ts';
+import { readOptions } from '../../scripts/deploy/options.ts';
 import { queueNames } from '../../scripts/deploy/resources.ts';
 import { dist } from '../../scripts/paths.ts';
 import { restoreAddress } from '../../workers/api/http/forwarding.ts';
@@ -19,6 +20,8 @@ function emptyAccount() {
     queues: [],
     projects: [],
     secrets: undefined,
+    bindings: undefined,
+    subdomain: 'acme',
     outage: '',
   };
 }
@@ -30,7 +33,7 @@ let outDir: string;
 function answer({ method, path, json }) {
   const add = (list, item) => list[list.push(item) - 1];
   const routes = {
-    'GET /workers/subdomain': () => ({ subdomain: 'acme' }),
+    'GET /workers/subdomain': () => ({ subdomain: account.subdomain }),
     'GET /d1/database': () => account.databases,
     'POST /d1/database': () => add(account.databases, { ...json, uuid: 'new' }),
     'PUT /d1/database/new': () => json,
@@ -40,6 +43,8 @@ function answer({ method, path, json }) {
     'POST /pages/projects': () => add(account.projects, { subdomain: 'cartwright-7x1.pages.dev' }),
     'GET /workers/scripts/cartwright/secrets': () =>
       account.secrets && Object.keys(account.secrets).map((name) => ({ name })),
+    'GET /workers/scripts/cartwright/settings': () => account.bindings && { bindings: account.bindings },
+    'DELETE /workers/scripts/cartwright/secrets/CARTWRIGHT_MAIL_KEY': () => delete account.secrets.CARTWRIGHT_MAIL_KEY,
   };
   if (path === account.outage) return Response.json({ errors: [{ code: 1, message: 'Outage' }] }, { status: 500 });
   const result = routes[`${method} ${path}`]();
@@ -56,16 +61,27 @@ afterEach(async () => {
   rmSync(outDir, { recursive: true });
 });
 
-async function runDeploy(env = {}) {
+async function runDeploy(env = {}, args: string[] = []) {
   const commands: string[] = [];
   const said: string[] = [];
   function wrangler(args: string[]) {
     commands.push(args.slice(0, args[0] === 'deploy' ? 1 : 2).join(' '));
     const flag = args.indexOf('--secrets-file');
     if (flag !== -1) account.secrets = { ...account.secrets, ...JSON.parse(readFileSync(args[flag + 1], 'utf8')) };
+    if (args[0] !== 'deploy') return;
+    // As in wrangler, an upload keeps the secrets and replaces every other binding.
+    const { vars, ratelimits } = JSON.parse(readFileSync(args[args.indexOf('--config') + 1], 'utf8'));
+    account.bindings = [
+      ...Object.entries(vars).map(([name, text]) => ({ type: 'plain_text', name, text })),
+      ...ratelimits.map((rate) => ({ type: 'ratelimit', ...rate })),
+      ...Object.keys(account.secrets).map((name) => ({ type: 'secret_text', name })),
+    ];
   }
   const config = readWorkerConfig(dist);
-  await deploy({ config, env, outDir, wrangler, say: (line) => said.push(line) }, () => openAccount(api.origin, {}));
+  const { unset } = readOptions(args, env);
+  await deploy({ config, env, unset, outDir, wrangler, say: (line) => said.push(line) }, () =>
+    openAccount(api.origin, {}),
+  );
   return {
     commands,
     said: said.join('\n'),
@@ -86,6 +102,7 @@ test('the first run makes everything, and migrates before it deploys', async () 
     CARTWRIGHT_MODE: 'hosted',
     CARTWRIGHT_ORIGIN: 'https://cartwright-7x1.pages.dev',
     CARTWRIGHT_STORES_ORIGIN: 'https://cartwright.acme.workers.dev',
+    CARTWRIGHT_RATE_GUEST: '7',
   });
   expect(worker.ratelimits.find(({ name }) => name === 'RATE_GUEST').simple.limit).toBe(7);
   expect(Object.keys(account.secrets).sort()).toEqual(['CARTWRIGHT_MAIL_KEY', 'CARTWRIGHT_SECRET', 'CARTWRIGHT_TOKEN']);
@@ -111,12 +128,75 @@ test('a second run makes nothing again and keeps the secrets', async () => {
   expect(said).toBe('The playground is at https://cartwright-7x1.pages.dev');
 });
 
-test('an outage while asking for the secrets stops the run, rather than replacing them', async () => {
-  await runDeploy();
+const SETTINGS = {
+  CARTWRIGHT_ORIGIN: 'https://playground.example.com',
+  CARTWRIGHT_MAIL_URL: 'https://mail.example.com/emails',
+  CARTWRIGHT_MAIL_FROM: 'playground@example.com',
+  CARTWRIGHT_MAIL_KEY: 'mail-key',
+  CARTWRIGHT_DAILY_RUNS: '0',
+  CARTWRIGHT_RATE_GUEST: '7',
+  CARTWRIGHT_RATE_STORE: '0',
+};
+const limitsOf = ({ ratelimits }) => Object.fromEntries(ratelimits.map(({ name, simple }) => [name, simple.limit]));
+
+test('a run keeps the settings that are left out or blank, and changes those that are given', async () => {
+  const first = await runDeploy(SETTINGS);
   const { secrets } = structuredClone(account);
-  account.outage = '/workers/scripts/cartwright/secrets';
-  await expect(runDeploy()).rejects.toThrow(/answered 500 .* Outage/);
+  const { worker, said } = await runDeploy({ CARTWRIGHT_MAIL_URL: '', CARTWRIGHT_DAILY_RUNS: '5' });
+  expect(worker.vars).toEqual({ ...first.worker.vars, CARTWRIGHT_DAILY_RUNS: '5' });
+  expect(limitsOf(worker)).toEqual({ RATE_GUEST: 7, RATE_CALLER: 1200, RATE_SIGN_IN: 20 });
   expect(account.secrets).toEqual(secrets);
+  expect(said).toMatch(/^Keeping .*CARTWRIGHT_MAIL_URL.*CARTWRIGHT_MAIL_KEY.*\n.* at https:..playground.example.com$/);
+});
+
+test('a rate limit with no variable is kept too, while an assigned origin follows the account', async () => {
+  await runDeploy(SETTINGS);
+  account.bindings = account.bindings.filter(({ name }) => name !== 'CARTWRIGHT_RATE_GUEST');
+  account.subdomain = 'renamed';
+  const { worker } = await runDeploy();
+  expect(limitsOf(worker).RATE_GUEST).toBe(7);
+  expect(worker.vars.CARTWRIGHT_STORES_ORIGIN).toBe('https://cartwright.renamed.workers.dev');
+});
+
+test('--unset returns a variable, a rate limit or a secret to its default, for later runs too', async () => {
+  await runDeploy(SETTINGS);
+  const { secrets } = structuredClone(account);
+  const { said } = await runDeploy({ npm_config_unset: 'CARTWRIGHT_TOKEN' }, [
+    ...['--unset', 'CARTWRIGHT_ORIGIN', '--unset', 'cartwright_mail_key'],
+    '--unset=CARTWRIGHT_MAIL_URL,CARTWRIGHT_RATE_GUEST,CARTWRIGHT_RATE_STORE',
+  ]);
+  const { worker } = await runDeploy();
+  expect(worker.vars).toEqual({
+    CARTWRIGHT_MODE: 'hosted',
+    CARTWRIGHT_ORIGIN: 'https://cartwright-7x1.pages.dev',
+    CARTWRIGHT_STORES_ORIGIN: 'https://cartwright.acme.workers.dev',
+    CARTWRIGHT_MAIL_FROM: 'playground@example.com',
+    CARTWRIGHT_DAILY_RUNS: '0',
+  });
+  expect(limitsOf(worker)).toMatchObject({ RATE_GUEST: 120, RATE_STORE: 300 });
+  expect(account.secrets).toEqual({
+    CARTWRIGHT_SECRET: secrets.CARTWRIGHT_SECRET,
+    CARTWRIGHT_TOKEN: /CARTWRIGHT_TOKEN=(.+)/.exec(said)?.[1],
+  });
+  expect(account.secrets.CARTWRIGHT_TOKEN).not.toBe(secrets.CARTWRIGHT_TOKEN);
+});
+
+test.each([
+  [['--unset', 'CARTWRIGHT_MAIL'], 'no such setting'],
+  [['--unset', 'CARTWRIGHT_SECRET'], 'stored credentials would no longer open'],
+  [['--unset', 'CARTWRIGHT_MAIL_URL'], 'it is also set'],
+  [['--unset'], 'Usage: npm run deploy'],
+])('%j is refused before the account is touched', async (args, reason) => {
+  await expect(runDeploy(SETTINGS, args)).rejects.toThrow(reason);
+  expect(api.requests).toEqual([]);
+});
+
+test.each(['secrets', 'settings'])('an outage while asking for the %s stops the run, and loses none', async (what) => {
+  await runDeploy(SETTINGS);
+  account.outage = `/workers/scripts/cartwright/${what}`;
+  const before = structuredClone(account);
+  await expect(runDeploy()).rejects.toThrow(/answered 500 .* Outage/);
+  expect(account).toEqual(before);
 });
 
 test('a bad setting is named before the account is touched', async () => {
