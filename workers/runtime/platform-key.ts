@@ -1,23 +1,48 @@
 import type { SigningKey } from '../core/auth/signatures/key.ts';
 import type { JsonObject } from '../core/json.ts';
 import { profileDocument } from '../core/ucp/platform-profile.ts';
+import { OWNER } from './caller.ts';
+import { sha256 } from './ids.ts';
+import { Memo } from './memo.ts';
 import { deriveSecret } from './seal.ts';
-import { type SettingsText, settingsOf } from './settings.ts';
+import { isHosted, type SettingsText, settingsOf } from './settings.ts';
 
-const keys = new Map<string, SigningKey>();
+const PROFILE_PATH = /^([\da-f]{32}\/)?([^/]+)$/;
 
-/** The key that signs our requests. It comes from the deployment's secret, so every isolate has the same one. */
-export async function platformKey(env: SettingsText): Promise<SigningKey> {
-  const secret = settingsOf(env).CARTWRIGHT_SECRET;
-  const known = keys.get(secret);
-  if (known) return known;
-  const { signingKeyFrom } = await import('../core/auth/signatures/key.ts');
-  const key = await signingKeyFrom(await deriveSecret(env, 'request signing'));
-  keys.set(secret, key);
-  return key;
+const keys = new Memo<SigningKey>(Number.POSITIVE_INFINITY, 1000);
+
+/** The server's own profile and key are the operator's. Any other workspace may be a stranger's, and has its own. */
+export function hasOwnProfile(env: SettingsText, workspaceId: string): boolean {
+  return isHosted(env) && workspaceId !== OWNER.workspaceId;
 }
 
-/** The file of that name under /profiles/, with our public key in it. */
-export async function publishedProfile(env: SettingsText, file: string): Promise<JsonObject | undefined> {
-  return profileDocument(file, { keys: [(await platformKey(env)).jwk] });
+/** Where under /profiles/ a workspace's files are. Stores and public shares see it, so it is not the id itself. */
+async function folderOf(env: SettingsText, workspaceId: string): Promise<string> {
+  return hasOwnProfile(env, workspaceId) ? `${(await sha256(workspaceId)).slice(0, 32)}/` : '';
+}
+
+/** It comes from the deployment's secret, so every isolate has the same one and nothing is stored or looked up. */
+async function keyOf(env: SettingsText, folder: string): Promise<SigningKey> {
+  const name = `${folder} ${settingsOf(env).CARTWRIGHT_SECRET}`;
+  const known = keys.get(name);
+  if (known) return known;
+  const { signingKeyFrom } = await import('../core/auth/signatures/key.ts');
+  const purpose = folder ? `request signing ${folder}` : 'request signing';
+  return keys.set(name, await signingKeyFrom(await deriveSecret(env, purpose)));
+}
+
+/** The key that signs a workspace's requests. */
+export async function platformKey(env: SettingsText, workspaceId: string): Promise<SigningKey> {
+  return keyOf(env, await folderOf(env, workspaceId));
+}
+
+/** The address of the profile that publishes that key, with `{version}` in place of the version. */
+export async function platformProfileUrl(env: SettingsText, workspaceId: string): Promise<string> {
+  return `${settingsOf(env).CARTWRIGHT_ORIGIN}/profiles/${await folderOf(env, workspaceId)}{version}.json`;
+}
+
+/** The file at that path under /profiles/, with its folder's public key in it. */
+export async function publishedProfile(env: SettingsText, path: string): Promise<JsonObject | undefined> {
+  const [, folder = '', file] = PROFILE_PATH.exec(path) ?? [];
+  return file ? profileDocument(file, { keys: [(await keyOf(env, folder)).jwk] }) : undefined;
 }

@@ -5,6 +5,7 @@ import type { Bindings } from './bindings.ts';
 import { storedBuyerContext } from './buyer-context.ts';
 import type { Caller } from './caller.ts';
 import { storedCredentials } from './connections/source.ts';
+import { hasOwnProfile, platformProfileUrl } from './platform-key.ts';
 import { countRequest } from './rate-limit.ts';
 import { createSend, resolveThrough } from './send.ts';
 import { settingsOf } from './settings.ts';
@@ -24,7 +25,8 @@ export function createVisitor(env: Bindings, caller: Caller, sessionId = ''): Vi
 function createEnvironment(env: Bindings, caller: Caller): Environment {
   const settings = settingsOf(env);
   const launcher = env.LAUNCHER;
-  const ownProfile = `${settings.CARTWRIGHT_ORIGIN}/profiles/{version}.json`;
+  // The operator's copy of the profile holds no other workspace's key. A guest cannot sign, and so needs none.
+  const needsOwnProfile = hasOwnProfile(env, caller.workspaceId) && caller.kind !== 'guest';
   return {
     mode: settings.CARTWRIGHT_MODE,
     send: createSend(launcher),
@@ -32,9 +34,9 @@ function createEnvironment(env: Bindings, caller: Caller): Environment {
     now: Date.now,
     testStores: testStoresFor(env, caller),
     profiles: {
-      configured: settings.CARTWRIGHT_PROFILE_URL,
+      configured: needsOwnProfile ? undefined : settings.CARTWRIGHT_PROFILE_URL,
       async own({ local, testStore }): Promise<string | undefined> {
-        if (testStore || settings.CARTWRIGHT_MODE === 'hosted') return ownProfile;
+        if (testStore || settings.CARTWRIGHT_MODE === 'hosted') return platformProfileUrl(env, caller.workspaceId);
         return local ? settings.CARTWRIGHT_LOCAL_PROFILE_URL : undefined;
       },
     },

@@ -16,7 +16,8 @@ const POLL_MS = 200;
 export async function credentialOf(env: Bindings, row: ConnectionRow): Promise<Credential> {
   const pinned = { id: row.id, origins: row.details.origins };
   if (row.kind === 'signature') {
-    return { ...pinned, sign: async (request) => signRequest(request, await platformKey(env), Date.now()) };
+    const key = await platformKey(env, row.workspaceId);
+    return { ...pinned, sign: (request) => signRequest(request, key, Date.now()) };
   }
   if (row.kind === 'header') return { ...pinned, headers: await openSecret(env, row) };
   const grant = row.status === 'connected' ? await openSecret<Grant>(env, row) : undefined;
