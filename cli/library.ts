@@ -54,7 +54,7 @@ export async function listTools(input: ToolsInput, options: Options = {}): Promi
   return listing.listTools(checked(toolsInputSchema, input), await visitorFor(options));
 }
 
-/** Calls one tool. A call that may place an order at a real store throws unless `allow_purchase` is set. */
+/** Calls one tool. At a real store, an order throws without `allow_purchase`, and a tool of unknown effect without `allow_tools`. */
 export async function callTool(input: CallInput, options: Options = {}): Promise<CallReply> {
   const call = checked(callInputSchema, input);
   if (call.transport === 'webmcp') throw invalidField('transport', "A page's tools need a browser: use the API.");

@@ -1,9 +1,14 @@
+import { constants } from 'node:os';
+import type { CallReply } from '../../workers/contract/call.ts';
 import type { BuyerContext } from '../../workers/contract/common.ts';
 import { callTool } from '../../workers/core/inspect/call.ts';
+import { interruptedReply } from '../../workers/core/inspect/interrupted.ts';
+import type { BeforeWrite, Write } from '../../workers/core/transports/link.ts';
 import { defineCommand, usageError } from '../command.ts';
 import { readJsonOption } from '../input.ts';
 import { callLines } from '../output/call.ts';
 import { print, printJson } from '../output/layout.ts';
+import { askingPermission } from '../permission.ts';
 import { endpointOption, outcomeOf, outputOptions, startVisit, targetOf, visitOptions } from '../visit.ts';
 
 const BUYER_FIELDS: readonly (keyof BuyerContext)[] = [
@@ -17,12 +22,14 @@ const BUYER_FIELDS: readonly (keyof BuyerContext)[] = [
 export const command = defineCommand({
   operands: '<store> <tool>',
   description:
-    'Calls one tool and prints its payload. The arguments have the MCP shape on either transport; our profile, an idempotency key and the buyer context are added where they are missing.',
+    'Calls one tool and prints its payload. The arguments have the MCP shape on either transport; our profile, an idempotency key and the buyer context are added where they are missing. A call that needs permission is not sent without it; a terminal asks you.',
   options: {
     args: { value: 'JSON', help: 'The arguments: a JSON object, @file, or @- for standard input' },
     buyer: { value: 'KEY=VALUE', multiple: true, help: `Buyer context: ${BUYER_FIELDS.join(', ')}; may be repeated` },
     raw: { help: 'Add nothing to the arguments' },
     'allow-purchase': { help: 'Allow a call that places an order' },
+    'allow-tool': { value: 'NAME', multiple: true, help: 'Allow a tool of unknown effect; may be repeated' },
+    'idempotency-key': { value: 'KEY', help: 'Repeat an earlier call with its key' },
     ...endpointOption,
     ...outputOptions,
     ...visitOptions,
@@ -44,14 +51,37 @@ export const command = defineCommand({
       transport: values.transport,
       raw: values.raw,
       allow_purchase: values['allow-purchase'],
+      allow_tools: values['allow-tool']?.map((name) => name.trim()),
+      idempotency_key: values['idempotency-key']?.trim() || undefined,
     };
     const { visitor, fields } = await startVisit(values);
-    const reply = await callTool({ ...input, ...fields }, visitor);
-    if (values.json) printJson(reply);
-    else print(callLines(reply, tool, values.verbose));
+    const show = (reply: CallReply): void =>
+      values.json ? printJson(reply) : print(callLines(reply, tool, values.verbose));
+    const { beforeWrite, end } = reportingInterruption(show);
+    const reply = await askingPermission({ ...input, ...fields }, (allowed) =>
+      callTool(allowed, { ...visitor, beforeWrite }),
+    );
+    end();
+    show(reply);
     return outcomeOf(reply);
   },
 });
+
+/** From the moment that a write is sent until `end`, Ctrl-C shows that its outcome is unknown, and its key. */
+function reportingInterruption(show: (reply: CallReply) => void): { beforeWrite: BeforeWrite; end(): void } {
+  let sent: Write | undefined;
+  const stop = (signal: NodeJS.Signals): void => {
+    if (sent) show(interruptedReply(sent));
+    sent = undefined;
+    process.stdout.write('', () => process.exit(128 + constants.signals[signal]));
+  };
+  const beforeWrite: BeforeWrite = async (write) => {
+    if (!sent) process.on('SIGINT', stop).on('SIGTERM', stop);
+    sent = write;
+    return undefined;
+  };
+  return { beforeWrite, end: () => void process.off('SIGINT', stop).off('SIGTERM', stop) };
+}
 
 function buyerField(pair: string): [string, string] {
   const key = BUYER_FIELDS.find((field) => pair.startsWith(`${field}=`));

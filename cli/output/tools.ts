@@ -43,11 +43,12 @@ export function toolDetailLines(tool: Tool): string[] {
   return [...toolLines(tool, true).slice(1), ...heading('Input schema'), ...highlightJson(tool.input_schema)];
 }
 
-function toolLines({ name, description, effect, quality }: Tool, whole: boolean): string[] {
+function toolLines({ name, description, effect, needs, quality }: Tool, whole: boolean): string[] {
   const findings = quality.findings.toSorted(bySeverity);
   const shown = whole ? findings : findings.slice(0, FINDINGS_SHOWN);
   const more = findings.length - shown.length;
-  const kind = effect === 'order' ? style.yellow('places an order') : style.dim(`${effect}s`);
+  const harmless = needs === 'allow_tools' ? style.yellow('unknown effect') : style.dim(`${effect}s`);
+  const kind = effect === 'order' ? style.yellow('places an order') : harmless;
   return [
     '',
     `${gradeBadge(quality.grade)} ${dotted(style.bold(printable(name)), kind, style.dim(plural(quality.tokens, 'token')))}`,

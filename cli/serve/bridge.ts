@@ -4,11 +4,13 @@ import { json } from 'node:stream/consumers';
 import { type Envelope, HEAD_HEADER, type Head, type SendError } from '../../workers/contract/launcher.ts';
 import type { Send } from '../../workers/core/environment.ts';
 import { resolveHost } from '../node/resolve.ts';
+import type { InFlight } from './in-flight.ts';
 
 /** Does for the Worker what local workerd cannot: it resolves names, and sends with Node's TLS settings and errors. */
 export function createBridge(
   send: Send,
   migrated: () => Promise<void>,
+  inFlight: InFlight,
 ): (request: IncomingMessage, response: ServerResponse) => Promise<void> {
   return async (request, response) => {
     const url = new URL(request.url ?? '/', 'http://launcher');
@@ -16,7 +18,16 @@ export function createBridge(
       if (url.pathname === '/ready') response.end(await migrated());
       else if (url.pathname === '/resolve')
         response.end(JSON.stringify(await resolveHost(url.searchParams.get('name') ?? '')));
-      else await relay(send, (await json(request)) as Envelope, response);
+      else if (url.pathname === '/in-flight') {
+        const id = url.searchParams.get('id');
+        if (request.method === 'DELETE') inFlight.end(id);
+        response.writeHead(request.method === 'DELETE' || inFlight.begin(id) ? 204 : 503).end();
+      } else {
+        const envelope = (await json(request)) as Envelope;
+        // An audit's order is not announced, and is waited for all the same.
+        if (envelope.placesOrder) inFlight.begin(envelope);
+        await relay(send, envelope, response).finally(() => inFlight.end(envelope));
+      }
     } catch (error) {
       const { message, code, neverSent } = error as SendError;
       if (response.headersSent) response.destroy();

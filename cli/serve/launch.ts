@@ -4,6 +4,7 @@ import { settingsOf } from '../../workers/runtime/settings.ts';
 import { createBridge } from './bridge.ts';
 import { findChrome, prepareBrowserBinding } from './chrome.ts';
 import { takeDataFolder } from './data-folder.ts';
+import { InFlight } from './in-flight.ts';
 import { openLocalStoreAccess } from './local-stores.ts';
 import { migrate } from './migrate.ts';
 import { assetOptions, workerOptions } from './miniflare-options.ts';
@@ -24,6 +25,7 @@ export interface Running {
   mode: Mode;
   token: string;
   dataDir: string;
+  inFlight: InFlight;
   stop(): Promise<void>;
 }
 
@@ -52,7 +54,11 @@ export async function launch({ dist, defaultDataDir }: LaunchOptions): Promise<R
   Object.assign(process.env, prepareBrowserBinding(join(dataDir, 'cache'), chrome));
   const { Miniflare, convertV4MiniflareOptions } = await import('miniflare');
   const assets = assetOptions(dist);
-  const serviceBindings = { ASSETS: assets.name, LAUNCHER: { node: createBridge(localStores.send, () => migrated) } };
+  const inFlight = new InFlight();
+  const serviceBindings = {
+    ASSETS: assets.name,
+    LAUNCHER: { node: createBridge(localStores.send, () => migrated, inFlight) },
+  };
   const miniflare = new Miniflare(
     convertV4MiniflareOptions({
       workers: [
@@ -82,5 +88,5 @@ export async function launch({ dist, defaultDataDir }: LaunchOptions): Promise<R
     localStores.close();
     return miniflare.dispose();
   };
-  return { url, mode, token: variables.CARTWRIGHT_TOKEN, dataDir, stop };
+  return { url, mode, token: variables.CARTWRIGHT_TOKEN, dataDir, inFlight, stop };
 }

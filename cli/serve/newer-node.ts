@@ -20,5 +20,7 @@ export function rerunOnNewerNode(): void {
   }
   // The channel closes when this process ends, however it does, which tells the other to stop.
   const child = spawn(node, process.argv.slice(1), { stdio: ['inherit', 'inherit', 'inherit', 'ipc'] });
+  // It may have calls to wait for, and tells a signal that reaches it twice from a second one.
+  for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => child.kill(signal));
   child.on('exit', (code) => process.exit(code ?? 1));
 }

@@ -25,6 +25,9 @@ const STEPS: readonly string[] = [
   `create table runs (id text primary key, state text not null, sealed_order text not null);
    create table run_entries (position integer primary key, run_id text not null, entry text not null);
    create index run_entries_by_run on run_entries (run_id, position);`,
+  `create table allowed_tools (merchant text not null, tool text not null, primary key (merchant, tool));
+   create table calls_in_flight (id text primary key, facts text not null, write text not null);
+   create table unsettled_orders (id text primary key, args text not null, key text not null);`,
 ];
 
 /** False for an id that was never a session, or was deleted. Asking about one must not create storage. */

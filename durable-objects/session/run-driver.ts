@@ -79,8 +79,19 @@ async function agentFor(
 ): Promise<Agent> {
   if (input.model === 'scripted') {
     const { scriptedAgent } = await import('../../workers/core/agent/scripted.ts');
-    const tools = shop.tools.map(({ name, input_schema }) => ({ name, inputSchema: input_schema }));
-    return scriptedAgent({ ...shop.terms, tools }, { mayOrder: shop.testStore || input.allow_purchase, startedAt });
+    const tools = shop.tools.map(({ name, description, needs, input_schema }) => ({
+      name,
+      description,
+      needs,
+      inputSchema: input_schema,
+    }));
+    const setting = {
+      mayOrder: shop.testStore || input.allow_purchase,
+      asksFirst: shop.testStore || !input.allow_purchase,
+      allowedTools: input.allow_tools,
+      startedAt,
+    };
+    return scriptedAgent({ ...shop.terms, tools }, setting);
   }
   const access = await accessTo(env, caller.workspaceId, input.model);
   const { modelAgent } = await import('../../workers/core/agent/providers/model-agent.ts');

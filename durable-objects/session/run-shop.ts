@@ -2,14 +2,16 @@ import type { Failure } from '../../workers/contract/common.ts';
 import type { PromptVariant } from '../../workers/contract/discover.ts';
 import type { ToolsReply } from '../../workers/contract/tools.ts';
 import type { Shop } from '../../workers/core/agent/send-call.ts';
-import { approach, connect as findStore } from '../../workers/core/inspect/connect.ts';
+import { addressOf, approach, connect as findStore } from '../../workers/core/inspect/connect.ts';
 import type { Market } from '../../workers/core/shopper/journey.ts';
+import { effectOf } from '../../workers/core/ucp/effects.ts';
 import { operationFor } from '../../workers/core/ucp/operations.ts';
 import { RELEASES } from '../../workers/core/ucp/versions.ts';
 import type { RunOrder } from '../../workers/runtime/runs.ts';
 import { createVisitor } from '../../workers/runtime/visitor.ts';
+import { isToolAllowed } from './allowed-tools.ts';
 import type { SessionState } from './state.ts';
-import { callInSession, discoverInSession, listToolsInSession, recordCall, type Visit } from './visits.ts';
+import { callInSession, discoverInSession, listToolsInSession, type Visit } from './visits.ts';
 
 export interface Connected extends Shop {
   merchant: string;
@@ -57,7 +59,9 @@ async function openEndpoints(session: SessionState, visit: Visit, { input }: Run
   // UCP has no lodging search, so a hotel's is a tool of its own with no REST form. Without it nothing can be booked.
   const needsMcp = transport === 'rest' && store.promptVariant === 'lodging' && offers('mcp');
   const overMcp = needsMcp ? (await list('mcp')).tools : [];
-  const borrowed = overMcp.filter(({ name, effect }) => effect === 'read' && !operationFor(name));
+  const borrowed = overMcp.filter(
+    ({ name, effect, needs }) => !operationFor(name) && (needs === 'allow_tools' ? effectOf(name) : effect) === 'read',
+  );
   return {
     merchant: store.merchant,
     promptVariant: store.promptVariant,
@@ -65,7 +69,8 @@ async function openEndpoints(session: SessionState, visit: Visit, { input }: Run
     testStore: discovery.test_store,
     tools: [...borrowed, ...tools],
     isStale: () => false,
-    call(tool, args, allow_purchase) {
+    isAllowed: (tool) => isToolAllowed(session, addressOf(target).host, tool),
+    call(tool, args, permission) {
       const via = borrowed.some(({ name }) => name === tool) ? 'mcp' : transport;
       return callInSession(session, visit, {
         ...target,
@@ -73,7 +78,7 @@ async function openEndpoints(session: SessionState, visit: Visit, { input }: Run
         buyer_context,
         tool,
         arguments: args,
-        allow_purchase,
+        ...permission,
       });
     },
   };
@@ -85,7 +90,7 @@ function mcpIsDown({ transport, tools, failure }: ToolsReply): boolean {
 
 async function openPage(session: SessionState, visit: Visit, { caller, input }: RunOrder): Connecting {
   const { env } = session;
-  const [{ callPageTool, readPageTools }, { locatePage }] = await Promise.all([
+  const [{ readPageTools }, { locatePage }] = await Promise.all([
     import('../../workers/browser/page-tools.ts'),
     import('../../workers/browser/target.ts'),
   ]);
@@ -102,14 +107,10 @@ async function openPage(session: SessionState, visit: Visit, { caller, input }: 
     tools: reply.tools,
     terms: { page: true, version: RELEASES[3], capabilities: [], paymentHandlers: [] },
     isStale: () => navigated,
-    async call(tool, args, allow_purchase) {
-      const request = { ...page, transport: 'webmcp' as const, tool, arguments: args, allow_purchase };
-      const called = await recordCall(
-        session,
-        visit,
-        request,
-        async () => (await callPageTool(env, caller, request)).reply,
-      );
+    isAllowed: (tool) => isToolAllowed(session, addressOf(page).host, tool),
+    async call(tool, args, permission) {
+      const request = { ...page, transport: 'webmcp' as const, tool, arguments: args, ...permission };
+      const called = await callInSession(session, visit, request);
       navigated = called.advice.some(({ code }) => code === 'page_navigated');
       return called;
     },

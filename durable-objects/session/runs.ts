@@ -27,7 +27,12 @@ export function orderPurpose(runId: string): string {
 export async function startRun(session: SessionState, { facts, caller, input, pageFailure }: RunStart): Promise<void> {
   session.assertRoom();
   const maxTurns = input.max_turns ?? (input.model === 'scripted' ? SCRIPT_TURNS : MODEL_TURNS);
-  const limits = { maxTurns, maxTokens: input.max_tokens, allowPurchase: input.allow_purchase };
+  const limits = {
+    maxTurns,
+    maxTokens: input.max_tokens,
+    allowPurchase: input.allow_purchase,
+    allowTools: input.allow_tools,
+  };
   const state = initialState(facts, limits);
   const sealedOrder = await seal(session.env, orderPurpose(facts.id), JSON.stringify({ caller, input }));
   await insertRun(openDatabase(session.env.DB), caller.workspaceId, summarise(state.run));

@@ -1,6 +1,8 @@
 import type { DrizzleSqliteDODatabase } from 'drizzle-orm/durable-sqlite';
 import { integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import type { Hold } from '../../workers/contract/holds.ts';
+import type { EventOf } from '../../workers/contract/timeline.ts';
+import type { Write } from '../../workers/core/transports/link.ts';
 
 /** The tables of one session. Their keys and indexes are in `migrations.ts`. Times are epoch milliseconds. */
 export type SessionDb = DrizzleSqliteDODatabase;
@@ -57,6 +59,28 @@ export const fallbacks = sqliteTable('fallbacks', {
   merchant: text().notNull(),
   tool: text().notNull(),
   reason: text().notNull(),
+});
+
+export const allowedTools = sqliteTable('allowed_tools', { merchant: text().notNull(), tool: text().notNull() });
+
+/** What a call's event holds besides its reply. */
+export type CallFacts = Pick<
+  EventOf<'call'>,
+  'at' | 'merchant' | 'target' | 'duration_ms' | 'run_id' | 'tool' | 'arguments' | 'requested_transport'
+>;
+
+export const callsInFlight = sqliteTable('calls_in_flight', {
+  id: text().notNull(),
+  /** `CallFacts` as JSON. */
+  facts: text().notNull(),
+  write: text({ mode: 'json' }).$type<Write>().notNull(),
+});
+
+/** Orders that are at a store, or whose outcome is unknown. `id` and `args` are digests. */
+export const unsettledOrders = sqliteTable('unsettled_orders', {
+  id: text().notNull(),
+  args: text().notNull(),
+  key: text().notNull(),
 });
 
 export const deadlines = sqliteTable('deadlines', {

@@ -21,7 +21,7 @@ import type { SessionRow } from './schema.ts';
 import { maskShared } from './sharing.ts';
 import { SessionState } from './state.ts';
 import { readPage } from './timeline.ts';
-import { callInSession, discoverInSession, listToolsInSession, recordCall } from './visits.ts';
+import { callInSession, discoverInSession, listToolsInSession } from './visits.ts';
 
 type Owner = Pick<Caller, 'workspaceId'>;
 type Answer<T> = Promise<Settled<T>>;
@@ -64,15 +64,6 @@ export class Session extends DurableObject<Bindings> {
 
   callTool(caller: Caller, input: CallInput): Answer<CallReply> {
     return this.#as(caller, (state) => callInSession(state, { caller }, input));
-  }
-
-  callPage(caller: Caller, input: CallInput): Answer<CallReply> {
-    return this.#as(caller, (state) =>
-      recordCall(state, { caller }, input, async () => {
-        const { callPageTool } = await import('../../workers/browser/page-tools.ts');
-        return (await callPageTool(this.env, caller, input)).reply;
-      }),
-    );
   }
 
   /** Asked before work that runs outside this object and will `append` its events. */

@@ -4,6 +4,7 @@ import { limits } from '../../workers/core/limits.ts';
 import { notFound, Refusal } from '../../workers/core/refusal.ts';
 import { plural } from '../../workers/core/text.ts';
 import type { Bindings } from '../../workers/runtime/bindings.ts';
+import { recordInterruptedCalls } from './call-recorder.ts';
 import { Deadlines } from './deadlines.ts';
 import { broadcast, closeSockets } from './live.ts';
 import { migrate } from './migrations.ts';
@@ -37,6 +38,7 @@ export class SessionState {
     const row = fresh ? this.db.insert(session).values(fresh).returning().get() : this.db.select().from(session).get();
     if (!row) throw new Error('A session has tables but no row.');
     this.#row = row;
+    recordInterruptedCalls(this);
   }
 
   get row(): Readonly<SessionRow> {

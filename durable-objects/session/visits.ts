@@ -1,3 +1,4 @@
+import type { PageOptions } from '../../workers/browser/client.ts';
 import type { CallInput, CallReply } from '../../workers/contract/call.ts';
 import type { DiscoverInput, DiscoverReply } from '../../workers/contract/discover.ts';
 import type { EventOf } from '../../workers/contract/timeline.ts';
@@ -6,14 +7,16 @@ import { callTool } from '../../workers/core/inspect/call.ts';
 import { discover } from '../../workers/core/inspect/discover.ts';
 import { listTools } from '../../workers/core/inspect/tools.ts';
 import type { Visitor } from '../../workers/core/inspect/visitor.ts';
-import type { JsonObject } from '../../workers/core/json.ts';
-import { requestOnRecord, type StoreRequest } from '../../workers/core/session/request.ts';
+import { type RequestOnRecord, requestOnRecord, type StoreRequest } from '../../workers/core/session/request.ts';
+import type { BeforeWrite } from '../../workers/core/transports/link.ts';
 import type { Caller } from '../../workers/runtime/caller.ts';
+import { delayingStop } from '../../workers/runtime/stopping.ts';
 import { createVisitor } from '../../workers/runtime/visitor.ts';
+import { withRememberedTool } from './allowed-tools.ts';
+import { CallRecorder } from './call-recorder.ts';
 import { fallbackMemory } from './fallbacks.ts';
-import { applyCall } from './ledger.ts';
+import type { CallFacts } from './schema.ts';
 import type { SessionState } from './state.ts';
-import { trackRecovery } from './timeline.ts';
 
 /** Who is visiting a store from this session. An agent run also names itself, and can be cancelled. */
 export interface Visit {
@@ -25,27 +28,30 @@ export interface Visit {
 interface Visited<Reply> {
   reply: Reply;
   fields: Pick<EventOf<'call'>, 'at' | 'merchant' | 'target' | 'duration_ms' | 'run_id'>;
-  args: JsonObject;
+}
+
+function visitorFor(state: SessionState, { caller, signal }: Visit): Visitor {
+  return { ...createVisitor(state.env, caller, state.row.id), fallbacks: fallbackMemory(state), signal };
+}
+
+function timingSince(startedAt: number): { at: string; duration_ms: number } {
+  return { at: new Date(startedAt).toISOString(), duration_ms: Date.now() - startedAt };
 }
 
 /** Makes one request of a store, if the session has room for its event, and hands `record` what that event needs. */
 function visitStore<Reply>(
   state: SessionState,
-  { caller, runId, signal }: Visit,
+  visit: Visit,
   request: StoreRequest,
   perform: (visitor: Visitor) => Promise<Reply>,
   record: (visited: Visited<Reply>) => Reply,
 ): Promise<Reply> {
   return state.withRoom(async () => {
     const startedAt = Date.now();
-    const reply = await perform({
-      ...createVisitor(state.env, caller, state.row.id),
-      fallbacks: fallbackMemory(state),
-      signal,
-    });
-    const timing = { at: new Date(startedAt).toISOString(), duration_ms: Date.now() - startedAt };
-    const { arguments: args, ...named } = requestOnRecord(request);
-    return record({ reply, args, fields: { ...timing, ...named, ...(runId && { run_id: runId }) } });
+    const reply = await perform(visitorFor(state, visit));
+    const { merchant, target } = requestOnRecord(request);
+    const { runId } = visit;
+    return record({ reply, fields: { ...timingSince(startedAt), merchant, target, ...(runId && { run_id: runId }) } });
   });
 }
 
@@ -65,29 +71,43 @@ export function listToolsInSession(state: SessionState, visit: Visit, input: Too
   return visitStore(state, visit, input, (visitor) => listTools(input, visitor), record);
 }
 
-export function callInSession(state: SessionState, visit: Visit, input: CallInput): Promise<CallReply> {
-  return recordCall(state, visit, input, (visitor) => callTool(input, visitor));
+/** Calls a tool, an endpoint's or a page's. A write is on disk before it is sent, so a crash cannot hide it. */
+export function callInSession(state: SessionState, visit: Visit, input: CallInput & PageOptions): Promise<CallReply> {
+  const startedAt = Date.now();
+  const { tool } = input;
+  let onRecord: RequestOnRecord | undefined;
+  const facts = (): CallFacts => {
+    onRecord ??= requestOnRecord(input);
+    const { runId } = visit;
+    const timing = timingSince(startedAt);
+    return {
+      ...timing,
+      ...onRecord,
+      ...(runId && { run_id: runId }),
+      tool,
+      requested_transport: input.transport ?? 'auto',
+    };
+  };
+  const call = async (delayStop: () => Promise<unknown>): Promise<CallReply> => {
+    const recorder = new CallRecorder(state, input, facts);
+    const beforeWrite: BeforeWrite = (attempt) => delayStop().then(() => recorder.note(attempt));
+    try {
+      return recorder.record(await perform(state, visit, withRememberedTool(state, input), beforeWrite));
+    } catch (error) {
+      recorder.abandon(error);
+      throw error;
+    }
+  };
+  return state.withRoom(() => delayingStop(state.env, call));
 }
 
-/** Makes a call by way of `perform`, and records it with the hold and the recovery that it brings. */
-export function recordCall(
+async function perform(
   state: SessionState,
   visit: Visit,
-  input: StoreRequest & Pick<CallInput, 'tool' | 'transport'>,
-  perform: (visitor: Visitor) => Promise<CallReply>,
+  input: CallInput & PageOptions,
+  beforeWrite: BeforeWrite,
 ): Promise<CallReply> {
-  return visitStore(state, visit, input, perform, ({ reply, fields, args }) => {
-    const call = { merchant: fields.merchant ?? '', tool: input.tool, arguments: args };
-    const { hold } = state.record((seq) => ({
-      type: 'call',
-      ...fields,
-      ...call,
-      ...reply,
-      requested_transport: input.transport ?? 'auto',
-      hold: applyCall(state, { ...call, reply }),
-      recovers: trackRecovery(state.db, { ...call, seq, ok: reply.ok }),
-      recovered_by: null,
-    }));
-    return { ...reply, hold };
-  });
+  if (input.transport !== 'webmcp') return callTool(input, { ...visitorFor(state, visit), beforeWrite });
+  const { callPageTool } = await import('../../workers/browser/page-tools.ts');
+  return callPageTool(state.env, visit.caller, input, beforeWrite);
 }

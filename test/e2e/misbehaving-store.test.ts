@@ -7,7 +7,12 @@ import { type SeenRequest, startServer, type TestServer } from '../support/serve
 // One server, with an MCP endpoint for each way of misbehaving. All of it goes through the built Worker.
 
 const JSON_TYPE = { 'content-type': 'application/json' };
-const PLAIN_TOOL = { name: 'get_thing', description: 'Reads the thing.', inputSchema: { type: 'object' } };
+const PLAIN_TOOL = {
+  name: 'get_thing',
+  description: 'Reads the thing.',
+  annotations: { readOnlyHint: true },
+  inputSchema: { type: 'object' },
+};
 
 const rpc = (id: unknown, result: string) => `{"jsonrpc":"2.0","id":${JSON.stringify(id)},"result":${result}}`;
 const carrying = (id: unknown, payload: string) => rpc(id, `{"content":[],"structuredContent":${payload}}`);

@@ -1,6 +1,7 @@
-import { describe, expect, test, vi } from 'vitest';
+import { afterAll, describe, expect, test, vi } from 'vitest';
 import { calling, lastToolResult } from '../support/model-servers.ts';
 import { complete, createCart, createCheckout, KEY, search, startRunRig } from '../support/run-rig.ts';
+import { dropConnection, rpcResult, startScriptedStore } from '../support/scripted-store.ts';
 import { startServer } from '../support/server.ts';
 import { paymentWith } from '../support/store-client.ts';
 
@@ -50,7 +51,11 @@ describe('the purchase guard', () => {
   });
 
   test("a real store's page waits for approval too, and keeps its cart meanwhile", async () => {
-    const held = await run({ domain: store.url, connection: 'webmcp', task: 'Buy roses and pay' });
+    const allow_tools = ['search_products', 'add_to_cart'];
+    const first = await run({ domain: store.url, connection: 'webmcp', task: 'Buy roses and pay', allow_tools });
+    expect(first.pending).toMatchObject({ tool: 'start_checkout', needs: 'allow_tools' });
+    await app.api('POST', `/runs/${first.id}/approvals/${first.pending.id}`, { approve: true });
+    const held = await settled(first);
     expect(held).toMatchObject({ status: 'waiting', outcome: 'checkout_reached', pending: { tool: 'place_order' } });
     await app.api('POST', `/runs/${held.id}/approvals/${held.pending.id}`, { approve: true });
     expect(await settled(held)).toMatchObject({ status: 'finished', outcome: 'purchased' });
@@ -82,6 +87,65 @@ describe('the purchase guard', () => {
       expect(await run({ ...leave, model: model.choice })).toMatchObject({ status: 'finished', outcome: 'purchased' });
     }
   });
+});
+
+describe('a tool of unknown effect', async () => {
+  const vendor = await startScriptedStore();
+  afterAll(vendor.close);
+  const listing = (...names: string[]) => names.map((name) => ({ name, inputSchema: { type: 'object' } }));
+  const sent = () => vendor.rpc().map(({ json }) => json.params.name);
+  const answer = async (held, approve: boolean) => {
+    await app.api('POST', `/runs/${held.id}/approvals/${held.pending.id}`, { approve });
+    return settled(held);
+  };
+  const visit = { domain: vendor.origin, connection: 'mcp', model: model.choice };
+  const [bestellen, merken] = [calling('bestellen', {}), calling('merken', {})];
+
+  test('is asked about once in a session, whatever the answer', async () => {
+    vendor.play({ tools: listing('bestellen', 'merken') });
+    model.will(merken, merken, bestellen, bestellen, { text: 'Done.' });
+    const held = await run(visit);
+    expect([held.pending, sent()]).toMatchObject([{ tool: 'merken', needs: 'allow_tools' }, []]);
+    const heldAgain = await answer(held, true);
+    expect(heldAgain.pending?.tool).toBe('bestellen');
+    expect((await answer(heldAgain, false)).status).toBe('finished');
+    model.will(merken, { text: 'Done.' });
+    expect((await run({ ...visit, session_id: held.session_id })).status).toBe('finished');
+    expect(sent()).toEqual(['merken', 'merken', 'merken']);
+  });
+
+  test('needs no approval when allow_tools names it, though an order still does', async () => {
+    vendor.play({ tools: listing('merken', 'placeorder') });
+    model.will(merken, calling('placeorder', {}));
+    const held = await run({ ...visit, allow_tools: ['merken', 'placeorder'] });
+    expect([held.pending, sent()]).toMatchObject([{ tool: 'placeorder', needs: 'allow_purchase' }, ['merken']]);
+  });
+
+  test('is asked about again after its reply was lost', async () => {
+    vendor.play({ tools: listing('bestellen'), call: dropConnection });
+    model.will(bestellen, calling('bestellen', { again: true }));
+    const held = await run({ ...visit, allow_purchase: true });
+    expect([held.status, sent()]).toEqual(['waiting', ['bestellen']]);
+  });
+
+  test.each([false, true])(
+    'the script never goes to checkout by expresscheckout (allow_purchase: %s)',
+    async (allow_purchase) => {
+      const structuredContent = { products: [{ id: 'rose', title: 'Red roses' }] };
+      const tools = listing('search_products', 'add_to_cart', 'expresscheckout');
+      vendor.play({ tools, call: (request) => rpcResult(request, { structuredContent }) });
+      const task = 'Find red roses and go to checkout.';
+      let ended = await run({
+        ...visit,
+        model: 'scripted',
+        task,
+        allow_purchase,
+        allow_tools: ['search_products', 'add_to_cart'],
+      });
+      while (ended.pending) ended = await answer(ended, true);
+      expect(sent()).toEqual(['search_products', 'add_to_cart']);
+    },
+  );
 });
 
 describe('after kill -9', () => {

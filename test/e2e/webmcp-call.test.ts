@@ -1,4 +1,4 @@
-import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { callReplySchema } from '../../workers/contract/call.ts';
 import { timelinePageSchema } from '../../workers/contract/timeline.ts';
 import { type App, startApp } from '../support/app.ts';
@@ -25,7 +25,15 @@ describe.each([
     const session_id = (await app.api('POST', '/sessions')).body.id;
     sessions.push(session_id);
     const send = (tool: string, args = {}, more = {}) =>
-      app.api('POST', '/inspect/call', { domain, transport: 'webmcp', tool, arguments: args, session_id, ...more });
+      app.api('POST', '/inspect/call', {
+        domain,
+        transport: 'webmcp',
+        tool,
+        arguments: args,
+        session_id,
+        allow_tools: [tool],
+        ...more,
+      });
     return {
       id: session_id,
       send,
@@ -121,6 +129,23 @@ describe.each([
     expect(orders()).toBe(0);
     expect((await call('place_order', {}, { allow_purchase: true })).result).toBe('ordered');
     expect(orders()).toBe(1);
+  });
+
+  test('calls a tool of unknown effect only with permission, and a read-only one without', async () => {
+    const tools = `document.modelContext.registerTool({ name: 'stock', description: 'Counts.', annotations: { readOnlyHint: true }, execute: () => 3 });`;
+    const shop = await startServer(() =>
+      scriptPage(tools, register('bestellen', '() => fetch("/ordered").then(() => 1)')),
+    );
+    onTestFinished(shop.close);
+    const { send, read } = await newSession(shop.host);
+    const needs = (await read()).tools.map((tool) => [tool.name, tool.needs]);
+    expect(Object.fromEntries(needs)).toEqual({ stock: 'nothing', bestellen: 'allow_tools' });
+    const unasked = { allow_tools: [] };
+    expect((await send('stock', {}, unasked)).body.result).toBe(3);
+    expect(await send('bestellen', {}, unasked)).toMatchObject({ status: 409, body: { code: 'tool_not_allowed' } });
+    expect(shop.requests.map(({ path }) => path)).not.toContain('/ordered');
+    await send('bestellen', {}, { remember_tool: true });
+    expect((await send('bestellen', {}, unasked)).body.result).toBe(1);
   });
 
   test("gives an idle page's browser to the next visitor with none of its cookies, and says so afterwards", async () => {

@@ -87,12 +87,19 @@ function Ending({ run }: { run: Run }): VNode {
 
 function Approval({ run, pending, open }: { run: Run; pending: NonNullable<Run['pending']>; open: boolean }): VNode {
   const answer = useAction((approve: boolean) => api.post(`/runs/${run.id}/approvals/${pending.id}`, { approve }));
+  const [warning, covers] =
+    pending.needs === 'allow_tools'
+      ? [
+          'Cartwright cannot know what this tool does. It could place an order.',
+          'this tool for the rest of the session',
+        ]
+      : ['This call may place a real order.', 'this one call'];
   return (
     <Notice tone="warn">
       <p role={open ? 'alert' : undefined}>
-        <strong>{open ? 'This call may place a real order.' : 'The run stopped to ask for approval.'}</strong>{' '}
-        <code>{pending.tool}</code> at <code>{run.domain}</code>
-        {open && ' has not been sent. An approval covers this one call.'}
+        <strong>{open ? warning : 'The run stopped to ask for approval.'}</strong> <code>{pending.tool}</code> at{' '}
+        <code>{run.domain}</code>
+        {open && ` has not been sent. An approval covers ${covers}.`}
       </p>
       {open && (
         <>

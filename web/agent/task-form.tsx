@@ -35,6 +35,7 @@ interface Limits {
   turns: string;
   tokens: string;
   allowPurchase: boolean;
+  allowTools: string;
 }
 
 export function TaskForm(): VNode {
@@ -42,7 +43,7 @@ export function TaskForm(): VNode {
   const [domain, setDomain] = useState(query.store ?? 'flower-shop.local');
   const [typed, setTask] = useState(query.task);
   const [contenders, setContenders] = useState<Contender[]>(() => [lastContender()]);
-  const [limits, setLimits] = useState<Limits>({ turns: '', tokens: '250000', allowPurchase: false });
+  const [limits, setLimits] = useState<Limits>({ turns: '', tokens: '250000', allowPurchase: false, allowTools: '' });
   const [context, setContext] = useState(buyerContext.value);
   const keys = useLoad((signal) => api.get<{ keys: ModelKey[] }>('/model-keys', signal)).data?.keys ?? [];
   const suggestions = suggestionsFor(domain.trim());
@@ -57,6 +58,7 @@ export function TaskForm(): VNode {
       max_turns: limits.turns.trim() ? Number(limits.turns) : undefined,
       max_tokens: Number(limits.tokens),
       allow_purchase: limits.allowPurchase,
+      allow_tools: limits.allowTools.split(/[\s,]+/).filter(Boolean),
       buyer_context: withoutBlanks(context),
       headers: parseHeaders(headersTyped(domain.trim())).headers,
     };
@@ -160,6 +162,13 @@ function LimitFields({ value, onValue }: { value: Limits; onValue: (limits: Limi
         hint="Otherwise the run stops for your approval before any call that may place one. The test stores never ask."
         checked={value.allowPurchase}
         onValue={(allowPurchase) => onValue({ ...value, allowPurchase })}
+      />
+      <TextField
+        label="Tools to allow without asking"
+        hint="The run asks once about each tool whose effect Cartwright cannot know. This never covers an order."
+        placeholder="add_to_cart, request_quote"
+        value={value.allowTools}
+        onValue={(allowTools) => onValue({ ...value, allowTools })}
       />
       <div class="columns">
         <TextField

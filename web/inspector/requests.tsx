@@ -33,20 +33,37 @@ function confirmOrder(input: CallInput): Promise<boolean> {
   });
 }
 
-/** Null when the person declined the order. The API has the last word on what counts as one, so its refusal asks too. */
+function confirmTool(input: CallInput): Promise<boolean> {
+  return confirm({
+    title: 'Allow this tool?',
+    body: (
+      <p>
+        Cartwright cannot know what <code>{input.tool}</code> does at <strong>{addressOf(input)}</strong>. It could
+        place an order. If you allow it, you will not be asked about it again in this session.
+      </p>
+    ),
+    action: 'Allow and send',
+  });
+}
+
+/** Null when the person declined. The API has the last word on what a call needs, so its refusal asks too. */
 export async function sendCall(session: LiveSession, input: CallInput, askFirst: boolean): Promise<CallReply | null> {
-  const send = (leave: Pick<CallInput, 'allow_purchase'>): Promise<CallReply> =>
+  const send = (permission: Partial<CallInput>): Promise<CallReply> =>
     visit(
       session,
       input,
       '/inspect/call',
-      { ...input, ...leave, buyer_context: buyerContext.peek() },
+      { ...input, ...permission, buyer_context: buyerContext.peek() },
       `Calling ${input.tool}`,
     );
   try {
     if (!askFirst) return await send({});
   } catch (error) {
-    if (!(error instanceof ApiError && error.code === 'purchase_not_allowed')) throw error;
+    const code = error instanceof ApiError && error.code;
+    if (code === 'tool_not_allowed') {
+      return (await confirmTool(input)) ? send({ allow_tools: [input.tool], remember_tool: true }) : null;
+    }
+    if (code !== 'purchase_not_allowed') throw error;
   }
   return (await confirmOrder(input)) ? send({ allow_purchase: true }) : null;
 }

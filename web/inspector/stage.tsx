@@ -6,6 +6,7 @@ import { setQuery } from '../lib/navigation.ts';
 import type { LiveSession } from '../session/live-session.ts';
 import { Outcome } from '../timeline/outcome.tsx';
 import { QualityReport } from '../tools/quality-report.tsx';
+import { withUnsettledKey } from '../tools/starter.ts';
 import { Button } from '../ui/button.tsx';
 import { GradeBadge } from '../ui/grade.tsx';
 import { ErrorNotice } from '../ui/notice.tsx';
@@ -89,7 +90,7 @@ function TransportView(props: StageProps & { store: ConnectedStore; view: View; 
       const over = transport === 'a2a' || (transport === 'mcp' && target.domain) ? 'auto' : transport;
       return sendCall(
         session,
-        { ...target, tool, arguments: args, transport: over, raw },
+        { ...target, tool, arguments: raw ? args : withUnsettledKey(tool, args, calls), transport: over, raw },
         isOrder && store.discovery?.test_store === false,
       );
     },

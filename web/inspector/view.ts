@@ -33,7 +33,7 @@ export interface ViewProps {
   calls: readonly EventOf<'call'>[];
   /**
    * Calls a tool over this transport, in the session, with the person's headers and buyer context.
-   * Null means that the person declined to place the order. Throws `ApiError` when our API refuses.
+   * Null means that the person declined to send it. Throws `ApiError` when our API refuses.
    */
   call: (tool: string, args: Record<string, unknown>, options?: CallOptions) => Promise<CallReply | null>;
   /** Posts to another inspect route, such as `/inspect/webmcp`, in the session and with the person's headers. */

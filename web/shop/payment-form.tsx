@@ -19,7 +19,7 @@ function handlerIdsIn(document: unknown): string[] {
   return [...registry, ...objectsIn(asObject(payment).handlers)].flatMap(({ id }) => asString(id) ?? []);
 }
 
-/** A second attempt would carry a new idempotency key, so it waits until the store has been asked what happened. */
+/** Not every store honours an idempotency key, so a second attempt waits until the store has been asked what happened. */
 function mayHaveOrdered({ history }: Journey, held: Held): boolean {
   const since = history.slice(history.indexOf(held.call));
   return since.some((call) => call.failure?.code === 'outcome_unknown' && call.arguments.id === held.id);

@@ -48,7 +48,7 @@ function summarize(event: TimelineEvent): Summary {
     case 'embedded':
       return { name: 'Probe embedded checkout', note: event.merchant ?? '', transport: 'ecp' };
     case 'audit':
-      return { name: 'Audit', note: `grade ${event.grade}` };
+      return { name: 'Audit', note: event.grade ? `grade ${event.grade}` : 'inconclusive' };
     case 'hold':
       return { name: `${humanize(event.hold.kind)} ${event.change}`, note: event.hold.merchant };
     case 'fallbacks_reset':
@@ -123,7 +123,7 @@ function buildRows(event: TimelineEvent): Row[] {
   const row = finish({
     event,
     isFallback: false,
-    tone: ok === undefined ? 'info' : outcome,
+    tone: ok === undefined || (event.type === 'audit' && event.verdict === 'inconclusive') ? 'info' : outcome,
     transport: fallback?.from ?? asString(transport) ?? own.at(-1)?.transport ?? '',
     status: asString(asObject(failure).code) ?? (fallback ? 'fell back' : statusOf(own)),
     exchanges: own,

@@ -1,5 +1,7 @@
-import { isObject, type JsonObject } from '../../workers/core/json.ts';
+import type { EventOf } from '../../workers/contract/timeline.ts';
+import { asObject, isObject, type JsonObject } from '../../workers/core/json.ts';
 import { MASK } from '../../workers/core/net/secrets.ts';
+import { fingerprint, isIdempotencyKey } from '../../workers/core/transports/idempotency.ts';
 import { shapeOf } from './shape.ts';
 
 const MAX_DEPTH = 8;
@@ -7,10 +9,6 @@ const MAX_VALUES = 300;
 
 /** Cartwright names its own profile on every call, so nobody has to type it. */
 export const ADDED_FOR_YOU = 'ucp-agent';
-
-export function isIdempotencyKey(name: string): boolean {
-  return /^idempotency[-_]?key$/i.test(name);
-}
 
 /** The least that a schema asks for, with blanks where only a person can know the value. */
 export function starterFor(schema: unknown, root: unknown, name = ''): unknown {
@@ -37,6 +35,28 @@ export function withFreshKeys(args: JsonObject, depth = 0): JsonObject {
   const entries = Object.entries(args).map(([name, value]) => {
     if (isIdempotencyKey(name)) return [name, crypto.randomUUID()];
     return [name, isObject(value) && depth === 0 ? withFreshKeys(value, 1) : value];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** A form makes up a key of its own. When it repeats a call whose outcome is unknown, that call's key is sent instead. */
+export function withUnsettledKey(tool: string, args: JsonObject, calls: readonly EventOf<'call'>[]): JsonObject {
+  const order = fingerprint(tool, args);
+  // Calls that never reached the store say nothing about the order.
+  const last = calls.findLast(
+    ({ ok, failure, ...call }) =>
+      (ok || failure?.status === 409 || failure?.code === 'outcome_unknown') &&
+      call.tool === tool &&
+      fingerprint(tool, call.arguments) === order,
+  );
+  return last?.failure && last.failure.status !== 409 ? withKeysOf(last.arguments, args) : args;
+}
+
+/** Where `earlier` has no key, the session made one and will supply it again. */
+function withKeysOf(earlier: JsonObject, args: JsonObject): JsonObject {
+  const entries = Object.entries(args).map(([name, value]) => {
+    if (isIdempotencyKey(name)) return [name, earlier[name]];
+    return [name, name === 'meta' && isObject(value) ? withKeysOf(asObject(earlier.meta), value) : value];
   });
   return Object.fromEntries(entries);
 }

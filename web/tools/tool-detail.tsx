@@ -29,6 +29,7 @@ const JsonEditor = lazy(async () => (await import('./json-editor.tsx')).JsonEdit
 const EFFECT_TAGS = {
   read: <Tag>reads</Tag>,
   write: <Tag tone="info">writes</Tag>,
+  unknown: <Tag tone="warn">unknown effect</Tag>,
   order: <Tag tone="warn">places an order</Tag>,
 };
 const KEY_STILL_WANTED = ['timeout', 'outcome_unknown'];
@@ -128,7 +129,7 @@ export function ToolDetail({ tool, graded, text, onText, tab, onTab, ids, call, 
       <header>
         <div class="row">
           <h2 class="mono">{tool.name}</h2>
-          {EFFECT_TAGS[tool.effect]}
+          {EFFECT_TAGS[tool.needs === 'allow_tools' ? 'unknown' : tool.effect]}
         </div>
         <Description text={tool.description} />
       </header>

@@ -2,12 +2,12 @@ import type { VNode } from 'preact';
 import { useContext, useState } from 'preact/hooks';
 import { jsonPath, tryParse } from '../../workers/core/json.ts';
 import { clip } from '../../workers/core/text.ts';
+import { isIdempotencyKey } from '../../workers/core/transports/idempotency.ts';
 import { Button } from '../ui/button.tsx';
 import { type ControlProps, Field } from '../ui/field.tsx';
 import { type FieldProps, FormContext, nameOf } from './form-context.ts';
 import { idsFor } from './known-ids.ts';
 import { holds, type Shape } from './shape.ts';
-import { isIdempotencyKey } from './starter.ts';
 import './schema-form.css';
 
 const IDS_AS_PILLS = 3;

@@ -77,7 +77,7 @@ async function ask(page: Page, call: string): Promise<JsonObject | typeof TOO_LA
   return parsed?.ok ? asObject(parsed.value) : TOO_LARGE;
 }
 
-function readTool({ name, description, inputSchema, source, needsPerson }: JsonObject): RegisteredTool {
+function readTool({ name, description, inputSchema, source, needsPerson, readOnly }: JsonObject): RegisteredTool {
   // Early builds of the API give the schema as JSON text.
   const parsed = typeof inputSchema === 'string' ? parseJson(inputSchema) : undefined;
   return {
@@ -87,5 +87,6 @@ function readTool({ name, description, inputSchema, source, needsPerson }: JsonO
     input_schema: parsed?.ok ? parsed.value : (inputSchema ?? { type: 'object', properties: {} }),
     source: SOURCES.find((known) => known === source) ?? 'script',
     needsPerson: needsPerson === true,
+    readOnly: readOnly === true,
   };
 }

@@ -5,12 +5,14 @@ import { argumentsProblem } from '../core/checks/call-problems.ts';
 import { gradeTools } from '../core/checks/quality/grade.ts';
 import { toolProblem } from '../core/failures/problems.ts';
 import { webmcpFailure } from '../core/failures/webmcp.ts';
+import { classifyTool } from '../core/inspect/permission.ts';
 import { asObject } from '../core/json.ts';
 import { Keyring } from '../core/net/keyring.ts';
 import { jsonValueOf } from '../core/net/parse-json.ts';
 import { unsettle } from '../core/refusal.ts';
 import { clip } from '../core/text.ts';
-import { effectOf } from '../core/ucp/effects.ts';
+import type { BeforeWrite } from '../core/transports/link.ts';
+import { knownEffect, mayOrder } from '../core/ucp/effects.ts';
 import { payloadOf, textsOf } from '../core/ucp/payload.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import type { Caller } from '../runtime/caller.ts';
@@ -43,22 +45,28 @@ export async function peekAtPage(env: Bindings, caller: Caller, sessionId: strin
   return shown && describePage({ ...shown, queuedMs: 0 });
 }
 
-/** Calls one of the page's tools, behind the purchase guard. `endpoint` names a page other than the home page. */
+/** Calls one of the page's tools, if it has the permission that it needs. `endpoint` names a page other than the home page. */
 export async function callPageTool(
   env: Bindings,
   caller: Caller,
   input: CallInput & PageOptions,
-): Promise<PageVisit<CallReply>> {
+  beforeWrite: BeforeWrite,
+): Promise<CallReply> {
   const { domain, endpoint: url, headers, tool, arguments: given = {} } = input;
   const located = await locatePage(env, caller, { domain, url, headers }, 'endpoint');
+  // Only the pool has seen the page's hints, so here the name decides.
+  const named = { name: tool };
+  if (knownEffect(named) !== 'read')
+    await beforeWrite({ transport: 'webmcp', mayOrder: mayOrder(named), idempotencyKey: null });
+  const permission = { allow_purchase: input.allow_purchase, allow_tools: input.allow_tools };
   const called = await useBrowser<CalledTool>(env, caller, located, { ...input, hasEffect: true }, (pool, request) =>
-    pool.call(request, tool, given, input.allow_purchase === true),
+    pool.call(request, tool, given, permission),
   );
   const result = called.text === undefined ? null : readResult(called.text);
   const failure = called.failure ?? reportedError(result);
   const misfit = called.tool && argumentsProblem(called.tool.input_schema, given);
   const timeout = failure?.code.endsWith('_timeout') ? toolProblem('timeout') : undefined;
-  return visited(located, {
+  return visited<CallReply>(located, {
     ok: !failure,
     ...(failure && { failure }),
     transport: 'webmcp',
@@ -69,15 +77,15 @@ export async function callPageTool(
     advice: called.advice ?? [],
     hold: null,
     exchanges: [],
-  });
+  }).reply;
 }
 
 function describePage({ failure, sighting, ...page }: Served<ShownPage>): WebmcpReply {
   const registered = failure ? [] : (sighting?.tools ?? []);
   const { quality, each } = gradeTools(registered);
-  const tools = registered.flatMap(({ needsPerson: _needsPerson, ...tool }, index) => {
+  const tools = registered.flatMap(({ needsPerson: _needsPerson, readOnly, ...tool }, index) => {
     const graded = each[index];
-    return graded ? { ...tool, effect: effectOf(tool.name, tool.description), quality: graded } : [];
+    return graded ? { ...tool, ...classifyTool({ ...tool, readOnly }), quality: graded } : [];
   });
   return {
     ok: !failure,

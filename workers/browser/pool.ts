@@ -2,7 +2,7 @@ import type { BrowserStatus } from '../contract/browser.ts';
 import type { Failure } from '../contract/common.ts';
 import type { EmbeddedOffer } from '../core/embedded/offer.ts';
 import { pageAdvice, webmcpFailure } from '../core/failures/webmcp.ts';
-import { guardPurchase } from '../core/inspect/purchase-guard.ts';
+import { guardCall, type Permission } from '../core/inspect/permission.ts';
 import type { JsonObject } from '../core/json.ts';
 import { Refusal } from '../core/refusal.ts';
 import { clip } from '../core/text.ts';
@@ -71,7 +71,7 @@ export class PagePool {
     });
   }
 
-  call(request: PageRequest, name: string, input: JsonObject, allowPurchase: boolean): Promise<Served<CalledTool>> {
+  call(request: PageRequest, name: string, input: JsonObject, permission: Permission): Promise<Served<CalledTool>> {
     return this.#serve<CalledTool>(request, async (seat) => {
       const [page, { failure, sighting, advice: all }] = await this.#open(seat, request);
       const advice = all.filter(({ code }) => code === 'page_reopened');
@@ -82,7 +82,7 @@ export class PagePool {
         return { failure: webmcpFailure('tool_not_found', { detail }), advice };
       }
       const { testStore, site } = request.target;
-      guardPurchase(tool, { testStore: testStore && page.url.startsWith(site), allowPurchase });
+      guardCall(tool, { ...permission, testStore: testStore && page.url.startsWith(site) });
       const outcome = await page.call(tool, input, request.timeoutMs);
       if (outcome.failure?.code === 'outcome_unknown') await seat.clear();
       return { ...outcome, tool, advice: [...advice, ...outcome.advice] };

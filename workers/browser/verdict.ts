@@ -7,6 +7,7 @@ import { clip } from '../core/text.ts';
 export interface RegisteredTool extends Pick<PageTool, 'name' | 'description' | 'input_schema' | 'source'> {
   /** A form that an agent may fill in but not submit. */
   needsPerson: boolean;
+  readOnly: boolean;
 }
 
 /** One look inside a page. */

@@ -1,5 +1,4 @@
 import type { EmbeddedInput, EmbeddedReply, WebmcpInput, WebmcpReply } from '../contract/browser.ts';
-import type { CallInput, CallReply } from '../contract/call.ts';
 import type { EventDraft } from '../contract/timeline.ts';
 import { unsettle } from '../core/refusal.ts';
 import { requestOnRecord } from '../core/session/request.ts';
@@ -7,7 +6,7 @@ import type { Bindings } from '../runtime/bindings.ts';
 import type { Caller } from '../runtime/caller.ts';
 import { sessionObject } from '../runtime/sessions.ts';
 import { probeEmbedded } from './embedded-probe.ts';
-import { callPageTool, type PageVisit, readPageTools } from './page-tools.ts';
+import { type PageVisit, readPageTools } from './page-tools.ts';
 
 type Stamp = Pick<Extract<EventDraft, { type: 'call' }>, 'at' | 'duration_ms' | 'merchant' | 'target'>;
 
@@ -20,12 +19,6 @@ export function inspectPage(env: Bindings, caller: Caller, input: WebmcpInput): 
     screenshot: null,
     exchanges: [],
   }));
-}
-
-/** In a session the call is made by the session's object, which keeps the holds and recoveries that it brings. */
-export async function callOnPage(env: Bindings, caller: Caller, input: CallInput): Promise<CallReply> {
-  if (input.session_id === undefined) return (await callPageTool(env, caller, input)).reply;
-  return unsettle(await sessionObject(env, input.session_id).callPage(caller, input));
 }
 
 export function inspectEmbedded(env: Bindings, caller: Caller, input: EmbeddedInput): Promise<EmbeddedReply> {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { buyerContextSchema, exchangeSchema, jsonObjectSchema, outcomeFields, visitFields } from './common.ts';
 import { noteSchema } from './discover.ts';
 import { holdSchema } from './holds.ts';
-import { targetFields } from './tools.ts';
+import { allowToolsSchema, targetFields } from './tools.ts';
 
 export const callInputSchema = z
   .strictObject({
@@ -13,6 +13,13 @@ export const callInputSchema = z
     buyer_context: buyerContextSchema.optional(),
     raw: z.boolean().optional().meta({ description: 'Add nothing to the arguments.' }),
     allow_purchase: z.boolean().optional(),
+    allow_tools: allowToolsSchema.optional(),
+    remember_tool: z.boolean().optional().meta({
+      description: 'With `tool` in `allow_tools`, allow it at this store for the rest of the session.',
+    }),
+    idempotency_key: z.string().trim().min(1).max(255).optional().meta({
+      description: 'The key of an earlier call that this one repeats. A key in the arguments wins.',
+    }),
     ...visitFields,
   })
   .meta({ id: 'CallInput', description: 'Give either `domain` or `endpoint`.' });

@@ -9,6 +9,7 @@ import {
   visitFields,
 } from './common.ts';
 import { noteSchema } from './discover.ts';
+import { allowToolsSchema } from './tools.ts';
 
 export const providerSchema = z.enum([
   'openai',
@@ -74,6 +75,7 @@ const taskFields = {
     .meta({ description: 'Requests to the model, for each message: 8 by default, or 24 steps of the script.' }),
   max_tokens: z.int().min(1).default(250_000).meta({ description: 'Input and output together, for each message.' }),
   allow_purchase: z.boolean().default(false),
+  allow_tools: allowToolsSchema.optional(),
   buyer_context: buyerContextSchema.optional(),
   ...storeFields,
 };
@@ -123,7 +125,14 @@ export const runSchema = z
   .object({
     ...runSummarySchema.shape,
     pending: z
-      .object({ id: z.string(), tool: z.string(), arguments: jsonObjectSchema })
+      .object({
+        id: z.string(),
+        tool: z.string(),
+        arguments: jsonObjectSchema,
+        needs: z.enum(['allow_tools', 'allow_purchase']).optional().meta({
+          description: 'Approving `allow_tools` allows the tool for the session. Approving an order covers one call.',
+        }),
+      })
       .nullable()
       .meta({ description: 'A call that may place an order, held until someone approves or declines it.' }),
     error: runErrorSchema.nullable(),

@@ -106,7 +106,14 @@ const embeddedEventSchema = z
   .meta({ id: 'EmbeddedEvent', description: 'A checkout was probed for framing and its handshake.' });
 
 const auditEventSchema = z
-  .object({ type: z.literal('audit'), ...visitEventFields, ...outcomeFields, audit_id: z.string(), grade: gradeSchema })
+  .object({
+    type: z.literal('audit'),
+    ...visitEventFields,
+    ...outcomeFields,
+    audit_id: z.string(),
+    grade: gradeSchema.nullable(),
+    verdict: z.enum(['pass', 'fail', 'inconclusive']).optional(),
+  })
   .meta({ id: 'AuditEvent', description: 'An audit finished. It has every exchange that the audit made.' });
 
 export const timelineEventSchema = z

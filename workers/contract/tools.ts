@@ -46,9 +46,9 @@ export const toolSchema = z
     name: z.string(),
     description: z.string(),
     input_schema: z.unknown(),
-    effect: z
-      .enum(['read', 'write', 'order'])
-      .meta({ description: '`order` means that the tool places an order, or may, and so needs `allow_purchase`.' }),
+    effect: z.enum(['read', 'write', 'order']).meta({
+      description: '`order` means that the tool places an order, or says so. A tool of unknown effect is `write`.',
+    }),
     needs: z.enum(['nothing', 'allow_tools', 'allow_purchase']).optional().meta({
       description:
         'The permission that a call needs at a real store. `allow_tools` means that we cannot know what the tool does.',

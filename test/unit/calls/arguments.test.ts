@@ -147,7 +147,13 @@ describe('problems', () => {
   });
 
   test('arguments that do not fit are named, and still sent as typed', async () => {
-    const tools = [{ name: 'count', inputSchema: { properties: { limit: { type: 'integer' } } } }];
+    const tools = [
+      {
+        name: 'count',
+        annotations: { readOnlyHint: true },
+        inputSchema: { properties: { limit: { type: 'integer' } } },
+      },
+    ];
     const reply = await store.play({ tools }).call('count', { limit: 'ten' });
     expect(reply.problems).toMatchObject([{ code: 'invalid_arguments', message: expect.stringContaining('$.limit') }]);
     expect(store.rpc()[0]?.json.params.arguments).toEqual({ limit: 'ten' });

@@ -108,7 +108,7 @@ describe('the fallback table', () => {
     const replies = [
       await shop.call('create_checkout', NEW_CHECKOUT, { transport: 'mcp' }),
       await shop.call('create_checkout', NEW_CHECKOUT, { endpoint: `${store.origin}/mcp` }),
-      await shop.call('search_policies'),
+      await shop.call('search_shop_policies_and_faqs'),
       await shop.call('update_cart', { add_items: [] }),
     ];
     expect(replies.map(({ failure }) => failure?.code)).toEqual(Array(4).fill('http_error'));

@@ -85,7 +85,7 @@ describe('awkward servers', () => {
         `data: {"jsonrpc":"2.0","id":${json.id},\r\ndata: "result":{"structuredContent":{"n":"é"}}}\r\n\r\n`,
       );
     };
-    expect((await store.play({ call }).call('anything')).payload).toEqual({ n: 'é' });
+    expect((await store.play({ call }).call('get_cart')).payload).toEqual({ n: 'é' });
   });
 
   test.each([
@@ -94,12 +94,12 @@ describe('awkward servers', () => {
     ["PHP's notices", (json: string) => `<br />\n<b>Warning</b>: Undefined index in a.php<br />\n${json}`],
   ])('JSON is recovered from %s', async (_name, wrap) => {
     const call: Handler = async (r) => new Response(wrap(await rpcResult(r, { structuredContent: CHECKOUT }).text()));
-    expect((await store.play({ call }).call('anything')).payload).toEqual(CHECKOUT);
+    expect((await store.play({ call }).call('get_cart')).payload).toEqual(CHECKOUT);
   });
 
   test('a secret that the store echoes is masked everywhere', async () => {
     const call: Handler = (r) => rpcError(r, -32603, `Choked on ${r.headers['x-api-key']}`);
-    const reply = await store.play({ call }).call('anything', {}, { headers: { 'x-api-key': 'very-secret-value' } });
+    const reply = await store.play({ call }).call('get_cart', {}, { headers: { 'x-api-key': 'very-secret-value' } });
     expect(reply.failure?.message).toContain('Choked on');
     expect(JSON.stringify(reply)).not.toContain('very-secret-value');
   });

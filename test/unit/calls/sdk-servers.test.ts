@@ -21,7 +21,8 @@ async function clientOf(handler: Handler) {
     /** The methods that the server has seen since this was last asked. */
     seen: () => server.requests.splice(0).map(({ json, method }) => json?.method ?? method),
     tools: () => listTools({ endpoint }, visitor),
-    call: (tool: string, word: unknown) => callTool({ endpoint, tool, arguments: { word } }, visitor),
+    call: (tool: string, word: unknown) =>
+      callTool({ endpoint, tool, arguments: { word }, allow_tools: [tool] }, visitor),
   };
 }
 

@@ -9,6 +9,7 @@ import { listTools } from '../../core/inspect/tools.ts';
 import { unsettle } from '../../core/refusal.ts';
 import { keepResult } from '../../runtime/results.ts';
 import { sessionObject } from '../../runtime/sessions.ts';
+import { delayingStop } from '../../runtime/stopping.ts';
 import { createVisitor } from '../../runtime/visitor.ts';
 import { createRouter, jsonBody, jsonReply, refusals, requires } from '../http/router.ts';
 
@@ -64,7 +65,8 @@ inspectRoutes.openapi(
     ...shared,
     path: '/inspect/call',
     summary: 'Call a tool',
-    description: 'A call that places an order at a real store needs `allow_purchase`; without it the answer is 409.',
+    description:
+      'At a real store, a call that places an order needs `allow_purchase`, and a tool of unknown effect needs its name in `allow_tools`. Otherwise the answer is 409, and the call is not sent.',
     request: { body: jsonBody(callInputSchema) },
     responses: {
       200: jsonReply(callReplySchema, 'A business outcome, such as out of stock, is `ok: true`.'),
@@ -74,13 +76,12 @@ inspectRoutes.openapi(
   async (c) => {
     const { caller } = c.var;
     const input = c.req.valid('json');
-    if (input.transport === 'webmcp') {
-      const { callOnPage } = await import('../../browser/visits.ts');
-      return c.json(await callOnPage(c.env, caller, input), 200);
-    }
-    const reply = input.session_id
-      ? unsettle(await sessionObject(c.env, input.session_id).callTool(caller, input))
-      : await callTool(input, createVisitor(c.env, caller));
+    if (input.session_id)
+      return c.json(unsettle(await sessionObject(c.env, input.session_id).callTool(caller, input)), 200);
+    const reply = await delayingStop(c.env, async (beforeWrite) => {
+      if (input.transport !== 'webmcp') return callTool(input, { ...createVisitor(c.env, caller), beforeWrite });
+      return (await import('../../browser/page-tools.ts')).callPageTool(c.env, caller, input, beforeWrite);
+    });
     return c.json(reply, 200);
   },
 );

@@ -93,7 +93,13 @@ runRoutes.openapi(
     path: '/runs/{id}/approvals/{approval_id}',
     summary: 'Approve or decline a call that may place an order',
     request: { params: idParams.extend({ approval_id: idParams.shape.id }), body: jsonBody(approvalInputSchema) },
-    responses: { 200: jsonReply(runSchema, 'The run goes on. An approval covers this one call.'), ...refusals },
+    responses: {
+      200: jsonReply(
+        runSchema,
+        'The run goes on. An approval covers one order, or a tool of unknown effect for the session.',
+      ),
+      ...refusals,
+    },
   }),
   async (c) => {
     const { id, approval_id: approvalId } = c.req.valid('param');

@@ -92,10 +92,10 @@
     };
   }
 
-  function summarise({ name, description, inputSchema }, source) {
+  function summarise({ name, description, inputSchema, annotations }, source) {
     const form = source === 'form' ? formOf(name) : undefined;
     const needsPerson = form !== undefined && !form.hasAttribute('toolautosubmit');
-    return { name, description, inputSchema, source, needsPerson };
+    return { name, description, inputSchema, source, needsPerson, readOnly: annotations?.readOnlyHint === true };
   }
 
   async function listTools() {

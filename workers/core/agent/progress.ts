@@ -9,7 +9,7 @@ import type { Entry, ToolCall } from './conversation.ts';
 /** All that a run needs, besides its conversation, to go on after a restart. Plain JSON. */
 export interface RunState {
   run: Run;
-  limits: { maxTurns: number; maxTokens: number; allowPurchase: boolean };
+  limits: { maxTurns: number; maxTokens: number; allowPurchase: boolean; allowTools?: string[] };
   /** What had been used when the latest message came, since the limits apply to each message. */
   usedBefore: { turns: number; tokens: number };
   /** The calls of the last turn that have no result yet. The first is next. */
@@ -18,6 +18,10 @@ export interface RunState {
   sending: boolean;
   /** The person's answer about the first call. */
   approved: boolean | null;
+  /** What the person was asked to allow. */
+  asked?: NonNullable<Run['pending']>['needs'];
+  /** Tools of unknown effect that the person has declined since their latest message. */
+  declined?: string[];
   /** Writes whose outcome is unknown, which are never sent again. */
   unsettled: string[];
   /** The checkout or booking last seen has totals that do not add up. */
@@ -121,7 +125,7 @@ export function addMessage(journal: Journal, text: string, buyerContext = journa
   const usedBefore = { turns: run.turns, tokens: run.tokens.input + run.tokens.output };
   changeStatus(
     journal,
-    { ...journal.state, run, usedBefore, buyerContext, approved: null, lastTurnCutOff: false },
+    { ...journal.state, run, usedBefore, buyerContext, approved: null, declined: [], lastTurnCutOff: false },
     { status: 'queued', error: null, error_type: null, answer: null },
     { entries: [{ role: 'user', text }], events: [{ type: 'run_message', text }] },
   );
@@ -141,10 +145,17 @@ export function assertTakesFollowUp(run: Run): void {
 }
 
 export function decide(journal: Journal, approvalId: string, approved: boolean): void {
-  if (journal.state.run.pending?.id !== approvalId) {
+  const { run, declined = [] } = journal.state;
+  if (run.pending?.id !== approvalId) {
     throw new Refusal(404, 'not_found', 'The run is not waiting for that approval. It may have been answered already.');
   }
-  changeStatus(journal, { ...journal.state, approved }, { status: 'queued' });
+  const { tool, needs: asked } = run.pending;
+  const refused = !approved && asked === 'allow_tools' ? [tool] : [];
+  changeStatus(
+    journal,
+    { ...journal.state, approved, asked, declined: [...declined, ...refused] },
+    { status: 'queued' },
+  );
 }
 
 /** Cancelling a run that has ended changes nothing. */

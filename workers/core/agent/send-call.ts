@@ -1,26 +1,33 @@
-import type { CallReply } from '../../contract/call.ts';
+import type { CallInput, CallReply } from '../../contract/call.ts';
 import type { Note } from '../../contract/discover.ts';
 import type { Tool } from '../../contract/tools.ts';
 import { skippedCall } from '../failures/run.ts';
-import { isObject, type JsonObject } from '../json.ts';
+import { grants, missingPermission } from '../inspect/permission.ts';
+import type { JsonObject } from '../json.ts';
 import { Secrets } from '../net/secrets.ts';
 import { Refusal } from '../refusal.ts';
-import { operationFor } from '../ucp/operations.ts';
+import { fingerprint } from '../transports/idempotency.ts';
 import { readResource } from '../ucp/resource.ts';
 import { hasWrongSum } from '../ucp/totals.ts';
 import type { ToolCall } from './conversation.ts';
 import { changeStatus, hasEnded, type Journal, type RunState, withProblems } from './progress.ts';
 import { OUTCOMES, outcomeOf, replyEntry, skippedEntry } from './tool-result.ts';
 
+type CallPermission = Pick<CallInput, 'allow_purchase' | 'allow_tools' | 'remember_tool'>;
+
 /** A store that a run is connected to. */
 export interface Shop {
   /** Only the built-in stores, where orders need no permission. */
   testStore: boolean;
   tools: Tool[];
+  /** A person has allowed this tool of unknown effect earlier in the session. */
+  isAllowed(tool: string): boolean;
   /** The Inspector's path: fallback, buyer context, held state, and an event on the timeline. */
-  call(tool: string, args: JsonObject, allowPurchase: boolean): Promise<CallReply>;
+  call(tool: string, args: JsonObject, permission: CallPermission): Promise<CallReply>;
 }
 
+/** A server that is stopping sends no more writes. The run keeps its call until the restart. */
+const STOPPING_RETRY_MS = 1000;
 /** Failures after which the store may have done what was asked. */
 const UNSETTLING = new Set(['timeout', 'outcome_unknown', 'reply_too_large', 'tool_timeout', 'connection_failed']);
 
@@ -30,16 +37,18 @@ export async function sendNextCall(journal: Journal, shop: Shop, call: ToolCall,
   const tool = shop.tools.find(({ name }) => name === call.tool);
   if (!tool) return skip(journal, call, skippedCall('unknown_tool'));
   if (!call.arguments) return skip(journal, call, skippedCall('invalid_arguments'));
-  if (state.unsettled.includes(fingerprint(call)))
+  if (state.unsettled.includes(fingerprint(call.tool, call.arguments)))
     return skip(journal, call, skippedCall('outcome_unknown', { case: 'repeat' }));
-  if (state.approved === false) return skip(journal, call, skippedCall('purchase_declined'));
+  if (state.approved === false || state.declined?.includes(call.tool))
+    return skip(journal, call, skippedCall('purchase_declined'));
 
-  const allowed = (state.limits.allowPurchase && !needsPerson(state, shop)) || state.approved === true;
-  const mayOrder = shop.tools.some(({ name, effect }) => name === call.tool && effect === 'order');
-  if (mayOrder && !allowed && !shop.testStore) {
-    const pending = { id: crypto.randomUUID(), tool: call.tool, arguments: forRecord(call) };
-    return changeStatus(journal, state, { status: 'waiting', pending });
-  }
+  const permission = permissionFor(state, shop, call.tool);
+  // A name that is listed twice has to pass as both.
+  const lacking = shop.tools.find(
+    ({ name, needs = 'nothing' }) =>
+      name === call.tool && !grants({ ...permission, testStore: shop.testStore }, name, needs),
+  );
+  if (lacking) return hold(journal, call, lacking.needs);
   if (tool.effect !== 'read') {
     journal.commit({ ...state, sending: true });
     await journal.flush();
@@ -47,17 +56,36 @@ export async function sendNextCall(journal: Journal, shop: Shop, call: ToolCall,
   }
   const startedAt = now();
   try {
-    record(journal, call, await shop.call(call.tool, call.arguments, allowed), now() - startedAt);
+    record(journal, call, await shop.call(call.tool, call.arguments, permission), now() - startedAt);
   } catch (error) {
-    if (!(error instanceof Refusal && error.data.status === 400)) throw error;
-    skip(journal, call, skippedCall('invalid_arguments', { case: 'refused', detail: error.message }));
+    if (!(error instanceof Refusal)) throw error;
+    if (error.data.status === 400)
+      return skip(journal, call, skippedCall('invalid_arguments', { case: 'refused', detail: error.message }));
+    // The store may describe the tool otherwise now than when the run listed it.
+    const needs = missingPermission(error);
+    if (!needs && error.data.code !== 'stopping') throw error;
+    journal.commit({ ...journal.state, sending: false });
+    if (hasEnded(journal.state.run)) journal.commit(dequeue(journal.state));
+    else if (needs) hold(journal, call, needs);
+    else await new Promise((resume) => setTimeout(resume, STOPPING_RETRY_MS));
   }
 }
 
-/** Leave given in advance covers neither a wrong sum, nor an order after one that may already have been placed. */
-function needsPerson({ sawWrongSum, unsettled }: RunState, { tools }: Shop): boolean {
+function hold(journal: Journal, call: ToolCall, needs: Tool['needs']): void {
+  const asked = needs === 'allow_tools' ? needs : 'allow_purchase';
+  const pending = { id: crypto.randomUUID(), tool: call.tool, arguments: forRecord(call), needs: asked } as const;
+  changeStatus(journal, journal.state, { status: 'waiting', pending });
+}
+
+/** Permission given in advance covers neither a wrong sum, nor a call after one that may already have ordered. */
+function permissionFor(state: RunState, shop: Shop, tool: string): CallPermission {
+  const { approved, asked, limits, sawWrongSum, unsettled } = state;
+  if (approved)
+    return asked === 'allow_tools' ? { allow_tools: [tool], remember_tool: true } : { allow_purchase: true };
   const isUnsettled = ({ name }: Tool): boolean => unsettled.some((print) => print.startsWith(`${name} `));
-  return sawWrongSum === true || tools.some((tool) => tool.effect === 'order' && isUnsettled(tool));
+  if (shop.tools.some((listed) => listed.needs !== 'nothing' && isUnsettled(listed))) return {};
+  const isNamed = limits.allowTools?.includes(tool) || shop.isAllowed(tool);
+  return { allow_purchase: limits.allowPurchase && !sawWrongSum, allow_tools: isNamed ? [tool] : [] };
 }
 
 /** On waking: a write that was noted as sent, and has no result, may or may not have happened. */
@@ -67,7 +95,7 @@ export function settleInterruptedWrite(journal: Journal): void {
   if (!sending || !call) return;
   skip(journal, call, skippedCall('outcome_unknown'), {
     ...journal.state,
-    unsettled: [...unsettled, fingerprint(call)],
+    unsettled: [...unsettled, fingerprint(call.tool, call.arguments)],
   });
 }
 
@@ -82,7 +110,7 @@ function record(journal: Journal, call: ToolCall, reply: CallReply, ms: number):
     ...dequeue(journal.state),
     ...((held.kind === 'checkout' || held.kind === 'booking') && { sawWrongSum: hasWrongSum(held) }),
     run: withProblems({ ...run, outcome, time }, call.tool, problemsIn(reply)),
-    unsettled: isUnknown ? [...unsettled, fingerprint(call)] : unsettled,
+    unsettled: isUnknown ? [...unsettled, fingerprint(call.tool, call.arguments)] : unsettled,
   };
   journal.commit(state, { entries: [replyEntry(call, reply, run.model === 'scripted')] });
 }
@@ -112,12 +140,4 @@ function forRecord(call: ToolCall): JsonObject {
 
 function dequeue(state: RunState): RunState {
   return { ...state, queue: state.queue.slice(1), sending: false, approved: null };
-}
-
-/** Equal for calls that would do the same thing. Completing one checkout is the same thing however it is paid for. */
-function fingerprint({ tool, arguments: args }: ToolCall): string {
-  const essence = operationFor(tool)?.effect === 'order' ? args?.id : args;
-  const sorted = (_: string, value: unknown): unknown =>
-    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value;
-  return `${tool} ${JSON.stringify(essence, sorted)}`;
 }

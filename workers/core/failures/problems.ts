@@ -66,6 +66,10 @@ export const endpointAdvice = defineNotes({
     message: 'The store sent a business outcome with an HTTP error status.',
     fix: 'Answer out of stock and `requires_escalation` with 200 and `messages`. Many clients never read the body of an error.',
   },
+  idempotency_key_reused: {
+    message: 'An earlier attempt at this order has an unknown outcome, so this one carried the same idempotency key.',
+    fix: 'If the store refuses the key because the arguments differ, it did get the first attempt: read the checkout before you try again.',
+  },
   order_confirmed: {
     message: 'The reply to the order was lost. Reading the checkout again showed that the order was placed.',
     fix: "Find why the reply failed in the store's logs. An agent that retried here could order twice.",

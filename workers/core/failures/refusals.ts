@@ -43,4 +43,15 @@ export const HTTP_CASES = {
 export const OUTCOME_UNKNOWN = {
   message: 'The call may have placed an order, and Cartwright could not confirm it either way. It was not sent again.',
   fix: "Read the checkout again, or look in the store's orders, before you try again.",
+  cases: {
+    interrupted: {
+      message:
+        'Cartwright was stopped while this call was at the store. It may have placed an order, and was not sent again.',
+      fix: "Read the checkout again, or look in the store's orders, before you try again.",
+    },
+    interrupted_write: {
+      message: 'Cartwright was stopped while this call was at the store, which may or may not have carried it out.',
+      fix: 'Read the cart, checkout or booking to find out.',
+    },
+  },
 } as const satisfies CatalogueEntry;

@@ -5,17 +5,22 @@ import { problemsOf, transportProblems } from '../checks/call-problems.ts';
 import { deliver } from '../transports/fallback.ts';
 import { type Call, endpointFor, type Link } from '../transports/link.ts';
 import { adviceOf, approach, connect } from './connect.ts';
-import { guardPurchase } from './purchase-guard.ts';
+import { guardCall } from './permission.ts';
 import type { Visitor } from './visitor.ts';
 
 type Outcome = Omit<CallReply, 'hold' | 'exchanges'> & { exchange: Exchange | null };
 
-/** Calls one tool. Throws a `Refusal`, with the call unsent, when it may place an order and has no leave to. */
+/** Calls one tool. Throws a `Refusal`, with the call unsent, when it lacks the permission that the tool needs. */
 export async function callTool(input: CallInput, visitor: Visitor): Promise<CallReply> {
   const approached = await approach(input, visitor);
   const { door } = approached;
-  const permission = { testStore: door.testStore, allowPurchase: input.allow_purchase };
-  guardPurchase({ name: input.tool }, permission);
+  const permission = {
+    testStore: door.testStore,
+    allow_purchase: input.allow_purchase,
+    allow_tools: input.allow_tools,
+  };
+  // A name that says it orders is refused at once. Any other waits for what the store lists.
+  guardCall({ name: input.tool, readOnly: true }, permission);
 
   const [connection, stored] = await Promise.all([connect(approached), visitor.buyerContext?.()]);
   const call: Call = {
@@ -23,7 +28,9 @@ export async function callTool(input: CallInput, visitor: Visitor): Promise<Call
     arguments: input.arguments ?? {},
     raw: input.raw,
     buyerContext: mergeHints(stored, input.buyer_context),
-    vet: (listed) => guardPurchase(listed, permission),
+    idempotencyKey: input.idempotency_key,
+    beforeWrite: visitor.beforeWrite,
+    vet: (listed) => guardCall(listed, permission),
   };
   const { exchange, ...outcome } = connection.ok
     ? await callOver(connection.link, call, input, visitor)

@@ -20,7 +20,7 @@ export function classifyTool(tool: ToolFacts): { effect: Tool['effect']; needs: 
   return { effect, needs: effect === 'order' ? 'allow_purchase' : 'nothing' };
 }
 
-function grants(permission: Permission, name: string, needs: Needs): boolean {
+export function grants(permission: Permission, name: string, needs: Needs): boolean {
   if (needs === 'nothing' || permission.testStore || permission.allow_purchase) return true;
   return needs === 'allow_tools' && permission.allow_tools?.includes(name) === true;
 }

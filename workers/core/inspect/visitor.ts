@@ -1,6 +1,7 @@
 import type { BuyerContext } from '../../contract/common.ts';
 import type { Environment } from '../environment.ts';
 import type { FallbackMemory } from '../transports/fallback.ts';
+import type { BeforeWrite } from '../transports/link.ts';
 
 /** Who is asking, and with what. The API, a session, a monitor and the command each make one. */
 export interface Visitor {
@@ -10,5 +11,6 @@ export interface Visitor {
   /** The stored setting, under whatever the request itself says. */
   buyerContext?(): Promise<BuyerContext>;
   fallbacks?: FallbackMemory;
+  beforeWrite?: BeforeWrite;
   signal?: AbortSignal;
 }

@@ -1,31 +1,57 @@
 import type { BuyerContext } from '../../contract/common.ts';
+import { endpointAdvice } from '../failures/problems.ts';
 import { asObject, asString, isObject, type JsonObject } from '../json.ts';
 import { invalidField } from '../refusal.ts';
 import { isFirstRelease, isJanuary } from '../ucp/dialect.ts';
-import { effectOf } from '../ucp/effects.ts';
+import { knownEffect, mayOrder, type ToolFacts } from '../ucp/effects.ts';
 import { operationFor } from '../ucp/operations.ts';
 import type { Store } from '../ucp/store.ts';
-import type { Call } from './link.ts';
+import { advise, type Call, type Link, type Transport } from './link.ts';
 
 /** What a request says about itself, in headers and in `meta` alike. The caller's own arguments win. */
 export interface Plumbing {
   profileUrl: string | null;
   /** Null for a call that only reads. */
   idempotencyKey: string | null;
+  isKeyChosen: boolean;
 }
 
 export function plumbingFor(call: Call, store: Store): Plumbing {
   const meta = asObject(call.arguments.meta);
   const typedKey = asString(meta['idempotency-key'] ?? call.arguments.idempotency_key);
-  if (typedKey && !/^[\x20-\x7e]+$/.test(typedKey)) {
-    throw invalidField('arguments', 'An idempotency key goes in a header, so it must be printable ASCII.');
+  const chosenKey = typedKey || call.idempotencyKey;
+  if (chosenKey && !/^[\x20-\x7e]+$/.test(chosenKey)) {
+    throw invalidField(
+      typedKey ? 'arguments' : 'idempotency_key',
+      'An idempotency key goes in a header, so it must be printable ASCII.',
+    );
   }
   const chosenProfile = call.profileUrl === undefined ? store.profileUrl : call.profileUrl;
-  const onlyReads = effectOf(call.tool) === 'read';
+  const onlyReads = knownEffect({ name: call.tool }) === 'read';
   return {
     profileUrl: asString(asObject(meta['ucp-agent']).profile) ?? chosenProfile,
-    idempotencyKey: typedKey || (onlyReads ? null : (call.idempotencyKey ?? crypto.randomUUID())),
+    idempotencyKey: typedKey || (onlyReads ? null : (chosenKey ?? crypto.randomUUID())),
+    isKeyChosen: Boolean(chosenKey),
   };
+}
+
+/** The last step before a call is sent. It settles the key in `plumbing`, which every attempt at the call shares. */
+export async function prepareToSend(
+  link: Link,
+  transport: Transport,
+  call: Call,
+  tool: ToolFacts,
+  plumbing: Plumbing,
+): Promise<void> {
+  const { idempotencyKey, isKeyChosen } = plumbing;
+  if (knownEffect(tool) === 'read') {
+    if (!isKeyChosen) plumbing.idempotencyKey = null;
+    return;
+  }
+  const key = await call.beforeWrite?.({ transport, mayOrder: mayOrder(tool), idempotencyKey, isKeyChosen });
+  if (!key || key === idempotencyKey) return;
+  plumbing.idempotencyKey = key;
+  advise(link, endpointAdvice('idempotency_key_reused'));
 }
 
 /** Follows one local `$ref`, and the wrapper that makes a field optional, to the schema that says what a field is. */

@@ -2,14 +2,22 @@ import type { CallReply } from '../../contract/call.ts';
 import type { Failure } from '../../contract/common.ts';
 import { mcpFailure } from '../failures/mcp.ts';
 import { endpointAdvice } from '../failures/problems.ts';
-import { restFailure } from '../failures/rest.ts';
-import { effectOf } from '../ucp/effects.ts';
+import { knownEffect, mayOrder } from '../ucp/effects.ts';
 import { operationFor, operationOn } from '../ucp/operations.ts';
 import { readId } from '../ucp/payload.ts';
 import { readResource } from '../ucp/resource.ts';
 import { plumbingFor } from './arguments.ts';
 import { attempt } from './attempt.ts';
-import { type Attempt, advise, type Call, endpointFor, type Link, stalled, type Transport } from './link.ts';
+import {
+  type Attempt,
+  advise,
+  type Call,
+  endpointFor,
+  type Link,
+  stalled,
+  type Transport,
+  type Write,
+} from './link.ts';
 import { hasRestForm } from './rest.ts';
 
 /** Tools that fell back to REST earlier in a session. */
@@ -24,6 +32,17 @@ export interface Delivered {
   /** The failures on the way to it, and the one behind an `outcome_unknown`. */
   setbacks: Failure[];
   fallback: CallReply['fallback'];
+}
+
+/** Whoever has no session to remember the key for them finds it in the fix. */
+export function unknownOutcome(
+  { transport, mayOrder, idempotencyKey }: Write,
+  particulars: Parameters<typeof mcpFailure<'outcome_unknown'>>[1],
+): Failure {
+  const failure = { ...mcpFailure('outcome_unknown', particulars), layer: transport };
+  if (!mayOrder || !idempotencyKey) return failure;
+  const repeat = `A repeat must carry the same key: a session sees to that, and elsewhere give idempotency_key (--idempotency-key ${idempotencyKey}).`;
+  return { ...failure, fix: `${failure.fix} ${repeat}` };
 }
 
 /** After a lost reply, only the checkout itself can say whether the order was placed. */
@@ -45,6 +64,7 @@ async function settleOrder(
   lost: Attempt,
   cause: Failure,
   others: Transport[],
+  idempotencyKey: string | null,
 ): Promise<Attempt> {
   const read = await reread(link, call, [lost.transport, ...others.filter((other) => other !== lost.transport)]);
   const { status, order } = readResource(read?.payload);
@@ -53,15 +73,16 @@ async function settleOrder(
     return { ...read, arguments: lost.arguments, listed: lost.listed };
   }
   // The tool did answer, in words, and nothing contradicts it.
-  if (read && cause.code === 'tool_error' && status !== 'complete_in_progress') return lost;
-  const seen = status ? `Read again, it is "${status.slice(0, 40)}".` : 'It could not be read again.';
+  const isUnknownTool = knownEffect(lost.listed ?? { name: call.tool }) === 'unknown';
+  if ((read || isUnknownTool) && cause.code === 'tool_error' && status !== 'complete_in_progress') return lost;
+  const unread = isUnknownTool ? 'Cartwright cannot know what this tool does.' : 'It could not be read again.';
+  const seen = status ? `Read again, it is "${status.slice(0, 40)}".` : unread;
   const particulars = {
     detail: `${seen} What went wrong: ${cause.message}`,
     status: cause.status,
     rpc_code: cause.rpc_code,
   };
-  const failure =
-    lost.transport === 'mcp' ? mcpFailure('outcome_unknown', particulars) : restFailure('outcome_unknown', particulars);
+  const failure = unknownOutcome({ transport: lost.transport, mayOrder: true, idempotencyKey }, particulars);
   return { ...lost, fault: stalled(failure) };
 }
 
@@ -80,7 +101,7 @@ export async function deliver(
   const restUrl = transports.length > 1 ? endpointFor(link.store, 'rest', call.tool) : undefined;
   const canUseRest = (): boolean => restUrl !== undefined && hasRestForm(link, restUrl, call, plumbing);
   const mayHaveOrdered = ({ fault, listed }: Attempt): boolean =>
-    fault?.mayHaveRun === true && effectOf(call.tool, listed?.description) === 'order';
+    fault?.mayHaveRun === true && mayOrder(listed ?? { name: call.tool });
 
   const setbacks: Failure[] = [];
   let reason = memory?.reasonFor(merchant, call.tool);
@@ -94,7 +115,7 @@ export async function deliver(
   }
   if (final.fault && mayHaveOrdered(final)) {
     setbacks.push(final.fault.failure);
-    final = await settleOrder(link, call, final, final.fault.failure, [...transports]);
+    final = await settleOrder(link, call, final, final.fault.failure, [...transports], plumbing.idempotencyKey);
   }
   return { final, setbacks, fallback: reason === undefined ? null : { from: 'mcp', to: 'rest', reason } };
 }

@@ -21,6 +21,19 @@ export interface Link {
   advice: Note[];
 }
 
+/** A call that may change something at the store, about to be sent. */
+export interface Write {
+  transport: Transport | 'webmcp';
+  mayOrder: boolean;
+  /** Null for a page's tool, which is sent none. */
+  idempotencyKey: string | null;
+  /** The key came from the caller, and cannot be replaced. */
+  isKeyChosen?: boolean;
+}
+
+/** Awaited before each attempt at a write. It may throw to stop it, or give the key that it should carry instead. */
+export type BeforeWrite = (write: Write) => Promise<string | undefined>;
+
 export interface Call {
   tool: string;
   /** In the MCP shape, on either transport. */
@@ -36,6 +49,7 @@ export interface Call {
   requestId?: string;
   /** Shown what an MCP server lists of the tool before the call is sent; throws to stop it. */
   vet?(tool: ToolFacts): void;
+  beforeWrite?: BeforeWrite;
 }
 
 export interface ListedTool extends ToolFacts {

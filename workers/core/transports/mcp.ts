@@ -2,10 +2,10 @@ import { mcpFailure } from '../failures/mcp.ts';
 import { endpointAdvice } from '../failures/problems.ts';
 import { isObject, type JsonObject } from '../json.ts';
 import { isFirstRelease, isJanuary } from '../ucp/dialect.ts';
-import { effectOf } from '../ucp/effects.ts';
+import { mayOrder } from '../ucp/effects.ts';
 import { operationFor } from '../ucp/operations.ts';
 import { payloadOf } from '../ucp/payload.ts';
-import { mcpArguments, type Plumbing } from './arguments.ts';
+import { mcpArguments, type Plumbing, prepareToSend } from './arguments.ts';
 import type { RpcReply } from './json-rpc.ts';
 import { type Attempt, advise, agentHeader, type Call, type Fault, type Link, type ListedTool } from './link.ts';
 import { McpClient } from './mcp-client.ts';
@@ -52,7 +52,7 @@ async function send(client: McpClient, call: Call, plumbing: Plumbing, known?: K
     id: call.rpcId ?? (idempotencyKey ? rpcIdOf(JSON.stringify([idempotencyKey, call.tool, sent])) : undefined),
     headers: { ...agentHeader(profileUrl), ...(idempotencyKey && { 'idempotency-key': idempotencyKey }) },
     inputSchema: listed?.inputSchema,
-    placesOrder: effectOf(call.tool, listed?.description) === 'order',
+    placesOrder: mayOrder(listed ?? { name: call.tool }),
   };
   const reply =
     known?.takesMethods && operationFor(call.tool)
@@ -101,7 +101,10 @@ async function sendWithTools(client: McpClient, call: Call, plumbing: Plumbing):
     const guessedRight = JSON.stringify(intended) === JSON.stringify(early.arguments);
     if (guessedRight || early.fault?.failure.layer === 'network') return { ...early, listed };
   }
-  if (listed) call.vet?.(listed);
+  // A name that is listed twice has to pass as both.
+  const namesakes = known.tools.filter(({ name }) => name === call.tool);
+  for (const tool of listed ? namesakes : [{ name: call.tool }]) call.vet?.(tool);
+  await prepareToSend(client.link, 'mcp', call, listed ?? { name: call.tool }, plumbing);
   const attempt = await send(client, call, plumbing, known);
   const lacksToolsCall = known.lacksList && !known.takesMethods && attempt.fault?.failure.rpc_code === -32601;
   if (!isJanuary(client.link.store.version) || !lacksToolsCall || !operationFor(call.tool)) return attempt;

@@ -4,7 +4,7 @@ import type { Answer } from '../net/outbound.ts';
 import { isErrorOutcome } from '../ucp/messages.ts';
 import { type Operation, operationFor } from '../ucp/operations.ts';
 import { readResource } from '../ucp/resource.ts';
-import type { Plumbing } from './arguments.ts';
+import { type Plumbing, prepareToSend } from './arguments.ts';
 import { type Attempt, advise, type Call, type Fault, type Link, refused, stalled, undelivered } from './link.ts';
 import { readBody } from './read-body.ts';
 import {
@@ -86,6 +86,7 @@ export async function callOverRest(link: Link, url: string, call: Call, plumbing
   } as const;
   const operation = operationFor(call.tool);
   if (!operation) return { ...unanswered, fault: refused(restFailure('path_not_found', { case: 'no_route' })) };
+  await prepareToSend(link, 'rest', call, { name: call.tool }, plumbing);
   const request = restRequest(url, operation, call, plumbing, link.store);
   if (!request) return { ...unanswered, fault: refused(restFailure('invalid_arguments', { case: 'no_id' })) };
   const answer = await link.door.send({ ...request, placesOrder: operation.effect === 'order' });

@@ -1,10 +1,12 @@
 import type { Provider } from '../../../contract/runs.ts';
-import type { ListedTool } from '../../checks/quality/rule.ts';
+import type { Tool } from '../../../contract/tools.ts';
 import { asObject, isObject, type JsonObject } from '../../json.ts';
 import { clip } from '../../text.ts';
-import { effectOf } from '../../ucp/effects.ts';
+import { knownEffect } from '../../ucp/effects.ts';
 import { operationFor } from '../../ucp/operations.ts';
 import { adaptSchema } from './adapt-schema.ts';
+
+type ListedTool = Pick<Tool, 'name' | 'description' | 'input_schema'> & Partial<Pick<Tool, 'effect'>>;
 
 interface ToolDefinition {
   type: 'function';
@@ -90,10 +92,10 @@ function choose(tools: readonly ListedTool[]): readonly ListedTool[] {
 }
 
 /** The arguments that the call fills in by itself. A vendor's tool may mean something else by `meta`. */
-function plumbingOf({ name, input_schema }: ListedTool): string[] {
+function plumbingOf({ name, input_schema, effect }: ListedTool): string[] {
   const meta = asObject(asObject(asObject(asObject(input_schema).properties).meta).properties);
   const envelope = operationFor(name) || 'ucp-agent' in meta ? ['meta', '_meta'] : [];
-  return effectOf(name) === 'read' ? envelope : [...envelope, 'idempotency_key'];
+  return (effect ?? knownEffect({ name })) === 'read' ? envelope : [...envelope, 'idempotency_key'];
 }
 
 function without(schema: JsonObject, isHidden: (field: string) => boolean): JsonObject {
