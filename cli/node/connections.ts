@@ -59,7 +59,7 @@ export class Connections {
 }
 
 /** The guard resolved the name a moment ago, but its owner can change the answer; this checks the one that is used. */
-function checkedLookup(resolve: (hostname: string) => Promise<string[]>, local: boolean): LookupFunction {
+export function checkedLookup(resolve: (hostname: string) => Promise<string[]>, local: boolean): LookupFunction {
   const find = async (hostname: string): Promise<{ address: string; family: number }[]> => {
     const addresses = await resolve(hostname);
     if (addresses.length === 0) throw Object.assign(new Error('The name has no address.'), { code: 'ENOTFOUND' });

@@ -13,7 +13,11 @@ const WINDOWS_PLACES = [
   'Chromium\\Application\\chrome.exe',
   'Microsoft\\Edge\\Application\\msedge.exe',
 ];
-const FLAGS = '--disable-gpu --disable-quic --disable-component-update --enable-features=WebMCP';
+const FLAGS = [
+  '--disable-gpu --disable-quic --disable-component-update --enable-features=WebMCP',
+  // WebRTC's UDP is the one thing that would not go through a guarded page's proxy.
+  '--webrtc-ip-handling-policy=disable_non_proxied_udp',
+].join(' ');
 /** Chrome runs in a process group of its own, and would otherwise outlive a launcher that is stopped or killed. */
 const WATCHDOG = `(
   while kill -0 $$; do kill -0 $PPID || kill -s KILL -- -$$; sleep 1; done

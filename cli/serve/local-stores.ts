@@ -3,10 +3,11 @@ import type { Send } from '../../workers/core/environment.ts';
 import { isSwitchedOn } from '../node/connections.ts';
 import { listenForProfiles, PROFILE_PATH, profileAddress } from '../node/profile-listener.ts';
 import { createNodeSend } from '../node/send.ts';
+import { listenAsBrowserProxy } from './browser-proxy.ts';
 
 interface LocalStoreAccess {
   send: Send;
-  /** The Worker's settings that say where stores fetch our profile. */
+  /** The Worker's settings that say where stores fetch our profile, and what keeps a public page from local stores. */
   variables: Record<string, string>;
   close(): void;
 }
@@ -27,5 +28,10 @@ export async function openLocalStoreAccess(settings: NodeJS.ProcessEnv, port: nu
   const configured = published && { CARTWRIGHT_PROFILE_URL: profileAddress(published) };
   const listener = listen ? await listenForProfiles(listen, fromWorker) : undefined;
   const variables = { CARTWRIGHT_LOCAL_PROFILE_URL: listener?.address ?? worker + PROFILE_PATH, ...configured };
-  return { send, variables, close: () => listener?.close() };
+  const proxy = await listenAsBrowserProxy();
+  const close = (): void => {
+    listener?.close();
+    proxy.close();
+  };
+  return { send, variables: { ...variables, BROWSER_PROXY: proxy.url }, close };
 }

@@ -16,11 +16,14 @@ export function assemblePool(
   onLaunch: (id: string) => Promise<void>,
 ): { pool: PagePool; browsers: WarmBrowsers } {
   const settings = settingsOf(env);
+  // Chrome leaves loopback out of a proxy unless told not to. Only the test stores' pages need that.
+  const proxyBypassList = ['<-loopback>', new URL(settings.CARTWRIGHT_STORES_ORIGIN).host];
   const browsers = new WarmBrowsers({
     binding: env.BROWSER as BrowserWorker,
     warmMs: settings.CARTWRIGHT_BROWSER_WARM_MS,
     newPage: newWatchedPage,
     onLaunch,
+    proxy: env.BROWSER_PROXY ? { proxyServer: env.BROWSER_PROXY, proxyBypassList } : undefined,
   });
   const rules = {
     slots: settings.CARTWRIGHT_BROWSERS,

@@ -49,7 +49,7 @@ export class Seat {
   }
 
   async #openTab(target: PageTarget, blankPage: string | undefined): Promise<OpenTab> {
-    const tab = await this.#browsers.take();
+    const tab = await this.#browsers.take(target.reach.local);
     try {
       const traffic = await watchTraffic(tab, target, this.#env, blankPage);
       return { tab, traffic, page: new StorePage(tab, traffic) };

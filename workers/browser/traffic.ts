@@ -2,6 +2,7 @@ import type { CDPEvents, CDPSession } from '@cloudflare/puppeteer';
 import type { Environment } from '../core/environment.ts';
 import { vetUrl } from '../core/net/guard.ts';
 import { clip } from '../core/text.ts';
+import { guardSockets } from './sockets.ts';
 import type { PageTarget } from './target.ts';
 import { ignore, promptly } from './waiting.ts';
 import type { Tab } from './warm-browsers.ts';
@@ -30,6 +31,7 @@ export async function watchTraffic(tab: Tab, target: PageTarget, env: Resolver, 
   const needed = !target.reach.local || Object.keys(target.headers).length > 0 || blankPage !== undefined;
   if (!needed) return { blocked, stop: async () => undefined };
 
+  const report = (url: URL): void => void (blocked.size < MAX_REPORTED && blocked.add(clip(url.origin, 100)));
   const site = new URL(target.site);
   const decide = async (session: CDPSession, { requestId, request }: Paused): Promise<unknown> => {
     if (request.url === blankPage) {
@@ -44,7 +46,7 @@ export async function watchTraffic(tab: Tab, target: PageTarget, env: Resolver, 
       return session.send('Fetch.continueRequest', { requestId, headers: ours ? merge(request, target) : undefined });
     }
     const unknownName = failure.code === 'dns_failed';
-    if (!unknownName && blocked.size < MAX_REPORTED) blocked.add(clip(url.origin, 100));
+    if (!unknownName) report(url);
     const errorReason = unknownName ? 'NameNotResolved' : 'BlockedByClient';
     return session.send('Fetch.failRequest', { requestId, errorReason });
   };
@@ -56,7 +58,12 @@ export async function watchTraffic(tab: Tab, target: PageTarget, env: Resolver, 
   // The tab is alone in its browser, and the browser's own session also sees workers, frames and pop-ups.
   const session = await promptly(tab.browser.target().createCDPSession().then(intercept));
   if (blankPage && (target.reach.local || target.testStore)) await allowLocalFrames(session, tab, blankPage);
-  return { blocked, stop: () => promptly(session.detach(), 5000).catch(ignore) };
+  const stopGuarding = target.reach.local ? undefined : await guardSockets(tab, target, report);
+  const stop = (): Promise<void> => {
+    stopGuarding?.();
+    return promptly(session.detach(), 5000).catch(ignore);
+  };
+  return { blocked, stop };
 }
 
 /** Chrome counts a page that we made up as public, though the page that it stands for is on this machine. */

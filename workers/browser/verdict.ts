@@ -50,6 +50,8 @@ export function pageFailure({ sighting, networkError, status, challenged, timeou
   if (status !== undefined && status >= 400) {
     return withCause(webmcpFailure('page_load_failed', { case: 'http_error', status }), `It answered HTTP ${status}.`);
   }
+  if (networkError?.includes('SOCKS'))
+    return withCause(webmcpFailure('page_load_failed'), 'No connection could be made to a public address of its host.');
   if (networkError) return withCause(webmcpFailure('page_load_failed'), `The browser said ${networkError}.`);
   if (sighting && !sighting.secure) return webmcpFailure('insecure_context');
   if (sighting && !sighting.offered) return webmcpFailure('browser_unavailable', { case: 'no_api' });

@@ -1,4 +1,10 @@
-import puppeteer, { type Browser, type BrowserContext, type BrowserWorker, type Page } from '@cloudflare/puppeteer';
+import puppeteer, {
+  type Browser,
+  type BrowserContext,
+  type BrowserContextOptions,
+  type BrowserWorker,
+  type Page,
+} from '@cloudflare/puppeteer';
 import type { Failure } from '../contract/common.ts';
 import { webmcpFailure } from '../core/failures/webmcp.ts';
 import { sleep } from '../core/time.ts';
@@ -9,12 +15,16 @@ export interface Tab {
   browser: Browser;
   context: BrowserContext;
   page: Page;
+  /** It is for a local store, so it has no proxy. */
+  local: boolean;
 }
 
 interface WarmOptions {
   binding: BrowserWorker;
   /** How long an unused browser keeps running. */
   warmMs: number;
+  /** For every page but a local store's. */
+  proxy?: BrowserContextOptions | undefined;
   newPage(context: BrowserContext): Promise<Page>;
   /** Told the id of each browser launched, so that one orphaned by a restart can be closed. */
   onLaunch(id: string): Promise<void>;
@@ -58,29 +68,29 @@ export class WarmBrowsers {
     return this.#spares.filter(({ ready, browser }) => ready && browser.connected).length;
   }
 
-  async take(): Promise<Tab> {
+  async take(local: boolean): Promise<Tab> {
     for (let spare = this.#spares.shift(); spare; spare = this.#spares.shift()) {
       spare.cancelClosing();
-      const tab = await spare.tab;
+      const tab = await spare.tab.then((prepared) => prepared && this.#adapt(prepared, local)).catch(ignore);
       if (tab?.browser.connected) return tab;
       await this.#close(spare.browser);
     }
     const browser = await this.#launch();
-    return this.#openTab(browser).catch(async (error: unknown) => {
+    return this.#openTab(browser, local).catch(async (error: unknown) => {
       await this.#close(browser);
       throw error;
     });
   }
 
   /** Settles once the visitor's page and cookies are gone. */
-  async giveBack({ browser, context }: Tab, afterClosing?: () => Promise<void>): Promise<void> {
+  async giveBack({ browser, context, local }: Tab, afterClosing?: () => Promise<void>): Promise<void> {
     const cleaned = await promptly(context.close().then(afterClosing), 10_000).then(() => true, ignore);
     if (!cleaned || this.#options.warmMs === 0) return this.#close(browser);
     const timer = setTimeout(() => {
       this.#spares = this.#spares.filter((other) => other !== spare);
       void this.#close(browser);
     }, this.#options.warmMs);
-    const tab = this.#openTab(browser).then((opened) => {
+    const tab = this.#openTab(browser, local).then((opened) => {
       spare.ready = true;
       return opened;
     }, ignore);
@@ -122,9 +132,16 @@ export class WarmBrowsers {
     }
   }
 
-  async #openTab(browser: Browser): Promise<Tab> {
-    const context = await promptly(browser.createBrowserContext());
-    return { browser, context, page: await promptly(this.#options.newPage(context)) };
+  /** A context's proxy is fixed, and a spare tab is prepared for the same kind of store as the last. */
+  async #adapt(tab: Tab, local: boolean): Promise<Tab> {
+    if (tab.local === local) return tab;
+    await promptly(tab.context.close());
+    return this.#openTab(tab.browser, local);
+  }
+
+  async #openTab(browser: Browser, local: boolean): Promise<Tab> {
+    const context = await promptly(browser.createBrowserContext(local ? {} : this.#options.proxy));
+    return { browser, context, local, page: await promptly(this.#options.newPage(context)) };
   }
 
   async #close(browser: Browser): Promise<void> {

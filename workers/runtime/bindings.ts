@@ -26,4 +26,6 @@ export interface Bindings extends SettingsText {
   RATE_SIGN_IN?: RateLimit;
   /** The launcher, for what workerd cannot do itself: resolve a name, or trust a development certificate. */
   LAUNCHER?: Fetcher;
+  /** The launcher's proxy for the browser, which connects to public addresses only. */
+  BROWSER_PROXY?: string;
 }

@@ -13,7 +13,8 @@ export interface Reach {
 type Resolver = Pick<Environment, 'resolve' | 'cache'>;
 type Place = 'public' | 'private' | 'unresolved';
 
-const PRIVATE_SUFFIX = /\.(?:localhost|local|localdomain|internal|intranet|lan|home|corp|test|arpa)$/;
+export const PRIVATE_DOMAINS = 'localhost|local|localdomain|internal|intranet|lan|home|corp|test|arpa';
+const PRIVATE_SUFFIX = new RegExp(`\\.(?:${PRIVATE_DOMAINS})$`);
 
 function parseIp(hostname: string): ipaddr.IPv4 | ipaddr.IPv6 | undefined {
   const text = hostname.replace(/^\[|\]$/g, '');
