@@ -21,7 +21,8 @@ export function createBridge(
       else if (url.pathname === '/in-flight') {
         const id = url.searchParams.get('id');
         if (request.method === 'DELETE') inFlight.end(id);
-        response.writeHead(request.method === 'DELETE' || inFlight.begin(id) ? 204 : 503).end();
+        else if (!inFlight.stopping) inFlight.begin(id);
+        response.writeHead(inFlight.stopping ? 503 : 204).end();
       } else {
         const envelope = (await json(request)) as Envelope;
         // An audit's order is not announced, and is waited for all the same.

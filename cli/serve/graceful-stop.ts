@@ -1,7 +1,6 @@
 import type { ChildProcess } from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
 import { constants } from 'node:os';
-import { plural } from '../../workers/core/text.ts';
 import { onInterrupt } from '../interrupt.ts';
 import { type InFlight, LONGEST_WAIT_MS } from './in-flight.ts';
 
@@ -33,7 +32,7 @@ export function stopGracefully(inFlight: InFlight): void {
   onInterrupt({
     first() {
       if (inFlight.count > 0) {
-        const waiting = `Waiting up to ${LONGEST_WAIT_MS / 1000} s for ${plural(inFlight.count, 'call')} in flight.`;
+        const waiting = `Waiting up to ${LONGEST_WAIT_MS / 1000} s for the calls in flight.`;
         console.log(`${waiting} Press Ctrl-C again to quit at once.`);
       }
       void inFlight.drain().then(quit);

@@ -9,16 +9,15 @@ const SETTLE_MS = 250;
 /** The writes that are at a store, which a stop waits for. */
 export class InFlight {
   readonly #expiries = new Map<unknown, NodeJS.Timeout>();
-  #stopping = false;
+  stopping = false;
 
   get count(): number {
     return this.#expiries.size;
   }
 
-  /** False once a stop has begun. An entry expires, since a Durable Object that is reset never ends its own. */
-  begin(id: unknown): boolean {
-    if (!this.#stopping) this.#expiries.set(id, setTimeout(() => this.end(id), 2 * LONGEST_WAIT_MS).unref());
-    return !this.#stopping;
+  /** An entry expires, since a Durable Object that is reset never ends its own. */
+  begin(id: unknown): void {
+    this.#expiries.set(id, setTimeout(() => this.end(id), 2 * LONGEST_WAIT_MS).unref());
   }
 
   end(id: unknown): void {
@@ -27,7 +26,7 @@ export class InFlight {
   }
 
   async drain(): Promise<void> {
-    this.#stopping = true;
+    this.stopping = true;
     const deadline = Date.now() + LONGEST_WAIT_MS;
     while (this.count > 0 && Date.now() < deadline) {
       await sleep(50);

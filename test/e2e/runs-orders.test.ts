@@ -148,6 +148,22 @@ describe('a tool of unknown effect', async () => {
   );
 });
 
+test("Ctrl-C waits for a run's write, and the next one is sent after the restart", async () => {
+  const gate = Promise.withResolvers();
+  shop.beforeAnswering = (body) => body.includes('"name":"create_cart"') && gate.promise;
+  model.will({ calls: [...createCart.calls, ...createCheckout.calls] }, { text: 'Done.' });
+  const started = await start({ domain: store.url, model: model.choice });
+  await vi.waitUntil(() => received('create_cart').length === 1, 30_000);
+  process.kill(-Number(app.pid()), 'SIGINT');
+  await vi.waitUntil(() => app.output().includes('in flight'), 10_000);
+  gate.resolve();
+  await vi.waitUntil(() => fetch(`${app.url}/api/v1/status`).then(() => false, Boolean), 15_000);
+  expect(received('create_checkout')).toEqual([]);
+  await app.restart();
+  expect(await settled(started)).toMatchObject({ status: 'finished', outcome: 'checkout_reached', problems: [] });
+  for (const tool of ['create_cart', 'create_checkout']) expect(received(tool)).toHaveLength(1);
+});
+
 describe('after kill -9', () => {
   test('a run resumes, and a write that was on its way is not sent again, even if the model asks', async () => {
     const arrived = Promise.withResolvers();

@@ -38,6 +38,13 @@ test.each([
   expect(needsOf('get_tickets', description, true)).toBe('nothing');
 });
 
+test.each(['order_lookup', 'my_orders', 'checkout_summary', 'book_search'])(
+  '%s does not say that it orders',
+  (name) => {
+    expect([needsOf(name), needsOf(name, '', true)]).toEqual(['allow_tools', 'nothing']);
+  },
+);
+
 test("a tool with the name of one of Shopify's is harmless, unless it opens by saying that it orders", () => {
   expect(needsOf('navigate_checkout', 'Moves to a step. Place the order from the last one.')).toBe('nothing');
   expect(needsOf('proceed_to_checkout', 'Places the order with the saved card.')).toBe('allow_purchase');

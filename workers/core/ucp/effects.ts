@@ -25,7 +25,8 @@ const HARMLESS = new Map<string, Effect>([
 
 const READS = /^(get|list|search|find|lookup|look|read|view|show|fetch|browse|query|describe|track|estimate|compare)$/;
 const CHECKS = /^(check|preview|validate|calculate)$/;
-const READ_ENDINGS = /^(status|history|details|info|options|methods|availability)$/;
+const READ_ENDINGS = /^(status|history|details|info|options|methods|availability|summary|tracking|search|lookup)$/;
+const PAST = /^(my|past|recent)$/;
 const JOINS = /^(and|then|or)$/;
 const UNDOES = /^(cancel|remove|delete|clear)$/;
 const PREPARES = /^(create|update|start|begin|open|go|goto|navigate|proceed|set|apply|add|select)$/;
@@ -62,9 +63,9 @@ function effectOfName(name: string): Effect {
   const has = (pattern: RegExp): boolean => words.some((word) => pattern.test(word));
   const doesOneThing = !has(JOINS);
   const [first = '', last = ''] = [words[0], words.at(-1)];
-  if (doesOneThing && (READS.test(first) || CHECKS.test(first))) return 'read';
+  if (doesOneThing && [READS, CHECKS, PAST].some((pattern) => pattern.test(first))) return 'read';
   if (doesOneThing && UNDOES.test(first)) return 'write';
-  if (words.length === 2 && /^(order|checkout|booking|payment|purchase)$/.test(first) && READ_ENDINGS.test(last))
+  if (words.length === 2 && /^(order|checkout|book(ing)?|payment|purchase)$/.test(first) && READ_ENDINGS.test(last))
     return 'read';
   if (has(COMMITS)) return 'order';
   // Creating a checkout prepares to pay, but creating a payment is paying.
