@@ -1,6 +1,6 @@
 import { Refusal } from '../workers/core/refusal.ts';
 
-export const EXIT = { fine: 0, storeFailed: 1, usage: 2 } as const;
+export const EXIT = { fine: 0, storeFailed: 1, usage: 2, inconclusive: 3 } as const;
 export type Outcome = (typeof EXIT)[keyof typeof EXIT] | 'keep running';
 
 export interface Option {

@@ -15,7 +15,9 @@ export function overview(): string[] {
     '  cartwright tools localhost:3000',
     `  cartwright call flower-shop.local search_catalog --args '{"catalog":{"query":"rose"}}'`,
     '',
-    ...wrap('`cartwright <command> --help` lists the options. Exit status: 0 fine, 1 the store failed, 2 bad usage.'),
+    ...wrap(
+      '`cartwright <command> --help` lists the options. Exit status: 0 fine, 1 the store failed, 2 bad usage, 3 inconclusive.',
+    ),
   ];
 }
 

@@ -5,10 +5,11 @@ import type { AuditReport } from '../workers/contract/audits.ts';
 import type { Exchange } from '../workers/contract/common.ts';
 import { DOCUMENTS } from '../workers/core/audit/reports/documents.ts';
 import { evidenceFor } from '../workers/core/audit/reports/evidence.ts';
-import { type Options, type Outcome, usageError, type Values } from './command.ts';
+import { isWorse } from '../workers/core/grade.ts';
+import { EXIT, type Options, type Outcome, usageError, type Values } from './command.ts';
 import { auditLines } from './output/audit.ts';
 import { printableJson } from './output/style.ts';
-import { gradeOption, outcomeOf, outputOptions } from './visit.ts';
+import { gradeOption, outputOptions } from './visit.ts';
 
 const FORMATS = ['text', 'json', 'junit', 'markdown', 'html'] as const;
 type Format = (typeof FORMATS)[number];
@@ -87,16 +88,26 @@ export function save(path: string, text: string): void {
 function render(format: Format, report: AuditReport, exchanges: Exchange[], verbose = false): string {
   if (format === 'text') return `${auditLines(report, exchanges, verbose).join('\n')}\n`;
   if (format !== 'json') return DOCUMENTS[format].write(report, exchanges);
-  return `${printableJson({ id: null, status: 'finished', ...report, exchanges, note: null })}\n`;
+  return `${printableJson({ id: null, status: 'finished', ...report, exchanges })}\n`;
+}
+
+const EXITS = { pass: EXIT.fine, fail: EXIT.storeFailed, inconclusive: EXIT.inconclusive } as const;
+
+function gated(report: AuditReport, minGrade: AuditReport['grade'] = null): AuditReport {
+  if (!report.ok || !minGrade || !isWorse(report.grade ?? 'F', minGrade)) return report;
+  const note = `Grade ${report.grade} is below --min-grade ${minGrade}.`;
+  process.stderr.write(`${note}\n`);
+  return { ...report, verdict: 'fail', ok: false, note: [note, report.note].filter(Boolean).join(' ') };
 }
 
 /** With files to write, `--format` is theirs, and standard output keeps the text for the log. */
-export function deliverReport(report: AuditReport, all: readonly Exchange[], values: ReportValues): Outcome {
+export function deliverReport(judged: AuditReport, all: readonly Exchange[], values: ReportValues): Outcome {
+  const report = gated(judged, values['min-grade']);
   const exchanges = evidenceFor(report, all);
   const shown = values.json ? 'json' : ((values.output ? undefined : values.format) ?? 'text');
   process.stdout.write(render(shown, report, exchanges, values.verbose));
   for (const path of values.output ?? []) {
     save(path, stripVTControlCharacters(render(formatOfFile(path, values), report, exchanges, values.verbose)));
   }
-  return outcomeOf(report, report.grade, values['min-grade']);
+  return EXITS[report.verdict];
 }

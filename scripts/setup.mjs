@@ -85,5 +85,5 @@ if (process.versions.node === dependencies.node) {
   const child = spawn(projectNode, process.argv.slice(1), { stdio: 'inherit' });
   child.on('exit', (code) => process.exit(code ?? 1));
   // The child may need a moment to stop in good order.
-  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => child.kill(signal));
+  process.on('SIGINT', () => child.kill('SIGINT')).on('SIGTERM', () => child.kill('SIGTERM'));
 }

@@ -7,6 +7,7 @@ import { readJsonOption } from '../input.ts';
 import { type Progress, startProgress } from '../output/progress.ts';
 import { marks } from '../output/style.ts';
 import { checkOutputs, deliverReport, disabledRules, reportOptions, save } from '../report.ts';
+import { stopSignal } from '../stop.ts';
 import { startVisit, targetOf, visitOptions } from '../visit.ts';
 
 export const command = defineCommand({
@@ -17,6 +18,11 @@ export const command = defineCommand({
     query: { value: 'WORDS', help: 'What to search for, before the built-in words' },
     'item-id': { value: 'ID', help: 'The item to buy, for a store with no catalogue' },
     'allow-purchase': { help: 'Place a real order' },
+    'allow-tool': {
+      value: 'NAME',
+      multiple: true,
+      help: "Allow a tool of the store's own, whose effect is unknown; may be repeated",
+    },
     payment: { value: 'JSON', help: 'The payment instrument for that order: a JSON object, or @file' },
     record: { value: 'FILE', help: 'Save every call, for `cartwright replay`' },
     endpoint: { value: 'URL', help: "Audit only this endpoint, by its host's manifest" },
@@ -41,12 +47,19 @@ export const command = defineCommand({
       query: values.query,
       item_id: values['item-id'],
       allow_purchase: values['allow-purchase'],
+      allow_tools: values['allow-tool'],
       payment: values.payment === undefined ? undefined : await readJsonOption('--payment', values.payment),
       disabled_rules: disabledRules(values),
       ...fields,
     };
     const progress = startProgress();
-    const { report, recording } = await audit(input, visitor, showOn(progress)).finally(progress.clear);
+    const show = showOn(progress);
+    let latest: AuditProgress | undefined;
+    const signal = stopSignal(() => latest?.left_behind ?? []);
+    const { report, recording } = await audit(input, { ...visitor, signal }, (now) => {
+      latest = now;
+      show(now);
+    }).finally(progress.clear);
     if (values.record !== undefined) save(values.record, `${JSON.stringify(recording)}\n`);
     return deliverReport(report, recording.exchanges, values);
   },

@@ -1,15 +1,16 @@
 import { judge } from '../../workers/core/audit/judge.ts';
 import { recordingOfSession } from '../../workers/core/audit/replay/from-session.ts';
 import { type AnyRecording, readRecording } from '../../workers/core/audit/replay/read.ts';
-import { replay } from '../../workers/core/audit/replay/replay.ts';
+import { type ReplayReport, replay } from '../../workers/core/audit/replay/replay.ts';
 import { limits } from '../../workers/core/limits.ts';
 import { locateSyntaxError } from '../../workers/core/net/parse-json.ts';
-import { defineCommand, usageError } from '../command.ts';
+import { defineCommand, EXIT, usageError } from '../command.ts';
 import { readJsonOption, readText } from '../input.ts';
 import { print, printJson } from '../output/layout.ts';
 import { startProgress } from '../output/progress.ts';
 import { replayLines } from '../output/replay.ts';
 import { checkOutputs, deliverReport, disabledRules, reportOptions } from '../report.ts';
+import { stopSignal } from '../stop.ts';
 import { outcomeOf, startVisit, targetOf, visitOptions } from '../visit.ts';
 
 const OFFLINE_ONLY = ['output', 'disable', 'min-grade'] as const;
@@ -20,6 +21,11 @@ export const command = defineCommand({
     "Makes the calls of a recording or an exported session again, with the store's new ids, and shows what changed. With no store it judges the recording offline, and writes an audit's report.",
   options: {
     'allow-purchase': { help: 'Replay the calls that place an order too' },
+    'allow-tool': {
+      value: 'NAME',
+      multiple: true,
+      help: "Allow a tool of the store's own, whose effect is unknown; may be repeated",
+    },
     credential: {
       value: 'JSON',
       help: 'The payment credential for them, since recordings mask it: a JSON object, or @file',
@@ -49,15 +55,20 @@ export const command = defineCommand({
     const input = {
       ...targetOf(domain, values.endpoint),
       allow_purchase: values['allow-purchase'],
+      allow_tools: values['allow-tool'],
       credential: values.credential === undefined ? undefined : await readJsonOption('--credential', values.credential),
       ...fields,
     };
     const progress = startProgress();
-    const show = (tool: string, step: number, total: number): void => progress.status(`${step} of ${total} · ${tool}`);
-    const report = await replay(recording, input, visitor, show).finally(progress.clear);
+    let left: ReplayReport['left_behind'] = [];
+    const report = await replay(recording, input, { ...visitor, signal: stopSignal(() => left) }, (activity, now) => {
+      left = now;
+      progress.status(activity);
+    }).finally(progress.clear);
     if (values.json || format === 'json') printJson(report);
     else print(replayLines(report, values.verbose));
-    return outcomeOf(report);
+    const hasChanged = report.steps.some(({ status }) => status === 'changed');
+    return report.interrupted && !hasChanged ? EXIT.inconclusive : outcomeOf(report);
   },
 });
 

@@ -57,10 +57,11 @@ function ruleLines(title: string, mark: string, rows: [rule: string, text: strin
 
 export function auditLines(report: AuditReport, exchanges: readonly Exchange[], verbose = false): string[] {
   const { journey, findings, passed, not_checked, disabled_rules } = report;
-  const verdict = `Grade ${gradeBadge(report.grade)}  ${style.bold(headline(report))}`;
+  const grade = report.grade ? `Grade ${gradeBadge(report.grade)}` : style.yellow(style.bold('Inconclusive'));
   return [
     dotted(style.bold(printable(report.domain)), style.dim(printable(circumstances(report)))),
-    verdict,
+    `${grade}  ${style.bold(headline(report))}`,
+    ...(report.note ? hanging('  ', report.note) : []),
     ...byTransport(journey).flatMap(([name, steps]) => [
       ...heading(`Journey over ${name}`),
       ...table(steps.map(stepRow), style.dim),
@@ -87,6 +88,6 @@ export function auditLines(report: AuditReport, exchanges: readonly Exchange[], 
     '',
     ...(report.left_behind.length > 0 ? hanging('Left in the store: ', leftBehind(report)) : []),
     ...(disabled_rules.length > 0 ? hanging('Switched off: ', disabled_rules.join(', ')) : []),
-    dotted(`Grade ${gradeBadge(report.grade)}`, tally(report), !verbose && style.dim('--verbose lists every rule')),
+    dotted(grade, tally(report), !verbose && style.dim('--verbose lists every rule')),
   ];
 }

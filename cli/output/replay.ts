@@ -1,5 +1,6 @@
 import type { Change } from '../../workers/core/audit/replay/compare.ts';
 import type { ReplayReport, ReplayStep } from '../../workers/core/audit/replay/replay.ts';
+import { leftBehind } from '../../workers/core/audit/reports/words.ts';
 import { clip, plural } from '../../workers/core/text.ts';
 import { dotted, fixLines, hanging } from './layout.ts';
 import { failureLines } from './shared.ts';
@@ -47,7 +48,8 @@ function skippedLines(steps: readonly ReplayStep[]): string[] {
   });
 }
 
-export function replayLines({ domain, steps, failure }: ReplayReport, verbose = false): string[] {
+export function replayLines(report: ReplayReport, verbose = false): string[] {
+  const { domain, steps, failure, interrupted } = report;
   const count = (wanted: string): number => steps.filter(({ status }) => status === wanted).length;
   const worthShowing = steps.filter(({ status }) => verbose || status === 'changed');
   const totals = `${plural(steps.length, 'step')}: ${count('same')} the same, ${count('changed')} changed, ${count('skipped')} skipped`;
@@ -57,5 +59,7 @@ export function replayLines({ domain, steps, failure }: ReplayReport, verbose = 
     ...(verbose ? [] : skippedLines(steps)),
     ...failureLines(failure),
     ...(steps.length > 0 ? ['', totals] : []),
+    ...(interrupted ? ['The replay was interrupted.'] : []),
+    ...(report.left_behind.length > 0 ? hanging('Left in the store: ', leftBehind(report)) : []),
   ];
 }

@@ -1,19 +1,24 @@
 import { DurableObject } from 'cloudflare:workers';
+import type { AuditReply } from '../../workers/contract/audit-routes.ts';
 import type { AuditProgress } from '../../workers/contract/audits.ts';
+import type { OpenResource } from '../../workers/core/audit/open-resources.ts';
 import { RETENTION_MS } from '../../workers/core/limits.ts';
-import { notFound, Refusal, type Settled, settle } from '../../workers/core/refusal.ts';
-import { deleteAudit, insertAudit, updateAudit } from '../../workers/db/audits.ts';
+import { notFound, Refusal, type Settled, settle, unsettle } from '../../workers/core/refusal.ts';
+import { deleteAudit, insertAudit, updateAudit, withVerdict } from '../../workers/db/audits.ts';
 import { openDatabase } from '../../workers/db/database.ts';
 import type { AuditJob } from '../../workers/runtime/audits.ts';
 import type { Bindings } from '../../workers/runtime/bindings.ts';
 import { shelve, streamShelved, unshelve } from './shelf.ts';
 import { unreported } from './unreported.ts';
 
+/** More than an interrupted audit takes to clean up. */
+const STOP_WAIT_MS = 15_000;
+
 /** One audit. It runs in the alarm, which outlasts any request and fires again after a restart. */
 export class Auditor extends DurableObject<Bindings> {
   #progress: AuditProgress | undefined;
   readonly #waiting = new Set<() => void>();
-  readonly #removal = new AbortController();
+  readonly #stop = new AbortController();
 
   async start(job: AuditJob): Promise<void> {
     await insertAudit(openDatabase(this.env.DB), job.caller.workspaceId, unreported(job, 'running'));
@@ -28,7 +33,8 @@ export class Auditor extends DurableObject<Bindings> {
       const job = this.#jobOf(workspaceId);
       const progress = this.#progress;
       const underWay = { ...unreported(job, job.starts > 0 ? 'running' : 'queued'), progress };
-      return unshelve(this.ctx.storage.kv, 'reply') ?? JSON.stringify(underWay);
+      const reply = unshelve(this.ctx.storage.kv, 'reply');
+      return JSON.stringify(reply ? withVerdict(JSON.parse(reply) as AuditReply) : underWay);
     });
   }
 
@@ -41,8 +47,20 @@ export class Auditor extends DurableObject<Bindings> {
     });
   }
 
-  remove(workspaceId: string): Promise<Settled<void>> {
-    return settle(() => this.#erase(this.#jobOf(workspaceId)));
+  /** Stops an audit that is under way, and gives its reply once it has cleaned up. */
+  cancel(workspaceId: string): Promise<Settled<string>> {
+    if (this.ctx.storage.kv.get<AuditJob>('job')?.caller.workspaceId === workspaceId) this.#stop.abort();
+    return this.read(workspaceId, STOP_WAIT_MS);
+  }
+
+  /** Gives the last reply of an audit that it had to stop, if that left anything at the store. */
+  remove(workspaceId: string): Promise<Settled<string | undefined>> {
+    return settle(async () => {
+      const job = this.#jobOf(workspaceId);
+      const last = job.sealedInput === null ? undefined : unsettle(await this.cancel(workspaceId));
+      await this.#erase(job);
+      return last && (JSON.parse(last) as AuditReply).left_behind.length > 0 ? last : undefined;
+    });
   }
 
   override async alarm(): Promise<void> {
@@ -65,10 +83,16 @@ export class Auditor extends DurableObject<Bindings> {
     // No request leaves until this write is durable, so a restart always knows that an order may have been sent.
     kv.put('job', job);
     const { perform } = await import('./perform.ts');
-    const { reply, recording } = await perform(this.env, job, this.#removal.signal, (progress) => {
+    const leftOpen = kv.get<OpenResource[]>('open') ?? [];
+    let stored = JSON.stringify(leftOpen);
+    const { reply, recording } = await perform(this.env, job, leftOpen, this.#stop.signal, (progress, open) => {
       this.#progress = progress;
+      if (stored === JSON.stringify(open) || !kv.get('job')) return;
+      stored = JSON.stringify(open);
+      kv.put('open', open);
     });
-    if (this.#removal.signal.aborted) return;
+    if (!kv.get('job')) return;
+    kv.delete('open');
     if (recording) shelve(kv, 'recording', recording);
     shelve(kv, 'reply', reply);
     kv.put('job', { ...job, sealedInput: null });
@@ -93,7 +117,7 @@ export class Auditor extends DurableObject<Bindings> {
   }
 
   async #erase({ id }: AuditJob): Promise<void> {
-    this.#removal.abort();
+    this.#stop.abort();
     await deleteAudit(openDatabase(this.env.DB), id);
     await this.ctx.storage.deleteAlarm();
     await this.ctx.storage.deleteAll();

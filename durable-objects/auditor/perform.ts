@@ -1,6 +1,8 @@
 import type { AuditReply } from '../../workers/contract/audit-routes.ts';
-import type { AuditInput, AuditProgress, AuditReport } from '../../workers/contract/audits.ts';
+import type { AuditInput, AuditReport } from '../../workers/contract/audits.ts';
 import { audit } from '../../workers/core/audit/audit.ts';
+import type { OnProgress } from '../../workers/core/audit/gather.ts';
+import type { OpenResource } from '../../workers/core/audit/open-resources.ts';
 import { evidenceFor, fitExchanges } from '../../workers/core/audit/reports/evidence.ts';
 import type { Recording } from '../../workers/core/checks/recording.ts';
 import { Refusal, unsettle } from '../../workers/core/refusal.ts';
@@ -20,9 +22,9 @@ const TIME_LIMIT_MS = 10 * MINUTE_MS;
 /** Characters of body that go to a session in one call, which may carry 32 MiB. */
 const TIMELINE_BUDGET = 8 * 1024 * 1024;
 
-const RESTARTED =
-  'Cartwright was restarted, so the audit began again. The first attempt may have left a cart or checkout open.';
-const NO_SECOND_ORDER = 'It may also have placed an order, so this attempt did not.';
+const RESTARTED = 'Cartwright was restarted, so the audit began again.';
+const NO_SECOND_ORDER = 'The first attempt may have placed an order, so this one did not.';
+const TOO_LONG = 'An audit may take 10 minutes. Try a lower `timeout_ms`.';
 
 async function addToTimeline(
   env: Bindings,
@@ -33,7 +35,7 @@ async function addToTimeline(
 ): Promise<string | undefined> {
   if (!input.session_id) return undefined;
   const { merchant, target } = requestOnRecord(input);
-  const { ok, failure, grade, started_at: at, duration_ms } = report;
+  const { verdict, ok, failure, grade, started_at: at, duration_ms } = report;
   const exchanges = fitExchanges(recording.exchanges, TIMELINE_BUDGET);
   const event = {
     type: 'audit',
@@ -43,6 +45,7 @@ async function addToTimeline(
     duration_ms,
     exchanges,
     audit_id: job.id,
+    verdict,
     ok,
     failure,
     grade,
@@ -60,8 +63,9 @@ async function addToTimeline(
 export async function perform(
   env: Bindings,
   job: AuditJob,
+  left_open: OpenResource[],
   signal: AbortSignal,
-  onProgress: (progress: AuditProgress) => void,
+  onProgress: OnProgress,
 ): Promise<{ reply: AuditReply; recording?: Recording }> {
   const failed = (note: string): { reply: AuditReply } => ({ reply: unreported(job, 'failed', note) });
   if (job.starts > MAX_STARTS) return failed(`The audit was interrupted ${MAX_STARTS} times, and was given up.`);
@@ -70,14 +74,15 @@ export async function perform(
     if (text === undefined) return failed("The request can no longer be read, since Cartwright's secret has changed.");
     const asked: AuditInput = JSON.parse(text);
     const isRestart = job.starts > 1;
-    const input = isRestart ? { ...asked, allow_purchase: false } : asked;
+    const input = isRestart ? { ...asked, allow_purchase: false, left_open } : asked;
     const visitor = {
       ...createVisitor(env, job.caller, job.id),
       signal: AbortSignal.any([signal, AbortSignal.timeout(TIME_LIMIT_MS)]),
     };
     const { report, recording } = await audit(input, visitor, onProgress);
-    if (visitor.signal.aborted) return failed('The audit was stopped after 10 minutes. Try a lower `timeout_ms`.');
     const notes = [
+      report.note,
+      recording.interrupted && !signal.aborted && TOO_LONG,
       isRestart && RESTARTED,
       isRestart && asked.allow_purchase && NO_SECOND_ORDER,
       await addToTimeline(env, job, input, report, recording),

@@ -10,6 +10,7 @@ export function unreported(
   return {
     id,
     status,
+    verdict: status === 'failed' ? 'inconclusive' : null,
     ok: status === 'failed' ? false : null,
     domain,
     version: null,

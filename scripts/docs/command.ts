@@ -35,10 +35,11 @@ call to the next, start the shop with \`cartwright store\` and call its address.
 |---|---|
 | 0 | Fine. A business outcome, such as an item out of stock, is fine too |
 | 1 | The store failed, or fell below \`--min-grade\` |
-| 2 | Bad usage, or a call that would place an order without \`--allow-purchase\`. The reason is on standard error |
+| 2 | Bad usage, or a call that [lacks permission](calls.md). The reason is on standard error |
+| 3 | An audit was [inconclusive](audit.md#the-verdict), or a replay was interrupted |
 
 Output is coloured on a terminal unless \`NO_COLOR\` is set, and elsewhere only with \`FORCE_COLOR\`. A store's control
-characters are removed, and secrets are masked. Files may be UTF-8 or UTF-16, with or without a byte order mark. An
+characters are removed, and secrets are masked. Files may be UTF-8, or UTF-16 with a byte order mark. An
 option with a variable beside it is read from that variable when it is not given.
 
 ${sections.join('\n\n')}

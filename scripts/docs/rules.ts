@@ -39,14 +39,15 @@ not be tried is never a pass. To switch one off, give its id in \`disabled_rules
    a store that can fetch Cartwright's profile from Cartwright itself.
 3. **Cancels** for whatever is still open.
 
-It makes at most ${MAX_REQUESTS} requests, ${MAX_AT_ONCE} at a time. It waits as \`Retry-After\` asks, up to ${MAX_WAIT_MS / 1000} s in all, and stops if asked for more.
+It makes at most ${MAX_REQUESTS} requests, ${MAX_AT_ONCE} at a time. It waits as \`Retry-After\` asks, up to ${MAX_WAIT_MS / 1000} s for each transport, and sends nothing more over one that asks for longer.
 
 [The audit's page](audit.md#what-it-leaves-in-a-store) says what that leaves in a store.
 
 ## The grade
 
 The score starts at 1. Each rule with an error takes off ${share(COSTS.error)}, and each with a warning ${share(COSTS.warning)}. It is at most ${share(CEILINGS.blocked)} (F) when
-the journey fails on every transport, and at most ${share(CEILINGS.unproven)} (C) when it could not be tried to the end. A is 0.9 or more, B 0.8,
+the journey fails on every transport, and at most ${share(CEILINGS.unproven)} (C) when it did not reach payment. An
+[inconclusive](audit.md#the-verdict) audit has no score. A is 0.9 or more, B 0.8,
 C 0.7 and D 0.6. These weights are our judgement.
 
 A MUST in the specification is an error, and a SHOULD a warning. A rule marked † is not spelt out there, and has the

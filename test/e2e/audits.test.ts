@@ -4,6 +4,7 @@ import { auditReplySchema } from '../../workers/contract/audit-routes.ts';
 import { type App, startApp } from '../support/app.ts';
 import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
 import { cartwright } from '../support/command.ts';
+import { heldStore, isOrder, openAt } from '../support/held-store.ts';
 import { paymentWith, readyCheckout } from '../support/store-client.ts';
 import { startTestStore } from '../support/test-store.ts';
 
@@ -23,20 +24,6 @@ async function start(input: object): Promise<string> {
 }
 
 const ended = async (id: string) => (await app.api('GET', `/audits/${id}?wait=100`)).body;
-
-/** A flower shop that holds the requests that `holds` picks, until it is released. */
-async function heldStore(holds: (text: string) => boolean) {
-  const [reached, release] = [Promise.withResolvers<void>(), Promise.withResolvers<void>()];
-  const store = await startTestStore({
-    async onRequest(request) {
-      if (!holds(request.url + (await request.clone().text()))) return;
-      reached.resolve();
-      await release.promise;
-    },
-  });
-  onTestFinished(store.close);
-  return { ...store, reached: reached.promise, release: release.resolve };
-}
 
 describe('the API', () => {
   test('audits the flower shop, and gives the report in each format', async () => {
@@ -117,7 +104,6 @@ describe('the API', () => {
   });
 
   test('an audit that is killed while it pays starts again, and does not pay again', async () => {
-    const isOrder = (text: string) => /\/complete|"complete_checkout"/.test(text);
     const store = await heldStore(isOrder);
     const id = await start({ domain: store.url, allow_purchase: true });
     await store.reached;
@@ -130,11 +116,33 @@ describe('the API', () => {
     await app.restart();
     expect(await ended(id)).toMatchObject({
       status: 'finished',
-      reached: 'checkout',
+      verdict: 'pass',
       note: expect.stringContaining('order'),
     });
     expect(orders()).toBe(before);
+    const { left_behind } = await ended(id);
+    expect(await openAt(store)).toEqual(left_behind.flatMap(({ kind, id }) => (kind === 'order' ? [] : id)));
+    expect(left_behind).toHaveLength(1);
   }, 180_000);
+
+  test('deleting one that is running cancels what it opened', async () => {
+    const store = await heldStore((text) => text.includes('selected_option_id'));
+    const id = await start({ domain: store.url });
+    await store.reached;
+    expect((await app.api('DELETE', `/audits/${id}`)).status).toBe(204);
+    expect(await openAt(store)).toEqual([]);
+    expect((await app.api('GET', `/audits/${id}`)).status).toBe(404);
+  });
+
+  test('deleting one that has ordered gives the order', async () => {
+    const store = await heldStore((text) => text.includes('get_order'));
+    const id = await start({ domain: store.url, allow_purchase: true });
+    await store.reached;
+    expect(await app.api('DELETE', `/audits/${id}`)).toMatchObject({
+      status: 200,
+      body: { verdict: 'inconclusive', left_behind: [{ kind: 'order' }] },
+    });
+  });
 });
 
 describe('the page', () => {
@@ -155,6 +163,19 @@ describe('the page', () => {
     expect(await page.getByText('profile-readable').isVisible()).toBe(false);
     expect(await screenFaults(page, 'audit-sound')).toEqual([]);
     expect(page.errors).toEqual([]);
+  });
+
+  test('stops an audit, and keeps what it learned', async () => {
+    const store = await heldStore((text) => text.includes('selected_option_id'));
+    const id = await start({ domain: store.url });
+    const page = await openPage(browser, `${app.url}/audit/${id}`);
+    await store.reached;
+    await page.getByRole('button', { name: 'Stop' }).click();
+    await page.getByText('The audit was interrupted').first().waitFor();
+    await page.getByRole('img', { name: 'No grade' }).waitFor();
+    expect(await screenFaults(page, 'audit-inconclusive')).toEqual([]);
+    expect(await openAt(store)).toEqual([]);
+    expect((await app.api('GET', `/audits/${id}/recording`)).body).toMatchObject({ interrupted: true });
   });
 
   test('shows each finding with its fix and its exchange, as does the HTML report', async () => {

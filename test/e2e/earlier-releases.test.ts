@@ -9,6 +9,13 @@ import { moveTimes } from '../support/data-folder.ts';
 import { browserOf, HOSTED, PASSWORD } from '../support/people.ts';
 import { RELEASES, readPacked, unpackFolder } from '../support/release.ts';
 
+/** What was broken on purpose since each release. CHANGELOG.md has the upgrade step for each. */
+const BREAKS = {
+  '0.1.0': ['sessions/{id}/timeline', 'sessions/{id}/export', 'shares/{token}/timeline', 'shares/{token}/export'].map(
+    (route) => `GET /api/v1/${route} 200.events[].grade can now be null`,
+  ),
+};
+
 function timeless(answer: unknown) {
   return JSON.parse(
     JSON.stringify(answer)
@@ -60,6 +67,7 @@ describe.each(readdirSync(RELEASES))('what release %s left', (release) => {
 
   test('a program written against its API still works', async () => {
     const released = JSON.parse(readFileSync(kept('openapi.json'), 'utf8'));
-    expect(breakingChanges(released, (await app.api('GET', '/openapi.json')).body)).toEqual([]);
+    const breaks = breakingChanges(released, (await app.api('GET', '/openapi.json')).body);
+    expect(breaks).toEqual(BREAKS[release] ?? []);
   });
 });

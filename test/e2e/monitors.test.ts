@@ -2,9 +2,11 @@ import { Webhook } from 'standardwebhooks';
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 import { alertPayloadSchema, monitorResultSchema, newMonitorSchema } from '../../workers/contract/monitors.ts';
 import { type App, startApp } from '../support/app.ts';
+import { startFront } from '../support/audit.ts';
 import { type ChangeableStore, holdAnswers, startChangeableStore } from '../support/changeable-store.ts';
 import { eventually } from '../support/eventually.ts';
 import { startServer } from '../support/server.ts';
+import { startTestStore } from '../support/test-store.ts';
 
 let app: App;
 let store: ChangeableStore;
@@ -147,6 +149,25 @@ describe('checking now', () => {
     expect(second.manifest_hash).toBe(first.manifest_hash);
     expect((await app.api('GET', `/monitors/${id}/manifests/${first.manifest_hash}`)).body).toEqual(store.profile);
     expect((await run(id)).changes).toEqual([]);
+  });
+
+  it('an audit that is kept from looking has no grade, and raises no alert and no change', async () => {
+    const shop = await startTestStore();
+    let refusal: RegExp | undefined;
+    const front = await startFront(shop, ({ path, body }, forward) =>
+      refusal?.test(path + body) ? new Response(null, { status: 429, headers: { 'retry-after': '60' } }) : forward(),
+    );
+    onTestFinished(async () => void (await Promise.all([shop.close(), front.close()])));
+    const { id, badge_url } = await monitor({ domain: front.origin, depth: 'audit' });
+    expect(await run(id)).toMatchObject({ ok: true, grade: expect.any(String) });
+    for (refusal of [/create_checkout|checkout-sessions/, /well-known/]) {
+      const note = expect.stringContaining('Wait');
+      expect(await run(id)).toMatchObject({ ok: true, grade: null, changes: [], note });
+      expect(await (await fetch(`${badge_url}`)).text()).toContain('UCP: inconclusive');
+    }
+    refusal = undefined;
+    expect(await run(id)).toMatchObject({ ok: true, grade: expect.any(String), changes: [] });
+    expect(await alerts(id)).toEqual([]);
   });
 
   it('names the audit rules that began to fail', async () => {

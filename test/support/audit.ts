@@ -1,3 +1,4 @@
+import type { ServerResponse } from 'node:http';
 import type { AuditInput } from '../../workers/contract/audits.ts';
 import { audit } from '../../workers/core/audit/audit.ts';
 import { PROFILE_HEADERS, profileDocument } from '../../workers/core/ucp/platform-profile.ts';
@@ -12,34 +13,33 @@ export async function startAuditor() {
   });
   const profiles = { own: async () => `${server.origin}/{version}.json` };
   return {
-    audit: (input: AuditInput, options: TestEnvironmentOptions = {}) =>
-      audit(input, testVisitor({ profiles, ...options })),
+    audit: (input: AuditInput, { signal, ...options }: TestEnvironmentOptions & { signal?: AbortSignal } = {}) =>
+      audit(input, { ...testVisitor({ profiles, ...options }), signal }),
     close: server.close,
   };
 }
 
-/** Audits `shop` through a server that may answer in its place, or change what it says. */
-export function meddlingWith(shop: { url: string }, auditor: Awaited<ReturnType<typeof startAuditor>>) {
-  return async function auditThrough(
-    meddle: (request: SeenRequest, forward: () => Promise<Response>) => Promise<Response> | Response,
-    input: object = {},
-  ) {
-    const front = await startServer((request) =>
-      meddle(request, async () => {
-        const { host: _, 'content-length': __, ...headers } = request.headers as Record<string, string>;
-        const reply = await fetch(shop.url + request.url, {
-          method: request.method,
-          headers,
-          body: request.body || undefined,
-        });
-        const text = (await reply.text()).replaceAll(shop.url, request.origin);
-        const kept = [...reply.headers].filter(([name]) => !/^(content-length|transfer-encoding)$/.test(name));
-        return new Response(text || null, { status: reply.status, headers: kept });
-      }),
-    );
-    return {
-      ...(await auditor.audit({ domain: front.origin, ...input }).finally(front.close)),
-      requests: front.requests,
+type Meddle = (request: SeenRequest, forward: () => Promise<Response>, response: ServerResponse) => unknown;
+
+/** A server in front of `shop` that may answer in its place, or change what it says. */
+export function startFront(shop: { url: string }, meddle: Meddle) {
+  return startServer((request, response) => {
+    const forward = async () => {
+      const { host: _, 'content-length': __, ...headers } = request.headers as Record<string, string>;
+      const body = request.body || undefined;
+      const reply = await fetch(shop.url + request.url, { method: request.method, headers, body });
+      const text = (await reply.text()).replaceAll(shop.url, request.origin);
+      const kept = [...reply.headers].filter(([name]) => !/^(content-length|transfer-encoding)$/.test(name));
+      return new Response(text || null, { status: reply.status, headers: kept });
     };
+    return meddle(request, forward, response);
+  });
+}
+
+export function meddlingWith(shop: { url: string }, auditor: Awaited<ReturnType<typeof startAuditor>>) {
+  return async function auditThrough(meddle: Meddle, input: object = {}, signal?: AbortSignal) {
+    const front = await startFront(shop, meddle);
+    const audited = await auditor.audit({ domain: front.origin, ...input }, { signal }).finally(front.close);
+    return { ...audited, requests: front.requests };
   };
 }

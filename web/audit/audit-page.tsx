@@ -10,9 +10,10 @@ import { Empty, Loaded } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 import { AuditForm } from './audit-form.tsx';
 
-function standing({ status, ok, reached }: AuditSummary): string {
+function standing({ status, verdict, reached }: AuditSummary): string {
   if (status !== 'finished') return status === 'failed' ? 'Did not finish' : 'Running';
-  return `${ok ? 'No errors' : 'Has errors'}, reached ${reached === 'none' ? 'nothing' : reached}`;
+  const words = { pass: 'No errors', fail: 'Has errors', inconclusive: 'Inconclusive' }[verdict ?? 'inconclusive'];
+  return `${words}, reached ${reached === 'none' ? 'nothing' : reached}`;
 }
 
 function PastAudit({ audit }: { audit: AuditSummary }): VNode {

@@ -2,10 +2,9 @@ import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { useLocation, useRoute } from 'preact-iso/router';
 import type { AuditReply } from '../../workers/contract/audit-routes.ts';
-import type { Grade } from '../../workers/contract/common.ts';
 import { circumstances, headline, leftBehind, tally } from '../../workers/core/audit/reports/words.ts';
 import { plural } from '../../workers/core/text.ts';
-import { API_ROOT, api } from '../lib/api.ts';
+import { api, apiUrl } from '../lib/api.ts';
 import { type Load, useAction, useLoad } from '../lib/async.ts';
 import { href } from '../lib/navigation.ts';
 import { Button, LinkButton } from '../ui/button.tsx';
@@ -21,11 +20,11 @@ import { Findings, Journey, RuleFold, TokenCost } from './sections.tsx';
 import './report-page.css';
 
 const DOWNLOADS = [
-  ['HTML', '?format=html', 'html'],
-  ['Markdown', '?format=markdown', 'md'],
-  ['JUnit', '?format=junit', 'xml'],
-  ['JSON', '', 'json'],
-  ['Recording', '/recording', 'recording.json'],
+  ['HTML', '', 'html', 'html'],
+  ['Markdown', '', 'markdown', 'md'],
+  ['JUnit', '', 'junit', 'xml'],
+  ['JSON', '', 'json', 'json'],
+  ['Recording', '/recording', undefined, 'recording.json'],
 ] as const;
 
 function isUnderWay(audit: AuditReply | undefined): boolean {
@@ -41,16 +40,16 @@ function useAudit(path: string): Load<AuditReply> {
   return load;
 }
 
-function Summary({ audit, grade }: { audit: AuditReply; grade: Grade }): VNode {
+function Summary({ audit }: { audit: AuditReply }): VNode {
   const verdicts = [
     ...audit.passed.map(() => 'pass' as const),
     ...audit.findings.map(({ severity }) => SEVERITY_TONES[severity]),
   ];
   return (
     <section class="card pad audit-summary" aria-label="Grade">
-      <GradeWheel grade={grade} verdicts={verdicts} large />
+      <GradeWheel grade={audit.grade} verdicts={verdicts} large />
       <div class="stack tight grow">
-        <h2>{headline({ ...audit, ok: audit.ok === true })}</h2>
+        <h2>{headline({ ...audit, verdict: audit.verdict ?? 'inconclusive' })}</h2>
         <p>{tally(audit)}</p>
         <p class="muted small">
           {circumstances(audit)}, <Ago time={audit.started_at} />
@@ -61,7 +60,8 @@ function Summary({ audit, grade }: { audit: AuditReply; grade: Grade }): VNode {
 }
 
 function Report({ audit }: { audit: AuditReply }): VNode {
-  const { progress, grade, note } = audit;
+  const { progress, note } = audit;
+  const isFinished = audit.status === 'finished';
   if (isUnderWay(audit)) {
     return (
       <>
@@ -76,18 +76,18 @@ function Report({ audit }: { audit: AuditReply }): VNode {
   }
   return (
     <>
+      {isFinished && <Summary audit={audit} />}
       {note && (
-        <Notice tone={grade ? 'warn' : 'fail'}>
+        <Notice tone={isFinished ? 'warn' : 'fail'}>
           <p>
             <Prose text={note} />
           </p>
         </Notice>
       )}
-      {grade && <Summary audit={audit} grade={grade} />}
       <Journey journey={audit.journey} />
       <Findings audit={audit} />
       <TokenCost cost={audit.cost} />
-      {grade && (
+      {isFinished && (
         <Card title="Other rules">
           <div>
             <RuleFold title="Passed" status="pass" rules={audit.passed} />
@@ -107,15 +107,21 @@ export function ReportPage(): VNode {
   const audit = load.data;
   const choices = { store: audit?.domain, ...useLocation().query };
   const again = useAction(() => startAudit(choices));
-  const actions = audit && !isUnderWay(audit) && (
+  const stop = useAction(() => api.post(`${path}/cancel`));
+  const stopButton = (
+    <Button busy={stop.busy} onClick={() => stop.run()}>
+      Stop
+    </Button>
+  );
+  const actions = audit && (
     <>
       <LinkButton variant="quiet" icon="search" href={href('/', { store: choices.store })}>
         Inspect
       </LinkButton>
       {audit.status === 'finished' && (
         <Menu label="Download" icon="download">
-          {DOWNLOADS.map(([name, suffix, ending]) => (
-            <a key={name} href={API_ROOT + path + suffix} download={`audit.${ending}`}>
+          {DOWNLOADS.map(([name, suffix, format, ending]) => (
+            <a key={name} href={apiUrl(path + suffix, { format })} download={`audit.${ending}`}>
               {name}
             </a>
           ))}
@@ -127,8 +133,12 @@ export function ReportPage(): VNode {
     </>
   );
   return (
-    <Page title="Audit" lead={audit && <span class="mono audit-wrap">{audit.domain}</span>} actions={actions}>
-      <ErrorNotice error={again.error} />
+    <Page
+      title="Audit"
+      lead={audit && <span class="mono audit-wrap">{audit.domain}</span>}
+      actions={isUnderWay(audit) ? stopButton : actions}
+    >
+      <ErrorNotice error={again.error ?? stop.error} />
       <Loaded load={load}>{(loaded) => <Report audit={loaded} />}</Loaded>
     </Page>
   );

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Change, Monitor, MonitorResult, MonitorResultList } from '../../workers/contract/monitors.ts';
-import { API_ROOT, api } from '../lib/api.ts';
+import { api, apiUrl } from '../lib/api.ts';
 import { useLoad } from '../lib/async.ts';
 import { formatDateTime, formatDuration } from '../lib/format.ts';
 import { href } from '../lib/navigation.ts';
@@ -50,11 +50,16 @@ function Row({ monitorId, result }: { monitorId: string; result: MonitorResult }
             <Tag tone="fail">{failure.code}</Tag> <Prose text={failure.message} />
           </p>
         )}
+        {result.note && (
+          <p>
+            <Tag tone="warn">{result.grade ? 'incomplete' : 'inconclusive'}</Tag> <Prose text={result.note} />
+          </p>
+        )}
         {changes.length > 0 && <Changes changes={changes} />}
         {changes.length > 0 && manifest_hash && (
           <a
             class="small"
-            href={`${API_ROOT}/monitors/${monitorId}/manifests/${manifest_hash}`}
+            href={apiUrl(`/monitors/${monitorId}/manifests/${manifest_hash}`)}
             target="_blank"
             rel="noreferrer"
           >
@@ -62,7 +67,9 @@ function Row({ monitorId, result }: { monitorId: string; result: MonitorResult }
           </a>
         )}
         {ok && result.tries > 1 && <p class="muted">Passed on the second try.</p>}
-        {ok && changes.length === 0 && <p class="muted wide-only">{result.id === '1' ? 'First check' : 'No change'}</p>}
+        {ok && !result.note && changes.length === 0 && (
+          <p class="muted wide-only">{result.id === '1' ? 'First check' : 'No change'}</p>
+        )}
       </div>
     </li>
   );

@@ -7,7 +7,7 @@ import { useAction, useLoad } from '../lib/async.ts';
 import { href, navigate } from '../lib/navigation.ts';
 import { Button } from '../ui/button.tsx';
 import { confirm, Dialog } from '../ui/dialog.tsx';
-import { ErrorNotice, FailureCard } from '../ui/notice.tsx';
+import { ErrorNotice, FailureCard, Notice, Prose } from '../ui/notice.tsx';
 import { Card, Page } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
@@ -84,6 +84,13 @@ function MonitorView({ monitor, days, results, reload }: Overview & { reload: ()
       <ErrorNotice error={check.error ?? pause.error ?? remove.error} />
       <Figures monitor={monitor} />
       {monitor.failure && <FailureCard failure={monitor.failure} />}
+      {results[0]?.note && (
+        <Notice tone="warn">
+          <p>
+            <Prose text={results[0].note} />
+          </p>
+        </Notice>
+      )}
       {results.length > 0 && (
         <Card title="Latency and uptime">
           <LatencyChart beats={results.toReversed()} />

@@ -48,7 +48,7 @@ function Strip({ label, marks }: { label: string; marks: Mark[] }): VNode {
 }
 
 export function describeBeat({ ok, grade, latency_ms, checked_at }: Beat): string {
-  return `${formatDateTime(checked_at)}: ${ok ? `grade ${grade}, ${formatDuration(latency_ms)}` : 'down'}`;
+  return `${formatDateTime(checked_at)}: ${ok ? `${grade ? `grade ${grade}` : 'inconclusive'}, ${formatDuration(latency_ms)}` : 'down'}`;
 }
 
 export function RecentChecks({ recent }: { recent: Beat[] }): VNode {

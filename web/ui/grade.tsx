@@ -21,7 +21,7 @@ export function GradeBadge({ grade }: { grade: Grade | null | undefined }): VNod
 const RIM_ORDER: Tone[] = ['pass', 'info', 'warn', 'fail'];
 
 interface WheelProps {
-  grade: Grade;
+  grade: Grade | null;
   /** One verdict for each check. Skipped ones are left out, as they are from the score. */
   verdicts: readonly Tone[];
   large?: boolean;
@@ -34,10 +34,10 @@ export function GradeWheel({ grade, verdicts, large }: WheelProps): VNode {
   return (
     <svg
       class={large ? 'grade-wheel large' : 'grade-wheel'}
-      data-tone={GRADE_TONES[grade]}
+      data-tone={grade ? GRADE_TONES[grade] : 'skip'}
       viewBox="0 0 64 64"
       role="img"
-      aria-label={`Grade ${grade}`}
+      aria-label={grade ? `Grade ${grade}` : 'No grade'}
     >
       <circle class="hub" cx="32" cy="32" r="22" />
       {rim.map((tone, index) => (
@@ -54,7 +54,7 @@ export function GradeWheel({ grade, verdicts, large }: WheelProps): VNode {
         />
       ))}
       <text x="32" y="41">
-        {grade}
+        {grade ?? '?'}
       </text>
     </svg>
   );

@@ -5,7 +5,6 @@ import { exchangeSchema, nextCursorSchema, pageQuerySchema } from './common.ts';
 export const auditReplySchema = auditSchema
   .extend({
     exchanges: z.array(exchangeSchema).meta({ description: 'Those that the findings and the failed steps point to.' }),
-    note: z.string().nullable().meta({ description: 'Why the audit `failed`, or that it had to start again.' }),
   })
   .meta({ id: 'AuditReply', description: 'A store that cannot be reached is `finished`, with a `failure`.' });
 export type AuditReply = z.infer<typeof auditReplySchema>;
@@ -16,7 +15,7 @@ export const auditQuerySchema = z.object({
 });
 
 const auditSummarySchema = auditSchema
-  .pick({ id: true, domain: true, status: true, ok: true, grade: true, reached: true, started_at: true })
+  .pick({ id: true, domain: true, status: true, verdict: true, ok: true, grade: true, reached: true, started_at: true })
   .meta({ id: 'AuditSummary' });
 export type AuditSummary = z.infer<typeof auditSummarySchema>;
 

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { domainSchema, failureSchema, gradeSchema, jsonObjectSchema, scoreFields, visitFields } from './common.ts';
+import { allowToolsSchema } from './tools.ts';
 
 export const auditInputSchema = z
   .strictObject({
@@ -17,6 +18,7 @@ export const auditInputSchema = z
       .optional()
       .meta({ description: 'The item to buy, for a store with no catalogue.' }),
     allow_purchase: z.boolean().optional().meta({ description: 'Place a real order, paying with `payment`.' }),
+    allow_tools: allowToolsSchema.optional(),
     payment: jsonObjectSchema
       .optional()
       .meta({ description: 'A payment instrument, `{instruments: [...]}`, or just `{token}`.' }),
@@ -70,13 +72,24 @@ const costSchema = z.object({
 });
 export type Cost = z.infer<typeof costSchema>;
 
+const verdictSchema = z.enum(['pass', 'fail', 'inconclusive']).meta({
+  description: '`inconclusive`: no error was found, but the audit was kept from looking. `note` says why.',
+});
+
+const leftBehindSchema = z
+  .array(z.object({ kind: z.enum(['cart', 'checkout', 'booking', 'order']), id: z.string() }))
+  .meta({ description: 'Orders placed, and whatever is not canceled.' });
+
 export const auditReportSchema = z
   .object({
-    ok: z.boolean().meta({ description: 'True when no finding is an error.' }),
+    verdict: verdictSchema,
+    ok: z.boolean().meta({ description: 'True only when the verdict is `pass`.' }),
+    note: z.string().nullable().meta({ description: 'What kept the audit from looking, and what to do about it.' }),
     failure: failureSchema.optional().meta({ description: 'Why the store could not be audited at all.' }),
     domain: z.string(),
     version: z.string().nullable(),
-    ...scoreFields,
+    grade: gradeSchema.nullable().meta({ description: 'Null when the verdict is `inconclusive`.' }),
+    score: scoreFields.score.nullable(),
     reached: z.enum(['none', 'search', 'product', 'cart', 'checkout', 'order']),
     journey: z.array(journeyStepSchema),
     findings: z.array(findingSchema).meta({ description: 'Errors first.' }),
@@ -84,9 +97,7 @@ export const auditReportSchema = z
     not_checked: z.array(z.object({ ...ruleFields, reason: z.string() })),
     disabled_rules: z.array(z.string()),
     cost: costSchema,
-    left_behind: z
-      .array(z.object({ kind: z.enum(['cart', 'checkout', 'booking', 'order']), id: z.string() }))
-      .meta({ description: 'Orders placed, and whatever the store would not cancel.' }),
+    left_behind: leftBehindSchema,
     requests: z.int(),
     started_at: z.string(),
     duration_ms: z.number(),
@@ -98,6 +109,7 @@ const auditProgressSchema = z.object({
   requests: z.int(),
   activity: z.string().meta({ description: 'The latest call, such as `create_checkout over MCP`.' }),
   journey: z.array(journeyStepSchema).meta({ description: 'The steps taken so far.' }),
+  left_behind: leftBehindSchema,
 });
 export type AuditProgress = z.infer<typeof auditProgressSchema>;
 
@@ -107,8 +119,7 @@ export const auditSchema = auditReportSchema
     id: z.string(),
     status: z.enum(['queued', 'running', 'finished', 'failed']),
     ok: z.boolean().nullable(),
-    grade: gradeSchema.nullable(),
-    score: z.number().nullable(),
+    verdict: verdictSchema.nullable(),
     progress: auditProgressSchema.optional(),
   })
   .meta({ id: 'Audit' });

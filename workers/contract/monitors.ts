@@ -39,7 +39,7 @@ export type Change = z.infer<typeof changeSchema>;
 
 const beatSchema = z.object({
   ok: z.boolean(),
-  grade: gradeSchema.nullable().meta({ description: 'The worst grade at this depth. Null while the store is down.' }),
+  grade: gradeSchema.nullable().meta({ description: 'The worst grade at this depth. Null when down or inconclusive.' }),
   latency_ms: z.number().meta({ description: 'How long the manifest, and the tool list if asked for, took.' }),
   checked_at: timestampSchema,
 });
@@ -50,6 +50,7 @@ export const monitorResultSchema = z
     id: z.string(),
     ...beatSchema.shape,
     failure: failureSchema.optional(),
+    note: z.string().optional().meta({ description: 'What kept the check from looking, and what to do about it.' }),
     changes: z.array(changeSchema),
     tries: z.int().meta({ description: 'A store that was not already down gets a second try.' }),
     manifest_hash: z.string().nullable(),
@@ -63,7 +64,7 @@ export const resultsQuerySchema = z.object({
   only: z
     .enum(['notable'])
     .optional()
-    .meta({ description: 'Only the checks that failed, recovered or found a change.' }),
+    .meta({ description: 'Only the checks that failed, recovered, were inconclusive or found a change.' }),
 });
 export type ResultsQuery = z.infer<typeof resultsQuerySchema>;
 

@@ -5,8 +5,14 @@ import type { Database } from './database.ts';
 import { afterCursor, type Page, toPage } from './paging.ts';
 import { audits } from './schema/audits.ts';
 
-function summarise({ id, domain, status, ok, grade, reached, started_at }: AuditSummary): AuditSummary {
-  return { id, domain, status, ok, grade, reached, started_at };
+/** An audit that 0.1.0 stored has no verdict. */
+export function withVerdict<Audit extends AuditSummary>(audit: Audit): Audit {
+  const known = { finished: audit.ok ? 'pass' : 'fail', failed: 'inconclusive', queued: null, running: null } as const;
+  return { ...audit, verdict: audit.verdict ?? known[audit.status] };
+}
+
+function summarise({ id, domain, status, verdict, ok, grade, reached, started_at }: AuditSummary): AuditSummary {
+  return { id, domain, status, verdict, ok, grade, reached, started_at };
 }
 
 export async function insertAudit(db: Database, workspaceId: string, audit: AuditSummary): Promise<void> {
@@ -40,7 +46,7 @@ export async function listAudits(
     .orderBy(desc(audits.id))
     .limit(query.limit + 1);
   return toPage(
-    rows.map((row) => row.summary),
+    rows.map((row) => withVerdict(row.summary)),
     query,
   );
 }

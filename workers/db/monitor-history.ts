@@ -89,9 +89,18 @@ export async function recordCheck(
 }
 
 export function describeResult(row: ResultRow): MonitorResult {
-  const { ok, grade, failure, changes, tries } = row;
+  const { ok, grade, failure, note, changes, tries } = row;
   const measured = { latency_ms: row.latencyMs, checked_at: row.checkedAt, manifest_hash: row.manifestHash };
-  return { id: String(row.seq), ok, grade, ...(failure && { failure }), changes, tries, ...measured };
+  return {
+    id: String(row.seq),
+    ok,
+    grade,
+    ...(failure && { failure }),
+    ...(note && { note }),
+    changes,
+    tries,
+    ...measured,
+  };
 }
 
 export async function listMonitorResults(

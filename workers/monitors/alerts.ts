@@ -25,7 +25,7 @@ function summarise(type: AlertType, domain: string, { previousGrade, result }: T
     case 'down':
       return `${domain} is down. ${result.failure?.message ?? ''}`.trim();
     case 'recovered':
-      return `${domain} has recovered, with grade ${result.grade}.`;
+      return `${domain} has recovered${result.grade ? `, with grade ${result.grade}` : ''}.`;
     case 'grade_dropped':
       return `${domain} dropped from grade ${previousGrade} to ${result.grade}.`;
     case 'breaking_change':

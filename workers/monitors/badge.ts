@@ -15,7 +15,8 @@ function verdict({
 }: Pick<Monitor, 'state' | 'grade' | 'paused'>): [text: string, colour: string] {
   if (paused) return ['paused', GREY];
   if (state === 'down') return ['down', RED];
-  return grade ? [`up · grade ${grade}`, GRADE_COLOURS[grade]] : ['pending', GREY];
+  if (grade) return [`up · grade ${grade}`, GRADE_COLOURS[grade]];
+  return [state === 'up' ? 'inconclusive' : 'pending', GREY];
 }
 
 /** `textLength` fits the words to their box, whatever font the reader has. */

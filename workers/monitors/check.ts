@@ -1,4 +1,5 @@
 import type { MonitorResult } from '../contract/monitors.ts';
+import { isWorse } from '../core/grade.ts';
 import { limits } from '../core/limits.ts';
 import { byteLength } from '../core/text.ts';
 import { isoTime, MINUTE_MS } from '../core/time.ts';
@@ -13,7 +14,7 @@ import { alertsFor, type Transition } from './alerts.ts';
 import { changesBetween } from './changes.ts';
 import { draftAlert } from './deliver.ts';
 import { probe, type Sighting } from './probe.ts';
-import { canonicalJson, type Snapshot } from './snapshot.ts';
+import { canonicalJson, type Snapshot, toFacts } from './snapshot.ts';
 
 const SECOND_TRY_AFTER_MS = 1000;
 const RECENT_CHECKS = 30;
@@ -23,14 +24,16 @@ export interface Checked {
   alertsWaiting: boolean;
 }
 
-/** A store is called down only when a second try agrees. */
+/** A store is called down only when a second try agrees, and never for throttling us. */
 async function look(env: Bindings, monitor: MonitorRow): Promise<Sighting & { tries: number }> {
   const once = (): Promise<Sighting> =>
     probe(monitor.domain, monitor.depth, createVisitor(env, workspaceCaller(monitor.workspaceId), monitor.id));
   const first = await once();
   if (!first.failure || monitor.state === 'down') return { ...first, tries: 1 };
   await scheduler.wait(SECOND_TRY_AFTER_MS);
-  return { ...(await once()), tries: 2 };
+  const { failure, ...second } = await once();
+  if (failure?.status !== 429) return { ...second, failure, tries: 2 };
+  return { ...second, grade: null, note: `${failure.message} ${failure.fix}`, tries: 2 };
 }
 
 /** Counted from the tick's own minute, or a tick that comes a moment early would find nothing due. */
@@ -52,10 +55,15 @@ function monitorAfter(monitor: MonitorRow, result: ResultRow, startedAt: number)
   };
 }
 
-/** What a failed check did not reach is carried over, so that a change made during an outage shows at its end. */
+/** What a failed or inconclusive check did not reach is carried over, so that a change made during an outage shows at its end. */
 function nextBaseline(before: Snapshot, seen: Sighting, { depth }: MonitorRow): Snapshot {
-  if (seen.failure) return { ...before, ...seen.snapshot };
-  return { ...seen.snapshot, standing: { depth, grade: seen.grade } };
+  const { failure, note, grade, snapshot, unchecked = [] } = seen;
+  if (!failure && !note && grade) return { ...snapshot, standing: { depth, grade } };
+  const carried = before.failingRules?.filter(([rule]) => unchecked.includes(rule)) ?? [];
+  const failingRules = snapshot.failingRules && toFacts([...snapshot.failingRules, ...carried]);
+  // Part of an audit can show that the grade has dropped, but not that it has risen.
+  const standing = grade && !failure && isWorse(grade, before.standing?.grade ?? 'F') && { standing: { depth, grade } };
+  return { ...before, ...snapshot, ...(failingRules && { failingRules }), ...standing };
 }
 
 async function examine(
@@ -80,8 +88,8 @@ async function examine(
     tries: seen.tries,
     failure: seen.failure ?? null,
     changes,
-    notable: !ok || monitor.state === 'down' || changes.length > 0,
-    note: null,
+    notable: !ok || !!seen.note || monitor.state === 'down' || changes.length > 0,
+    note: seen.note ?? null,
     manifestHash: hash,
     checkedAt: isoTime(Date.now()),
   };

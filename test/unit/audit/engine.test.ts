@@ -178,7 +178,7 @@ describe('verdicts', () => {
     const store = await startTestStore({ fault: 'rule-item-found' });
     const without = await auditor.audit({ domain: store.url });
     const given = await auditor.audit({ domain: store.url, item_id: 'glass-vase-small' }).finally(store.close);
-    expect(without.report).toMatchObject({ grade: 'C', reached: 'search' });
+    expect(without.report).toMatchObject({ verdict: 'inconclusive', grade: null, reached: 'search' });
     expect(without.report.not_checked.map(({ rule }) => rule)).toEqual(
       expect.arrayContaining(['journey', 'totals-sum', 'unknown-item']),
     );

@@ -40,15 +40,15 @@ describe('manners', () => {
     expect(report.passed.map(({ rule }) => rule)).toContain('retry-after');
   });
 
-  test('a long Retry-After ends the audit, and what is left is not checked', async () => {
+  test('after a long Retry-After that endpoint is sent nothing more, and what is left is not checked', async () => {
     const { report, requests } = await auditThrough((request, forward) =>
       request.body.includes('search_catalog')
         ? new Response(null, { status: 429, headers: { 'retry-after': '3600' } })
         : forward(),
     );
-    expect(requests.at(-1)?.body).toContain('search_catalog');
-    expect(report.grade).not.toBe('A');
-    expect(report.not_checked.find(({ rule }) => rule === 'idempotent-retry')).toBeDefined();
+    expect(requests.findLast(({ path }) => path === '/mcp')?.body).toContain('search_catalog');
+    expect(report.grade).toBeNull();
+    expect(report.not_checked.find(({ rule }) => rule === 'structured-content')).toBeDefined();
   });
 
   test('an order whose reply is lost is read back, and never sent again', async () => {

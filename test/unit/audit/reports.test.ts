@@ -16,6 +16,7 @@ const HOSTILE =
 /** The report with hostile text wherever a store can put some. */
 const hostile: AuditReport = {
   ...report,
+  note: HOSTILE,
   journey: report.journey.map((step) => ({ ...step, detail: HOSTILE })),
   findings: report.findings.map((finding) => ({ ...finding, message: HOSTILE, path: HOSTILE, fix: HOSTILE })),
   not_checked: report.not_checked.map((rule) => ({ ...rule, reason: HOSTILE })),
@@ -69,7 +70,7 @@ test('JUnit fails one case for each rule with an error, and skips what was not c
 
 test('the headline says where an agent is stuck', () => {
   expect(headline(report)).toBe('An agent gets stuck at: Cart');
-  expect(headline({ ok: true, journey: [] })).toBe('The audit could not try a purchase');
+  expect(headline({ verdict: 'pass', journey: [] })).toBe('The audit could not try a purchase');
 });
 
 test('every finding has its exchange, and only the longest bodies are cut to fit', () => {

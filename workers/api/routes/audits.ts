@@ -125,14 +125,37 @@ auditRoutes.openapi(
 auditRoutes.openapi(
   createRoute({
     ...shared,
+    method: 'post',
+    path: '/audits/{id}/cancel',
+    summary: 'Stop an audit',
+    request: { params: idParams },
+    responses: {
+      200: jsonReply(auditReplySchema, 'It has canceled what it had open. Its report is kept.'),
+      ...refusals,
+    },
+  }),
+  async (c) => {
+    const auditor = c.env.AUDITS.getByName(c.req.valid('param').id);
+    return c.json(JSON.parse(unsettle(await auditor.cancel(c.var.caller.workspaceId))) as AuditReply, 200);
+  },
+);
+
+auditRoutes.openapi(
+  createRoute({
+    ...shared,
     method: 'delete',
     path: '/audits/{id}',
     summary: 'Delete an audit',
     request: { params: idParams },
-    responses: { 204: { description: 'It is gone. One that was running is stopped where it is.' }, ...refusals },
+    description: 'One that is running is first stopped, and cancels what it has open.',
+    responses: {
+      200: jsonReply(auditReplySchema, 'It is gone. It was running, and has left an order or more at the store.'),
+      204: { description: 'It is gone.' },
+      ...refusals,
+    },
   }),
   async (c) => {
-    unsettle(await c.env.AUDITS.getByName(c.req.valid('param').id).remove(c.var.caller.workspaceId));
-    return c.body(null, 204);
+    const last = unsettle(await c.env.AUDITS.getByName(c.req.valid('param').id).remove(c.var.caller.workspaceId));
+    return last ? c.json(JSON.parse(last) as AuditReply, 200) : c.body(null, 204);
   },
 );

@@ -1,10 +1,13 @@
-import type { AuditReport, Finding, JourneyStep } from '../../contract/audits.ts';
+import type { AuditReport, Finding } from '../../contract/audits.ts';
+import { type Obstacle, readObstacles } from '../checks/obstacles.ts';
 import type { Recording } from '../checks/recording.ts';
 import { REPLY_RULE_GROUPS } from '../checks/reply/all.ts';
 import type { Result, RuleInfo, Sighting } from '../checks/reply/rule.ts';
 import { readTrail } from '../checks/reply/trail.ts';
 import { bySeverity, gradeFor } from '../grade.ts';
+import { clip } from '../text.ts';
 import { judgingVersion } from '../ucp/negotiation/version.ts';
+import { operationFor } from '../ucp/operations.ts';
 import { readProfile } from '../ucp/profile/read.ts';
 import { specUrl } from '../ucp/spec-pages.ts';
 import type { Version } from '../ucp/versions.ts';
@@ -22,10 +25,11 @@ const CAUSES_PER_RULE = 10;
 
 /** Turns a recording into a report. It is pure, so the same recording always gives the same report. */
 export function judge(
-  recording: Recording,
+  recorded: Recording,
   { disabledRules = [] }: { disabledRules?: readonly string[] } = {},
 ): AuditReport {
   checkRuleIds(disabledRules);
+  const { obstacles, excused: recording } = readObstacles(recorded);
   const version = recording.store?.version ?? judgingVersion(readProfile(recording.profile?.document));
   const results = [...replyResults(recording), ...profileResults(recording)].filter(
     ([{ id }]) => !disabledRules.includes(id),
@@ -33,15 +37,19 @@ export function judge(
   const findings = results
     .flatMap(([rule, result]) => (typeof result === 'string' ? [] : findingsOf(rule, result, version)))
     .sort(bySeverity);
-  const score = scoreOf(findings, recording);
+  const hasError = findings.some(({ severity }) => severity === 'error');
+  const verdict = hasError ? 'fail' : obstacles.length > 0 ? 'inconclusive' : 'pass';
+  const score = verdict === 'inconclusive' ? null : scoreOf(findings, recording);
   return {
-    ok: findings.every(({ severity }) => severity !== 'error'),
+    verdict,
+    ok: verdict === 'pass',
+    note: noteOn(obstacles, recording),
     ...(recording.failure && { failure: recording.failure }),
     domain: recording.domain,
     version: recording.store?.version ?? null,
-    grade: gradeFor(score),
+    grade: score === null ? null : gradeFor(score),
     score,
-    reached: reachedIn(recording.journey),
+    reached: reachedIn(recording),
     journey: recording.journey,
     findings,
     passed: results.flatMap(([{ id, title }, result]) =>
@@ -57,6 +65,19 @@ export function judge(
     started_at: recording.started_at,
     duration_ms: recording.duration_ms,
   };
+}
+
+/** A call whose reply never came may have left more than `left_behind` can name. */
+function noteOn(obstacles: Obstacle[], { calls, left_behind, interrupted }: Recording): string | null {
+  const doubts = calls.flatMap(({ tool, arguments: args, failure, exchange_id }) => {
+    const { action, subject } = operationFor(tool) ?? {};
+    if (!failure) return [];
+    if (action === 'create' && interrupted && exchange_id === null)
+      return `The store may hold a ${subject} whose id never reached us.`;
+    const isUnsettled = action === 'complete' && left_behind.some(({ kind, id }) => kind === subject && id === args.id);
+    return isUnsettled ? `The ${subject} ${clip(String(args.id))} may have become an order: look in the store.` : [];
+  });
+  return [...obstacles.map(({ reason, next }) => `${reason} ${next}`), ...new Set(doubts)].join(' ') || null;
 }
 
 function replyResults(recording: Recording): [RuleInfo, Result][] {
@@ -99,18 +120,19 @@ function findingsOf(rule: RuleInfo, sightings: Sighting[], version: Version): Fi
   return [...causes.values()];
 }
 
-function scoreOf(findings: Finding[], { store, journey, stopped }: Recording): number {
+function scoreOf(findings: Finding[], { store, journey }: Recording): number {
   // Errors come first, so a rule counts once, at its worst.
   const broken = new Map(findings.toReversed().map(({ rule, severity }) => [rule, COSTS[severity]]));
   const earned = [...broken.values()].reduce<number>((left, cost) => left - cost, 100);
   if (!store) return 0;
   const canBuy = journey.some(({ step, status }) => step === 'ready' && status === 'pass');
   const isBlocked = !canBuy && journey.some(({ status }) => status === 'fail');
-  const ceiling = isBlocked ? CEILINGS.blocked : canBuy && stopped === null ? 100 : CEILINGS.unproven;
+  const ceiling = isBlocked ? CEILINGS.blocked : canBuy ? 100 : CEILINGS.unproven;
   return Math.max(0, Math.min(earned, ceiling)) / 100;
 }
 
-function reachedIn(journey: JourneyStep[]): AuditReport['reached'] {
-  const stages = ['order', 'checkout', 'cart', 'product', 'search'] as const;
+function reachedIn({ journey, left_behind }: Recording): AuditReport['reached'] {
+  if (left_behind.some(({ kind }) => kind === 'order')) return 'order';
+  const stages = ['checkout', 'cart', 'product', 'search'] as const;
   return stages.find((stage) => journey.some(({ step, status }) => step === stage && status === 'pass')) ?? 'none';
 }

@@ -1,5 +1,6 @@
 import type { Check, Evidence, Flaw } from '../checks/health/check.ts';
 import { HEALTH_CHECKS, healthVerdicts } from '../checks/health/judge.ts';
+import { obstacleAtProfile } from '../checks/obstacles.ts';
 import type { Recording } from '../checks/recording.ts';
 import type { Result, RuleInfo, Sighting } from '../checks/reply/rule.ts';
 
@@ -19,7 +20,8 @@ function ruleOf({ id, title, level, since, fix }: Check): RuleInfo {
 
 export const PROFILE_RULES: RuleInfo[] = [readableRule, ...HEALTH_CHECKS.map(ruleOf)];
 
-export function profileResults({ profile, failure, exchanges }: Recording): [RuleInfo, Result][] {
+export function profileResults(recording: Recording): [RuleInfo, Result][] {
+  const { profile, failure, exchanges } = recording;
   const results = profile
     ? healthResults(profile)
     : HEALTH_CHECKS.map((check): [RuleInfo, Result] => [ruleOf(check), 'There was no profile to read.']);
@@ -30,7 +32,10 @@ export function profileResults({ profile, failure, exchanges }: Recording): [Rul
   const readable = failure
     ? [{ message: failure.message, fix: failure.fix, path: '$', exchange_id: shown?.id ?? null }]
     : [];
-  return [[readableRule, isExplained ? failure.message : readable], ...results];
+  return [
+    [readableRule, obstacleAtProfile(recording)?.reason ?? (isExplained ? failure.message : readable)],
+    ...results,
+  ];
 }
 
 function healthResults(evidence: Evidence): [RuleInfo, Result][] {

@@ -1,4 +1,3 @@
-import type { AuditReport } from '../../contract/audits.ts';
 import type { Failure } from '../../contract/common.ts';
 import type { Purpose, RecordedCall, Recording } from '../checks/recording.ts';
 import { type Outcome, outcomeOf } from '../checks/reply/trail.ts';
@@ -6,9 +5,10 @@ import { asObject, isObject, type JsonObject } from '../json.ts';
 import { MASK } from '../net/secrets.ts';
 import { attempt } from '../transports/attempt.ts';
 import type { Call, Link, Transport } from '../transports/link.ts';
-import { operationFor, operationOn, type ResourceKind } from '../ucp/operations.ts';
+import { operationOn, type ResourceKind } from '../ucp/operations.ts';
 import { textsOf } from '../ucp/payload.ts';
-import { isTerminal, type Resource, readResource } from '../ucp/resource.ts';
+import { type Resource, readResource } from '../ucp/resource.ts';
+import type { OpenResources } from './open-resources.ts';
 import type { Pacer } from './pacer.ts';
 
 /** The payloads that one recording keeps, as JSON text. */
@@ -26,37 +26,31 @@ export interface Heard {
 
 export type CallOptions = Pick<Call, 'profileUrl' | 'idempotencyKey' | 'rpcId' | 'requestId'>;
 
-interface Opened {
-  kind: ResourceKind;
-  id: string;
-  transport: Transport;
-}
-
 /** Makes the audit's calls, never falling back. It records each one, and knows what is open at the store. */
 export class Recorder {
   readonly link: Link;
   readonly calls: RecordedCall[] = [];
   readonly omitted: Recording['omitted'] = {};
+  readonly open: OpenResources;
   readonly #pacer: Pacer;
   readonly #onCall: (activity: string) => void;
-  readonly #open = new Map<string, Opened>();
-  readonly #left: AuditReport['left_behind'] = [];
   readonly #lost = { mcp: 0, rest: 0 };
   #bytes = 0;
 
-  constructor(link: Link, pacer: Pacer, onCall: (activity: string) => void) {
+  constructor(link: Link, pacer: Pacer, open: OpenResources, onCall: (activity: string) => void) {
     this.link = link;
+    this.open = open;
     this.#pacer = pacer;
     this.#onCall = onCall;
   }
 
   /** The requests that may still be spent, with one kept back to cancel each thing that is open. */
   get spare(): number {
-    return this.#pacer.remaining - this.#open.size;
+    return this.#pacer.remaining - this.open.all.filter(({ state }) => state !== 'kept').length;
   }
 
-  get stopped(): string | null {
-    return this.#pacer.stopped;
+  stoppedFor(transport: Transport): string | null {
+    return this.#pacer.stoppedFor(transport);
   }
 
   omit(reason: string, ...purposes: Purpose[]): void {
@@ -72,7 +66,7 @@ export class Recorder {
     options?: CallOptions,
   ): Promise<Heard | undefined> {
     const reason =
-      this.#pacer.stopped ?? (this.#lost[transport] >= LOST_CALLS ? 'The store stopped answering.' : undefined);
+      this.stoppedFor(transport) ?? (this.#lost[transport] >= LOST_CALLS ? 'The store stopped answering.' : undefined);
     if (reason || this.spare < 2) return void this.omit(reason ?? 'The audit had no requests to spare.', purpose);
     const heard = await this.call(purpose, transport, tool, args, options);
     return heard.outcome === 'unanswered' ? undefined : heard;
@@ -96,7 +90,10 @@ export class Recorder {
       exchange_id: null,
     };
     this.calls.push(record);
-    this.#onCall(`${tool} over ${transport.toUpperCase()}`);
+    const sent = { tool, arguments: args, transport };
+    const activity = `${tool} over ${transport.toUpperCase()}`;
+    this.open.sending(sent);
+    this.#onCall(activity);
     const made = await attempt(this.link, transport, { tool, arguments: args, ...options });
     const seen = { failure: made.fault?.failure ?? null, payload: made.payload ?? null };
     const outcome = outcomeOf({ ...record, ...seen }, store.version);
@@ -108,45 +105,27 @@ export class Recorder {
       ...(transport === 'mcp' && isObject(made.result) && { carried: carriageOf(made.result) }),
     });
     if (seen.failure?.layer === 'network') this.#lost[transport]++;
-    const heard = { ...seen, outcome, resource: readResource(seen.payload), exchangeId: record.exchange_id };
-    this.#track(record, args, heard);
-    return heard;
-  }
-
-  #track({ tool, transport }: RecordedCall, args: JsonObject, { outcome, resource, failure }: Heard): void {
-    const { subject: kind, action } = operationFor(tool) ?? {};
-    if (kind !== 'cart' && kind !== 'checkout' && kind !== 'booking') return;
-    const id = typeof args.id === 'string' ? args.id : resource.id;
-    if (id === null) return;
-    const key = `${kind} ${id}`;
-    const isNew = action === 'create' || (action === 'update' && args.id === undefined);
-    if (isNew && outcome === 'accepted') this.#open.set(key, { kind, id, transport });
-    const isGone = failure?.status === 404 || resource.messages.some(({ code }) => code === 'not_found');
-    const wasCanceled = action === 'cancel' && (isGone || (kind === 'cart' && outcome === 'accepted'));
-    if (wasCanceled || isTerminal(resource.status)) this.#open.delete(key);
-    else if (action === 'cancel' && this.#open.delete(key)) this.#left.push({ kind, id });
-    const order = resource.status === 'completed' ? (resource.order?.id ?? id) : undefined;
-    if (order && !this.#left.some((left) => left.id === order)) this.#left.push({ kind: 'order', id: order });
-  }
-
-  /** Leaves a checkout alone from now on: it may have become an order. */
-  abandon(kind: ResourceKind, id: string): void {
-    if (this.#open.delete(`${kind} ${id}`)) this.#left.push({ kind, id });
+    // A call that was held back is not the store's to answer for.
+    if (seen.failure?.code === 'cancelled' && !made.fault?.mayHaveRun) this.calls.splice(this.calls.indexOf(record), 1);
+    const uncertain = made.fault?.mayHaveRun === true && (outcome === 'unanswered' || outcome === 'crashed');
+    this.open.answered(sent, { ...seen, uncertain });
+    this.#onCall(activity);
+    return { ...seen, outcome, resource: readResource(seen.payload), exchangeId: record.exchange_id };
   }
 
   async cancel(kind: ResourceKind, id: string | null): Promise<void> {
-    const opened = this.#open.get(`${kind} ${id}`);
-    if (!opened || this.#pacer.stopped) return;
-    await this.call('cleanup', opened.transport, operationOn(kind, 'cancel')?.tool ?? '', { id });
+    const held = this.open.find(kind, id);
+    if (held?.state !== 'open' || this.stoppedFor(held.transport)) return;
+    await this.call('cleanup', held.transport, operationOn(kind, 'cancel')?.tool ?? '', { id });
   }
 
-  /** Cancels whatever is still open, checkouts before the carts they came from, and says what the store is left with. */
-  async tidyUp(): Promise<AuditReport['left_behind']> {
-    for (const carts of [false, true]) {
-      const due = [...this.#open.values()].filter(({ kind }) => (kind === 'cart') === carts);
-      await Promise.all(due.map(({ kind, id }) => this.cancel(kind, id)));
-    }
-    return this.link.door.mask([...this.#left, ...[...this.#open.values()].map(({ kind, id }) => ({ kind, id }))]);
+  /** What was opened over a transport that has since throttled us is canceled over the other. */
+  async tidyUp(transports: readonly Transport[]): Promise<void> {
+    this.#pacer.beginCleanUp();
+    await this.open.cleanUp(async ({ tool, arguments: args, transport: own }) => {
+      const transport = [own, ...transports].find((each) => !this.stoppedFor(each));
+      if (transport) await this.call('cleanup', transport, tool, args);
+    });
   }
 }
 

@@ -39,7 +39,7 @@ export function lackOfItem({ ending, errand, moves }: Walk): string | undefined 
   const isSoldOut = last?.resource.messages.some(({ code }) => /stock|inventory/.test(code ?? ''));
   if (ending.stage !== 'search')
     return errand.itemId || isSoldOut || last?.outcome === 'accepted' ? ending.say : undefined;
-  if (moves.length === 0) return 'The store has no search, and no item was given.';
+  if (moves.length === 0) return 'The store has no search that may be called, and no item was given.';
   return `Nothing on sale was found by searching for ${errand.queries
     .filter(Boolean)
     .map((query) => JSON.stringify(clip(query, 40)))

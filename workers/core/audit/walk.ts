@@ -1,4 +1,4 @@
-import { guardPurchase } from '../inspect/purchase-guard.ts';
+import { guardCall, refusalToCall } from '../inspect/permission.ts';
 import { asObject, asString } from '../json.ts';
 import { endingAt } from '../shopper/ending.ts';
 import type { Errand, Market, PlannedCall } from '../shopper/journey.ts';
@@ -20,12 +20,26 @@ export class Walker {
   readonly walks: Walk[];
   readonly #recorder: Recorder;
   readonly #listed: ListedTool[];
+  /** The store's own tools that look as if they read, and that may be called. */
+  readonly #own: ListedTool[];
   /** A store's own search tool exists only over MCP, so each question is put to it once. */
   readonly #ownSearches = new Map<string, Promise<Heard>>();
 
-  constructor(recorder: Recorder, transports: Transport[], errand: Errand, listed: ListedTool[]) {
+  constructor(
+    recorder: Recorder,
+    transports: Transport[],
+    errand: Errand,
+    listed: ListedTool[],
+    allow_tools?: string[],
+  ) {
     this.#recorder = recorder;
     this.#listed = listed;
+    this.#own = listed.filter(
+      (tool) =>
+        !operationFor(tool.name) &&
+        effectOf(tool.name, tool.description) === 'read' &&
+        !refusalToCall(tool, { testStore: recorder.link.door.testStore, allow_tools }),
+    );
     this.walks = transports.map((transport) => ({ transport, errand, moves: [] }));
   }
 
@@ -78,7 +92,7 @@ export class Walker {
       next = journey.next({ ok: heard.failure === null, payload: heard.payload });
     }
     walk.ending = next.value;
-    walk.interrupted = this.#recorder.stopped !== null;
+    walk.interrupted = this.#recorder.stoppedFor(walk.transport) !== null;
     const order = walk.moves.at(-1)?.heard.resource.order;
     if (order && market.tools.some(({ name }) => name === 'get_order')) {
       await this.#recorder.call('journey', walk.transport, 'get_order', { id: order.id });
@@ -87,7 +101,6 @@ export class Walker {
 
   async #make({ transport, errand }: Walk, { tool, arguments: args }: PlannedCall): Promise<Heard> {
     const recorder = this.#recorder;
-    guardPurchase({ name: tool }, { testStore: recorder.link.door.testStore, allowPurchase: errand.order });
     const operation = operationFor(tool);
     if (!operation) {
       const key = JSON.stringify([tool, args]);
@@ -95,6 +108,7 @@ export class Walker {
       this.#ownSearches.set(key, asked);
       return asked;
     }
+    guardCall({ name: tool }, { allow_purchase: errand.order });
     const heard = await recorder.call('journey', transport, tool, args);
     if (operation.effect !== 'order') return heard;
     const kind = operation.subject === 'booking' ? 'booking' : 'checkout';
@@ -103,11 +117,10 @@ export class Walker {
     const after = isLost
       ? await recorder.call('journey', transport, operationOn(kind, 'get')?.tool ?? '', { id: args.id })
       : heard;
-    if (isLost || after.resource.status === 'complete_in_progress') recorder.abandon(kind, String(args.id));
     return after.resource.status === 'completed' ? after : heard;
   }
 
-  /** What the profile promises and what MCP lists. Of a store's own tools, only those that read are offered. */
+  /** What the profile promises and what MCP lists. */
   #marketFor(transport: Transport): Market {
     const { store } = this.#recorder.link;
     // A capability that negotiation excluded is tried even so: its flaw is reported once, for the profile.
@@ -117,10 +130,7 @@ export class Walker {
     const standard = OPERATIONS.filter(
       ({ tool, capability, since }) => since <= store.version && (declared.has(capability) || listed.has(tool)),
     );
-    const own = this.#listed.filter(
-      ({ name, description }) => !operationFor(name) && effectOf(name, description) === 'read',
-    );
-    return { ...store, tools: [...standard.map(({ tool }) => ({ name: tool, inputSchema: undefined })), ...own] };
+    return { ...store, tools: [...standard.map(({ tool }) => ({ name: tool, inputSchema: undefined })), ...this.#own] };
   }
 }
 

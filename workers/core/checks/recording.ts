@@ -87,6 +87,9 @@ export interface Recording {
   no_item: string | null;
   /** Why the audit stopped sending before it was done. */
   stopped: string | null;
+  interrupted?: true;
+  /** The transports whose endpoints went away during the audit. */
+  gone?: Transport[];
   left_behind: AuditReport['left_behind'];
   exchanges: Exchange[];
 }

@@ -1,3 +1,4 @@
+import { operationFor } from '../../ucp/operations.ts';
 import { MAX_REQUESTS } from '../pacer.ts';
 import type { Recorder } from '../recorder.ts';
 import { cartLane } from './cart.ts';
@@ -32,13 +33,20 @@ export async function runProbes(recorder: Recorder, grounds: Ground[], servesPro
   const work: { requests: number; run(): Promise<unknown> }[] = [];
   let spare = recorder.spare - MARGIN;
   for (const ground of grounds) {
-    const bench: Bench = {
-      ...ground,
-      recorder,
-      has: (capability) => active.has(capability),
-      ask: (purpose, ...call) => recorder.probe(purpose, ground.transport, ...call),
-    };
     for (const { purposes, requests, plan } of lanes) {
+      let isCutShort = false;
+      const bench: Bench = {
+        ...ground,
+        recorder,
+        has: (capability) => active.has(capability),
+        // After a write that was lost, nobody knows what the store should be holding.
+        async ask(purpose, tool, ...call) {
+          if (isCutShort) return void recorder.omit('An earlier request of the probe got no answer.', purpose);
+          const heard = await recorder.probe(purpose, ground.transport, tool, ...call);
+          isCutShort ||= !heard && operationFor(tool)?.action === 'update';
+          return heard;
+        },
+      };
       const run = requests > spare ? `The audit makes at most ${MAX_REQUESTS} requests.` : plan(bench);
       if (typeof run === 'string') recorder.omit(run, ...purposes);
       else {

@@ -1,4 +1,5 @@
 import { asObject, isContainer, isObject, type JsonObject, jsonPath } from '../../json.ts';
+import { ALIAS } from '../../net/cart-secrets.ts';
 import { MASK } from '../../net/secrets.ts';
 import { type IdMap, isId, isIdName, sortOf } from './ids.ts';
 
@@ -109,16 +110,22 @@ class Comparison {
 }
 
 function steady(text: string): string {
-  return text.replace(TIME, 'time').replace(UUID, 'uuid').replace(ORIGIN, 'origin');
+  return text.replace(TIME, 'time').replace(UUID, 'uuid').replace(ORIGIN, 'origin').replace(ALIAS, 'masked');
 }
 
 /** What differs between two payloads, leaving aside ids, times, and the address that the store is reached at. */
-export function comparePayloads(before: unknown, after: unknown, ids: IdMap, sort: string): Change[] {
+export function comparePayloads(
+  before: unknown,
+  after: unknown,
+  ids: IdMap,
+  sort: string,
+  mask = (text: string): string => text,
+): Change[] {
   const comparison = new Comparison(ids);
   comparison.walk(before, after, { path: [], sort, name: '' });
   // Text is judged last, once every id that it may mention is known.
   return comparison.changes.filter(({ before: was, after: is }) => {
     if (typeof was !== 'string' || typeof is !== 'string') return true;
-    return !was.includes(MASK) && steady(ids.carryIntoText(was)) !== steady(is);
+    return !was.includes(MASK) && steady(mask(ids.carryIntoText(was))) !== steady(mask(is));
   });
 }

@@ -6,6 +6,7 @@ import { type SessionRecording, sessionRecordingSchema } from '../../../contract
 import { FORMAT_VERSION, PURPOSES, type Recording } from '../../checks/recording.ts';
 import { asArray, asObject, type JsonObject, jsonPath } from '../../json.ts';
 import { limits } from '../../limits.ts';
+import { CartSecrets } from '../../net/cart-secrets.ts';
 import { Refusal } from '../../refusal.ts';
 import { clip } from '../../text.ts';
 import { VERSIONS } from '../../ucp/versions.ts';
@@ -55,6 +56,7 @@ const auditRecordingSchema = z.looseObject({
   omitted: z.record(z.string(), z.string()),
   no_item: z.string().nullable(),
   stopped: z.string().nullable(),
+  gone: z.array(transport).optional(),
   exchanges: z.array(exchangeSchema),
 });
 
@@ -103,5 +105,6 @@ export function readRecording(document: unknown): AnyRecording {
     file.kind === 'audit' ? auditRecordingSchema : sessionRecordingSchema.pick({ masked: true, events: true });
   const issue = schema.safeParse(recording).error?.issues[0];
   if (issue) throw unreadable(`The recording is damaged at ${clip(jsonPath(issue.path))}: ${clip(issue.message)}.`);
-  return recording as unknown as AnyRecording;
+  // A file from 0.1.0 has its cart keys in clear, and a report made from it must not.
+  return new CartSecrets().mask(recording as unknown as AnyRecording);
 }

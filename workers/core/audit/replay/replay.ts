@@ -1,16 +1,19 @@
+import type { AuditReport } from '../../../contract/audits.ts';
 import type { CallReply } from '../../../contract/call.ts';
 import type { Failure } from '../../../contract/common.ts';
 import { callTool } from '../../inspect/call.ts';
 import { addressOf, type Target } from '../../inspect/connect.ts';
+import { missingPermission } from '../../inspect/permission.ts';
 import { listTools } from '../../inspect/tools.ts';
 import type { Visitor } from '../../inspect/visitor.ts';
-import { asObject, asString, type JsonObject } from '../../json.ts';
+import { asObject, type JsonObject } from '../../json.ts';
+import { ALIAS, CartSecrets } from '../../net/cart-secrets.ts';
 import { MASK } from '../../net/secrets.ts';
 import { Refusal } from '../../refusal.ts';
 import { TEST_TOKEN } from '../../shopper/buyer.ts';
-import { effectOf } from '../../ucp/effects.ts';
-import { operationFor, operationOn } from '../../ucp/operations.ts';
-import { isTerminal, readResource } from '../../ucp/resource.ts';
+import { knownEffect } from '../../ucp/effects.ts';
+import { Interruption } from '../interruption.ts';
+import { OpenResources } from '../open-resources.ts';
 import { type Change, comparePayloads } from './compare.ts';
 import { Gaps } from './gaps.ts';
 import { IdMap, sortOfTool } from './ids.ts';
@@ -19,6 +22,7 @@ import { answerIn, type Line, scriptOf, TOOL_LIST, toolListPayload } from './scr
 
 export interface ReplayInput extends Omit<Target, 'transport'> {
   allow_purchase?: boolean;
+  allow_tools?: string[];
   /** Takes the place of each payment credential, since a recording masks them. */
   credential?: JsonObject;
 }
@@ -41,12 +45,15 @@ export interface ReplayReport {
   failure?: Failure;
   domain: string;
   steps: ReplayStep[];
+  interrupted?: true;
+  left_behind: AuditReport['left_behind'];
 }
 
 type Heard = Pick<CallReply, 'failure' | 'payload' | 'transport'>;
 type Verdict = Omit<ReplayStep, 'step' | 'tool'>;
 
 const NEEDS_LEAVE = 'It places an order, and purchases were not allowed.';
+const NEEDS_TOOL = 'Cartwright cannot know what it does. If it places no order, name it in --allow-tool.';
 /** After so many steps in a row get no answer, the store is taken to be gone. */
 const LOST_STEPS = 3;
 
@@ -56,12 +63,18 @@ class Replayer {
   readonly #ids = new IdMap();
   readonly #keys = new Map<string, string>();
   readonly #gaps = new Gaps(this.#ids);
-  /** The call that would cancel each thing that the replay has opened. */
-  readonly #open = new Map<string, Line>();
+  readonly #open = new OpenResources();
+  readonly #secrets = new CartSecrets();
+  readonly #onChange: () => void;
 
-  constructor(input: ReplayInput, visitor: Visitor) {
+  constructor(input: ReplayInput, visitor: Visitor, onChange: () => void) {
+    this.#onChange = onChange;
     this.#input = input;
     this.#visitor = visitor;
+  }
+
+  get leftBehind(): ReplayReport['left_behind'] {
+    return this.#secrets.mask(this.#open.leftBehind);
   }
 
   async play(line: Line, step: number): Promise<Verdict> {
@@ -73,26 +86,26 @@ class Replayer {
     }
     const changes = this.#compare(line, heard);
     this.#gaps.note(line, step, false);
-    this.#track(line, heard);
     const failure = heard.failure?.code !== line.failure?.code || heard.transport === null ? heard.failure : undefined;
-    return {
+    return this.#secrets.mask({
       transport: heard.transport,
       status: changes.length > 0 ? 'changed' : 'same',
       ...(failure && { failure }),
       changes,
-    };
+    });
   }
 
-  /** Newest first, so that a checkout goes before the cart that it came from. */
-  async tidyUp(): Promise<void> {
-    for (const line of [...this.#open.values()].reverse()) await this.#send(line, line.arguments);
+  tidyUp(signal: AbortSignal): Promise<void> {
+    return this.#open.cleanUp((call) => this.#send(call, call.arguments, { ...this.#visitor, signal }));
   }
 
   #reasonToSkip(line: Line): string | undefined {
     if (line.unplayable) return line.unplayable;
-    if (effectOf(line.tool) === 'order' && !this.#input.allow_purchase) return NEEDS_LEAVE;
+    if (knownEffect({ name: line.tool }) === 'order' && !this.#input.allow_purchase) return NEEDS_LEAVE;
     const waitsOn = this.#gaps.under(line);
-    return waitsOn === undefined ? undefined : `It builds on step ${waitsOn}, which did not go as recorded.`;
+    if (waitsOn !== undefined) return `It builds on step ${waitsOn}, which did not go as recorded.`;
+    const isMasked = JSON.stringify(this.#ids.carryInto(line.arguments, line.tool)).search(ALIAS) >= 0;
+    return isMasked ? 'It needs the key to a cart that the recording did not open.' : undefined;
   }
 
   #argumentsFor({ tool, arguments: recorded }: Line): JsonObject {
@@ -114,19 +127,29 @@ class Replayer {
   }
 
   /** Gives the reason instead when the purchase guard stops the call. */
-  async #send({ tool, transport, buyerContext }: Line, args: JsonObject): Promise<Heard | string> {
-    const { credential: _credential, allow_purchase, ...target } = this.#input;
+  async #send(
+    { tool, transport, buyerContext }: Pick<Line, 'tool' | 'transport' | 'buyerContext'>,
+    args: JsonObject,
+    visitor = this.#visitor,
+  ): Promise<Heard | string> {
+    const { credential: _credential, allow_purchase, allow_tools, ...target } = this.#input;
     if (tool === TOOL_LIST) {
-      const listed = await listTools({ ...target, transport }, this.#visitor);
+      const listed = await listTools({ ...target, transport }, visitor);
       return { ...listed, payload: toolListPayload(listed.tools) };
     }
-    const input = { ...target, tool, arguments: args, transport, allow_purchase, buyer_context: buyerContext };
+    const input = { ...target, tool, arguments: args, transport, buyer_context: buyerContext };
     try {
-      const reply = await callTool(input, this.#visitor);
+      const reply = await callTool({ ...input, allow_purchase, allow_tools }, visitor);
+      const sent = { tool, arguments: args, transport: reply.transport === 'rest' ? 'rest' : 'mcp' } as const;
+      this.#open.sending(sent);
+      this.#open.answered(sent, { ...reply, uncertain: reply.failure?.code === 'outcome_unknown' });
+      this.#secrets.learn(reply.payload);
+      this.#onChange();
       return { ...reply, payload: answerIn(reply) };
     } catch (error) {
-      if (error instanceof Refusal && error.data.code === 'purchase_not_allowed') return NEEDS_LEAVE;
-      throw error;
+      const needs = missingPermission(error);
+      if (!needs) throw error;
+      return needs === 'allow_tools' ? NEEDS_TOOL : NEEDS_LEAVE;
     }
   }
 
@@ -135,19 +158,7 @@ class Replayer {
     if (before !== after) return [{ path: 'outcome', before, after }];
     // An error's body is prose about the ids that were sent.
     if (failure || payload === undefined) return [];
-    return comparePayloads(payload, heard.payload, this.#ids, sortOfTool(tool));
-  }
-
-  #track(line: Line, heard: Heard): void {
-    const { subject, action } = operationFor(line.tool) ?? {};
-    const cancel = subject && operationOn(subject, 'cancel');
-    const { id, status } = readResource(heard.payload);
-    const key = `${subject} ${id ?? asString(this.#ids.carryInto(line.arguments, line.tool).id)}`;
-    const mayBeAnOrder = heard.failure?.code === 'outcome_unknown' || status === 'complete_in_progress';
-    if (action === 'cancel' || isTerminal(status) || mayBeAnOrder) this.#open.delete(key);
-    else if (cancel && action === 'create' && id !== null && !heard.failure) {
-      this.#open.set(key, { ...line, tool: cancel.tool, arguments: { id } });
-    }
+    return comparePayloads(payload, heard.payload, this.#ids, sortOfTool(tool), (text) => this.#secrets.mask(text));
   }
 }
 
@@ -156,29 +167,40 @@ export async function replay(
   recording: AnyRecording,
   input: ReplayInput,
   visitor: Visitor,
-  onStep: (tool: string, step: number, total: number) => void = () => {},
+  onProgress: (activity: string, leftBehind: ReplayReport['left_behind']) => void = () => {},
 ): Promise<ReplayReport> {
   const domain = addressOf(input).host;
   const lines = scriptOf(recording, domain);
-  const replayer = new Replayer(input, visitor);
+  const interruption = new Interruption(visitor.signal);
+  const stepping = new AbortController();
+  void interruption.graceOver.then(() => stepping.abort());
+  let activity = '';
+  const tell = (): void => onProgress(activity, replayer.leftBehind);
+  const replayer: Replayer = new Replayer(input, { ...visitor, signal: stepping.signal }, tell);
   const steps: ReplayStep[] = [];
+  let failure: Failure | undefined;
   let lost = 0;
   try {
     for (const [index, line] of lines.entries()) {
-      onStep(line.tool, index + 1, lines.length);
+      if (interruption.happened || failure) break;
+      activity = `${index + 1} of ${lines.length} · ${line.tool}`;
+      tell();
       const verdict = await replayer.play(line, index + 1);
-      const { failure, transport } = verdict;
-      if (failure && transport === null) return { ok: false, failure, domain, steps };
-      steps.push({ step: index + 1, tool: line.tool, ...verdict });
-      if (transport !== null) lost = failure?.layer === 'network' ? lost + 1 : 0;
-      if (lost === LOST_STEPS) return { ok: false, failure, domain, steps };
+      if (stepping.signal.aborted) break;
+      const isUnreached = verdict.failure && verdict.transport === null;
+      if (!isUnreached) steps.push({ step: index + 1, tool: line.tool, ...verdict });
+      if (verdict.transport !== null) lost = verdict.failure?.layer === 'network' ? lost + 1 : 0;
+      if (isUnreached || lost === LOST_STEPS) failure = verdict.failure;
     }
   } finally {
-    if (lost < LOST_STEPS) await replayer.tidyUp();
+    if (lost < LOST_STEPS) await replayer.tidyUp(interruption.signal);
+    interruption.end();
   }
-  if (steps.every(({ status }) => status === 'skipped')) {
+  const ending = failure ? { failure } : interruption.happened && { interrupted: true as const };
+  if (!ending && steps.every(({ status }) => status === 'skipped')) {
     const why = steps[0]?.reason ?? 'It has no calls.';
     throw new Refusal(400, 'invalid_recording', `Nothing in the recording can be replayed. ${why}`);
   }
-  return { ok: steps.every(({ status }) => status !== 'changed'), domain, steps };
+  const ok = !ending && steps.every(({ status }) => status !== 'changed');
+  return { ok, ...ending, domain, steps, left_behind: replayer.leftBehind };
 }

@@ -26,9 +26,9 @@ export function fitExchanges(exchanges: readonly Exchange[], budget: number): Ex
   }));
 }
 
-/** The exchanges that the findings and the failed steps point to. */
+/** The exchanges that the findings and the steps that did not pass point to. */
 export function evidenceFor({ findings, journey }: AuditReport, exchanges: readonly Exchange[]): Exchange[] {
-  const pointers = [...findings, ...journey.filter(({ status }) => status === 'fail')];
+  const pointers = [...findings, ...journey.filter(({ status }) => status !== 'pass')];
   const cited = new Set(pointers.map(({ exchange_id }) => exchange_id));
   return fitExchanges(
     exchanges.filter(({ id }) => cited.has(id)),

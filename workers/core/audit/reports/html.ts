@@ -9,6 +9,7 @@ import {
   bySeverity,
   byTransport,
   circumstances,
+  gradeWords,
   headline,
   heaviest,
   leftBehind,
@@ -102,13 +103,14 @@ export function htmlReport(report: AuditReport, exchanges: readonly Exchange[]):
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="${HTML_POLICY}">
-<title>Audit of ${domain}: grade ${grade}</title>
+<title>Audit of ${domain}: ${gradeWords(report)}</title>
 <style>${STYLE}</style>
 </head>
 <body>
-<header><div class="grade ${grade}" role="img" aria-label="Grade ${grade}">${grade}</div>
+<header><div class="grade ${grade ?? 'skip'}" role="img" aria-label="${grade ? `Grade ${grade}` : 'No grade'}">${grade ?? '?'}</div>
 <div><p><code>${domain}</code></p><h1>${headline(report)}</h1><p class="muted">${tally(report)}. ${circumstances(report)}.</p></div></header>
 <main>
+${report.note && markup`<div class="card"><p>${prose(report.note)}</p></div>`}
 ${journey.length > 0 && markup`<h2>Journey</h2><div class="lanes">${byTransport(journey).map(lane)}</div>`}
 ${sections}
 ${cost.tools.length > 0 && costSection(cost)}

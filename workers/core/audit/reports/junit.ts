@@ -6,7 +6,7 @@ import { STEP_NAMES } from './words.ts';
 
 interface Case {
   name: string;
-  outcome: 'passed' | 'failed' | 'skipped';
+  outcome: 'passed' | 'failed' | 'error' | 'skipped';
   body?: Markup;
 }
 
@@ -46,9 +46,17 @@ function stepCase({ step, transport, status, detail }: JourneyStep): Case {
     : skipped(name, status === 'fail' ? `Failed: ${detail}` : detail);
 }
 
+/** CI shows a file with no failure as green, so a verdict that no rule explains needs a case of its own. */
+function verdictCases({ verdict, note, findings }: AuditReport): Case[] {
+  if (verdict === 'pass' || findings.some(({ severity }) => severity === 'error')) return [];
+  return verdict === 'fail'
+    ? [{ name: 'verdict', outcome: 'failed', body: markup`<failure type="grade" message="${note}"/>` }]
+    : [{ name: 'verdict', outcome: 'error', body: markup`<error type="inconclusive" message="${note}"/>` }];
+}
+
 function counts(cases: readonly Case[]): Markup {
   const count = (wanted: string): number => cases.filter(({ outcome }) => outcome === wanted).length;
-  return markup`tests="${cases.length}" failures="${count('failed')}" errors="0" skipped="${count('skipped')}"`;
+  return markup`tests="${cases.length}" failures="${count('failed')}" errors="${count('error')}" skipped="${count('skipped')}"`;
 }
 
 function testcases(group: string, cases: readonly Case[]): Markup[] {
@@ -56,22 +64,24 @@ function testcases(group: string, cases: readonly Case[]): Markup[] {
 }
 
 export function junitReport(report: AuditReport, exchanges: readonly Exchange[]): string {
+  const verdict = verdictCases(report);
   const steps = report.journey.map(stepCase);
   const rules: Case[] = [
     ...[...new Set(report.findings.map(({ rule }) => rule))].map((rule) => brokenRule(rule, report, exchanges)),
     ...report.passed.map(({ rule, title }): Case => ({ name: `${rule}: ${title}`, outcome: 'passed' })),
     ...report.not_checked.map(({ rule, title, reason }) => skipped(`${rule}: ${title}`, reason)),
   ];
-  const totals = markup`${counts([...steps, ...rules])} time="${(report.duration_ms / 1000).toFixed(3)}"`;
+  const totals = markup`${counts([...verdict, ...steps, ...rules])} time="${(report.duration_ms / 1000).toFixed(3)}"`;
   return markup`<?xml version="1.0" encoding="UTF-8"?>
 <testsuites name="Cartwright audit" ${totals}>
   <testsuite name="${report.domain}" ${totals} timestamp="${report.started_at.slice(0, 19)}">
     <properties>
+      <property name="verdict" value="${report.verdict}"/>
       <property name="grade" value="${report.grade}"/>
       <property name="score" value="${report.score}"/>
       <property name="reached" value="${report.reached}"/>
     </properties>
-${testcases('cartwright.journey', steps)}${testcases('cartwright.rules', rules)}  </testsuite>
+${testcases('cartwright.audit', verdict)}${testcases('cartwright.journey', steps)}${testcases('cartwright.rules', rules)}  </testsuite>
 </testsuites>
 `.text;
 }

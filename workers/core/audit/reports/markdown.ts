@@ -6,6 +6,7 @@ import { harmless } from './markup.ts';
 import {
   bySeverity,
   circumstances,
+  gradeWords,
   headline,
   heaviest,
   leftBehind,
@@ -81,8 +82,9 @@ export function markdownReport(report: AuditReport, exchanges: readonly Exchange
     code(heaviest(tool)),
   ]);
   const blocks = [
-    `# Audit of ${code(report.domain)}: grade ${report.grade}`,
+    `# Audit of ${code(report.domain)}: ${gradeWords(report)}`,
     `**${headline(report)}.** ${tally(report)}. ${text(circumstances(report))}.`,
+    report.note && `> ${text(report.note)}`,
     steps.length > 0 && ['## Journey', table(['Transport', 'Step', 'Result', 'What happened'], steps)],
     ...bySeverity(report.findings).map(([heading, findings]) => [
       `## ${heading}`,

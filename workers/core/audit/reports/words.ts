@@ -19,7 +19,8 @@ export const STATUS_NAMES = { pass: 'Passed', fail: 'Failed', skip: 'Skipped' } 
 const SEVERITY_HEADINGS = { error: 'Errors', warning: 'Warnings', info: 'Notes' } as const;
 
 /** The answer to "can an agent buy here?". */
-export function headline({ failure, journey, ok }: Pick<AuditReport, 'failure' | 'journey' | 'ok'>): string {
+export function headline({ verdict, failure, journey }: Pick<AuditReport, 'verdict' | 'failure' | 'journey'>): string {
+  if (verdict === 'inconclusive') return 'The audit could not tell whether an agent can buy here';
   if (failure) return 'The store could not be audited';
   const stuck = journey.find(({ status }) => status === 'fail');
   const works = journey.find(({ step, status }) => step === 'ready' && status === 'pass');
@@ -28,7 +29,11 @@ export function headline({ failure, journey, ok }: Pick<AuditReport, 'failure' |
   }
   if (stuck)
     return `An agent can reach payment, but over ${stuck.transport.toUpperCase()} is stuck at: ${STEP_NAMES[stuck.step]}`;
-  return ok ? 'An agent can buy here' : 'An agent can buy here, but there are errors to fix';
+  return verdict === 'pass' ? 'An agent can buy here' : 'An agent can buy here, but there are errors to fix';
+}
+
+export function gradeWords({ grade }: Pick<AuditReport, 'grade'>): string {
+  return grade ? `grade ${grade}` : 'inconclusive';
 }
 
 export function tally(report: Pick<AuditReport, 'findings' | 'passed' | 'not_checked'>): string {

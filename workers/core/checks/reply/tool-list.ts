@@ -2,6 +2,7 @@ import { asString, isObject } from '../../json.ts';
 import { clip } from '../../text.ts';
 import { BOOKING, CART, CHECKOUT, LOOKUP, SEARCH } from '../../ucp/capabilities.ts';
 import { OPERATIONS, operationFor } from '../../ucp/operations.ts';
+import { obstacleAt } from '../obstacles.ts';
 import { each, type Result, type Rule, type RuleInfo, type Sighting } from './rule.ts';
 import type { Trail } from './trail.ts';
 
@@ -46,6 +47,8 @@ export const toolListRules: Rule[] = [
       const list = trail.recording.tool_list;
       if (!list) return 'The store has no MCP endpoint.';
       if (!list.failure) return [];
+      const obstacle = obstacleAt(trail.recording, 'mcp', list);
+      if (obstacle) return obstacle.reason;
       // January's examples call each operation as a method, with no list.
       const severity = trail.version < '2026-04-08' && list.failure.code === 'tool_not_found' ? 'warning' : 'error';
       return [{ ...inToolList(trail, list.failure.message, '$'), fix: list.failure.fix, severity }];

@@ -8,6 +8,7 @@ import { type Operation, operationFor } from '../../ucp/operations.ts';
 import { replyVersion } from '../../ucp/payload.ts';
 import { type Resource, readResource } from '../../ucp/resource.ts';
 import { isVersion, type Version } from '../../ucp/versions.ts';
+import { obstacleAt } from '../obstacles.ts';
 import { PURPOSES, type Purpose, type RecordedCall, type Recording } from '../recording.ts';
 
 /**
@@ -46,9 +47,14 @@ export function readTrail(recording: Recording, store: NonNullable<Recording['st
   const names = store.capabilities.filter(({ status }) => status !== 'excluded').map(({ name }) => name);
   const exchanges = new Map(recording.exchanges.map((exchange) => [exchange.id, exchange]));
   const rank = ({ purpose }: RecordedCall): number => PURPOSES.indexOf(purpose);
+  const isCutOff = (call: RecordedCall): boolean =>
+    ['gone', 'throttled'].includes(obstacleAt(recording, call.transport, call)?.kind ?? '');
   const replies = recording.calls
     .toSorted((one, other) => rank(one) - rank(other) || one.transport.localeCompare(other.transport))
-    .map((call) => ({ ...readReply(call, version, names), exchange: exchanges.get(call.exchange_id ?? '') }));
+    .map((call) => ({
+      ...readReply(call, version, names, isCutOff(call)),
+      exchange: exchanges.get(call.exchange_id ?? ''),
+    }));
   // What a store made of bad input shows the bad input again, and is reported once, for having been taken.
   const tainted = new Set(
     replies
@@ -60,9 +66,14 @@ export function readTrail(recording: Recording, store: NonNullable<Recording['st
   return { recording, version, local, capabilities: new Set(names), replies };
 }
 
-function readReply(call: RecordedCall, negotiated: Version, extensions: string[]): Omit<Reply, 'exchange'> {
+function readReply(
+  call: RecordedCall,
+  negotiated: Version,
+  extensions: string[],
+  isCutOff: boolean,
+): Omit<Reply, 'exchange'> {
   const operation = operationFor(call.tool);
-  const outcome = outcomeOf(call, negotiated);
+  const outcome = isCutOff ? 'unanswered' : outcomeOf(call, negotiated);
   const own = replyVersion(call.payload);
   const kind = outcome === 'accepted' ? kindOf(operation, call.tool) : undefined;
   const version = isVersion(own) && (!kind || isModelled(own, kind)) ? own : negotiated;
