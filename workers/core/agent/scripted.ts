@@ -1,24 +1,28 @@
-import { errandFor } from '../shopper/errand.ts';
 import type { Errand, Market, Reply } from '../shopper/journey.ts';
 import { nextMove } from '../shopper/shopper.ts';
+import { errandFor, followUpIn } from '../shopper/task.ts';
 import { estimateTokens } from '../tokens.ts';
 import { type Agent, callId, type Entry, type Turn, type TurnRequest } from './conversation.ts';
 
 interface Setting {
   /** Orders need no approval: it is a test store, or the run has leave. */
   mayOrder: boolean;
+  /** A person is asked before a tool of unknown effect is called, or it is a test store. */
+  asksFirst?: boolean;
+  allowedTools?: readonly string[];
   /** Fixed for the run, since a stay's dates are worked out from it again at each step. */
   startedAt: number;
 }
 
 const SAYS_PAY = /\bpay\b|\bplace (?:the|an|my) order\b/i;
-const GOES_ON =
-  /^\W*(?:(?:now|ok|okay|yes|please|then)\W+){0,3}(?:(pay|place the order|(?:buy|book|order) (?:it|them))|go on|continue)\b/i;
+const NOT_TOLD_TO_PAY = 'At a real store I need allow_purchase, or to be told to “pay”.';
 
 /** The scripted shopper behind the `Agent` interface. It reads no prompt and uses no tokens. */
-export function scriptedAgent(market: Market, setting: Setting): Agent {
+export function scriptedAgent(store: Market, setting: Setting): Agent {
+  const unknown = store.tools.filter(({ name, needs }) => needs !== 'nothing' && !setting.allowedTools?.includes(name));
+  const market = { ...store, unvetted: setting.asksFirst === false ? unknown.map(({ name }) => name) : [] };
   async function takeTurn({ entries, number }: TurnRequest): Promise<Turn> {
-    const { errand, replies } = currentErrand(entries, setting);
+    const { errand, replies } = currentErrand(entries, market, setting);
     const move = nextMove(errand, market, replies);
     const calls = 'tool' in move ? [{ id: callId(number, 0), tool: move.tool, arguments: move.arguments }] : [];
     const text = 'ending' in move ? `${move.say} (This is a script, not a model.)` : move.say;
@@ -32,29 +36,46 @@ export function scriptedAgent(market: Market, setting: Setting): Agent {
       exchanges: [],
     };
   }
-  return { toolTokens: estimateTokens(market.tools), takeTurn };
+  return { toolTokens: estimateTokens(store.tools), takeTurn };
 }
 
-/** A follow-up such as "pay" or "go on" continues the last errand. Any other starts a new one. */
+type Result = Extract<Entry, { role: 'tool' }>;
+
+function repliesIn(results: Result[]): Reply[] {
+  return results.map(({ reply }) => reply ?? { ok: false, payload: null });
+}
+
+/** A follow-up that says only "pay" or "go on" continues the last errand. Any other starts a new one. */
 function currentErrand(
   entries: readonly Entry[],
+  market: Market,
   { mayOrder, startedAt }: Setting,
 ): { errand: Errand; replies: Reply[] } {
   let errand = errandFor('', startedAt);
-  let results: Extract<Entry, { role: 'tool' }>[] = [];
+  let results: Result[] = [];
   for (const [index, entry] of entries.entries()) {
     if (entry.role === 'tool') results.push(entry);
     if (entry.role !== 'user') continue;
-    const goesOn = index > 0 ? GOES_ON.exec(entry.text) : null;
-    if (goesOn) {
-      errand = { ...errand, order: errand.order || goesOn[1] !== undefined };
-      results = results.filter(({ error }) => error?.code !== 'purchase_declined');
-    } else {
-      const asked = errandFor(entry.text, startedAt);
+    const followUp = index > 0 && followUpIn(entry.text);
+    if (!followUp) {
+      errand = errandFor(entry.text, startedAt);
       // It has only a test token, so "buy" alone is no reason to ask a person about a real order.
-      errand = { ...asked, order: asked.order && (mayOrder || SAYS_PAY.test(entry.text)) };
+      if (errand.wish && errand.order && !mayOrder && !SAYS_PAY.test(entry.text)) errand.wish.doubt ??= NOT_TOLD_TO_PAY;
       results = [];
+      continue;
     }
+    results = results.filter(({ error }) => error?.code !== 'purchase_declined');
+    if (followUp !== 'pay' || !errand.wish) continue;
+    // A run that was cut short has shown the person nothing to agree to.
+    const last = entries[index - 1];
+    const move = nextMove(errand, market, repliesIn(results));
+    const wasShown =
+      last?.role === 'assistant' &&
+      last.calls.length === 0 &&
+      'ending' in move &&
+      move.stage !== 'search' &&
+      move.ending !== 'browsed';
+    errand = { ...errand, order: true, wish: { ...errand.wish, confirmed: errand.wish.confirmed || wasShown } };
   }
-  return { errand, replies: results.map(({ reply }) => reply ?? { ok: false, payload: null }) };
+  return { errand, replies: repliesIn(results) };
 }

@@ -2,26 +2,21 @@ import type { JsonObject } from '../json.ts';
 import { clip } from '../text.ts';
 import { type Product, readProducts } from '../ucp/products.ts';
 import { stuck } from './ending.ts';
-import { type Ending, type Errand, hasTool, type Journey, type Market } from './journey.ts';
+import { type Choice, type Ending, type Errand, hasTool, type Journey, type Market } from './journey.ts';
+import { type Matches, matchProducts } from './match.ts';
 
 const MAX_CHOICES = 3;
 
-/** Something that can go in a basket. */
-export interface Choice {
-  id: string;
-  title: string;
-  currency: string | null;
-  productId?: string | null;
-}
-
-/** The first variant on sale of each product, in the store's order. */
-export function choicesIn(products: Product[]): Choice[] {
-  return products.flatMap(({ id: productId, title, variants }) => {
+/** What the task asks for, or with no task the first variant on sale of each product, in the store's order. */
+export function choicesIn(products: Product[], errand: Errand): Matches<Choice> {
+  if (errand.wish) return matchProducts(products, errand, errand.wish);
+  const found = products.flatMap(({ id: productId, title, variants }) => {
     const variant = variants.find(({ id, available }) => id !== null && available !== false);
     return variant?.id
       ? { id: variant.id, title: clip(title, 80), currency: variant.price?.currency ?? null, productId }
       : [];
   });
+  return { found };
 }
 
 /** Tries each of the errand's searches until one finds something on sale. */
@@ -29,8 +24,9 @@ export function* searchFor<Found>(
   errand: Errand,
   tool: string,
   argumentsFor: (query: string) => JsonObject,
-  foundIn: (payload: unknown) => Found[],
+  foundIn: (payload: unknown) => Matches<Found>,
 ): Journey<Found[] | Ending> {
+  let firstReason: string | undefined;
   for (const [index, query] of errand.queries.entries()) {
     const reply = yield {
       stage: 'search',
@@ -40,11 +36,14 @@ export function* searchFor<Found>(
     };
     // A store whose search works may still refuse a browse, or a word that is too short.
     if (!reply.ok && index === 0) return stuck('search', 'The search failed.', reply);
-    const found = reply.ok ? foundIn(reply.payload) : [];
+    if (!reply.ok) continue;
+    const { found, whyNot, isFinal } = foundIn(reply.payload);
     if (found.length > 0) return found.slice(0, MAX_CHOICES);
+    if (isFinal && whyNot) return { ending: 'no_item', stage: 'search', say: whyNot };
+    firstReason ??= whyNot;
   }
   const tried = errand.queries.filter(Boolean).map((query) => `“${query}”`);
-  return { ending: 'no_item', stage: 'search', say: `I found nothing on sale for ${tried.join(', ')}.` };
+  return { ending: 'no_item', stage: 'search', say: firstReason ?? `I found nothing on sale for ${tried.join(', ')}.` };
 }
 
 /** A few things to buy, best first: the errand's own item, or what the catalogue offers. */
@@ -57,7 +56,7 @@ export function* chooseItems(errand: Errand, market: Market): Journey<Choice[] |
       say: 'This store has no catalogue search, so I need an item id, as in “buy item sku-123”.',
     };
   }
-  const read = (payload: unknown): Choice[] => choicesIn(readProducts(payload));
+  const read = (payload: unknown): Matches<Choice> => choicesIn(readProducts(payload), errand);
   const argumentsFor = (query: string): JsonObject => ({
     catalog: query ? { query } : { filters: { price: { min: 1 } } },
   });
@@ -70,5 +69,6 @@ export function* chooseItems(errand: Errand, market: Market): Journey<Choice[] |
     arguments: { catalog: { id: first.productId } },
     say: `Looking at ${first.title}.`,
   };
-  return [read(reply.payload)[0] ?? first, ...others];
+  // A product's own reply may list fewer variants than the search did, and a task has chosen among those.
+  return [(!errand.wish && read(reply.payload).found[0]) || first, ...others];
 }

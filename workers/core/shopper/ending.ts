@@ -4,7 +4,8 @@ import { formatMoney, readMoney } from '../ucp/money.ts';
 import { type Resource, readResource } from '../ucp/resource.ts';
 import { hasWrongSum } from '../ucp/totals.ts';
 import { paymentAt } from './buyer.ts';
-import type { Ending, Errand, Journey, Market, Reply, Stage } from './journey.ts';
+import type { Choice, Ending, Errand, Journey, Market, Reply, Stage } from './journey.ts';
+import { doubtAbout } from './match.ts';
 
 const MAX_POLLS = 3;
 const WRONG_SUM = 'The totals do not add up, so only a person may pay.';
@@ -71,6 +72,24 @@ export function endingAt(stage: Stage, resource: Resource, noun: string): Ending
   };
 }
 
+/** The ending, if the errand does not say to pay for this. After a task, it says what "pay" would buy. */
+export function stopBeforePaying(
+  errand: Errand,
+  stage: Stage,
+  held: Resource,
+  noun: string,
+  item?: Choice,
+): Ending | undefined {
+  const doubt = doubtAbout(held, errand, item);
+  const withheld = errand.order && hasWrongSum(held) ? WRONG_SUM : doubt && `${doubt} I have not paid.`;
+  if (errand.order && !withheld) return undefined;
+  const ending = endingAt(stage, held, noun);
+  if (ending.ending === 'ordered') return ending;
+  const lines = (held.lineItems ?? []).map(({ quantity, title, itemId }) => `${quantity ?? 1} × ${title ?? itemId}`);
+  const contents = errand.wish && lines.length > 0 && `It holds ${clip(lines.join(', '), 400)}.`;
+  return { ...ending, say: [ending.say, contents, withheld].filter(Boolean).join(' '), ...(withheld && { withheld }) };
+}
+
 /** Pays, once, if the errand says to and the store is ready. */
 export function* finish(
   errand: Errand,
@@ -78,14 +97,13 @@ export function* finish(
   kind: 'checkout' | 'booking',
   stage: Stage,
   ready: Resource,
+  item?: Choice,
 ): Journey {
   // Some stores never say "ready". One that names nothing as missing is asked, and can still refuse.
   const lacksNothing = ready.status === 'incomplete' && !ready.messages.some(({ type }) => type === 'error');
-  if (!errand.order || !(ready.status === 'ready_for_complete' || lacksNothing)) return endingAt(stage, ready, kind);
-  if (hasWrongSum(ready)) {
-    const ending = endingAt(stage, ready, kind);
-    return { ...ending, say: `${ending.say} ${WRONG_SUM}`, withheld: WRONG_SUM };
-  }
+  if (ready.status !== 'ready_for_complete' && !lacksNothing) return endingAt(stage, ready, kind);
+  const stop = stopBeforePaying(errand, stage, ready, kind, item);
+  if (stop) return stop;
   const noun = kind === 'booking' ? 'booking_session' : kind;
   const { id } = ready;
   const payment = paymentAt(market, errand.payment);

@@ -1,33 +1,43 @@
 import { asObject, objectsIn } from '../json.ts';
-import { clip } from '../text.ts';
 import { effectOf } from '../ucp/effects.ts';
-import { firstText, readId } from '../ucp/payload.ts';
-import { readProducts } from '../ucp/products.ts';
+import { readId } from '../ucp/payload.ts';
+import { type Product, readProducts } from '../ucp/products.ts';
 import { readResource } from '../ucp/resource.ts';
 import { addressesFor, BUYER, TEST_TOKEN } from './buyer.ts';
-import { type Choice, choicesIn, searchFor } from './catalog.ts';
-import { endingAt, stuck } from './ending.ts';
+import { choicesIn, searchFor } from './catalog.ts';
+import { endingAt, stopBeforePaying, stuck } from './ending.ts';
 import { type Facts, fillArguments } from './fill.ts';
-import type { Ending, Errand, Journey, Market, Reply, Stage } from './journey.ts';
+import type { Choice, Ending, Errand, Journey, Market, Reply, Stage } from './journey.ts';
 
 type Tool = Market['tools'][number];
 
+/** Matched against a name's letters. One that changes the store must match whole: `quick_checkout` may buy. */
 const ROLES = {
-  search: /^(?!.*(polic|faq|order|help|doc)).*(search|find)/i,
-  product: /^(get|view|show).?product(.?details?)?$/i,
-  cart: /add.*(cart|basket|bag)|^update_cart$/i,
-  checkout: /checkout/i,
+  search: /^(?!.*(polic|faq|order|help|doc)).*(search|find)/,
+  product: /^(get|view|show)product(details?)?$/,
+  cart: /^(add(item|product|variant)?s?to(shopping)?(cart|basket|bag)|updatecart)$/,
+  checkout: /^(start|begin|open|create|goto|proceedto|navigate(to)?)checkout$/,
 };
+const DOES_TWO_THINGS = /[_-](and|then)[_-]|[a-z](And|Then)[A-Z]/;
+const PAYS = /^((place|submit|complete|confirm)(order|checkout|purchase)|pay(now)?)$/;
+
+function bare(name: string): string {
+  return name.toLowerCase().replace(/[^a-z]/g, '');
+}
 
 /** Products in the protocol's shape, or else any list of things with an id. */
-function offersIn(payload: unknown): Choice[] {
-  const choices = choicesIn(readProducts(payload));
-  if (choices.length > 0) return choices;
+function offersIn(payload: unknown): Product[] {
+  const products = readProducts(payload);
+  if (products.some(({ variants }) => variants.length > 0)) return products;
   const list = [payload, ...Object.values(asObject(payload))].find(Array.isArray);
-  return objectsIn(list).flatMap((entry) => {
-    const id = readId(entry.variant_id ?? entry.id ?? entry.product_id ?? entry.sku);
-    return id ? { id, productId: id, title: clip(firstText(entry, 'title', 'name') ?? id, 80), currency: null } : [];
-  });
+  const entries = objectsIn(list).map((entry) => ({
+    ...entry,
+    id: entry.variant_id ?? entry.id ?? entry.product_id ?? entry.sku,
+  }));
+  // The unit of a bare price is not known, so only the checkout's total can be held to a limit.
+  return readProducts(
+    entries.map((entry) => ({ name: readId(entry.id), ...entry, variants: [{ ...entry, price: null }] })),
+  );
 }
 
 function* use(stage: Stage, tool: Tool, facts: Facts, say: string): Journey<Reply> {
@@ -42,13 +52,19 @@ function* pick(errand: Errand, search: Tool | undefined): Journey<Choice[] | End
       stage: 'search',
       say: 'None of these tools looks like a search, so I need an item id.',
     };
-  return yield* searchFor(errand, search.name, (query) => fillArguments(search.inputSchema, { query }), offersIn);
+  return yield* searchFor(
+    errand,
+    search.name,
+    (query) => fillArguments(search.inputSchema, { query }),
+    (payload) => choicesIn(offersIn(payload), errand),
+  );
 }
 
 /** For tools outside the protocol, a page's or an older storefront's: it goes by their names and their schemas. */
 export function* improvise(errand: Errand, { tools }: Market): Journey {
-  const harmless = tools.filter(({ name }) => effectOf(name) !== 'order');
-  const toolFor = (role: keyof typeof ROLES): Tool | undefined => harmless.find(({ name }) => ROLES[role].test(name));
+  const orders = ({ name, description }: Tool): boolean => effectOf(name, description) === 'order';
+  const toolFor = (role: keyof typeof ROLES): Tool | undefined =>
+    tools.find((tool) => !orders(tool) && !DOES_TWO_THINGS.test(tool.name) && ROLES[role].test(bare(tool.name)));
   const found = yield* pick(errand, toolFor('search'));
   if (!Array.isArray(found)) return found;
   const item = found[0] as Choice;
@@ -62,7 +78,7 @@ export function* improvise(errand: Errand, { tools }: Market): Journey {
   const added = yield* use(
     'cart',
     cart,
-    { productId, itemId: item.id, quantity: errand.quantity },
+    { productId, itemId: item.id, quantity: item.quantity ?? errand.quantity },
     `Adding ${item.title} to the cart.`,
   );
   if (!added.ok) return stuck('cart', `${item.title} could not be added to the cart.`, added);
@@ -70,7 +86,11 @@ export function* improvise(errand: Errand, { tools }: Market): Journey {
     const resource = readResource(added.payload);
     return resource.continueUrl
       ? endingAt('cart', resource, 'purchase')
-      : { ending: 'browsed', stage: 'cart', say: `${item.title} is in the cart.` };
+      : {
+          ending: 'browsed',
+          stage: 'cart',
+          say: `${item.title} is in the cart. I know of no tool here that only opens a checkout.`,
+        };
   }
   const person = { ...BUYER, ...addressesFor(item.currency)[0] };
   const opened = yield* use('checkout', checkout, person, 'Opening a checkout for a test buyer.');
@@ -78,8 +98,10 @@ export function* improvise(errand: Errand, { tools }: Market): Journey {
   const held = readResource(opened.payload);
   if (held.id === null && held.continueUrl === null)
     return { ending: 'handoff', stage: 'checkout', say: 'The page is at its checkout.' };
-  const pay = tools.find(({ name }) => effectOf(name) === 'order');
-  if (!errand.order || !pay || held.status !== 'ready_for_complete') return endingAt('checkout', held, 'checkout');
+  const pay = tools.find(({ name }) => PAYS.test(bare(name)));
+  if (!pay || held.status !== 'ready_for_complete') return endingAt('checkout', held, 'checkout');
+  const stop = stopBeforePaying(errand, 'checkout', held, 'checkout', item);
+  if (stop) return stop;
   const paid = yield* use('order', pay, { ...person, itemId: held.id, token: TEST_TOKEN }, 'Paying with a test token.');
   return paid.ok
     ? endingAt('order', readResource(paid.payload), 'checkout')

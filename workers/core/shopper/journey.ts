@@ -1,4 +1,6 @@
+import type { Tool } from '../../contract/tools.ts';
 import type { JsonObject } from '../json.ts';
+import type { Money } from '../ucp/money.ts';
 import type { Store } from '../ucp/store.ts';
 
 /** What the shopper is sent for. */
@@ -13,11 +15,43 @@ export interface Errand {
   /** The `payment` object to complete with. Without it a test token is offered, which no real store accepts. */
   payment?: JsonObject;
   stay: { start_date: string; end_date: string };
+  /** What a person's task asks for. Without it, anything that a search finds will do. */
+  wish?: Wish;
+}
+
+export interface Wish {
+  /** Each must be in the name of the item. */
+  words: string[];
+  limit: Money | null;
+  /** The quantity is plainly of whole items, as in "two bouquets of roses". */
+  countsUnits: boolean;
+  forLodging: boolean;
+  adults: number | undefined;
+  /** Why there is nothing to shop for. */
+  refusal?: string;
+  /** Why it may go to checkout but not pay. */
+  doubt?: string;
+  /** The person has seen the checkout and said to pay, which settles every doubt. */
+  confirmed?: boolean;
+}
+
+/** Something that can go in a basket. */
+export interface Choice {
+  id: string;
+  title: string;
+  currency: string | null;
+  productId?: string | null;
+  /** In place of the errand's. */
+  quantity?: number;
+  /** Why it may not be what was asked for. */
+  doubt?: string;
 }
 
 /** What the shopper knows of the store before it starts. */
 export interface Market extends Pick<Store, 'version' | 'capabilities' | 'paymentHandlers'> {
-  tools: readonly { name: string; inputSchema: unknown }[];
+  tools: readonly { name: string; inputSchema: unknown; description?: string; needs?: Tool['needs'] }[];
+  /** Tools of unknown effect that the run would send without asking anyone, though the person has not named them. */
+  unvetted?: readonly string[];
   /** The tools are a page's own, so their names promise nothing. */
   page?: boolean;
 }

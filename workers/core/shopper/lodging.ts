@@ -1,5 +1,6 @@
 import { asObject, type JsonObject, objectsIn } from '../json.ts';
 import { clip } from '../text.ts';
+import { effectOf } from '../ucp/effects.ts';
 import { operationFor } from '../ucp/operations.ts';
 import { firstText, readId } from '../ucp/payload.ts';
 import { BUYER } from './buyer.ts';
@@ -8,20 +9,27 @@ import { acceptedIn, finish, stuck } from './ending.ts';
 import { COMMON_QUERIES } from './errand.ts';
 import { fillArguments } from './fill.ts';
 import type { Ending, Errand, Journey, Market } from './journey.ts';
+import { type Matches, missingFrom, noMatch } from './match.ts';
 
 const ADULTS = 2;
+const ANY_STAY = /^(?:rooms?|hotels?|stay|rate|place)$/;
 
 interface Rate {
   title: string;
   property: string;
   /** What names the stay: its own id, or its room type and rate plan. */
   stay: JsonObject;
+  /** The names of its room, rate, property and town. */
+  names?: string;
 }
 
 /** UCP has no lodging search, so this is whichever tool of the store's own looks like one. It has no REST form. */
 function searchToolOf({ tools }: Market): Market['tools'][number] | undefined {
   return tools.find(
-    ({ name }) => !operationFor(name) && /^(search|find|list).*(propert|hotel|room|stay|rate|availab)/i.test(name),
+    ({ name, description }) =>
+      !operationFor(name) &&
+      effectOf(name, description) === 'read' &&
+      /^(search|find|list).*(propert|hotel|room|stay|rate|availab)/i.test(name),
   );
 }
 
@@ -35,9 +43,19 @@ function ratesIn(payload: unknown): Rate[] {
         .flatMap((part) => firstText(part, 'title', 'name') ?? [])
         .join(' at ');
       const propertyId = readId(property.id);
-      return named && propertyId ? { title: clip(title || propertyId, 120), property: propertyId, stay: named } : [];
+      const { address_locality, city } = asObject(property.address);
+      const labels = [stay, stay.rate_plan].map((part) => firstText(asObject(part), 'title', 'name'));
+      const names = [title, ...labels, address_locality, city].filter((name) => typeof name === 'string').join(' ');
+      return named && propertyId
+        ? { title: clip(title || propertyId, 120), property: propertyId, stay: named, names }
+        : [];
     }),
   );
+}
+
+function matchRates(rates: Rate[], words: string[]): Matches<Rate> {
+  const judged = rates.map((rate) => ({ ...rate, missing: missingFrom(rate.names ?? '', words) }));
+  return { found: judged.filter(({ missing }) => missing.length === 0), whyNot: noMatch(words, judged) };
 }
 
 function* findRates(errand: Errand, market: Market): Journey<Rate[] | Ending> {
@@ -53,20 +71,30 @@ function* findRates(errand: Errand, market: Market): Journey<Rate[] | Ending> {
       stage: 'search',
       say: 'This store has no search, so I need an item id: PROPERTY/ROOM_TYPE/RATE_PLAN.',
     };
-  // Words about a trip seldom name a property, so the last search asks for anything on those dates.
-  const queries = errand.queries === COMMON_QUERIES ? [''] : [...errand.queries.slice(0, 2), ''];
+  const words = errand.wish?.words.filter((word) => !ANY_STAY.test(word));
+  const asked = words ? [words.join(' ')] : errand.queries.slice(0, 2);
+  // A search may know nothing of room types, so the last one asks for anything on those dates.
+  const queries = errand.queries === COMMON_QUERIES ? [''] : [...new Set([...asked, ''])];
   const argumentsFor = (query: string): JsonObject =>
-    fillArguments(search.inputSchema, { ...errand.stay, adults: ADULTS, query: query || undefined });
-  return yield* searchFor({ ...errand, queries }, search.name, argumentsFor, ratesIn);
+    fillArguments(search.inputSchema, {
+      ...errand.stay,
+      adults: errand.wish?.adults ?? ADULTS,
+      query: query || undefined,
+    });
+  return yield* searchFor({ ...errand, queries }, search.name, argumentsFor, (payload) =>
+    matchRates(ratesIn(payload), words ?? []),
+  );
 }
 
 /** Search, rate and booking. */
 export function* book(errand: Errand, market: Market): Journey {
+  if (errand.quantity > 1) return { ending: 'no_item', stage: 'search', say: 'I book one room in a task.' };
+  const adults = errand.wish?.adults ?? ADULTS;
   const rates = yield* findRates(errand, market);
   if (!Array.isArray(rates)) return rates;
   let ending: Ending = { ending: 'no_item', stage: 'search', say: 'I found no room.' };
   for (const { title, property, stay } of rates) {
-    const stays = [{ ...stay, stay_dates: errand.stay, occupancy: { adults: ADULTS, total: ADULTS } }];
+    const stays = [{ ...stay, stay_dates: errand.stay, occupancy: { adults, total: adults } }];
     const booking = { property: { id: property }, stays, booker: BUYER };
     const say = `Asking for ${title}, ${errand.stay.start_date} to ${errand.stay.end_date}.`;
     const reply = yield { stage: 'checkout', tool: 'create_booking_session', arguments: { booking }, say };

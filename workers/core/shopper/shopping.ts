@@ -4,10 +4,11 @@ import { isJanuary } from '../ucp/dialect.ts';
 import { readErrorBody } from '../ucp/messages.ts';
 import { isTerminal, type Resource } from '../ucp/resource.ts';
 import { addressesFor, BUYER } from './buyer.ts';
-import { type Choice, chooseItems } from './catalog.ts';
+import { chooseItems } from './catalog.ts';
 import { awaitsChoice, isUndeliverable, shipTo, withChoices } from './delivery.ts';
 import { acceptedIn, endingAt, finish, stuck } from './ending.ts';
 import {
+  type Choice,
   type Ending,
   type Errand,
   hasTool,
@@ -83,7 +84,9 @@ function* buy(basket: Basket): Journey {
   const opened = acceptedIn(reply);
   if (!opened) return stuck('checkout', 'The store opened no checkout.', reply);
   const prepared = yield* prepare(basket, opened);
-  return 'ending' in prepared ? prepared : yield* finish(errand, market, 'checkout', prepared.stage, prepared.held);
+  return 'ending' in prepared
+    ? prepared
+    : yield* finish(errand, market, 'checkout', prepared.stage, prepared.held, item);
 }
 
 /** All that an update must repeat. January's stores also want a currency and a payment object. */
@@ -101,7 +104,7 @@ function contents({ errand, market, item }: Basket, held?: Resource): JsonObject
   };
   return {
     ...january,
-    line_items: lines.length > 0 ? lines : [{ item: { id: item.id }, quantity: errand.quantity }],
+    line_items: lines.length > 0 ? lines : [{ item: { id: item.id }, quantity: item.quantity ?? errand.quantity }],
     buyer: BUYER,
   };
 }
