@@ -81,7 +81,12 @@ describe('with 2 slots', () => {
   test('a call is not made again after its browser is killed', async () => {
     gate.resolve();
     const calls = () => site.requests.filter(({ path }) => path === '/hang').length;
-    const calling = app.api('POST', '/inspect/call', { domain: site.host, transport: 'webmcp', tool: 'present' });
+    const calling = app.api('POST', '/inspect/call', {
+      domain: site.host,
+      transport: 'webmcp',
+      tool: 'present',
+      allow_tools: ['present'],
+    });
     await expect.poll(calls, PATIENTLY).toBe(1);
     killBrowsers();
     expect((await calling).body.failure.code).toBe('outcome_unknown');
