@@ -3,7 +3,7 @@ import { HOUR_MS, MINUTE_MS } from '../../workers/core/time.ts';
 import { logError } from '../../workers/runtime/log.ts';
 import { deadlines, type SessionDb } from './schema.ts';
 
-export type DeadlineKind = 'hold' | 'listing' | 'retention' | 'run' | 'run_listing';
+export type DeadlineKind = 'access' | 'hold' | 'listing' | 'retention' | 'run' | 'run_listing';
 
 /** Runs at least once for each deadline, so it must be safe to repeat. To run again, it sets its deadline anew. */
 export type DeadlineHandlers = Record<DeadlineKind, (key: string) => void | Promise<void>>;
@@ -12,7 +12,7 @@ type Deadline = typeof deadlines.$inferSelect;
 
 /** How soon a deadline is noticed while a slow handler keeps the alarm busy. */
 const POLL_MS = 100;
-/** An alarm may run for 15 minutes. Past this it starts nothing more, and leaves the rest to the next. */
+/** An alarm may run for 15 minutes. Past this it only checks access, and leaves the rest to the next. */
 const SHIFT_MS = 5 * MINUTE_MS;
 const MAX_BACKOFF_MS = HOUR_MS;
 
@@ -46,6 +46,13 @@ export class Deadlines {
     else if (dueAt < this.#armedFor) this.#armAt(dueAt);
   }
 
+  /** Sets a deadline, unless it is already set for sooner. */
+  ensure(kind: DeadlineKind, key: string, dueAt: number): void {
+    const isSooner = and(eq(deadlines.kind, kind), eq(deadlines.key, key), lte(deadlines.dueAt, dueAt));
+    const isWaiting = !this.#running.has(idOf(kind, key)) && this.#db.select().from(deadlines).where(isSooner).get();
+    if (!isWaiting) this.set(kind, key, dueAt);
+  }
+
   clear(kind: string, key: string): void {
     this.#db
       .delete(deadlines)
@@ -72,7 +79,7 @@ export class Deadlines {
   async runDue(handlers: DeadlineHandlers): Promise<void> {
     const shiftEnd = Date.now() + SHIFT_MS;
     for (;;) {
-      if (!this.#stopped && Date.now() < shiftEnd) this.#startDue(handlers);
+      if (!this.#stopped) this.#startDue(handlers, Date.now() >= shiftEnd);
       if (this.#running.size === 0) break;
       await Promise.race([...this.#running.values(), scheduler.wait(POLL_MS)]);
     }
@@ -85,10 +92,10 @@ export class Deadlines {
     void this.#storage.setAlarm(Math.max(time, Date.now()));
   }
 
-  #startDue(handlers: DeadlineHandlers): void {
+  #startDue(handlers: DeadlineHandlers, shiftIsOver: boolean): void {
     for (const deadline of this.#db.select().from(deadlines).where(lte(deadlines.dueAt, Date.now())).all()) {
       const id = idOf(deadline.kind, deadline.key);
-      if (this.#running.has(id)) continue;
+      if (this.#running.has(id) || (shiftIsOver && deadline.kind !== 'access')) continue;
       // The handler starts a turn later, once it is listed as running.
       const run = Promise.resolve()
         .then(() => handlers[deadline.kind as DeadlineKind](deadline.key))

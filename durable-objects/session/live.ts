@@ -1,15 +1,47 @@
 import type { LiveDelta, TimelineEvent } from '../../workers/contract/timeline.ts';
+import { type Grant, grantHolds } from '../../workers/db/access.ts';
+import { openDatabase } from '../../workers/db/database.ts';
 import type { SessionDb } from './schema.ts';
+import type { SessionState } from './state.ts';
 import { readPage } from './timeline.ts';
 
-/** Kept with a socket through hibernation. Until it has caught up, it is sent nothing new, so that order holds. */
-const CAUGHT_UP = 'caught_up';
+/** Long enough for the object to hibernate in between. */
+const CHECK_EVERY_MS = 15_000;
+/** A socket whose grant could not be checked for this long is sent nothing more, so a failure of D1 lets nobody stay. */
+const TRUSTED_FOR_MS = 25_000;
+const ACCESS_LOST_CLOSE_CODE = 4401;
+const TRY_AGAIN_CLOSE_CODE = 1013;
+
+/** Kept with a socket through hibernation. */
+interface Watcher {
+  grant: Grant;
+  checkedAt: number;
+  /** Until then it is sent nothing new, so that order holds. */
+  caughtUp?: boolean;
+}
+
+function watcherOf(socket: WebSocket): Watcher {
+  return socket.deserializeAttachment();
+}
+
+function update(socket: WebSocket, changes: Partial<Watcher>): void {
+  socket.serializeAttachment({ ...watcherOf(socket), ...changes });
+}
+
+/** Closes a socket that is no longer trusted, for its client to connect again. */
+function mayHear(socket: WebSocket): boolean {
+  if (socket.readyState !== WebSocket.OPEN) return false;
+  const { grant, checkedAt } = watcherOf(socket);
+  if (grant.kind === 'owner' || Date.now() - checkedAt < TRUSTED_FOR_MS) return true;
+  socket.close(TRY_AGAIN_CLOSE_CODE, 'Your access could not be checked. Connect again.');
+  return false;
+}
 
 async function catchUp(socket: WebSocket, db: SessionDb, from: number): Promise<void> {
-  for (let after = from; socket.readyState === WebSocket.OPEN; ) {
+  for (let after = from; mayHear(socket); ) {
     const page = readPage(db, after);
     for (const event of page.events) socket.send(JSON.stringify(event));
-    if (page.next === null) return socket.serializeAttachment(CAUGHT_UP);
+    if (page.next === null) return update(socket, { caughtUp: true });
     after = page.next;
     // Lets each page drain, so that a long backlog is never in memory at once.
     await scheduler.wait(10);
@@ -17,18 +49,35 @@ async function catchUp(socket: WebSocket, db: SessionDb, from: number): Promise<
 }
 
 /** Answers an upgrade with a hibernating socket that gets every event past `after`, then each new one. */
-export function openSocket(ctx: DurableObjectState, db: SessionDb, after: number): Response {
+export function openSocket({ ctx, db, deadlines }: SessionState, grant: Grant, after: number): Response {
   const { 0: client, 1: server } = new WebSocketPair();
   ctx.setWebSocketAutoResponse(new WebSocketRequestResponsePair('ping', 'pong'));
   ctx.acceptWebSocket(server);
+  update(server, { grant, checkedAt: Date.now() });
+  if (grant.kind !== 'owner') deadlines.ensure('access', '', Date.now() + CHECK_EVERY_MS);
   ctx.waitUntil(catchUp(server, db, after));
   return new Response(null, { status: 101, webSocket: client });
 }
 
+/** The handler of the `access` deadline. It closes the sockets whose grant has ended, and runs again while any is left. */
+export async function checkAccess({ ctx, env, deadlines }: SessionState): Promise<void> {
+  const revocable = (): WebSocket[] =>
+    ctx
+      .getWebSockets()
+      .filter((socket) => socket.readyState === WebSocket.OPEN && watcherOf(socket).grant.kind !== 'owner');
+  const checkedAt = Date.now();
+  const db = openDatabase(env.DB);
+  await Promise.all(
+    revocable().map(async (socket) => {
+      if (await grantHolds(db, watcherOf(socket).grant)) update(socket, { checkedAt });
+      else if (socket.readyState === WebSocket.OPEN) socket.close(ACCESS_LOST_CLOSE_CODE, 'You no longer have access.');
+    }),
+  );
+  if (revocable().length > 0) deadlines.set('access', '', checkedAt + CHECK_EVERY_MS);
+}
+
 export function broadcast(ctx: DurableObjectState, message: () => TimelineEvent | LiveDelta | undefined): void {
-  const sockets = ctx
-    .getWebSockets()
-    .filter((socket) => socket.readyState === WebSocket.OPEN && socket.deserializeAttachment() === CAUGHT_UP);
+  const sockets = ctx.getWebSockets().filter((socket) => mayHear(socket) && watcherOf(socket).caughtUp);
   if (sockets.length === 0) return;
   const text = JSON.stringify(message());
   for (const socket of sockets) socket.send(text);

@@ -4,11 +4,12 @@ import type { EventDraft } from '../../workers/contract/timeline.ts';
 import type { Entry } from '../../workers/core/agent/conversation.ts';
 import type { Journal, RunEvent, RunState } from '../../workers/core/agent/progress.ts';
 import { notFound } from '../../workers/core/refusal.ts';
+import { fromStored, type Stored, toStored } from './sealed-cards.ts';
 import type { SessionState } from './state.ts';
 
 const runs = sqliteTable('runs', {
   id: text().notNull(),
-  state: text({ mode: 'json' }).$type<RunState>().notNull(),
+  state: text({ mode: 'json' }).$type<Stored<RunState>>().notNull(),
   /** The caller and their request, which holds keys and headers. */
   sealedOrder: text('sealed_order').notNull(),
 });
@@ -16,7 +17,7 @@ const runs = sqliteTable('runs', {
 const runEntries = sqliteTable('run_entries', {
   position: integer().primaryKey(),
   runId: text('run_id').notNull(),
-  entry: text({ mode: 'json' }).$type<Entry>().notNull(),
+  entry: text({ mode: 'json' }).$type<Stored<Entry>>().notNull(),
 });
 
 /** One run in its session's storage. There is one instance for each, shared by the loop and by requests. */
@@ -46,7 +47,7 @@ export class RunJournal implements Journal {
       .where(eq(runEntries.runId, this.#state.run.id))
       .orderBy(asc(runEntries.position))
       .all();
-    return rows.map((row) => row.entry);
+    return rows.map((row) => fromStored(this.#session, row.entry));
   }
 
   /** The platform commits writes with no `await` between them together. */
@@ -54,8 +55,16 @@ export class RunJournal implements Journal {
     const session = this.#session;
     if (session.deleted) throw notFound('session');
     const { id: runId, error_type: errorType } = state.run;
-    session.db.update(runs).set({ state }).where(eq(runs.id, runId)).run();
-    for (const entry of entries) session.db.insert(runEntries).values({ runId, entry }).run();
+    session.db
+      .update(runs)
+      .set({ state: toStored(session, state) })
+      .where(eq(runs.id, runId))
+      .run();
+    for (const entry of entries)
+      session.db
+        .insert(runEntries)
+        .values({ runId, entry: toStored(session, entry) })
+        .run();
     this.#state = state;
     const stamp = { at: new Date().toISOString(), exchanges: [], run_id: runId };
     for (const event of events) session.record(() => ({ ...stamp, ...event }) as EventDraft);
@@ -73,7 +82,10 @@ export class RunJournal implements Journal {
 const journalsBySession = new WeakMap<SessionState, Map<string, RunJournal>>();
 
 export function createJournal(session: SessionState, state: RunState, sealedOrder: string): RunJournal {
-  session.db.insert(runs).values({ id: state.run.id, state, sealedOrder }).run();
+  session.db
+    .insert(runs)
+    .values({ id: state.run.id, state: toStored(session, state), sealedOrder })
+    .run();
   return journalOf(session, state.run.id);
 }
 
@@ -84,7 +96,7 @@ export function journalOf(session: SessionState, id: string): RunJournal {
   if (known) return known;
   const row = session.db.select().from(runs).where(eq(runs.id, id)).get();
   if (!row) throw notFound('run');
-  const journal = new RunJournal(session, row.state, row.sealedOrder);
+  const journal = new RunJournal(session, fromStored(session, row.state), row.sealedOrder);
   open.set(id, journal);
   return journal;
 }

@@ -2,10 +2,12 @@ import { DurableObject } from 'cloudflare:workers';
 import type { CallInput, CallReply } from '../../workers/contract/call.ts';
 import type { DiscoverInput, DiscoverReply } from '../../workers/contract/discover.ts';
 import type { Run } from '../../workers/contract/runs.ts';
-import type { FallbackFilter, SessionDetail, SharedSession } from '../../workers/contract/sessions.ts';
+import type { FallbackFilter, SessionDetail, SharedSession, SharePreview } from '../../workers/contract/sessions.ts';
 import type { EventDraft, TimelinePage } from '../../workers/contract/timeline.ts';
 import type { ToolsInput, ToolsReply } from '../../workers/contract/tools.ts';
+import { hideCardData } from '../../workers/core/net/card-data.ts';
 import { notFound, type Settled, settle } from '../../workers/core/refusal.ts';
+import type { Grant } from '../../workers/db/access.ts';
 import type { Bindings } from '../../workers/runtime/bindings.ts';
 import type { Caller } from '../../workers/runtime/caller.ts';
 import { randomSecret } from '../../workers/runtime/ids.ts';
@@ -14,11 +16,11 @@ import type { SessionReader } from '../../workers/runtime/sessions.ts';
 import { resetFallbacks } from './fallbacks.ts';
 import { expireHold, forgetHold } from './ledger.ts';
 import { applyRetention, begin, describeForShare, describeSession, end, shareUrl, updateListing } from './lifecycle.ts';
-import { openSocket } from './live.ts';
+import { checkAccess, openSocket } from './live.ts';
 import { hasTables } from './migrations.ts';
 import { commandRun, startRun, updateRunListing } from './runs.ts';
 import type { SessionRow } from './schema.ts';
-import { maskShared } from './sharing.ts';
+import { chooseShown, maskShared, previewShare } from './sharing.ts';
 import { SessionState } from './state.ts';
 import { readPage } from './timeline.ts';
 import { callInSession, discoverInSession, listToolsInSession } from './visits.ts';
@@ -84,7 +86,7 @@ export class Session extends DurableObject<Bindings> {
   }
 
   commandRun(owner: Owner, id: string, command: RunCommand): Answer<Run> {
-    return this.#as(owner, (state) => commandRun(state, id, command));
+    return this.#as(owner, async (state) => hideCardData(await commandRun(state, id, command)));
   }
 
   forgetHold(owner: Owner, holdId: string): Answer<void> {
@@ -95,10 +97,15 @@ export class Session extends DurableObject<Bindings> {
     return this.#as(owner, (state) => resetFallbacks(state, filter));
   }
 
+  previewShare(owner: Owner): Answer<SharePreview> {
+    return this.#as(owner, previewShare);
+  }
+
   /** Returns the link, which stays the same until it is revoked. */
-  share(owner: Owner): Answer<string> {
+  share(owner: Owner, show?: string[]): Answer<string> {
     return this.#as(owner, async (state) => {
       const shareToken = state.row.shareToken ?? randomSecret();
+      if (show) chooseShown(state, show);
       state.update({ shareToken });
       await updateListing(state);
       return shareUrl(state, shareToken);
@@ -107,6 +114,7 @@ export class Session extends DurableObject<Bindings> {
 
   unshare(owner: Owner): Answer<void> {
     return this.#as(owner, (state) => {
+      chooseShown(state, []);
       state.update({ shareToken: null, lastUsedAt: Date.now() });
       return updateListing(state);
     });
@@ -116,12 +124,12 @@ export class Session extends DurableObject<Bindings> {
     return this.#as(owner, end);
   }
 
-  /** A WebSocket cannot cross RPC, so the live route comes this way, naming the workspace that it has verified. */
+  /** A WebSocket cannot cross RPC, so the live route comes this way, with the grant that it has verified. */
   override fetch(request: Request): Response {
-    const query = new URL(request.url).searchParams;
-    const state = this.#openTo({ workspaceId: query.get('workspace') ?? '' });
+    const grant: Grant = JSON.parse(request.headers.get('authorization') ?? '');
+    const state = this.#openTo(grant);
     if (!state) return new Response(null, { status: 404 });
-    return openSocket(this.ctx, state.db, Number(query.get('after')));
+    return openSocket(state, grant, Number(new URL(request.url).searchParams.get('after')));
   }
 
   override webSocketMessage(): void {}
@@ -133,6 +141,7 @@ export class Session extends DurableObject<Bindings> {
   override async alarm(): Promise<void> {
     const state = this.#state;
     await state?.deadlines.runDue({
+      access: () => checkAccess(state),
       hold: (id) => expireHold(state, id),
       listing: () => updateListing(state),
       retention: () => applyRetention(state),

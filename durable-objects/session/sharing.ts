@@ -1,52 +1,73 @@
-import type { SharedSession } from '../../workers/contract/sessions.ts';
-import type { TimelineEvent, TimelinePage } from '../../workers/contract/timeline.ts';
-import { Echoes } from '../../workers/core/session/echoes.ts';
-import { findPrivateValues, maskForShare } from '../../workers/core/session/mask.ts';
+import type { SharedSession, SharePreview } from '../../workers/contract/sessions.ts';
+import type { TimelinePage } from '../../workers/contract/timeline.ts';
+import { type Finding, findInShared, ShareMask } from '../../workers/core/session/mask.ts';
+import { describeForShare, shareUrl } from './lifecycle.ts';
 import { privateValues } from './schema.ts';
 import type { SessionState } from './state.ts';
 import { readPage } from './timeline.ts';
 
-const MAX_VALUE_LENGTH = 256;
+/** Raise it when `findInShared` changes, and each session is searched anew. */
+const SEARCH_VERSION = 2;
+const VERSION_KEY = 'share_search_version';
+const SHOWN_KEY = 'share_shown';
+const PREVIEW_VALUES = 20;
 
-const echoesByState = new WeakMap<SessionState, Echoes>();
+const masks = new WeakMap<SessionState, { eventCount: number; mask: ShareMask }>();
 
-function loadEchoes(state: SessionState): Echoes {
-  const echoes = new Echoes();
-  for (const { value } of state.db.select().from(privateValues).all()) echoes.add(value);
-  echoesByState.set(state, echoes);
-  return echoes;
+function keep(state: SessionState, findings: Finding[]): void {
+  for (const value of new Set(findings.map((finding) => JSON.stringify(finding.filter((part) => part !== undefined)))))
+    state.db.insert(privateValues).values({ value }).onConflictDoNothing().run();
 }
 
 /**
- * Every private value in the whole session, since a name given in one call can come back as prose in another. Each
- * event is searched once, and only if the session is ever read through a share.
+ * The findings of the whole session, since a name given in one call can come back as prose in another. Each event is
+ * searched once, and only if the session is ever shared.
  */
-function echoesOf(state: SessionState): Echoes {
-  const echoes = echoesByState.get(state) ?? loadEchoes(state);
+function findingsOf(state: SessionState): Finding[] {
+  const { kv } = state.ctx.storage;
+  if (kv.get(VERSION_KEY) !== SEARCH_VERSION) {
+    state.db.delete(privateValues).run();
+    state.update({ searchedSeq: 0 });
+    keep(state, findInShared(describeForShare(state)));
+    kv.put(VERSION_KEY, SEARCH_VERSION);
+  }
   while (state.row.searchedSeq < state.row.eventCount) {
     const page = readPage(state.db, state.row.searchedSeq);
-    for (const found of findPrivateValues(page.events)) {
-      const value = found.slice(0, MAX_VALUE_LENGTH);
-      echoes.add(value);
-      state.db.insert(privateValues).values({ value }).onConflictDoNothing().run();
-    }
+    keep(state, page.events.flatMap(findInShared));
     state.update({ searchedSeq: page.next ?? state.row.eventCount });
   }
-  return echoes;
+  const rows = state.db.select().from(privateValues).all();
+  return rows.map(({ value }) => JSON.parse(value));
 }
 
-/** A model's stream splits a name or a card number across events, where no mask could find it. */
-function withoutModelBodies(event: TimelineEvent): TimelineEvent {
-  if (event.type !== 'run_turn') return event;
-  const exchanges = event.exchanges.map(({ request, response, ...rest }) => ({
-    ...rest,
-    request: { ...request, body: null, truncated: true },
-    response: response && { ...response, body: '', truncated: true },
-  }));
-  return { ...event, exchanges };
+function shownFields(state: SessionState): string[] {
+  return state.ctx.storage.kv.get<string[]>(SHOWN_KEY) ?? [];
+}
+
+export function chooseShown(state: SessionState, fields: string[]): void {
+  state.ctx.storage.kv.put(SHOWN_KEY, fields);
+  masks.delete(state);
+}
+
+export function previewShare(state: SessionState): SharePreview {
+  const shown = shownFields(state);
+  const typed = new Map<string, string[]>(shown.map((field) => [field, []]));
+  for (const [, value, field] of findingsOf(state)) {
+    if (field !== undefined) typed.set(field, [...(typed.get(field) ?? []), value].slice(0, PREVIEW_VALUES));
+  }
+  const fields = [...typed].map(([field, values]) => ({ field, values, shown: shown.includes(field) }));
+  const { shareToken } = state.row;
+  return {
+    url: shareToken && shareUrl(state, shareToken),
+    fields: fields.sort((a, b) => (a.field < b.field ? -1 : 1)),
+  };
 }
 
 export function maskShared<View extends SharedSession | TimelinePage>(state: SessionState, view: View): View {
-  const shown = 'events' in view ? { ...view, events: view.events.map(withoutModelBodies) } : view;
-  return maskForShare(shown, echoesOf(state));
+  const { eventCount } = state.row;
+  const known = masks.get(state);
+  const mask = known?.eventCount === eventCount ? known.mask : new ShareMask(findingsOf(state), shownFields(state));
+  masks.set(state, { eventCount, mask });
+  if ('events' in view) return { ...view, events: view.events.map((event) => mask.apply(event)) };
+  return mask.apply(view as View & SharedSession);
 }

@@ -126,7 +126,7 @@ describe('past runs', () => {
     const { url } = (await app.api('POST', `/runs/${ended.id}/share`)).body;
     const [, token, id] = /\/share\/(\w+)\/runs\/(\w+)$/.exec(url);
     const shared = (await app.api('GET', `/shares/${token}/timeline`, undefined, { token: null })).body.events;
-    expect(shared.at(-1)).toMatchObject({ run_id: id, run: { status: 'finished', task: 'Find roses.' } });
+    expect(shared.at(-1)).toMatchObject({ run_id: id, run: { status: 'finished', task: 'Find [masked]' } });
     expect(JSON.stringify(shared)).not.toMatch(/buyer@|example\.com at|Main St/);
     await app.api('DELETE', `/sessions/${ended.session_id}`);
     expect((await app.api('GET', `/runs/${ended.id}`)).status).toBe(404);

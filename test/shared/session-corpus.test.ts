@@ -2,19 +2,21 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { holdSchema } from '../../workers/contract/holds.ts';
-import { Echoes } from '../../workers/core/session/echoes.ts';
+import type { EventOf } from '../../workers/contract/timeline.ts';
+import { hideCardData } from '../../workers/core/net/card-data.ts';
 import { holdAfter } from '../../workers/core/session/holds.ts';
-import { findPrivateValues, maskForShare } from '../../workers/core/session/mask.ts';
+import { findInShared, ShareMask } from '../../workers/core/session/mask.ts';
 import { payloadOf } from '../../workers/core/ucp/payload.ts';
 import { SHARED } from '../support/oracle.ts';
 
 const CORPUS = join(SHARED, 'corpus');
 const read = (path: string) => readFileSync(join(CORPUS, path), 'utf8');
 
+const eventWith = (result: string) => ({ type: 'call', result, exchanges: [] }) as unknown as EventOf<'call'>;
+
 function share(text: string): string {
-  const echoes = new Echoes();
-  for (const found of findPrivateValues(text)) echoes.add(found);
-  return maskForShare(text, echoes);
+  const event = eventWith(text);
+  return String(new ShareMask(findInShared(event)).apply(event).result);
 }
 
 it.each([
@@ -39,5 +41,10 @@ it.each(readdirSync(join(CORPUS, 'responses')))('a share of %s is JSON with no b
 });
 
 it.each(readdirSync(join(CORPUS, 'tool-lists')))('a share finds nothing private in %s', (file) => {
-  expect([...findPrivateValues(read(`tool-lists/${file}`))]).toEqual([]);
+  expect(findInShared(eventWith(read(`tool-lists/${file}`)))).toEqual([]);
+});
+
+it.each(['responses', 'tool-lists', 'profiles'])("no card data is found in the stores' %s", (folder) => {
+  const texts = readdirSync(join(CORPUS, folder)).map((file) => read(`${folder}/${file}`));
+  for (const text of texts) expect(hideCardData(text, 'reply')).toBe(text);
 });

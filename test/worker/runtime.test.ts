@@ -31,11 +31,11 @@ describe('settings', () => {
 });
 
 test('a sealed value opens only unaltered, for its own purpose, under its own secret', async () => {
-  const sealed = await seal(env, 'key ws_1', 'pässword 🔑');
-  expect(await unseal(env, 'key ws_1', sealed)).toBe('pässword 🔑');
-  expect(await unseal(env, 'key ws_2', sealed)).toBeUndefined();
-  expect(await unseal(env, 'key ws_1', `${sealed}AA`)).toBeUndefined();
-  expect(await unseal({ ...env, CARTWRIGHT_SECRET: 'x'.repeat(32) }, 'key ws_1', sealed)).toBeUndefined();
+  const sealed = seal(env, 'key ws_1', 'pässword 🔑');
+  expect(unseal(env, 'key ws_1', sealed)).toBe('pässword 🔑');
+  expect(unseal(env, 'key ws_2', sealed)).toBeUndefined();
+  expect(unseal(env, 'key ws_1', `${sealed}AA`)).toBeUndefined();
+  expect(unseal({ ...env, CARTWRIGHT_SECRET: 'x'.repeat(32) }, 'key ws_1', sealed)).toBeUndefined();
 });
 
 test('a warm isolate checks a token without D1, which holds only its hash', async () => {

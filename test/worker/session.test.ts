@@ -2,6 +2,7 @@ import { evictDurableObject, runDurableObjectAlarm, runInDurableObject } from 'c
 import { env } from 'cloudflare:workers';
 import { expect, it, vi } from 'vitest';
 import { limits } from '../../workers/core/limits.ts';
+import type { Grant } from '../../workers/db/access.ts';
 import { OWNER, workspaceCaller } from '../../workers/runtime/caller.ts';
 import { createSession, sessionObject } from '../../workers/runtime/sessions.ts';
 
@@ -19,6 +20,11 @@ async function open() {
   return { id, stub, alter, listed, session: sessionObject(env, id) };
 }
 
+function watch(session: ReturnType<typeof sessionObject>, grant: Grant) {
+  const headers = { upgrade: 'websocket', authorization: JSON.stringify(grant) };
+  return session.fetch('https://session/live?after=0', { headers });
+}
+
 it('is hidden from another workspace and from a wrong share token', async () => {
   const { session } = await open();
   const stranger = workspaceCaller('another');
@@ -31,7 +37,7 @@ it('is hidden from another workspace and from a wrong share token', async () => 
     session.remove(stranger),
   ]);
   for (const answer of answers) expect(answer).toMatchObject({ refusal: { status: 404 } });
-  expect((await session.fetch('https://session/live?workspace=another&after=0')).status).toBe(404);
+  expect((await watch(session, { kind: 'owner', workspaceId: 'another' })).status).toBe(404);
 });
 
 it('takes calls up to its limit of events, counting those in flight', async () => {
@@ -51,9 +57,7 @@ it('refuses a call once it is at its limit of bytes', async () => {
 
 it('keeps a socket through hibernation', async () => {
   const { session, stub } = await open();
-  const { webSocket } = await session.fetch('https://session/live?workspace=owner&after=0', {
-    headers: { upgrade: 'websocket' },
-  });
+  const { webSocket } = await watch(session, { kind: 'owner', workspaceId: 'owner' });
   const heard: string[] = [];
   webSocket?.accept();
   webSocket?.addEventListener('message', ({ data }) => void heard.push(JSON.parse(data).type));
@@ -61,6 +65,26 @@ it('keeps a socket through hibernation', async () => {
   await session.callTool(OWNER, search);
   await vi.waitFor(() => expect(heard).toEqual(['call']), 30_000);
   webSocket?.close();
+});
+
+it.each([
+  ['is closed after hibernation, once its token is gone', 0, 4401],
+  ['is sent nothing when its token could not be checked in time', 30_000, 1013],
+])('a socket %s', async (_, uncheckedMs, code) => {
+  const { session, stub, alter } = await open();
+  const { webSocket } = await watch(session, { kind: 'token', workspaceId: 'owner', tokenId: 'revoked' });
+  const heard: unknown[] = [];
+  webSocket?.accept();
+  webSocket?.addEventListener('message', ({ data }) => void heard.push(data));
+  webSocket?.addEventListener('close', (event) => void heard.push(event.code));
+  await runInDurableObject(stub, (_, ctx) => {
+    for (const socket of ctx.getWebSockets())
+      socket.serializeAttachment({ ...socket.deserializeAttachment(), checkedAt: Date.now() - uncheckedMs });
+  });
+  if (uncheckedMs > 0) await session.callTool(OWNER, search);
+  await alter(`update deadlines set due_at = 0 where kind = 'access'`);
+  await runDurableObjectAlarm(stub);
+  await vi.waitFor(() => expect(heard).toEqual([code]), 30_000);
 });
 
 it.each([
@@ -84,4 +108,17 @@ it('creates no storage for an id that was never a session', async () => {
     storage.sql.exec("select name from sqlite_master where name = 'events'").toArray(),
   );
   expect(tables).toEqual([]);
+});
+
+it('masks a share anew that an earlier release had already searched', async () => {
+  const { session, stub } = await open();
+  await session.callTool(OWNER, { ...search, arguments: { catalog: { query: 'Ottoline' }, ordered_by: 'Ottoline' } });
+  await runInDurableObject(stub, (_, { storage }) => {
+    storage.sql.exec(
+      `update session set share_token = 'old', searched_seq = 1; insert into private_values values ('a@b.c')`,
+    );
+  });
+  await evictDurableObject(stub);
+  const page = await session.timeline({ shareToken: 'old' }, 0);
+  expect(page).toHaveProperty('value.events.0.arguments', { catalog: { query: '[masked]' }, ordered_by: '[masked]' });
 });

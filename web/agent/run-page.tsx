@@ -142,6 +142,7 @@ function RunBar({ run, session }: { run: Run; session: LiveSession }): VNode {
           </LinkButton>
         </div>
       </div>
+      <ErrorNotice error={session.state.value === 'denied' ? session.error.value : null} />
     </header>
   );
 }

@@ -2,11 +2,13 @@ import { signal } from '@preact/signals';
 import { useEffect, useMemo } from 'preact/hooks';
 import type { SessionDetail, SharedSession } from '../../workers/contract/sessions.ts';
 import type { LiveDelta, TimelineEvent, TimelinePage } from '../../workers/contract/timeline.ts';
-import { API_ROOT, ApiError, api, asError } from '../lib/api.ts';
+import { ApiError, api, apiUrl, asError } from '../lib/api.ts';
 
 const PING_MS = 30_000;
 const FIRST_RETRY_MS = 500;
 const LONGEST_RETRY_MS = 15_000;
+const DENIED =
+  'You no longer have access to this session: you were signed out, or are no longer in its workspace. Reload the page to sign in.';
 
 /** A request that has been sent and not yet answered. */
 export interface Pending {
@@ -23,7 +25,7 @@ export class LiveSession {
   readonly events = signal<readonly TimelineEvent[]>([]);
   readonly detail = signal<(SharedSession & Partial<SessionDetail>) | null>(null);
   readonly pending = signal<readonly Pending[]>([]);
-  readonly state = signal<'loading' | 'live' | 'offline' | 'gone'>('loading');
+  readonly state = signal<'loading' | 'live' | 'offline' | 'gone' | 'denied'>('loading');
   readonly error = signal<Error | null>(null);
   /** Settles once the events so far have been read. */
   readonly loaded: Promise<void>;
@@ -61,8 +63,11 @@ export class LiveSession {
       if (this.readOnly) this.state.value = 'live';
       else this.listen();
     } catch (error) {
-      this.error.value = asError(error);
-      if (error instanceof ApiError && [401, 403, 404].includes(error.status)) this.state.value = 'gone';
+      const status = error instanceof ApiError ? error.status : 0;
+      const isDenied = (status === 401 || status === 403) && this.detail.peek() !== null;
+      this.error.value = isDenied ? new Error(DENIED) : asError(error);
+      if (isDenied) this.state.value = 'denied';
+      else if ([401, 403, 404].includes(status)) this.state.value = 'gone';
       else this.retry();
     }
   }
@@ -112,7 +117,7 @@ export class LiveSession {
   private listen(): void {
     if (this.closed) return;
     const socket = new WebSocket(
-      `${location.origin.replace(/^http/, 'ws')}${API_ROOT}${this.path}/live?after=${this.lastSeq}`,
+      location.origin.replace(/^http/, 'ws') + apiUrl(`${this.path}/live`, { after: this.lastSeq }),
     );
     const ping = setInterval(() => socket.readyState === WebSocket.OPEN && socket.send('ping'), PING_MS);
     this.socket = socket;

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useLocation } from 'preact-iso/router';
 import type { SessionList, SessionSummary } from '../../workers/contract/sessions.ts';
 import { plural } from '../../workers/core/text.ts';
-import { API_ROOT, api } from '../lib/api.ts';
+import { api, apiUrl } from '../lib/api.ts';
 import { useAction, useLoad } from '../lib/async.ts';
 import { href } from '../lib/navigation.ts';
 import { Button, LinkButton } from '../ui/button.tsx';
@@ -18,7 +18,7 @@ function nameOf(session: SessionSummary): string {
 }
 
 function SessionRow({ session, onDelete }: { session: SessionSummary; onDelete: () => void }): VNode {
-  const exported = `${API_ROOT}/sessions/${session.id}/export?format=`;
+  const exported = (format: string): string => apiUrl(`/sessions/${session.id}/export`, { format });
   return (
     <tr>
       <td>
@@ -36,10 +36,10 @@ function SessionRow({ session, onDelete }: { session: SessionSummary; onDelete: 
       <td>
         <div class="row end nowrap">
           <span class="wide-only">
-            <LinkButton small variant="quiet" icon="download" href={`${exported}json`} download>
+            <LinkButton small variant="quiet" icon="download" href={exported('json')} download>
               JSON
             </LinkButton>
-            <LinkButton small variant="quiet" icon="download" href={`${exported}har`} download>
+            <LinkButton small variant="quiet" icon="download" href={exported('har')} download>
               HAR
             </LinkButton>
           </span>

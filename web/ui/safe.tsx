@@ -5,7 +5,7 @@ import { safeUrl } from '../lib/safe-url.ts';
 import { Icon } from './icon.tsx';
 import './safe.css';
 
-/** A store's link, in a new tab. Anything but an http(s) address is drawn as plain text. */
+/** A store's link, in a new tab. Anything but a whole http(s) address is drawn as plain text. */
 export function SafeLink({
   href,
   class: extra,
@@ -17,7 +17,7 @@ export function SafeLink({
 }): VNode {
   const url = safeUrl(href);
   const words = children ?? (typeof href === 'string' ? href : '');
-  if (!url) return <span title="Not an http(s) address, so not a link">{words}</span>;
+  if (!url) return <span title="Not a link: the address is masked, or is not http(s)">{words}</span>;
   return (
     <a class={classes('safe-link', extra)} href={url} target="_blank" rel="noopener noreferrer">
       {words}

@@ -18,7 +18,7 @@ export async function createAuth(env: Bindings): Promise<ReturnType<typeof bette
     appName: 'Cartwright',
     baseURL: settings.CARTWRIGHT_ORIGIN,
     basePath: '/api/auth',
-    secret: toHex(await deriveSecret(env, 'accounts')),
+    secret: toHex(deriveSecret(env, 'accounts')),
     database: drizzleAdapter(openDatabase(env.DB), { provider: 'sqlite', schema }),
     ...passwordOptions(settings),
     socialProviders: clientId && clientSecret ? { github: { clientId, clientSecret } } : {},

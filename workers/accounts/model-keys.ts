@@ -40,7 +40,7 @@ export async function saveModelKey(
   const address = readBaseUrl(env, provider, given, 'base_url');
   const baseUrl = address === PROVIDERS[provider].baseUrl ? null : address;
   const hint = key.length >= SHORTEST_HINTED_KEY ? key.slice(-4) : '';
-  const sealedKey = await seal(env, purposeOf(workspaceId, provider), key);
+  const sealedKey = seal(env, purposeOf(workspaceId, provider), key);
   const createdAt = new Date().toISOString();
   await upsertModelKey(openDatabase(env.DB), { workspaceId, provider, baseUrl, sealedKey, hint, createdAt });
   return { provider, base_url: baseUrl, hint, created_at: createdAt };
@@ -57,7 +57,7 @@ export async function accessTo(
   const baseUrl = readBaseUrl(env, provider, given ?? saved?.baseUrl, `${field}.base_url`);
   const { title, baseUrl: usualUrl, needsKey } = PROVIDERS[provider];
   const applies = saved !== undefined && (saved.baseUrl ?? usualUrl) === baseUrl;
-  const apiKey = ownKey ?? (applies ? await unseal(env, purposeOf(workspaceId, provider), saved.sealedKey) : undefined);
+  const apiKey = ownKey ?? (applies ? unseal(env, purposeOf(workspaceId, provider), saved.sealedKey) : undefined);
   if (apiKey || !needsKey) return { provider, name, baseUrl, apiKey };
   const why = saved && !applies ? ' The saved one is for another address.' : '';
   throw invalidField(`${field}.api_key`, `${title} needs a key. Give one for this run, or save one in Settings.${why}`);

@@ -1,6 +1,7 @@
 import { version } from '../../package.json';
 import type { ExportFormat } from '../contract/sessions.ts';
 import type { TimelineEvent } from '../contract/timeline.ts';
+import { hideCardData } from '../core/net/card-data.ts';
 import { unsettle } from '../core/refusal.ts';
 import { writeRecording } from '../core/session/recording.ts';
 import type { Bindings } from '../runtime/bindings.ts';
@@ -14,12 +15,13 @@ export async function recordingResponse(
   format: ExportFormat,
 ): Promise<Response> {
   const object = sessionObject(env, id);
-  const session = unsettle(await object.overview(reader));
+  const session = hideCardData(unsettle(await object.overview(reader)));
 
   async function* pages(): AsyncGenerator<TimelineEvent[]> {
     for (let after: number | null = 0; after !== null && after < session.event_count; ) {
       const page: { events: TimelineEvent[]; next: number | null } = unsettle(await object.timeline(reader, after));
-      yield page.events.filter(({ seq }) => seq <= session.event_count);
+      // A session may be older than the rules that mask its events as they are written.
+      yield page.events.filter(({ seq }) => seq <= session.event_count).map((event) => hideCardData(event));
       after = page.next;
     }
   }

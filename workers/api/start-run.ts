@@ -2,6 +2,7 @@ import { accessTo } from '../accounts/model-keys.ts';
 import type { Failure } from '../contract/common.ts';
 import type { ComparisonInput, RunInput, StartedRun } from '../contract/runs.ts';
 import { parseAddress } from '../core/net/address.ts';
+import { hideCardData } from '../core/net/card-data.ts';
 import { Refusal, unsettle } from '../core/refusal.ts';
 import { clip } from '../core/text.ts';
 import type { Bindings } from '../runtime/bindings.ts';
@@ -72,7 +73,8 @@ async function prepare(
   { input, comparisonId }: Plan,
   undo: (() => Promise<unknown>)[],
 ): Promise<RunStart> {
-  const { task, model, connection } = input;
+  const { model, connection } = input;
+  const task = hideCardData(input.task);
   const sessionId = input.session_id ?? (await createSession(env, caller.workspaceId, clip(task, 120)));
   if (!input.session_id) undo.push(() => sessionObject(env, sessionId).remove(caller));
   const pageFailure = connection === 'webmcp' ? await claimPage(env, caller, input, sessionId, undo) : undefined;

@@ -66,7 +66,7 @@ export async function callPageTool(
   const failure = called.failure ?? reportedError(result);
   const misfit = called.tool && argumentsProblem(called.tool.input_schema, given);
   const timeout = failure?.code.endsWith('_timeout') ? toolProblem('timeout') : undefined;
-  return visited<CallReply>(located, {
+  const reply: CallReply = {
     ok: !failure,
     ...(failure && { failure }),
     transport: 'webmcp',
@@ -77,7 +77,8 @@ export async function callPageTool(
     advice: called.advice ?? [],
     hold: null,
     exchanges: [],
-  }).reply;
+  };
+  return visited(located, reply, { tool, arguments: given }).reply;
 }
 
 function describePage({ failure, sighting, ...page }: Served<ShownPage>): WebmcpReply {
@@ -103,8 +104,9 @@ function describePage({ failure, sighting, ...page }: Served<ShownPage>): Webmcp
   };
 }
 
-export function visited<Reply>({ address, target }: Located, reply: Reply): PageVisit<Reply> {
+export function visited<Reply>({ address, target }: Located, reply: Reply, sent?: object): PageVisit<Reply> {
   const { secrets } = new Keyring(address, target.headers);
+  secrets.hidePayment(sent);
   return { reply: secrets.mask(reply), merchant: target.merchant };
 }
 

@@ -46,6 +46,29 @@ export type SessionDetail = z.infer<typeof sessionSchema>;
 
 export const shareSchema = z.object({ url: z.string() }).meta({ id: 'Share' });
 
+export const shareInputSchema = z
+  .strictObject({
+    show: z.array(z.string().max(256)).max(500).optional().meta({
+      description:
+        'The fields of the preview to show unmasked, later values included. Left out, the choice stays as it is.',
+    }),
+  })
+  .meta({ id: 'ShareInput' });
+
+export const sharePreviewSchema = z
+  .object({
+    url: z.string().nullable(),
+    fields: z.array(
+      z.object({
+        field: z.string().meta({ description: 'Such as `buyer.email`. `task` is the title, tasks and follow-ups.' }),
+        values: z.array(z.string()).meta({ description: 'Up to 20 of what was typed there.' }),
+        shown: z.boolean(),
+      }),
+    ),
+  })
+  .meta({ id: 'SharePreview', description: 'What was typed in a session that its share masks, unless it is `shown`.' });
+export type SharePreview = z.infer<typeof sharePreviewSchema>;
+
 export const fallbackFilterSchema = z.object({ merchant: z.string().optional(), tool: z.string().optional() });
 export type FallbackFilter = z.infer<typeof fallbackFilterSchema>;
 

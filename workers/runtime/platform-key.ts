@@ -28,7 +28,7 @@ async function keyOf(env: SettingsText, folder: string): Promise<SigningKey> {
   if (known) return known;
   const { signingKeyFrom } = await import('../core/auth/signatures/key.ts');
   const purpose = folder ? `request signing ${folder}` : 'request signing';
-  return keys.set(name, await signingKeyFrom(await deriveSecret(env, purpose)));
+  return keys.set(name, await signingKeyFrom(deriveSecret(env, purpose)));
 }
 
 /** The key that signs a workspace's requests. */

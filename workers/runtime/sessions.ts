@@ -1,3 +1,4 @@
+import { hideCardData } from '../core/net/card-data.ts';
 import { unsettle } from '../core/refusal.ts';
 import type { Bindings } from './bindings.ts';
 import { newId } from './ids.ts';
@@ -16,6 +17,6 @@ export function sessionObject(env: Bindings, id: string): SessionStub {
 
 export async function createSession(env: Bindings, workspaceId: string, title: string | null = null): Promise<string> {
   const id = newId('ses');
-  unsettle(await sessionObject(env, id).create({ id, workspaceId, title }));
+  unsettle(await sessionObject(env, id).create({ id, workspaceId, title: hideCardData(title) }));
   return id;
 }

@@ -38,6 +38,10 @@ describe('the opaque parts of a link', () => {
     );
   });
 
+  it('are found in a link with no scheme', () => {
+    expect(inText('Go to pay.example.com/s/Zq81xxKey7.')).toBe('Go to pay.example.com/s/#.');
+  });
+
   it('are found in ids', () => {
     expect(hideInIds('gid://shop/Cart/abc?key=def', hide)).toBe('gid://shop/Cart/#?key=#');
   });

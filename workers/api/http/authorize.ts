@@ -8,6 +8,7 @@ import { countRequest } from '../../runtime/rate-limit.ts';
 import { isHosted, settingsOf } from '../../runtime/settings.ts';
 import { readJsonBody } from './body.ts';
 import type { ApiContext, ApiEnv } from './context.ts';
+import { confirmGrant } from './grant.ts';
 import { callerForCookies, clientAddress, namedWorkspace } from './identity.ts';
 import { refuseOtherSites } from './origin.ts';
 
@@ -27,6 +28,8 @@ export function authorize(ability: Ability | undefined): MiddlewareHandler<ApiEn
     c.set('caller', isUnproven ? { ...caller, network: clientAddress(c) } : caller);
     await readJsonBody(c);
     await next();
+    // A long poll may end well after its caller lost access.
+    if (c.req.query('wait')) await confirmGrant(c);
   };
 }
 

@@ -21,11 +21,11 @@ function attributes(c: ApiContext, maxAge: number): Parameters<typeof setCookie>
 
 export async function readSigned(c: ApiContext, kind: SignedCookie): Promise<string | undefined> {
   if (!c.req.header('cookie')) return undefined;
-  return (await getSignedCookie(c, await deriveSecret(c.env, `cookie:${kind}`), nameOf(c, kind))) || undefined;
+  return (await getSignedCookie(c, deriveSecret(c.env, `cookie:${kind}`), nameOf(c, kind))) || undefined;
 }
 
 export async function writeSigned(c: ApiContext, kind: SignedCookie, value: string): Promise<void> {
-  const key = await deriveSecret(c.env, `cookie:${kind}`);
+  const key = deriveSecret(c.env, `cookie:${kind}`);
   await setSignedCookie(c, nameOf(c, kind), value, key, attributes(c, GUEST_LIFE_SECONDS));
 }
 

@@ -4,6 +4,8 @@ import {
   exportQuerySchema,
   sessionRecordingSchema,
   sharedSessionSchema,
+  shareInputSchema,
+  sharePreviewSchema,
   shareSchema,
 } from '../../contract/sessions.ts';
 import { timelinePageSchema, timelineQuerySchema } from '../../contract/timeline.ts';
@@ -12,7 +14,7 @@ import { findSharedSessionId } from '../../db/sessions.ts';
 import { countRequest } from '../../runtime/rate-limit.ts';
 import { sessionObject } from '../../runtime/sessions.ts';
 import type { ApiContext } from '../http/context.ts';
-import { createRouter, idParams, jsonReply, refusals, requires } from '../http/router.ts';
+import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from '../http/router.ts';
 import { recordingResponse } from '../session-export.ts';
 
 export const shareRoutes = createRouter();
@@ -32,11 +34,25 @@ async function sharedSessionId(c: ApiContext, token: string): Promise<string> {
 shareRoutes.openapi(
   createRoute({
     ...owned,
+    method: 'get',
+    summary: "Preview what a session's share masks",
+    responses: { 200: jsonReply(sharePreviewSchema, 'It makes no link.'), ...refusals },
+  }),
+  async (c) => c.json(unsettle(await sessionObject(c.env, c.req.valid('param').id).previewShare(c.var.caller)), 200),
+);
+
+shareRoutes.openapi(
+  createRoute({
+    ...owned,
     method: 'post',
     summary: 'Share a session',
+    request: { params: idParams, body: { ...jsonBody(shareInputSchema), required: false } },
     responses: { 200: jsonReply(shareSchema, 'A read-only link, the same until it is revoked.'), ...refusals },
   }),
-  async (c) => c.json({ url: unsettle(await sessionObject(c.env, c.req.valid('param').id).share(c.var.caller)) }, 200),
+  async (c) => {
+    const session = sessionObject(c.env, c.req.valid('param').id);
+    return c.json({ url: unsettle(await session.share(c.var.caller, c.req.valid('json').show)) }, 200);
+  },
 );
 
 shareRoutes.openapi(

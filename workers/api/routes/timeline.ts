@@ -12,6 +12,7 @@ import { maskCredentials } from '../../core/embedded/messages.ts';
 import { MASK } from '../../core/net/secrets.ts';
 import { notFound, Refusal, unsettle } from '../../core/refusal.ts';
 import { sessionObject } from '../../runtime/sessions.ts';
+import { confirmGrant } from '../http/grant.ts';
 import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from '../http/router.ts';
 import { recordingResponse } from '../session-export.ts';
 
@@ -49,8 +50,8 @@ timelineRoutes.openapi(
       unsettle(await session.describe(c.var.caller));
       throw new Refusal(426, 'websocket_required', 'Open this address as a WebSocket, or read the timeline in pages.');
     }
-    const query = new URLSearchParams({ workspace: c.var.caller.workspaceId, after: `${c.req.valid('query').after}` });
-    const response = await session.fetch(`https://session/live?${query}`, { headers: { upgrade: 'websocket' } });
+    const headers = { upgrade: 'websocket', authorization: JSON.stringify(await confirmGrant(c)) };
+    const response = await session.fetch(`https://session/live?after=${c.req.valid('query').after}`, { headers });
     if (response.status === 404) throw notFound('session');
     return response;
   },

@@ -78,8 +78,9 @@ export class Keyring {
   }
 
   /** Learns the secrets that a request brings of its own. Gives its body for the record, if that has to differ. */
-  learn({ transport, headers = {}, body }: OutboundRequest): string | undefined {
+  learn({ transport, url, headers = {}, body }: OutboundRequest): string | undefined {
     for (const [name, value] of Object.entries(headers)) if (isSecretName(name)) this.secrets.addHeader(name, value);
+    this.secrets.hidePayment(url);
     if (body === undefined) return undefined;
     if (transport === 'oauth') this.secrets.addOAuthFields(body);
     return this.secrets.hidePayment(body);

@@ -14,8 +14,9 @@ const SECRETS_IN_IDS = [
   /(\/(?:cart\/c|checkouts\/cn?)\/)([\w-]{8,})/g,
 ];
 
-/** A link in prose, HTML or JSON text, whose slashes and ampersands may be escaped. */
-const LINK = /\bhttps?:(?:\\*\/){2}(?:\[masked\]|[^\s"'<>\\`()[\]{}|^]|\\{1,7}(?:\/|u0026))+/gi;
+/** A link in prose, HTML or JSON text, which may lack its scheme, or have its slashes and ampersands escaped. */
+const LINK =
+  /(?:\bhttps?:(?:\\*\/){2}|(?<![\w.@/\\-])(?:[a-z\d-]+\.){1,6}[a-z]{2,12}\/)(?:\[masked\]|[^\s"'<>\\`()[\]{}|^]|\\{1,7}(?:\/|u0026))+/gi;
 const SENTENCE_END = /[.,;:!?*]{1,8}$/;
 const ORIGIN = /^((?:[a-z][a-z\d+.-]*:)?(?:\\*\/){2})(?:([^/\\?#]*)@)?([^/\\?#]*)/i;
 const PART = /(\\+u0026|&amp;)|([^/\\?&#;=]+=(?!=|$))?([^/\\?&#;]+)/g;
@@ -57,7 +58,7 @@ export function hideInLink(link: string, hide: Hide): string {
   return scheme + (user ? `${hide(user)}@` : '') + host + rest;
 }
 
-/** Rewrites each http(s) link in free text, without the punctuation that follows it. */
+/** Rewrites each web link in free text, without the punctuation that follows it. */
 export function replaceLinks(text: string, rewrite: (link: string) => string): string {
   return text.replace(LINK, (found) => {
     const link = found.replace(SENTENCE_END, '');

@@ -11,14 +11,15 @@ interface Timing {
 /** Masks first and cuts afterwards, so that no cut leaves half a secret behind. */
 export function recordExchange(hop: Hop, received: Received | undefined, timing: Timing, secrets: Secrets): Exchange {
   const { transport, method, body } = hop.request;
-  const sent = body === undefined ? undefined : cut(secrets.maskText(hop.bodyOnRecord ?? body));
-  const answered = received && cut(secrets.maskText(received.text));
+  const sent = body === undefined ? undefined : cut(secrets.maskRecord(hop.bodyOnRecord ?? body));
+  const answered =
+    received && cut(transport === 'model' ? secrets.maskStream(received.text) : secrets.maskRecord(received.text));
   return {
     id: crypto.randomUUID(),
     transport,
     request: {
       method,
-      url: secrets.maskText(hop.url.href),
+      url: secrets.maskRecord(hop.url.href),
       headers: secrets.maskHeaders(hop.headers, 'request'),
       body: sent?.body ?? null,
       ...(sent?.truncated && { truncated: true }),

@@ -1,7 +1,9 @@
 import { isObject, tryParse } from '../json.ts';
 import { escapeUnicode } from '../text.ts';
+import { hideCardData, hideCardsInStream, type KnownCards } from './card-data.ts';
+import { MASK } from './rewrite.ts';
 
-export const MASK = '[masked]';
+export { MASK };
 
 /** Anything shorter turns up in ordinary text by chance, and masking it there would garble the reply. */
 const MIN_ECHO_LENGTH = 6;
@@ -22,6 +24,7 @@ export class Secrets {
   #spellings: string[] = [];
   readonly #headerNames = new Set<string>();
   readonly #host: string;
+  readonly #cards: KnownCards = { numbers: new Set(), onToken: (token) => this.add(token) };
 
   /** A password that is part of `host`, as in staging:staging@staging.example.com, is not looked for in replies. */
   constructor(host = '') {
@@ -76,24 +79,22 @@ export class Secrets {
     }
   }
 
-  /** The body with the values in each payment `credential` hidden, which are learned too. Undefined if it has none. */
-  hidePayment(body: string): string | undefined {
-    if (!body.includes('"credential"')) return undefined;
-    let found = 0;
-    const hide = (key: string, value: unknown): unknown => {
-      if (key === 'type' || key.endsWith('_type') || typeof value === 'object' || typeof value === 'boolean')
-        return value;
-      // A card holder's name is also the buyer's. The count bounds the cost of masking.
-      if (found++ < 32 && key !== 'name') this.add(String(value));
-      return MASK;
-    };
-    const hidden = JSON.stringify(tryParse(body), (key, value: unknown) =>
-      key === 'credential' ? JSON.parse(JSON.stringify(value, hide)) : value,
-    );
-    return found > 0 ? hidden : undefined;
+  /** A request with its card data hidden, which is learned too. Undefined if it has none. */
+  hidePayment<T>(request: T): T | undefined {
+    const hidden = hideCardData(request, 'request', this.#cards);
+    return hidden === request ? undefined : hidden;
   }
 
-  maskText(text: string): string {
+  /** Text for a record. Its tokens are hidden but not learned, since the caller may need them from the reply. */
+  maskRecord(text: string): string {
+    return this.#maskText(hideCardData(text, 'record', { numbers: this.#cards.numbers }));
+  }
+
+  maskStream(stream: string): string {
+    return this.maskRecord(hideCardsInStream(stream, this.#cards));
+  }
+
+  #maskText(text: string): string {
     let masked = text;
     for (const spelling of this.#spellings) if (masked.includes(spelling)) masked = masked.replaceAll(spelling, MASK);
     return masked.length <= MAX_SENTENCE_LENGTH && masked.includes('…') ? this.#maskClipped(masked) : masked;
@@ -113,20 +114,21 @@ export class Secrets {
   maskHeaders(headers: Record<string, string>, side: 'request' | 'response'): Record<string, string> {
     const hidden = (name: string): boolean => isSecretName(name) || (side === 'request' && this.#headerNames.has(name));
     return Object.fromEntries(
-      Object.entries(headers).map(([name, value]) => [name, hidden(name) ? MASK : this.maskText(value)]),
+      Object.entries(headers).map(([name, value]) => [name, hidden(name) ? MASK : this.maskRecord(value)]),
     );
   }
 
   mask<T>(value: T): T {
-    return this.#spellings.length === 0 ? value : (this.#maskValue(value) as T);
+    const cardless = hideCardData(value, 'reply', this.#cards);
+    return this.#spellings.length === 0 ? cardless : (this.#maskValue(cardless) as T);
   }
 
   #maskValue(value: unknown): unknown {
-    if (typeof value === 'string') return this.maskText(value);
+    if (typeof value === 'string') return this.#maskText(value);
     if (Array.isArray(value)) return value.map((member) => this.#maskValue(member));
     if (!isObject(value)) return value;
     return Object.fromEntries(
-      Object.entries(value).map(([key, member]) => [this.maskText(key), this.#maskValue(member)]),
+      Object.entries(value).map(([key, member]) => [this.#maskText(key), this.#maskValue(member)]),
     );
   }
 }

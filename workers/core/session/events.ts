@@ -1,4 +1,5 @@
 import { isObject, type JsonObject } from '../json.ts';
+import { hideCardData } from '../net/card-data.ts';
 import { byteLength, clip } from '../text.ts';
 
 /** An event is one row, less its exchanges, and a row may hold 2 MB. */
@@ -16,8 +17,9 @@ function emptied(name: string, value: unknown): unknown {
   return isObject(value) && (name === 'arguments' || name === 'message') ? {} : null;
 }
 
-/** An event as JSON that fits a row. Its largest members are emptied until it does, and named in `omitted`. */
-export function fitEvent(event: JsonObject): FittedEvent {
+/** An event as JSON that has no card data and fits a row. Its largest members are emptied until it does, and named in `omitted`. */
+export function fitEvent(given: JsonObject): FittedEvent {
+  const event = hideCardData(given);
   const whole = JSON.stringify(event);
   let bytes = byteLength(whole);
   if (bytes <= MAX_EVENT_BYTES) return { text: whole, bytes };

@@ -1,6 +1,7 @@
 import type { CallReply } from '../../contract/call.ts';
 import type { Hold } from '../../contract/holds.ts';
 import { asObject, isObject, type JsonObject } from '../json.ts';
+import { hideCardData } from '../net/card-data.ts';
 import { clip } from '../text.ts';
 import { isErrorOutcome } from '../ucp/messages.ts';
 import { type Operation, operationFor } from '../ucp/operations.ts';
@@ -102,7 +103,7 @@ export function holdAfter(call: AnsweredCall, held: readonly Hold[], now: number
   const subject = subjectOf(call, operation, held);
   if (!call.reply.ok) return subject ? markStale(subject, 'call_failed') : null;
 
-  const resource = readHeld(call.reply.payload);
+  const resource = readHeld(hideCardData(call.reply.payload));
   const refused = isErrorOutcome(call.reply.payload);
   const cancelled = operation?.action === 'cancel' && !refused && !resource.messages.some((m) => m.type === 'error');
   if (resource.id === null || resource.id.length > MAX_TEXT_LENGTH) {

@@ -7,6 +7,7 @@ type Target = EventOf<'call'>['target'];
 
 export interface StoreRequest extends Target {
   headers?: Record<string, string>;
+  tool?: string;
   arguments?: JsonObject;
 }
 
@@ -23,10 +24,12 @@ export function requestOnRecord(request: StoreRequest): RequestOnRecord {
   if (!field || !typed) return { merchant: null, target: {}, arguments: {} };
   const address = parseAddress(typed, field);
   const { secrets } = new Keyring(address, request.headers);
-  const withoutPayment = request.arguments && secrets.hidePayment(JSON.stringify(request.arguments));
+  // The tool's name may be all that says that a `token` pays.
+  const call = { tool: request.tool, arguments: request.arguments ?? {} };
+  const { arguments: args } = secrets.hidePayment(call) ?? call;
   return secrets.mask({
     merchant: address.host,
     target: { [field]: address.authorization ? address.url : typed.trim() },
-    arguments: withoutPayment ? JSON.parse(withoutPayment) : (request.arguments ?? {}),
+    arguments: args,
   });
 }

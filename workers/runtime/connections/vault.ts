@@ -9,12 +9,12 @@ function purposeOf({ workspaceId, id, details }: Owner): string {
   return `connection ${workspaceId} ${id} ${details.origins.join(' ')}`;
 }
 
-export function sealSecret(env: Bindings, owner: Owner, secret: object): Promise<string> {
+export async function sealSecret(env: Bindings, owner: Owner, secret: object): Promise<string> {
   return seal(env, purposeOf(owner), JSON.stringify(secret));
 }
 
 /** Undefined when the deployment's secret has changed since it was sealed. */
 export async function openSecret<Secret>(env: Bindings, row: ConnectionRow): Promise<Secret | undefined> {
-  const text = await unseal(env, purposeOf(row), row.sealed);
+  const text = unseal(env, purposeOf(row), row.sealed);
   return text === undefined ? undefined : JSON.parse(text);
 }
