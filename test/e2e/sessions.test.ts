@@ -175,6 +175,14 @@ describe('a session', () => {
     expect(headers.get('content-disposition')).toMatch(/attachment.*\.har"/);
   });
 
+  it.each(['json', 'har'])("exports as %s without its cart's key", async (format) => {
+    store.cart.continue_url = 'https://shop.example.com/c/1?key=CartKey456';
+    await call();
+    const text = JSON.stringify((await app.api('GET', `/sessions/${id}/export?format=${format}`)).body);
+    expect(text).toContain('/c/1?key=masked-1');
+    expect(text).not.toContain('CartKey456');
+  });
+
   it('is shared masked and read-only, until that is revoked', async () => {
     const buyer = { first_name: 'Placeholder', email: 'buyer@example.com' };
     store.cart.messages = [{ type: 'warning', content: 'Hello, Placeholder.' }];

@@ -2,6 +2,7 @@ import { version } from '../../package.json';
 import type { ExportFormat } from '../contract/sessions.ts';
 import type { TimelineEvent } from '../contract/timeline.ts';
 import { hideCardData } from '../core/net/card-data.ts';
+import { CartSecrets } from '../core/net/cart-secrets.ts';
 import { unsettle } from '../core/refusal.ts';
 import { writeRecording } from '../core/session/recording.ts';
 import type { Bindings } from '../runtime/bindings.ts';
@@ -15,13 +16,15 @@ export async function recordingResponse(
   format: ExportFormat,
 ): Promise<Response> {
   const object = sessionObject(env, id);
-  const session = hideCardData(unsettle(await object.overview(reader)));
+  const cartSecrets = new CartSecrets();
+  // A session may be older than the rules that mask card data as its events are written.
+  const mask = <T>(value: T): T => cartSecrets.mask(hideCardData(value));
+  const session = mask(unsettle(await object.overview(reader)));
 
   async function* pages(): AsyncGenerator<TimelineEvent[]> {
     for (let after: number | null = 0; after !== null && after < session.event_count; ) {
       const page: { events: TimelineEvent[]; next: number | null } = unsettle(await object.timeline(reader, after));
-      // A session may be older than the rules that mask its events as they are written.
-      yield page.events.filter(({ seq }) => seq <= session.event_count).map((event) => hideCardData(event));
+      yield mask(page.events.filter(({ seq }) => seq <= session.event_count));
       after = page.next;
     }
   }

@@ -80,7 +80,7 @@ export const sessionRecordingSchema = z
     format_version: z.literal(1),
     kind: z.literal('session'),
     exported_at: timestampSchema,
-    masked: z.boolean().meta({ description: 'True for a share, where personal data and cart secrets are masked too.' }),
+    masked: z.boolean().meta({ description: 'True for a share, where personal data is masked too.' }),
     session: sharedSessionSchema,
     events: z.array(timelineEventSchema),
   })
