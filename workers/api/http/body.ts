@@ -7,14 +7,16 @@ import type { ApiContext } from './context.ts';
 export async function readJsonBody(c: ApiContext): Promise<void> {
   if (!c.req.raw.body) return;
   const text = await readCapped(c.req.raw);
-  const keep = (json: string): void => void Object.assign(c.req.bodyCache, { text: Promise.resolve(json) });
-  if (text === '') return keep(c.req.header('content-type') ? '{}' : '');
+  // The validator would parse the text again, so it is given the value.
+  const keep = (value: unknown): void => void Object.assign(c.req, { json: async () => value });
+  Object.assign(c.req.bodyCache, { text: Promise.resolve(text) });
+  if (text === '') return keep({});
   if (!/^application\/json\b/i.test(c.req.header('content-type') ?? '')) {
     throw new Refusal(415, 'not_json', 'Send the body as JSON, with the header Content-Type: application/json.');
   }
   const parsed = parseJson(text);
   if (!parsed.ok) throw new Refusal(400, 'invalid_json', `The body is not usable JSON. ${parsed.message}`);
-  keep(parsed.warnings.length > 0 ? JSON.stringify(parsed.value) : text);
+  keep(parsed.value);
 }
 
 export async function readCapped(request: Request): Promise<string> {
