@@ -63,11 +63,12 @@ test('keeps a __proto__ key as data', () => {
   expect(parsed.ok && Object.keys(parsed.value as object)).toEqual(['__proto__']);
 });
 
-test('decodes UTF-16 in either order, with or without a mark, and reports bad UTF-8', () => {
-  for (const text of ['\ufeff{"é":1}', '{"é":1}']) {
-    expect(decodeBytes(Buffer.from(text, 'utf16le'))).toEqual({ text, flaw: 'UTF-16' });
-    expect(decodeBytes(Buffer.from(text, 'utf16le').swap16())).toEqual({ text, flaw: 'UTF-16' });
-    expect(decodeBytes(Buffer.from(text))).toEqual({ text });
-  }
+test('decodes as the byte order mark says, else as UTF-8, and reports bad UTF-8', () => {
+  const text = '\ufeff{"é":"\ufffd"}';
+  expect(decodeBytes(Buffer.from(text, 'utf16le'))).toEqual({ text, flaw: 'UTF-16' });
+  expect(decodeBytes(Buffer.from(text, 'utf16le').swap16())).toEqual({ text, flaw: 'UTF-16' });
+  expect(decodeBytes(Buffer.from(text))).toEqual({ text });
+  expect(decodeBytes(Buffer.from(text.slice(1)))).toEqual({ text: text.slice(1) });
+  expect(decodeBytes(Buffer.from('{}', 'utf16le'))).toEqual({ text: '{\0}\0' });
   expect(decodeBytes(Buffer.from('"é"', 'latin1'))).toEqual({ text: '"\ufffd"', flaw: 'invalid UTF-8' });
 });

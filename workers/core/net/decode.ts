@@ -1,3 +1,5 @@
+import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
+
 export interface Decoded {
   /** A byte order mark is kept, as U+FEFF, for `parseJson` to report. */
   text: string;
@@ -5,20 +7,16 @@ export interface Decoded {
   flaw?: 'UTF-16' | 'invalid UTF-8';
 }
 
+/** The Encoding Standard's `decode`: UTF-8, unless a byte order mark says otherwise. */
 export function decodeBytes(bytes: Uint8Array): Decoded {
-  const utf16 = utf16Order(bytes);
-  if (utf16) return { text: new TextDecoder(utf16, { fatal: false, ignoreBOM: true }).decode(bytes), flaw: 'UTF-16' };
-  try {
-    return { text: new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes) };
-  } catch {
-    return { text: new TextDecoder('utf-8', { fatal: false, ignoreBOM: true }).decode(bytes), flaw: 'invalid UTF-8' };
-  }
+  const marked = getBOMEncoding(bytes);
+  const text = (marked ? '\ufeff' : '') + legacyHookDecode(bytes, 'utf-8');
+  if (marked && marked !== 'utf-8') return { text, flaw: 'UTF-16' };
+  return text.includes('\ufffd') && !encodesTo(text, bytes) ? { text, flaw: 'invalid UTF-8' } : { text };
 }
 
-/** JSON starts with ASCII, so without a byte order mark the place of the zero bytes gives the order away. */
-function utf16Order(bytes: Uint8Array): 'utf-16le' | 'utf-16be' | undefined {
-  const [first, second, third, fourth] = bytes;
-  if ((first === 0xff && second === 0xfe) || (first && second === 0 && third && fourth === 0)) return 'utf-16le';
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second && third === 0 && fourth)) return 'utf-16be';
-  return undefined;
+/** A store may send U+FFFD itself. Only then does the text give the same bytes back. */
+function encodesTo(text: string, bytes: Uint8Array): boolean {
+  const encoded = new TextEncoder().encode(text);
+  return encoded.length === bytes.length && encoded.every((byte, index) => byte === bytes[index]);
 }
