@@ -1,3 +1,6 @@
+import { copyFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
 import * as esbuild from 'esbuild';
 import { root } from '../paths.ts';
 import { plugins } from './plugins.ts';
@@ -24,6 +27,17 @@ const requireBuiltins: esbuild.Plugin = {
   },
 };
 
+/** RE2 would add a tenth to each start, and few runs meet a pattern. So it is a file of its own, read at first use. */
+const lazyRe2: esbuild.Plugin = {
+  name: 'lazy-re2',
+  setup(build) {
+    const contents = "export const RE2JS = new Proxy({}, { get: (_, name) => require('./re2js.cjs').RE2JS[name] });";
+    build.onResolve({ filter: /^re2js$/ }, ({ path }) => ({ path, namespace: 'lazy' }));
+    build.onResolve({ filter: /^/, namespace: 'lazy' }, ({ path }) => ({ path, external: true }));
+    build.onLoad({ filter: /^/, namespace: 'lazy' }, () => ({ contents }));
+  },
+};
+
 export async function build(outDir: string): Promise<void> {
   await esbuild.build({
     absWorkingDir: root,
@@ -36,7 +50,7 @@ export async function build(outDir: string): Promise<void> {
     target: 'node20',
     mainFields: ['module', 'main'],
     external: ['miniflare'],
-    plugins: [...plugins, requireBuiltins],
+    plugins: [...plugins, requireBuiltins, lazyRe2],
     // Bundled CommonJS packages still call `require` for Node's own modules.
     banner: {
       js: "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);",
@@ -46,4 +60,5 @@ export async function build(outDir: string): Promise<void> {
     lineLimit: 400,
     logLevel: 'warning',
   });
+  copyFileSync(createRequire(import.meta.url).resolve('re2js'), join(outDir, 're2js.cjs'));
 }

@@ -75,7 +75,8 @@ cannot be checked passes:
 
 - anything past the budget, and any keyword whose own value is malformed;
 - a \`$ref\` that is not a JSON Pointer into the same schema;
-- a pattern with a back-reference, a lookbehind or inline flags, or of more than 1,000 characters;
+- a pattern that RE2 cannot take (a back-reference, a lookaround, a count past 1,000), with inline flags, or of more
+  than 1,000 characters;
 - \`unevaluatedProperties\`, \`unevaluatedItems\`, \`dependencies\`, \`minContains\`, \`maxContains\` and dynamic references;
 - formats other than dates, times, durations, \`email\`, \`hostname\`, IP addresses, \`uri\` and \`uuid\`.
 `;

@@ -3,7 +3,7 @@ import { useMemo, useRef, useState } from 'preact/hooks';
 import type { CallReply } from '../../workers/contract/call.ts';
 import type { Tool } from '../../workers/contract/tools.ts';
 import { asObject, isObject, type JsonObject, tryParse } from '../../workers/core/json.ts';
-import { type ArgumentError, validateArguments } from '../../workers/core/schema/validate.ts';
+import { type ArgumentError, findErrors } from '../../workers/core/schema/walk.ts';
 import type { ViewProps } from '../inspector/view.ts';
 import { useAction } from '../lib/async.ts';
 import { MOD_KEY, useShortcut } from '../lib/shortcuts.ts';
@@ -19,6 +19,7 @@ import { Tag, Verdict } from '../ui/verdict.tsx';
 import { CallResult } from './call-result.tsx';
 import { FormContext } from './form-context.ts';
 import type { KnownId } from './known-ids.ts';
+import { patternTest } from './pattern-test.ts';
 import { QualityFindings } from './quality-findings.tsx';
 import { SchemaForm } from './schema-form.tsx';
 import { SchemaOutline } from './schema-outline.tsx';
@@ -88,11 +89,11 @@ export function ToolDetail({ tool, graded, text, onText, tab, onTab, ids, call, 
   const [raw, setRaw] = useState(false);
   const args = useMemo(() => tryParse(text.trim() || '{}'), [text]);
   const errors = useMemo(() => {
-    const found = isObject(args) ? validateArguments(tool.input_schema, args) : [];
+    const found = isObject(args) ? findErrors(tool.input_schema, args, patternTest.value) : [];
     const weAdd = ({ path, message }: ArgumentError): boolean =>
       message === 'is required' && (path === '$.meta' || path.includes(ADDED_FOR_YOU));
     return raw ? found : found.filter((error) => !weAdd(error));
-  }, [tool, args, raw]);
+  }, [tool, args, raw, patternTest.value]);
   const form = {
     tool: tool.name,
     root: tool.input_schema,

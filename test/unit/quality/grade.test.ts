@@ -80,19 +80,27 @@ describe('a costly schema is a finding', () => {
     expect(rulesOf(withFields({ a: { $ref: 'https://example.com/a.json' } }))).toContain('ref_unresolved');
   });
 
-  test.each(['^(a+)+$', '(a|a)*b', '^(a|aa)+$', '^(\\w+\\s?)*$', '(.*a){20}', '^(a*)*$'])(
-    'the pattern %s',
-    (pattern) => {
-      expect(rulesOf(withFields({ a: { ...text, pattern } }))).toEqual(['pattern_costly']);
-    },
-  );
+  test.each([
+    '^(a+)+$',
+    '(a|a)*b',
+    '^(a|aa)+$',
+    '^(\\w+\\s?)*$',
+    '(.*a){20}',
+    '^(a*)*$',
+    '^((?!x)\\p{Letter}{1,2000})+$',
+  ])('the pattern %s', (pattern) => {
+    expect(rulesOf(withFields({ a: { ...text, pattern } }))).toEqual(['pattern_costly']);
+  });
 
-  test.each(['^[a-z][a-z0-9]*(?:\\.[a-z][a-z0-9_]*)+$', '^(\\d{4}-)+\\d+$', '^(a|b)*$', '^[\\w\\-]+\\:$'])(
-    'but not %s',
-    (pattern) => {
-      expect(rulesOf(withFields({ a: { ...text, pattern } }))).toEqual([]);
-    },
-  );
+  test.each([
+    '^[a-z][a-z0-9]*(?:\\.[a-z][a-z0-9_]*)+$',
+    '^(\\d{4}-)+\\d+$',
+    '^(a|b)*$',
+    '^((?!a)\\w|a)*$',
+    '^[\\w\\-]+\\:$',
+  ])('but not %s', (pattern) => {
+    expect(rulesOf(withFields({ a: { ...text, pattern } }))).toEqual([]);
+  });
 });
 
 test('findings are capped, the rest counted, and the cost grows with the share of fields', () => {

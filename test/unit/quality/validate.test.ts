@@ -56,6 +56,8 @@ describe('a hostile schema', () => {
     ['a remote reference', { $ref: 'https://example.com/schema.json' }],
     ['a negated remote reference', { not: { $ref: 'https://example.com/schema.json' } }],
     ['a broken pattern', { pattern: '(' }],
+    ['a pattern that RE2 cannot take', { pattern: '^(?=b)' }],
+    ['a pattern too large to compile', { pattern: `(?:${'b'.repeat(900)}){1000}` }],
     ['the url format', { format: 'url' }],
     ['malformed keywords', { type: 'text', enum: 3, minLength: 'x', required: true, allOf: {} }],
   ])('%s passes', (_, schema) => {
@@ -144,7 +146,7 @@ test('never throws, whatever stands where a keyword belongs', async () => {
   );
 });
 
-test("patterns match as the runtime's own engine does", async () => {
+test("patterns match as the runtime's own engine does, but a lookahead is not checked", async () => {
   const piece = fc.constantFrom(
     ...'a b . \\d \\b \\. [ab] [^a] [\\]] \\p{L} \\u{1F339} ( ) ) (?: (?= (?! (?<n> | ^ $ * + ? *? {2} {1,2} {0,}'.split(
       ' ',
@@ -164,7 +166,8 @@ test("patterns match as the runtime's own engine does", async () => {
     .filter(compiles);
   const agrees = fc.property(source, text, (pattern, subject) => {
     // Left to search by itself, V8 also tries the middle of a surrogate pair.
-    const expected = new RegExp(`^.*?(?:${pattern})`, 'u').test(subject);
+    const matched = new RegExp(`^.*?(?:${pattern})`, 'u').test(subject);
+    const expected = /\(\?[=!]/.test(pattern) ? undefined : matched;
     expect(matchesPattern(pattern, subject, new Budget(100_000))).toBe(expected);
   });
   await fc.assert(agrees, { seed: 1, numRuns: 3000 });

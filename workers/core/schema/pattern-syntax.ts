@@ -14,26 +14,26 @@ const TOKEN =
 const QUANTIFIER = /^(?:[*+?]|\{(\d+)(,(\d*))?\})/;
 const BOUNDARIES = new Set(['^', '$', '\\b', '\\B']);
 
-/** Reads the structure of a regular expression. Single characters are left to the runtime's own engine. */
+/** Reads the structure of a regular expression, to tell what it costs. Single characters are left to the runtime's own engine. */
 export function parsePattern(source: string): ParsedPattern {
   if (source.length > MAX_LENGTH) return 'unsupported';
-  // Many stores write escapes such as \- that only the older, non-Unicode syntax allows.
-  const flags = ['u', ''].find((candidate) => compiles(source, candidate));
+  const flags = compileNatively(source)?.flags;
   if (flags === undefined) return 'invalid';
   const tokens = source.match(TOKEN) ?? [];
   if (tokens.some((token) => UNSUPPORTED.test(token))) return 'unsupported';
   try {
-    return readChoice([...tokens].reverse(), `${flags}y`);
+    return readChoice([...tokens].reverse(), flags);
   } catch {
     return 'unsupported';
   }
 }
 
-function compiles(source: string, flags: string): boolean {
+/** Never run on a store's text, since it backtracks. Many stores write escapes, such as \-, of the non-Unicode syntax. */
+export function compileNatively(source: string, flags = 'u'): RegExp | undefined {
   try {
-    return Boolean(new RegExp(source, flags));
+    return new RegExp(source, flags);
   } catch {
-    return false;
+    return flags ? compileNatively(source, '') : undefined;
   }
 }
 

@@ -1,59 +1,38 @@
+import { RE2JS } from 're2js';
 import type { Budget } from './budget.ts';
-import { parsePattern, type Term } from './pattern-syntax.ts';
+import { compileNatively, parsePattern, type Term } from './pattern-syntax.ts';
 
-interface Subject {
-  text: string;
-  budget: Budget;
-}
+const STEPS_PER_SOURCE_CHARACTER = 10;
+const STEPS_PER_UNICODE_CLASS = 1000;
+const TRANSITIONS_PER_STEP = 16;
 
-const PARSE_STEPS_PER_CHARACTER = 10;
+/** Undefined when the budget ran out. */
+type Matcher = (text: string) => boolean | undefined;
 
-/**
- * Tests a store's `pattern` without backtracking: every position that a match could have reached is carried forward
- * at once, and each step is paid for. Undefined when the pattern cannot be read or the budget ran out.
- */
+/** Tests a store's `pattern` without backtracking. Undefined when RE2 cannot take it or the budget ran out. */
 export function matchesPattern(source: string, text: string, budget: Budget): boolean | undefined {
-  if (!budget.spend(source.length * PARSE_STEPS_PER_CHARACTER + text.length)) return undefined;
+  if (!budget.spend(source.length * STEPS_PER_SOURCE_CHARACTER)) return undefined;
   const term = parsePattern(source);
-  if (typeof term === 'string') return undefined;
-  const starts = [0];
-  for (const character of text) starts.push((starts.at(-1) ?? 0) + character.length);
-  const matched = advance(term, starts, { text, budget }).length > 0;
-  return budget.exhausted ? undefined : matched;
+  const native = typeof term !== 'string' && compileNatively(source);
+  if (!native || !budget.spend((source.split(/\\p/i).length - 1) * STEPS_PER_UNICODE_CLASS)) return undefined;
+  return compile(RE2JS.translateRegExp(native), term, budget)(text);
 }
 
-export function matchesWhole(term: Term, text: string, budget: Budget): boolean {
-  return advance(term, [0], { text, budget }).includes(text.length) && !budget.exhausted;
-}
-
-/** Every position at which `term` can end, when it begins at one of `from`. */
-function advance(term: Term, from: number[], subject: Subject): number[] {
-  if (from.length === 0 || !subject.budget.spend(from.length)) return [];
-  switch (term.kind) {
-    case 'character':
-    case 'boundary':
-      return from.flatMap((position) => {
-        term.matcher.lastIndex = position;
-        return term.matcher.test(subject.text) ? [term.matcher.lastIndex] : [];
-      });
-    case 'sequence':
-      return term.terms.reduce((positions, next) => advance(next, positions, subject), from);
-    case 'choice':
-      return [...new Set(term.terms.flatMap((branch) => advance(branch, from, subject)))];
-    case 'lookahead':
-      return from.filter((position) => advance(term.term, [position], subject).length > 0 !== term.negated);
-    case 'repeat':
-      return repeat(term, from, subject);
+/** `source` is `term` in RE2's syntax. Compiling and matching are paid for beforehand, as neither can be stopped. */
+export function compile(source: string, term: Term, budget: Budget): Matcher {
+  const size = sizeOf(term);
+  try {
+    const program = budget.spend(size) ? RE2JS.compile(source) : undefined;
+    return (text) => (budget.spend((size * text.length) / TRANSITIONS_PER_STEP) ? program?.test(text) : undefined);
+  } catch {
+    return () => undefined;
   }
 }
 
-function repeat({ term, min, max }: Extract<Term, { kind: 'repeat' }>, from: number[], subject: Subject): number[] {
-  let frontier = from;
-  for (let count = 0; count < min && frontier.length > 0; count++) frontier = advance(term, frontier, subject);
-  const reached = new Set(frontier);
-  for (let count = min; count < max && frontier.length > 0; count++) {
-    frontier = advance(term, frontier, subject).filter((position) => !reached.has(position));
-    for (const position of frontier) reached.add(position);
-  }
-  return [...reached];
+/** About how many instructions RE2 makes of it: a counted repetition is written out. It refuses one past 1,000. */
+function sizeOf(term: Term): number {
+  if ('matcher' in term) return 1;
+  if ('terms' in term) return term.terms.reduce((sum, part) => sum + sizeOf(part), 1);
+  const copies = term.kind === 'repeat' ? (term.max === Infinity ? term.min : term.max) : 1;
+  return (sizeOf(term.term) + 1) * Math.max(1, Math.min(copies, 1000));
 }
