@@ -8,10 +8,15 @@ import * as calling from '../workers/core/inspect/call.ts';
 import * as discovery from '../workers/core/inspect/discover.ts';
 import * as listing from '../workers/core/inspect/tools.ts';
 import type { Visitor } from '../workers/core/inspect/visitor.ts';
+import { mapLeaves } from '../workers/core/json.ts';
+import { toJson } from '../workers/core/json-text.ts';
+import { readNumber } from '../workers/core/numbers.ts';
 import { invalidField, invalidInput } from '../workers/core/refusal.ts';
 import { createNodeEnvironment } from './node/environment.ts';
 
 export type { Exchange, Failure, Grade } from '../workers/contract/common.ts';
+export { fromJson, toJson } from '../workers/core/json-text.ts';
+export { ExactNumber } from '../workers/core/numbers.ts';
 export type { AuditInput, AuditReport, CallInput, CallReply, DiscoverInput, DiscoverReply, ToolsInput, ToolsReply };
 
 /** How to reach a store that is still being built. Each is the command's option of the same name. */
@@ -31,14 +36,16 @@ export interface Options {
 const environments = new Map<string, Promise<Environment>>();
 
 async function visitorFor({ signal, ...settings }: Options): Promise<Visitor> {
-  const key = JSON.stringify(settings);
+  const key = toJson(settings);
   const environment = environments.get(key) ?? createNodeEnvironment(settings);
   environments.set(key, environment);
   return { env: await environment, scope: 'library', signal };
 }
 
 function checked<Input extends { session_id?: string }>(schema: z.ZodType<Input>, input: unknown): Input {
-  const result = schema.safeParse(input);
+  const result = schema.safeParse(
+    mapLeaves(input, (leaf) => (typeof leaf === 'bigint' ? readNumber(`${leaf}`) : leaf)),
+  );
   if (!result.success) throw invalidInput(result.error);
   if (result.data.session_id) throw invalidField('session_id', 'Sessions need a server: use the API.');
   return result.data;

@@ -3,6 +3,7 @@ import type { PoolMethods } from '../workers/browser/client.ts';
 import type { PagePool } from '../workers/browser/pool.ts';
 import type { WarmBrowsers } from '../workers/browser/warm-browsers.ts';
 import { type Settled, settle } from '../workers/core/refusal.ts';
+import { fromCloneable } from '../workers/core/rpc.ts';
 import type { Bindings } from '../workers/runtime/bindings.ts';
 
 /** Well inside the time after which the platform drops a quiet object, or closes a quiet browser. */
@@ -24,11 +25,11 @@ export class BrowserPool extends DurableObject<Bindings> implements PoolMethods 
   }
 
   call(...input: Parameters<PagePool['call']>): ReturnType<PoolMethods['call']> {
-    return this.#use((pool) => pool.call(...input));
+    return this.#use((pool) => pool.call(...fromCloneable(input)));
   }
 
   probe(...input: Parameters<PagePool['probe']>): ReturnType<PoolMethods['probe']> {
-    return this.#use((pool) => pool.probe(...input));
+    return this.#use((pool) => pool.probe(...fromCloneable(input)));
   }
 
   peek(session: string): ReturnType<PoolMethods['peek']> {

@@ -1,4 +1,5 @@
 import { DurableObject } from 'cloudflare:workers';
+import { fromJson, toJson } from '../workers/core/json-text.ts';
 import { DAY_MS } from '../workers/core/time.ts';
 import type { Bindings } from '../workers/runtime/bindings.ts';
 import { publishedProfile } from '../workers/runtime/platform-key.ts';
@@ -70,13 +71,13 @@ function sqlStorage(storage: DurableObjectStorage): Storage {
   return {
     get<T>(key: string): T | undefined {
       const [row] = exists() ? sql.exec<{ value: string }>('select value from entries where key = ?', key) : [];
-      return row && JSON.parse(row.value);
+      return row && fromJson(row.value);
     },
     put(key: string, value: unknown): void {
       sql.exec(
         'create table if not exists entries (seq integer primary key, key text not null unique, value text not null)',
       );
-      sql.exec('insert or replace into entries (key, value) values (?, ?)', key, JSON.stringify(value));
+      sql.exec('insert or replace into entries (key, value) values (?, ?)', key, toJson(value));
       sql.exec('delete from entries where seq <= (select max(seq) from entries) - ?', MAX_ENTRIES);
       void storage.setAlarm(Date.now() + IDLE_MS);
     },

@@ -1,6 +1,7 @@
 import type { AuditProgress } from '../../workers/contract/audits.ts';
 import { audit } from '../../workers/core/audit/audit.ts';
 import { STEP_NAMES } from '../../workers/core/audit/reports/words.ts';
+import { toJson } from '../../workers/core/json-text.ts';
 import { plural } from '../../workers/core/text.ts';
 import { defineCommand, usageError } from '../command.ts';
 import { readJsonOption } from '../input.ts';
@@ -60,7 +61,7 @@ export const command = defineCommand({
       latest = now;
       show(now);
     }).finally(progress.clear);
-    if (values.record !== undefined) save(values.record, `${JSON.stringify(recording)}\n`);
+    if (values.record !== undefined) save(values.record, `${toJson(recording)}\n`);
     return deliverReport(report, recording.exchanges, values);
   },
 });

@@ -2,6 +2,7 @@ import { judge } from '../../workers/core/audit/judge.ts';
 import { recordingOfSession } from '../../workers/core/audit/replay/from-session.ts';
 import { type AnyRecording, readRecording } from '../../workers/core/audit/replay/read.ts';
 import { type ReplayReport, replay } from '../../workers/core/audit/replay/replay.ts';
+import { fromJson } from '../../workers/core/json-text.ts';
 import { limits } from '../../workers/core/limits.ts';
 import { locateSyntaxError } from '../../workers/core/net/parse-json.ts';
 import { defineCommand, EXIT, usageError } from '../command.ts';
@@ -77,7 +78,7 @@ async function load(path: string): Promise<AnyRecording> {
   const text = await readText(path, 2 * limits.sessionBytes);
   let document: unknown;
   try {
-    document = JSON.parse(text);
+    document = fromJson(text);
   } catch {
     throw usageError(`${path} is not valid JSON, so it may have been cut short. ${locateSyntaxError(text).message}`);
   }

@@ -1,3 +1,4 @@
+import { toJson } from '../../workers/core/json-text.ts';
 import { listTestStores } from '../../workers/test-stores/directory.ts';
 import { defineCommand, EXIT, usageError, wholeNumber } from '../command.ts';
 import { listenAsTestStore } from '../node/store-server.ts';
@@ -39,7 +40,7 @@ export const command = defineCommand({
       throw usageError(`Port ${port} ${reason}. Choose another with --port.`);
     });
     const title = `${name ?? 'flower-shop'}${values.fault ? ` (${values.fault})` : ''}`;
-    if (values.json) print([JSON.stringify({ url })]);
+    if (values.json) print([toJson({ url })]);
     else print([`${style.bold(title)} is open at ${url}`, style.dim(`Try: cartwright discover ${new URL(url).host}`)]);
     return 'keep running';
   },

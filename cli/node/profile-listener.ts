@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { toJson } from '../../workers/core/json-text.ts';
 import { parseUrl } from '../../workers/core/net/address.ts';
 import { invalidField } from '../../workers/core/refusal.ts';
 import { PROFILE_HEADERS } from '../../workers/core/ucp/platform-profile.ts';
@@ -27,7 +28,7 @@ export async function listenForProfiles(
   const server = createServer(async ({ method, url = '' }, response) => {
     const file = method === 'GET' || method === 'HEAD' ? /^\/profiles\/(\d[\w.-]*)(?:\?|$)/.exec(url)?.[1] : undefined;
     const profile = file && (await read(file));
-    if (profile) response.writeHead(200, PROFILE_HEADERS).end(JSON.stringify(profile));
+    if (profile) response.writeHead(200, PROFILE_HEADERS).end(toJson(profile));
     else response.writeHead(404).end();
   });
   await once(server.listen(Number(port), host.replace(/^\[|\]$/g, '')), 'listening').catch(({ code }) => {

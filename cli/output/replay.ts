@@ -1,6 +1,7 @@
 import type { Change } from '../../workers/core/audit/replay/compare.ts';
 import type { ReplayReport, ReplayStep } from '../../workers/core/audit/replay/replay.ts';
 import { leftBehind } from '../../workers/core/audit/reports/words.ts';
+import { toJson } from '../../workers/core/json-text.ts';
 import { clip, plural } from '../../workers/core/text.ts';
 import { dotted, fixLines, hanging } from './layout.ts';
 import { failureLines } from './shared.ts';
@@ -10,7 +11,7 @@ const CHANGES_SHOWN = 8;
 const MARKS = { same: marks.pass, changed: marks.fail, skipped: marks.skip };
 
 function changeLine({ path, before, after }: Change): string {
-  const shown = (value: unknown): string => printable(clip(JSON.stringify(value), 80));
+  const shown = (value: unknown): string => printable(clip(toJson(value), 80));
   const [was, is] = [
     before !== undefined && style.red(shown(before)),
     after !== undefined && style.green(shown(after)),

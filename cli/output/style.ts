@@ -1,5 +1,6 @@
 import picocolors from 'picocolors';
 import type { Grade } from '../../workers/contract/common.ts';
+import { toJson } from '../../workers/core/json-text.ts';
 import { escapeUnicode } from '../../workers/core/text.ts';
 
 function wantsColour({ NO_COLOR, FORCE_COLOR, TERM }: NodeJS.ProcessEnv): boolean {
@@ -20,7 +21,7 @@ export function printable(text: string): string {
 
 /** JSON that means the same, with every unsafe character escaped. */
 export function printableJson(value: unknown): string {
-  return (JSON.stringify(value, null, 2) ?? 'null').replace(UNSAFE, (character) =>
+  return (toJson(value, null, 2) ?? 'null').replace(UNSAFE, (character) =>
     character === '\n' ? character : escapeUnicode(character),
   );
 }

@@ -3,6 +3,7 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { type Envelope, HEAD_HEADER, type Head, type SendError } from '../../workers/contract/launcher.ts';
 import type { Send } from '../../workers/core/environment.ts';
+import { toJson } from '../../workers/core/json-text.ts';
 import { resolveHost } from '../node/resolve.ts';
 import type { InFlight } from './in-flight.ts';
 
@@ -16,8 +17,7 @@ export function createBridge(
     const url = new URL(request.url ?? '/', 'http://launcher');
     try {
       if (url.pathname === '/ready') response.end(await migrated());
-      else if (url.pathname === '/resolve')
-        response.end(JSON.stringify(await resolveHost(url.searchParams.get('name') ?? '')));
+      else if (url.pathname === '/resolve') response.end(toJson(await resolveHost(url.searchParams.get('name') ?? '')));
       else if (url.pathname === '/in-flight') {
         const id = url.searchParams.get('id');
         if (request.method === 'DELETE') inFlight.end(id);
@@ -32,7 +32,7 @@ export function createBridge(
     } catch (error) {
       const { message, code, neverSent } = error as SendError;
       if (response.headersSent) response.destroy();
-      else response.writeHead(502).end(JSON.stringify({ message, code, neverSent } satisfies SendError));
+      else response.writeHead(502).end(toJson({ message, code, neverSent } satisfies SendError));
     }
   };
 }
@@ -42,7 +42,7 @@ async function relay(send: Send, { url, ...init }: Envelope, response: ServerRes
   response.once('close', () => response.writableFinished || abandoned.abort());
   const result = await send(url, { ...init, signal: abandoned.signal });
   const head: Head = { status: result.status, headers: [...result.headers] };
-  response.writeHead(200, { [HEAD_HEADER]: encodeURIComponent(JSON.stringify(head)) });
+  response.writeHead(200, { [HEAD_HEADER]: encodeURIComponent(toJson(head)) });
   // Most bodies come with their headers and go on in one write. A slow one must not hold the headers back.
   const flush = setImmediate(() => response.flushHeaders());
   try {

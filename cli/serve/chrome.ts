@@ -2,6 +2,7 @@ import { accessSync, constants, mkdirSync, readFileSync, rmSync, statSync, symli
 import { createRequire } from 'node:module';
 import { homedir } from 'node:os';
 import path from 'node:path';
+import { toJson } from '../../workers/core/json-text.ts';
 
 type Variables = Readonly<Record<string, string | undefined>>;
 
@@ -73,10 +74,7 @@ export function prepareBrowserBinding(
     process.platform === 'win32' && chromePath
       ? linkBrowser(folder, chromePath)
       : writeWrapper(folder, chromePath, extraFlags);
-  writeFileSync(
-    path.join(root, '.metadata'),
-    JSON.stringify({ aliases: {}, executablePaths: { [install]: executable } }),
-  );
+  writeFileSync(path.join(root, '.metadata'), toJson({ aliases: {}, executablePaths: { [install]: executable } }));
   writeFileSync(path.join(folder, '.miniflare-install-complete'), '');
   return { XDG_CACHE_HOME: path.resolve(cacheDir) };
 }

@@ -1,6 +1,7 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { DatabaseSync } from 'node:sqlite';
+import { fromJson, toJson } from '../../workers/core/json-text.ts';
 import { Refusal } from '../../workers/core/refusal.ts';
 
 const SQLITE_BUSY = 5;
@@ -16,7 +17,7 @@ export async function takeDataFolder(dataDir: string, port: number): Promise<voi
   try {
     mkdirSync(dataDir, { recursive: true, mode: 0o700 });
     if (!locks.has(dataDir)) locks.set(dataDir, lockFile(join(dataDir, 'lock')));
-    writeFileSync(note, JSON.stringify({ pid: process.pid, port }));
+    writeFileSync(note, toJson({ pid: process.pid, port }));
   } catch (error) {
     const { code, errcode, errstr } = error as { code?: string; errcode?: number; errstr?: string };
     const advice = 'Set CARTWRIGHT_DATA_DIR to another folder.';
@@ -49,7 +50,7 @@ function loadSqlite(): typeof import('node:sqlite') {
 
 function describeHolder(note: string): string {
   try {
-    return `the Cartwright on port ${JSON.parse(readFileSync(note, 'utf8')).port}`;
+    return `the Cartwright on port ${fromJson<{ port: number }>(readFileSync(note, 'utf8')).port}`;
   } catch {
     return 'another Cartwright';
   }

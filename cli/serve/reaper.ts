@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
+import { toJson } from '../../workers/core/json-text.ts';
 
 // Keeps the latest list of process ids that it is sent, and ends them when the pipe closes. Chrome leads a group.
 const REAPER = `
@@ -26,7 +27,7 @@ export function reapChildrenAfterUs(): void {
   reaper.unref();
   reaper.stdin.on('error', () => {});
   const alive = new Set<number | undefined>();
-  const report = (): boolean => reaper.stdin.write(`${JSON.stringify([...alive])}\n`);
+  const report = (): boolean => reaper.stdin.write(`${toJson([...alive])}\n`);
   subscribe('child_process', (message) => {
     const child = (message as { process: ChildProcess }).process;
     child.once('spawn', () => alive.add(child.pid) && report());

@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { fromJson, toJson } from '../../workers/core/json-text.ts';
 import { Refusal } from '../../workers/core/refusal.ts';
 
 export interface Secrets {
@@ -19,11 +20,11 @@ export function generateSecrets(): Secrets {
 export function keptSecrets(dataDir: string): Secrets {
   const file = join(dataDir, 'secrets.json');
   if (!existsSync(file)) {
-    writeFileSync(`${file}.new`, JSON.stringify(generateSecrets(), null, 2), { mode: 0o600, flush: true });
+    writeFileSync(`${file}.new`, toJson(generateSecrets(), null, 2), { mode: 0o600, flush: true });
     renameSync(`${file}.new`, file);
   }
   try {
-    return JSON.parse(readFileSync(file, 'utf8'));
+    return fromJson(readFileSync(file, 'utf8'));
   } catch (error) {
     const advice = 'Restore it from a backup, or delete it and enter stored credentials again.';
     throw new Refusal(400, 'invalid_setting', `${file} cannot be read (${String(error)}). ${advice}`);

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { fromJson } from '../../workers/core/json-text.ts';
 import { Refusal } from '../../workers/core/refusal.ts';
 
 interface RateLimitConfig {
@@ -32,7 +33,7 @@ export interface WorkerConfig {
 }
 
 export function readWorkerConfig(dist: string): WorkerConfig {
-  return JSON.parse(readFileSync(join(dist, 'worker-config.json'), 'utf8'));
+  return fromJson(readFileSync(join(dist, 'worker-config.json'), 'utf8'));
 }
 
 /** The rate limits in force: the settings, else the defaults when hosted. A limit of 0 is no limit. */

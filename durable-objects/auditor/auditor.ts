@@ -2,6 +2,7 @@ import { DurableObject } from 'cloudflare:workers';
 import type { AuditReply } from '../../workers/contract/audit-routes.ts';
 import type { AuditProgress } from '../../workers/contract/audits.ts';
 import type { OpenResource } from '../../workers/core/audit/open-resources.ts';
+import { fromJson, toJson } from '../../workers/core/json-text.ts';
 import { RETENTION_MS } from '../../workers/core/limits.ts';
 import { notFound, Refusal, type Settled, settle, unsettle } from '../../workers/core/refusal.ts';
 import { deleteAudit, insertAudit, updateAudit, withVerdict } from '../../workers/db/audits.ts';
@@ -34,7 +35,7 @@ export class Auditor extends DurableObject<Bindings> {
       const progress = this.#progress;
       const underWay = { ...unreported(job, job.starts > 0 ? 'running' : 'queued'), progress };
       const reply = unshelve(this.ctx.storage.kv, 'reply');
-      return JSON.stringify(reply ? withVerdict(JSON.parse(reply) as AuditReply) : underWay);
+      return toJson(reply ? withVerdict(fromJson(reply) as AuditReply) : underWay);
     });
   }
 
@@ -59,7 +60,7 @@ export class Auditor extends DurableObject<Bindings> {
       const job = this.#jobOf(workspaceId);
       const last = job.sealedInput === null ? undefined : unsettle(await this.cancel(workspaceId));
       await this.#erase(job);
-      return last && (JSON.parse(last) as AuditReply).left_behind.length > 0 ? last : undefined;
+      return last && (fromJson(last) as AuditReply).left_behind.length > 0 ? last : undefined;
     });
   }
 
@@ -70,8 +71,7 @@ export class Auditor extends DurableObject<Bindings> {
     const reply = unshelve(this.ctx.storage.kv, 'reply');
     const expiresAt = Date.parse(job.askedAt) + RETENTION_MS;
     try {
-      const isKept =
-        reply && Date.now() < expiresAt && (await updateAudit(openDatabase(this.env.DB), JSON.parse(reply)));
+      const isKept = reply && Date.now() < expiresAt && (await updateAudit(openDatabase(this.env.DB), fromJson(reply)));
       await (isKept ? this.ctx.storage.setAlarm(expiresAt) : this.#erase(job));
     } finally {
       for (const wake of this.#waiting) wake();
@@ -84,11 +84,11 @@ export class Auditor extends DurableObject<Bindings> {
     kv.put('job', job);
     const { perform } = await import('./perform.ts');
     const leftOpen = kv.get<OpenResource[]>('open') ?? [];
-    let stored = JSON.stringify(leftOpen);
+    let stored = toJson(leftOpen);
     const { reply, recording } = await perform(this.env, job, leftOpen, this.#stop.signal, (progress, open) => {
       this.#progress = progress;
-      if (stored === JSON.stringify(open) || !kv.get('job')) return;
-      stored = JSON.stringify(open);
+      if (stored === toJson(open) || !kv.get('job')) return;
+      stored = toJson(open);
       kv.put('open', open);
     });
     if (!kv.get('job')) return;

@@ -5,6 +5,7 @@ import type { OnProgress } from '../../workers/core/audit/gather.ts';
 import type { OpenResource } from '../../workers/core/audit/open-resources.ts';
 import { evidenceFor, fitExchanges } from '../../workers/core/audit/reports/evidence.ts';
 import type { Recording } from '../../workers/core/checks/recording.ts';
+import { fromJson } from '../../workers/core/json-text.ts';
 import { Refusal, unsettle } from '../../workers/core/refusal.ts';
 import { requestOnRecord } from '../../workers/core/session/request.ts';
 import { MINUTE_MS } from '../../workers/core/time.ts';
@@ -72,7 +73,7 @@ export async function perform(
   try {
     const text = await unseal(env, sealPurpose(job.id), job.sealedInput ?? '');
     if (text === undefined) return failed("The request can no longer be read, since Cartwright's secret has changed.");
-    const asked: AuditInput = JSON.parse(text);
+    const asked: AuditInput = fromJson(text);
     const isRestart = job.starts > 1;
     const input = isRestart ? { ...asked, allow_purchase: false, left_open } : asked;
     const visitor = {

@@ -1,3 +1,5 @@
+import { toJson } from '../../workers/core/json-text.ts';
+
 /** In UTF-16 units. A stored value may hold 2 MB. */
 const PIECE_LENGTH = 500_000;
 
@@ -6,13 +8,13 @@ function* jsonParts(value: object): Generator<string> {
   const members = Object.entries(value).filter(([, member]) => member !== undefined);
   yield '{';
   for (const [position, [name, member]] of members.entries()) {
-    yield `${position > 0 ? ',' : ''}${JSON.stringify(name)}:`;
+    yield `${position > 0 ? ',' : ''}${toJson(name)}:`;
     if (!Array.isArray(member)) {
-      yield JSON.stringify(member);
+      yield toJson(member);
       continue;
     }
     yield '[';
-    for (const [index, item] of member.entries()) yield `${index > 0 ? ',' : ''}${JSON.stringify(item ?? null)}`;
+    for (const [index, item] of member.entries()) yield `${index > 0 ? ',' : ''}${toJson(item ?? null)}`;
     yield ']';
   }
   yield '}';

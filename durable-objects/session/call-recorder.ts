@@ -1,6 +1,7 @@
 import { eq } from 'drizzle-orm';
 import type { CallInput, CallReply } from '../../workers/contract/call.ts';
 import { interruptedReply } from '../../workers/core/inspect/interrupted.ts';
+import { fromJson } from '../../workers/core/json-text.ts';
 import { notFound, Refusal } from '../../workers/core/refusal.ts';
 import { fitEvent } from '../../workers/core/session/events.ts';
 import type { Write } from '../../workers/core/transports/link.ts';
@@ -62,7 +63,7 @@ export class CallRecorder {
 /** On waking: whatever is still noted was cut off by a crash, a stop or a deploy. */
 export function recordInterruptedCalls(state: SessionState): void {
   for (const { id, facts, write } of state.db.select().from(callsInFlight).all()) {
-    appendCall(state, JSON.parse(facts), interruptedReply(write), id);
+    appendCall(state, fromJson(facts), interruptedReply(write), id);
   }
 }
 

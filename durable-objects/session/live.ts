@@ -1,4 +1,5 @@
 import type { LiveDelta, TimelineEvent } from '../../workers/contract/timeline.ts';
+import { toJson } from '../../workers/core/json-text.ts';
 import { type Grant, grantHolds } from '../../workers/db/access.ts';
 import { openDatabase } from '../../workers/db/database.ts';
 import type { SessionDb } from './schema.ts';
@@ -40,7 +41,7 @@ function mayHear(socket: WebSocket): boolean {
 async function catchUp(socket: WebSocket, db: SessionDb, from: number): Promise<void> {
   for (let after = from; mayHear(socket); ) {
     const page = readPage(db, after);
-    for (const event of page.events) socket.send(JSON.stringify(event));
+    for (const event of page.events) socket.send(toJson(event));
     if (page.next === null) return update(socket, { caughtUp: true });
     after = page.next;
     // Lets each page drain, so that a long backlog is never in memory at once.
@@ -79,7 +80,7 @@ export async function checkAccess({ ctx, env, deadlines }: SessionState): Promis
 export function broadcast(ctx: DurableObjectState, message: () => TimelineEvent | LiveDelta | undefined): void {
   const sockets = ctx.getWebSockets().filter((socket) => mayHear(socket) && watcherOf(socket).caughtUp);
   if (sockets.length === 0) return;
-  const text = JSON.stringify(message());
+  const text = toJson(message());
   for (const socket of sockets) socket.send(text);
 }
 

@@ -4,6 +4,7 @@ import { drive } from '../../workers/core/agent/loop.ts';
 import { changeStatus, connectionFailure, hasEnded, isActive, stoppedBy } from '../../workers/core/agent/progress.ts';
 import { systemPrompt } from '../../workers/core/agent/prompts.ts';
 import { settleInterruptedWrite } from '../../workers/core/agent/send-call.ts';
+import { fromJson } from '../../workers/core/json-text.ts';
 import { Refusal } from '../../workers/core/refusal.ts';
 import { MINUTE_MS } from '../../workers/core/time.ts';
 import { logError } from '../../workers/runtime/log.ts';
@@ -42,7 +43,7 @@ export async function driveRun(session: SessionState, id: string): Promise<void>
 
 async function openOrder(session: SessionState, journal: RunJournal): Promise<RunOrder> {
   const text = await unseal(session.env, orderPurpose(journal.state.run.id), journal.sealedOrder);
-  if (text) return JSON.parse(text);
+  if (text) return fromJson(text);
   throw new Refusal(409, 'secret_changed', "This run's request was encrypted under another CARTWRIGHT_SECRET.");
 }
 

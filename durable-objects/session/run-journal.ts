@@ -4,12 +4,13 @@ import type { EventDraft } from '../../workers/contract/timeline.ts';
 import type { Entry } from '../../workers/core/agent/conversation.ts';
 import type { Journal, RunEvent, RunState } from '../../workers/core/agent/progress.ts';
 import { notFound } from '../../workers/core/refusal.ts';
+import { jsonText } from './json-column.ts';
 import { fromStored, type Stored, toStored } from './sealed-cards.ts';
 import type { SessionState } from './state.ts';
 
 const runs = sqliteTable('runs', {
   id: text().notNull(),
-  state: text({ mode: 'json' }).$type<Stored<RunState>>().notNull(),
+  state: jsonText().$type<Stored<RunState>>().notNull(),
   /** The caller and their request, which holds keys and headers. */
   sealedOrder: text('sealed_order').notNull(),
 });
@@ -17,7 +18,7 @@ const runs = sqliteTable('runs', {
 const runEntries = sqliteTable('run_entries', {
   position: integer().primaryKey(),
   runId: text('run_id').notNull(),
-  entry: text({ mode: 'json' }).$type<Stored<Entry>>().notNull(),
+  entry: jsonText().$type<Stored<Entry>>().notNull(),
 });
 
 /** One run in its session's storage. There is one instance for each, shared by the loop and by requests. */

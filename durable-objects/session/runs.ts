@@ -9,6 +9,7 @@ import {
   initialState,
   isActive,
 } from '../../workers/core/agent/progress.ts';
+import { toJson } from '../../workers/core/json-text.ts';
 import { openDatabase } from '../../workers/db/database.ts';
 import { insertRun, updateRun } from '../../workers/db/runs.ts';
 import type { RunCommand, RunStart } from '../../workers/runtime/runs.ts';
@@ -34,7 +35,7 @@ export async function startRun(session: SessionState, { facts, caller, input, pa
     allowTools: input.allow_tools,
   };
   const state = initialState(facts, limits);
-  const sealedOrder = await seal(session.env, orderPurpose(facts.id), JSON.stringify({ caller, input }));
+  const sealedOrder = await seal(session.env, orderPurpose(facts.id), toJson({ caller, input }));
   await insertRun(openDatabase(session.env.DB), caller.workspaceId, summarise(state.run));
   const journal = createJournal(session, state, sealedOrder);
   addMessage(journal, input.task, input.buyer_context);

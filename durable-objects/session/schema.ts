@@ -3,6 +3,7 @@ import { integer, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import type { Hold } from '../../workers/contract/holds.ts';
 import type { EventOf } from '../../workers/contract/timeline.ts';
 import type { Write } from '../../workers/core/transports/link.ts';
+import { jsonText } from './json-column.ts';
 
 /** The tables of one session. Their keys and indexes are in `migrations.ts`. Times are epoch milliseconds. */
 export type SessionDb = DrizzleSqliteDODatabase;
@@ -52,7 +53,7 @@ export const holds = sqliteTable('holds', {
   merchant: text().notNull(),
   kind: text().notNull(),
   id: text().notNull(),
-  hold: text({ mode: 'json' }).$type<Hold>().notNull(),
+  hold: jsonText().$type<Hold>().notNull(),
 });
 
 export const fallbacks = sqliteTable('fallbacks', {
@@ -73,7 +74,7 @@ export const callsInFlight = sqliteTable('calls_in_flight', {
   id: text().notNull(),
   /** `CallFacts` as JSON. */
   facts: text().notNull(),
-  write: text({ mode: 'json' }).$type<Write>().notNull(),
+  write: jsonText().$type<Write>().notNull(),
 });
 
 /** Orders that are at a store, or whose outcome is unknown. `id` and `args` are digests. */

@@ -5,8 +5,10 @@ import type { Run } from '../../workers/contract/runs.ts';
 import type { FallbackFilter, SessionDetail, SharedSession, SharePreview } from '../../workers/contract/sessions.ts';
 import type { EventDraft, TimelinePage } from '../../workers/contract/timeline.ts';
 import type { ToolsInput, ToolsReply } from '../../workers/contract/tools.ts';
+import { fromJson } from '../../workers/core/json-text.ts';
 import { hideCardData } from '../../workers/core/net/card-data.ts';
 import { notFound, type Settled, settle } from '../../workers/core/refusal.ts';
+import { fromCloneable } from '../../workers/core/rpc.ts';
 import type { Grant } from '../../workers/db/access.ts';
 import type { Bindings } from '../../workers/runtime/bindings.ts';
 import type { Caller } from '../../workers/runtime/caller.ts';
@@ -65,7 +67,7 @@ export class Session extends DurableObject<Bindings> {
   }
 
   callTool(caller: Caller, input: CallInput): Answer<CallReply> {
-    return this.#as(caller, (state) => callInSession(state, { caller }, input));
+    return this.#as(caller, (state) => callInSession(state, { caller }, fromCloneable(input)));
   }
 
   /** Asked before work that runs outside this object and will `append` its events. */
@@ -77,16 +79,16 @@ export class Session extends DurableObject<Bindings> {
   append(owner: Owner, draft: EventDraft): Answer<number> {
     return this.#as(owner, (state) => {
       state.assertRoom();
-      return state.record(() => draft).seq;
+      return state.record(() => fromCloneable(draft)).seq;
     });
   }
 
   startRun(start: RunStart): Answer<void> {
-    return this.#as(start.caller, (state) => startRun(state, start));
+    return this.#as(start.caller, (state) => startRun(state, fromCloneable(start)));
   }
 
   commandRun(owner: Owner, id: string, command: RunCommand): Answer<Run> {
-    return this.#as(owner, async (state) => hideCardData(await commandRun(state, id, command)));
+    return this.#as(owner, async (state) => hideCardData(await commandRun(state, id, fromCloneable(command))));
   }
 
   forgetHold(owner: Owner, holdId: string): Answer<void> {
@@ -126,7 +128,7 @@ export class Session extends DurableObject<Bindings> {
 
   /** A WebSocket cannot cross RPC, so the live route comes this way, with the grant that it has verified. */
   override fetch(request: Request): Response {
-    const grant: Grant = JSON.parse(request.headers.get('authorization') ?? '');
+    const grant: Grant = fromJson(request.headers.get('authorization') ?? '');
     const state = this.#openTo(grant);
     if (!state) return new Response(null, { status: 404 });
     return openSocket(state, grant, Number(new URL(request.url).searchParams.get('after')));

@@ -1,5 +1,6 @@
 import type { SharedSession, SharePreview } from '../../workers/contract/sessions.ts';
 import type { TimelinePage } from '../../workers/contract/timeline.ts';
+import { fromJson, toJson } from '../../workers/core/json-text.ts';
 import { type Finding, findInShared, ShareMask } from '../../workers/core/session/mask.ts';
 import { describeForShare, shareUrl } from './lifecycle.ts';
 import { privateValues } from './schema.ts';
@@ -15,7 +16,7 @@ const PREVIEW_VALUES = 20;
 const masks = new WeakMap<SessionState, { eventCount: number; mask: ShareMask }>();
 
 function keep(state: SessionState, findings: Finding[]): void {
-  for (const value of new Set(findings.map((finding) => JSON.stringify(finding.filter((part) => part !== undefined)))))
+  for (const value of new Set(findings.map((finding) => toJson(finding.filter((part) => part !== undefined)))))
     state.db.insert(privateValues).values({ value }).onConflictDoNothing().run();
 }
 
@@ -37,7 +38,7 @@ function findingsOf(state: SessionState): Finding[] {
     state.update({ searchedSeq: page.next ?? state.row.eventCount });
   }
   const rows = state.db.select().from(privateValues).all();
-  return rows.map(({ value }) => JSON.parse(value));
+  return rows.map(({ value }) => fromJson(value));
 }
 
 function shownFields(state: SessionState): string[] {

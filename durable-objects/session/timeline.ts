@@ -1,6 +1,7 @@
 import { and, asc, between, eq, gt, isNull } from 'drizzle-orm';
 import type { Exchange } from '../../workers/contract/common.ts';
 import type { TimelineEvent, TimelinePage } from '../../workers/contract/timeline.ts';
+import { fromJson, toJson } from '../../workers/core/json-text.ts';
 import { fitEvent } from '../../workers/core/session/events.ts';
 import { byteLength } from '../../workers/core/text.ts';
 import { events, exchanges, failedCalls, type SessionDb } from './schema.ts';
@@ -13,11 +14,11 @@ type ExchangeRow = typeof exchanges.$inferSelect;
 function toRow(exchange: Exchange, seq: number, position: number): ExchangeRow {
   const { request, response } = exchange;
   const head = { ...exchange, request: { ...request, body: null }, response: response && { ...response, body: '' } };
-  return { seq, position, head: JSON.stringify(head), requestBody: request.body, responseBody: response?.body ?? null };
+  return { seq, position, head: toJson(head), requestBody: request.body, responseBody: response?.body ?? null };
 }
 
 function fromRow(row: ExchangeRow): Exchange {
-  const exchange: Exchange = JSON.parse(row.head);
+  const exchange: Exchange = fromJson(row.head);
   exchange.request.body = row.requestBody;
   if (exchange.response) exchange.response.body = row.responseBody ?? '';
   return exchange;
@@ -85,7 +86,7 @@ export function readPage(db: SessionDb, after: number, limit = PAGE_EVENTS): Tim
     .orderBy(asc(events.seq))
     .all();
   const page: TimelineEvent[] = rows.map(({ body, recoveredBy }) => ({
-    ...JSON.parse(body),
+    ...fromJson(body),
     ...(recoveredBy !== null && { recovered_by: recoveredBy }),
     exchanges: [],
   }));

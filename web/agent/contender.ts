@@ -1,6 +1,7 @@
 import type { Connection, ModelChoice, Provider } from '../../workers/contract/runs.ts';
 import { PROVIDERS } from '../../workers/core/agent/providers/addresses.ts';
 import { asObject, asString, tryParse } from '../../workers/core/json.ts';
+import { toJson } from '../../workers/core/json-text.ts';
 import { recall, remember } from '../lib/storage.ts';
 
 /** One model on one connection, as the form holds it. */
@@ -28,7 +29,7 @@ export function lastContender(): Contender {
 /** Keys are not kept in the browser. */
 export function rememberContender({ provider, name, baseUrl }: Contender): void {
   remember('model', provider);
-  if (provider !== 'scripted') remember(`model.${provider}`, JSON.stringify({ name, baseUrl }));
+  if (provider !== 'scripted') remember(`model.${provider}`, toJson({ name, baseUrl }));
 }
 
 export function toRequest(contender: Contender): { model: ModelChoice; connection: Connection } {

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { AuditInput } from '../../workers/contract/audits.ts';
 import { isObject, type JsonObject } from '../../workers/core/json.ts';
+import { fromJson } from '../../workers/core/json-text.ts';
 import { headersTyped, parseHeaders } from '../inspector/headers.ts';
 import { api } from '../lib/api.ts';
 import { useAction } from '../lib/async.ts';
@@ -34,7 +35,7 @@ export async function startAudit(
 function readPayment(text: string): JsonObject | undefined {
   if (text.trim() === '') return undefined;
   try {
-    const payment: unknown = JSON.parse(text);
+    const payment: unknown = fromJson(text);
     if (isObject(payment)) return payment;
   } catch {
     // Reported below, in the same words.

@@ -1,5 +1,6 @@
 import type { ConnectReply } from '../../workers/contract/connections.ts';
 import { asObject, asString } from '../../workers/core/json.ts';
+import { toJson } from '../../workers/core/json-text.ts';
 import { parseJson } from '../../workers/core/net/parse-json.ts';
 import { me } from '../lib/me.ts';
 import { safeUrl } from '../lib/safe-url.ts';
@@ -27,7 +28,7 @@ export function leaveForConsent(
   const url = safeUrl(authorization_url);
   if (!connection || !url) return;
   const signIn: OpenSignIn = { id: connection.id, workspaceId: me().workspace.id, domain, returnTo };
-  keep(JSON.stringify(signIn));
+  keep(toJson(signIn));
   location.assign(url);
 }
 

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { EventOf, TimelineEvent } from '../../workers/contract/timeline.ts';
+import { toJson } from '../../workers/core/json-text.ts';
 import { MASK } from '../../workers/core/net/secrets.ts';
 import { asError } from '../lib/api.ts';
 import { useAction } from '../lib/async.ts';
@@ -22,7 +23,7 @@ export function inspectorLink(call: EventOf<'call'>, sessionId?: string): string
     transport: call.fallback?.from ?? call.transport,
     view: 'tools',
     tool: call.tool,
-    args: JSON.stringify(draftFrom(call.arguments)),
+    args: toJson(draftFrom(call.arguments)),
   });
 }
 
@@ -41,9 +42,7 @@ function repeat(session: LiveSession, event: Repeatable): Promise<unknown> {
 
 /** Secrets are masked before they are recorded, and a mask sent in their place would only mislead. */
 function isWhole(event: Repeatable): boolean {
-  return (
-    event.type !== 'call' || !(event.omitted?.includes('arguments') || JSON.stringify(event.arguments).includes(MASK))
-  );
+  return event.type !== 'call' || !(event.omitted?.includes('arguments') || toJson(event.arguments).includes(MASK));
 }
 
 export function EventActions({ session, event }: { session: LiveSession; event: TimelineEvent }): VNode | null {

@@ -1,5 +1,6 @@
 import type { HttpProblem } from '../../workers/contract/common.ts';
 import { asObject, asString } from '../../workers/core/json.ts';
+import { fromJson, toJson } from '../../workers/core/json-text.ts';
 
 import { href } from './navigation.ts';
 import { recall, remember } from './storage.ts';
@@ -49,14 +50,14 @@ export async function request<T>(method: string, url: string, body?: unknown, si
     ...(workspaceId && { 'cartwright-workspace': workspaceId }),
     ...(body !== undefined && { 'content-type': 'application/json' }),
   };
-  const response = await fetch(url, { method, signal, headers, body: JSON.stringify(body) }).catch((error: unknown) => {
+  const response = await fetch(url, { method, signal, headers, body: toJson(body) }).catch((error: unknown) => {
     if (signal?.aborted) throw error;
     const detail = 'Cartwright could not be reached. Check that it is still running and that you are online.';
     throw new ApiError({ status: 0, code: 'unreachable', detail });
   });
   if (!response.ok) throw await errorFrom(response);
   const text = await response.text();
-  return (text === '' ? undefined : JSON.parse(text)) as T;
+  return (text === '' ? undefined : fromJson(text)) as T;
 }
 
 /** Paths are relative to /api/v1, and `T` is the reply's type from workers/contract. */

@@ -1,4 +1,5 @@
 import { useEffect, useRef, useState } from 'preact/hooks';
+import { toJson } from '../../workers/core/json-text.ts';
 import { asError } from './api.ts';
 
 export interface Load<T> {
@@ -11,7 +12,7 @@ export interface Load<T> {
 
 /** Loads on mount and whenever `keys` change. An answer to an earlier request is never shown. */
 export function useLoad<T>(load: (signal: AbortSignal) => Promise<T>, keys: readonly unknown[] = []): Load<T> {
-  const key = JSON.stringify(keys);
+  const key = toJson(keys);
   const [round, setRound] = useState(0);
   const [settled, setSettled] = useState<{ key: string; round: number; data?: T; error?: Error }>();
 

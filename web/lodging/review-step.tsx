@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { asObject } from '../../workers/core/json.ts';
+import { toJson } from '../../workers/core/json-text.ts';
 import type { Message } from '../../workers/core/ucp/messages.ts';
 import { HeldFacts } from '../shop/held-facts.tsx';
 import { filledIn, type Held, type Journey } from '../shop/journey.ts';
@@ -23,7 +24,7 @@ function fieldFor({ path }: Message): string | undefined {
 
 /** An acknowledgement is of the words, so a disclosure that changes must be acknowledged again. */
 function keyOf({ code, path, content }: Message): string {
-  return JSON.stringify([code, path, content]);
+  return toJson([code, path, content]);
 }
 
 /** Each disclosure is drawn beside what its path points at. */

@@ -2,6 +2,7 @@ import { signal } from '@preact/signals';
 import type { VNode } from 'preact';
 import type { BuyerContext } from '../../workers/contract/common.ts';
 import { asObject, tryParse } from '../../workers/core/json.ts';
+import { toJson } from '../../workers/core/json-text.ts';
 import { recall, remember } from '../lib/storage.ts';
 import { TextField } from '../ui/field.tsx';
 import './rail.css';
@@ -24,7 +25,7 @@ export function withoutBlanks(context: BuyerContext): BuyerContext {
 
 export function setBuyerContext(context: BuyerContext): void {
   buyerContext.value = withoutBlanks(context);
-  remember('buyer-context', JSON.stringify(buyerContext.value), 'tab');
+  remember('buyer-context', toJson(buyerContext.value), 'tab');
 }
 
 interface FieldsProps {

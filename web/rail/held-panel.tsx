@@ -42,7 +42,7 @@ function Items({ hold }: { hold: Hold }): VNode {
     <ul class="plain">
       {items.slice(0, ITEMS_SHOWN).map((item, index) => (
         <li key={index}>
-          {item.quantity !== null && <span class="muted num">{item.quantity} × </span>}
+          {item.quantity !== null && <span class="muted num">{String(item.quantity)} × </span>}
           {item.title ?? item.itemId ?? item.id ?? 'An item with no name'}
         </li>
       ))}

@@ -1,4 +1,5 @@
 import { asObject, asString, type JsonObject, objectsIn } from '../../workers/core/json.ts';
+import { toJson } from '../../workers/core/json-text.ts';
 import { shapeOf } from '../tools/shape.ts';
 import { starterFor } from '../tools/starter.ts';
 
@@ -65,7 +66,7 @@ export function curlFor(operation: Operation, document: JsonObject): string {
   const lines = [
     `curl ${implied ? '' : `-X ${method} `}"${location.origin}${path.replace(/\{(\w+)\}/g, (_, name: string) => `$${name.toUpperCase()}`)}"`,
     needsToken && '-H "Authorization: Bearer $CARTWRIGHT_TOKEN"',
-    body && `--json '${JSON.stringify(exampleBody(body, document))}'`,
+    body && `--json '${toJson(exampleBody(body, document))}'`,
   ];
   return lines.filter(Boolean).join(' \\\n  ');
 }

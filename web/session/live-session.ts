@@ -2,6 +2,7 @@ import { signal } from '@preact/signals';
 import { useEffect, useMemo } from 'preact/hooks';
 import type { SessionDetail, SharedSession } from '../../workers/contract/sessions.ts';
 import type { LiveDelta, TimelineEvent, TimelinePage } from '../../workers/contract/timeline.ts';
+import { fromJson } from '../../workers/core/json-text.ts';
 import { ApiError, api, apiUrl, asError } from '../lib/api.ts';
 
 const PING_MS = 30_000;
@@ -126,7 +127,7 @@ export class LiveSession {
       this.retryMs = FIRST_RETRY_MS;
     };
     socket.onmessage = ({ data }: MessageEvent<string>): void => {
-      if (data !== 'pong') this.hear(JSON.parse(data));
+      if (data !== 'pong') this.hear(fromJson(data));
     };
     socket.onclose = (): void => {
       clearInterval(ping);

@@ -34,7 +34,7 @@ export function LineItems({ resource: { lineItems, currency }, onQuantity }: Lin
                 />
               )}
               <span class="num">
-                {line.quantity} × <Money amount={line.price} />
+                {line.quantity?.toString()} × <Money amount={line.price} />
               </span>
               {onQuantity && (
                 <Button small icon="plus" label={`One more ${title}`} onClick={() => onQuantity(line, quantity + 1)} />

@@ -1,4 +1,4 @@
-import { asArray, asObject, asString, type JsonObject, objectsIn } from '../../workers/core/json.ts';
+import { asArray, asObject, asString, isSame, type JsonObject, objectsIn } from '../../workers/core/json.ts';
 import { isJanuary } from '../../workers/core/ucp/dialect.ts';
 import type { Resource } from '../../workers/core/ucp/resource.ts';
 import type { Journey } from './journey.ts';
@@ -61,7 +61,7 @@ export function methodOf({ raw }: Resource): JsonObject {
 export function destinationOf(checkout: Resource): JsonObject {
   const { destinations, selected_destination_id } = methodOf(checkout);
   const listed = objectsIn(destinations);
-  return listed.find(({ id }) => id === selected_destination_id) ?? listed[0] ?? {};
+  return listed.find(({ id }) => isSame(id, selected_destination_id)) ?? listed[0] ?? {};
 }
 
 /** `chosen` is a new choice of option for one group; the other groups keep theirs. */
@@ -74,7 +74,7 @@ export function fulfillmentFor(
   const id = asString(destinationOf(checkout).id) ?? 'address_1';
   const groups = objectsIn(method.groups).map((group) => ({
     id: group.id,
-    selected_option_id: chosen && chosen.group === group.id ? chosen.option : group.selected_option_id,
+    selected_option_id: chosen && isSame(chosen.group, group.id) ? chosen.option : group.selected_option_id,
   }));
   const wanted = {
     id: method.id,

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { toJson } from '../../workers/core/json-text.ts';
 import type { Product, Variant } from '../../workers/core/ucp/products.ts';
 import { SelectField } from '../ui/field.tsx';
 
@@ -15,7 +16,7 @@ export function variantWith({ variants }: Product, selection: Selection): Varian
 /** Options are of use only where each variant has its own combination of them. */
 export function picksByOption({ options, variants }: Product): boolean {
   const combinations = variants.map((variant) => options.map(({ name }) => labelOf(variant.options, name)));
-  const distinct = new Set(combinations.map((labels) => JSON.stringify(labels)));
+  const distinct = new Set(combinations.map((labels) => toJson(labels)));
   return distinct.size === variants.length && !combinations.flat().includes(undefined);
 }
 

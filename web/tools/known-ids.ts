@@ -1,5 +1,5 @@
 import type { TimelineEvent } from '../../workers/contract/timeline.ts';
-import { asObject, asString, isObject } from '../../workers/core/json.ts';
+import { asObject, asString, isContainer, isObject } from '../../workers/core/json.ts';
 import { operationFor } from '../../workers/core/ucp/operations.ts';
 
 /** An id that the store gave in an earlier reply. */
@@ -32,7 +32,7 @@ function idsIn(payload: unknown, subject: string): KnownId[] {
   const found: KnownId[] = [];
   const queue = [{ value: payload, noun: subject, owner: '' }];
   for (const { value, noun, owner } of queue) {
-    if (typeof value !== 'object' || value === null) continue;
+    if (!isContainer(value)) continue;
     const { id, title, name, label } = asObject(value);
     const own = asString(title ?? name ?? label) ?? '';
     if (typeof id === 'string' && id !== '')
@@ -40,8 +40,7 @@ function idsIn(payload: unknown, subject: string): KnownId[] {
     for (const [key, inner] of Object.entries(value).slice(0, Math.max(0, VALUES_READ - queue.length))) {
       // A registry's keys are reverse domains, which say nothing of what its entries are.
       const named = isObject(value) && !key.includes('.');
-      if (typeof inner === 'object')
-        queue.push({ value: inner, noun: named ? singular(key) : noun, owner: own || owner });
+      if (isContainer(inner)) queue.push({ value: inner, noun: named ? singular(key) : noun, owner: own || owner });
     }
   }
   return found;

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { toJson } from '../../workers/core/json-text.ts';
 import './schema-outline.css';
 import { clip } from '../../workers/core/text.ts';
 import { Prose } from '../ui/notice.tsx';
@@ -28,9 +29,8 @@ function Entry({ member, root, openLevels }: { member: Member; root: unknown; op
       <span class="type-name">
         {element === shape ? shape.typeName : `list of ${element.typeName}`}
         {shape.nullable && ' or null'}
-        {element.choices.length > 0 &&
-          `: ${clip(element.choices.map((choice) => JSON.stringify(choice)).join(' | '), 300)}`}
-        {shape.preset !== undefined && ` = ${clip(JSON.stringify(shape.preset), 60)}`}
+        {element.choices.length > 0 && `: ${clip(element.choices.map((choice) => toJson(choice)).join(' | '), 300)}`}
+        {shape.preset !== undefined && ` = ${clip(toJson(shape.preset), 60)}`}
       </span>
       {shape.description && (
         <span class="field-hint">

@@ -1,4 +1,5 @@
-import { asArray, asObject, asString, isObject, type JsonObject } from '../../workers/core/json.ts';
+import { asArray, asObject, asString, isObject, isSame, type JsonObject } from '../../workers/core/json.ts';
+import { isNumber } from '../../workers/core/numbers.ts';
 import { resolveRef } from '../../workers/core/schema/refs.ts';
 import { typesOf } from '../../workers/core/schema/types.ts';
 
@@ -105,7 +106,7 @@ export function holds(shape: Shape, value: unknown): boolean {
   if (value === undefined || shape.kind === 'union') return true;
   if (shape.kind === 'object') return isObject(value);
   if (shape.kind === 'array') return Array.isArray(value);
-  if (shape.kind === 'choice') return shape.choices.includes(value);
-  if (shape.kind === 'number') return typeof value === 'number' || typeof value === 'string';
+  if (shape.kind === 'choice') return shape.choices.some((choice) => isSame(choice, value));
+  if (shape.kind === 'number') return isNumber(value) || typeof value === 'string';
   return typeof value === shape.kind;
 }

@@ -1,5 +1,6 @@
 import type { EventOf } from '../../workers/contract/timeline.ts';
 import { asObject, isObject, type JsonObject } from '../../workers/core/json.ts';
+import { fromJson, toJson } from '../../workers/core/json-text.ts';
 import { MASK } from '../../workers/core/net/secrets.ts';
 import { fingerprint, isIdempotencyKey } from '../../workers/core/transports/idempotency.ts';
 import { shapeOf } from './shape.ts';
@@ -63,6 +64,6 @@ function withKeysOf(earlier: JsonObject, args: JsonObject): JsonObject {
 
 /** A recorded call's arguments, ready to be edited and sent as a new call. What was masked is left blank. */
 export function draftFrom(recorded: JsonObject): JsonObject {
-  const unmasked = JSON.stringify(recorded, (_, value) => (value === MASK ? undefined : value));
-  return withFreshKeys(JSON.parse(unmasked));
+  const unmasked = toJson(recorded, (_, value) => (value === MASK ? undefined : value));
+  return withFreshKeys(fromJson(unmasked));
 }

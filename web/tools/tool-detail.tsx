@@ -3,6 +3,7 @@ import { useMemo, useRef, useState } from 'preact/hooks';
 import type { CallReply } from '../../workers/contract/call.ts';
 import type { Tool } from '../../workers/contract/tools.ts';
 import { asObject, isObject, type JsonObject, tryParse } from '../../workers/core/json.ts';
+import { toJson } from '../../workers/core/json-text.ts';
 import { type ArgumentError, findErrors } from '../../workers/core/schema/walk.ts';
 import type { ViewProps } from '../inspector/view.ts';
 import { useAction } from '../lib/async.ts';
@@ -39,7 +40,7 @@ const LONG_DESCRIPTION = 220;
 export type DetailTab = 'form' | 'json' | 'schema' | 'quality';
 
 export function toText(args: unknown): string {
-  return JSON.stringify(args, null, 2);
+  return toJson(args, null, 2);
 }
 
 function Description({ text }: { text: string }): VNode {

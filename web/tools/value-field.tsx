@@ -1,6 +1,8 @@
 import type { VNode } from 'preact';
 import { useContext, useState } from 'preact/hooks';
-import { jsonPath, tryParse } from '../../workers/core/json.ts';
+import { isSame, jsonPath, tryParse } from '../../workers/core/json.ts';
+import { toJson } from '../../workers/core/json-text.ts';
+import { isNumber } from '../../workers/core/numbers.ts';
 import { clip } from '../../workers/core/text.ts';
 import { isIdempotencyKey } from '../../workers/core/transports/idempotency.ts';
 import { Button } from '../ui/button.tsx';
@@ -29,13 +31,13 @@ function ChoiceInput({ control, value, onValue, choices }: InputProps & { choice
   return (
     <select
       {...control}
-      value={choices.indexOf(value)}
+      value={choices.findIndex((choice) => isSame(choice, value))}
       onChange={(event) => onValue(choices[Number(event.currentTarget.value)])}
     >
       <option value={-1}>Not set</option>
       {choices.map((choice, index) => (
         <option key={index} value={index}>
-          {typeof choice === 'string' ? choice : JSON.stringify(choice)}
+          {typeof choice === 'string' ? choice : toJson(choice)}
         </option>
       ))}
     </select>
@@ -45,11 +47,11 @@ function ChoiceInput({ control, value, onValue, choices }: InputProps & { choice
 /** For numbers and free JSON. The text stays as typed, and what does not parse goes out as a string. */
 function ParsedInput({ control, value, onValue, numeric }: InputProps & { numeric: boolean }): VNode {
   const [typed, setTyped] = useState<{ text: string; value: unknown }>();
-  const text = typed && typed.value === value ? typed.text : (JSON.stringify(value) ?? '');
+  const text = typed && isSame(typed.value, value) ? typed.text : (toJson(value) ?? '');
 
   function onInput({ currentTarget }: { currentTarget: { value: string } }): void {
     const parsed = tryParse(currentTarget.value);
-    const usable = numeric ? typeof parsed === 'number' : parsed !== undefined;
+    const usable = numeric ? isNumber(parsed) : parsed !== undefined;
     const next = usable ? parsed : currentTarget.value || undefined;
     setTyped({ text: currentTarget.value, value: next });
     onValue(next);

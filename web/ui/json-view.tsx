@@ -1,6 +1,8 @@
 import type { VNode } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { isContainer } from '../../workers/core/json.ts';
+import { toJson } from '../../workers/core/json-text.ts';
+import { isNumber } from '../../workers/core/numbers.ts';
 import { clip, plural } from '../../workers/core/text.ts';
 import { CopyButton } from './copy.tsx';
 import { Icon } from './icon.tsx';
@@ -33,12 +35,12 @@ function branchesToOpen(root: unknown, budget: number, folded?: string): Set<obj
 function Leaf({ value }: { value: unknown }): VNode {
   const [whole, setWhole] = useState(false);
   if (typeof value !== 'string')
-    return <span class={typeof value === 'number' ? 'json-number' : 'json-atom'}>{String(value)}</span>;
+    return <span class={isNumber(value) ? 'json-number' : 'json-atom'}>{String(value)}</span>;
   const cut = !whole && value.length > LONG_STRING;
   const kept = value.startsWith('{"') ? LONG_ESCAPED_JSON : LONG_STRING;
   return (
     <>
-      <span class="json-string">{JSON.stringify(cut ? clip(value, kept) : value)}</span>
+      <span class="json-string">{toJson(cut ? clip(value, kept) : value)}</span>
       {cut && (
         <button type="button" class="text-button" onClick={() => setWhole(true)}>
           Show all {plural(value.length, 'character')}
@@ -118,7 +120,7 @@ export function JsonView({ value, lines = LINES_OPEN, folded }: JsonViewProps): 
   const opened = useMemo(() => branchesToOpen(value, lines, folded), [value, lines, folded]);
   return (
     <div class="json mono">
-      <CopyButton text={() => JSON.stringify(value, null, 2) ?? ''} label="Copy JSON" />
+      <CopyButton text={() => toJson(value, null, 2) ?? ''} label="Copy JSON" />
       <Member value={value} opened={opened} />
     </div>
   );

@@ -1,3 +1,4 @@
+import { toJson } from '../core/json-text.ts';
 import { logError } from '../runtime/log.ts';
 import type { Settings } from '../runtime/settings.ts';
 
@@ -20,7 +21,7 @@ export async function sendMail(settings: Settings, mail: Mail): Promise<void> {
     const response = await fetch(settings.CARTWRIGHT_MAIL_URL ?? '', {
       method: 'POST',
       headers: { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) },
-      body: JSON.stringify({ from: settings.CARTWRIGHT_MAIL_FROM, ...mail }),
+      body: toJson({ from: settings.CARTWRIGHT_MAIL_FROM, ...mail }),
       redirect: 'manual',
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });

@@ -1,4 +1,5 @@
 import { version } from '../../package.json';
+import { toJson } from '../core/json-text.ts';
 import { envelope } from './http/envelope.ts';
 import { explainInterruption } from './http/interruptions.ts';
 import { errorResponse, problemResponse } from './http/problem.ts';
@@ -82,6 +83,6 @@ app.get(`${BASE}/openapi.json`, (c) => {
       "Inspect and test UCP stores. A store's failure is a 200 with `ok: false`; the caller's mistake is a 4xx.",
     license: { name: 'Apache-2.0' },
   };
-  document ??= JSON.stringify(app.getOpenAPI31Document({ openapi: '3.1.0', info }));
+  document ??= toJson(app.getOpenAPI31Document({ openapi: '3.1.0', info }));
   return c.body(document, 200, { 'content-type': 'application/json' });
 });

@@ -1,6 +1,7 @@
 import type { BrowserContext, Page } from '@cloudflare/puppeteer';
 import polyfill from '@mcp-b/webmcp-polyfill/iife?raw';
 import { asArray, asObject, asString, type JsonObject, objectsIn } from '../core/json.ts';
+import { toJson } from '../core/json-text.ts';
 import { limits } from '../core/limits.ts';
 import { parseJson } from '../core/net/parse-json.ts';
 import { clip } from '../core/text.ts';
@@ -61,7 +62,7 @@ interface ToolAnswer {
 }
 
 export async function execute(page: Page, name: string, input: JsonObject): Promise<ToolAnswer | typeof TOO_LARGE> {
-  const answer = await ask(page, `call(${JSON.stringify(name)}, ${JSON.stringify(JSON.stringify(input))})`);
+  const answer = await ask(page, `call(${toJson(name)}, ${toJson(toJson(input))})`);
   if (answer === TOO_LARGE) return answer;
   const followUpMs = Math.min(Number(answer.followUpMs) || 0, MAX_FOLLOW_UP_MS);
   return { text: asString(answer.text), error: asString(answer.error), followUpMs };

@@ -2,6 +2,7 @@ import type { BrowserStatus } from '../contract/browser.ts';
 import { webmcpFailure } from '../core/failures/webmcp.ts';
 import { limits } from '../core/limits.ts';
 import { type Settled, unsettle } from '../core/refusal.ts';
+import { exactStub } from '../core/rpc.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import type { Caller } from '../runtime/caller.ts';
 import { logError } from '../runtime/log.ts';
@@ -26,7 +27,7 @@ export interface PageOptions {
 
 /** There is one pool, since the platform's limit on browsers is for the whole account. */
 export function poolOf(env: Bindings): PoolMethods {
-  return env.BROWSER_POOL.getByName('pool') as unknown as PoolMethods;
+  return exactStub(env.BROWSER_POOL.getByName('pool'));
 }
 
 export function pageKey(caller: Caller, sessionId: string): string {

@@ -5,6 +5,7 @@ import { EmbeddedHost } from '../core/embedded/host.ts';
 import { type EmbeddedOffer, FRAME_SANDBOX, frameUrl, HANDSHAKE_MS } from '../core/embedded/offer.ts';
 import { ecpFailure } from '../core/failures/ecp.ts';
 import { objectsIn } from '../core/json.ts';
+import { toJson } from '../core/json-text.ts';
 import { parseJson } from '../core/net/parse-json.ts';
 import { sleep } from '../core/time.ts';
 import carrier from './in-page/checkout-frame.js?raw';
@@ -26,9 +27,7 @@ export async function shakeHands(
 ): Promise<Handshake> {
   const frame = (method: string, ...input: unknown[]): Promise<unknown> =>
     promptly(
-      page.evaluate(
-        `window[Symbol.for('cartwright.frame')].${method}(...JSON.parse(${JSON.stringify(JSON.stringify(input))}))`,
-      ),
+      page.evaluate(`window[Symbol.for('cartwright.frame')].${method}(...JSON.parse(${toJson(toJson(input))}))`),
     );
   const messages: CheckoutMessage[] = [];
   const outbox: unknown[][] = [];

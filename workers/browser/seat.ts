@@ -1,3 +1,4 @@
+import { toJson } from '../core/json-text.ts';
 import type { Lease } from './slots.ts';
 import { StorePage } from './store-page.ts';
 import type { PageTarget } from './target.ts';
@@ -25,7 +26,7 @@ export class Seat {
   }
 
   holds({ site, headers }: PageTarget): boolean {
-    return this.#open !== undefined && this.#identity === JSON.stringify([site, headers]);
+    return this.#open !== undefined && this.#identity === toJson([site, headers]);
   }
 
   get current(): Promise<OpenTab> | undefined {
@@ -36,7 +37,7 @@ export class Seat {
     if (this.#open && this.holds(target)) return this.#open;
     await this.clear();
     if (!this.lease?.resume()) throw new Error('The lease has expired.');
-    this.#identity = JSON.stringify([target.site, target.headers]);
+    this.#identity = toJson([target.site, target.headers]);
     this.#open = this.#openTab(target, blankPage);
     return this.#open;
   }

@@ -1,4 +1,5 @@
 import type { CDPSession } from '@cloudflare/puppeteer';
+import { toJson } from '../core/json-text.ts';
 import { parseUrl } from '../core/net/address.ts';
 import { PRIVATE_DOMAINS } from '../core/net/guard.ts';
 import guard from './in-page/sockets.js?raw';
@@ -22,7 +23,7 @@ function allowedUrls({ reach, testStore, site }: PageTarget): string {
  * A deployed browser has only this; a local one also has the launcher's proxy. Gives a function that stops it.
  */
 export async function guardSockets(tab: Tab, target: PageTarget, onBlocked: (url: URL) => void): Promise<() => void> {
-  const source = `{ const guard = ${guard} guard(RegExp(${JSON.stringify(allowedUrls(target))}), '${BLOCKED_URL}'); }`;
+  const source = `{ const guard = ${guard} guard(RegExp(${toJson(allowedUrls(target))}), '${BLOCKED_URL}'); }`;
   const guardDocuments = (session: CDPSession): Promise<unknown> =>
     Promise.all([
       session.send('Page.enable'),

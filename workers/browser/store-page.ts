@@ -2,6 +2,7 @@ import type { Failure } from '../contract/common.ts';
 import type { Note } from '../contract/discover.ts';
 import { pageAdvice, webmcpFailure } from '../core/failures/webmcp.ts';
 import type { JsonObject } from '../core/json.ts';
+import { toJson } from '../core/json-text.ts';
 import { clip } from '../core/text.ts';
 import { sleep } from '../core/time.ts';
 import { execute, look, newWatchedPage, TOO_LARGE } from './bridge.ts';
@@ -176,5 +177,5 @@ export class StorePage {
 }
 
 function fingerprint({ documentId, loaded, tools }: Sighting): string {
-  return JSON.stringify([documentId, loaded, tools.map(({ name }) => name)]);
+  return toJson([documentId, loaded, tools.map(({ name }) => name)]);
 }

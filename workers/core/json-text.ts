@@ -2,15 +2,19 @@ import { ExactNumber, readNumber } from './numbers.ts';
 
 // The platform's parser and writer do the work. A number that they would change passes through them as a string.
 
-/** Fewer than 16 digits, with an exponent of fewer than three, always fit a double. */
 const LONG_NUMBER = /(?:^|[:,[])\s*-?(?:[\d.]{16}|[\d.]{1,15}[eE][+-]?\d{3})/;
 const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 
 type Replacer = (key: string, value: unknown) => unknown;
 
+/** Fewer than 16 digits, with an exponent of fewer than three, always fit a double. */
+export function mayHoldExactNumber(text: string): boolean {
+  return LONG_NUMBER.test(text);
+}
+
 /** `JSON.parse`, but a number that a double would change is read as an `ExactNumber`. */
 export function fromJson<Value = unknown>(text: string): Value {
-  if (!LONG_NUMBER.test(text)) return JSON.parse(text);
+  if (!mayHoldExactNumber(text)) return JSON.parse(text);
   const mark = newMark();
   const quoted = quoteNumbers(text, mark);
   if (quoted === text) return JSON.parse(text);
@@ -48,7 +52,7 @@ export function toJson(value: unknown, replacer?: Replacer | null, indent?: numb
 }
 
 /** A prefix that no document can hold, by chance or by design. */
-function newMark(): string {
+export function newMark(): string {
   return `number-${crypto.getRandomValues(new Uint32Array(3)).join('-')}:`;
 }
 
@@ -60,7 +64,7 @@ function quoteNumbers(text: string, mark: string): string {
   for (let token = tokens.exec(text); token; token = tokens.exec(text)) {
     const [, number, colon] = token;
     if (number === undefined) tokens.lastIndex = endOfString(text, token.index) + 1;
-    else if (!colon && LONG_NUMBER.test(number) && NUMBER.test(number) && readNumber(number) instanceof ExactNumber) {
+    else if (!colon && mayHoldExactNumber(number) && NUMBER.test(number) && readNumber(number) instanceof ExactNumber) {
       quoted += `${text.slice(copied, token.index)}"${mark}${number}"`;
       copied = tokens.lastIndex;
     }
@@ -68,8 +72,9 @@ function quoteNumbers(text: string, mark: string): string {
   return quoted + text.slice(copied);
 }
 
-function unquoteNumbers(text: string, mark: string): string {
-  return text.replace(new RegExp(`"${mark}([-+.\\deE]+)"`, 'g'), '$1');
+/** The reverse, also in JSON that has since been written into a string. */
+export function unquoteNumbers(text: string, mark: string): string {
+  return text.replace(new RegExp(`(\\\\?")${mark}([-+.\\deE]+)\\1`, 'g'), '$2');
 }
 
 /** The index of the quote that closes a string, or the text's length. */

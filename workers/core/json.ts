@@ -1,5 +1,5 @@
-import { toJson } from './json-text.ts';
-import { ExactNumber, nearestDouble } from './numbers.ts';
+import { fromJson, toJson } from './json-text.ts';
+import { compareNumbers, ExactNumber, isNumber, nearestDouble } from './numbers.ts';
 
 export type JsonObject = Record<string, unknown>;
 
@@ -28,8 +28,13 @@ export function isContainer(value: unknown): value is object {
   return typeof value === 'object' && value !== null && !(value instanceof ExactNumber);
 }
 
+/** `===`, but two long numbers of one value are the same too. */
+export function isSame(one: unknown, other: unknown): boolean {
+  return one === other || (isNumber(one) && isNumber(other) && compareNumbers(one, other) === 0);
+}
+
 /** Replaces what is neither a list nor a plain object, at any depth. Only the parts that change are copied. */
-function mapLeaves(value: unknown, replace: (leaf: unknown) => unknown): unknown {
+export function mapLeaves(value: unknown, replace: (leaf: unknown) => unknown): unknown {
   const isList = Array.isArray(value);
   if (!isList && (!isContainer(value) || Object.prototype.toString.call(value) !== '[object Object]'))
     return replace(value);
@@ -52,7 +57,7 @@ export function withDoubles(value: unknown): unknown {
 /** Undefined when the text is not JSON. It sets no bounds: text straight from a store goes to `net/parse-json.ts`. */
 export function tryParse(text: string | null | undefined): unknown {
   try {
-    return JSON.parse(text ?? '');
+    return fromJson(text ?? '');
   } catch {
     return undefined;
   }

@@ -54,7 +54,7 @@ export function compareNumbers(one: JsonNumber, other: JsonNumber): number {
 }
 
 /** The same text for every way to write one value. */
-function canonical(number: JsonNumber | string): string {
+export function canonical(number: JsonNumber | string): string {
   const { sign, digits, point } = decimalOf(number);
   return `${sign < 0 ? '-' : ''}0.${digits}e${point}`;
 }

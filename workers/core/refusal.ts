@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { HttpProblem } from '../contract/common.ts';
+import { fromCloneable, toCloneable } from './rpc.ts';
 import { clip } from './text.ts';
 
 const MAX_ERRORS_LISTED = 20;
@@ -51,7 +52,7 @@ export type Settled<T> = { value: T } | { refusal: RefusalData };
 
 export async function settle<T>(work: () => T | Promise<T>): Promise<Settled<T>> {
   try {
-    return { value: await work() };
+    return { value: toCloneable(await work()) };
   } catch (error) {
     if (error instanceof Refusal) return { refusal: error.data };
     throw error;
@@ -59,7 +60,7 @@ export async function settle<T>(work: () => T | Promise<T>): Promise<Settled<T>>
 }
 
 export function unsettle<T>(settled: Settled<T>): T {
-  if ('value' in settled) return settled.value;
+  if ('value' in settled) return fromCloneable(settled.value);
   const { status, code, detail, ...more } = settled.refusal;
   throw new Refusal(status, code, detail, more);
 }

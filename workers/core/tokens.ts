@@ -1,4 +1,5 @@
 import { isObject, jsonPath } from './json.ts';
+import { toJson } from './json-text.ts';
 import { clip } from './text.ts';
 
 export const TOKEN_METHOD =
@@ -15,7 +16,7 @@ function weigh(text: string): number {
 
 /** What a text, or a value written as JSON, costs a model to read. See `TOKEN_METHOD`. */
 export function estimateTokens(value: unknown): number {
-  return Math.ceil(weigh(typeof value === 'string' ? value : (JSON.stringify(value) ?? '')));
+  return Math.ceil(weigh(typeof value === 'string' ? value : (toJson(value) ?? '')));
 }
 
 interface HeavyField {
@@ -49,7 +50,7 @@ export function heaviestFields(value: unknown, count = 5): HeavyField[] {
   for (const [member, field] of pending) {
     if (Array.isArray(member)) for (const item of member) pending.push([item, childOf(field, null)]);
     else if (isObject(member)) for (const key of Object.keys(member)) pending.push([member[key], childOf(field, key)]);
-    else if (member !== undefined) field.tokens += weigh(`${label(field)}${JSON.stringify(member)}`);
+    else if (member !== undefined) field.tokens += weigh(`${label(field)}${toJson(member)}`);
   }
   return fields
     .filter((field) => field.tokens > 0)

@@ -1,6 +1,7 @@
 import { and, desc, eq } from 'drizzle-orm';
 import type { PageQuery } from '../contract/common.ts';
 import type { Result, ResultSummary } from '../contract/results.ts';
+import { fromJson } from '../core/json-text.ts';
 import type { Database } from './database.ts';
 import { afterCursor, type Page, toPage } from './paging.ts';
 import { resultBodies, results } from './schema/results.ts';
@@ -51,5 +52,5 @@ export async function findResult(db: Database, workspaceId: string, id: string):
     .get();
   if (!row) return undefined;
   const { body, ...rest } = row;
-  return { ...rest, result: JSON.parse(body) };
+  return { ...rest, result: fromJson(body) };
 }

@@ -1,6 +1,7 @@
 import { and, asc, count, desc, eq, gte, inArray, lte, type SQL, sql } from 'drizzle-orm';
 import type { PageQuery } from '../contract/common.ts';
 import type { ModelTable, RunSummary } from '../contract/runs.ts';
+import { fromJson } from '../core/json-text.ts';
 import type { Database } from './database.ts';
 import { afterCursor, type Page, toPage } from './paging.ts';
 import { runs } from './schema/runs.ts';
@@ -74,5 +75,5 @@ export async function tabulateModels(db: Database, workspaceId: string, since: s
     .groupBy(model)
     .orderBy(desc(count()))
     .limit(MAX_MODELS);
-  return rows.map((row) => ({ ...row, model: JSON.parse(row.model) }));
+  return rows.map((row) => ({ ...row, model: fromJson(row.model) }));
 }

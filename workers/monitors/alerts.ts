@@ -1,6 +1,7 @@
 import type { Grade } from '../contract/common.ts';
 import type { AlertPayload, AlertType, MonitorResult, MonitorState } from '../contract/monitors.ts';
 import { isWorse } from '../core/grade.ts';
+import { toJson } from '../core/json-text.ts';
 import { clip } from '../core/text.ts';
 
 /** A check's result beside what was known before it. */
@@ -78,5 +79,5 @@ function slackText({ type, data }: AlertPayload): string {
 
 /** What is posted to a webhook: the payload itself, or for Slack a message that people can read. */
 export function webhookBody(hostname: string, payload: AlertPayload): string {
-  return JSON.stringify(SLACK_HOST.test(hostname) ? { text: slackText(payload), unfurl_links: false } : payload);
+  return toJson(SLACK_HOST.test(hostname) ? { text: slackText(payload), unfurl_links: false } : payload);
 }

@@ -1,5 +1,6 @@
 import type { MonitorResult } from '../contract/monitors.ts';
 import { isWorse } from '../core/grade.ts';
+import { fromJson } from '../core/json-text.ts';
 import { limits } from '../core/limits.ts';
 import { byteLength } from '../core/text.ts';
 import { isoTime, MINUTE_MS } from '../core/time.ts';
@@ -73,7 +74,7 @@ async function examine(
   startedAt: number,
 ): Promise<CheckRecord> {
   const seen = await look(env, monitor);
-  const before: Snapshot = JSON.parse(baseline ?? '{}');
+  const before: Snapshot = fromJson(baseline ?? '{}');
   const after = nextBaseline(before, seen, monitor);
   const changes = changesBetween(before, after);
   const ok = !seen.failure;

@@ -3,6 +3,7 @@ import type { DiscoverReply } from '../contract/discover.ts';
 import type { Depth } from '../contract/monitors.ts';
 import type { Tool } from '../contract/tools.ts';
 import { asString, isObject } from '../core/json.ts';
+import { toJson } from '../core/json-text.ts';
 import { clip } from '../core/text.ts';
 import { readProfile } from '../core/ucp/profile/read.ts';
 import { type Field, fieldsOf } from './fields.ts';
@@ -42,7 +43,7 @@ export function toFacts(pairs: [string, string | null | undefined][]): Facts {
 
 /** JSON with each object's keys in order, so that equal documents are equal text. */
 export function canonicalJson(value: unknown): string {
-  return JSON.stringify(value, (_, member) =>
+  return toJson(value, (_, member) =>
     isObject(member) ? Object.fromEntries(Object.entries(member).sort(byName)) : member,
   );
 }
@@ -71,7 +72,7 @@ export function toolsSnapshot(tools: readonly Tool[]): Snapshot {
   return {
     tools: [...schemas].sort(byName).map(([name, schema]) => {
       const fields = budget > 0 ? fieldsOf(schema) : null;
-      budget -= JSON.stringify(fields).length;
+      budget -= toJson(fields).length;
       return [name, budget > 0 ? fields : null];
     }),
   };

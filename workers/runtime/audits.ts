@@ -1,4 +1,5 @@
 import type { AuditInput } from '../contract/audits.ts';
+import { toJson } from '../core/json-text.ts';
 import type { Bindings } from './bindings.ts';
 import type { Caller } from './caller.ts';
 import { newId } from './ids.ts';
@@ -23,7 +24,7 @@ export function sealPurpose(id: string): string {
 /** Hands an audit to an object of its own, and gives its id. */
 export async function startAudit(env: Bindings, caller: Caller, domain: string, input: AuditInput): Promise<string> {
   const id = newId('aud');
-  const sealedInput = await seal(env, sealPurpose(id), JSON.stringify(input));
+  const sealedInput = await seal(env, sealPurpose(id), toJson(input));
   const askedAt = new Date().toISOString();
   await env.AUDITS.getByName(id).start({ id, caller, domain, askedAt, sealedInput, starts: 0 });
   return id;

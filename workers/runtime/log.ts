@@ -1,3 +1,5 @@
+import { toJson } from '../core/json-text.ts';
+
 type Fields = Record<string, string | number | boolean | null | undefined>;
 
 /** A library's message may quote an address or a token. Of an address, only the host is kept. */
@@ -10,12 +12,12 @@ function withoutSecrets(_name: string, value: unknown): unknown {
 
 /** One JSON line. Callers pass route patterns and ids, never addresses, headers or bodies, which may hold secrets. */
 export function log(event: string, fields: Fields): void {
-  console.log(JSON.stringify({ level: 'info', event, ...fields }, withoutSecrets));
+  console.log(toJson({ level: 'info', event, ...fields }, withoutSecrets));
 }
 
 export function logError(event: string, error: unknown, fields: Fields = {}): void {
   // drizzle puts a query's parameters in its message, and the reason in `cause`.
   const reason = error instanceof Error && 'params' in error ? error.cause : error;
   const stack = reason instanceof Error ? reason.stack : String(reason);
-  console.error(JSON.stringify({ level: 'error', event, ...fields, error: stack }, withoutSecrets));
+  console.error(toJson({ level: 'error', event, ...fields, error: stack }, withoutSecrets));
 }

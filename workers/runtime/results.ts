@@ -1,5 +1,6 @@
 import type { Exchange } from '../contract/common.ts';
 import type { ResultSummary } from '../contract/results.ts';
+import { toJson } from '../core/json-text.ts';
 import { limits } from '../core/limits.ts';
 import { byteLength } from '../core/text.ts';
 import type { Database } from '../db/database.ts';
@@ -19,7 +20,7 @@ export async function keepResult<Reply extends { result_id: string | null; excha
   reply: Reply,
 ): Promise<Reply> {
   if (caller.kind === 'guest') return reply;
-  const body = JSON.stringify({ ...reply, exchanges: undefined, result_id: undefined });
+  const body = toJson({ ...reply, exchanges: undefined, result_id: undefined });
   if (byteLength(body) > limits.resultBytes) return reply;
   const id = newId('res');
   const row = {

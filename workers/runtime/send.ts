@@ -1,5 +1,6 @@
 import { type Envelope, HEAD_HEADER, type Head, type SendError } from '../contract/launcher.ts';
 import type { Send, SendInit, SendResult } from '../core/environment.ts';
+import { fromJson, toJson } from '../core/json-text.ts';
 import { Memo } from './memo.ts';
 
 export function toSendResult({ status, headers, body }: Response): SendResult {
@@ -11,10 +12,10 @@ async function sendDirectly(url: string, { method, headers, body, signal }: Send
 }
 
 async function sendThrough(launcher: Fetcher, url: string, { signal, ...init }: SendInit): Promise<SendResult> {
-  const body = JSON.stringify({ url, ...init } satisfies Envelope);
+  const body = toJson({ url, ...init } satisfies Envelope);
   const response = await launcher.fetch('http://launcher/send', { method: 'POST', body, signal });
   const head = response.headers.get(HEAD_HEADER);
-  if (head) return { ...(JSON.parse(decodeURIComponent(head)) as Head), body: response.body };
+  if (head) return { ...(fromJson(decodeURIComponent(head)) as Head), body: response.body };
   const { message, ...marks } = await response.json<SendError>();
   throw Object.assign(new Error(message), marks);
 }

@@ -1,5 +1,6 @@
 import { hideCardData } from '../core/net/card-data.ts';
 import { unsettle } from '../core/refusal.ts';
+import { exactStub } from '../core/rpc.ts';
 import type { Bindings } from './bindings.ts';
 import { newId } from './ids.ts';
 
@@ -12,7 +13,7 @@ type Session = Bindings['SESSIONS'] extends DurableObjectNamespace<infer Class> 
 type SessionStub = Pick<Fetcher, 'fetch'> & Omit<Session, keyof DurableObject>;
 
 export function sessionObject(env: Bindings, id: string): SessionStub {
-  return env.SESSIONS.getByName(id) as unknown as SessionStub;
+  return exactStub(env.SESSIONS.getByName(id));
 }
 
 export async function createSession(env: Bindings, workspaceId: string, title: string | null = null): Promise<string> {

@@ -1,6 +1,7 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { PROVIDERS } from '../../../workers/core/agent/providers/addresses.ts';
 import { modelAgent } from '../../../workers/core/agent/providers/model-agent.ts';
+import { fromJson, toJson } from '../../../workers/core/json-text.ts';
 import { testEnvironment } from '../../support/environment.ts';
 import { calling, httpError, type ModelServer, startModelServer } from '../../support/model-servers.ts';
 import { eventsOf, SIGNATURE } from '../../support/model-wire-formats.ts';
@@ -73,6 +74,18 @@ describe.each(Object.keys(CLIENTS))('%s', (client) => {
     expect(server.requests[1].body).toContain('Twelve red roses');
     expect(server.requests[1].body).not.toContain('shop.search');
     if (client === 'google') expect(server.requests[1].body).toContain(SIGNATURE);
+  });
+
+  test('long numbers in its calls are kept, and shown to it next turn', async () => {
+    const written = ['{"id":9007199254740992}', '{"id":9007199254740993}', '{"id":[1e400,0.12345678901234567890123]}'];
+    server.will(
+      { calls: written.map((text, index) => ({ index, name: 'shop_search', arguments: fromJson(text) })) },
+      { text: 'Done.' },
+    );
+    const { text, calls, memory } = await takeTurn(client);
+    expect(calls.map((call) => toJson(call.arguments))).toEqual(written);
+    await takeTurn(client, { entries: [TASK, { role: 'assistant', text, calls, memory }], number: 2 });
+    for (const call of written) expect(server.requests[1].body.replaceAll('\\', '')).toContain(call);
   });
 
   test('a stream that ends early is cut off, and its call is not offered', async () => {

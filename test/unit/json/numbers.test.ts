@@ -1,8 +1,13 @@
 import * as fc from 'fast-check';
 import { afterEach, describe, expect, test, vi } from 'vitest';
+import { maskCredentials, readFrameMessage, unknownMethodReply } from '../../../workers/core/embedded/messages.ts';
 import { isObject, withDoubles } from '../../../workers/core/json.ts';
 import { fromJson, toJson } from '../../../workers/core/json-text.ts';
 import { compareNumbers, ExactNumber, isInteger, isNumber, readNumber } from '../../../workers/core/numbers.ts';
+import { validateArguments } from '../../../workers/core/schema/validate.ts';
+import { issuesOf, tellIssue } from '../../../workers/core/ucp/models/issues.ts';
+import { integer, object, text } from '../../../workers/core/ucp/models/parts.ts';
+import { formatMoney } from '../../../workers/core/ucp/money.ts';
 
 const LONG = [
   '820982911946154508',
@@ -68,6 +73,37 @@ test('a replacer is given the number itself, and may keep or replace it', () => 
   expect(toJson(fromJson('{"pan":6011000990139424123,"id":1e400}'), hide, 1)).toBe(
     '{\n "pan": "hidden",\n "id": 1e400\n}',
   );
+});
+
+test('as money, and in what a model of the protocol reports, it keeps its digits', () => {
+  const amounts = ['9007199254740993', '19.989999999999998', '1e400'].map(readNumber);
+  expect(amounts.map((amount) => formatMoney(amount, 'JPY'))).toEqual([
+    '¥9,007,199,254,740,993',
+    '¥19.99',
+    '1e400 JPY',
+  ]);
+  const model = object({ count: integer(0), id: text, buyer: object({}) });
+  expect(issuesOf(model, fromJson('{"count":1e400,"id":9007199254740993,"buyer":1e400}')).map(tellIssue)).toEqual([
+    '$.id must be a string, not 9007199254740993',
+    '$.buyer must be an object, not 1e400',
+  ]);
+});
+
+test.each([
+  ['{"enum":[9007199254740993]}', '9007199254740993.0', '9007199254740992'],
+  ['{"const":[1e400]}', '[10e399]', '[1e401]'],
+  ['{"uniqueItems":true}', '[9007199254740993,9007199254740992]', '[1e400,1e400]'],
+  ['{"type":"integer"}', '1e400', '1.0000000000000000001'],
+  ['{"exclusiveMinimum":0}', '1e-400', '-1e-400'],
+  ['{"type":["number"],"minProperties":1}', '1e400', '{}'],
+])('the schema %s takes %s and not %s', (schema, good, bad) => {
+  const counts = [good, bad].map((value) => validateArguments(fromJson(schema), fromJson(value)).length);
+  expect(counts).toEqual([0, 1]);
+});
+
+test('an embedded checkout that posts text is answered under its own id', () => {
+  const message = readFrameMessage('{"jsonrpc":"2.0","id":9007199254740993,"method":"ec.ready"}');
+  expect(toJson(maskCredentials(unknownMethodReply(message.id)))).toContain('"id":9007199254740993');
 });
 
 test('it is a number and no object, and is compared by its digits', () => {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { isObject } from '../../core/json.ts';
+import { ExactNumber } from '../../core/numbers.ts';
 
 /**
  * A copy of a request's body without the nulls that stand for "not given", as many languages write an unset field.
@@ -9,6 +10,8 @@ export function withoutUnsetFields(value: unknown, schema: z.core.$ZodType): unk
   if (schema instanceof z.ZodOptional || schema instanceof z.ZodNullable || schema instanceof z.ZodDefault) {
     return withoutUnsetFields(value, schema.unwrap());
   }
+  // Only data that is passed on keeps every digit. The API's own fields are doubles.
+  if (value instanceof ExactNumber && !(schema instanceof z.ZodUnknown)) return Number(value);
   if (schema instanceof z.ZodUnion) return schema.options.reduce(withoutUnsetFields, value);
   if (schema instanceof z.ZodArray && Array.isArray(value)) {
     return value.map((element) => withoutUnsetFields(element, schema.element));

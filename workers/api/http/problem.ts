@@ -1,4 +1,5 @@
 import { HTTPException } from 'hono/http-exception';
+import { toJson } from '../../core/json-text.ts';
 import { Refusal, type RefusalData } from '../../core/refusal.ts';
 import { logError } from '../../runtime/log.ts';
 
@@ -21,7 +22,7 @@ export function problemResponse({ retryAfter, ...problem }: RefusalData): Respon
   if (retryAfter !== undefined) headers.set('retry-after', String(retryAfter));
   if (problem.status === 401) headers.set('www-authenticate', 'Bearer realm="Cartwright"');
   const body = { title: TITLES[problem.status] ?? 'Request Refused', ...problem };
-  return new Response(JSON.stringify(body), { status: problem.status, headers });
+  return new Response(toJson(body), { status: problem.status, headers });
 }
 
 /** A refusal is the caller's to read. Anything else is our bug: it is logged, and the caller gets the request's id. */

@@ -9,6 +9,7 @@ import {
 } from '../../contract/audit-routes.ts';
 import { type AuditReport, auditInputSchema } from '../../contract/audits.ts';
 import { jsonObjectSchema } from '../../contract/common.ts';
+import { fromJson } from '../../core/json-text.ts';
 import { limits } from '../../core/limits.ts';
 import { parseAddress } from '../../core/net/address.ts';
 import { Refusal, unsettle } from '../../core/refusal.ts';
@@ -101,7 +102,7 @@ auditRoutes.openapi(
     const { wait, format } = c.req.valid('query');
     const auditor = c.env.AUDITS.getByName(c.req.valid('param').id);
     const json = unsettle(await auditor.read(c.var.caller.workspaceId, Math.min(wait, limits.waitSeconds) * 1000));
-    if (format !== 'json') return asDocument(JSON.parse(json), format);
+    if (format !== 'json') return asDocument(fromJson(json), format);
     return new Response(json, { headers: { 'content-type': 'application/json' } });
   },
 );
@@ -136,7 +137,7 @@ auditRoutes.openapi(
   }),
   async (c) => {
     const auditor = c.env.AUDITS.getByName(c.req.valid('param').id);
-    return c.json(JSON.parse(unsettle(await auditor.cancel(c.var.caller.workspaceId))) as AuditReply, 200);
+    return c.json(fromJson(unsettle(await auditor.cancel(c.var.caller.workspaceId))) as AuditReply, 200);
   },
 );
 
@@ -156,6 +157,6 @@ auditRoutes.openapi(
   }),
   async (c) => {
     const last = unsettle(await c.env.AUDITS.getByName(c.req.valid('param').id).remove(c.var.caller.workspaceId));
-    return last ? c.json(JSON.parse(last) as AuditReply, 200) : c.body(null, 204);
+    return last ? c.json(fromJson(last) as AuditReply, 200) : c.body(null, 204);
   },
 );

@@ -6,6 +6,7 @@ import {
   monitorResultListSchema,
   resultsQuerySchema,
 } from '../../contract/monitors.ts';
+import { fromJson } from '../../core/json-text.ts';
 import { notFound } from '../../core/refusal.ts';
 import { listAlerts } from '../../db/monitor-alerts.ts';
 import { findManifest, listDays, listMonitorResults } from '../../db/monitor-history.ts';
@@ -59,6 +60,6 @@ monitorHistoryRoutes.openapi(
   async (c) => {
     const manifest = await findManifest(c.var.db, (await ownMonitor(c)).id, c.req.valid('param').hash);
     if (!manifest) throw notFound('manifest');
-    return c.json(JSON.parse(manifest), 200);
+    return c.json(fromJson(manifest), 200);
   },
 );

@@ -9,6 +9,7 @@ import {
   timelineQuerySchema,
 } from '../../contract/timeline.ts';
 import { maskCredentials } from '../../core/embedded/messages.ts';
+import { toJson } from '../../core/json-text.ts';
 import { MASK } from '../../core/net/secrets.ts';
 import { notFound, Refusal, unsettle } from '../../core/refusal.ts';
 import { sessionObject } from '../../runtime/sessions.ts';
@@ -50,7 +51,7 @@ timelineRoutes.openapi(
       unsettle(await session.describe(c.var.caller));
       throw new Refusal(426, 'websocket_required', 'Open this address as a WebSocket, or read the timeline in pages.');
     }
-    const headers = { upgrade: 'websocket', authorization: JSON.stringify(await confirmGrant(c)) };
+    const headers = { upgrade: 'websocket', authorization: toJson(await confirmGrant(c)) };
     const response = await session.fetch(`https://session/live?after=${c.req.valid('query').after}`, { headers });
     if (response.status === 404) throw notFound('session');
     return response;

@@ -1,5 +1,6 @@
 import type { RunError } from '../../contract/runs.ts';
 import { runEnding } from '../failures/run.ts';
+import { toJson } from '../json-text.ts';
 import { clip, formatCount, plural } from '../text.ts';
 import { estimateTokens } from '../tokens.ts';
 import { type Entry, sinceLastMessage } from './conversation.ts';
@@ -26,7 +27,7 @@ export function turnLimitError(entries: readonly Entry[], maxTurns: number): Run
   );
   const calls = recent.flatMap((entry) => (entry.role === 'assistant' ? entry.calls : []));
   const error = mostRepeated(errors, ({ tool, code }) => `${tool} ${code}`);
-  const call = mostRepeated(calls, ({ tool, arguments: args }) => `${tool} ${JSON.stringify(args)}`);
+  const call = mostRepeated(calls, ({ tool, arguments: args }) => `${tool} ${toJson(args)}`);
   if (error && error.times >= (call?.times ?? 0)) {
     const { tool, code, message } = error.item;
     const detail = `${clip(tool, 80)} failed ${error.times} times with ${code}: ${clip(message, 400)}`;
@@ -37,7 +38,7 @@ export function turnLimitError(entries: readonly Entry[], maxTurns: number): Run
   }
   if (call) {
     const { tool, arguments: args } = call.item;
-    const detail = `It called ${clip(tool, 80)} ${call.times} times with ${clip(JSON.stringify(args))}.`;
+    const detail = `It called ${clip(tool, 80)} ${call.times} times with ${clip(toJson(args))}.`;
     return { ...runEnding('turn_limit', { case: 'repeated_call', detail }), blame: 'model' };
   }
   const last = calls.at(-1);

@@ -4,6 +4,7 @@ import type { Tool } from '../../contract/tools.ts';
 import { skippedCall } from '../failures/run.ts';
 import { grants, missingPermission } from '../inspect/permission.ts';
 import type { JsonObject } from '../json.ts';
+import { fromJson, toJson } from '../json-text.ts';
 import { Secrets } from '../net/secrets.ts';
 import { Refusal } from '../refusal.ts';
 import { fingerprint } from '../transports/idempotency.ts';
@@ -134,8 +135,8 @@ function skip(journal: Journal, call: ToolCall, reason: Note, state = journal.st
 
 /** The arguments without any payment credential. */
 function forRecord(call: ToolCall): JsonObject {
-  const text = JSON.stringify(call.arguments ?? {});
-  return JSON.parse(new Secrets('').hidePayment(text) ?? text);
+  const text = toJson(call.arguments ?? {});
+  return fromJson(new Secrets('').hidePayment(text) ?? text);
 }
 
 function dequeue(state: RunState): RunState {

@@ -1,6 +1,7 @@
 import type { CallReply } from '../../contract/call.ts';
 import type { Note } from '../../contract/discover.ts';
 import type { Outcome } from '../../contract/runs.ts';
+import { toJson } from '../json-text.ts';
 import { byteLength, clip } from '../text.ts';
 import { describeMessages, isErrorOutcome, readMessages } from '../ucp/messages.ts';
 import { operationFor } from '../ucp/operations.ts';
@@ -19,7 +20,7 @@ export const OUTCOMES: readonly Outcome[] = ['none', 'search_only', 'cart_create
 
 /** What a model is shown of a reply: the store's words, after ours if the call went wrong. */
 export function shownToModel({ failure, result, payload, problems }: Seen): string {
-  const said = payload ? JSON.stringify(payload) : textsOf(result).join('\n') || JSON.stringify(result ?? null);
+  const said = payload ? toJson(payload) : textsOf(result).join('\n') || toJson(result ?? null);
   const misfit = problems.find(({ code }) => code === 'invalid_arguments');
   const lines = [
     failure && `The call failed (${failure.code}). ${failure.message}`,
@@ -34,7 +35,7 @@ export function replyEntry(call: ToolCall, reply: Seen, forScript: boolean): Too
   const { ok, payload } = reply;
   const entry = { role: 'tool' as const, callId: call.id, tool: call.tool, error: errorOf(reply) };
   if (!forScript) return { ...entry, text: shownToModel(reply) };
-  const fits = byteLength(JSON.stringify(payload ?? null)) <= MAX_KEPT_BYTES;
+  const fits = byteLength(toJson(payload ?? null)) <= MAX_KEPT_BYTES;
   return { ...entry, text: '', reply: { ok, payload: fits ? payload : null } };
 }
 

@@ -1,7 +1,8 @@
 import type { CheckoutMessage } from '../../contract/browser.ts';
 import type { Failure } from '../../contract/common.ts';
 import { ecpFailure } from '../failures/ecp.ts';
-import { asArray, asObject, asString, isObject, type JsonObject } from '../json.ts';
+import { asArray, asObject, asString, isObject, type JsonObject, withDoubles } from '../json.ts';
+import { toJson } from '../json-text.ts';
 import { clip } from '../text.ts';
 import { addressAnswer, type Payment, paymentAnswer, paymentHandlerIds } from './answers.ts';
 import {
@@ -209,7 +210,8 @@ export class EmbeddedHost {
 
   #reply(request: Request, kind: 'result' | 'error', body: JsonObject, upgrade = false): void {
     this.#record({ direction: 'to_store', channel: request.channel, method: request.method, kind }, body);
-    this.#link.post(request.asText ? JSON.stringify(body) : body, request.channel, upgrade);
+    // An object that is posted to another window can hold only doubles.
+    this.#link.post(request.asText ? toJson(body) : asObject(withDoubles(body)), request.channel, upgrade);
   }
 
   #record(about: Omit<CheckoutMessage, 'message' | 'at'>, body: JsonObject): void {

@@ -1,8 +1,10 @@
-import { asObject, asString, isObject, type JsonObject, objectsIn } from '../json.ts';
+import { asObject, asString, isContainer, isObject, type JsonObject, objectsIn } from '../json.ts';
+import { fromJson, toJson } from '../json-text.ts';
 import { limits } from '../limits.ts';
 import { MASK } from '../net/secrets.ts';
+import { isNumber, type JsonNumber } from '../numbers.ts';
 
-export type RequestId = string | number;
+export type RequestId = string | JsonNumber;
 
 export interface FrameMessage {
   method: string;
@@ -20,15 +22,15 @@ export function readFrameMessage(data: unknown): FrameMessage | undefined {
   const body = plainCopy(data);
   const method = asString(body?.method);
   if (!body || !method || method.length > 256 || (body.jsonrpc !== '2.0' && !method.startsWith('ec.'))) return;
-  const id = typeof body.id === 'string' || typeof body.id === 'number' ? body.id : undefined;
+  const id = typeof body.id === 'string' || isNumber(body.id) ? body.id : undefined;
   return { method, id, params: asObject(body.params), body, asText: typeof data === 'string' };
 }
 
 /** A posted value can hold cycles, BigInts and ports, none of which belong in JSON-RPC. */
 function plainCopy(data: unknown): JsonObject | undefined {
   try {
-    const text = typeof data === 'string' ? data : JSON.stringify(data);
-    const copy: unknown = text.length <= limits.exchangeBodyBytes ? JSON.parse(text) : undefined;
+    const text = typeof data === 'string' ? data : toJson(data);
+    const copy: unknown = text.length <= limits.exchangeBodyBytes ? fromJson(text) : undefined;
     return isObject(copy) ? copy : undefined;
   } catch {
     return undefined;
@@ -70,7 +72,7 @@ export function errorsIn(holder: unknown): { code: string; content: string; path
 /** Masks credentials by the name of their field, and the given secrets wherever they are echoed. */
 export function maskCredentials(value: unknown, secrets: readonly string[] = [], depth = 0): unknown {
   if (typeof value === 'string') return secrets.reduce((text, secret) => text.replaceAll(secret, MASK), value);
-  if (typeof value !== 'object' || value === null) return value;
+  if (!isContainer(value)) return value;
   if (depth >= limits.jsonDepth / 2) return '[nested too deeply]';
   if (Array.isArray(value)) return value.map((item) => maskCredentials(item, secrets, depth + 1));
   return Object.fromEntries(

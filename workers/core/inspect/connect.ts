@@ -1,6 +1,7 @@
 import type { Failure } from '../../contract/common.ts';
 import type { Note } from '../../contract/discover.ts';
 import type { ToolsInput } from '../../contract/tools.ts';
+import { toJson } from '../json-text.ts';
 import { type Address, parseAddress } from '../net/address.ts';
 import { openDoor } from '../net/door.ts';
 import type { Door } from '../net/outbound.ts';
@@ -44,7 +45,7 @@ export async function connect(
       ? await resolveStore(address, door, visitor, { fresh })
       : { ok: true as const, store: await storeAtEndpoint(address.url, transport, door, visitor), advice: [] };
   if (!resolution.ok) return resolution;
-  const scope = JSON.stringify([visitor.scope, door.credentialKey]);
+  const scope = toJson([visitor.scope, door.credentialKey]);
   return {
     ok: true,
     link: { store: resolution.store, door, cache: visitor.env.cache, scope, advice: [...resolution.advice] },

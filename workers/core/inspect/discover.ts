@@ -3,6 +3,7 @@ import type { DiscoverInput, DiscoverReply, Note } from '../../contract/discover
 import type { Evidence, OlderProfile } from '../checks/health/check.ts';
 import { judgeHealth } from '../checks/health/judge.ts';
 import { manifestNote } from '../failures/manifest.ts';
+import { toJson } from '../json-text.ts';
 import { limits } from '../limits.ts';
 import { type Address, parseAddress } from '../net/address.ts';
 import { blocksBrowsers } from '../net/cors.ts';
@@ -42,7 +43,7 @@ export async function discover(input: DiscoverInput, visitor: Visitor): Promise<
 
 function textOf(manifest: object): string {
   try {
-    return JSON.stringify(manifest);
+    return toJson(manifest);
   } catch {
     throw invalidField('manifest', `It nests deeper than the limit of ${limits.jsonDepth} levels.`);
   }

@@ -2,6 +2,7 @@ import type { Failure } from '../../contract/common.ts';
 import type { Note } from '../../contract/discover.ts';
 import { manifestFailure } from '../failures/manifest.ts';
 import { jsonPath } from '../json.ts';
+import { toJson } from '../json-text.ts';
 import { limits } from '../limits.ts';
 import type { Address } from '../net/address.ts';
 import type { Answer, Door } from '../net/outbound.ts';
@@ -51,7 +52,7 @@ export async function fetchManifest(url: string, door: Door, folder = ''): Promi
   if (response && !result.manifest) response.body = withholdPrivateKeysInText(response.body);
   if (!result.manifest) return result;
   if (response && result.manifest.privateKeyPaths.length > 0) {
-    response.body = JSON.stringify(door.mask(result.manifest.document)).slice(0, limits.exchangeBodyBytes);
+    response.body = toJson(door.mask(result.manifest.document)).slice(0, limits.exchangeBodyBytes);
   }
   const { redirects, bytes } = answer;
   result.manifest.served = {

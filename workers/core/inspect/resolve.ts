@@ -1,6 +1,7 @@
 import type { Failure } from '../../contract/common.ts';
 import type { Note } from '../../contract/discover.ts';
 import { manifestFailure, manifestNote } from '../failures/manifest.ts';
+import { toJson } from '../json-text.ts';
 import type { Address } from '../net/address.ts';
 import type { Door } from '../net/outbound.ts';
 import { clip } from '../text.ts';
@@ -52,7 +53,7 @@ export async function surveyStore(address: Address, door: Door, visitor: Visitor
   if (resolution.ok) {
     for (const { url } of resolution.store.endpoints) door.trust(url);
     const key = keys.at(manifest?.served?.folder ? -1 : 0) as string;
-    visitor.env.cache.set(key, resolution, JSON.stringify(resolution).length);
+    visitor.env.cache.set(key, resolution, toJson(resolution).length);
   }
   return survey;
 }
@@ -60,7 +61,7 @@ export async function surveyStore(address: Address, door: Door, visitor: Visitor
 /** A profile at the root serves every path on the host, so its key comes first and leaves the path out. */
 function cacheKeys(address: Address, door: Door, { scope }: Visitor): string[] {
   const folders = ['', ...foldersOf(address).slice(0, 1)];
-  return folders.map((folder) => JSON.stringify(['store', scope, address.origin + folder, door.credentialKey]));
+  return folders.map((folder) => toJson(['store', scope, address.origin + folder, door.credentialKey]));
 }
 
 async function readAndNegotiate(address: Address, door: Door, visitor: Visitor): Promise<Survey> {

@@ -1,3 +1,4 @@
+import { toJson } from '../json-text.ts';
 import { invalidField } from '../refusal.ts';
 import { clip } from '../text.ts';
 import { isLocalhost, isPrivateIp } from './guard.ts';
@@ -35,7 +36,7 @@ export function parseAddress(text: string, field: string): Address {
   if (!url || !isHostName(url.hostname) || url.port === '0') {
     // Whatever precedes an @ may be a password.
     const shown = clip(pasted.slice(pasted.lastIndexOf('@') + 1), 80);
-    throw invalidField(field, `${JSON.stringify(shown)} is not an address. ${EXAMPLE}`);
+    throw invalidField(field, `${toJson(shown)} is not an address. ${EXAMPLE}`);
   }
   if (!scheme && url.username && !url.password) {
     throw invalidField(field, `That looks like an email address. ${EXAMPLE} For basic auth, write user:pass@host.`);

@@ -128,6 +128,6 @@ export function hideCardsInStream(stream: string, known: KnownCards): string {
     const text = masked.get(name);
     if (text === undefined) return piece;
     masked.set(name, '');
-    return lead + JSON.stringify(text);
+    return lead + toJson(text);
   });
 }

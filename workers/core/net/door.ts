@@ -2,6 +2,7 @@ import type { Exchange, Failure } from '../../contract/common.ts';
 import type { Note } from '../../contract/discover.ts';
 import type { Environment } from '../environment.ts';
 import { networkFailure, wireNote } from '../failures/network.ts';
+import { toJson } from '../json-text.ts';
 import { limits } from '../limits.ts';
 import { Refusal } from '../refusal.ts';
 import { clip } from '../text.ts';
@@ -188,5 +189,5 @@ function unsent(failure: Failure): NoAnswer {
 }
 
 function badAddress(text: string): Failure {
-  return networkFailure('connection_failed', { case: 'bad_address', detail: `It is ${JSON.stringify(clip(text))}.` });
+  return networkFailure('connection_failed', { case: 'bad_address', detail: `It is ${toJson(clip(text))}.` });
 }

@@ -1,4 +1,5 @@
 import type { Environment } from '../environment.ts';
+import { toJson } from '../json-text.ts';
 import { invalidField } from '../refusal.ts';
 import { type Address, parseUrl } from './address.ts';
 import type { Credential, Signable } from './credentials.ts';
@@ -33,7 +34,7 @@ export class Keyring {
 
   constructor(address: Address, headers: Record<string, string> = {}) {
     const given = Object.entries(headers).map(([name, value]): [string, string] => [name.toLowerCase(), value.trim()]);
-    if (given.length > MAX_HEADERS || JSON.stringify(given).length > MAX_HEADER_BYTES) {
+    if (given.length > MAX_HEADERS || toJson(given).length > MAX_HEADER_BYTES) {
       throw invalidField('headers', `Give at most ${MAX_HEADERS} headers, of ${MAX_HEADER_BYTES / 1024} KiB in all.`);
     }
     if (address.authorization) given.unshift(['authorization', address.authorization]);
@@ -58,12 +59,12 @@ export class Keyring {
 
   /** Says whose credentials these are, and so outlasts the refreshing of a token. */
   identity(): string {
-    return JSON.stringify([this.#headers, this.stored.map(({ id }) => id)]);
+    return toJson([this.#headers, this.stored.map(({ id }) => id)]);
   }
 
   /** Changes whenever a request would go out differently. */
   fingerprint(): string {
-    return JSON.stringify(this.stored.map(({ id, headers }) => [id, headers]));
+    return toJson(this.stored.map(({ id, headers }) => [id, headers]));
   }
 
   storedFor(url: URL): Credential[] {

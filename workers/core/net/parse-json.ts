@@ -2,7 +2,7 @@ import { printParseErrorCode, visit } from 'jsonc-parser';
 import type { Failure } from '../../contract/common.ts';
 import type { Note } from '../../contract/discover.ts';
 import { networkFailure, wireNote } from '../failures/network.ts';
-import { endOfString } from '../json-text.ts';
+import { endOfString, fromJson, toJson } from '../json-text.ts';
 import { limits } from '../limits.ts';
 import { clip, formatCount } from '../text.ts';
 
@@ -49,7 +49,7 @@ export function parseJson(source: string): ParsedJson {
     const stray = (text.slice(0, start).trim() || text.slice(end).trim())
       .slice(0, 400)
       .replace(/<\/?b>|<br ?\/?>/g, '');
-    const detail = `It reads: ${JSON.stringify(clip(stray.trim(), 120))}`;
+    const detail = `It reads: ${toJson(clip(stray.trim(), 120))}`;
     const inner = parseBounded(text.slice(start, end), [...warnings, wireNote('text_around_json', { detail })]);
     if (inner) return inner;
   }
@@ -66,7 +66,7 @@ function parseBounded(text: string, warnings: Note[]): ParsedJson | undefined {
   const failure = /^\s*[[{]/.test(text) ? checkSize(text) : undefined;
   if (failure) return { ok: false, reason: 'limit', message: failure.message, failure };
   try {
-    return { ok: true, value: JSON.parse(text), warnings };
+    return { ok: true, value: fromJson(text), warnings };
   } catch {
     return undefined;
   }

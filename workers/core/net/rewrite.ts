@@ -1,6 +1,7 @@
 import { isObject, tryParse } from '../json.ts';
+import { toJson } from '../json-text.ts';
 import { limits } from '../limits.ts';
-import { ExactNumber } from '../numbers.ts';
+import { ExactNumber, isNumber } from '../numbers.ts';
 
 export const MASK = '[masked]';
 
@@ -37,7 +38,7 @@ function walk<Place>(value: unknown, place: Place | undefined, rewriter: Rewrite
   if (place === undefined) return value;
   if (depth > MAX_DEPTH) return MASK;
   if (typeof value === 'string') return walkText(value, place, rewriter, depth);
-  if (typeof value === 'number' || value instanceof ExactNumber) {
+  if (isNumber(value) || value instanceof ExactNumber) {
     const text = rewriter.leaf(String(value), place, true);
     return text === String(value) ? value : text;
   }
@@ -93,7 +94,7 @@ function walkJson<Place>(
     else if (mark === '}' || mark === ']') place = parents.pop();
     else if (number !== undefined && place !== undefined) {
       const leaf = rewriter.leaf(number, place, true);
-      if (leaf !== number) replacement = JSON.stringify(leaf);
+      if (leaf !== number) replacement = toJson(leaf);
     } else if (quoted !== undefined) {
       const before = decode(quoted);
       const parent = parents.at(-1);
@@ -103,7 +104,7 @@ function walkJson<Place>(
         after = rewriter.key?.(before, parent) ?? before;
         place = rewriter.enter(parent, before);
       }
-      if (after !== before) replacement = JSON.stringify(after).slice(0, -1) + close;
+      if (after !== before) replacement = toJson(after).slice(0, -1) + close;
     }
     written += replacement === undefined ? whole : space + replacement;
   } while (parents.length > 0);

@@ -1,4 +1,5 @@
 import { isObject, tryParse } from '../json.ts';
+import { toJson } from '../json-text.ts';
 import { escapeUnicode } from '../text.ts';
 import { hideCardData, hideCardsInStream, type KnownCards } from './card-data.ts';
 import { MASK } from './rewrite.ts';
@@ -134,7 +135,7 @@ export class Secrets {
 }
 
 function escapeJson(text: string): string {
-  return JSON.stringify(text).slice(1, -1);
+  return toJson(text).slice(1, -1);
 }
 
 function basicPassword(token: string): string {

@@ -1,5 +1,8 @@
 import { validate } from '@cfworker/json-schema';
 import type { JsonObject } from '../json.ts';
+import { isContainer, mapLeaves } from '../json.ts';
+import { toJson } from '../json-text.ts';
+import { canonical, compareNumbers, ExactNumber, isNumber, type JsonNumber, nearestDouble } from '../numbers.ts';
 import { clip, plural } from '../text.ts';
 import type { Budget } from './budget.ts';
 
@@ -8,6 +11,8 @@ interface Assertion {
   /** Whether the store gave the keyword a value that makes sense. */
   usable(limit: unknown): boolean;
   explain(limit: unknown): string;
+  /** In place of the library's judgement, which knows only doubles. Undefined when it cannot be told. */
+  holds?(value: unknown, limit: unknown): boolean | undefined;
 }
 
 // The library's other formats, `url` above all, can backtrack for minutes.
@@ -26,24 +31,38 @@ const FORMATS = new Map([
 const LONGEST_FORMATTED = 4096;
 const CHARACTERS_PER_STEP = 16;
 
-const show = (value: unknown): string => clip(JSON.stringify(value), 160);
+const show = (value: unknown): string => clip(toJson(value), 160);
 const bound = (explain: (limit: number) => string): Assertion => ({
   usable: Number.isFinite,
   explain: (limit) => explain(Number(limit)),
 });
 
+const range = (words: string, accepts: (order: number) => boolean): Assertion => ({
+  usable: isNumber,
+  explain: (limit) => `must be ${words} ${show(limit)}`,
+  holds: (value, limit) => !isNumber(value) || accepts(compareNumbers(value, limit as JsonNumber)),
+});
+const equality = (keyword: string): Pick<Assertion, 'holds'> => ({
+  holds: (value, limit) => byLibrary(keyword, comparable(value), comparable(limit)),
+});
+
 const ASSERTIONS = Object.entries<Assertion>({
-  const: { usable: () => true, explain: (value) => `must be ${show(value)}` },
-  enum: { usable: Array.isArray, explain: (values) => `must be one of ${show(values)}` },
+  const: { usable: () => true, explain: (value) => `must be ${show(value)}`, ...equality('const') },
+  enum: { usable: Array.isArray, explain: (values) => `must be one of ${show(values)}`, ...equality('enum') },
   format: { usable: (name) => FORMATS.has(name as string), explain: (name) => `must be ${FORMATS.get(String(name))}` },
-  uniqueItems: { usable: (unique) => typeof unique === 'boolean', explain: () => 'must not hold the same item twice' },
-  minimum: bound((limit) => `must be at least ${limit}`),
-  maximum: bound((limit) => `must be at most ${limit}`),
-  exclusiveMinimum: bound((limit) => `must be more than ${limit}`),
-  exclusiveMaximum: bound((limit) => `must be less than ${limit}`),
+  uniqueItems: {
+    usable: (unique) => typeof unique === 'boolean',
+    explain: () => 'must not hold the same item twice',
+    ...equality('uniqueItems'),
+  },
+  minimum: range('at least', (order) => order >= 0),
+  maximum: range('at most', (order) => order <= 0),
+  exclusiveMinimum: range('more than', (order) => order > 0),
+  exclusiveMaximum: range('less than', (order) => order < 0),
   multipleOf: {
     usable: (step) => typeof step === 'number' && step > 0,
     explain: (step) => `must be a multiple of ${step}`,
+    holds: (value, step) => (value instanceof ExactNumber ? undefined : byLibrary('multipleOf', value, step)),
   },
   minLength: bound((limit) => `must have at least ${plural(limit, 'character')}`),
   maxLength: bound((limit) => `must have at most ${plural(limit, 'character')}`),
@@ -56,20 +75,30 @@ const ASSERTIONS = Object.entries<Assertion>({
 /** How a value breaks the schema's own assertions. Null stands for one that could not be checked. */
 export function brokenAssertions(schema: JsonObject, value: unknown, budget: Budget): (string | null)[] {
   const broken: (string | null)[] = [];
-  for (const [keyword, { usable, explain }] of ASSERTIONS) {
+  for (const [keyword, { usable, explain, holds }] of ASSERTIONS) {
     const limit = schema[keyword];
     if (limit === undefined) continue;
     const tooLong = keyword === 'format' && typeof value === 'string' && value.length > LONGEST_FORMATTED;
-    if (tooLong || !usable(limit) || !budget.spend(costOf(keyword, limit, value))) broken.push(null);
-    else if (!validate(value, { [keyword]: limit }, '2020-12', {}).valid) broken.push(explain(limit));
+    const canCheck = !tooLong && usable(limit) && budget.spend(costOf(keyword, limit, value));
+    const held = canCheck ? (holds ?? byLibrary.bind(null, keyword))(value, limit) : undefined;
+    if (!held) broken.push(held === false ? explain(limit) : null);
   }
   return broken;
 }
 
+function byLibrary(keyword: string, value: unknown, limit: unknown): boolean {
+  return validate(isNumber(value) ? nearestDouble(value) : value, { [keyword]: limit }, '2020-12', {}).valid;
+}
+
+/** Numbers of one value become equal, however they were written, and no others do. */
+function comparable(value: unknown): unknown {
+  return mapLeaves(value, (leaf) => (isNumber(leaf) ? `\0${canonical(leaf)}` : leaf));
+}
+
 function costOf(keyword: string, limit: unknown, value: unknown): number {
-  const steps = (member: unknown): number => Math.ceil(JSON.stringify(member).length / CHARACTERS_PER_STEP);
+  const steps = (member: unknown): number => Math.ceil(toJson(member).length / CHARACTERS_PER_STEP);
   if (keyword === 'uniqueItems' && Array.isArray(value)) return value.length * steps(value);
-  if (keyword === 'enum' && Array.isArray(limit) && typeof value === 'object') {
+  if (keyword === 'enum' && Array.isArray(limit) && isContainer(value)) {
     return steps(limit) + limit.length * steps(value);
   }
   return steps(limit) + steps(value);

@@ -1,4 +1,4 @@
-import { isObject } from '../json.ts';
+import { isContainer, isObject } from '../json.ts';
 
 /** What a `$ref` points at inside its own schema. Undefined for any other reference: none is ever fetched. */
 export function resolveRef(root: unknown, ref: string): unknown {
@@ -7,7 +7,7 @@ export function resolveRef(root: unknown, ref: string): unknown {
   let target = root;
   for (const step of ref.slice(2).split('/')) {
     const key = unescapeStep(step);
-    if (typeof target !== 'object' || target === null || !Object.hasOwn(target, key)) return undefined;
+    if (!isContainer(target) || !Object.hasOwn(target, key)) return undefined;
     target = Reflect.get(target, key);
   }
   return isObject(target) || typeof target === 'boolean' ? target : undefined;

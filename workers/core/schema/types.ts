@@ -1,4 +1,5 @@
 import type { JsonObject } from '../json.ts';
+import { isInteger, isNumber } from '../numbers.ts';
 
 export const JSON_TYPES: readonly string[] = ['string', 'number', 'integer', 'boolean', 'object', 'array', 'null'];
 
@@ -10,11 +11,12 @@ export function typesOf(schema: JsonObject): string[] {
 
 export function typeOfValue(value: unknown): string {
   if (value === null) return 'null';
+  if (isNumber(value)) return 'number';
   return Array.isArray(value) ? 'array' : typeof value;
 }
 
 export function fitsType(value: unknown, types: string[]): boolean {
-  return types.includes(typeOfValue(value)) || (types.includes('integer') && Number.isInteger(value));
+  return types.includes(typeOfValue(value)) || (types.includes('integer') && isInteger(value));
 }
 
 /** Such as "a string or null". */

@@ -1,3 +1,5 @@
+import { toJson } from '../json-text.ts';
+
 const PREFIX_LENGTH = 2;
 const MAX_LENGTH = 256;
 /** A value this long is no ordinary word, so it counts even inside a longer one. */
@@ -41,7 +43,7 @@ export class Echoes {
 
   add(value: string): void {
     const inUrl = encodeURIComponent(value.replace(/\p{Cs}/gu, ''));
-    const forms = [value, value.toUpperCase(), inUrl, inUrl.replaceAll('%20', '+'), JSON.stringify(value).slice(1, -1)];
+    const forms = [value, value.toUpperCase(), inUrl, inUrl.replaceAll('%20', '+'), toJson(value).slice(1, -1)];
     // Two letters turn up by chance, but two characters of Chinese are a whole name.
     const shortest = UNSPACED.test(value) ? PREFIX_LENGTH : PREFIX_LENGTH + 1;
     for (const form of forms) if (form.length >= shortest) this.#addForm(fold(form.slice(0, MAX_LENGTH)));

@@ -1,4 +1,5 @@
 import { isObject, type JsonObject } from '../json.ts';
+import { toJson } from '../json-text.ts';
 import { hideCardData } from '../net/card-data.ts';
 import { byteLength, clip } from '../text.ts';
 
@@ -20,13 +21,13 @@ function emptied(name: string, value: unknown): unknown {
 /** An event as JSON that has no card data and fits a row. Its largest members are emptied until it does, and named in `omitted`. */
 export function fitEvent(given: JsonObject): FittedEvent {
   const event = hideCardData(given);
-  const whole = JSON.stringify(event);
+  const whole = toJson(event);
   let bytes = byteLength(whole);
   if (bytes <= MAX_EVENT_BYTES) return { text: whole, bytes };
 
   const members = Object.entries(event).map(([name, value]) => ({
     name,
-    size: byteLength(JSON.stringify(value) ?? ''),
+    size: byteLength(toJson(value) ?? ''),
   }));
   const fitted = { ...event };
   const omitted: string[] = [];
@@ -36,6 +37,6 @@ export function fitEvent(given: JsonObject): FittedEvent {
     omitted.push(name);
     bytes -= size;
   }
-  const text = JSON.stringify({ ...fitted, omitted });
+  const text = toJson({ ...fitted, omitted });
   return { text, bytes: byteLength(text) };
 }

@@ -1,6 +1,7 @@
 import type { CallReply } from '../../contract/call.ts';
 import type { Hold } from '../../contract/holds.ts';
 import { asObject, isObject, type JsonObject } from '../json.ts';
+import { toJson } from '../json-text.ts';
 import { hideCardData } from '../net/card-data.ts';
 import { clip } from '../text.ts';
 import { isErrorOutcome } from '../ucp/messages.ts';
@@ -66,14 +67,14 @@ export function expiryOf(hold: Hold): number | undefined {
 function copy(resource: Resource, row: Pick<Hold, 'id' | 'merchant' | 'kind' | 'resource_id'>, closed: boolean): Hold {
   const { raw } = resource;
   const items = [raw.line_items, raw.lines, raw.stays, raw.room_rates].find(Array.isArray) ?? null;
-  const fits = JSON.stringify(items).length <= MAX_ITEMS_LENGTH;
+  const fits = toJson(items).length <= MAX_ITEMS_LENGTH;
   const bounded = (text: string | null): string | null => text && clip(text, MAX_TEXT_LENGTH);
   return {
     ...row,
     status: closed ? 'closed' : 'live',
     stale_reason: null,
     currency: bounded(resource.currency),
-    totals: resource.totals.slice(0, MAX_TOTALS).filter((total) => JSON.stringify(total).length <= 1024),
+    totals: resource.totals.slice(0, MAX_TOTALS).filter((total) => toJson(total).length <= 1024),
     line_items: fits ? items : null,
     continue_url: bounded(resource.continueUrl),
     expires_at: bounded(resource.expiresAt),

@@ -1,5 +1,6 @@
 import type { ExportFormat, SessionRecording } from '../../contract/sessions.ts';
 import type { TimelineEvent } from '../../contract/timeline.ts';
+import { toJson } from '../json-text.ts';
 import { harEntry } from './har.ts';
 
 export interface RecordingSource {
@@ -20,12 +21,12 @@ async function* fill(
   pages: RecordingSource['pages'],
   itemsOf: (event: TimelineEvent) => unknown[],
 ): AsyncGenerator<string> {
-  const text = JSON.stringify(frame);
+  const text = toJson(frame);
   const listEnd = text.lastIndexOf(']');
   yield text.slice(0, listEnd);
   let separator = '\n';
   for await (const page of pages) {
-    const lines = page.flatMap(itemsOf).map((item) => JSON.stringify(item));
+    const lines = page.flatMap(itemsOf).map((item) => toJson(item));
     if (lines.length === 0) continue;
     yield separator + lines.join(',\n');
     separator = ',\n';

@@ -1,4 +1,5 @@
 import { asObject, type JsonObject, objectsIn } from '../json.ts';
+import { fromJson, toJson } from '../json-text.ts';
 import { typesDestinations } from '../ucp/dialect.ts';
 import type { Resource } from '../ucp/resource.ts';
 import type { Version } from '../ucp/versions.ts';
@@ -63,5 +64,5 @@ export function withChoices(held: Resource): JsonObject {
     })),
   }));
   // Members that the store did not give must be absent, not undefined, to fit a schema.
-  return JSON.parse(JSON.stringify({ methods }));
+  return fromJson(toJson({ methods }));
 }

@@ -91,7 +91,7 @@ function choiceOf(candidate: Candidate, { quantity }: Errand, wish: Wish): Choic
 
 /** A limit with no currency was read with two decimals, and is taken to be in the store's. */
 function exceeds(price: Money, limit: Money): boolean {
-  const bound = limit.currency ? limit : readMoney((limit.amount / 100).toFixed(2), price.currency);
+  const bound = limit.currency ? limit : readMoney((Number(limit.amount) / 100).toFixed(2), price.currency);
   return bound?.currency === price.currency && price.amount > bound.amount;
 }
 
@@ -109,7 +109,7 @@ export function matchProducts(products: Product[], errand: Errand, wish: Wish): 
   const found = onSale.flatMap((candidate) => {
     const choice = choiceOf(candidate, errand, wish);
     const { price } = candidate.variant;
-    const cost = price && { ...price, amount: price.amount * (choice.quantity ?? 1) };
+    const cost = price && { ...price, amount: Number(price.amount) * (choice.quantity ?? 1) };
     return cost && wish.limit && exceeds(cost, wish.limit) ? [] : choice;
   });
   return {

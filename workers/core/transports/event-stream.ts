@@ -1,6 +1,8 @@
 import { createParser } from 'eventsource-parser';
 import { asObject, type JsonObject } from '../json.ts';
+import { toJson } from '../json-text.ts';
 import type { Delivery, OutboundRequest } from '../net/outbound.ts';
+import { isNumber } from '../numbers.ts';
 import type { Link } from './link.ts';
 import { type Body, readBody } from './read-body.ts';
 
@@ -89,12 +91,12 @@ export class EventStream {
 
   /** The server waits on its own request. We declare no capabilities, so `ping` is the only one that we serve. */
   #answer({ id, method }: JsonObject): void {
-    const isRequest = typeof method === 'string' && (typeof id === 'string' || typeof id === 'number');
+    const isRequest = typeof method === 'string' && (typeof id === 'string' || isNumber(id));
     if (!isRequest || this.#answers.length >= MAX_SERVER_REQUESTS) return;
     const outcome = method === 'ping' ? { result: {} } : { error: { code: -32601, message: 'Method not found' } };
     const { transport, url } = this.#request;
     const headers = { ...this.#headers(), 'content-type': 'application/json' };
-    const body = JSON.stringify({ jsonrpc: '2.0', id, ...outcome });
+    const body = toJson({ jsonrpc: '2.0', id, ...outcome });
     this.#answers.push(this.#link.door.send({ transport, method: 'POST', url, headers, body }).catch(() => undefined));
   }
 }

@@ -1,4 +1,5 @@
 import { isObject, type JsonObject } from '../json.ts';
+import { toJson } from '../json-text.ts';
 import { operationFor } from '../ucp/operations.ts';
 
 export function isIdempotencyKey(name: string): boolean {
@@ -7,7 +8,7 @@ export function isIdempotencyKey(name: string): boolean {
 
 /** The same text for the same arguments, whatever their order and their idempotency key. */
 export function canonicalArguments(args: unknown): string {
-  return JSON.stringify(args, (name, value: unknown) => {
+  return toJson(args, (name, value: unknown) => {
     if (isIdempotencyKey(name)) return undefined;
     if (!isObject(value)) return value;
     if (name === 'meta' && Object.keys(value).every(isIdempotencyKey)) return undefined;

@@ -1,5 +1,7 @@
 import { asString, isObject, type JsonObject } from '../json.ts';
+import { toJson } from '../json-text.ts';
 import type { Answer } from '../net/outbound.ts';
+import { isNumber } from '../numbers.ts';
 import { EventStream } from './event-stream.ts';
 import { type Fault, type Link, undelivered } from './link.ts';
 import { type Body, readBody } from './read-body.ts';
@@ -27,7 +29,7 @@ export interface RpcMessage {
 }
 
 function isError(message: JsonObject): boolean {
-  return isObject(message.error) && typeof message.error.code === 'number' && ('jsonrpc' in message || 'id' in message);
+  return isObject(message.error) && isNumber(message.error.code) && ('jsonrpc' in message || 'id' in message);
 }
 
 /** An error may have a null id, since a server that could not read the request does not know it. */
@@ -56,7 +58,7 @@ function readReply(answer: Answer, body: Body, id: RpcId | undefined, isStream: 
   }
   if (!isError(response)) return { kind: 'result', answer, result: response.result };
   const { code, message, data } = response.error as JsonObject;
-  return { kind: 'error', answer, error: { code: Math.trunc(code as number), message: asString(message) ?? '', data } };
+  return { kind: 'error', answer, error: { code: Math.trunc(Number(code)), message: asString(message) ?? '', data } };
 }
 
 /** One POST, and the response in its body, read before the HTTP status is judged. */
@@ -72,7 +74,7 @@ export async function post(
     method: 'POST',
     url,
     headers: { 'content-type': 'application/json', accept: 'application/json, text/event-stream', ...headers },
-    body: JSON.stringify({ jsonrpc: '2.0', ...message }),
+    body: toJson({ jsonrpc: '2.0', ...message }),
     placesOrder,
   };
   const events = new EventStream(link, request, (value) => responseIn(value, message.id) !== undefined);

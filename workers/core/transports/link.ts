@@ -2,6 +2,7 @@ import type { BuyerContext, Exchange, Failure } from '../../contract/common.ts';
 import type { Note } from '../../contract/discover.ts';
 import type { StoreCache } from '../cache.ts';
 import type { JsonObject } from '../json.ts';
+import { toJson } from '../json-text.ts';
 import type { Door, NoAnswer } from '../net/outbound.ts';
 import { LODGING, SHOPPING } from '../ucp/capabilities.ts';
 import type { ToolFacts } from '../ucp/effects.ts';
@@ -119,5 +120,5 @@ export function endpointFor(store: Store, transport: Transport, tool = ''): stri
 export function agentHeader(profileUrl: string | null): Record<string, string> {
   if (profileUrl === null) return {};
   const printable = profileUrl.replace(/[^\x20-\x7e]/gu, (odd) => new URLSearchParams({ '': odd }).toString().slice(1));
-  return { 'ucp-agent': `profile=${JSON.stringify(printable)}` };
+  return { 'ucp-agent': `profile=${toJson(printable)}` };
 }

@@ -1,6 +1,7 @@
 import own from '../../../package.json' with { type: 'json' };
 import { endpointAdvice } from '../failures/problems.ts';
 import { asObject, asString, type JsonObject } from '../json.ts';
+import { toJson } from '../json-text.ts';
 import { post, type RpcId, type RpcReply } from './json-rpc.ts';
 import { advise, agentHeader, type Fault, type Link } from './link.ts';
 import { faultOfReply } from './mcp-faults.ts';
@@ -39,7 +40,7 @@ export class McpClient {
   constructor(link: Link, url: string) {
     this.link = link;
     this.url = url;
-    this.#cacheKey = JSON.stringify(['mcp-session', link.scope, url]);
+    this.#cacheKey = toJson(['mcp-session', link.scope, url]);
     this.#session = link.cache.get(this.#cacheKey);
   }
 

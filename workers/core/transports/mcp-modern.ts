@@ -23,7 +23,8 @@ function mirroredArguments(schema: unknown, value: unknown): [string, string][] 
     const field = asObject(properties[name]);
     if (isObject(argument)) return mirroredArguments(field, argument);
     const header = field['x-mcp-header'];
-    if (typeof header !== 'string' || !HEADER_NAME.test(header) || typeof argument === 'object') return [];
+    if (typeof header !== 'string' || !HEADER_NAME.test(header) || argument === null || Array.isArray(argument))
+      return [];
     return [[`mcp-param-${header.toLowerCase()}`, headerValue(String(argument))]];
   });
 }

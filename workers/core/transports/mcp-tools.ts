@@ -2,6 +2,7 @@ import { mcpFailure } from '../failures/mcp.ts';
 import { networkFailure } from '../failures/network.ts';
 import { endpointAdvice } from '../failures/problems.ts';
 import { asObject, asString, isObject } from '../json.ts';
+import { toJson } from '../json-text.ts';
 import { limits } from '../limits.ts';
 import { plural } from '../text.ts';
 import type { RpcReply } from './json-rpc.ts';
@@ -24,7 +25,7 @@ export interface KnownTools {
 }
 
 function cacheKey({ link, url }: McpClient): string {
-  return JSON.stringify(['mcp-tools', link.scope, url, link.store.profileUrl]);
+  return toJson(['mcp-tools', link.scope, url, link.store.profileUrl]);
 }
 
 export function cachedTools(client: McpClient): KnownTools | undefined {

@@ -1,6 +1,7 @@
 import { mcpFailure } from '../failures/mcp.ts';
 import { endpointAdvice } from '../failures/problems.ts';
 import { isObject, type JsonObject } from '../json.ts';
+import { toJson } from '../json-text.ts';
 import { isFirstRelease, isJanuary } from '../ucp/dialect.ts';
 import { mayOrder } from '../ucp/effects.ts';
 import { operationFor } from '../ucp/operations.ts';
@@ -49,7 +50,7 @@ async function send(client: McpClient, call: Call, plumbing: Plumbing, known?: K
   const beside: JsonObject =
     isFirstRelease(link.store.version) && profileUrl ? { _meta: { ucp: { profile: profileUrl } } } : {};
   const options = {
-    id: call.rpcId ?? (idempotencyKey ? rpcIdOf(JSON.stringify([idempotencyKey, call.tool, sent])) : undefined),
+    id: call.rpcId ?? (idempotencyKey ? rpcIdOf(toJson([idempotencyKey, call.tool, sent])) : undefined),
     headers: { ...agentHeader(profileUrl), ...(idempotencyKey && { 'idempotency-key': idempotencyKey }) },
     inputSchema: listed?.inputSchema,
     placesOrder: mayOrder(listed ?? { name: call.tool }),
@@ -98,7 +99,7 @@ async function sendWithTools(client: McpClient, call: Call, plumbing: Plumbing):
   const listed = findTool(known, call);
   if (early) {
     const intended = mcpArguments(call, listed?.inputSchema, plumbing, client.link.store);
-    const guessedRight = JSON.stringify(intended) === JSON.stringify(early.arguments);
+    const guessedRight = toJson(intended) === toJson(early.arguments);
     if (guessedRight || early.fault?.failure.layer === 'network') return { ...early, listed };
   }
   // A name that is listed twice has to pass as both.

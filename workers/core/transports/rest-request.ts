@@ -1,4 +1,5 @@
-import { asObject, isObject, type JsonObject, objectsIn } from '../json.ts';
+import { asObject, isObject, isSame, type JsonObject, objectsIn } from '../json.ts';
+import { toJson } from '../json-text.ts';
 import type { OutboundRequest } from '../net/outbound.ts';
 import { isFirstRelease, isJanuary, repeatsIdInUpdate } from '../ucp/dialect.ts';
 import type { Operation } from '../ucp/operations.ts';
@@ -23,7 +24,8 @@ function asPaymentData(body: JsonObject): JsonObject {
   const { payment, ...rest } = body;
   const { instruments, selected_instrument_id } = asObject(payment);
   const offered = objectsIn(instruments);
-  const chosen = offered.find(({ id, selected }) => selected === true || id === selected_instrument_id) ?? offered[0];
+  const chosen =
+    offered.find(({ id, selected }) => selected === true || isSame(id, selected_instrument_id)) ?? offered[0];
   return chosen && !('payment_data' in body) ? { ...rest, payment_data: chosen } : body;
 }
 
@@ -69,7 +71,7 @@ export function restRequest(
 ): OutboundRequest | null {
   const url = urlFor(endpoint, operation, call);
   if (url === null) return null;
-  const body = operation.bodyKey === null ? undefined : JSON.stringify(bodyFor(operation, call, store));
+  const body = operation.bodyKey === null ? undefined : toJson(bodyFor(operation, call, store));
   const headers = {
     accept: 'application/json',
     ...(body !== undefined && { 'content-type': 'application/json' }),

@@ -1,5 +1,6 @@
 import { endpointAdvice } from '../failures/problems.ts';
 import { restFailure } from '../failures/rest.ts';
+import { isContainer } from '../json.ts';
 import type { Answer } from '../net/outbound.ts';
 import { isErrorOutcome } from '../ucp/messages.ts';
 import { type Operation, operationFor } from '../ucp/operations.ts';
@@ -54,7 +55,7 @@ function faultOfStatus(operation: Operation, complaint: Complaint): Fault {
 function readOutcome(link: Link, operation: Operation, answer: Answer): Pick<Attempt, 'fault' | 'result' | 'payload'> {
   const { value, fault } = readBody(link, answer.text);
   if (fault) return { fault, result: null, payload: null };
-  const payload = typeof value === 'object' ? value : null;
+  const payload = isContainer(value) ? value : null;
   const result = value === undefined ? answer.text || null : value;
   if (STATUSES_OF_OUTCOMES.includes(answer.status) && isBusinessOutcome(payload)) {
     advise(link, endpointAdvice('outcome_as_http_error', { detail: `HTTP ${answer.status}.` }));

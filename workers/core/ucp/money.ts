@@ -1,8 +1,9 @@
 import { asString, isObject } from '../json.ts';
+import { isInteger, isNumber, type JsonNumber } from '../numbers.ts';
 
 export interface Money {
   /** In minor units. A fraction means that the store wrote more decimals than its currency has. */
-  amount: number;
+  amount: JsonNumber;
   currency: string | null;
 }
 
@@ -25,9 +26,9 @@ export function readMoney(value: unknown, fallbackCurrency?: string | null): Mon
   const amount = isObject(value) ? value.amount : value;
   const named = isObject(value) ? asString(value.currency ?? value.currency_code ?? value.currencyCode) : undefined;
   const currency = named ?? fallbackCurrency ?? null;
-  if (typeof amount === 'number' && Number.isInteger(amount)) return { amount, currency };
-  if (typeof amount !== 'number' && typeof amount !== 'string') return null;
-  const decimal = String(amount).trim();
+  if (isInteger(amount)) return { amount, currency };
+  if (!isNumber(amount) && typeof amount !== 'string') return null;
+  const decimal = isNumber(amount) ? String(Number(amount)) : amount.trim();
   // Moving the point in the text is exact, where 1.15 * 100 is not.
   return DECIMAL.test(decimal) ? { amount: Number(`${decimal}e${currencyExponent(currency)}`), currency } : null;
 }
@@ -38,13 +39,16 @@ export function formatMoney(value: unknown, fallbackCurrency?: string | null, lo
   if (!money) return asString(isObject(value) ? value.amount : value) ?? '–';
   const { amount, currency } = money;
   const exponent = currencyExponent(currency);
-  const major = (amount || 0) / 10 ** exponent;
+  if (!Number.isFinite(Number(amount))) return [String(amount), currency].filter(Boolean).join(' ');
+  // `Intl` reads every digit of a text, where a division would round.
+  const [mantissa, power = 0] = String(amount).split(/e/i);
+  const major = `${mantissa}e${Number(power) - exponent}` as `${number}`;
   const digits = {
     minimumFractionDigits: exponent,
-    maximumFractionDigits: Number.isInteger(amount) ? exponent : exponent + 4,
+    maximumFractionDigits: isInteger(amount) ? exponent : exponent + 4,
   };
   if (currency && CURRENCY_CODE.test(currency)) {
-    return major.toLocaleString(locale, { style: 'currency', currency, ...digits });
+    return new Intl.NumberFormat(locale, { style: 'currency', currency, ...digits }).format(major);
   }
-  return [major.toLocaleString(locale, digits), currency].filter(Boolean).join(' ');
+  return [new Intl.NumberFormat(locale, digits).format(major), currency].filter(Boolean).join(' ');
 }

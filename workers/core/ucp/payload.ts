@@ -1,4 +1,5 @@
-import { asObject, asString, isObject, type JsonObject, objectsIn, tryParse } from '../json.ts';
+import { asObject, asString, isContainer, isObject, type JsonObject, objectsIn, tryParse } from '../json.ts';
+import { isNumber } from '../numbers.ts';
 
 /** The text blocks of an MCP result. */
 export function textsOf(result: unknown): string[] {
@@ -12,10 +13,10 @@ export function textsOf(result: unknown): string[] {
 export function payloadOf(result: unknown, parse: (text: string) => unknown = tryParse): unknown {
   if (!isObject(result)) return Array.isArray(result) ? result : null;
   const structured = result.structuredContent;
-  if (typeof structured === 'object' && structured !== null && Object.keys(structured).length > 0) return structured;
+  if (isContainer(structured) && Object.keys(structured).length > 0) return structured;
   for (const text of textsOf(result)) {
     const value = /^\s*[[{]/.test(text) ? parse(text) : undefined;
-    if (typeof value === 'object' && value !== null) return value;
+    if (isContainer(value)) return value;
   }
   if (isObject(structured)) return structured;
   return Array.isArray(result.content) || 'isError' in result ? null : result;
@@ -23,7 +24,7 @@ export function payloadOf(result: unknown, parse: (text: string) => unknown = tr
 
 /** Ids are strings in the protocol, and numbers in some stores. An empty one is no id. */
 export function readId(value: unknown): string | null {
-  if (typeof value === 'number') return String(value);
+  if (isNumber(value)) return String(value);
   return asString(value) || null;
 }
 

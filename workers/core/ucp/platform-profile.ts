@@ -1,6 +1,7 @@
 import type { Negotiation } from '../../contract/discover.ts';
 import type { ProfileAddresses } from '../environment.ts';
 import { asObject, type JsonObject } from '../json.ts';
+import { fromJson, toJson } from '../json-text.ts';
 import { LODGING, OWN_CAPABILITIES, type OwnCapability, SHOPPING } from './capabilities.ts';
 import { specRoot, specUrl } from './spec-pages.ts';
 import { isVersion, type Version } from './versions.ts';
@@ -40,7 +41,7 @@ export function profileDocument(file: string, options: { keys?: readonly object[
   const profile = platformProfile(version, options);
   if (probe === undefined) return profile;
   if (probe === 'malformed') return { ...profile, ucp: 'This profile is malformed on purpose.' };
-  if (probe === 'future') return JSON.parse(JSON.stringify(profile).replaceAll(`"${version}"`, '"2999-01-01"'));
+  if (probe === 'future') return fromJson(toJson(profile).replaceAll(`"${version}"`, '"2999-01-01"'));
   const capabilities = version === '2026-01-11' ? [] : {};
   return probe === 'disjoint' ? { ...profile, ucp: { ...asObject(profile.ucp), capabilities } } : undefined;
 }

@@ -1,4 +1,5 @@
 import { asArray, asObject, asString, isObject, type JsonObject, objectsIn } from '../json.ts';
+import { compareNumbers } from '../numbers.ts';
 import { type Money, readMoney } from './money.ts';
 import { firstText, readId } from './payload.ts';
 
@@ -59,7 +60,7 @@ function readVariant(raw: JsonObject, productCurrency: string | null): Variant {
     id: readId(raw.id ?? raw.variant_id),
     title: firstText(raw, 'title', 'name') ?? '',
     price,
-    listPrice: price && listPrice && listPrice.amount > price.amount ? listPrice : null,
+    listPrice: price && listPrice && compareNumbers(listPrice.amount, price.amount) > 0 ? listPrice : null,
     available: typeof available === 'boolean' ? available : null,
     options: objectsIn(raw.options ?? raw.selected_options).map((option) => ({
       name: firstText(option, 'name') ?? '',

@@ -1,8 +1,11 @@
 import { asObject, asString, isObject, type JsonObject, objectsIn } from '../json.ts';
+import { isNumber } from '../numbers.ts';
 import { type Message, readMessages } from './messages.ts';
 import { type Money, readMoney } from './money.ts';
 import type { ResourceKind } from './operations.ts';
 import { firstText, readId } from './payload.ts';
+
+// As in the API's types, an amount or a quantity that is an `ExactNumber` is called a number.
 
 export interface Total {
   type: string;
@@ -44,8 +47,8 @@ const KINDS = ['checkout', 'booking', 'cart'] as const;
 
 function readTotal(type: string, value: unknown, label?: unknown): Total[] {
   const amount = isObject(value) ? value.amount : value;
-  if (typeof amount !== 'number' && typeof amount !== 'string') return [];
-  return [{ type, amount, ...(typeof label === 'string' && { display_text: label }) }];
+  if (!isNumber(amount) && typeof amount !== 'string') return [];
+  return [{ type, amount: amount as Total['amount'], ...(typeof label === 'string' && { display_text: label }) }];
 }
 
 /** Reads the protocol's list, a map of type to amount, or an older storefront's `cost`, in the store's order. */
@@ -64,7 +67,7 @@ function readLine(line: JsonObject, currency: string | null): LineItem {
     id: readId(line.id),
     itemId: readId(item.id ?? line.variant_id),
     title: titles.filter(Boolean).join(': ') || firstText(line, 'title', 'name'),
-    quantity: typeof line.quantity === 'number' ? line.quantity : null,
+    quantity: isNumber(line.quantity) ? (line.quantity as number) : null,
     price: readMoney(item.price ?? line.price, currency),
     imageUrl: firstText(item, 'image_url'),
     totals: readTotals(line.totals ?? line.cost),

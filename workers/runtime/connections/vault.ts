@@ -1,3 +1,4 @@
+import { fromJson, toJson } from '../../core/json-text.ts';
 import type { ConnectionRow } from '../../db/connections.ts';
 import type { Bindings } from '../bindings.ts';
 import { seal, unseal } from '../seal.ts';
@@ -10,11 +11,11 @@ function purposeOf({ workspaceId, id, details }: Owner): string {
 }
 
 export async function sealSecret(env: Bindings, owner: Owner, secret: object): Promise<string> {
-  return seal(env, purposeOf(owner), JSON.stringify(secret));
+  return seal(env, purposeOf(owner), toJson(secret));
 }
 
 /** Undefined when the deployment's secret has changed since it was sealed. */
 export async function openSecret<Secret>(env: Bindings, row: ConnectionRow): Promise<Secret | undefined> {
   const text = unseal(env, purposeOf(row), row.sealed);
-  return text === undefined ? undefined : JSON.parse(text);
+  return text === undefined ? undefined : fromJson(text);
 }

@@ -1,4 +1,6 @@
 import { asArray, asObject, asString, isObject, type JsonObject } from '../../json.ts';
+import { toJson } from '../../json-text.ts';
+import { isNumber } from '../../numbers.ts';
 import { Budget } from '../../schema/budget.ts';
 import { resolveRef } from '../../schema/refs.ts';
 import { typeOfValue, typesOf } from '../../schema/types.ts';
@@ -62,7 +64,7 @@ function sizeOf({ properties, description, enum: values, default: usual, require
     rest.const,
     rest.pattern,
   ];
-  return CHARACTERS_PER_PART + JSON.stringify(own).length;
+  return CHARACTERS_PER_PART + toJson(own).length;
 }
 
 function combine(base: JsonObject, more: JsonObject): JsonObject {
@@ -112,14 +114,16 @@ function adaptFields(schema: JsonObject, branches: JsonObject[], adaptation: Ada
 }
 
 function adaptValue(schema: JsonObject, type: string): JsonObject {
-  const bounds = NUMBER_KEYWORDS.filter((keyword) => Number.isFinite(schema[keyword]));
+  const bounds = NUMBER_KEYWORDS.filter(
+    (keyword) => isNumber(schema[keyword]) && Number.isFinite(Number(schema[keyword])),
+  );
   const values = 'const' in schema ? [schema.const] : asArray(schema.enum).filter((value) => value !== null);
   const listable = type === 'string' && values.length <= MAX_ENUM && values.every((value) => typeof value === 'string');
   const notes = [
-    values.length > 0 && !listable && `One of ${JSON.stringify(values.slice(0, MAX_ENUM))}.`,
+    values.length > 0 && !listable && `One of ${toJson(values.slice(0, MAX_ENUM))}.`,
     typeof schema.format === 'string' && `Format: ${schema.format}.`,
     typeof schema.pattern === 'string' && `Pattern: ${schema.pattern}`,
-    'default' in schema && `Default: ${JSON.stringify(schema.default)}.`,
+    'default' in schema && `Default: ${toJson(schema.default)}.`,
   ];
   return {
     type,

@@ -1,6 +1,7 @@
 import type { RunError } from '../../../contract/runs.ts';
 import { runEnding } from '../../failures/run.ts';
 import { asArray, asObject } from '../../json.ts';
+import { toJson } from '../../json-text.ts';
 import { jsonValueOf } from '../../net/parse-json.ts';
 import { clip } from '../../text.ts';
 import { firstText } from '../../ucp/payload.ts';
@@ -77,7 +78,7 @@ function judgeError(httpStatus: number, body: string): Verdict {
   const status = httpStatus < 300 && typeof code === 'number' ? code : httpStatus;
   const words = typeof said === 'string' ? said : (firstText(asObject(said), 'message', 'detail') ?? body);
   const detail = `It answered${httpStatus < 300 ? '' : ` HTTP ${httpStatus}`}: ${quoted(words)}`;
-  const evidence = (outer === said ? body : JSON.stringify(said)).slice(0, 4000);
+  const evidence = (outer === said ? body : toJson(said)).slice(0, 4000);
   const isCallersFault = status >= 300 && status < 500 && status !== 408;
   const [trouble = isCallersFault ? 'rejected' : 'outage'] =
     TROUBLES.find(([, statuses, signs]) => statuses.includes(status) || signs.test(evidence)) ?? [];

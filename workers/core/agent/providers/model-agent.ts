@@ -1,5 +1,6 @@
 import type { ListedTool } from '../../checks/quality/rule.ts';
 import type { Environment } from '../../environment.ts';
+import { toJson } from '../../json-text.ts';
 import { clip } from '../../text.ts';
 import { sleep } from '../../time.ts';
 import { estimateTokens } from '../../tokens.ts';
@@ -8,6 +9,7 @@ import { adaptTools, type Toolbox } from './adapt-tools.ts';
 import type { ModelAccess } from './addresses.ts';
 import { type Client, type ClientRequest, createClient, requestSettings } from './clients.ts';
 import { diagnose, modelRefusal, type Verdict } from './diagnose.ts';
+import { withExactArguments, withExactPrompt } from './exact-arguments.ts';
 import { toPrompt } from './prompt.ts';
 import { type Reply, readArguments, readStream, textOf, toParts } from './read-reply.ts';
 import { type Heard, Wire } from './wire.ts';
@@ -27,8 +29,8 @@ export function modelAgent(env: Environment, access: ModelAccess, systemPrompt: 
 
   async function takeTurn(turn: TurnRequest): Promise<Turn> {
     const wire = new Wire(env, access.baseUrl);
-    const client = await createClient(access, wire.fetch);
-    const prompt = toPrompt(systemPrompt, turn.entries, turn.secondAttempt);
+    const { prompt, fetch } = withExactPrompt(toPrompt(systemPrompt, turn.entries, turn.secondAttempt), wire.fetch);
+    const client = await createClient(access, fetch);
     const request = {
       prompt,
       tools: toolbox.definitions,
@@ -59,7 +61,7 @@ async function askPatiently(
   { signal, onText }: TurnRequest,
 ): Promise<{ reply: Reply; verdict: Verdict }> {
   for (let attempt = 0; ; attempt++) {
-    const reply = await ask(client, wire, request, onText);
+    const reply = withExactArguments(await ask(client, wire, request, onText), wire.last?.text ?? '');
     const verdict = diagnose(reply, wire.last);
     const wait = verdict.kind === 'failed' && verdict.passing ? waitBefore(attempt, wire.last) : undefined;
     if (wait === undefined || signal.aborted) return { reply, verdict };
@@ -92,7 +94,7 @@ function waitBefore(attempt: number, heard: Heard | undefined): number | undefin
 function interpret(reply: Reply, text: string, toolbox: Toolbox, turn: TurnRequest): TurnEnding {
   const asked = reply.content.filter((part) => part.type === 'tool-call');
   const memory = toParts(reply.content);
-  if (asked.length > MAX_CALLS_PER_TURN || JSON.stringify(memory).length > MAX_TURN_CHARACTERS) {
+  if (asked.length > MAX_CALLS_PER_TURN || toJson(memory).length > MAX_TURN_CHARACTERS) {
     return { kind: 'cut_off', text, reason: 'It was too long to keep, or asked for too many calls at once.' };
   }
   const calls = asked.map(({ toolName, input }, index) => ({

@@ -1,11 +1,12 @@
 import { asObject, type JsonObject, objectsIn } from '../../json.ts';
+import { toJson } from '../../json-text.ts';
 import { limits } from '../../limits.ts';
 import type { Passage } from '../../net/keyring.ts';
 import { parseJson } from '../../net/parse-json.ts';
 
 /** The keys in the store's manifest: from this visit's own reading of it, else from the cache, else asked for. */
 export async function storeKeys({ env, address, door }: Passage): Promise<JsonObject[]> {
-  const cacheKey = JSON.stringify(['store-keys', address.url, door.credentialKey]);
+  const cacheKey = toJson(['store-keys', address.url, door.credentialKey]);
   const seen = door.exchanges.flatMap(({ transport, response }) =>
     transport === 'manifest' && response?.status === 200 ? keysIn(response.body) : [],
   );
@@ -17,7 +18,7 @@ export async function storeKeys({ env, address, door }: Passage): Promise<JsonOb
       ? undefined
       : await door.send({ transport: 'manifest', method: 'GET', url, maxBytes: limits.manifestBytes });
   const keys = fetched?.ok ? keysIn(fetched.text) : seen;
-  env.cache.set(cacheKey, keys, JSON.stringify(keys).length);
+  env.cache.set(cacheKey, keys, toJson(keys).length);
   return keys;
 }
 

@@ -1,5 +1,6 @@
 import { parseDictionary } from 'structured-headers';
 import type { JsonObject } from '../../json.ts';
+import { toJson } from '../../json-text.ts';
 import { clip } from '../../text.ts';
 import { type Message, readSignature, type Signature, signatureBase } from './base.ts';
 
@@ -65,7 +66,7 @@ async function checkBytes(
 ): Promise<Flaw | undefined> {
   const keyId = input[1].get('keyid');
   const jwk = keys.find(({ kid }) => kid !== undefined && kid === keyId);
-  const name = JSON.stringify(clip(String(keyId ?? ''), 80));
+  const name = toJson(clip(String(keyId ?? ''), 80));
   if (!jwk) return { component: 'keyid', reason: `The manifest publishes no key ${name}.` };
   const curve = CURVES.get(jwk.crv);
   const point = { kty: jwk.kty, crv: jwk.crv, x: jwk.x, y: jwk.y } as { kty: string };

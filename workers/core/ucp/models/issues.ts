@@ -1,6 +1,8 @@
 import type { z } from 'zod';
-import { asObject, jsonPath } from '../../json.ts';
+import { asObject, isContainer, jsonPath, withDoubles } from '../../json.ts';
+import { toJson } from '../../json-text.ts';
 import { nearMiss } from '../../near-miss.ts';
+import { ExactNumber, isNumber } from '../../numbers.ts';
 import { clip } from '../../text.ts';
 import { sketchAt } from './sketch.ts';
 
@@ -20,12 +22,14 @@ export interface SchemaIssue {
 
 export function issuesOf(model: z.ZodType, value: unknown): SchemaIssue[] {
   const issues = new Map<string, SchemaIssue>();
-  for (const issue of model.safeParse(value, { reportInput: true }).error?.issues ?? []) {
+  for (const issue of model.safeParse(withDoubles(value), { reportInput: true }).error?.issues ?? []) {
     const segments = issue.path.map((step) => (typeof step === 'number' ? step : String(step)));
     const path = jsonPath(segments);
     const schemaFault = issue.code === 'custom' && issue.params?.schemaFault === true;
     if (issues.has(path)) continue;
-    const message = wording(issue);
+    // The model saw the nearest double, but the message quotes the store.
+    const written = typeof issue.input === 'number' && valueAt(value, segments);
+    const message = wording(written instanceof ExactNumber ? { ...issue, input: written as never } : issue);
     const isMissing = message === 'is missing';
     const sketch = (isMissing || issue.code === 'invalid_type') && sketchAt(model, segments);
     const lookalike = isMissing && lookalikeAt(value, segments);
@@ -41,8 +45,12 @@ export function issuesOf(model: z.ZodType, value: unknown): SchemaIssue[] {
   return [...issues.values()];
 }
 
+function valueAt(document: unknown, segments: SchemaIssue['segments']): unknown {
+  return segments.reduce<unknown>((parent, step) => Object(parent)[step], document);
+}
+
 function lookalikeAt(document: unknown, segments: SchemaIssue['segments']): string | undefined {
-  const holder = segments.slice(0, -1).reduce<unknown>((parent, step) => Object(parent)[step], document);
+  const holder = valueAt(document, segments.slice(0, -1));
   return nearMiss(String(segments.at(-1)), Object.keys(asObject(holder)));
 }
 
@@ -57,15 +65,17 @@ function wording(issue: z.core.$ZodIssue): string {
     case 'invalid_type':
       return `must be ${withArticle(issue.expected)}, not ${describe(issue.input)}`;
     case 'invalid_value':
-      return `must be ${issue.values.map((value) => JSON.stringify(value)).join(' or ')}, not ${describe(issue.input)}`;
+      return `must be ${issue.values.map((value) => toJson(value)).join(' or ')}, not ${describe(issue.input)}`;
     case 'too_small':
-      return issue.origin === 'number' ? `must be at least ${issue.minimum}, not ${issue.input}` : 'must not be empty';
+      return issue.origin === 'number'
+        ? `must be at least ${issue.minimum}, not ${describe(issue.input)}`
+        : 'must not be empty';
     case 'too_big':
       return `must be at most ${issue.maximum}${issue.origin === 'string' ? ' characters long' : ''}`;
     case 'unrecognized_keys':
       return `must not have ${clip(issue.keys.join(', '), 80)}`;
     default:
-      return typeof issue.input === 'string' || typeof issue.input === 'number'
+      return typeof issue.input === 'string' || isNumber(issue.input)
         ? `${issue.message}, not ${describe(issue.input)}`
         : issue.message;
   }
@@ -76,7 +86,7 @@ function withArticle(type: string): string {
 }
 
 function describe(value: unknown): string {
-  if (typeof value === 'string') return JSON.stringify(clip(value, 60));
+  if (typeof value === 'string') return toJson(clip(value, 60));
   if (Array.isArray(value)) return value.length === 0 ? 'an empty array' : 'an array';
-  return typeof value === 'object' && value !== null ? 'an object' : String(value);
+  return isContainer(value) ? 'an object' : clip(String(value), 60);
 }

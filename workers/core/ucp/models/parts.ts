@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { isObject, type JsonObject } from '../../json.ts';
+import { toJson } from '../../json-text.ts';
 import { isDated, isReverseDomain } from '../profile/names.ts';
 import type { Version } from '../versions.ts';
 import { isDate, isDateTime, isUri } from './formats.ts';
@@ -87,8 +88,7 @@ export function list(item: z.ZodType, min = 0): z.ZodArray {
 }
 
 export function distinct(model: z.ZodArray): z.ZodArray {
-  const isDistinct = (items: unknown[]): boolean =>
-    new Set(items.map((item) => JSON.stringify(item))).size === items.length;
+  const isDistinct = (items: unknown[]): boolean => new Set(items.map((item) => toJson(item))).size === items.length;
   return holding({ same: model }, model.refine(isDistinct, 'must not repeat a value'));
 }
 

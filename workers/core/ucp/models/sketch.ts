@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { toJson } from '../../json-text.ts';
 
 /** What a model holds, where that is checked in a refinement and so cannot be read from the model itself. */
 type Contents = { same: z.ZodType } | { item: z.ZodType } | { member: z.ZodType };
@@ -34,7 +35,7 @@ function draw(wrapped: z.core.$ZodType): string {
     const shown = required.length > 0 ? required : members.slice(0, 1);
     return `{${shown.map(([name, member]) => `"${name}": ${draw(member)}`).join(', ')}}`;
   }
-  if (model instanceof z.ZodEnum) return model.options.map((option) => JSON.stringify(option)).join(' | ');
+  if (model instanceof z.ZodEnum) return model.options.map((option) => toJson(option)).join(' | ');
   if (model instanceof z.ZodNumber) return '0';
   if (model instanceof z.ZodBoolean) return 'true';
   return model instanceof z.ZodString ? '"…"' : '…';
