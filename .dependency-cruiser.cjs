@@ -18,9 +18,11 @@ const CORE = [
   'failures|schema',
   'net|auth|ucp',
   'transports|embedded|session',
-  'checks|shopper',
+  'client|shopper',
+  'scenarios',
+  'rules',
   'inspect',
-  'audit|agent',
+  'audit|agent|reporters',
 ];
 
 const OWN_CODE = '^(workers|durable-objects|cli|web|scripts|test|bench)/';
@@ -51,6 +53,7 @@ module.exports = {
     { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true, viaOnly: AT_RUN_TIME } },
   ],
   options: {
+    exclude: { path: '\\.test\\.ts$' },
     doNotFollow: { path: 'node_modules' },
     tsPreCompilationDeps: true,
     enhancedResolveOptions: { exportsFields: ['exports'], conditionNames: ['import', 'default'] },

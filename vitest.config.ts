@@ -25,7 +25,7 @@ export default defineConfig({
   test: {
     maxWorkers: 2,
     projects: [
-      { test: { name: 'unit', include: ['test/unit/**/*.test.ts'], testTimeout: 60_000 } },
+      { test: { name: 'unit', include: ['test/unit/**/*.test.ts', 'workers/**/*.test.ts'], testTimeout: 60_000 } },
       {
         plugins: [workersPool],
         test: {

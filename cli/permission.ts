@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline/promises';
 import type { CallInput } from '../workers/contract/call.ts';
+import { missingPermission } from '../workers/core/client/permission.ts';
 import { addressOf } from '../workers/core/inspect/connect.ts';
-import { missingPermission } from '../workers/core/inspect/permission.ts';
 import { printable } from './output/style.ts';
 
 /** Makes a call. If it lacks permission and a person is at the terminal, asks them, and makes it with their answer. */

@@ -1,6 +1,6 @@
 import { writeSync } from 'node:fs';
 import type { AuditReport } from '../workers/contract/audits.ts';
-import { leftBehind } from '../workers/core/audit/reports/words.ts';
+import { leftBehind } from '../workers/core/reporters/summary.ts';
 import { onInterrupt } from './interrupt.ts';
 import { printable } from './output/style.ts';
 

@@ -1,7 +1,7 @@
 import type { Failure, Grade } from '../workers/contract/common.ts';
-import { isWorse } from '../workers/core/grade.ts';
 import type { Visitor } from '../workers/core/inspect/visitor.ts';
 import { limits } from '../workers/core/limits.ts';
+import { isWorse } from '../workers/core/rules/grade.ts';
 import { EXIT, type Options, type Outcome, usageError, type Values, wholeNumber } from './command.ts';
 import { parseHeaders } from './input.ts';
 import { createNodeEnvironment } from './node/environment.ts';

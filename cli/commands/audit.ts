@@ -1,7 +1,7 @@
 import type { AuditProgress } from '../../workers/contract/audits.ts';
 import { audit } from '../../workers/core/audit/audit.ts';
-import { STEP_NAMES } from '../../workers/core/audit/reports/words.ts';
 import { toJson } from '../../workers/core/json-text.ts';
+import { STEP_NAMES } from '../../workers/core/reporters/summary.ts';
 import { plural } from '../../workers/core/text.ts';
 import { defineCommand, usageError } from '../command.ts';
 import { readJsonOption } from '../input.ts';

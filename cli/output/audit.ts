@@ -1,6 +1,6 @@
 import type { AuditReport, Finding, JourneyStep } from '../../workers/contract/audits.ts';
 import type { Exchange } from '../../workers/contract/common.ts';
-import { requestLine } from '../../workers/core/audit/reports/evidence.ts';
+import { requestLine } from '../../workers/core/reporters/evidence.ts';
 import {
   bySeverity,
   byTransport,
@@ -12,7 +12,7 @@ import {
   tally,
   titleOf,
   whereSeen,
-} from '../../workers/core/audit/reports/words.ts';
+} from '../../workers/core/reporters/summary.ts';
 import { formatCount } from '../../workers/core/text.ts';
 import { dotted, fixLines, hanging, heading, table } from './layout.ts';
 import { exchangeLines } from './shared.ts';

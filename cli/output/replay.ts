@@ -1,7 +1,7 @@
 import type { Change } from '../../workers/core/audit/replay/compare.ts';
 import type { ReplayReport, ReplayStep } from '../../workers/core/audit/replay/replay.ts';
-import { leftBehind } from '../../workers/core/audit/reports/words.ts';
 import { toJson } from '../../workers/core/json-text.ts';
+import { leftBehind } from '../../workers/core/reporters/summary.ts';
 import { clip, plural } from '../../workers/core/text.ts';
 import { dotted, fixLines, hanging } from './layout.ts';
 import { failureLines } from './shared.ts';

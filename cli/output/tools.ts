@@ -1,5 +1,5 @@
 import type { QualityFinding, Tool, ToolsReply } from '../../workers/contract/tools.ts';
-import { bySeverity } from '../../workers/core/grade.ts';
+import { bySeverity } from '../../workers/core/rules/rule.ts';
 import { clip, plural } from '../../workers/core/text.ts';
 import { dotted, fixLines, hanging, heading } from './layout.ts';
 import { exchangeLines, failureLines, noteLines, trafficSummary } from './shared.ts';

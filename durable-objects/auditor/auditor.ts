@@ -1,7 +1,7 @@
 import { DurableObject } from 'cloudflare:workers';
 import type { AuditReply } from '../../workers/contract/audit-routes.ts';
 import type { AuditProgress } from '../../workers/contract/audits.ts';
-import type { OpenResource } from '../../workers/core/audit/open-resources.ts';
+import type { OpenResource } from '../../workers/core/client/open-resources.ts';
 import { fromJson, toJson } from '../../workers/core/json-text.ts';
 import { RETENTION_MS } from '../../workers/core/limits.ts';
 import { notFound, Refusal, type Settled, settle, unsettle } from '../../workers/core/refusal.ts';

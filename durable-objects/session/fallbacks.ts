@@ -1,6 +1,6 @@
 import { and, eq, type SQL } from 'drizzle-orm';
 import type { FallbackFilter, RememberedFallback } from '../../workers/contract/sessions.ts';
-import type { FallbackMemory } from '../../workers/core/transports/fallback.ts';
+import type { FallbackMemory } from '../../workers/core/client/deliver.ts';
 import { fallbacks } from './schema.ts';
 import type { SessionState } from './state.ts';
 

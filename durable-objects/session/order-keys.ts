@@ -55,6 +55,6 @@ function isOpen(reply: CallReply | undefined): boolean {
 }
 
 function isRejected(reply: CallReply | undefined): boolean {
-  const { status, message = '' } = reply?.failure ?? {};
-  return status === 409 || /said: .*idempoten/is.test(message);
+  const { status, store_message = '' } = reply?.failure ?? {};
+  return status === 409 || /idempoten/i.test(store_message);
 }

@@ -1,12 +1,12 @@
-import type { Check } from '../../workers/core/checks/health/check.ts';
-import { HEALTH_GROUPS } from '../../workers/core/checks/health/judge.ts';
+import { PROFILE_RULES } from '../../workers/core/rules/profile/health.ts';
+import type { ProfileRule } from '../../workers/core/rules/profile/profile-rule.ts';
 import { OWN_CAPABILITIES } from '../../workers/core/ucp/capabilities.ts';
 import { LODGING_DRAFTS, RELEASES } from '../../workers/core/ucp/versions.ts';
 
-function section([heading, checks]: [string, Check[]]): string {
+function section([heading, checks]: [string, ProfileRule[]]): string {
   const rows = checks.map(
-    ({ id, title, level, since, why, fix }) =>
-      `| \`${id}\` | ${title} | ${level} | ${since ?? 'all'} | ${why} | ${fix} |`,
+    ({ id, title, severity, since, why, fix }) =>
+      `| \`${id}\` | ${title} | ${severity === 'error' ? 'fail' : 'warn'} | ${since ?? 'all'} | ${why} | ${fix} |`,
   );
   return [
     `### ${heading}`,
@@ -58,6 +58,6 @@ store. Missing CORS headers are advice, and cost nothing.
 
 ## The checks
 
-${Object.entries(HEALTH_GROUPS).map(section).join('\n\n')}
+${Object.entries(PROFILE_RULES).map(section).join('\n\n')}
 `;
 }

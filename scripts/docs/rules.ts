@@ -1,14 +1,15 @@
+import { MAX_REQUESTS } from '../../workers/core/audit/gather.ts';
 import { CEILINGS, COSTS } from '../../workers/core/audit/judge.ts';
-import { MAX_AT_ONCE, MAX_REQUESTS, MAX_WAIT_MS } from '../../workers/core/audit/pacer.ts';
-import { PROFILE_RULES } from '../../workers/core/audit/profile-rules.ts';
 import { RULES } from '../../workers/core/audit/rules.ts';
-import { REPLY_RULE_GROUPS } from '../../workers/core/checks/reply/all.ts';
-import type { RuleInfo } from '../../workers/core/checks/reply/rule.ts';
+import { REPLY_RULES } from '../../workers/core/rules/all.ts';
+import { AUDITED_PROFILE_RULES } from '../../workers/core/rules/profile/in-audit.ts';
+import type { RuleInfo } from '../../workers/core/rules/rule.ts';
+import { MAX_AT_ONCE, MAX_WAIT_MS } from '../../workers/core/scenarios/pacer.ts';
 import { TOKEN_METHOD } from '../../workers/core/tokens.ts';
 import { specUrl } from '../../workers/core/ucp/spec-pages.ts';
 
 function section([heading, rules]: [string, readonly RuleInfo[]]): string {
-  const rows = rules.map(({ id, title, severity, practical, since, page, fix }) => {
+  const rows = rules.map(({ id, title, severity, practical, since, page = 'overview', fix }) => {
     const link = specUrl(since === '2026-09-24' ? since : '2026-08-25', page);
     return `| [\`${id}\`](${link}) | ${title} | ${severity}${practical ? ' †' : ''} | ${since ?? 'all'} | ${fix} |`;
   });
@@ -75,9 +76,9 @@ and lodging probes have met only the test stores. It has never been run against 
 Each id links to the page of the specification. To see a rule fire, audit \`rule-ID.flower-shop.local\` (for the lodging
 rules and \`payment-terms\`, \`rule-ID.hotel.local\`). Only \`profile-served-at-root\` has no such store.
 
-${Object.entries(REPLY_RULE_GROUPS).map(section).join('\n\n')}
+${Object.entries(REPLY_RULES).map(section).join('\n\n')}
 
-${section(['The profile', PROFILE_RULES])}
+${section(['The profile', AUDITED_PROFILE_RULES])}
 
 All but the first are the checks of the [Health Check](health-check.md). Some give a warning for a milder flaw.
 `;

@@ -1,15 +1,15 @@
-import { costRules } from '../../workers/core/checks/quality/cost-rules.ts';
-import { fieldRules } from '../../workers/core/checks/quality/field-rules.ts';
-import { BEST_WITH_ERROR, FINDINGS_PER_RULE, FIRST_FLAW_SHARE } from '../../workers/core/checks/quality/grade.ts';
-import { listRules } from '../../workers/core/checks/quality/list-rules.ts';
-import { providerRules } from '../../workers/core/checks/quality/provider-rules.ts';
-import type { Rule } from '../../workers/core/checks/quality/rule.ts';
-import { toolRules } from '../../workers/core/checks/quality/tool-rules.ts';
+import type { Rule } from '../../workers/core/rules/rule.ts';
+import { costRules } from '../../workers/core/rules/tools/cost-rules.ts';
+import { fieldRules } from '../../workers/core/rules/tools/field-rules.ts';
+import { listRules } from '../../workers/core/rules/tools/list-rules.ts';
+import { providerRules } from '../../workers/core/rules/tools/provider-rules.ts';
+import { BEST_WITH_ERROR, FINDINGS_PER_RULE, FIRST_FLAW_SHARE } from '../../workers/core/rules/tools/quality.ts';
+import { toolRules } from '../../workers/core/rules/tools/tool-rules.ts';
 import { TOKEN_METHOD } from '../../workers/core/tokens.ts';
 
 function table(rules: Rule<never>[]): string {
-  const rows = rules.map(({ id, severity, weight, outOf, summary, fix }) => {
-    const cells = [`\`${id}\``, severity, `${outOf ? 'up to ' : ''}${weight.toFixed(2)}`, summary, fix];
+  const rows = rules.map(({ id, severity, weight = 0, outOf, why, fix }) => {
+    const cells = [`\`${id}\``, severity, `${outOf ? 'up to ' : ''}${weight.toFixed(2)}`, why, fix];
     return `| ${cells.join(' | ')} |`;
   });
   return ['| Rule | Severity | Costs | Finds | Fix |', '|---|---|---|---|---|', ...rows].join('\n');

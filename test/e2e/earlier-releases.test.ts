@@ -65,6 +65,13 @@ describe.each(readdirSync(RELEASES))('what release %s left', (release) => {
     expect(json, stderr).toMatchObject({ domain: 'flower-shop.local', ok: true });
   });
 
+  test('its audit recording is read whole, so every rule that passed then still does', async () => {
+    const recording = readPacked(kept('audit.json.gz'));
+    const { json } = await cartwright(['replay', '-', '--json'], { input: JSON.stringify(recording) });
+    const then = answers[`/audits/${ids.audits}`];
+    expect(json.passed.map(({ rule }) => rule)).toEqual(expect.arrayContaining(then.passed.map(({ rule }) => rule)));
+  });
+
   test('a program written against its API still works', async () => {
     const released = JSON.parse(readFileSync(kept('openapi.json'), 'utf8'));
     const breaks = breakingChanges(released, (await app.api('GET', '/openapi.json')).body);

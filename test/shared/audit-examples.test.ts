@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { judge } from '../../workers/core/audit/judge.ts';
-import type { RecordedCall, Recording } from '../../workers/core/checks/recording.ts';
+import { emptyRecording, type RecordedCall, type Recording } from '../../workers/core/scenarios/recording.ts';
 import { operationFor } from '../../workers/core/ucp/operations.ts';
 import { payloadOf } from '../../workers/core/ucp/payload.ts';
 import { entriesOf } from '../../workers/core/ucp/profile/read.ts';
@@ -32,7 +32,8 @@ function findingsOn(version: Version, tool: string, payload: any, tools: Record<
     reason: '',
   }));
   const call: RecordedCall = {
-    purpose: 'journey',
+    scenario: 'journey',
+    step: 'checkout',
     transport: 'mcp',
     tool,
     arguments: {},
@@ -41,17 +42,7 @@ function findingsOn(version: Version, tool: string, payload: any, tools: Record<
     exchange_id: null,
   };
   const recording: Recording = {
-    ...{ kind: 'audit', format_version: 1, domain: 'example.com', started_at: '2020-01-01T00:00:00Z', duration_ms: 0 },
-    ...{
-      failure: null,
-      profile: null,
-      omitted: {},
-      journey: [],
-      no_item: null,
-      stopped: null,
-      left_behind: [],
-      exchanges: [],
-    },
+    ...emptyRecording('example.com', '2020-01-01T00:00:00Z'),
     store: { version, local: false, transports: ['mcp'], capabilities },
     tool_list: tools.length > 0 ? { tools, failure: null, exchange_id: null } : null,
     calls: [call],

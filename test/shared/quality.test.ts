@@ -2,9 +2,9 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { adaptTools } from '../../workers/core/agent/providers/adapt-tools.ts';
-import { gradeTools } from '../../workers/core/checks/quality/grade.ts';
-import { fieldsOf, nameOf, outline } from '../../workers/core/checks/quality/outline.ts';
-import { providerRules } from '../../workers/core/checks/quality/provider-rules.ts';
+import { fieldsOf, nameOf, outline } from '../../workers/core/rules/tools/outline.ts';
+import { providerRules } from '../../workers/core/rules/tools/provider-rules.ts';
+import { gradeTools } from '../../workers/core/rules/tools/quality.ts';
 import { validateArguments } from '../../workers/core/schema/validate.ts';
 import { SHARED } from '../support/oracle.ts';
 

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Exchange } from '../../workers/contract/common.ts';
-import { requestLine } from '../../workers/core/audit/reports/evidence.ts';
 import { toCurl } from '../../workers/core/net/curl.ts';
+import { requestLine } from '../../workers/core/reporters/evidence.ts';
 import { RequestView, ResponseView } from '../timeline/exchange-view.tsx';
 import { Button } from '../ui/button.tsx';
 import { CopyButton } from '../ui/copy.tsx';

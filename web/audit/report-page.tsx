@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { useLocation, useRoute } from 'preact-iso/router';
 import type { AuditReply } from '../../workers/contract/audit-routes.ts';
-import { circumstances, headline, leftBehind, tally } from '../../workers/core/audit/reports/words.ts';
+import { circumstances, headline, leftBehind, tally } from '../../workers/core/reporters/summary.ts';
 import { plural } from '../../workers/core/text.ts';
 import { api, apiUrl } from '../lib/api.ts';
 import { type Load, useAction, useLoad } from '../lib/async.ts';
@@ -47,7 +47,7 @@ function Summary({ audit }: { audit: AuditReply }): VNode {
   ];
   return (
     <section class="card pad audit-summary" aria-label="Grade">
-      <GradeWheel grade={audit.grade} verdicts={verdicts} large />
+      <GradeWheel grade={audit.grade} verdicts={audit.grade ? verdicts : ['skip']} large />
       <div class="stack tight grow">
         <h2>{headline({ ...audit, verdict: audit.verdict ?? 'inconclusive' })}</h2>
         <p>{tally(audit)}</p>

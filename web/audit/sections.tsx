@@ -9,7 +9,7 @@ import {
   STEP_NAMES,
   titleOf,
   whereSeen,
-} from '../../workers/core/audit/reports/words.ts';
+} from '../../workers/core/reporters/summary.ts';
 import { formatCount } from '../../workers/core/text.ts';
 import { Fix, Prose } from '../ui/notice.tsx';
 import { Card, Fold } from '../ui/page.tsx';

@@ -1,15 +1,15 @@
 import type { WebmcpInput, WebmcpReply } from '../contract/browser.ts';
 import type { CallInput, CallReply } from '../contract/call.ts';
 import type { Failure } from '../contract/common.ts';
-import { argumentsProblem } from '../core/checks/call-problems.ts';
-import { gradeTools } from '../core/checks/quality/grade.ts';
+import { classifyTool } from '../core/client/permission.ts';
 import { toolProblem } from '../core/failures/problems.ts';
 import { webmcpFailure } from '../core/failures/webmcp.ts';
-import { classifyTool } from '../core/inspect/permission.ts';
 import { asObject } from '../core/json.ts';
 import { Keyring } from '../core/net/keyring.ts';
 import { jsonValueOf } from '../core/net/parse-json.ts';
 import { unsettle } from '../core/refusal.ts';
+import { argumentsProblem } from '../core/rules/calls/problems.ts';
+import { gradeTools } from '../core/rules/tools/quality.ts';
 import { clip } from '../core/text.ts';
 import type { BeforeWrite } from '../core/transports/link.ts';
 import { knownEffect, mayOrder } from '../core/ucp/effects.ts';

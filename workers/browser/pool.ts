@@ -1,8 +1,8 @@
 import type { BrowserStatus } from '../contract/browser.ts';
 import type { Failure } from '../contract/common.ts';
+import { guardCall, type Permission } from '../core/client/permission.ts';
 import type { EmbeddedOffer } from '../core/embedded/offer.ts';
 import { pageAdvice, webmcpFailure } from '../core/failures/webmcp.ts';
-import { guardCall, type Permission } from '../core/inspect/permission.ts';
 import type { JsonObject } from '../core/json.ts';
 import { Refusal } from '../core/refusal.ts';
 import { clip } from '../core/text.ts';

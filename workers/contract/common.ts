@@ -12,6 +12,7 @@ export const failureSchema = z
     code: z.string(),
     message: z.string(),
     fix: z.string(),
+    store_message: z.string().optional().meta({ description: "The store's own words, which `message` quotes." }),
     status: z.int().optional(),
     rpc_code: z.int().optional(),
     case: z.string().optional().meta({ description: '`missing_header`: the store wants a header, not a sign-in.' }),

@@ -48,3 +48,14 @@ export interface Environment {
   /** Called before each request leaves for a host. Throws a `Refusal` when that host has had too many. */
   admit?(hostname: string): Promise<void>;
 }
+
+/** A request that a store sent to us. */
+export interface Webhook {
+  headers: Record<string, string>;
+  body: string;
+}
+
+export interface WebhookInbox {
+  /** The first that matches and was not taken before, which may already have come. */
+  next(match: (webhook: Webhook) => boolean, timeoutMs: number, signal?: AbortSignal): Promise<Webhook | undefined>;
+}

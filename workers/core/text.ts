@@ -1,3 +1,5 @@
+import { toJson } from './json-text.ts';
+
 /** Shortens untrusted text for use inside a sentence, without splitting a surrogate pair. */
 export function clip(text: string, maxLength = 200): string {
   if (text.length <= maxLength) return text;
@@ -22,4 +24,9 @@ export function byteLength(text: string): number {
 /** One UTF-16 code unit as JSON and JavaScript escape it. */
 export function escapeUnicode(character: string): string {
   return `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+}
+
+/** Any value of a store's, fit for a sentence. `String` would throw on an object with a member named `toString`. */
+export function formatValue(value: unknown, maxLength = 80): string {
+  return clip(typeof value === 'string' ? value : (toJson(value) ?? 'nothing'), maxLength);
 }

@@ -1,7 +1,7 @@
 import type { Grade } from '../contract/common.ts';
 import type { AlertPayload, AlertType, MonitorResult, MonitorState } from '../contract/monitors.ts';
-import { isWorse } from '../core/grade.ts';
 import { toJson } from '../core/json-text.ts';
+import { isWorse } from '../core/rules/grade.ts';
 import { clip } from '../core/text.ts';
 
 /** A check's result beside what was known before it. */

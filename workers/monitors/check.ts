@@ -1,7 +1,7 @@
 import type { MonitorResult } from '../contract/monitors.ts';
-import { isWorse } from '../core/grade.ts';
 import { fromJson } from '../core/json-text.ts';
 import { limits } from '../core/limits.ts';
+import { isWorse } from '../core/rules/grade.ts';
 import { byteLength } from '../core/text.ts';
 import { isoTime, MINUTE_MS } from '../core/time.ts';
 import { openDatabase } from '../db/database.ts';

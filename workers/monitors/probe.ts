@@ -1,11 +1,11 @@
 import type { Exchange, Failure, Grade } from '../contract/common.ts';
 import type { Depth } from '../contract/monitors.ts';
 import { ping } from '../core/audit/liveness.ts';
-import { capGrade } from '../core/grade.ts';
 import { approach } from '../core/inspect/connect.ts';
 import { discover } from '../core/inspect/discover.ts';
 import { listTools } from '../core/inspect/tools.ts';
 import type { Visitor } from '../core/inspect/visitor.ts';
+import { capGrade } from '../core/rules/grade.ts';
 import { canonicalJson, manifestSnapshot, type Snapshot, toFacts, toolsSnapshot } from './snapshot.ts';
 
 /** One look at a store. It is down when there is a `failure`. */

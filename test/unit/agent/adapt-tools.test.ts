@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { adaptTools } from '../../../workers/core/agent/providers/adapt-tools.ts';
-import { gradeTools } from '../../../workers/core/checks/quality/grade.ts';
-import { providerRules } from '../../../workers/core/checks/quality/provider-rules.ts';
+import { providerRules } from '../../../workers/core/rules/tools/provider-rules.ts';
+import { gradeTools } from '../../../workers/core/rules/tools/quality.ts';
 import { refBomb } from '../../support/schemas.ts';
 
 const tool = (name, input_schema = { type: 'object' }) => ({ name, description: 'Does a thing.', input_schema });

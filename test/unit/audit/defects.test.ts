@@ -1,3 +1,4 @@
+import { globSync, readFileSync } from 'node:fs';
 import { afterAll, describe, expect, test } from 'vitest';
 import { RULES } from '../../../workers/core/audit/rules.ts';
 import { defects } from '../../../workers/test-stores/defects/all.ts';
@@ -39,13 +40,18 @@ test('the clean shop raises none of them at a public address', async () => {
   expect(report.passed.filter(({ rule }) => PUBLIC_ONLY.test(rule))).toHaveLength(4);
 });
 
-test('every rule has a seeded defect', () => {
+test('every rule has a seeded defect, and a test beside it', () => {
+  const tests = globSync('workers/core/rules/**/*.test.ts').map((file) => readFileSync(file, 'utf8'));
+  const tested = new Set(tests.join('').match(/(?<=^ {2}'?)[\w-]+(?='?:)/gm));
+  expect(defects.filter((defect) => !tested.has(defect.expect))).toEqual([]);
   expect([...defects.map((defect) => defect.expect), SUBFOLDER_RULE].sort()).toEqual(RULES.map(({ id }) => id).sort());
   expect(RULES.length).toBeGreaterThanOrEqual(60);
 });
 
-describe('over HTTP', () => {
-  test.each(defects)('$expect catches: $title', async ({ id, expect: rule, store: name = 'flower-shop' }) => {
+describe('a sample over HTTP', () => {
+  const sample = defects.filter((defect, index) => index % 10 === 0 || PUBLIC_ONLY.test(defect.expect));
+
+  test.each(sample)('$expect catches: $title', async ({ id, expect: rule, store: name = 'flower-shop' }) => {
     const store = await startTestStore({ name, fault: id });
     const front = PUBLIC_ONLY.test(rule) && (await publicFront(store.url));
     const publicHosts = front ? { 'shop.example.com': front } : {};

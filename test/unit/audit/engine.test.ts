@@ -1,7 +1,7 @@
 import { afterAll, describe, expect, test } from 'vitest';
 import { inProcessStores } from '../../../cli/node/test-stores.ts';
 import { type AuditProgress, auditReportSchema } from '../../../workers/contract/audits.ts';
-import { gather } from '../../../workers/core/audit/gather.ts';
+import { audit } from '../../../workers/core/audit/audit.ts';
 import { judge } from '../../../workers/core/audit/judge.ts';
 
 import { RULES } from '../../../workers/core/audit/rules.ts';
@@ -111,7 +111,7 @@ describe('a sound store', () => {
 
   test('is not bought from, even as a test store, by an audit that must never order', async () => {
     const visitor = testVisitor({ testStores: inProcessStores(profileDocument) });
-    const recording = await gather({ domain: 'flower-shop.local', never_order: true }, visitor);
+    const { recording } = await audit({ domain: 'flower-shop.local', never_order: true }, visitor);
     expect(toolsCalled(recording, 'update_checkout')).not.toEqual([]);
     expect(toolsCalled(recording, 'complete_checkout')).toEqual([]);
   });
@@ -200,7 +200,7 @@ describe('verdicts', () => {
 
   test('a reply that was too large to keep proves nothing', () => {
     const calls = clean.recording.calls.map((call) =>
-      call.purpose === 'repeat' ? { ...call, payload: null, cut: true as const } : call,
+      call.step === 'repeat' ? { ...call, payload: null, cut: true as const } : call,
     );
     const report = judge({ ...clean.recording, calls });
     expect(report.findings).toEqual([]);
@@ -257,7 +257,7 @@ test('whatever a store sends, gathering ends within its limits', async () => {
 
 test('progress is told as the journey goes', async () => {
   const told: AuditProgress[] = [];
-  await gather({ domain: shop.url }, testVisitor({ profiles: { own: async () => undefined } }), (progress) =>
+  await audit({ domain: shop.url }, testVisitor({ profiles: { own: async () => undefined } }), (progress) =>
     told.push(progress),
   );
   expect(told.find(({ activity }) => activity === 'create_cart over MCP')?.journey).toContainEqual(

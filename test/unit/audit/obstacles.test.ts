@@ -1,6 +1,6 @@
 import { afterAll, describe, expect, test } from 'vitest';
 import { judge } from '../../../workers/core/audit/judge.ts';
-import { DOCUMENTS } from '../../../workers/core/audit/reports/documents.ts';
+import { DOCUMENTS } from '../../../workers/core/reporters/documents.ts';
 import { meddlingWith, startAuditor } from '../../support/audit.ts';
 import { startTestStore } from '../../support/test-store.ts';
 

@@ -2,9 +2,9 @@ import { expect, test } from 'vitest';
 import { auditLines } from '../../../cli/output/audit.ts';
 import type { AuditReport } from '../../../workers/contract/audits.ts';
 import { audit } from '../../../workers/core/audit/audit.ts';
-import { DOCUMENTS } from '../../../workers/core/audit/reports/documents.ts';
-import { evidenceFor, fitExchanges } from '../../../workers/core/audit/reports/evidence.ts';
-import { headline } from '../../../workers/core/audit/reports/words.ts';
+import { DOCUMENTS } from '../../../workers/core/reporters/documents.ts';
+import { evidenceFor, fitExchanges } from '../../../workers/core/reporters/evidence.ts';
+import { headline } from '../../../workers/core/reporters/summary.ts';
 import { testVisitor } from '../../support/environment.ts';
 
 const { report, recording } = await audit({ domain: 'variant-mismatch.flower-shop.local' }, testVisitor());

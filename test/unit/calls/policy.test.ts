@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { allowToolsSchema } from '../../../workers/contract/tools.ts';
-import { classifyTool, guardCall, missingPermission, refusalToCall } from '../../../workers/core/inspect/permission.ts';
+import { classifyTool, guardCall, missingPermission, refusalToCall } from '../../../workers/core/client/permission.ts';
 import { mayOrder } from '../../../workers/core/ucp/effects.ts';
 
 const needsOf = (name: string, description = '', readOnly = false) =>

@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { qualitySchema } from '../../../workers/contract/tools.ts';
-import { gradeTools } from '../../../workers/core/checks/quality/grade.ts';
+import { gradeTools } from '../../../workers/core/rules/tools/quality.ts';
 import { refBomb } from '../../support/schemas.ts';
 
 const text = { type: 'string', description: 'Some words.' };

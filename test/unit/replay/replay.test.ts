@@ -84,7 +84,7 @@ describe('reading a file', () => {
 
   test.each(
     [
-      [{ ...recording, format_version: 2 }, /format_version 2.*Update Cartwright/],
+      [{ ...recording, format_version: 3 }, /format_version 3.*Update Cartwright/],
       [{ ...recording, format_version: undefined }, /no format_version/],
       [{ ...recording, calls: [{ ...recording.calls[0], tool: 5 }] }, /damaged at \$\.calls\[0\]\.tool/],
       [{ format_version: 1, kind: 'session', masked: false }, /damaged at \$\.events/],

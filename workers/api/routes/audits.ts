@@ -27,7 +27,7 @@ async function asDocument(reply: AuditReply, format: 'junit' | 'markdown' | 'htm
     const detail = reply.note ?? 'The audit has not finished. Ask again with `wait`, in seconds.';
     throw new Refusal(409, 'audit_not_finished', detail);
   }
-  const { DOCUMENTS } = await import('../../core/audit/reports/documents.ts');
+  const { DOCUMENTS } = await import('../../core/reporters/documents.ts');
   const { write, type, policy } = DOCUMENTS[format];
   return new Response(write(reply as AuditReport, reply.exchanges), {
     headers: {

@@ -1,8 +1,8 @@
 import type { CallInput, CallReply } from '../../contract/call.ts';
 import type { Note } from '../../contract/discover.ts';
 import type { Tool } from '../../contract/tools.ts';
+import { grants, missingPermission } from '../client/permission.ts';
 import { skippedCall } from '../failures/run.ts';
-import { grants, missingPermission } from '../inspect/permission.ts';
 import type { JsonObject } from '../json.ts';
 import { fromJson, toJson } from '../json-text.ts';
 import { Secrets } from '../net/secrets.ts';

@@ -1,9 +1,10 @@
 import type { AuditReport } from '../../contract/audits.ts';
-import type { Recording } from '../checks/recording.ts';
 import type { Visitor } from '../inspect/visitor.ts';
+import { probesFor } from '../rules/all.ts';
+import type { Recording } from '../scenarios/recording.ts';
 import { type AuditRequest, gather, type OnProgress } from './gather.ts';
 import { judge } from './judge.ts';
-import { checkRuleIds } from './rules.ts';
+import { checkRuleIds, RULES } from './rules.ts';
 
 /** Audits a store. The recording holds the exchanges that the findings point to. */
 export async function audit(
@@ -12,6 +13,7 @@ export async function audit(
   onProgress?: OnProgress,
 ): Promise<{ report: AuditReport; recording: Recording }> {
   checkRuleIds(input.disabled_rules);
-  const recording = await gather(input, visitor, onProgress);
+  const probes = probesFor(RULES.filter(({ id }) => !input.disabled_rules?.includes(id)));
+  const recording = await gather(input, probes, visitor, onProgress);
   return { report: judge(recording, { disabledRules: input.disabled_rules }), recording };
 }

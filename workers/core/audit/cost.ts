@@ -1,5 +1,5 @@
 import type { Cost } from '../../contract/audits.ts';
-import type { Recording } from '../checks/recording.ts';
+import type { Recording } from '../scenarios/recording.ts';
 import { estimateTokens, heaviestFields, TOKEN_METHOD } from '../tokens.ts';
 
 /** What a model would read on the journey: the tool list once, and each reply. Probes are no part of that. */
@@ -13,7 +13,7 @@ export function costOf({ calls, tool_list, journey }: Recording): Cost {
     read.set('tools/list', [{ tools: shown }]);
   }
   for (const call of calls) {
-    const isRead = call.purpose === 'session' || (call.purpose === 'journey' && call.transport === transport);
+    const isRead = call.scenario === 'session' || (call.scenario === 'journey' && call.transport === transport);
     if (!isRead || call.payload === null) continue;
     read.set(call.tool, [...(read.get(call.tool) ?? []), call.payload]);
   }

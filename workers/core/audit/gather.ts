@@ -1,28 +1,27 @@
 import type { AuditInput, AuditProgress } from '../../contract/audits.ts';
 import type { Failure } from '../../contract/common.ts';
-import { StoreCache } from '../cache.ts';
-import { isLost } from '../checks/obstacles.ts';
-import { FORMAT_VERSION, type Recording } from '../checks/recording.ts';
-import { approach } from '../inspect/connect.ts';
+import { type OpenResource, OpenResources } from '../client/open-resources.ts';
+import { StoreClient } from '../client/store-client.ts';
 import { gatherEvidence } from '../inspect/discover.ts';
 import { surveyStore } from '../inspect/resolve.ts';
 import type { Visitor } from '../inspect/visitor.ts';
 import type { JsonObject } from '../json.ts';
 import { CartSecrets } from '../net/cart-secrets.ts';
 import type { Door } from '../net/outbound.ts';
+import { fixturesOf } from '../scenarios/fixtures.ts';
+import { JourneyScenario } from '../scenarios/journey.ts';
+import { lackOfItem, stepsOf } from '../scenarios/journey-steps.ts';
+import { emptyRecording, type Recording } from '../scenarios/recording.ts';
+import { ScenarioRunner } from '../scenarios/runner.ts';
+import type { Probe } from '../scenarios/scenario.ts';
 import { plainErrand } from '../shopper/errand.ts';
-import type { Link, ListedTool } from '../transports/link.ts';
-import { endpointFor, type Transport } from '../transports/link.ts';
-import { fetchTools } from '../transports/tool-list.ts';
+import type { ListedTool, Transport } from '../transports/link.ts';
+import { fetchTools, isToolList } from '../transports/tool-list.ts';
 import type { Store } from '../ucp/store.ts';
-import { Interruption } from './interruption.ts';
-import { hasGone } from './liveness.ts';
-import { type OpenResource, OpenResources } from './open-resources.ts';
-import { Pacer } from './pacer.ts';
-import { runProbes } from './probes/run.ts';
-import { Recorder } from './recorder.ts';
-import { lackOfItem, stepsOf } from './steps.ts';
-import { groundOf, Walker } from './walk.ts';
+import { goneTransports } from './liveness.ts';
+import { openPaced } from './paced.ts';
+
+export const MAX_REQUESTS = 100;
 
 export interface AuditRequest extends AuditInput {
   /** Holds even at a test store, for audits that run unattended. */
@@ -36,66 +35,71 @@ export interface AuditRequest extends AuditInput {
 /** `open` has its ids unmasked, for `left_open`. */
 export type OnProgress = (progress: AuditProgress, open: OpenResource[]) => void;
 
-type Explored = Pick<Recording, 'store' | 'tool_list' | 'calls' | 'omitted' | 'journey' | 'no_item' | 'gone'>;
-
-const UNEXPLORED: Explored = {
-  store: null,
-  tool_list: null,
-  calls: [],
-  omitted: {},
-  journey: [],
-  no_item: null,
-};
-
-interface Expedition {
-  input: AuditRequest;
-  link: Link;
-  pacer: Pacer;
-  open: OpenResources;
-  profileUrl: string;
-  now: number;
-  servesProfiles: boolean;
-  onProgress: OnProgress;
-}
-
 /** Does all of an audit's talking to the store, and judges nothing. The visitor's signal stops it in good order. */
 export async function gather(
   input: AuditRequest,
+  probes: readonly Probe[],
   visitor: Visitor,
   onProgress: OnProgress = () => {},
 ): Promise<Recording> {
-  const { env } = visitor;
-  const now = env.now();
-  const { domain, headers, timeout_ms } = input;
-  const interruption = new Interruption(visitor.signal);
-  const target = { domain, headers, timeout_ms };
-  const { address, door: unpaced } = await approach(target, { ...visitor, signal: interruption.signal });
-  const pacer = new Pacer(unpaced, interruption);
-  const open = new OpenResources(input.left_open);
-  const { door } = pacer;
-  onProgress({ requests: 0, activity: 'Reading the profile', journey: [], left_behind: [] }, open.all);
+  const now = visitor.env.now();
+  const { domain, headers, timeout_ms, allow_tools } = input;
+  const { address, door, pacer, linkTo } = await openPaced({ domain, headers, timeout_ms }, visitor, MAX_REQUESTS);
+  let journey: JourneyScenario | undefined;
+  let activity = 'Reading the profile';
+  const tell = (latest = activity): void => {
+    activity = latest;
+    const steps = journey?.runs.flatMap(stepsOf) ?? [];
+    const progress = { requests: door.exchanges.length, activity, journey: steps, left_behind: open.leftBehind };
+    onProgress(new CartSecrets().mask(door.mask(progress)), open.all);
+  };
+  const open = new OpenResources(input.left_open, tell);
+  tell();
   const survey = await surveyStore(address, door, visitor);
   const { resolution } = survey;
-  // The audit outlasts the shared cache's entries, and its MCP session should be nobody else's.
-  const cache = new StoreCache(() => now);
-  const store = resolution.ok && storeToAudit(resolution.store, address.url, input.as_endpoint);
-  const link = store && { store, door, cache, scope: visitor.scope, advice: [] };
-  const servesProfiles = survey.negotiated?.agreement.profile?.source === 'own';
-  const profileUrl = survey.manifest?.served?.url ?? address.url;
-  const [profile, explored] = await Promise.all([
+
+  async function explore(store: Store): Promise<Partial<Recording>> {
+    const order = !input.never_order && (input.allow_purchase === true || door.testStore);
+    const client = new StoreClient(linkTo(store), { allow_purchase: order, allow_tools }, { open });
+    const runner = new ScenarioRunner(client, pacer, { onStep: tell });
+    const { link, transports } = client;
+    const listing = transports.includes('mcp') ? await fetchTools(link, 'mcp') : undefined;
+    const tool_list = listing ? toolListOf(listing.tools, listing.fault?.failure ?? null, door) : null;
+    const errand = plainErrand({ query: input.query, itemId: input.item_id, order, payment: paymentOf(input) }, now);
+    const scenario = new JourneyScenario(runner, errand, listing?.tools ?? [], allow_tools);
+    journey = scenario;
+    const servesProfiles = survey.negotiated?.agreement.profile?.source === 'own';
+    const gone = await runner.run(async () => {
+      await scenario.run();
+      const fixtures = scenario.runs.map((run) => fixturesOf(run, store, servesProfiles));
+      await runner.runProbes(probes, fixtures);
+      const made = [...runner.log.calls, { transport: 'mcp' as const, failure: tool_list?.failure ?? null }];
+      return goneTransports(link, made, survey.manifest?.served?.url ?? address.url);
+    });
+    const steps = scenario.runs.flatMap(stepsOf);
+    const isReady = steps.some(({ step, status }) => step === 'ready' && status === 'pass');
+    return {
+      store: { version: store.version, local: door.local, transports, capabilities: store.capabilities },
+      tool_list,
+      ...runner.log,
+      ...(gone.length > 0 && { gone }),
+      journey: steps,
+      no_item: (!isReady && scenario.runs.map(lackOfItem).find(Boolean)) || null,
+    };
+  }
+
+  const [profile = null, explored] = await Promise.all([
     gatherEvidence(survey, address, door),
-    link ? explore({ input, link, pacer, open, profileUrl, now, servesProfiles, onProgress }) : UNEXPLORED,
+    resolution.ok
+      ? explore(storeToAudit(resolution.store, address.url, input.as_endpoint))
+      : { failure: resolution.failure },
   ]).finally(() => pacer.close());
   return new CartSecrets().mask<Recording>({
-    kind: 'audit',
-    format_version: FORMAT_VERSION,
-    domain: address.host,
-    started_at: new Date(now).toISOString(),
-    duration_ms: env.now() - now,
-    ...door.mask({ failure: resolution.ok ? null : resolution.failure, profile: profile ?? null, ...explored }),
-    left_behind: door.mask(open.leftBehind),
+    ...emptyRecording(address.host, new Date(now).toISOString()),
+    duration_ms: visitor.env.now() - now,
+    ...door.mask({ profile, ...explored, left_behind: open.leftBehind }),
     stopped: pacer.stopped,
-    ...(interruption.happened && { interrupted: true }),
+    ...(pacer.interruption.happened && { interrupted: true }),
     exchanges: door.exchanges,
   });
 }
@@ -106,53 +110,13 @@ function storeToAudit(store: Store, url: string, transport: Transport | undefine
     : store;
 }
 
-async function explore(expedition: Expedition): Promise<Explored> {
-  const { input, link, pacer, open, profileUrl, now, servesProfiles, onProgress } = expedition;
-  const { store, door } = link;
-  const transports = (['mcp', 'rest'] as const).filter((transport) => endpointFor(store, transport) !== undefined);
-  const listing = transports.includes('mcp') ? await fetchTools(link, 'mcp') : undefined;
-  const tool_list = listing ? toolListOf(listing.tools, listing.fault?.failure ?? null, door) : null;
-  const order = !input.never_order && (input.allow_purchase === true || door.testStore);
-  const errand = plainErrand({ query: input.query, itemId: input.item_id, order, payment: paymentOf(input) }, now);
-  const report = (activity: string): void => {
-    const journey = walker.walks.flatMap(stepsOf);
-    const progress = { requests: door.exchanges.length, activity, journey, left_behind: open.leftBehind };
-    onProgress(new CartSecrets().mask(door.mask(progress)), open.all);
-  };
-  const recorder = new Recorder(link, pacer, open, report);
-  const walker: Walker = new Walker(recorder, transports, errand, listing?.tools ?? [], input.allow_tools);
-  try {
-    await walker.walk();
-    await runProbes(recorder, walker.walks.map(groundOf), servesProfiles);
-  } catch (error) {
-    await recorder.tidyUp(transports).catch(() => undefined);
-    throw error;
-  }
-  const made = [...recorder.calls, { transport: 'mcp', failure: tool_list?.failure }];
-  const silent = transports.filter((each) =>
-    made.some(({ transport, failure }) => transport === each && failure && isLost(failure)),
-  );
-  const went = await Promise.all(silent.map((transport) => hasGone(link, transport, profileUrl)));
-  const gone = silent.filter((_, index) => went[index]);
-  await recorder.tidyUp(transports);
-  const lacks = walker.walks.map(lackOfItem);
-  const journey = walker.walks.flatMap(stepsOf);
-  const isReady = journey.some(({ step, status }) => step === 'ready' && status === 'pass');
-  return {
-    store: { version: store.version, local: door.local, transports, capabilities: store.capabilities },
-    tool_list,
-    ...(gone.length > 0 && { gone }),
-    calls: recorder.calls,
-    omitted: recorder.omitted,
-    journey,
-    no_item: (!isReady && lacks.find(Boolean)) || null,
-  };
-}
-
 function toolListOf(tools: ListedTool[], failure: Failure | null, door: Door): Recording['tool_list'] {
   const overMcp = door.exchanges.filter(({ transport }) => transport === 'mcp');
-  const exchange = failure ? overMcp.at(-1) : overMcp.find(({ request }) => request.body?.includes('"tools/list"'));
-  return { tools: tools.map(({ raw }) => raw), failure, exchange_id: exchange?.id ?? null };
+  return {
+    tools: tools.map(({ raw }) => raw),
+    failure,
+    exchange_id: (failure ? overMcp.at(-1) : overMcp.find(isToolList))?.id ?? null,
+  };
 }
 
 function paymentOf({ payment }: AuditInput): JsonObject | undefined {

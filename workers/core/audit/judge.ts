@@ -1,10 +1,12 @@
 import type { AuditReport, Finding } from '../../contract/audits.ts';
-import { type Obstacle, readObstacles } from '../checks/obstacles.ts';
-import type { Recording } from '../checks/recording.ts';
-import { REPLY_RULE_GROUPS } from '../checks/reply/all.ts';
-import type { Result, RuleInfo, Sighting } from '../checks/reply/rule.ts';
-import { readTrail } from '../checks/reply/trail.ts';
-import { bySeverity, gradeFor } from '../grade.ts';
+import type { Grade } from '../../contract/common.ts';
+import { probesFor, REPLY_RULES } from '../rules/all.ts';
+import { readArtifacts } from '../rules/artifacts.ts';
+import { grade } from '../rules/grade.ts';
+import { auditProfile } from '../rules/profile/in-audit.ts';
+import { bySeverity, type Evaluation, evaluate, evaluation } from '../rules/rule.ts';
+import { type Obstacle, readObstacles } from '../scenarios/obstacles.ts';
+import type { Recording } from '../scenarios/recording.ts';
 import { clip } from '../text.ts';
 import { judgingVersion } from '../ucp/negotiation/version.ts';
 import { operationFor } from '../ucp/operations.ts';
@@ -12,7 +14,6 @@ import { readProfile } from '../ucp/profile/read.ts';
 import { specUrl } from '../ucp/spec-pages.ts';
 import type { Version } from '../ucp/versions.ts';
 import { costOf } from './cost.ts';
-import { profileResults } from './profile-rules.ts';
 import { checkRuleIds } from './rules.ts';
 
 /** What each broken rule takes off the score, in hundredths. */
@@ -31,15 +32,13 @@ export function judge(
   checkRuleIds(disabledRules);
   const { obstacles, excused: recording } = readObstacles(recorded);
   const version = recording.store?.version ?? judgingVersion(readProfile(recording.profile?.document));
-  const results = [...replyResults(recording), ...profileResults(recording)].filter(
-    ([{ id }]) => !disabledRules.includes(id),
+  const evaluations = [...auditReplies(recording), ...auditProfile(recording)].filter(
+    ({ rule }) => !disabledRules.includes(rule.id),
   );
-  const findings = results
-    .flatMap(([rule, result]) => (typeof result === 'string' ? [] : findingsOf(rule, result, version)))
-    .sort(bySeverity);
+  const findings = evaluations.flatMap((each) => findingsOf(each, version)).sort(bySeverity);
   const hasError = findings.some(({ severity }) => severity === 'error');
   const verdict = hasError ? 'fail' : obstacles.length > 0 ? 'inconclusive' : 'pass';
-  const score = verdict === 'inconclusive' ? null : scoreOf(findings, recording);
+  const graded = verdict === 'inconclusive' ? { grade: null, score: null } : gradeOf(evaluations, recording);
   return {
     verdict,
     ok: verdict === 'pass',
@@ -47,16 +46,15 @@ export function judge(
     ...(recording.failure && { failure: recording.failure }),
     domain: recording.domain,
     version: recording.store?.version ?? null,
-    grade: score === null ? null : gradeFor(score),
-    score,
+    ...graded,
     reached: reachedIn(recording),
     journey: recording.journey,
     findings,
-    passed: results.flatMap(([{ id, title }, result]) =>
-      typeof result !== 'string' && result.length === 0 ? [{ rule: id, title }] : [],
+    passed: evaluations.flatMap(({ rule: { id, title }, severity, notChecked }) =>
+      severity || notChecked ? [] : { rule: id, title },
     ),
-    not_checked: results.flatMap(([{ id, title }, result]) =>
-      typeof result === 'string' ? [{ rule: id, title, reason: result }] : [],
+    not_checked: evaluations.flatMap(({ rule: { id, title }, notChecked: reason }) =>
+      reason ? { rule: id, title, reason } : [],
     ),
     disabled_rules: [...new Set(disabledRules)],
     cost: costOf(recording),
@@ -80,34 +78,32 @@ function noteOn(obstacles: Obstacle[], { calls, left_behind, interrupted }: Reco
   return [...obstacles.map(({ reason, next }) => `${reason} ${next}`), ...new Set(doubts)].join(' ') || null;
 }
 
-function replyResults(recording: Recording): [RuleInfo, Result][] {
-  const trail = recording.store && readTrail(recording, recording.store);
-  return Object.values(REPLY_RULE_GROUPS)
-    .flat()
-    .map((rule) => {
-      if (!trail) return [rule, 'The store could not be reached through its profile.'];
-      return [rule, rule.since && rule.since > trail.version ? `This applies from ${rule.since}.` : rule.check(trail)];
-    });
+function auditReplies(recording: Recording): Evaluation[] {
+  const rules = Object.values(REPLY_RULES).flat();
+  if (!recording.store)
+    return rules.map((rule) => evaluation(rule, 'The store could not be reached through its profile.'));
+  return evaluate(rules, readArtifacts(recording, recording.store, probesFor(rules)), recording.store.version);
 }
 
-function findingsOf(rule: RuleInfo, sightings: Sighting[], version: Version): Finding[] {
+function findingsOf({ rule, violations }: Evaluation, version: Version): Finding[] {
   const causes = new Map<string, Finding>();
-  for (const {
-    cause = '',
-    transport,
-    severity = rule.severity,
-    fix = rule.fix,
-    message,
-    path,
-    exchange_id,
-  } of sightings) {
+  for (const violation of violations) {
+    const {
+      cause = '',
+      transport,
+      severity = rule.severity,
+      fix = rule.fix,
+      message,
+      path = '$',
+      exchange_id = null,
+    } = violation;
     const key = causes.has(cause) || causes.size < CAUSES_PER_RULE ? cause : ([...causes.keys()].at(-1) as string);
     const shown = { severity, message, fix, path, exchange_id };
     const finding = causes.get(key) ?? {
       rule: rule.id,
       title: rule.title,
       ...shown,
-      spec: specUrl(version, rule.page),
+      spec: specUrl(version, rule.page ?? 'overview'),
       transports: [],
       occurrences: 0,
     };
@@ -120,15 +116,11 @@ function findingsOf(rule: RuleInfo, sightings: Sighting[], version: Version): Fi
   return [...causes.values()];
 }
 
-function scoreOf(findings: Finding[], { store, journey }: Recording): number {
-  // Errors come first, so a rule counts once, at its worst.
-  const broken = new Map(findings.toReversed().map(({ rule, severity }) => [rule, COSTS[severity]]));
-  const earned = [...broken.values()].reduce<number>((left, cost) => left - cost, 100);
-  if (!store) return 0;
+function gradeOf(evaluations: Evaluation[], { store, journey }: Recording): { grade: Grade; score: number } {
   const canBuy = journey.some(({ step, status }) => step === 'ready' && status === 'pass');
   const isBlocked = !canBuy && journey.some(({ status }) => status === 'fail');
   const ceiling = isBlocked ? CEILINGS.blocked : canBuy ? 100 : CEILINGS.unproven;
-  return Math.max(0, Math.min(earned, ceiling)) / 100;
+  return grade(evaluations, { points: 100, ceiling: store ? ceiling : 0, cost: (severity) => COSTS[severity] });
 }
 
 function reachedIn({ journey, left_behind }: Recording): AuditReport['reached'] {

@@ -1,7 +1,7 @@
 import type { Failure } from '../../contract/common.ts';
-import { isLost } from '../checks/obstacles.ts';
 import { restFailure } from '../failures/rest.ts';
 import type { Door } from '../net/outbound.ts';
+import { isLost } from '../scenarios/obstacles.ts';
 import { endpointFor, type Link, type Transport } from '../transports/link.ts';
 import { GATEWAY_CASES } from '../transports/refusals.ts';
 
@@ -16,14 +16,21 @@ export async function ping(door: Door, url: string, timeoutMs?: number): Promise
 }
 
 /**
- * Whether an endpoint that lost a call went away during the audit. One that is still up has failed that call, and one
- * that never answered while the profile still does was down from the start: both are the store's faults.
+ * The transports that lost a call, and whose endpoints went away during the audit. One that is still up has failed that
+ * call, and one that never answered while the profile still does was down from the start: both are the store's faults.
  */
-export async function hasGone({ store, door }: Link, transport: Transport, profileUrl: string): Promise<boolean> {
-  const hadAnswered = door.exchanges.some(
-    ({ transport: over, request, response }) =>
-      over === transport && request.method !== 'HEAD' && response && !GATEWAY_CASES[response.status],
+export async function goneTransports(
+  { store, door }: Link,
+  made: readonly { transport: Transport; failure: Failure | null }[],
+  profileUrl: string,
+): Promise<Transport[]> {
+  const silent = new Set(made.flatMap(({ transport, failure }) => (failure && isLost(failure) ? transport : [])));
+  const answering = new Set(
+    door.exchanges.flatMap(({ transport, response }) => (response && !GATEWAY_CASES[response.status] ? transport : [])),
   );
-  const url = (hadAnswered && endpointFor(store, transport)) || profileUrl;
-  return (await ping(door, url, PING_TIMEOUT_MS)) !== undefined;
+  const pings = [...silent].sort().map(async (transport) => {
+    const url = (answering.has(transport) && endpointFor(store, transport)) || profileUrl;
+    return (await ping(door, url, PING_TIMEOUT_MS)) ? [transport] : [];
+  });
+  return (await Promise.all(pings)).flat();
 }

@@ -1,11 +1,11 @@
-import { REPLY_RULE_GROUPS } from '../checks/reply/all.ts';
-import type { RuleInfo } from '../checks/reply/rule.ts';
 import { nearMiss } from '../near-miss.ts';
 import { invalidField } from '../refusal.ts';
+import { REPLY_RULES } from '../rules/all.ts';
+import { AUDITED_PROFILE_RULES } from '../rules/profile/in-audit.ts';
+import type { RuleInfo } from '../rules/rule.ts';
 import { clip } from '../text.ts';
-import { PROFILE_RULES } from './profile-rules.ts';
 
-export const RULES: readonly RuleInfo[] = [...Object.values(REPLY_RULE_GROUPS).flat(), ...PROFILE_RULES];
+export const RULES: readonly RuleInfo[] = [...Object.values(REPLY_RULES).flat(), ...AUDITED_PROFILE_RULES];
 
 /** Refuses an id that is no rule's, so that a typing mistake does not leave a rule on unnoticed. */
 export function checkRuleIds(ids: readonly string[] = []): void {

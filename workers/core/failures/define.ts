@@ -18,6 +18,7 @@ interface Particulars<Case extends string = string> {
   case?: Case;
   /** A sentence about this occurrence, added to the entry's message. */
   detail?: string;
+  store_message?: string;
   status?: number;
   rpc_code?: number;
 }
@@ -26,6 +27,10 @@ interface Particulars<Case extends string = string> {
 export interface Section<Table extends Entries, Raised> {
   <Code extends keyof Table & string>(code: Code, particulars?: Particulars<CaseOf<Table[Code]>>): Raised;
   readonly entries: Table;
+}
+
+export function storeSaid(words: string | undefined): string | undefined {
+  return words ? `The store said: “${words}”` : undefined;
 }
 
 function describe(entries: Entries, code: string, particulars: Particulars): Note {
@@ -40,6 +45,7 @@ export function defineFailures<const Table extends Entries>(layer: Layer, entrie
   const raise = (code: string, particulars: Particulars = {}): Failure => ({
     layer,
     ...describe(entries, code, particulars),
+    ...(particulars.store_message && { store_message: particulars.store_message }),
     ...(particulars.status !== undefined && { status: particulars.status }),
     ...(particulars.rpc_code !== undefined && { rpc_code: particulars.rpc_code }),
   });

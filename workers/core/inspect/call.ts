@@ -1,11 +1,10 @@
 import type { CallInput, CallReply } from '../../contract/call.ts';
 import type { BuyerContext, Exchange, Failure } from '../../contract/common.ts';
 import type { Note } from '../../contract/discover.ts';
-import { problemsOf, transportProblems } from '../checks/call-problems.ts';
-import { deliver } from '../transports/fallback.ts';
-import { type Call, endpointFor, type Link } from '../transports/link.ts';
+import { guardName, StoreClient } from '../client/store-client.ts';
+import { problemsOf } from '../rules/calls/problems.ts';
+import type { Call } from '../transports/link.ts';
 import { adviceOf, approach, connect } from './connect.ts';
-import { guardCall } from './permission.ts';
 import type { Visitor } from './visitor.ts';
 
 type Outcome = Omit<CallReply, 'hold' | 'exchanges'> & { exchange: Exchange | null };
@@ -19,8 +18,7 @@ export async function callTool(input: CallInput, visitor: Visitor): Promise<Call
     allow_purchase: input.allow_purchase,
     allow_tools: input.allow_tools,
   };
-  // A name that says it orders is refused at once. Any other waits for what the store lists.
-  guardCall({ name: input.tool, readOnly: true }, permission);
+  guardName(input.tool, permission);
 
   const [connection, stored] = await Promise.all([connect(approached), visitor.buyerContext?.()]);
   const call: Call = {
@@ -30,10 +28,9 @@ export async function callTool(input: CallInput, visitor: Visitor): Promise<Call
     buyerContext: mergeHints(stored, input.buyer_context),
     idempotencyKey: input.idempotency_key,
     beforeWrite: visitor.beforeWrite,
-    vet: (listed) => guardCall(listed, permission),
   };
   const { exchange, ...outcome } = connection.ok
-    ? await callOver(connection.link, call, input, visitor)
+    ? await callOver(new StoreClient(connection.link, permission, visitor), call, input.transport)
     : unconnected(connection.failure, door.advice);
   // Requests that overlapped are recorded as they end, and readers look for the answer last.
   const others = door.exchanges.filter((other) => other !== exchange);
@@ -47,17 +44,12 @@ function mergeHints(...sources: (BuyerContext | undefined)[]): BuyerContext {
 
 function unconnected(failure: Failure, advice: Note[]): Outcome {
   const nothing = { transport: null, result: null, payload: null, fallback: null, exchange: null };
-  return { ok: false, failure, ...nothing, problems: transportProblems([failure]), advice };
+  return { ok: false, failure, ...nothing, problems: problemsOf({ failures: [failure] }), advice };
 }
 
-function transportsFor({ store }: Link, { transport, tool }: CallInput): Parameters<typeof deliver>[2] {
-  if (transport === 'mcp' || transport === 'rest') return [transport];
-  if (endpointFor(store, 'rest', tool) === undefined) return ['mcp'];
-  return endpointFor(store, 'mcp', tool) === undefined ? ['rest'] : ['mcp', 'rest'];
-}
-
-async function callOver(link: Link, call: Call, input: CallInput, visitor: Visitor): Promise<Outcome> {
-  const delivered = await deliver(link, call, transportsFor(link, input), visitor.fallbacks);
+async function callOver(client: StoreClient, call: Call, wanted: CallInput['transport']): Promise<Outcome> {
+  const { link } = client;
+  const delivered = await client.call(call, wanted === 'webmcp' ? 'auto' : wanted);
   const { fault, transport, result, payload, exchange } = delivered.final;
   return {
     ok: !fault,
@@ -66,7 +58,10 @@ async function callOver(link: Link, call: Call, input: CallInput, visitor: Visit
     result,
     payload,
     fallback: delivered.fallback,
-    problems: problemsOf(call.tool, delivered, link.store),
+    problems: problemsOf({
+      failures: [...delivered.setbacks, ...(fault ? [fault.failure] : [])],
+      made: { tool: call.tool, attempt: delivered.final, store: link.store },
+    }),
     advice: adviceOf(link),
     exchange: fault?.failure.code === 'outcome_unknown' ? null : exchange,
   };

@@ -1,5 +1,5 @@
 import type { CallReply } from '../../contract/call.ts';
-import { unknownOutcome } from '../transports/fallback.ts';
+import { unknownOutcome } from '../client/deliver.ts';
 import type { Write } from '../transports/link.ts';
 
 /** The reply to a write that was at the store when Cartwright stopped. */

@@ -13,7 +13,8 @@ import { withholdPrivateKeys, withholdPrivateKeysInText } from '../ucp/profile/p
 import { isProfile } from '../ucp/profile/read.ts';
 
 /** A document that is no profile still comes with its failure, to be judged and shown. */
-export type ManifestResult = { ok: true; manifest: Manifest } | { ok: false; failure: Failure; manifest?: Manifest };
+export type ManifestResult =
+  { ok: true; manifest: Manifest } | { ok: false; failure: Failure; manifest?: Manifest; isBrokenJson?: boolean };
 
 const WELL_KNOWN = '/.well-known/ucp';
 
@@ -25,7 +26,7 @@ export async function findManifest(address: Address, door: Door): Promise<Manife
     const inFolder = await fetchManifest(address.origin + folder + WELL_KNOWN, door, folder);
     if (inFolder.ok) return inFolder;
     // A broken file in the folder says more than the absence of one at the root.
-    const isFile = inFolder.manifest !== undefined || /line \d+, column/.test(inFolder.failure.message);
+    const isFile = inFolder.manifest !== undefined || inFolder.isBrokenJson;
     if (isFile && atRoot.failure.code === 'manifest_not_found') return inFolder;
   }
   return atRoot;
@@ -87,7 +88,7 @@ export function parseManifest(text: string): ManifestResult & { flaws: Note[] } 
     if (parsed.reason === 'limit') return { ok: false, failure: parsed.failure, flaws: [] };
     const kind = isWebPage(text) ? 'web_page' : text.trim() ? undefined : 'empty';
     const failure = manifestFailure('manifest_not_json', kind ? { case: kind } : { detail: parsed.message });
-    return { ok: false, failure, flaws: [] };
+    return { ok: false, failure, isBrokenJson: !kind, flaws: [] };
   }
   const { value: document, warnings: flaws } = parsed;
   const manifest = { document, privateKeyPaths: withholdPrivateKeys(document).map(jsonPath) };

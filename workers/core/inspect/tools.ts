@@ -1,11 +1,11 @@
 import type { Tool, ToolsInput, ToolsReply } from '../../contract/tools.ts';
-import { gradeTools } from '../checks/quality/grade.ts';
+import { classifyTool } from '../client/permission.ts';
 import { endpointAdvice } from '../failures/problems.ts';
 import { blocksBrowsers } from '../net/cors.ts';
+import { gradeTools } from '../rules/tools/quality.ts';
 import { advise, endpointFor, type Link, type ListedTool, type Transport } from '../transports/link.ts';
 import { fetchTools } from '../transports/tool-list.ts';
 import { adviceOf, approach, connect } from './connect.ts';
-import { classifyTool } from './permission.ts';
 import type { Visitor } from './visitor.ts';
 
 /** Lists a store's tools and grades them. It always asks afresh, and leaves what it learns for `callTool`. */

@@ -1,6 +1,6 @@
 import type { BuyerContext } from '../../contract/common.ts';
+import type { FallbackMemory } from '../client/deliver.ts';
 import type { Environment } from '../environment.ts';
-import type { FallbackMemory } from '../transports/fallback.ts';
 import type { BeforeWrite } from '../transports/link.ts';
 
 /** Who is asking, and with what. The API, a session, a monitor and the command each make one. */

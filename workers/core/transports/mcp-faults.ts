@@ -60,8 +60,7 @@ function faultOfComplaint(complaint: Complaint, rpcCode?: number): Fault {
 }
 
 /** An "unknown tool" that names some other tool came from inside the one that was called, which therefore ran. */
-export function blamesAnotherTool(message: string, tool: string): boolean {
-  const [, said = ''] = /“(.*)”/s.exec(message) ?? [];
+export function blamesAnotherTool(said: string, tool: string): boolean {
   const names = said.slice(Math.max(said.search(UNKNOWN_TOOL), 0)).match(/(?<![\w.-])[a-z][\w.-]*_[a-z]+/gi) ?? [];
   const named = names.find((name) => !/not_found|^unknown_|^invalid_/i.test(name));
   return named !== undefined && !tool.includes(named);

@@ -1,3 +1,4 @@
+import { storeSaid } from '../failures/define.ts';
 import { mcpFailure } from '../failures/mcp.ts';
 import { endpointAdvice } from '../failures/problems.ts';
 import { isObject, type JsonObject } from '../json.ts';
@@ -120,10 +121,12 @@ async function sendWithTools(client: McpClient, call: Call, plumbing: Plumbing):
 function refineUnknownTool(attempt: Attempt, tool: string): Attempt {
   const { fault, listed } = attempt;
   if (fault?.failure.code !== 'tool_not_found') return attempt;
-  const { message, status, rpc_code } = fault.failure;
-  const detail = /The store said: .*/s.exec(message)?.[0];
-  const failure = listed ? mcpFailure('tool_not_found', { case: 'listed', detail, status, rpc_code }) : fault.failure;
-  return { ...attempt, fault: { ...fault, failure, mayHaveRun: blamesAnotherTool(message, tool) } };
+  const { store_message = '', status, rpc_code } = fault.failure;
+  const detail = storeSaid(store_message);
+  const failure = listed
+    ? mcpFailure('tool_not_found', { case: 'listed', detail, store_message, status, rpc_code })
+    : fault.failure;
+  return { ...attempt, fault: { ...fault, failure, mayHaveRun: blamesAnotherTool(store_message, tool) } };
 }
 
 export async function callOverMcp(link: Link, url: string, call: Call, plumbing: Plumbing): Promise<Attempt> {

@@ -1,4 +1,5 @@
 import type { Failure } from '../../contract/common.ts';
+import { storeSaid } from '../failures/define.ts';
 import { manifestFailure } from '../failures/manifest.ts';
 import { mcpFailure } from '../failures/mcp.ts';
 import { platformFailure } from '../failures/platform.ts';
@@ -47,14 +48,18 @@ export function readComplaint(answer: Answer, body: unknown, mask: (text: string
 }
 
 /** The particulars of a failure: the store's own words, and the status when that is an error. */
-export function particularsOf({ status, words, retryAfter }: Complaint): { detail: string; status?: number } {
+export function particularsOf({ status, words, retryAfter }: Complaint): {
+  detail: string;
+  store_message: string;
+  status?: number;
+} {
   const isError = status >= 300;
   const sentences = [
     isError && `HTTP ${status}.`,
-    words && `The store said: “${words}”`,
+    storeSaid(words),
     retryAfter && `It asks for a wait (Retry-After: ${clip(retryAfter, 40)}).`,
   ];
-  return { detail: sentences.filter(Boolean).join(' '), ...(isError && { status }) };
+  return { detail: sentences.filter(Boolean).join(' '), store_message: words, ...(isError && { status }) };
 }
 
 /** The store could not agree terms with the profile that we named. */

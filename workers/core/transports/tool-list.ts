@@ -1,3 +1,5 @@
+import type { Exchange } from '../../contract/common.ts';
+import { asObject, tryParse } from '../json.ts';
 import { noEndpoint } from './attempt.ts';
 import { endpointFor, type Link, type Transport } from './link.ts';
 import { McpClient } from './mcp-client.ts';
@@ -18,4 +20,8 @@ export async function fetchTools(link: Link, transport: Transport): Promise<List
   } finally {
     await client.close();
   }
+}
+
+export function isToolList({ request }: Exchange): boolean {
+  return asObject(tryParse(request.body)).method === 'tools/list';
 }

@@ -10,6 +10,11 @@ export function isFirstRelease(version: string): boolean {
   return version === '2026-01-11';
 }
 
+/** Keys are in `signing_keys`, a capability links to its `spec`, and several MUSTs are not yet written. */
+export function isBeforeAugust(version: string): boolean {
+  return version < '2026-08-25';
+}
+
 /** Whether the body of a REST update must repeat the id in its path. */
 export function repeatsIdInUpdate(version: string, subject: string | null): boolean {
   return subject === 'cart' ? version < '2026-08-25' : isJanuary(version);

@@ -1,6 +1,6 @@
-import type { ListedTool } from '../../checks/quality/rule.ts';
 import type { Environment } from '../../environment.ts';
 import { toJson } from '../../json-text.ts';
+import type { ToolDefinition } from '../../rules/tools/tool-rule.ts';
 import { clip } from '../../text.ts';
 import { sleep } from '../../time.ts';
 import { estimateTokens } from '../../tokens.ts';
@@ -23,7 +23,12 @@ const DECLINES =
   /\bI(?:['’]m| am)? (?:can['’]?t|cannot|can not|won['’]t|will not|unable to|not able to|must decline to) (?:help|assist|do|comply|make|complete|buy|purchase|place|shop)/i;
 
 /** A provider's model behind the `Agent` interface. */
-export function modelAgent(env: Environment, access: ModelAccess, systemPrompt: string, tools: ListedTool[]): Agent {
+export function modelAgent(
+  env: Environment,
+  access: ModelAccess,
+  systemPrompt: string,
+  tools: ToolDefinition[],
+): Agent {
   const toolbox = adaptTools(tools, access.provider);
   const toolTokens = estimateTokens(toolbox.definitions);
 

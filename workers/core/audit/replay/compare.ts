@@ -1,7 +1,9 @@
 import { asObject, isContainer, isObject, type JsonObject, jsonPath } from '../../json.ts';
+import { toJson } from '../../json-text.ts';
 import { ALIAS } from '../../net/cart-secrets.ts';
 import { MASK } from '../../net/secrets.ts';
-import { type IdMap, isId, isIdName, sortOf } from './ids.ts';
+import { compareNumbers, isNumber } from '../../numbers.ts';
+import { type Id, type IdMap, isId, isIdName, sortOf } from './ids.ts';
 
 /** One difference. A missing `before` means added, and a missing `after` removed. */
 export interface Change {
@@ -25,14 +27,14 @@ const ORIGIN = /\bhttps?:\/\/[^\s/"']+/g;
 const LABELS = ['sku', 'title', 'name', 'label', 'code', 'type'];
 
 function labelOf(element: unknown): string | undefined {
-  if (!isContainer(element)) return steady(JSON.stringify(element));
+  if (!isContainer(element)) return steady(toJson(element));
   const object = asObject(element);
   const named = { ...asObject(object.item), ...object };
   const label = LABELS.map((name) => named[name]).find((value) => typeof value === 'string');
   return label as string | undefined;
 }
 
-function idOf(element: unknown): string | number | undefined {
+function idOf(element: unknown): Id | undefined {
   const { id } = asObject(element);
   return isId(id) ? id : undefined;
 }
@@ -41,12 +43,12 @@ function idOf(element: unknown): string | number | undefined {
 const IDENTITIES: ((id: unknown, label: string | undefined) => unknown)[] = [
   (id, label) => (id === undefined ? undefined : `${id} ${label}`),
   (_id, label) => label,
-  (id) => id,
+  (id) => (id === undefined ? undefined : `${id}`),
   (_id, label) => (label === undefined ? 'next' : undefined),
 ];
 
 /** For each element of `before` that is still there, its index in `after`. */
-function align(before: unknown[], after: unknown[], idNow: (id: string | number) => unknown): Map<number, number> {
+function align(before: unknown[], after: unknown[], idNow: (id: Id) => unknown): Map<number, number> {
   const pairs = new Map<number, number>();
   const taken = new Set<number>();
   for (const identity of IDENTITIES) {
@@ -81,7 +83,8 @@ class Comparison {
     if (Array.isArray(before) && Array.isArray(after)) this.#lists(before, after, place);
     else if (isObject(before) && isObject(after)) this.#objects(before, after, place);
     else if (isIdName(place.name) && isId(before) && isId(after)) this.#ids.learn(place.sort, before, after);
-    else if (before !== after) this.changes.push({ path: jsonPath(place.path), before, after });
+    else if (isNumber(before) && isNumber(after) ? compareNumbers(before, after) !== 0 : before !== after)
+      this.changes.push({ path: jsonPath(place.path), before, after });
   }
 
   #objects(before: JsonObject, after: JsonObject, place: Place): void {

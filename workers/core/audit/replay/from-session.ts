@@ -1,15 +1,15 @@
 import { createParser } from 'eventsource-parser';
 import type { Exchange } from '../../../contract/common.ts';
 import type { EventOf, TimelineEvent } from '../../../contract/timeline.ts';
-import type { Evidence } from '../../checks/health/check.ts';
-import { FORMAT_VERSION, type RecordedCall, type Recording } from '../../checks/recording.ts';
 import { asObject, isObject, type JsonObject, objectsIn } from '../../json.ts';
 import { isLocalhost, isPrivateIp } from '../../net/guard.ts';
 import { parseJson } from '../../net/parse-json.ts';
 import { Refusal } from '../../refusal.ts';
+import { carriageOf, emptyRecording, type RecordedCall, type Recording } from '../../scenarios/recording.ts';
+import { isToolList } from '../../transports/tool-list.ts';
 import { replyVersion } from '../../ucp/payload.ts';
+import type { Evidence } from '../../ucp/profile/manifest.ts';
 import { isVersion, RELEASES } from '../../ucp/versions.ts';
-import { carriageOf } from '../recorder.ts';
 import { merchantIn } from './script.ts';
 
 type Visit = EventOf<'discover' | 'tools' | 'call'>;
@@ -19,7 +19,8 @@ function recordedCall(event: EventOf<'call'>): RecordedCall[] {
   if (transport !== 'mcp' && transport !== 'rest') return [];
   return [
     {
-      purpose: 'session',
+      scenario: 'session',
+      step: tool,
       transport,
       tool,
       arguments: event.arguments,
@@ -62,7 +63,7 @@ function toolsOnTheWire({ response }: Exchange): JsonObject[] {
 
 /** The rules need more of each tool than the event keeps. Null, for "not checked", when the exchanges were cut. */
 function toolListOf({ tools, failure, exchanges }: EventOf<'tools'>): Recording['tool_list'] {
-  const pages = exchanges.filter(({ request }) => request.body?.includes('"tools/list"'));
+  const pages = exchanges.filter(isToolList);
   const listed = pages.flatMap(toolsOnTheWire);
   return listed.length < tools.length
     ? null
@@ -88,10 +89,7 @@ export function recordingOfSession(events: readonly TimelineEvent[]): Recording 
   const local = wasLocal(visits, discovery);
   const failure = calls.length === 0 && !listing ? (visits.at(-1)?.failure ?? null) : null;
   return {
-    kind: 'audit',
-    format_version: FORMAT_VERSION,
-    domain,
-    started_at: first.at,
+    ...emptyRecording(domain, first.at),
     duration_ms: visits.reduce((sum, { duration_ms }) => sum + duration_ms, 0),
     failure,
     profile: evidenceOf(discovery, local),
@@ -105,11 +103,6 @@ export function recordingOfSession(events: readonly TimelineEvent[]): Recording 
         },
     tool_list: listing ? toolListOf(listing) : null,
     calls,
-    omitted: {},
-    journey: [],
-    no_item: null,
-    stopped: null,
-    left_behind: [],
     exchanges: visits.flatMap(({ exchanges }) => exchanges),
   };
 }

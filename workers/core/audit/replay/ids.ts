@@ -1,16 +1,19 @@
 import { isObject, type JsonObject } from '../../json.ts';
+import { isNumber, type JsonNumber } from '../../numbers.ts';
 import { operationFor } from '../../ucp/operations.ts';
 
 const ID_NAME = /(^|_)ids?$|[a-z]Ids?$|^(cursor|after)$/;
 /** A shorter id, such as "1", can belong to a line and to a product at once, or be any other word. */
 const DISTINCTIVE_LENGTH = 8;
 
+export type Id = string | JsonNumber;
+
 export function isIdName(name: string): boolean {
   return ID_NAME.test(name);
 }
 
-export function isId(value: unknown): value is string | number {
-  return typeof value === 'number' || (typeof value === 'string' && value !== '');
+export function isId(value: unknown): value is Id {
+  return isNumber(value) || (typeof value === 'string' && value !== '');
 }
 
 /** The sort of thing that a member holds or names: `line_items` and `line_item_ids` agree, as do all catalogue ids. */
@@ -28,7 +31,7 @@ export function sortOfTool(tool: string): string {
 export function mapIds(
   value: unknown,
   sort: string,
-  change: (id: string | number, sort: string) => unknown,
+  change: (id: Id, sort: string) => unknown,
   isIds = false,
 ): unknown {
   if (Array.isArray(value)) return value.map((element) => mapIds(element, sort, change, isIds));
@@ -40,15 +43,15 @@ export function mapIds(
 
 /** What each id of the recording is called in the replay. */
 export class IdMap {
-  readonly #bySort = new Map<string, string | number>();
-  readonly #distinctive = new Map<string, string | number>();
+  readonly #bySort = new Map<string, Id>();
+  readonly #distinctive = new Map<string, Id>();
 
-  learn(sort: string, before: string | number, after: string | number): void {
+  learn(sort: string, before: Id, after: Id): void {
     this.#bySort.set(`${sort} ${before}`, after);
     if (`${before}`.length >= DISTINCTIVE_LENGTH) this.#distinctive.set(`${before}`, after);
   }
 
-  now(before: string | number, sort: string): string | number | undefined {
+  now(before: Id, sort: string): Id | undefined {
     return this.#bySort.get(`${sort} ${before}`) ?? this.#distinctive.get(`${before}`);
   }
 

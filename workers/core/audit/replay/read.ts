@@ -3,18 +3,22 @@ import { auditReportSchema } from '../../../contract/audits.ts';
 import { exchangeSchema, failureSchema, jsonObjectSchema } from '../../../contract/common.ts';
 import { discoverReplySchema, noteSchema } from '../../../contract/discover.ts';
 import { type SessionRecording, sessionRecordingSchema } from '../../../contract/sessions.ts';
-import { FORMAT_VERSION, PURPOSES, type Recording } from '../../checks/recording.ts';
-import { asArray, asObject, type JsonObject, jsonPath } from '../../json.ts';
+import { asArray, asObject, isContainer, type JsonObject, jsonPath } from '../../json.ts';
+import { toJson } from '../../json-text.ts';
 import { limits } from '../../limits.ts';
 import { CartSecrets } from '../../net/cart-secrets.ts';
 import { Refusal } from '../../refusal.ts';
+import { FORMAT_VERSION, type Recording } from '../../scenarios/recording.ts';
 import { clip } from '../../text.ts';
 import { VERSIONS } from '../../ucp/versions.ts';
+import { upgradeRecording } from './upgrade.ts';
 
 export type AnyRecording = Recording | Pick<SessionRecording, 'kind' | 'masked' | 'events'>;
 
 const transport = z.enum(['mcp', 'rest']);
 const outcome = { failure: failureSchema.nullable(), exchange_id: z.string().nullable() };
+
+const step = { scenario: z.string(), step: z.string(), transport };
 
 const servedSchema = z.looseObject({
   url: z.url(),
@@ -45,15 +49,21 @@ const auditRecordingSchema = z.looseObject({
   tool_list: z.looseObject({ tools: z.array(jsonObjectSchema), ...outcome }).nullable(),
   calls: z.array(
     z.looseObject({
-      purpose: z.enum(PURPOSES),
-      transport,
+      ...step,
       tool: z.string(),
       arguments: jsonObjectSchema,
       payload: z.unknown(),
       ...outcome,
     }),
   ),
-  omitted: z.record(z.string(), z.string()),
+  requests: z.array(z.looseObject({ ...step, ...outcome })),
+  webhooks: z.array(
+    z.looseObject({
+      ...step,
+      webhook: z.object({ headers: z.record(z.string(), z.string()), body: z.string() }).nullable(),
+    }),
+  ),
+  skipped: z.record(z.string(), z.string()),
   no_item: z.string().nullable(),
   stopped: z.string().nullable(),
   gone: z.array(transport).optional(),
@@ -71,7 +81,7 @@ function isTooDeep(document: unknown): boolean {
   let level = [document];
   for (let depth = 0; level.length > 0; depth++) {
     if (depth > 2 * limits.jsonDepth) return true;
-    level = level.flatMap((value) => (typeof value === 'object' && value !== null ? Object.values(value) : []));
+    level = level.flatMap((value) => (isContainer(value) ? Object.values(value) : []));
   }
   return false;
 }
@@ -81,11 +91,11 @@ function checkFormat({ kind, format_version: version, log, findings }: JsonObjec
   if (log) throw unreadable(`This is a HAR file, not a recording. ${sources}`);
   if (findings) throw unreadable(`This is a report, not a recording. ${sources}`);
   if (version === undefined) throw unreadable(`This is not a recording: it has no format_version. ${sources}`);
-  if (version !== FORMAT_VERSION) {
+  if (version !== 1 && version !== FORMAT_VERSION) {
     const advice = typeof version === 'number' && version > FORMAT_VERSION ? 'Update Cartwright.' : 'Record it again.';
-    const found = clip(JSON.stringify(version), 40);
+    const found = clip(toJson(version), 40);
     throw unreadable(
-      `The recording has format_version ${found}, and this Cartwright reads ${FORMAT_VERSION}. ${advice}`,
+      `The recording has format_version ${found}, and this Cartwright reads 1 and ${FORMAT_VERSION}. ${advice}`,
     );
   }
   if (kind !== 'audit' && kind !== 'session')
@@ -100,7 +110,8 @@ export function readRecording(document: unknown): AnyRecording {
   const events = Array.isArray(file.events)
     ? asArray(file.events).filter((event) => REPLAYED_EVENTS.includes(asObject(event).type))
     : file.events;
-  const recording = file.kind === 'audit' ? file : { ...file, events };
+  const audit = file.format_version === 1 && file.kind === 'audit' ? upgradeRecording(file) : file;
+  const recording = file.kind === 'audit' ? audit : { ...file, events };
   const schema =
     file.kind === 'audit' ? auditRecordingSchema : sessionRecordingSchema.pick({ masked: true, events: true });
   const issue = schema.safeParse(recording).error?.issues[0];

@@ -1,19 +1,22 @@
 import type { AuditReport } from '../../../contract/audits.ts';
 import type { CallReply } from '../../../contract/call.ts';
 import type { Failure } from '../../../contract/common.ts';
-import { callTool } from '../../inspect/call.ts';
-import { addressOf, type Target } from '../../inspect/connect.ts';
-import { missingPermission } from '../../inspect/permission.ts';
-import { listTools } from '../../inspect/tools.ts';
+import { OpenResources } from '../../client/open-resources.ts';
+import { missingPermission } from '../../client/permission.ts';
+import { StoreClient } from '../../client/store-client.ts';
+import { connect, type Target } from '../../inspect/connect.ts';
 import type { Visitor } from '../../inspect/visitor.ts';
 import { asObject, type JsonObject } from '../../json.ts';
+import { fromJson, toJson } from '../../json-text.ts';
 import { ALIAS, CartSecrets } from '../../net/cart-secrets.ts';
 import { MASK } from '../../net/secrets.ts';
 import { Refusal } from '../../refusal.ts';
+import { ScenarioRunner } from '../../scenarios/runner.ts';
 import { TEST_TOKEN } from '../../shopper/buyer.ts';
+import { fetchTools } from '../../transports/tool-list.ts';
 import { knownEffect } from '../../ucp/effects.ts';
-import { Interruption } from '../interruption.ts';
-import { OpenResources } from '../open-resources.ts';
+import type { Store } from '../../ucp/store.ts';
+import { openPaced } from '../paced.ts';
 import { type Change, comparePayloads } from './compare.ts';
 import { Gaps } from './gaps.ts';
 import { IdMap, sortOfTool } from './ids.ts';
@@ -49,62 +52,52 @@ export interface ReplayReport {
   left_behind: AuditReport['left_behind'];
 }
 
-type Heard = Pick<CallReply, 'failure' | 'payload' | 'transport'>;
-type Verdict = Omit<ReplayStep, 'step' | 'tool'>;
+type Answer = Pick<CallReply, 'failure' | 'payload' | 'transport'>;
+type StepResult = Omit<ReplayStep, 'step' | 'tool'>;
 
-const NEEDS_LEAVE = 'It places an order, and purchases were not allowed.';
+const NEEDS_PURCHASE = 'It places an order, and purchases were not allowed.';
 const NEEDS_TOOL = 'Cartwright cannot know what it does. If it places no order, name it in --allow-tool.';
 /** After so many steps in a row get no answer, the store is taken to be gone. */
 const LOST_STEPS = 3;
 
 class Replayer {
   readonly #input: ReplayInput;
-  readonly #visitor: Visitor;
+  readonly #runner: ScenarioRunner;
+  readonly #secrets: CartSecrets;
   readonly #ids = new IdMap();
   readonly #keys = new Map<string, string>();
   readonly #gaps = new Gaps(this.#ids);
-  readonly #open = new OpenResources();
-  readonly #secrets = new CartSecrets();
-  readonly #onChange: () => void;
 
-  constructor(input: ReplayInput, visitor: Visitor, onChange: () => void) {
-    this.#onChange = onChange;
+  constructor(input: ReplayInput, runner: ScenarioRunner, secrets: CartSecrets) {
     this.#input = input;
-    this.#visitor = visitor;
+    this.#runner = runner;
+    this.#secrets = secrets;
   }
 
-  get leftBehind(): ReplayReport['left_behind'] {
-    return this.#secrets.mask(this.#open.leftBehind);
-  }
-
-  async play(line: Line, step: number): Promise<Verdict> {
+  async play(line: Line, step: number): Promise<StepResult> {
     const reason = this.#reasonToSkip(line);
-    const heard = reason ?? (await this.#send(line, this.#argumentsFor(line)));
-    if (typeof heard === 'string') {
+    const answer = reason ?? (await this.#send(line, this.#argumentsFor(line)));
+    if (typeof answer === 'string') {
       this.#gaps.note(line, step, true);
-      return { transport: null, status: 'skipped', reason: heard, changes: [] };
+      return { transport: null, status: 'skipped', reason: answer, changes: [] };
     }
-    const changes = this.#compare(line, heard);
+    const changes = this.#compare(line, answer);
     this.#gaps.note(line, step, false);
-    const failure = heard.failure?.code !== line.failure?.code || heard.transport === null ? heard.failure : undefined;
+    const failure = answer.failure?.code !== line.failure?.code ? answer.failure : undefined;
     return this.#secrets.mask({
-      transport: heard.transport,
+      transport: answer.transport,
       status: changes.length > 0 ? 'changed' : 'same',
       ...(failure && { failure }),
       changes,
     });
   }
 
-  tidyUp(signal: AbortSignal): Promise<void> {
-    return this.#open.cleanUp((call) => this.#send(call, call.arguments, { ...this.#visitor, signal }));
-  }
-
   #reasonToSkip(line: Line): string | undefined {
     if (line.unplayable) return line.unplayable;
-    if (knownEffect({ name: line.tool }) === 'order' && !this.#input.allow_purchase) return NEEDS_LEAVE;
+    if (knownEffect({ name: line.tool }) === 'order' && !this.#input.allow_purchase) return NEEDS_PURCHASE;
     const waitsOn = this.#gaps.under(line);
     if (waitsOn !== undefined) return `It builds on step ${waitsOn}, which did not go as recorded.`;
-    const isMasked = JSON.stringify(this.#ids.carryInto(line.arguments, line.tool)).search(ALIAS) >= 0;
+    const isMasked = toJson(this.#ids.carryInto(line.arguments, line.tool)).search(ALIAS) >= 0;
     return isMasked ? 'It needs the key to a cart that the recording did not open.' : undefined;
   }
 
@@ -113,10 +106,10 @@ class Replayer {
     const unmask = (name: string, value: unknown): unknown => {
       if (name === 'idempotency-key' || name === 'idempotency_key') return this.#freshKey(String(value));
       if (name !== 'credential') return value;
-      const isMasked = JSON.stringify(value).includes(MASK);
+      const isMasked = toJson(value).includes(MASK);
       return credential ?? (isMasked ? { type: asObject(value).type ?? 'token', token: TEST_TOKEN } : value);
     };
-    return JSON.parse(JSON.stringify(this.#ids.carryInto(recorded, tool), unmask));
+    return fromJson(toJson(this.#ids.carryInto(recorded, tool), unmask));
   }
 
   /** With the recorded key, the store would only repeat its old answer. */
@@ -126,39 +119,35 @@ class Replayer {
     return key;
   }
 
-  /** Gives the reason instead when the purchase guard stops the call. */
-  async #send(
-    { tool, transport, buyerContext }: Pick<Line, 'tool' | 'transport' | 'buyerContext'>,
-    args: JsonObject,
-    visitor = this.#visitor,
-  ): Promise<Heard | string> {
-    const { credential: _credential, allow_purchase, allow_tools, ...target } = this.#input;
+  /** Gives the reason instead when the call lacks permission. */
+  async #send({ tool, transport = 'auto', buyerContext }: Line, args: JsonObject): Promise<Answer | string> {
+    const { link, transports } = this.#runner.client;
+    const first = transport === 'auto' ? (transports[0] ?? 'mcp') : transport;
     if (tool === TOOL_LIST) {
-      const listed = await listTools({ ...target, transport }, visitor);
-      return { ...listed, payload: toolListPayload(listed.tools) };
+      const { tools, fault } = await fetchTools(link, first);
+      return link.door.mask({
+        transport: first,
+        failure: fault?.failure,
+        payload: toolListPayload(tools.map(({ raw }) => raw)),
+      });
     }
-    const input = { ...target, tool, arguments: args, transport, buyer_context: buyerContext };
     try {
-      const reply = await callTool({ ...input, allow_purchase, allow_tools }, visitor);
-      const sent = { tool, arguments: args, transport: reply.transport === 'rest' ? 'rest' : 'mcp' } as const;
-      this.#open.sending(sent);
-      this.#open.answered(sent, { ...reply, uncertain: reply.failure?.code === 'outcome_unknown' });
-      this.#secrets.learn(reply.payload);
-      this.#onChange();
-      return { ...reply, payload: answerIn(reply) };
+      const made = await this.#runner.steps('replay', first).call(tool, tool, args, { transport, buyerContext });
+      this.#secrets.learn(made.payload);
+      return link.door.mask({ transport: made.transport, failure: made.failure ?? undefined, payload: answerIn(made) });
     } catch (error) {
       const needs = missingPermission(error);
       if (!needs) throw error;
-      return needs === 'allow_tools' ? NEEDS_TOOL : NEEDS_LEAVE;
+      return needs === 'allow_tools' ? NEEDS_TOOL : NEEDS_PURCHASE;
     }
   }
 
-  #compare({ tool, failure, payload }: Line, heard: Heard): Change[] {
-    const [before, after] = [failure, heard.failure].map((one) => one?.code ?? 'ok');
+  #compare({ tool, failure, payload }: Line, answer: Answer): Change[] {
+    const [before, after] = [failure, answer.failure].map((one) => one?.code ?? 'ok');
     if (before !== after) return [{ path: 'outcome', before, after }];
     // An error's body is prose about the ids that were sent.
     if (failure || payload === undefined) return [];
-    return comparePayloads(payload, heard.payload, this.#ids, sortOfTool(tool), (text) => this.#secrets.mask(text));
+    return comparePayloads(payload, answer.payload, this.#ids, sortOfTool(tool), (text) => this.#secrets.mask(text));
   }
 }
 
@@ -169,38 +158,46 @@ export async function replay(
   visitor: Visitor,
   onProgress: (activity: string, leftBehind: ReplayReport['left_behind']) => void = () => {},
 ): Promise<ReplayReport> {
-  const domain = addressOf(input).host;
-  const lines = scriptOf(recording, domain);
-  const interruption = new Interruption(visitor.signal);
-  const stepping = new AbortController();
-  void interruption.graceOver.then(() => stepping.abort());
-  let activity = '';
-  const tell = (): void => onProgress(activity, replayer.leftBehind);
-  const replayer: Replayer = new Replayer(input, { ...visitor, signal: stepping.signal }, tell);
+  const { address, pacer, linkTo, ...opened } = await openPaced(input, visitor, Number.POSITIVE_INFINITY);
+  const lines = scriptOf(recording, address.host);
+  const secrets = new CartSecrets();
   const steps: ReplayStep[] = [];
-  let failure: Failure | undefined;
-  let lost = 0;
-  try {
-    for (const [index, line] of lines.entries()) {
-      if (interruption.happened || failure) break;
-      activity = `${index + 1} of ${lines.length} · ${line.tool}`;
-      tell();
-      const verdict = await replayer.play(line, index + 1);
-      if (stepping.signal.aborted) break;
-      const isUnreached = verdict.failure && verdict.transport === null;
-      if (!isUnreached) steps.push({ step: index + 1, tool: line.tool, ...verdict });
-      if (verdict.transport !== null) lost = verdict.failure?.layer === 'network' ? lost + 1 : 0;
-      if (isUnreached || lost === LOST_STEPS) failure = verdict.failure;
-    }
-  } finally {
-    if (lost < LOST_STEPS) await replayer.tidyUp(interruption.signal);
-    interruption.end();
+  let activity = '';
+  const tell = (): void => onProgress(activity, secrets.mask(open.leftBehind));
+  const open = new OpenResources([], tell);
+
+  async function play(store: Store): Promise<Failure | undefined> {
+    const { allow_purchase, allow_tools } = input;
+    const client = new StoreClient(
+      linkTo(store),
+      { testStore: opened.door.testStore, allow_purchase, allow_tools },
+      { open },
+    );
+    const runner = new ScenarioRunner(client, pacer);
+    const replayer = new Replayer(input, runner, secrets);
+    let lost = 0;
+    return runner.run(async () => {
+      for (const [index, line] of lines.entries()) {
+        activity = `${index + 1} of ${lines.length} · ${line.tool}`;
+        tell();
+        const result = await replayer.play(line, index + 1);
+        if (result.failure?.code === 'cancelled') return result.failure;
+        steps.push({ step: index + 1, tool: line.tool, ...result });
+        if (result.transport !== null) lost = result.failure?.layer === 'network' ? lost + 1 : 0;
+        if (lost === LOST_STEPS || pacer.interruption.happened) return result.failure;
+      }
+      return undefined;
+    });
   }
-  const ending = failure ? { failure } : interruption.happened && { interrupted: true as const };
+
+  const failure = await connect({ ...opened, address })
+    .then((found) => (found.ok ? play(found.link.store) : found.failure))
+    .finally(() => pacer.close());
+  const ending = pacer.interruption.happened ? { interrupted: true as const } : failure && { failure };
   if (!ending && steps.every(({ status }) => status === 'skipped')) {
     const why = steps[0]?.reason ?? 'It has no calls.';
     throw new Refusal(400, 'invalid_recording', `Nothing in the recording can be replayed. ${why}`);
   }
   const ok = !ending && steps.every(({ status }) => status !== 'changed');
-  return { ok, ...ending, domain, steps, left_behind: replayer.leftBehind };
+  return { ok, ...ending, domain: address.host, steps, left_behind: secrets.mask(open.leftBehind) };
 }

@@ -1,8 +1,9 @@
 import type { CallInput, CallReply } from '../../../contract/call.ts';
 import type { Failure } from '../../../contract/common.ts';
 import type { EventOf, TimelineEvent } from '../../../contract/timeline.ts';
-import type { Recording } from '../../checks/recording.ts';
 import type { JsonObject } from '../../json.ts';
+import { fromJson } from '../../json-text.ts';
+import type { Recording } from '../../scenarios/recording.ts';
 import { textsOf } from '../../ucp/payload.ts';
 import type { AnyRecording } from './read.ts';
 
@@ -20,9 +21,6 @@ export interface Line {
   /** Why it cannot be sent again. */
   unplayable?: string;
 }
-
-/** These probes lie in the request's headers and keys, which differ on every run. */
-const PLUMBING_PROBES = /^(agent-.*|repeat|conflict|order-anonymous)$/;
 
 /** What is compared of a tool list. */
 export function toolListPayload(tools: readonly JsonObject[]): JsonObject {
@@ -52,13 +50,13 @@ function auditLines({ tool_list, calls }: Recording): Line[] {
         },
       ]
     : [];
-  const lines = calls.map(({ purpose, tool, arguments: args, transport, failure, payload, cut }) => ({
+  const lines = calls.map(({ variation, tool, arguments: args, transport, failure, payload, cut }) => ({
     tool,
     arguments: args,
     transport,
     failure,
     payload: cut ? undefined : (payload ?? undefined),
-    ...(PLUMBING_PROBES.test(purpose) && {
+    ...((variation === 'other_profile' || variation === 'reused_key') && {
       unplayable: 'It probes negotiation or idempotency, which only an audit can do.',
     }),
   }));
@@ -84,7 +82,7 @@ function eventLine(event: EventOf<'call' | 'tools'>): Line {
 function buyerContextIn({ exchanges }: EventOf<'call'>): Line['buyerContext'] {
   const [, context] = /"context":(\{[^{}]*\})/.exec(exchanges.at(-1)?.request.body ?? '') ?? [];
   try {
-    return context && JSON.parse(context);
+    return context ? fromJson(context) : undefined;
   } catch {
     return undefined;
   }

@@ -34,11 +34,12 @@ export function booking(era: Era): z.ZodType {
   );
   return ruled(model, (value, context) => {
     const { status } = value;
-    if (status === 'completed' && !('confirmation' in value)) complain(context, 'is missing', ['confirmation']);
+    if (status === 'completed' && !('confirmation' in value))
+      complain(context, 'is missing', ['confirmation'], 'missing');
     if (status === 'requires_escalation' && !('continue_url' in value))
-      complain(context, 'is missing', ['continue_url']);
+      complain(context, 'is missing', ['continue_url'], 'missing');
     if (NEEDS_A_LEAD.includes(status) && !hasLead(value))
-      complain(context, 'must name a lead at this status', ['booker']);
+      complain(context, 'must name a lead at this status', ['booker'], 'no_lead');
   });
 }
 

@@ -86,8 +86,10 @@ export function total(era: Era): z.ZodType {
     object({ type: text, amount: exactInteger(era) }, { display_text: text }),
     ({ type, amount }, context) => {
       if (typeof amount !== 'number' || typeof type !== 'string') return;
-      if (DISCOUNTS.includes(type) && amount >= 0) complain(context, 'must be negative, being a discount', ['amount']);
-      if (CHARGES.includes(type) && amount < 0) complain(context, `must not be negative, being a ${type}`, ['amount']);
+      if (DISCOUNTS.includes(type) && amount >= 0)
+        complain(context, 'must be negative, being a discount', ['amount'], 'wrong_sign');
+      if (CHARGES.includes(type) && amount < 0)
+        complain(context, `must not be negative, being a ${type}`, ['amount'], 'wrong_sign');
     },
   );
 }
@@ -100,7 +102,8 @@ export function totals(era: Era): z.ZodType {
     ruled(total(era), (entry, context) => {
       also(context, lines, entry);
       const isCustom = 'type' in entry && !TOTAL_TYPES.some((type) => type === entry.type);
-      if (isCustom && !('display_text' in entry)) complain(context, 'is missing from a custom total', ['display_text']);
+      if (isCustom && !('display_text' in entry))
+        complain(context, 'is missing from a custom total', ['display_text'], 'unlabelled_total');
     }),
   );
   const checked = z
@@ -110,7 +113,8 @@ export function totals(era: Era): z.ZodType {
       also(context, entries, value);
       if (!Array.isArray(value)) return;
       const once = (type: string): boolean => value.filter((entry) => asObject(entry).type === type).length === 1;
-      if (!once('subtotal') || !once('total')) complain(context, 'must have exactly one subtotal and one total');
+      if (!once('subtotal') || !once('total'))
+        complain(context, 'must have exactly one subtotal and one total', [], 'not_one_total');
     });
   return holding({ same: entries }, checked);
 }

@@ -6,12 +6,16 @@ import { ExactNumber, isNumber } from '../../numbers.ts';
 import { clip } from '../../text.ts';
 import { sketchAt } from './sketch.ts';
 
+/** The kinds of issue that a rule of their own reports. */
+export type IssueCode = 'missing' | 'not_integer' | 'wrong_sign' | 'not_one_total' | 'unlabelled_total' | 'no_lead';
+
 /** One way in which a document departs from its version's schema. */
 export interface SchemaIssue {
   path: string;
   segments: (string | number)[];
   /** The rest of a sentence that starts with the path: "is missing". */
   message: string;
+  code?: IssueCode;
   /** The form that the member should have, when it is missing or of another type. */
   sketch?: string;
   /** A member beside a missing one that looks like a misspelling of it. */
@@ -30,13 +34,15 @@ export function issuesOf(model: z.ZodType, value: unknown): SchemaIssue[] {
     // The model saw the nearest double, but the message quotes the store.
     const written = typeof issue.input === 'number' && valueAt(value, segments);
     const message = wording(written instanceof ExactNumber ? { ...issue, input: written as never } : issue);
-    const isMissing = message === 'is missing';
+    const code = codeOf(issue);
+    const isMissing = code === 'missing';
     const sketch = (isMissing || issue.code === 'invalid_type') && sketchAt(model, segments);
     const lookalike = isMissing && lookalikeAt(value, segments);
     issues.set(path, {
       path,
       segments,
       message,
+      ...(code && { code }),
       ...(sketch && { sketch }),
       ...(lookalike && { lookalike }),
       ...(schemaFault && { schemaFault }),
@@ -47,6 +53,13 @@ export function issuesOf(model: z.ZodType, value: unknown): SchemaIssue[] {
 
 function valueAt(document: unknown, segments: SchemaIssue['segments']): unknown {
   return segments.reduce<unknown>((parent, step) => Object(parent)[step], document);
+}
+
+function codeOf(issue: z.core.$ZodIssue): IssueCode | undefined {
+  if (issue.code === 'custom') return issue.params?.code;
+  if (issue.input === undefined) return 'missing';
+  if (issue.code === 'invalid_type' && issue.expected === 'number') return 'not_integer';
+  return issue.code === 'too_small' && issue.minimum === 0 ? 'wrong_sign' : undefined;
 }
 
 function lookalikeAt(document: unknown, segments: SchemaIssue['segments']): string | undefined {

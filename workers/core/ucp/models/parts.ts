@@ -4,6 +4,7 @@ import { toJson } from '../../json-text.ts';
 import { isDated, isReverseDomain } from '../profile/names.ts';
 import type { Version } from '../versions.ts';
 import { isDate, isDateTime, isUri } from './formats.ts';
+import type { IssueCode } from './issues.ts';
 import { holding } from './sketch.ts';
 
 // The vocabulary that the models are written in.
@@ -42,7 +43,11 @@ export const dated = text.refine(isDated, 'must be a version of the form YYYY-MM
 export const currencyCode = text.regex(/^[A-Z]{3}$/, 'must be an ISO 4217 code in capitals, such as USD');
 
 export function integer(min = -Infinity, max = Infinity): z.ZodNumber {
-  return z.number().refine(Number.isInteger, 'must be a whole number').min(min).max(max);
+  return z
+    .number()
+    .refine(Number.isInteger, { message: 'must be a whole number', params: { code: 'not_integer' } })
+    .min(min)
+    .max(max);
 }
 
 /** From 2026-08-25, amounts and quantities must be exact in a double. */
@@ -135,8 +140,8 @@ export function dictionary(key: z.ZodType, value: z.ZodType): z.ZodType {
   return holding({ member: value }, model);
 }
 
-export function complain(context: Context, message: string, path: PropertyKey[] = []): void {
-  context.addIssue({ code: 'custom', message, path, continue: true });
+export function complain(context: Context, message: string, path: PropertyKey[] = [], code?: IssueCode): void {
+  context.addIssue({ code: 'custom', message, path, params: { code }, continue: true });
 }
 
 /** Builds each model once, when it is first needed. */

@@ -23,7 +23,7 @@ const earlyKey = object(
 
 const publicKey = ruled(object({ kid: text, kty: text }, allText('crv', 'x', 'y', 'alg', 'use')), (jwk, context) => {
   const needs = typeof jwk.kty === 'string' ? KEY_NEEDS.get(jwk.kty) : undefined;
-  for (const member of needs ?? []) if (!(member in jwk)) complain(context, 'is missing', [member]);
+  for (const member of needs ?? []) if (!(member in jwk)) complain(context, 'is missing', [member], 'missing');
   const algorithm = typeof jwk.crv === 'string' && CURVE_ALGORITHMS.get(jwk.crv);
   if (algorithm && 'alg' in jwk && jwk.alg !== algorithm)
     complain(context, `must be ${algorithm} for this curve`, ['alg']);

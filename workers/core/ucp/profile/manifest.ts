@@ -25,3 +25,17 @@ export function whyNoProfile(document: unknown): string {
   const lack = 'ucp' in document ? 'Its `ucp` member is not an object' : 'It has no `ucp` member';
   return strays.length > 0 ? `${lack}, and it has ${strays.join(' and ')} at the root.` : `${lack}.`;
 }
+
+/** What was found at a URL in `supported_versions`. */
+export interface OlderProfile {
+  version: string;
+  problem?: string;
+  declares?: string | null;
+  listsOthers?: boolean;
+}
+
+/** Everything that the rules on a profile go by. Plain JSON, so that a recording can be judged again. */
+export interface Evidence extends Manifest {
+  local: boolean;
+  older: OlderProfile[];
+}

@@ -1,0 +1,122 @@
+import type { CallReply } from '../../contract/call.ts';
+import type { Failure } from '../../contract/common.ts';
+import { mcpFailure } from '../failures/mcp.ts';
+import { endpointAdvice } from '../failures/problems.ts';
+import { plumbingFor } from '../transports/arguments.ts';
+import { attempt } from '../transports/attempt.ts';
+import {
+  type Attempt,
+  advise,
+  type Call,
+  endpointFor,
+  type Link,
+  stalled,
+  type Transport,
+  type Write,
+} from '../transports/link.ts';
+import { hasRestForm } from '../transports/rest.ts';
+import { knownEffect, mayOrder } from '../ucp/effects.ts';
+import { operationFor, operationOn } from '../ucp/operations.ts';
+import { readId } from '../ucp/payload.ts';
+import { readResource } from '../ucp/resource.ts';
+
+/** Tools that fell back to REST earlier in a session. */
+export interface FallbackMemory {
+  reasonFor(merchant: string, tool: string): string | undefined;
+  remember(merchant: string, tool: string, reason: string): void;
+}
+
+export interface Delivered {
+  /** The attempt whose outcome stands. */
+  final: Attempt;
+  /** The failures on the way to it, and the one behind an `outcome_unknown`. */
+  setbacks: Failure[];
+  fallback: CallReply['fallback'];
+}
+
+/** Whoever has no session to remember the key for them finds it in the fix. */
+export function unknownOutcome(
+  { transport, mayOrder, idempotencyKey }: Write,
+  particulars: Parameters<typeof mcpFailure<'outcome_unknown'>>[1],
+): Failure {
+  const failure = { ...mcpFailure('outcome_unknown', particulars), layer: transport };
+  if (!mayOrder || !idempotencyKey) return failure;
+  const repeat = `A repeat must carry the same key: a session sees to that, and elsewhere give idempotency_key (--idempotency-key ${idempotencyKey}).`;
+  return { ...failure, fix: `${failure.fix} ${repeat}` };
+}
+
+/** After a lost reply, only the checkout itself can say whether the order was placed. */
+async function reread(link: Link, call: Call, transports: readonly Transport[]): Promise<Attempt | undefined> {
+  const subject = operationFor(call.tool)?.subject;
+  const tool = subject && operationOn(subject, 'get')?.tool;
+  if (!tool || readId(call.arguments.id) === null) return undefined;
+  const { profileUrl } = plumbingFor(call, link.store);
+  for (const transport of transports) {
+    const read = await attempt(link, transport, { tool, arguments: { id: call.arguments.id }, profileUrl });
+    if (!read.fault) return read;
+  }
+  return undefined;
+}
+
+async function settleOrder(
+  link: Link,
+  call: Call,
+  lost: Attempt,
+  cause: Failure,
+  others: Transport[],
+  idempotencyKey: string | null,
+): Promise<Attempt> {
+  const read = await reread(link, call, [lost.transport, ...others.filter((other) => other !== lost.transport)]);
+  const { status, order } = readResource(read?.payload);
+  if (read && (status === 'completed' || order !== null)) {
+    advise(link, endpointAdvice('order_confirmed', { detail: cause.message }));
+    return { ...read, arguments: lost.arguments, listed: lost.listed };
+  }
+  // The tool did answer, in words, and nothing contradicts it.
+  const isUnknownTool = knownEffect(lost.listed ?? { name: call.tool }) === 'unknown';
+  if ((read || isUnknownTool) && cause.code === 'tool_error' && status !== 'complete_in_progress') return lost;
+  const unread = isUnknownTool ? 'Cartwright cannot know what this tool does.' : 'It could not be read again.';
+  const seen = status ? `Read again, it is "${status.slice(0, 40)}".` : unread;
+  const particulars = {
+    detail: `${seen} What went wrong: ${cause.message}`,
+    store_message: cause.store_message,
+    status: cause.status,
+    rpc_code: cause.rpc_code,
+  };
+  const failure = unknownOutcome({ transport: lost.transport, mayOrder: true, idempotencyKey }, particulars);
+  return { ...lost, fault: stalled(failure) };
+}
+
+/**
+ * Sends a call on the first of `transports`, and on the second when the way it failed allows. Both attempts carry one
+ * idempotency key. A call that may have placed an order is never sent again, on either.
+ */
+export async function deliver(
+  link: Link,
+  call: Call,
+  transports: readonly [Transport] | readonly ['mcp', 'rest'],
+  memory?: FallbackMemory,
+): Promise<Delivered> {
+  const { merchant } = link.store;
+  const plumbing = plumbingFor(call, link.store);
+  const restUrl = transports.length > 1 ? endpointFor(link.store, 'rest', call.tool) : undefined;
+  const canUseRest = (): boolean => restUrl !== undefined && hasRestForm(link, restUrl, call, plumbing);
+  const mayHaveOrdered = ({ fault, listed }: Attempt): boolean =>
+    fault?.mayHaveRun === true && mayOrder(listed ?? { name: call.tool });
+
+  const setbacks: Failure[] = [];
+  let reason = memory?.reasonFor(merchant, call.tool);
+  if (reason !== undefined && !canUseRest()) reason = undefined;
+  let final = await attempt(link, reason === undefined ? transports[0] : 'rest', call, plumbing);
+  if (final.transport === 'mcp' && final.fault?.fallsBack && !mayHaveOrdered(final) && canUseRest()) {
+    setbacks.push(final.fault.failure);
+    reason = final.fault.failure.message;
+    final = await attempt(link, 'rest', call, plumbing);
+    if (!final.fault) memory?.remember(merchant, call.tool, reason);
+  }
+  if (final.fault && mayHaveOrdered(final)) {
+    setbacks.push(final.fault.failure);
+    final = await settleOrder(link, call, final, final.fault.failure, [...transports], plumbing.idempotencyKey);
+  }
+  return { final, setbacks, fallback: reason === undefined ? null : { from: 'mcp', to: 'rest', reason } };
+}

@@ -1,0 +1,43 @@
+import type { AuditReport } from '../../contract/audits.ts';
+import type { Exchange } from '../../contract/common.ts';
+import { clip } from '../text.ts';
+
+/** Characters of body that the exchanges in a report share. */
+const REPORT_BUDGET = 1024 * 1024;
+
+/** Cuts the longest bodies until all of them fit in `budget` characters. */
+export function fitExchanges(exchanges: readonly Exchange[], budget: number): Exchange[] {
+  const lengths = exchanges.flatMap(({ request, response }) => [request.body?.length ?? 0, response?.body.length ?? 0]);
+  let left = budget;
+  let longest = budget;
+  for (const [index, length] of lengths.toSorted((a, b) => a - b).entries()) {
+    longest = Math.floor(left / (lengths.length - index));
+    if (length > longest) break;
+    left -= length;
+  }
+  const cut = <Message extends { body: string | null }>(message: Message): Message =>
+    message.body && message.body.length > longest
+      ? { ...message, body: clip(message.body, longest), truncated: true }
+      : message;
+  return exchanges.map((exchange) => ({
+    ...exchange,
+    request: cut(exchange.request),
+    response: exchange.response && cut(exchange.response),
+  }));
+}
+
+/** The exchanges that the findings and the steps that did not pass point to. */
+export function evidenceFor({ findings, journey }: AuditReport, exchanges: readonly Exchange[]): Exchange[] {
+  const pointers = [...findings, ...journey.filter(({ status }) => status !== 'pass')];
+  const cited = new Set(pointers.map(({ exchange_id }) => exchange_id));
+  return fitExchanges(
+    exchanges.filter(({ id }) => cited.has(id)),
+    REPORT_BUDGET,
+  );
+}
+
+export function requestLine({ request, response }: Exchange): string {
+  const [, tool] =
+    /"method":"tools\/call","params":\{"name":"([^"]{1,80})"/.exec(request.body?.slice(0, 300) ?? '') ?? [];
+  return `${request.method} ${request.url}${tool ? ` (${tool})` : ''} → ${response?.status ?? 'no reply'}`;
+}

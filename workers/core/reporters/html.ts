@@ -1,0 +1,128 @@
+import { html } from 'hono/html';
+import type { AuditReport, Finding, JourneyStep } from '../../contract/audits.ts';
+import type { Exchange } from '../../contract/common.ts';
+import { fromJson, toJson } from '../json-text.ts';
+import { toCurl } from '../net/curl.ts';
+import { clip, formatCount } from '../text.ts';
+import { requestLine } from './evidence.ts';
+import { STYLE } from './html-style.ts';
+import { harmless, type Markup } from './sanitise.ts';
+import {
+  bySeverity,
+  byTransport,
+  circumstances,
+  gradeWords,
+  headline,
+  heaviest,
+  leftBehind,
+  STATUS_NAMES,
+  STEP_NAMES,
+  tally,
+  titleOf,
+  whereSeen,
+} from './summary.ts';
+
+/** The file runs no script and loads nothing, wherever it is opened. */
+export const HTML_POLICY = "default-src 'none'; style-src 'unsafe-inline'";
+
+const MARKS = { pass: '✓', fail: '✗', skip: '–', error: '✗', warning: '!', info: 'i' } as const;
+const SHOWN_BODY_LENGTH = 20_000;
+
+function mark(verdict: keyof typeof MARKS, name: string): Markup {
+  return html`<b class="${verdict}" role="img" aria-label="${name}">${MARKS[verdict]}</b>`;
+}
+
+function prose(text: string): Markup[] {
+  return text.split(/`([^`\n]+)`/).map((part, index) => (index % 2 === 1 ? html`<code>${part}</code>` : html`${part}`));
+}
+
+function indented(body: string): string {
+  try {
+    return body.length > SHOWN_BODY_LENGTH ? body : toJson(fromJson(body), null, 2);
+  } catch {
+    return body;
+  }
+}
+
+function exchangeFold(exchange: Exchange): Markup {
+  const { response } = exchange;
+  const headers = Object.entries(response?.headers ?? {}).map(([name, value]) => `${name}: ${value}\n`);
+  const reply = response && `HTTP ${response.status}\n${headers.join('')}\n${indented(response.body)}`;
+  return html`<details><summary><code>${requestLine(exchange)}</code></summary>
+<pre>${clip(toCurl(exchange), SHOWN_BODY_LENGTH)}</pre><pre>${clip(reply ?? 'No response came.', SHOWN_BODY_LENGTH)}</pre></details>`;
+}
+
+function findingCard(finding: Finding, exchanges: readonly Exchange[]): Markup {
+  const { severity, rule, message, path, fix, spec, exchange_id } = finding;
+  const exchange = exchanges.find(({ id }) => id === exchange_id);
+  const place = path === '$' ? whereSeen(finding) && 'Seen' : html`At <code>${path}</code>`;
+  return html`<article class="card">
+<h3>${mark(severity, severity)} ${prose(titleOf(finding))} <code class="muted">${rule}</code></h3>
+<p>${prose(message)}</p>
+<p class="muted">${place} ${whereSeen(finding)}</p>
+<p><b>Fix</b> ${prose(fix)} <a href="${spec}" rel="noreferrer">Specification</a></p>
+${exchange && exchangeFold(exchange)}</article>\n`;
+}
+
+function lane([transport, steps]: [string, JourneyStep[]]): Markup {
+  const items = steps.map(
+    ({ step, status, detail }) =>
+      html`<li>${mark(status, STATUS_NAMES[status])} <span><b>${STEP_NAMES[step]}</b> <span class="muted">${prose(detail)}</span></span></li>\n`,
+  );
+  return html`<div class="card"><h3>${transport}</h3><ul>${items}</ul></div>`;
+}
+
+function costSection({ tokens, tools, method }: AuditReport['cost']): Markup {
+  const rows = tools.map(
+    (tool) =>
+      html`<tr><td class="figure"><code>${clip(tool.name, 24)}</code></td><td class="figure">${formatCount(tool.tokens)}</td><td class="muted"><code>${heaviest(tool)}</code></td></tr>\n`,
+  );
+  return html`<h2>Token cost: about ${formatCount(tokens)}</h2>
+<div class="card"><table><tr><th>Reply</th><th>Tokens</th><th>Heaviest fields</th></tr>${rows}</table><p class="muted">${method}</p></div>`;
+}
+
+function ruleFold(title: string, rules: readonly { rule: string; title: string; reason?: string }[]): Markup | false {
+  const items = rules.map(
+    (rule) =>
+      html`<li>${prose(rule.title)} <span class="muted"><code>${rule.rule}</code> ${prose(rule.reason ?? '')}</span></li>\n`,
+  );
+  return (
+    items.length > 0 &&
+    html`<details class="card"><summary>${title} (${items.length})</summary><ul>${items}</ul></details>`
+  );
+}
+
+export function htmlReport(report: AuditReport, exchanges: readonly Exchange[]): string {
+  const { domain, grade, journey, cost, disabled_rules } = report;
+  const sections = bySeverity(report.findings).map(
+    ([heading, findings]) => html`<h2>${heading}</h2>\n${findings.map((finding) => findingCard(finding, exchanges))}`,
+  );
+  const document = html`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="${HTML_POLICY}">
+<title>Audit of ${domain}: ${gradeWords(report)}</title>
+<style>${STYLE}</style>
+</head>
+<body>
+<header><div class="grade ${grade ?? 'skip'}" role="img" aria-label="${grade ? `Grade ${grade}` : 'No grade'}">${grade ?? '?'}</div>
+<div><p><code>${domain}</code></p><h1>${headline(report)}</h1><p class="muted">${tally(report)}. ${circumstances(report)}.</p></div></header>
+<main>
+${report.note && html`<div class="card"><p>${prose(report.note)}</p></div>`}
+${journey.length > 0 && html`<h2>Journey</h2><div class="lanes">${byTransport(journey).map(lane)}</div>`}
+${sections}
+${cost.tools.length > 0 && costSection(cost)}
+<h2>Other rules</h2>
+${ruleFold('Passed', report.passed)}
+${ruleFold('Not checked', report.not_checked)}
+${disabled_rules.length > 0 && html`<p><b>Switched off:</b> ${disabled_rules.join(', ')}</p>`}
+${report.left_behind.length > 0 && html`<p><b>Left in the store:</b> ${leftBehind(report)}</p>`}
+</main>
+<footer class="muted">Audited by Cartwright at ${report.started_at}</footer>
+</body>
+</html>
+`;
+  return harmless(`${document}`);
+}

@@ -1,0 +1,52 @@
+import type { Probe } from '../scenarios/scenario.ts';
+import type { AuditRule } from './audit-rule.ts';
+import { cartRules } from './cart/cart.ts';
+import { lookupRules } from './catalog/lookup.ts';
+import { searchRules } from './catalog/search.ts';
+import { variantRules } from './catalog/variants.ts';
+import { lifecycleRules } from './checkout/lifecycle.ts';
+import { lineRules } from './checkout/lines.ts';
+import { statusRules } from './checkout/status.ts';
+import { totalsRules } from './checkout/totals.ts';
+import { discountRules } from './discounts/discounts.ts';
+import { errorRules } from './errors/errors.ts';
+import { fulfillmentRules } from './fulfillment/fulfillment.ts';
+import { journeyRules } from './journey/journey.ts';
+import { lodgingRules } from './lodging/lodging.ts';
+import { negotiationRules } from './negotiation/negotiation.ts';
+import { orderRules } from './orders/orders.ts';
+import { parityRules } from './replies/parity.ts';
+import { promptInjectionRules } from './replies/prompt-injection.ts';
+import { protocolRules } from './replies/protocol.ts';
+import { schemaRules } from './replies/schema.ts';
+import type { RuleInfo } from './rule.ts';
+import { toolListRules } from './tools/tool-list.ts';
+
+export const REPLY_RULES: Readonly<Record<string, AuditRule[]>> = {
+  'The journey': journeyRules,
+  'The tool list': toolListRules,
+  'The shape of replies': schemaRules,
+  'The protocol': protocolRules,
+  Totals: totalsRules,
+  'Status and messages': statusRules,
+  'Line items': lineRules,
+  'Updates, retries and cancellation': lifecycleRules,
+  Discounts: discountRules,
+  Errors: errorRules,
+  Negotiation: negotiationRules,
+  Search: searchRules,
+  Lookup: lookupRules,
+  Variants: variantRules,
+  Carts: cartRules,
+  Fulfillment: fulfillmentRules,
+  Orders: orderRules,
+  'Lodging and payment terms': lodgingRules,
+  'MCP against REST': parityRules,
+  'Prompt injection': promptInjectionRules,
+};
+
+/** The probes that these rules need, in the order in which they get the audit's requests. */
+export function probesFor(rules: readonly RuleInfo[]): Probe[] {
+  const needed = new Set(rules.flatMap(({ needs = [] }) => needs));
+  return [...needed].sort((one, other) => other.priority - one.priority);
+}

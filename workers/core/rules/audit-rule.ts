@@ -1,0 +1,75 @@
+import { jsonPath } from '../json.ts';
+import type { Probe } from '../scenarios/scenario.ts';
+import type { Artifacts, Reply } from './artifacts.ts';
+import type { Result, Rule, Violation } from './rule.ts';
+
+// What a rule about a store's replies is written with.
+
+export type AuditRule = Rule<Artifacts>;
+
+type Found = Violation | Violation[] | false | undefined;
+
+/** The accepted reply to another step of the same probe, over the same transport. */
+export type Sibling<Step extends string> = (step: Step) => Reply | undefined;
+
+/** Rules that share their severity, version or page unless they say otherwise. */
+export function defineRules(
+  shared: Pick<AuditRule, 'severity' | 'page' | 'since' | 'practical'>,
+  rules: (Omit<AuditRule, 'severity'> & Partial<Pick<AuditRule, 'severity'>>)[],
+): AuditRule[] {
+  return rules.map((rule) => ({ ...shared, ...rule }));
+}
+
+export function report(reply: Reply, message: string, ...path: (string | number)[]): Violation {
+  return { message, path: jsonPath(path), exchange_id: reply.exchange_id, transport: reply.transport };
+}
+
+/** Looks at each of the subjects. With none, nothing was tried, and so nothing has passed. */
+export function each<Subject>(subjects: Subject[], ifNone: string, look: (subject: Subject) => Found): Result {
+  return subjects.length === 0 ? ifNone : subjects.flatMap((subject) => look(subject) || []);
+}
+
+export function isStep<Step extends string>(reply: Reply, probe: Probe<Step>, ...steps: NoInfer<Step>[]): boolean {
+  return reply.scenario === probe.id && steps.includes(reply.step as Step);
+}
+
+/** The answers to a step that say something about what it asked. */
+export function answersTo<Step extends string>(audit: Artifacts, probe: Probe<Step>, step: NoInfer<Step>): Reply[] {
+  return audit.replies.filter(
+    (reply) => isStep(reply, probe, step) && reply.outcome !== 'unanswered' && reply.outcome !== 'crashed',
+  );
+}
+
+export function siblingOf<Step extends string>(audit: Artifacts, probe: Probe<Step>, reply: Reply): Sibling<Step> {
+  return (step) => answersTo(audit, probe, step).find((other) => other.transport === reply.transport && other.accepted);
+}
+
+export function whyNotTried<Step extends string>(audit: Artifacts, probe: Probe<Step>, step: NoInfer<Step>): string {
+  const asked = audit.replies.find((reply) => isStep(reply, probe, step));
+  if (asked?.cut) return 'The reply was too large to keep.';
+  if (asked) return 'The answer to the probe showed nothing either way.';
+  const { skipped, stopped } = audit.recording;
+  return skipped[`${probe.id}/${step}`] ?? stopped ?? 'The audit did not get far enough to try it.';
+}
+
+/** The `needs` and `check` of a rule that judges the answers to one step, or those of them that it `applies` to. */
+export function onStep<Step extends string>(
+  probe: Probe<Step>,
+  step: NoInfer<Step>,
+  look: (reply: Reply, sibling: Sibling<Step>) => Found,
+  applies: (reply: Reply, sibling: Sibling<Step>) => boolean = () => true,
+): Pick<AuditRule, 'needs' | 'check'> {
+  return {
+    needs: [probe],
+    check: (audit) =>
+      each(
+        answersTo(audit, probe, step).filter((reply) => applies(reply, siblingOf(audit, probe, reply))),
+        whyNotTried(audit, probe, step),
+        (reply) => look(reply, siblingOf(audit, probe, reply)),
+      ),
+  };
+}
+
+export function isAccepted({ accepted }: Reply): boolean {
+  return accepted;
+}

@@ -1,0 +1,48 @@
+import { asArray } from '../../json.ts';
+import { toJson } from '../../json-text.ts';
+import type { Fixtures } from '../../scenarios/scenario.ts';
+import { clip } from '../../text.ts';
+import { LOOKUP } from '../../ucp/capabilities.ts';
+import { type Product, readProducts } from '../../ucp/products.ts';
+import { type Artifacts, ofKind, type Reply } from '../artifacts.ts';
+
+export interface Shown {
+  reply: Reply;
+  product: Product;
+  path: (string | number)[];
+}
+
+export const NO_PRODUCTS = 'No product was seen.';
+
+const PRODUCTS_PER_REPLY = 1000;
+
+/** The products in every reply of the catalog. */
+export function productsShown(audit: Artifacts): Shown[] {
+  return ofKind(audit, 'search', 'lookup', 'product').flatMap((reply) =>
+    readProducts(reply.kind === 'product' ? reply.body : asArray(reply.body.products).slice(0, PRODUCTS_PER_REPLY)).map(
+      (product, index) => ({
+        reply,
+        product,
+        path: reply.kind === 'product' ? ['product'] : ['products', index],
+      }),
+    ),
+  );
+}
+
+export function nameOf({ title, id }: Product): string {
+  return toJson(clip(title || (id ?? ''), 60));
+}
+
+export function productIds({ body }: Reply): string[] {
+  return readProducts(body).flatMap(({ id }) => id ?? []);
+}
+
+/** The product with the most variants, which has the most to get wrong. */
+export function richest({ products }: Fixtures): Product | undefined {
+  const usable = products.filter(({ id, variants }) => id && variants.some((variant) => variant.id));
+  return usable.toSorted((one, other) => other.variants.length - one.variants.length)[0];
+}
+
+export function lacksProduct(known: Fixtures): string | false {
+  return known.has(LOOKUP) ? !richest(known) && NO_PRODUCTS : 'The store has no lookup capability.';
+}

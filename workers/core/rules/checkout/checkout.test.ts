@@ -1,0 +1,35 @@
+import { testRules } from '../../../../test/support/rule-tester.ts';
+
+testRules({
+  'totals-sum': 'In the reply to create_cart the entries come to 1800, but the total is 1900.',
+  'total-lines': 'The sub-lines come to 200, but their entry is 300.',
+  'line-total': "2 at 1800 is 3600, but the line's subtotal is 1800.",
+  'subtotal-sum': 'The lines come to 1800, but the subtotal is 1950.',
+  'shipping-charged': 'The chosen option costs 599, but the totals charge 799.',
+  'currency-code': 'The currency is "usd".',
+  'escalation-url': 'update_checkout escalated with no continue_url.',
+  'escalation-message': 'update_checkout escalated with no message for the buyer.',
+  'status-agrees': 'The status is ready_for_complete beside the error invalid.',
+  'incomplete-explained': 'create_checkout answered incomplete with no error message.',
+  'message-path': '"fulfillment" is not a JSONPath.',
+  'continue-url-https': 'The continue_url uses http, not https.',
+  'continue-url-open': 'create_checkout answered incomplete without a continue_url.',
+  'continue-url-ended': 'A canceled checkout still has a continue_url.',
+  expiry: 'create_checkout gave an expiry that had already passed.',
+  'completed-order': 'The status is completed, but there is no order.',
+  'early-order': 'The status is incomplete, but there is an order.',
+  'credential-echo': "complete_checkout returned the credential's token.",
+  'items-as-asked':
+    'update_checkout asked for 1 × glass-vase-large, 2 × glass-vase-small and got 1 × glass-vase-large, 1 × glass-vase-small.',
+  'line-ids': 'Two lines in the reply to create_cart share an id.',
+  'id-stable': 'update_cart answered with another id.',
+  'update-replaces': 'update_checkout left out the buyer, who is still there.',
+  'update-accepted':
+    'update_checkout was turned down: The store rejected the arguments. The store said: “Invalid arguments. checkout.buyer: Required (invalid_request)”',
+  'read-back': 'The update left 1 × glass-vase-small, but get_checkout shows 2 × glass-vase-small.',
+  'idempotent-retry': 'Repeating create_checkout, with the same key and body, made a second one.',
+  'idempotent-conflict': 'create_checkout accepted a used key with a different body.',
+  'cancel-open': 'cancel_checkout left the status incomplete.',
+  'cancel-ended': 'A second cancel_checkout succeeded.',
+  'canceled-final': 'update_checkout on a canceled checkout answered incomplete, and no error for it.',
+});

@@ -1,0 +1,139 @@
+import { networkFailure } from '../failures/network.ts';
+import type { Answer, Delivery, Door, OutboundRequest } from '../net/outbound.ts';
+import { sleep } from '../time.ts';
+import type { Interruption } from './interruption.ts';
+
+export const MAX_AT_ONCE = 4;
+/** All that an audit will wait, in total, for an endpoint that asks it to. */
+export const MAX_WAIT_MS = 20_000;
+
+const RETRIES = 2;
+const UNSTATED_WAIT_MS = 1000;
+
+/** Keeps everything that goes through a door within a run's limits: so many requests, so many at once, and no sooner than asked. */
+export class Pacer {
+  /** The door, with its requests paced. */
+  readonly door: Door;
+  readonly maxRequests: number;
+  readonly #inner: Door;
+  readonly interruption: Interruption;
+  /** Why a transport is sent nothing more, and how long it has kept us waiting. */
+  readonly #stopped = new Map<string, string>();
+  readonly #waitedMs = new Map<string, number>();
+  readonly #inFlight = new Set<Promise<unknown>>();
+  #limit: string | null = null;
+  #isCleaningUp = false;
+  readonly #waiting: (() => void)[] = [];
+  #running = 0;
+  /** The most requests that one send has turned into, by redirects. */
+  #hops = 1;
+  #pause: Promise<void> = Promise.resolve();
+  #resumeAt = 0;
+
+  constructor(door: Door, interruption: Interruption, maxRequests: number) {
+    this.maxRequests = maxRequests;
+    this.#inner = door;
+    this.interruption = interruption;
+    const send: Door['send'] = (request) => this.#paced(request);
+    this.door = new Proxy(door, {
+      get(target, name: keyof Door): unknown {
+        const member = name === 'send' ? send : target[name];
+        return typeof member === 'function' ? member.bind(target) : member;
+      },
+    });
+  }
+
+  /** How many more sends there is room for, after those under way or waiting. */
+  get remaining(): number {
+    return (
+      Math.floor((this.maxRequests - this.door.exchanges.length) / this.#hops) - this.#running - this.#waiting.length
+    );
+  }
+
+  /** The first reason for which anything was held back. */
+  get stopped(): string | null {
+    return this.#limit ?? [...this.#stopped.values()][0] ?? null;
+  }
+
+  stoppedFor(transport: string): string | null {
+    if (this.interruption.happened && !this.#isCleaningUp) return 'The audit was interrupted.';
+    return this.#limit ?? this.#stopped.get(transport) ?? null;
+  }
+
+  /** Lets requests through again after an interruption. */
+  beginCleanUp(): void {
+    this.#isCleaningUp = true;
+  }
+
+  /** Drops what is still in flight, and waits until that is on record. */
+  async close(): Promise<void> {
+    this.interruption.end();
+    await Promise.allSettled(this.#inFlight);
+  }
+
+  async #send(request: OutboundRequest): Promise<Delivery> {
+    const sending = this.#inner.send(request);
+    this.#inFlight.add(sending);
+    void sending.catch(() => undefined).then(() => this.#inFlight.delete(sending));
+    if (this.#isCleaningUp) return sending;
+    const dropped: Delivery = { ok: false, failure: networkFailure('cancelled'), neverSent: false };
+    return Promise.race([sending, this.interruption.graceOver.then(() => dropped)]);
+  }
+
+  async #paced(request: OutboundRequest): Promise<Delivery> {
+    if (this.#running < MAX_AT_ONCE) this.#running++;
+    else await new Promise<void>((resume) => this.#waiting.push(resume));
+    try {
+      return await this.#withRetries(request);
+    } finally {
+      const next = this.#waiting.shift();
+      if (next) next();
+      else this.#running--;
+    }
+  }
+
+  async #withRetries(request: OutboundRequest): Promise<Delivery> {
+    let throttled: Delivery | undefined;
+    for (let retries = 0; ; retries++) {
+      for (let awaited: unknown; awaited !== this.#pause; await awaited) awaited = this.#pause;
+      if (this.remaining + this.#waiting.length < 0)
+        this.#limit ??= `The audit reached its limit of ${this.maxRequests} requests.`;
+      const detail = this.stoppedFor(request.transport);
+      if (detail) return throttled ?? { ok: false, failure: networkFailure('cancelled', { detail }), neverSent: true };
+      const delivery = await this.#send(request);
+      if (!delivery.ok) return delivery;
+      if (request.transport !== 'manifest') this.#hops = Math.max(this.#hops, delivery.redirects.length + 1);
+      const waitMs = waitAskedBy(delivery);
+      if (waitMs === undefined || !this.#holdFor(waitMs, request.transport)) return delivery;
+      if (retries === RETRIES || request.placesOrder) return delivery;
+      throttled = delivery;
+    }
+  }
+
+  /** Holds every request back. False when the store asks for longer than an audit will wait. */
+  #holdFor(waitMs: number, transport: string): boolean {
+    const now = Date.now();
+    const addedMs = now + waitMs - Math.max(now, this.#resumeAt);
+    if (addedMs <= 0) return true;
+    const waitedMs = (this.#waitedMs.get(transport) ?? 0) + addedMs;
+    this.#waitedMs.set(transport, waitedMs);
+    if (waitedMs > MAX_WAIT_MS) {
+      this.#stopped.set(transport, `The store asked for more than ${MAX_WAIT_MS / 1000} s of waiting.`);
+      return false;
+    }
+    this.#resumeAt = now + waitMs;
+    this.#pause = sleep(waitMs, this.interruption.waitSignal);
+    return true;
+  }
+}
+
+function waitAskedBy({ status, headers, text }: Answer): number | undefined {
+  if (status !== 429 && status !== 503) return undefined;
+  const stated = headers['retry-after']?.trim() ?? /"retry_after"\s*:\s*(\d+)/.exec(text.slice(0, 4096))?.[1] ?? '';
+  const waitMs = /^\d+(\.\d+)?$/.test(stated)
+    ? Number(stated) * 1000
+    : Date.parse(stated) - (Date.parse(headers.date ?? '') || Date.now());
+  // A store that is down, and does not say for how long, is not worth waiting for.
+  if (Number.isNaN(waitMs)) return status === 429 ? UNSTATED_WAIT_MS : undefined;
+  return Math.max(0, waitMs);
+}

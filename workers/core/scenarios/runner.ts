@@ -1,0 +1,183 @@
+import type { StoreClient } from '../client/store-client.ts';
+import type { WebhookInbox } from '../environment.ts';
+import { isObject, type JsonObject } from '../json.ts';
+import { fromJson, toJson } from '../json-text.ts';
+import { MASK } from '../net/secrets.ts';
+import type { Transport } from '../transports/link.ts';
+import { operationFor } from '../ucp/operations.ts';
+import { readResource } from '../ucp/resource.ts';
+import { outcomeOf } from './outcome.ts';
+import type { Pacer } from './pacer.ts';
+import { carriageOf, type RecordedCall, type RecordedRequest, type RecordedStep, type StepLog } from './recording.ts';
+import type { CallOptions, CallResult, Fixtures, Probe, Steps } from './scenario.ts';
+
+/** The payloads that one recording keeps, as JSON text. */
+const PAYLOAD_BUDGET = 8 * 1024 * 1024;
+/** After this many calls go unanswered, a transport is probed no further. */
+const LOST_CALLS = 2;
+/** For what a misbehaving store makes us cancel that a sound one would have refused. */
+const MARGIN = 2;
+
+interface RunnerOptions {
+  onStep?(activity: string): void;
+  webhooks?: WebhookInbox;
+}
+
+/** Runs the journey, probes and replays. It alone spends the requests, records each step, and cleans up. */
+export class ScenarioRunner {
+  readonly log: StepLog = { calls: [], requests: [], webhooks: [], skipped: {} };
+  readonly client: StoreClient;
+  readonly pacer: Pacer;
+  readonly #options: RunnerOptions;
+  readonly #lost = { mcp: 0, rest: 0 };
+  readonly #usedKeys = new Set<string>();
+  #bytes = 0;
+
+  /** The client's requests must go through the pacer. */
+  constructor(client: StoreClient, pacer: Pacer, options: RunnerOptions = {}) {
+    this.client = client;
+    this.pacer = pacer;
+    this.#options = options;
+  }
+
+  /** Does the work, and then cancels what is open, however the work ended. */
+  async run<T>(work: () => Promise<T>): Promise<T> {
+    try {
+      return await work();
+    } finally {
+      this.pacer.beginCleanUp();
+      await this.client.open.cleanUp(async ({ tool, arguments: args, transport: own }) => {
+        // What was opened over a transport that has since throttled us is canceled over the other.
+        const transport = [own, ...this.client.transports].find((each) => !this.pacer.stoppedFor(each));
+        if (transport) await this.steps('cleanup', transport).call(tool, tool, args);
+      });
+    }
+  }
+
+  /** The steps of one scenario. Those of an `optional` one are not sent when the store or the budget is failing. */
+  steps(scenario: string, transport: Transport, { optional = false } = {}): Steps {
+    let lostWrite: string | undefined;
+    const skip = (reason: string, ...steps: string[]): void => {
+      for (const step of steps) this.log.skipped[`${scenario}/${step}`] ??= reason;
+    };
+    const isSkipped = (step: string): boolean => {
+      const reason = optional && (this.#whyNotProbe(transport) ?? lostWrite);
+      if (reason) skip(reason, step);
+      return Boolean(reason);
+    };
+    return {
+      transport,
+      skip,
+      call: async (step, tool, args, options = {}) => {
+        if (isSkipped(step)) return unsent(transport);
+        const result = await this.#call({ scenario, step, transport }, tool, args, options);
+        // Nobody knows what the store should be holding after that.
+        if (result.outcome === 'unanswered' && operationFor(tool)?.action === 'update')
+          lostWrite = 'An earlier request of the probe got no answer.';
+        return result;
+      },
+      http: async (step, request) => {
+        if (isSkipped(step)) return undefined;
+        const record: RecordedRequest = { scenario, step, transport, failure: null, exchange_id: null };
+        this.log.requests.push(record);
+        const delivery = await this.client.link.door.send({ ...request, transport: 'page' });
+        Object.assign(record, delivery.ok ? { exchange_id: delivery.exchange.id } : { failure: delivery.failure });
+        return delivery;
+      },
+      webhook: async (step, match, timeoutMs) => {
+        const { webhooks } = this.#options;
+        if (!webhooks) return void skip('The store cannot send webhooks to this machine.', step);
+        const webhook = await webhooks.next(match, timeoutMs, this.pacer.interruption.waitSignal);
+        this.log.webhooks.push({ scenario, step, transport, webhook: webhook ?? null });
+        return webhook;
+      },
+    };
+  }
+
+  /**
+   * Runs each probe over each transport. The requests are shared out before any is sent, every probe getting one
+   * transport before any gets a second, so that what is left untried does not depend on timing.
+   */
+  async runProbes(probes: readonly Probe[], fixtures: readonly Fixtures[]): Promise<void> {
+    let spare = this.#spare - MARGIN;
+    const admitted = fixtures.flatMap((known) =>
+      probes.flatMap((probe) => {
+        const steps = this.steps(probe.id, known.transport, { optional: true });
+        const overBudget = probe.steps.length > spare && `The audit makes at most ${this.pacer.maxRequests} requests.`;
+        const reason = probe.skipIf?.(known) || overBudget;
+        if (reason) steps.skip(reason, ...probe.steps);
+        else spare -= probe.steps.length;
+        return reason ? [] : { probe, context: { ...known, ...steps } };
+      }),
+    );
+    const longestFirst = admitted.sort((one, other) => other.probe.steps.length - one.probe.steps.length);
+    await allEnded(longestFirst.map(({ probe, context }) => probe.run(context)));
+  }
+
+  /** The requests that may still be spent, with one kept back to cancel each thing that is open. */
+  get #spare(): number {
+    return this.pacer.remaining - this.client.open.all.filter(({ state }) => state !== 'kept').length;
+  }
+
+  #whyNotProbe(transport: Transport): string | undefined {
+    if (this.#lost[transport] >= LOST_CALLS) return 'The store stopped answering.';
+    return this.pacer.stoppedFor(transport) ?? (this.#spare < 2 ? 'The audit had no requests to spare.' : undefined);
+  }
+
+  async #call(step: RecordedStep, tool: string, args: JsonObject, options: CallOptions): Promise<CallResult> {
+    const { transport: wanted = step.transport, invalid, ...call } = options;
+    const { calls } = this.log;
+    const { door, store } = this.client.link;
+    const variation = this.#variationOf(options);
+    const record: RecordedCall = {
+      ...step,
+      tool,
+      arguments: withoutCredentials(args),
+      ...(variation && { variation }),
+      failure: null,
+      payload: null,
+      exchange_id: null,
+    };
+    calls.push(record);
+    this.#options.onStep?.(`${tool} over ${wanted.toUpperCase()}`);
+    const { final, setbacks } = await this.client.call({ tool, arguments: args, ...call }, wanted);
+    const { transport, fault, result } = final;
+    // The rules judge what happened to the request. That an order may exist is in `left_behind`.
+    const failure = (fault?.failure.code === 'outcome_unknown' ? setbacks.at(-1) : fault?.failure) ?? null;
+    const seen = { transport, failure, payload: final.payload ?? null };
+    const outcome = outcomeOf({ ...record, ...seen }, store.version);
+    const size = toJson(seen.payload).length;
+    const fits = this.#bytes + size <= PAYLOAD_BUDGET;
+    if (fits) this.#bytes += size;
+    Object.assign(record, door.mask({ ...record, ...seen, ...(!fits && { payload: null, cut: true }) }), {
+      exchange_id: final.exchange?.id ?? null,
+      ...(transport === 'mcp' && isObject(result) && { carried: carriageOf(result) }),
+    });
+    if (failure?.layer === 'network') this.#lost[transport]++;
+    // A call that was held back is not the store's to answer for.
+    if (failure?.code === 'cancelled' && !fault?.mayHaveRun) calls.splice(calls.indexOf(record), 1);
+    const read = { outcome, accepted: outcome === 'accepted', resource: readResource(seen.payload) };
+    return { ...seen, ...read, result, exchangeId: record.exchange_id };
+  }
+
+  #variationOf({ invalid, profileUrl, idempotencyKey }: CallOptions): RecordedCall['variation'] {
+    if (invalid) return 'invalid';
+    if (profileUrl !== undefined) return 'other_profile';
+    if (idempotencyKey === undefined) return undefined;
+    return this.#usedKeys.size === this.#usedKeys.add(idempotencyKey).size ? 'reused_key' : undefined;
+  }
+}
+
+/** Like `Promise.all`, but nothing is still running when it throws, since the clean-up comes next. */
+export async function allEnded(work: Promise<unknown>[]): Promise<void> {
+  for (const outcome of await Promise.allSettled(work)) if (outcome.status === 'rejected') throw outcome.reason;
+}
+
+function unsent(transport: Transport): CallResult {
+  const nothing = { failure: null, result: null, payload: null, exchangeId: null };
+  return { outcome: 'unanswered', accepted: false, transport, resource: readResource(null), ...nothing };
+}
+
+function withoutCredentials(args: JsonObject): JsonObject {
+  return fromJson(toJson(args, (key, value: unknown) => (key === 'credential' ? MASK : value)));
+}

@@ -1,0 +1,80 @@
+import type { Failure } from '../../contract/common.ts';
+import type { Webhook } from '../environment.ts';
+import type { JsonObject } from '../json.ts';
+import type { Delivery, OutboundRequest } from '../net/outbound.ts';
+import type { Call, Transport } from '../transports/link.ts';
+import type { Product } from '../ucp/products.ts';
+import type { Resource } from '../ucp/resource.ts';
+import type { Store } from '../ucp/store.ts';
+import type { Outcome } from './outcome.ts';
+
+/** No store has this id, and it cannot be mistaken for another buyer's. */
+export const MADE_UP_ID = 'cartwright-no-such-id';
+
+/** What came of a call, unmasked. One that was not sent is `unanswered`. */
+export interface CallResult {
+  outcome: Outcome;
+  accepted: boolean;
+  transport: Transport;
+  failure: Failure | null;
+  result: unknown;
+  payload: unknown;
+  resource: Resource;
+  exchangeId: string | null;
+}
+
+export interface CallOptions
+  extends Pick<Call, 'profileUrl' | 'idempotencyKey' | 'rpcId' | 'requestId' | 'buyerContext'> {
+  /** In place of the scenario's own. Only `auto` falls back. */
+  transport?: Transport | 'auto';
+  /** The call names something that does not exist or is not allowed, so the store should refuse it. */
+  invalid?: true;
+}
+
+/** The steps that a scenario can take. Each is recorded under its name. */
+export interface Steps<Step extends string = string> {
+  transport: Transport;
+  call(step: Step, tool: string, args: JsonObject, options?: CallOptions): Promise<CallResult>;
+  /** A plain request, such as for a link that a buyer would follow. Undefined when it was not sent. */
+  http(step: Step, request: Omit<OutboundRequest, 'transport'>): Promise<Delivery | undefined>;
+  /** Waits for the next webhook that matches. Undefined when none came, or none can reach us. */
+  webhook(step: Step, match: (webhook: Webhook) => boolean, timeoutMs: number): Promise<Webhook | undefined>;
+  /** Says why these steps are not taken, for the rules that need them. */
+  skip(reason: string, ...steps: Step[]): void;
+}
+
+/** What the journey found out over one transport. Probes reuse it, so that they ask only what is known to work. */
+export interface Fixtures {
+  transport: Transport;
+  store: Store;
+  /** Whether a capability is active. */
+  has(capability: string): boolean;
+  /** The store fetches our platform profile from us, so we can serve it others. */
+  servesProfiles: boolean;
+  /** A search that found something, and what it found. */
+  search?: JsonObject;
+  products: Product[];
+  /** The item that went into the basket. */
+  itemId?: string;
+  hasCart: boolean;
+  /** The checkout or booking: the request that opened it, and its last state. */
+  session?: { kind: 'checkout' | 'booking'; opening: JsonObject; last: Resource };
+}
+
+export type ProbeContext<Step extends string> = Fixtures & Steps<Step>;
+
+/** Requests that follow one another to show how a store behaves. Probes run side by side, once for each transport. */
+export interface Probe<Step extends string = string> {
+  id: string;
+  /** From 0 to 100. When requests are short, the higher goes first. */
+  priority: number;
+  /** A name for each request that it may send. That many are kept for it. */
+  steps: readonly Step[];
+  /** Why it cannot run at this store. */
+  skipIf?(fixtures: Fixtures): string | false | undefined;
+  run(context: ProbeContext<Step>): Promise<unknown>;
+}
+
+export function defineProbe<const Step extends string>(probe: Probe<Step>): Probe<Step> {
+  return probe;
+}
