@@ -3,6 +3,7 @@ import { dirname, extname, resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import type { AuditReport } from '../workers/contract/audits.ts';
 import type { Exchange } from '../workers/contract/common.ts';
+import type { RuleChoices } from '../workers/core/audit/rules.ts';
 import { DOCUMENTS } from '../workers/core/reporters/documents.ts';
 import { evidenceFor } from '../workers/core/reporters/evidence.ts';
 import { isWorse } from '../workers/core/rules/grade.ts';
@@ -36,6 +37,7 @@ export const reportOptions = {
     multiple: true,
     help: 'Switch a rule off by its id; may be repeated, or a comma-separated list',
   },
+  only: { value: 'RULE', multiple: true, help: 'Check just this rule; may be repeated, or a comma-separated list' },
   ...gradeOption,
   ...outputOptions,
   verbose: { short: 'v', help: 'List every rule, and show the exchange behind each finding' },
@@ -43,8 +45,17 @@ export const reportOptions = {
 
 type ReportValues = Values<typeof reportOptions>;
 
-export function disabledRules({ disable = [] }: ReportValues): string[] {
-  return disable.flatMap((list) => list.split(',').map((id) => id.trim())).filter(Boolean);
+export function ruleChoices({ disable, only }: ReportValues): RuleChoices {
+  const ids = (lists?: string[]): string[] | undefined =>
+    lists
+      ?.flatMap((list) =>
+        list
+          .toLowerCase()
+          .split(',')
+          .map((id) => id.trim()),
+      )
+      .filter(Boolean);
+  return { disabled_rules: ids(disable), only_rules: ids(only) };
 }
 
 function formatOfFile(path: string, { format }: ReportValues): Format {

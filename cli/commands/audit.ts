@@ -1,20 +1,21 @@
 import type { AuditProgress } from '../../workers/contract/audits.ts';
 import { audit } from '../../workers/core/audit/audit.ts';
+import type { JsonObject } from '../../workers/core/json.ts';
 import { toJson } from '../../workers/core/json-text.ts';
 import { STEP_NAMES } from '../../workers/core/reporters/summary.ts';
 import { plural } from '../../workers/core/text.ts';
-import { defineCommand, usageError } from '../command.ts';
+import { defineCommand, usageError, wholeNumber } from '../command.ts';
 import { readJsonOption } from '../input.ts';
 import { type Progress, startProgress } from '../output/progress.ts';
 import { marks } from '../output/style.ts';
-import { checkOutputs, deliverReport, disabledRules, reportOptions, save } from '../report.ts';
+import { checkOutputs, deliverReport, reportOptions, ruleChoices, save } from '../report.ts';
 import { stopSignal } from '../stop.ts';
 import { startVisit, targetOf, visitOptions } from '../visit.ts';
 
 export const command = defineCommand({
   operands: '<store>',
   description:
-    'Walks the buying journey over each transport, checks every reply, and grades the store. It cancels what it opens, and places an order only with --allow-purchase or at a built-in test store.',
+    'Walks the buying journey over each transport, checks every reply, and grades the store. It cancels what it opens, and places an order only with --allow-purchase, --sandbox, or at a built-in test store.',
   options: {
     query: { value: 'WORDS', help: 'What to search for, before the built-in words' },
     'item-id': { value: 'ID', help: 'The item to buy, for a store with no catalogue' },
@@ -25,6 +26,13 @@ export const command = defineCommand({
       help: "Allow a tool of the store's own, whose effect is unknown; may be repeated",
     },
     payment: { value: 'JSON', help: 'The payment instrument for that order: a JSON object, or @file' },
+    sandbox: { help: 'The store takes test payments: place as many orders as the rules need' },
+    'declined-payment': { value: 'JSON', help: 'A payment that the sandbox should decline: a JSON object, or @file' },
+    'discount-code': { value: 'CODE', multiple: true, help: 'A discount code that should work; may be repeated' },
+    'ucp-version': { value: 'DATE', help: 'Audit this one of the versions that the store offers' },
+    'max-requests': { value: 'N', help: 'The most requests to make; 100 by default at a public store' },
+    deep: { help: 'Also read the whole catalog, and explore random sequences of calls' },
+    seed: { value: 'N', help: 'Repeat the exploration that had this seed' },
     record: { value: 'FILE', help: 'Save every call, for `cartwright replay`' },
     endpoint: { value: 'URL', help: "Audit only this endpoint, by its host's manifest" },
     transport: { choices: ['mcp', 'rest'], help: 'What --endpoint speaks, MCP by default' },
@@ -42,6 +50,10 @@ export const command = defineCommand({
       throw usageError('--transport goes with --endpoint. A store is audited over each transport that it declares.');
     checkOutputs(values, { writes: values.record });
     const { visitor, fields } = await startVisit(values);
+    const json = async (name: 'payment' | 'declined-payment'): Promise<JsonObject | undefined> =>
+      values[name] === undefined ? undefined : readJsonOption(`--${name}`, values[name]);
+    const count = (name: 'max-requests' | 'seed', min: number, max: number): number | undefined =>
+      values[name] === undefined ? undefined : wholeNumber(`--${name}`, values[name], min, max);
     const input = {
       domain: domain ?? endpoint ?? '',
       as_endpoint: endpoint ? (values.transport ?? 'mcp') : undefined,
@@ -49,8 +61,15 @@ export const command = defineCommand({
       item_id: values['item-id'],
       allow_purchase: values['allow-purchase'],
       allow_tools: values['allow-tool'],
-      payment: values.payment === undefined ? undefined : await readJsonOption('--payment', values.payment),
-      disabled_rules: disabledRules(values),
+      payment: await json('payment'),
+      sandbox: values.sandbox,
+      declined_payment: await json('declined-payment'),
+      discount_codes: values['discount-code'],
+      ucp_version: values['ucp-version'],
+      max_requests: count('max-requests', 10, 100_000),
+      deep: values.deep,
+      seed: count('seed', 0, 2 ** 31 - 1),
+      ...ruleChoices(values),
       ...fields,
     };
     const progress = startProgress();

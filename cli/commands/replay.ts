@@ -10,11 +10,11 @@ import { readJsonOption, readText } from '../input.ts';
 import { print, printJson } from '../output/layout.ts';
 import { startProgress } from '../output/progress.ts';
 import { replayLines } from '../output/replay.ts';
-import { checkOutputs, deliverReport, disabledRules, reportOptions } from '../report.ts';
+import { checkOutputs, deliverReport, reportOptions, ruleChoices } from '../report.ts';
 import { stopSignal } from '../stop.ts';
 import { outcomeOf, startVisit, targetOf, visitOptions } from '../visit.ts';
 
-const OFFLINE_ONLY = ['output', 'disable', 'min-grade'] as const;
+const OFFLINE_ONLY = ['output', 'disable', 'only', 'min-grade'] as const;
 
 export const command = defineCommand({
   operands: '<recording> [store]',
@@ -43,7 +43,7 @@ export const command = defineCommand({
     if (domain === undefined && values.endpoint === undefined) {
       checkOutputs(values, { reads: path });
       const judged = recording.kind === 'audit' ? recording : recordingOfSession(recording.events);
-      const outcome = deliverReport(judge(judged, { disabledRules: disabledRules(values) }), judged.exchanges, values);
+      const outcome = deliverReport(judge(judged, ruleChoices(values)), judged.exchanges, values);
       process.stderr.write('Judged from the recording: no store was contacted. Name one to make the calls again.\n');
       return outcome;
     }

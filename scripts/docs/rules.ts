@@ -1,10 +1,10 @@
-import { MAX_REQUESTS } from '../../workers/core/audit/gather.ts';
+import { PUBLIC_LIMITS } from '../../workers/core/audit/gather.ts';
 import { CEILINGS, COSTS } from '../../workers/core/audit/judge.ts';
 import { RULES } from '../../workers/core/audit/rules.ts';
 import { REPLY_RULES } from '../../workers/core/rules/all.ts';
 import { AUDITED_PROFILE_RULES } from '../../workers/core/rules/profile/in-audit.ts';
 import type { RuleInfo } from '../../workers/core/rules/rule.ts';
-import { MAX_AT_ONCE, MAX_WAIT_MS } from '../../workers/core/scenarios/pacer.ts';
+import { MAX_WAIT_MS } from '../../workers/core/scenarios/pacer.ts';
 import { TOKEN_METHOD } from '../../workers/core/tokens.ts';
 import { specUrl } from '../../workers/core/ucp/spec-pages.ts';
 
@@ -40,7 +40,7 @@ not be tried is never a pass. To switch one off, give its id in \`disabled_rules
    a store that can fetch Cartwright's profile from Cartwright itself.
 3. **Cancels** for whatever is still open.
 
-It makes at most ${MAX_REQUESTS} requests, ${MAX_AT_ONCE} at a time. It waits as \`Retry-After\` asks, up to ${MAX_WAIT_MS / 1000} s for each transport, and sends nothing more over one that asks for longer.
+It makes at most ${PUBLIC_LIMITS.requests} requests to a public store, ${PUBLIC_LIMITS.atOnce} at a time. It waits as \`Retry-After\` asks, up to ${MAX_WAIT_MS / 1000} s for each transport, and sends nothing more over one that asks for longer.
 
 [The audit's page](audit.md#what-it-leaves-in-a-store) says what that leaves in a store.
 

@@ -117,6 +117,18 @@ test("a page's tool is given the nearest double, and keeps the digits of the tex
   expect(reply).toContain(`"payload":[820982911946154500,${ID}]`);
 });
 
+test('a replay sends them as they were recorded, and tells a change in the last digit', async () => {
+  play();
+  const { id } = (await app.api('POST', '/sessions', {})).body;
+  await call({ session_id: id });
+  const input = await api(`/sessions/${id}/export`);
+  play(answer(`{"content":[],"structuredContent":${CART.replace('789012,', '789013,')}}`));
+  const { stdout } = await cartwright(['replay', '-', store.origin], { input, env: NO_RAW_JSON });
+  expect(lastCall()).toContain(ARGS.slice(1, -1));
+  expect(stdout).toMatch(/more\[0\].*0\.1234567890123456789012.*0\.1234567890123456789013/s);
+  expect(stdout).not.toMatch(/more\[[12]\]|amount/);
+});
+
 test('a model is shown them, and what it sends reaches the store', async () => {
   play();
   const model = await startModelServer();

@@ -1,24 +1,23 @@
 import { expect, test } from 'vitest';
+import type { AuditInput } from '../../workers/contract/audits.ts';
 import { audit } from '../../workers/core/audit/audit.ts';
-import { RULES } from '../../workers/core/audit/rules.ts';
 import { defects } from '../../workers/test-stores/defects/all.ts';
 import { testVisitor } from './environment.ts';
 
 /** Audits a test store in process by one rule alone, so that only the probes that it names are run. */
-function auditBy(id: string, domain: string) {
-  const disabled_rules = RULES.map((rule) => rule.id).filter((other) => other !== id);
-  return audit({ domain, disabled_rules }, testVisitor());
+function auditBy(id: string, domain: string, input: object) {
+  return audit({ domain, only_rules: [id], ...input }, testVisitor());
 }
 
 /**
  * For each rule, the message that it must give at the store with its seeded defect, with `…` for any text. At the sound
  * store it must give none.
  */
-export function testRules(messages: Record<string, string>) {
+export function testRules(messages: Record<string, string>, input: Partial<AuditInput> = {}) {
   test.each(Object.entries(messages))('%s', async (id, message) => {
     const { id: fault, store = 'flower-shop' } = defects.find((defect) => defect.expect === id) ?? {};
     expect(fault, 'its defect in workers/test-stores/defects').toBeDefined();
-    const { report, recording } = await auditBy(id, `${fault}.${store}.local`);
+    const { report, recording } = await auditBy(id, `${fault}.${store}.local`, input);
     const parts = message.split('…').map((part) => part.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
     expect(report.findings).toMatchObject([
       {
@@ -29,6 +28,6 @@ export function testRules(messages: Record<string, string>) {
       },
     ]);
     expect(recording.exchanges.map((exchange) => exchange.id)).toContain(report.findings[0].exchange_id);
-    expect((await auditBy(id, `${store}.local`)).report.findings).toEqual([]);
+    expect((await auditBy(id, `${store}.local`, input)).report.findings).toEqual([]);
   });
 }

@@ -17,7 +17,6 @@ async function verdictsOn({ domain, fault }) {
   ]);
   if (fault?.startsWith('rule-'))
     expect(report.findings.length, `${fault} must not set off a heap of findings`).toBeLessThanOrEqual(2);
-  expect(report.requests).toBeLessThanOrEqual(100);
   const flaws = [quality, ...tools.map((tool) => tool.quality)].flatMap((each) => each?.findings ?? []);
   return [
     `audit ${report.verdict} ${report.grade} ${report.score}, reached ${report.reached}`,

@@ -13,7 +13,7 @@ afterAll(() => shop.close());
 const cart = { line_items: [{ item: { id: 'glass-vase-small' }, quantity: 1 }] };
 
 async function runnerAt(maxRequests: number) {
-  const paced = await openPaced({ domain: shop.url }, testVisitor(), maxRequests);
+  const paced = await openPaced({ domain: shop.url }, testVisitor(), () => ({ requests: maxRequests, atOnce: 4 }));
   const { link } = await connect(paced);
   return new ScenarioRunner(new StoreClient(paced.linkTo(link.store), {}), paced.pacer);
 }
@@ -59,5 +59,5 @@ test('when requests are short, the first probes get them, and the rest say why n
     [{ transport: 'rest' }],
   );
   expect(runner.log.calls.map(({ scenario }) => scenario)).toEqual(['a', 'a', 'c']);
-  expect(runner.log.skipped['b/one']).toBe('The audit makes at most 7 requests.');
+  expect(runner.log.skipped['b/one']).toBe('The audit makes at most 7 requests. Raise `--max-requests`.');
 });

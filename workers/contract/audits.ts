@@ -2,6 +2,8 @@ import { z } from 'zod';
 import { domainSchema, failureSchema, gradeSchema, jsonObjectSchema, scoreFields, visitFields } from './common.ts';
 import { allowToolsSchema } from './tools.ts';
 
+const ruleIdsSchema = z.array(z.string().max(64)).max(512);
+
 export const auditInputSchema = z
   .strictObject({
     domain: domainSchema,
@@ -22,7 +24,34 @@ export const auditInputSchema = z
     payment: jsonObjectSchema
       .optional()
       .meta({ description: 'A payment instrument, `{instruments: [...]}`, or just `{token}`.' }),
-    disabled_rules: z.array(z.string().max(64)).max(256).optional().meta({ description: 'Rule ids to switch off.' }),
+    sandbox: z
+      .boolean()
+      .optional()
+      .meta({ description: 'The store takes test payments: place as many orders as the rules need.' }),
+    declined_payment: jsonObjectSchema
+      .optional()
+      .meta({ description: 'A payment, in the same forms, that should be declined.' }),
+    discount_codes: z
+      .array(z.string().trim().min(1).max(128))
+      .max(10)
+      .optional()
+      .meta({ description: 'Codes that should work.' }),
+    ucp_version: z.iso.date().optional().meta({ description: 'One of the versions that the store offers.' }),
+    disabled_rules: ruleIdsSchema.optional().meta({ description: 'Rule ids to switch off.' }),
+    only_rules: ruleIdsSchema.optional().meta({ description: 'Check just these, with the probes that they need.' }),
+    max_requests: z.int().min(10).max(100_000).optional().meta({
+      description: '100 by default at a public store. At a local store or a sandbox, all that the probes need.',
+    }),
+    deep: z
+      .boolean()
+      .optional()
+      .meta({ description: 'Also read the whole catalog, and explore random sequences of calls.' }),
+    seed: z
+      .int()
+      .min(0)
+      .max(2 ** 31 - 1)
+      .optional()
+      .meta({ description: 'Repeats an exploration.' }),
     ...visitFields,
   })
   .meta({ id: 'AuditInput' });

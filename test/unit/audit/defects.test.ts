@@ -70,7 +70,7 @@ describe('a sample over HTTP', () => {
     expect(recording.exchanges.map((exchange) => exchange.id)).toContain(finding?.exchange_id);
     expect(report.findings.filter((each) => each.rule === rule)).toHaveLength(1);
     expect(report.findings.length, 'one defect must not set off a heap of findings').toBeLessThanOrEqual(2);
-    expect(store.requests.length).toBeLessThanOrEqual(100);
+    if (front) expect(store.requests.length).toBeLessThanOrEqual(100);
   });
 
   test(`${SUBFOLDER_RULE} catches: the shop is in a subfolder`, async () => {

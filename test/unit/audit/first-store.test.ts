@@ -112,7 +112,7 @@ describe('a profile', () => {
 });
 
 test('a mistyped rule is matched to the one that was meant', () => {
-  expect(() => judge(draft.recording, { disabledRules: ['agent-malformd'] })).toThrow('Did you mean agent-malformed?');
+  expect(() => judge(draft.recording, { disabled_rules: ['agent-malformd'] })).toThrow('Did you mean agent-malformed?');
 });
 
 test.each([

@@ -1,5 +1,5 @@
 import { afterAll, describe, expect, test } from 'vitest';
-import { meddlingWith, startAuditor } from '../../support/audit.ts';
+import { meddlingWith, startAuditor, startFront } from '../../support/audit.ts';
 import { startTestStore } from '../../support/test-store.ts';
 
 const auditor = await startAuditor();
@@ -8,21 +8,28 @@ const auditThrough = meddlingWith(shop, auditor);
 afterAll(() => Promise.all([auditor.close(), shop.close()]));
 
 describe('manners', () => {
-  test('four requests at a time, and no more', async () => {
+  test('a public store gets 100 requests at most, four at a time', async () => {
     let [running, peak] = [0, 0];
-    await auditThrough(async (_, forward) => {
+    const front = await startFront(shop, async (request, forward) => {
+      request.origin = 'https://shop.example.com';
       peak = Math.max(peak, ++running);
       return forward().finally(() => running--);
     });
+    const publicHosts = { 'shop.example.com': front };
+    const { report } = await auditor.audit({ domain: 'shop.example.com' }, { publicHosts }).finally(front.close);
+    expect(report).toMatchObject({ verdict: 'pass', left_behind: [] });
+    expect(front.requests.length).toBeLessThanOrEqual(100);
     expect(peak).toBeGreaterThan(1);
     expect(peak).toBeLessThanOrEqual(4);
   });
 
   test('redirects count towards the 100 requests, and there is still enough to tidy up', async () => {
-    const { report, requests } = await auditThrough((request, forward) =>
-      request.url.includes('?') || request.path.includes('well-known')
-        ? forward()
-        : Response.redirect(`${request.origin}${request.path}?moved`, 307),
+    const { report, requests } = await auditThrough(
+      (request, forward) =>
+        request.url.includes('?') || request.path.includes('well-known')
+          ? forward()
+          : Response.redirect(`${request.origin}${request.path}?moved`, 307),
+      { max_requests: 100 },
     );
     expect(requests.length).toBeLessThanOrEqual(100);
     expect(report).toMatchObject({ findings: [], left_behind: [] });

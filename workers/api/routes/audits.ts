@@ -52,7 +52,7 @@ auditRoutes.openapi(
     const { caller } = c.var;
     const input = c.req.valid('json');
     const domain = parseAddress(input.domain, 'domain').host;
-    if (input.disabled_rules) (await import('../../core/audit/rules.ts')).checkRuleIds(input.disabled_rules);
+    if (input.disabled_rules || input.only_rules) (await import('../../core/audit/rules.ts')).chooseRules(input);
     if (input.session_id) unsettle(await sessionObject(c.env, input.session_id).checkRoom(caller));
     await spendQuota(c.env, caller, 'runs', 1);
     return c.json({ id: await startAudit(c.env, caller, domain, input) }, 202);

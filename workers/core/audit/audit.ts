@@ -4,7 +4,7 @@ import { probesFor } from '../rules/all.ts';
 import type { Recording } from '../scenarios/recording.ts';
 import { type AuditRequest, gather, type OnProgress } from './gather.ts';
 import { judge } from './judge.ts';
-import { checkRuleIds, RULES } from './rules.ts';
+import { chooseRules } from './rules.ts';
 
 /** Audits a store. The recording holds the exchanges that the findings point to. */
 export async function audit(
@@ -12,8 +12,7 @@ export async function audit(
   visitor: Visitor,
   onProgress?: OnProgress,
 ): Promise<{ report: AuditReport; recording: Recording }> {
-  checkRuleIds(input.disabled_rules);
-  const probes = probesFor(RULES.filter(({ id }) => !input.disabled_rules?.includes(id)));
+  const probes = probesFor(chooseRules(input));
   const recording = await gather(input, probes, visitor, onProgress);
-  return { report: judge(recording, { disabledRules: input.disabled_rules }), recording };
+  return { report: judge(recording, input), recording };
 }

@@ -13,7 +13,7 @@ import { JourneyScenario } from '../scenarios/journey.ts';
 import { lackOfItem, stepsOf } from '../scenarios/journey-steps.ts';
 import { emptyRecording, type Recording } from '../scenarios/recording.ts';
 import { ScenarioRunner } from '../scenarios/runner.ts';
-import type { Probe } from '../scenarios/scenario.ts';
+import type { AuditOptions, Probe } from '../scenarios/scenario.ts';
 import { plainErrand } from '../shopper/errand.ts';
 import type { ListedTool, Transport } from '../transports/link.ts';
 import { fetchTools, isToolList } from '../transports/tool-list.ts';
@@ -21,7 +21,11 @@ import type { Store } from '../ucp/store.ts';
 import { goneTransports } from './liveness.ts';
 import { openPaced } from './paced.ts';
 
-export const MAX_REQUESTS = 100;
+export const PUBLIC_LIMITS = { requests: 100, atOnce: 4 };
+/** For a local store or a sandbox: more than the probes need, unless the store misbehaves. */
+const OWN_LIMITS = { requests: 2000, atOnce: 8 };
+/** Enough for a catalog of 100,000 products at ten a page. */
+const DEEP_REQUESTS = 12_000;
 
 export interface AuditRequest extends AuditInput {
   /** Holds even at a test store, for audits that run unattended. */
@@ -44,7 +48,14 @@ export async function gather(
 ): Promise<Recording> {
   const now = visitor.env.now();
   const { domain, headers, timeout_ms, allow_tools } = input;
-  const { address, door, pacer, linkTo } = await openPaced({ domain, headers, timeout_ms }, visitor, MAX_REQUESTS);
+  const { address, door, pacer, linkTo } = await openPaced(
+    { domain, headers, timeout_ms },
+    visitor,
+    ({ local, testStore }) => {
+      const { requests, atOnce } = local || testStore || input.sandbox ? OWN_LIMITS : PUBLIC_LIMITS;
+      return { requests: input.max_requests ?? (input.deep ? DEEP_REQUESTS : requests), atOnce };
+    },
+  );
   let journey: JourneyScenario | undefined;
   let activity = 'Reading the profile';
   const tell = (latest = activity): void => {
@@ -59,19 +70,31 @@ export async function gather(
   const { resolution } = survey;
 
   async function explore(store: Store): Promise<Partial<Recording>> {
-    const order = !input.never_order && (input.allow_purchase === true || door.testStore);
+    const options: AuditOptions = {
+      sandbox: !input.never_order && (input.sandbox === true || door.testStore),
+      local: door.local || door.testStore,
+      payment: paymentOf(input.payment),
+      declinedPayment: paymentOf(input.declined_payment),
+      discountCodes: input.discount_codes ?? [],
+      deep: input.deep === true,
+      seed: input.seed ?? now % 2 ** 31,
+    };
+    const order = options.sandbox || (!input.never_order && input.allow_purchase === true);
     const client = new StoreClient(linkTo(store), { allow_purchase: order, allow_tools }, { open });
     const runner = new ScenarioRunner(client, pacer, { onStep: tell });
     const { link, transports } = client;
     const listing = transports.includes('mcp') ? await fetchTools(link, 'mcp') : undefined;
     const tool_list = listing ? toolListOf(listing.tools, listing.fault?.failure ?? null, door) : null;
-    const errand = plainErrand({ query: input.query, itemId: input.item_id, order, payment: paymentOf(input) }, now);
-    const scenario = new JourneyScenario(runner, errand, listing?.tools ?? [], allow_tools);
+    const errand = plainErrand({ query: input.query, itemId: input.item_id, order, payment: options.payment }, now);
+    const scenario = new JourneyScenario(runner, errand, listing?.tools ?? [], {
+      allow_tools,
+      sandbox: options.sandbox,
+    });
     journey = scenario;
     const servesProfiles = survey.negotiated?.agreement.profile?.source === 'own';
     const gone = await runner.run(async () => {
       await scenario.run();
-      const fixtures = scenario.runs.map((run) => fixturesOf(run, store, servesProfiles));
+      const fixtures = scenario.runs.map((run) => fixturesOf(run, { store, servesProfiles, options }));
       await runner.runProbes(probes, fixtures);
       const made = [...runner.log.calls, { transport: 'mcp' as const, failure: tool_list?.failure ?? null }];
       return goneTransports(link, made, survey.manifest?.served?.url ?? address.url);
@@ -119,6 +142,6 @@ function toolListOf(tools: ListedTool[], failure: Failure | null, door: Door): R
   };
 }
 
-function paymentOf({ payment }: AuditInput): JsonObject | undefined {
+function paymentOf(payment: JsonObject | undefined): JsonObject | undefined {
   return payment === undefined || 'instruments' in payment ? payment : { instruments: [payment] };
 }

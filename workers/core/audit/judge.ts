@@ -14,7 +14,7 @@ import { readProfile } from '../ucp/profile/read.ts';
 import { specUrl } from '../ucp/spec-pages.ts';
 import type { Version } from '../ucp/versions.ts';
 import { costOf } from './cost.ts';
-import { checkRuleIds } from './rules.ts';
+import { chooseRules, type RuleChoices } from './rules.ts';
 
 /** What each broken rule takes off the score, in hundredths. */
 export const COSTS = { error: 11, warning: 2, info: 0 } as const;
@@ -25,15 +25,12 @@ export const CEILINGS = { blocked: 50, unproven: 79 } as const;
 const CAUSES_PER_RULE = 10;
 
 /** Turns a recording into a report. It is pure, so the same recording always gives the same report. */
-export function judge(
-  recorded: Recording,
-  { disabledRules = [] }: { disabledRules?: readonly string[] } = {},
-): AuditReport {
-  checkRuleIds(disabledRules);
+export function judge(recorded: Recording, choices: RuleChoices = {}): AuditReport {
+  const chosen = new Set(chooseRules(choices).map(({ id }) => id));
   const { obstacles, excused: recording } = readObstacles(recorded);
   const version = recording.store?.version ?? judgingVersion(readProfile(recording.profile?.document));
-  const evaluations = [...auditReplies(recording), ...auditProfile(recording)].filter(
-    ({ rule }) => !disabledRules.includes(rule.id),
+  const evaluations = [...auditReplies(recording), ...auditProfile(recording)].filter(({ rule }) =>
+    chosen.has(rule.id),
   );
   const findings = evaluations.flatMap((each) => findingsOf(each, version)).sort(bySeverity);
   const hasError = findings.some(({ severity }) => severity === 'error');
@@ -56,7 +53,7 @@ export function judge(
     not_checked: evaluations.flatMap(({ rule: { id, title }, notChecked: reason }) =>
       reason ? { rule: id, title, reason } : [],
     ),
-    disabled_rules: [...new Set(disabledRules)],
+    disabled_rules: [...new Set(choices.disabled_rules)],
     cost: costOf(recording),
     left_behind: recording.left_behind,
     requests: recording.exchanges.length,

@@ -14,7 +14,7 @@ export type Sibling<Step extends string> = (step: Step) => Reply | undefined;
 
 /** Rules that share their severity, version or page unless they say otherwise. */
 export function defineRules(
-  shared: Pick<AuditRule, 'severity' | 'page' | 'since' | 'practical'>,
+  shared: Pick<AuditRule, 'severity' | 'page' | 'since' | 'practical' | 'impact' | 'capability'>,
   rules: (Omit<AuditRule, 'severity'> & Partial<Pick<AuditRule, 'severity'>>)[],
 ): AuditRule[] {
   return rules.map((rule) => ({ ...shared, ...rule }));

@@ -5,6 +5,10 @@ import type { Version } from '../ucp/versions.ts';
 
 export type Severity = 'error' | 'warning' | 'info';
 
+/** The harm that an error does, gravest first: no purchase, money or personal data at risk, a requirement unmet. */
+export const IMPACTS = ['blocks', 'money', 'privacy', 'conformance', 'advice'] as const;
+export type Impact = (typeof IMPACTS)[number];
+
 /** One place where a rule is broken. */
 export interface Violation {
   /** What is wrong, as a sentence. */
@@ -12,6 +16,9 @@ export interface Violation {
   path?: string;
   /** In place of the rule's own, where a version or a circumstance calls for it. */
   severity?: Severity;
+  impact?: Impact;
+  /** It blocks only some buyers, such as those who choose one shipping option. */
+  partial?: true;
   fix?: string;
   exchange_id?: string | null;
   transport?: Transport;
@@ -28,6 +35,12 @@ export interface RuleInfo {
   title: string;
   /** A MUST is an error and a SHOULD a warning. */
   severity: Severity;
+  /** By default `conformance` for an error, and `advice` for the rest. */
+  impact?: Impact;
+  /** Rules that fail because this one does. Their findings are listed under its own. */
+  explains?: readonly string[];
+  /** It does not apply to a store without this capability. */
+  capability?: string;
   fix: string;
   why?: string;
   /** The specification does not spell it out, but agents fail without it. */

@@ -1,12 +1,15 @@
 import { asObject } from '../json.ts';
 import { readProducts } from '../ucp/products.ts';
 import { readResource } from '../ucp/resource.ts';
-import type { Store } from '../ucp/store.ts';
 import type { JourneyRun, Move } from './journey-steps.ts';
 import type { Fixtures } from './scenario.ts';
 
 /** What the probes may build on. */
-export function fixturesOf({ transport, moves }: JourneyRun, store: Store, servesProfiles: boolean): Fixtures {
+export function fixturesOf(
+  { transport, moves }: JourneyRun,
+  given: Pick<Fixtures, 'store' | 'servesProfiles' | 'options'>,
+): Fixtures {
+  const { store } = given;
   const accepted = moves.filter(({ result }) => result.accepted);
   const using = (tool: string): Move | undefined => accepted.findLast(({ call }) => call.tool === tool);
   const search = using('search_catalog');
@@ -20,8 +23,7 @@ export function fixturesOf({ transport, moves }: JourneyRun, store: Store, serve
   const [line] = readResource(basket?.checkout ?? basket?.cart).lineItems ?? [];
   return {
     transport,
-    store,
-    servesProfiles,
+    ...given,
     has: (capability) => store.capabilities.some(({ name, status }) => name === capability && status === 'active'),
     search: products.length > 0 ? asObject(search?.call.arguments.catalog) : undefined,
     products,

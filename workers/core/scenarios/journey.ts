@@ -19,13 +19,20 @@ const OPENERS = ['search_catalog', 'create_cart', 'create_checkout', 'create_boo
 export class JourneyScenario {
   readonly runs: JourneyRun[];
   readonly #runner: ScenarioRunner;
+  readonly #sandbox: boolean;
   readonly #listed: ListedTool[];
   /** The store's own tools that look as if they read, and that may be called. */
   readonly #own: ListedTool[];
   /** A store's own search tool exists only over MCP, so each question is put to it once. */
   readonly #ownSearches = new Map<string, Promise<CallResult>>();
 
-  constructor(runner: ScenarioRunner, errand: Errand, listed: ListedTool[], allow_tools?: string[]) {
+  constructor(
+    runner: ScenarioRunner,
+    errand: Errand,
+    listed: ListedTool[],
+    { allow_tools, sandbox }: { allow_tools?: string[]; sandbox: boolean },
+  ) {
+    this.#sandbox = sandbox;
     this.#runner = runner;
     this.#listed = listed;
     const barred = new Set(listed.filter((tool) => refusalToCall(tool, { allow_tools })).map(({ name }) => name));
@@ -50,7 +57,7 @@ export class JourneyScenario {
     const query = asString(asObject(found?.call.arguments.catalog).query) ?? '';
     if (found?.call.tool === 'search_catalog') run.errand = { ...run.errand, queries: [query] };
     return this.#follow(run, async (call) => {
-      if (operationFor(call.tool)?.effect !== 'order' || this.#runner.client.link.door.testStore) return false;
+      if (operationFor(call.tool)?.effect !== 'order' || this.#sandbox) return false;
       await leading;
       return leader.moves.some((move) => move.call.stage === 'order');
     });

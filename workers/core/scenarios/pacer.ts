@@ -3,18 +3,23 @@ import type { Answer, Delivery, Door, OutboundRequest } from '../net/outbound.ts
 import { sleep } from '../time.ts';
 import type { Interruption } from './interruption.ts';
 
-export const MAX_AT_ONCE = 4;
 /** All that an audit will wait, in total, for an endpoint that asks it to. */
 export const MAX_WAIT_MS = 20_000;
 
 const RETRIES = 2;
 const UNSTATED_WAIT_MS = 1000;
 
+export interface RequestLimits {
+  requests: number;
+  atOnce: number;
+}
+
 /** Keeps everything that goes through a door within a run's limits: so many requests, so many at once, and no sooner than asked. */
 export class Pacer {
   /** The door, with its requests paced. */
   readonly door: Door;
   readonly maxRequests: number;
+  readonly #atOnce: number;
   readonly #inner: Door;
   readonly interruption: Interruption;
   /** Why a transport is sent nothing more, and how long it has kept us waiting. */
@@ -30,8 +35,9 @@ export class Pacer {
   #pause: Promise<void> = Promise.resolve();
   #resumeAt = 0;
 
-  constructor(door: Door, interruption: Interruption, maxRequests: number) {
-    this.maxRequests = maxRequests;
+  constructor(door: Door, interruption: Interruption, limits: RequestLimits) {
+    this.maxRequests = limits.requests;
+    this.#atOnce = limits.atOnce;
     this.#inner = door;
     this.interruption = interruption;
     const send: Door['send'] = (request) => this.#paced(request);
@@ -81,7 +87,7 @@ export class Pacer {
   }
 
   async #paced(request: OutboundRequest): Promise<Delivery> {
-    if (this.#running < MAX_AT_ONCE) this.#running++;
+    if (this.#running < this.#atOnce) this.#running++;
     else await new Promise<void>((resume) => this.#waiting.push(resume));
     try {
       return await this.#withRetries(request);

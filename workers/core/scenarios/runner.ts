@@ -95,23 +95,40 @@ export class ScenarioRunner {
   }
 
   /**
-   * Runs each probe over each transport. The requests are shared out before any is sent, every probe getting one
-   * transport before any gets a second, so that what is left untried does not depend on timing.
+   * Runs each probe over each transport. Requests are shared out before any is sent, and every probe gets one transport
+   * before any gets a second, so what is left untried does not depend on timing. What they leave is shared out again.
    */
   async runProbes(probes: readonly Probe[], fixtures: readonly Fixtures[]): Promise<void> {
-    let spare = this.#spare - MARGIN;
-    const admitted = fixtures.flatMap((known) =>
-      probes.flatMap((probe) => {
-        const steps = this.steps(probe.id, known.transport, { optional: true });
-        const overBudget = probe.steps.length > spare && `The audit makes at most ${this.pacer.maxRequests} requests.`;
-        const reason = probe.skipIf?.(known) || overBudget;
+    const turns = probes.map((probe, index) => {
+      const runs = fixtures.map((known) => ({
+        probe,
+        known,
+        steps: this.steps(probe.id, known.transport, { optional: true }),
+      }));
+      const possible = runs.filter(({ known, steps }) => {
+        const reason = probe.skipIf?.(known);
         if (reason) steps.skip(reason, ...probe.steps);
-        else spare -= probe.steps.length;
-        return reason ? [] : { probe, context: { ...known, ...steps } };
-      }),
-    );
-    const longestFirst = admitted.sort((one, other) => other.probe.steps.length - one.probe.steps.length);
-    await allEnded(longestFirst.map(({ probe, context }) => probe.run(context)));
+        return !reason;
+      });
+      // Probes take turns in starting with either transport, so that a short audit sees both.
+      return (index % 2 ? possible.reverse() : possible).slice(0, probe.once && 1);
+    });
+    const cost = ({ probe }: { probe: Probe }): number => probe.requests ?? probe.steps.length;
+    let waiting = fixtures.flatMap((_, turn) => turns.flatMap((runs) => runs[turn] ?? []));
+    for (;;) {
+      let spare = this.#spare - MARGIN;
+      const admitted = waiting.filter((run) => {
+        const fits = cost(run) <= spare;
+        if (fits) spare -= cost(run);
+        return fits;
+      });
+      if (admitted.length === 0) break;
+      waiting = waiting.filter((run) => !admitted.includes(run));
+      admitted.sort((one, other) => cost(other) - cost(one));
+      await allEnded(admitted.map(({ probe, known, steps }) => probe.run({ ...known, ...steps })));
+    }
+    const reason = `The audit makes at most ${this.pacer.maxRequests} requests. Raise \`--max-requests\`.`;
+    for (const { probe, steps } of waiting) steps.skip(reason, ...probe.steps);
   }
 
   /** The requests that may still be spent, with one kept back to cancel each thing that is open. */

@@ -43,10 +43,25 @@ export interface Steps<Step extends string = string> {
   skip(reason: string, ...steps: Step[]): void;
 }
 
+/** What the person who asked for the audit has said or allowed. */
+export interface AuditOptions {
+  /** Probes may place orders: the caller said `sandbox`, or it is a built-in test store. */
+  sandbox: boolean;
+  /** The store is on this machine or its network, or is built in. */
+  local: boolean;
+  /** The `payment` to complete with, and one that should be declined. */
+  payment?: JsonObject;
+  declinedPayment?: JsonObject;
+  discountCodes: readonly string[];
+  deep: boolean;
+  seed: number;
+}
+
 /** What the journey found out over one transport. Probes reuse it, so that they ask only what is known to work. */
 export interface Fixtures {
   transport: Transport;
   store: Store;
+  options: AuditOptions;
   /** Whether a capability is active. */
   has(capability: string): boolean;
   /** The store fetches our platform profile from us, so we can serve it others. */
@@ -70,6 +85,10 @@ export interface Probe<Step extends string = string> {
   priority: number;
   /** A name for each request that it may send. That many are kept for it. */
   steps: readonly Step[];
+  /** How many requests to keep for it, if it takes a step more than once. */
+  requests?: number;
+  /** What it shows cannot differ between transports, so it runs over one only. */
+  once?: true;
   /** Why it cannot run at this store. */
   skipIf?(fixtures: Fixtures): string | false | undefined;
   run(context: ProbeContext<Step>): Promise<unknown>;

@@ -1,5 +1,5 @@
 import { mcpFailure } from '../failures/mcp.ts';
-import { asObject, isObject } from '../json.ts';
+import { asObject, isContainer, isObject } from '../json.ts';
 import type { Answer } from '../net/outbound.ts';
 import { textsOf } from '../ucp/payload.ts';
 import { readResource } from '../ucp/resource.ts';
@@ -93,7 +93,7 @@ function isBusinessOutcome(payload: unknown): boolean {
 
 /** Null when the result is the tool's answer, even if that answer is "out of stock". */
 export function faultOfResult(link: Link, answer: Answer, result: unknown, payload: unknown): Fault | null {
-  if (typeof result !== 'object' || result === null) {
+  if (!isContainer(result)) {
     return broken(mcpFailure('invalid_jsonrpc', { detail: 'Its `result` is not an object.' }));
   }
   const { isError, resultType } = asObject(result);

@@ -1,8 +1,7 @@
-import { asObject, isContainer, isObject, type JsonObject, jsonPath } from '../../json.ts';
+import { asObject, isContainer, isObject, isSame, type JsonObject, jsonPath } from '../../json.ts';
 import { toJson } from '../../json-text.ts';
 import { ALIAS } from '../../net/cart-secrets.ts';
 import { MASK } from '../../net/secrets.ts';
-import { compareNumbers, isNumber } from '../../numbers.ts';
 import { type Id, type IdMap, isId, isIdName, sortOf } from './ids.ts';
 
 /** One difference. A missing `before` means added, and a missing `after` removed. */
@@ -83,8 +82,7 @@ class Comparison {
     if (Array.isArray(before) && Array.isArray(after)) this.#lists(before, after, place);
     else if (isObject(before) && isObject(after)) this.#objects(before, after, place);
     else if (isIdName(place.name) && isId(before) && isId(after)) this.#ids.learn(place.sort, before, after);
-    else if (isNumber(before) && isNumber(after) ? compareNumbers(before, after) !== 0 : before !== after)
-      this.changes.push({ path: jsonPath(place.path), before, after });
+    else if (!isSame(before, after)) this.changes.push({ path: jsonPath(place.path), before, after });
   }
 
   #objects(before: JsonObject, after: JsonObject, place: Place): void {

@@ -3,7 +3,7 @@ import { auditReportSchema } from '../../../contract/audits.ts';
 import { exchangeSchema, failureSchema, jsonObjectSchema } from '../../../contract/common.ts';
 import { discoverReplySchema, noteSchema } from '../../../contract/discover.ts';
 import { type SessionRecording, sessionRecordingSchema } from '../../../contract/sessions.ts';
-import { asArray, asObject, isContainer, type JsonObject, jsonPath } from '../../json.ts';
+import { asArray, asObject, isContainer, type JsonObject, jsonPath, withDoubles } from '../../json.ts';
 import { toJson } from '../../json-text.ts';
 import { limits } from '../../limits.ts';
 import { CartSecrets } from '../../net/cart-secrets.ts';
@@ -114,7 +114,7 @@ export function readRecording(document: unknown): AnyRecording {
   const recording = file.kind === 'audit' ? audit : { ...file, events };
   const schema =
     file.kind === 'audit' ? auditRecordingSchema : sessionRecordingSchema.pick({ masked: true, events: true });
-  const issue = schema.safeParse(recording).error?.issues[0];
+  const issue = schema.safeParse(withDoubles(recording)).error?.issues[0];
   if (issue) throw unreadable(`The recording is damaged at ${clip(jsonPath(issue.path))}: ${clip(issue.message)}.`);
   // A file from 0.1.0 has its cart keys in clear, and a report made from it must not.
   return new CartSecrets().mask(recording as unknown as AnyRecording);

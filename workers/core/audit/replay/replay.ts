@@ -158,7 +158,10 @@ export async function replay(
   visitor: Visitor,
   onProgress: (activity: string, leftBehind: ReplayReport['left_behind']) => void = () => {},
 ): Promise<ReplayReport> {
-  const { address, pacer, linkTo, ...opened } = await openPaced(input, visitor, Number.POSITIVE_INFINITY);
+  const { address, pacer, linkTo, ...opened } = await openPaced(input, visitor, () => ({
+    requests: Number.POSITIVE_INFINITY,
+    atOnce: 4,
+  }));
   const lines = scriptOf(recording, address.host);
   const secrets = new CartSecrets();
   const steps: ReplayStep[] = [];
