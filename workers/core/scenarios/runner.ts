@@ -142,7 +142,7 @@ export class ScenarioRunner {
   }
 
   async #call(step: RecordedStep, tool: string, args: JsonObject, options: CallOptions): Promise<CallResult> {
-    const { transport: wanted = step.transport, invalid, ...call } = options;
+    const { transport: wanted = step.transport, invalid, activity, keep, ...call } = options;
     const { calls } = this.log;
     const { door, store } = this.client.link;
     const variation = this.#variationOf(options);
@@ -156,17 +156,20 @@ export class ScenarioRunner {
       exchange_id: null,
     };
     calls.push(record);
-    this.#options.onStep?.(`${tool} over ${wanted.toUpperCase()}`);
+    this.#options.onStep?.(activity ?? `${tool} over ${wanted.toUpperCase()}`);
     const { final, setbacks } = await this.client.call({ tool, arguments: args, ...call }, wanted);
     const { transport, fault, result } = final;
     // The rules judge what happened to the request. That an order may exist is in `left_behind`.
     const failure = (fault?.failure.code === 'outcome_unknown' ? setbacks.at(-1) : fault?.failure) ?? null;
     const seen = { transport, failure, payload: final.payload ?? null };
     const outcome = outcomeOf({ ...record, ...seen }, store.version);
-    const size = toJson(seen.payload).length;
-    const fits = this.#bytes + size <= PAYLOAD_BUDGET;
+    const summary = outcome === 'accepted' ? keep?.(seen.payload) : undefined;
+    if (summary && final.exchange?.response)
+      Object.assign(final.exchange.response, { headers: {}, body: '', truncated: true });
+    const size = summary ? 0 : toJson(seen.payload).length;
+    const fits = !summary && this.#bytes + size <= PAYLOAD_BUDGET;
     if (fits) this.#bytes += size;
-    Object.assign(record, door.mask({ ...record, ...seen, ...(!fits && { payload: null, cut: true }) }), {
+    Object.assign(record, door.mask({ ...record, ...seen, ...(!fits && { payload: summary ?? null, cut: true }) }), {
       exchange_id: final.exchange?.id ?? null,
       ...(transport === 'mcp' && isObject(result) && { carried: carriageOf(result) }),
     });

@@ -29,6 +29,10 @@ export interface CallOptions
   transport?: Transport | 'auto';
   /** The call names something that does not exist or is not allowed, so the store should refuse it. */
   invalid?: true;
+  /** What progress shows, in place of the tool's name. */
+  activity?: string;
+  /** For a reply that is one of thousands: what the recording keeps in its place. Undefined keeps the reply. */
+  keep?(payload: unknown): JsonObject | undefined;
 }
 
 /** The steps that a scenario can take. Each is recorded under its name. */
