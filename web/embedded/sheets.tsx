@@ -1,7 +1,8 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { paymentHandlerIds } from '../../workers/core/embedded/answers.ts';
+import { paymentHandlerIds } from '../../workers/core/ucp/payment.ts';
 import { readResource } from '../../workers/core/ucp/resource.ts';
+import { ADDRESS_FIELDS, PERSON_FIELDS, samplesOf, TextFields } from '../shop/text-fields.tsx';
 import { Button } from '../ui/button.tsx';
 import { Form, SelectField, TextField } from '../ui/field.tsx';
 import { Totals } from '../ui/money.tsx';
@@ -12,15 +13,7 @@ interface SheetProps {
   testStore: boolean;
 }
 
-const ADDRESS_FIELDS = [
-  ['first_name', 'First name', 'Test'],
-  ['last_name', 'Last name', 'Buyer'],
-  ['street_address', 'Street', '1 Example Street'],
-  ['address_locality', 'City', 'Springfield'],
-  ['address_region', 'Region', 'IL'],
-  ['postal_code', 'Postal code', '62701'],
-  ['address_country', 'Country', 'US'],
-] as const;
+const RECIPIENT_FIELDS = [...PERSON_FIELDS.slice(0, 2), ...ADDRESS_FIELDS];
 
 /** What the host asks the person when the store hands a step over. Nothing is released until they confirm. */
 export function DelegationSheet(props: SheetProps): VNode | null {
@@ -63,22 +56,11 @@ function Sheet({ connection, title, action, danger, onConfirm, children }: Frame
 }
 
 function AddressSheet({ connection }: SheetProps): VNode {
-  const [address, setAddress] = useState<Record<string, string>>(() =>
-    Object.fromEntries(ADDRESS_FIELDS.map(([name, , sample]) => [name, sample])),
-  );
+  const [address, setAddress] = useState(samplesOf(RECIPIENT_FIELDS));
   const confirm = (): void => connection.act((host) => host.chooseAddress(address));
   return (
     <Sheet connection={connection} title="The store asks for an address" action="Use this address" onConfirm={confirm}>
-      <div class="embedded-address">
-        {ADDRESS_FIELDS.map(([name, label]) => (
-          <TextField
-            key={name}
-            label={label}
-            value={address[name] ?? ''}
-            onValue={(value) => setAddress((others) => ({ ...others, [name]: value }))}
-          />
-        ))}
-      </div>
+      <TextFields class="embedded-address" fields={RECIPIENT_FIELDS} values={address} onValues={setAddress} />
     </Sheet>
   );
 }

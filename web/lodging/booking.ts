@@ -1,6 +1,5 @@
 import { asObject, asString, type JsonObject, objectsIn } from '../../workers/core/json.ts';
 import type { Message } from '../../workers/core/ucp/messages.ts';
-import type { Resource } from '../../workers/core/ucp/resource.ts';
 
 const DATE = new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeZone: 'UTC' });
 
@@ -34,38 +33,6 @@ export function imageOf({ media }: JsonObject): unknown {
 /** A room type's or rate's title, or else its id. */
 export function titleOf(value: unknown): string {
   return asString(asObject(value).title) ?? asString(asObject(value).id) ?? '';
-}
-
-/** A stay from a reply, cut down to what a request may hold. */
-export function stayRequest({
-  id,
-  accommodation_type,
-  rate_plan,
-  stay_dates,
-  occupancy,
-  guest_assignments,
-}: JsonObject): JsonObject {
-  const idOnly = (value: unknown): JsonObject | undefined => (value ? { id: asObject(value).id } : undefined);
-  return {
-    id,
-    accommodation_type: idOnly(accommodation_type),
-    rate_plan: idOnly(rate_plan),
-    stay_dates,
-    occupancy,
-    guest_assignments,
-  };
-}
-
-/** An update replaces everything, so this is all that the store must be told again. */
-export function unchangedBooking({ raw }: Resource): JsonObject {
-  const { property, stays, guests, context, travel_purpose } = raw;
-  return {
-    property: { id: asObject(property).id },
-    stays: objectsIn(stays).map(stayRequest),
-    guests,
-    context,
-    travel_purpose,
-  };
 }
 
 export function isDisclosure({ presentation }: Message): boolean {

@@ -1,14 +1,11 @@
 import type { VNode } from 'preact';
 import { useLocation } from 'preact-iso/router';
-import type { CallReply } from '../../workers/contract/call.ts';
 import type { JsonObject } from '../../workers/core/json.ts';
-import { isTerminal, readResource } from '../../workers/core/ucp/resource.ts';
+import { isTerminal } from '../../workers/core/ucp/resource.ts';
 import type { ViewProps } from '../inspector/view.ts';
 import { setQuery } from '../lib/navigation.ts';
 import { latest, useJourney } from '../shop/journey.ts';
 import { Steps } from '../shop/steps.tsx';
-import { LastTrouble } from '../shop/store-messages.tsx';
-import { stayRequest } from './booking.ts';
 import { EndingStep } from './ending-step.tsx';
 import { RateStep } from './rate-step.tsx';
 import { ReviewStep } from './review-step.tsx';
@@ -25,16 +22,8 @@ export function LodgingView(view: ViewProps): VNode {
   const booking = latest(journey.history, 'booking');
   const booked = booking?.status === 'completed';
 
-  function start(propertyId: unknown, stay: JsonObject): void {
-    const after = ({ payload }: CallReply): void => {
-      if (readResource(payload).id !== null) toBooking();
-    };
-    journey.send({
-      tool: 'create_booking_session',
-      args: { booking: { property: { id: propertyId }, stays: [stayRequest(stay)] } },
-      after,
-    });
-  }
+  const start = (propertyId: unknown, stay: JsonObject): void =>
+    journey.create('booking', { propertyId, stays: [stay] }, toBooking);
 
   function currentStep(): [number, VNode] {
     if (query.step === 'booking' && booking) {
@@ -54,10 +43,8 @@ export function LodgingView(view: ViewProps): VNode {
     { label: 'Book', open: booked ? toBooking : undefined },
   ];
   return (
-    <div class="stack journey" aria-busy={journey.waitingFor !== undefined}>
-      <Steps steps={steps} current={current} />
-      <LastTrouble journey={journey} />
+    <Steps journey={journey} steps={steps} current={current}>
       {content}
-    </div>
+    </Steps>
   );
 }

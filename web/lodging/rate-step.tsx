@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { asObject, asString, type JsonObject, objectsIn } from '../../workers/core/json.ts';
 import { readDescription } from '../../workers/core/ucp/products.ts';
-import { readTotals } from '../../workers/core/ucp/resource.ts';
+import { readTotals, totalOf } from '../../workers/core/ucp/resource.ts';
 import { Button } from '../ui/button.tsx';
 import { Money } from '../ui/money.tsx';
 import { Card } from '../ui/page.tsx';
@@ -44,10 +44,7 @@ export function RateStep({ property, onStay }: RateStepProps): VNode {
                   </div>
                   <p>
                     <strong>
-                      <Money
-                        amount={readTotals(stay.totals).find(({ type }) => type === 'total')?.amount}
-                        currency={asString(property.currency)}
-                      />
+                      <Money amount={totalOf(readTotals(stay.totals))} currency={asString(property.currency)} />
                     </strong>{' '}
                     <span class="muted small">in all</span>
                   </p>

@@ -1,6 +1,5 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { asObject } from '../../workers/core/json.ts';
 import { toJson } from '../../workers/core/json-text.ts';
 import type { Message } from '../../workers/core/ucp/messages.ts';
 import { HeldFacts } from '../shop/held-facts.tsx';
@@ -12,7 +11,7 @@ import { Button } from '../ui/button.tsx';
 import { Checkbox, Form } from '../ui/field.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Card } from '../ui/page.tsx';
-import { isDisclosure, unchangedBooking } from './booking.ts';
+import { isDisclosure } from './booking.ts';
 import { StayCard } from './booking-card.tsx';
 import { PaymentTerms } from './payment-terms.tsx';
 
@@ -34,20 +33,14 @@ function placeOf({ path }: Message): 'totals' | 'payment' | 'stay' {
 }
 
 export function ReviewStep({ journey, booking }: { journey: Journey; booking: Held }): VNode {
-  const { id, messages } = booking;
+  const { messages } = booking;
   const [booker, setBooker] = useState(() => valuesFrom(PERSON_FIELDS, booking.raw.booker));
   const [sent, setSent] = useState(booker);
   const [acknowledged, setAcknowledged] = useState<readonly string[]>([]);
   const disclosures = messages.filter(isDisclosure);
 
-  function update(selected_term_id: unknown = asObject(booking.raw.payment).selected_term_id): void {
-    const body = {
-      ...unchangedBooking(booking),
-      booker: filledIn(booker),
-      payment: selected_term_id ? { selected_term_id } : undefined,
-    };
-    journey.send({ tool: 'update_booking_session', args: { id, booking: body }, after: () => setSent(booker) });
-  }
+  const update = (termId?: string): void =>
+    journey.update(booking, { buyer: filledIn(booker) ?? null, termId }, () => setSent(booker));
 
   function disclosuresAt(place: ReturnType<typeof placeOf>): VNode[] {
     return disclosures
@@ -83,15 +76,7 @@ export function ReviewStep({ journey, booking }: { journey: Journey; booking: He
       <div class="review">
         <StayCard booking={booking} besideTotals={disclosuresAt('totals')}>
           {disclosuresAt('stay')}
-          <HeldFacts resource={booking} />
-          <div class="row">
-            <Button small icon="refresh" onClick={() => journey.send({ tool: 'get_booking_session', args: { id } })}>
-              Read again
-            </Button>
-            <Button small onClick={() => journey.send({ tool: 'cancel_booking_session', args: { id } })}>
-              Cancel session
-            </Button>
-          </div>
+          <HeldFacts journey={journey} held={booking} />
         </StayCard>
         <div class="stack">
           <Card
@@ -115,17 +100,7 @@ export function ReviewStep({ journey, booking }: { journey: Journey; booking: He
             <PaymentTerms booking={booking} onChoose={update} />
             {disclosuresAt('payment')}
           </Card>
-          <Card title="Payment">
-            <PaymentForm
-              journey={journey}
-              held={booking}
-              action="Book"
-              blocker={blocker()}
-              onPay={(payment) =>
-                journey.send({ tool: 'complete_booking_session', args: { id, booking: { payment } } })
-              }
-            />
-          </Card>
+          <PaymentForm journey={journey} held={booking} action="Book" blocker={blocker()} />
         </div>
       </div>
     </>

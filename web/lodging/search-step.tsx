@@ -96,7 +96,7 @@ export function SearchStep({ journey, onProperty, onStay }: SearchStepProps): VN
       );
     journey.send({
       tool: SEARCH,
-      args: { ...filledIn({ query: read('query') }), ...stay_dates, ...party },
+      arguments: { ...filledIn({ query: read('query') }), ...stay_dates, ...party },
       via: overMcp,
     });
   }

@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
+import { linesOf } from '../../workers/core/ucp/requests.ts';
 import type { LineItem } from '../../workers/core/ucp/resource.ts';
 import { Button } from '../ui/button.tsx';
 import { Totals } from '../ui/money.tsx';
 import { Card } from '../ui/page.tsx';
 import type { Held, Journey } from './journey.ts';
 import { LineItems } from './line-items.tsx';
-import { linesOf, unchanged } from './requests.ts';
 import { StoreMessages } from './store-messages.tsx';
 
 interface CartPanelProps {
@@ -25,10 +25,8 @@ export function CartPanel({ journey, cart, onCheckout }: CartPanelProps): VNode 
   }
 
   const changeQuantity = (changed: LineItem, quantity: number): void => {
-    const at = cart.lineItems?.indexOf(changed);
-    const lines = linesOf(cart).map((line, index) => (index === at ? { ...line, quantity } : line));
-    const line_items = lines.filter((line) => line.quantity > 0);
-    journey.send({ tool: 'update_cart', args: { id: cart.id, cart: { ...unchanged(cart), line_items } } });
+    const lineItems = (cart.lineItems ?? []).map((line) => (line === changed ? { ...line, quantity } : line));
+    journey.update(cart, { lines: linesOf({ ...cart, lineItems }).filter((line) => line.quantity > 0) });
   };
 
   return (

@@ -59,12 +59,13 @@ export function Catalog({ journey, buy }: CatalogProps): VNode {
   const busy = journey.waitingFor === SEARCH;
 
   function search(catalog: JsonObject, cursor?: unknown): void {
-    journey.send({ tool: SEARCH, args: { catalog: { ...catalog, pagination: { limit: PAGE_SIZE, cursor } } } });
+    journey.send({ tool: SEARCH, arguments: { catalog: { ...catalog, pagination: { limit: PAGE_SIZE, cursor } } } });
   }
 
   function fetchVariant({ id, minPrice }: Product, selected: Selection): void {
     const context = minPrice?.currency ? { currency: minPrice.currency } : undefined;
-    if (journey.has('get_product')) journey.send({ tool: 'get_product', args: { catalog: { id, selected, context } } });
+    if (journey.has('get_product'))
+      journey.send({ tool: 'get_product', arguments: { catalog: { id, selected, context } } });
   }
 
   return (

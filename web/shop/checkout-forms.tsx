@@ -1,24 +1,27 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { DISCOUNT, FULFILLMENT } from '../../workers/core/ucp/capabilities.ts';
+import { activeNames, DISCOUNT, FULFILLMENT } from '../../workers/core/ucp/capabilities.ts';
+import { shippingMethod } from '../../workers/core/ucp/fulfillment.ts';
 import type { Message } from '../../workers/core/ucp/messages.ts';
+import type { Change } from '../../workers/core/ucp/requests.ts';
+import { discountCodes } from '../../workers/core/ucp/resource.ts';
 import { Button } from '../ui/button.tsx';
 import { Form } from '../ui/field.tsx';
 import { Card } from '../ui/page.tsx';
 import { filledIn, type Held, type Journey } from './journey.ts';
 import { isPaymentProblem, PaymentForm } from './payment-form.tsx';
-import { checkoutBody, codesOf, destinationOf, fulfillmentFor, isActive, unchanged } from './requests.ts';
 import { ShippingOptions } from './shipping-options.tsx';
 import { StoreMessages } from './store-messages.tsx';
-import { type FieldSpec, fieldAt, PERSON_FIELDS, samplesOf, TextFields, valuesFrom } from './text-fields.tsx';
+import {
+  ADDRESS_FIELDS,
+  type FieldSpec,
+  fieldAt,
+  PERSON_FIELDS,
+  samplesOf,
+  TextFields,
+  valuesFrom,
+} from './text-fields.tsx';
 
-const ADDRESS_FIELDS: readonly FieldSpec[] = [
-  { name: 'street_address', label: 'Street', sample: '1 Main St' },
-  { name: 'address_locality', label: 'City', sample: 'Springfield' },
-  { name: 'address_region', label: 'Region', sample: 'IL' },
-  { name: 'postal_code', label: 'Postal code', sample: '62701' },
-  { name: 'address_country', label: 'Country code', sample: 'US' },
-];
 const CODE_FIELDS: readonly FieldSpec[] = [{ name: 'codes', label: 'Discount codes', sample: '' }];
 
 function fieldFor({ path }: Message): string | undefined {
@@ -30,26 +33,25 @@ function fieldFor({ path }: Message): string | undefined {
 
 /** Everything that the person fills in while a checkout is open. */
 export function CheckoutForms({ journey, checkout }: { journey: Journey; checkout: Held }): VNode {
+  const shipping = shippingMethod(checkout.raw);
+  const destination = shipping?.selectedDestination ?? shipping?.destinations[0];
   const [draft, setDraft] = useState(() => ({
     buyer: valuesFrom(PERSON_FIELDS, checkout.raw.buyer),
-    address: valuesFrom(ADDRESS_FIELDS, destinationOf(checkout)),
-    discount: valuesFrom(CODE_FIELDS, { codes: codesOf(checkout).join(', ') }),
+    address: valuesFrom(ADDRESS_FIELDS, destination),
+    discount: valuesFrom(CODE_FIELDS, { codes: discountCodes(checkout.raw).join(', ') }),
   }));
   const [sent, setSent] = useState(draft);
-  const ships = isActive(journey, FULFILLMENT);
-  const discounts = isActive(journey, DISCOUNT);
+  const active = activeNames(journey.store.discovery?.capabilities);
+  const ships = active.has(FULFILLMENT);
+  const discounts = active.has(DISCOUNT);
 
-  function update(chosen?: { group: unknown; option: string }): void {
-    const buyer = filledIn(draft.buyer);
-    const address = filledIn(draft.address);
+  function update(option?: Change['option']): void {
+    const buyer = filledIn(draft.buyer) ?? null;
+    const typed = filledIn(draft.address);
     const recipient = { first_name: buyer?.first_name, last_name: buyer?.last_name, phone_number: buyer?.phone_number };
-    const body = checkoutBody(journey, checkout.currency, {
-      ...unchanged(checkout),
-      buyer,
-      fulfillment: address && fulfillmentFor(checkout, { ...recipient, ...address }, chosen),
-      discounts: discounts ? { codes: draft.discount.codes?.match(/[^\s,]+/g) ?? [] } : undefined,
-    });
-    journey.send({ tool: 'update_checkout', args: { id: checkout.id, checkout: body }, after: () => setSent(draft) });
+    const address = typed ? { id: destination?.id, ...recipient, ...typed } : null;
+    const codes = discounts ? (draft.discount.codes?.match(/[^\s,]+/g) ?? []) : undefined;
+    journey.update(checkout, { buyer, address, option, codes }, () => setSent(draft));
   }
 
   const fillSamples = (): void =>
@@ -89,18 +91,13 @@ export function CheckoutForms({ journey, checkout }: { journey: Journey; checkou
           </div>
         </Form>
       </Card>
-      {ships && <ShippingOptions checkout={checkout} onChoose={update} />}
-      <Card title="Payment">
-        <PaymentForm
-          journey={journey}
-          held={checkout}
-          action="Place order"
-          blocker={draft === sent ? undefined : 'Send the changed details first.'}
-          onPay={(payment) =>
-            journey.send({ tool: 'complete_checkout', args: { id: checkout.id, checkout: { payment } } })
-          }
-        />
-      </Card>
+      {ships && <ShippingOptions groups={shipping?.groups ?? []} currency={checkout.currency} onChoose={update} />}
+      <PaymentForm
+        journey={journey}
+        held={checkout}
+        action="Place order"
+        blocker={draft === sent ? undefined : 'Send the changed details first.'}
+      />
     </div>
   );
 }

@@ -54,17 +54,7 @@ export function CheckoutStep({ journey, checkout, onLeave }: CheckoutStepProps):
         <Card title="Checkout" actions={<StatusTag status={status} />}>
           <LineItems resource={checkout} />
           <Totals totals={totals} currency={currency} />
-          <HeldFacts resource={checkout} />
-          {open && (
-            <div class="row">
-              <Button small icon="refresh" onClick={() => journey.send({ tool: 'get_checkout', args: { id } })}>
-                Read again
-              </Button>
-              <Button small onClick={() => journey.send({ tool: 'cancel_checkout', args: { id } })}>
-                Cancel checkout
-              </Button>
-            </div>
-          )}
+          <HeldFacts journey={journey} held={checkout} />
         </Card>
       </div>
       {open && <NextSteps store={journey.store} sessionId={journey.sessionId} reply={checkout.call} />}

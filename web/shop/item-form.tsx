@@ -1,24 +1,25 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { versionHas } from '../../workers/core/ucp/dialect.ts';
+import { type Line, lineFor } from '../../workers/core/ucp/requests.ts';
 import { Button } from '../ui/button.tsx';
 import { Form, TextField } from '../ui/field.tsx';
 import { Card } from '../ui/page.tsx';
 import type { Journey } from './journey.ts';
-import { type WantedLine, wantsCurrency } from './requests.ts';
 
 interface ItemFormProps {
   journey: Journey;
   action: string;
-  onItem: (line: WantedLine, currency?: string) => void;
+  onItem: (line: Line, currency?: string) => void;
 }
 
 export function ItemForm({ journey, action, onItem }: ItemFormProps): VNode {
   const [id, setId] = useState('');
   const [quantity, setQuantity] = useState('1');
   const [currency, setCurrency] = useState('USD');
-  const asksCurrency = wantsCurrency(journey);
+  const asksCurrency = versionHas(journey.version, 'currencyInRequests');
   const submit = (): void =>
-    onItem({ item: { id: id.trim() }, quantity: Number(quantity) }, asksCurrency ? currency.toUpperCase() : undefined);
+    onItem(lineFor(id.trim(), Number(quantity)), asksCurrency ? currency.toUpperCase() : undefined);
   return (
     <Card
       title="Buy by item id"

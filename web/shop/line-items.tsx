@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { LineItem, Resource } from '../../workers/core/ucp/resource.ts';
+import { type LineItem, type Resource, totalOf } from '../../workers/core/ucp/resource.ts';
 import { Button } from '../ui/button.tsx';
 import { Money } from '../ui/money.tsx';
 import { SafeImage } from '../ui/safe.tsx';
@@ -18,12 +18,12 @@ export function LineItems({ resource: { lineItems, currency }, onQuantity }: Lin
       {lineItems.map((line, index) => {
         const title = line.title ?? line.itemId;
         const quantity = line.quantity ?? 1;
-        const total = line.totals.find(({ type }) => type === 'total') ?? line.totals[0];
+        const total = totalOf(line.totals) ?? line.totals[0]?.amount;
         return (
           <li key={line.id ?? index} class="line-item">
             <SafeImage src={line.imageUrl} alt="" class="line-item-image" />
             <span>{title}</span>
-            {total && <Money amount={total.amount} currency={currency} />}
+            {total !== undefined && <Money amount={total} currency={currency} />}
             <span class="row nowrap muted small line-item-count">
               {onQuantity && (
                 <Button

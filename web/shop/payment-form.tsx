@@ -1,9 +1,10 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import { asObject, asString, type JsonObject, objectsIn } from '../../workers/core/json.ts';
-import { isFirstRelease } from '../../workers/core/ucp/dialect.ts';
+import { cardInstrument, paymentHandlerIds } from '../../workers/core/ucp/payment.ts';
+import { completeCall } from '../../workers/core/ucp/requests.ts';
 import { Button } from '../ui/button.tsx';
 import { Form, SelectField, TextField } from '../ui/field.tsx';
+import { Card } from '../ui/page.tsx';
 import { Choices } from './choices.tsx';
 import type { Held, Journey } from './journey.ts';
 import { StoreMessages } from './store-messages.tsx';
@@ -12,12 +13,6 @@ const TEST_CARDS = [
   { value: 'tok_visa', title: 'Card that is approved', aside: <code class="muted">tok_visa</code> },
   { value: 'tok_decline', title: 'Card that is declined', aside: <code class="muted">tok_decline</code> },
 ];
-
-function handlerIdsIn(document: unknown): string[] {
-  const { ucp, payment } = asObject(document);
-  const registry = Object.values(asObject(asObject(ucp).payment_handlers)).flatMap(objectsIn);
-  return [...registry, ...objectsIn(asObject(payment).handlers)].flatMap(({ id }) => asString(id) ?? []);
-}
 
 /** Not every store honours an idempotency key, so a second attempt waits until the store has been asked what happened. */
 function mayHaveOrdered({ history }: Journey, held: Held): boolean {
@@ -47,12 +42,11 @@ interface PaymentFormProps {
   action: string;
   /** Why the person cannot go ahead yet, apart from the store's status. */
   blocker?: string;
-  onPay: (payment: JsonObject) => void;
 }
 
-export function PaymentForm({ journey, held, action, blocker, onPay }: PaymentFormProps): VNode {
+export function PaymentForm({ journey, held, action, blocker }: PaymentFormProps): VNode {
   const { testStore } = journey.store;
-  const handlers = [...new Set([held.raw, journey.store.discovery?.manifest].flatMap(handlerIdsIn))];
+  const handlers = paymentHandlerIds(held.raw, journey.store.discovery?.manifest);
   const [chosenHandler, setHandler] = useState<string>();
   const [credentialType, setCredentialType] = useState('token');
   const [token, setToken] = useState(testStore ? 'tok_visa' : '');
@@ -61,56 +55,52 @@ export function PaymentForm({ journey, held, action, blocker, onPay }: PaymentFo
 
   function pay(): void {
     if (reason) return;
-    // The first version demands a card's brand and digits, which a token does not reveal.
-    const display = isFirstRelease(journey.store.discovery?.negotiation.version ?? '') && {
-      brand: 'unknown',
-      last_digits: '0000',
-    };
-    const credential = { type: credentialType, token };
-    const instrument = { id: 'card_1', handler_id: handler, type: 'card', selected: true, credential, ...display };
-    onPay({ instruments: token ? [instrument] : [] });
+    const instrument = cardInstrument(journey.version, { handlerId: handler, token, credentialType });
+    journey.send(completeCall(held.kind, held, { instruments: token ? [instrument] : [] }));
   }
 
   return (
-    <Form label="Payment" onSubmit={pay}>
-      {testStore ? (
-        <Choices label="Test card" name="token" choices={TEST_CARDS} value={token} onValue={setToken} />
-      ) : (
-        <div class="journey-fields">
-          {handlers.length > 0 ? (
-            <SelectField
-              label="Payment handler"
-              value={handler}
-              options={handlers.map((id) => ({ value: id, label: id }))}
-              onValue={setHandler}
+    <Card title="Payment">
+      <Form label="Payment" onSubmit={pay}>
+        {testStore ? (
+          <Choices label="Test card" name="token" choices={TEST_CARDS} value={token} onValue={setToken} />
+        ) : (
+          <div class="journey-fields">
+            {handlers.length > 0 ? (
+              <SelectField
+                label="Payment handler"
+                value={handler}
+                options={handlers.map((id) => ({ value: id, label: id }))}
+                onValue={setHandler}
+              />
+            ) : (
+              <TextField label="Payment handler" mono value={handler} onValue={setHandler} />
+            )}
+            <TextField label="Credential type" mono value={credentialType} onValue={setCredentialType} />
+            <TextField
+              label="Token"
+              name="token"
+              mono
+              autocomplete="off"
+              hint="From the handler. Never a card number."
+              value={token}
+              onValue={setToken}
             />
-          ) : (
-            <TextField label="Payment handler" mono value={handler} onValue={setHandler} />
-          )}
-          <TextField label="Credential type" mono value={credentialType} onValue={setCredentialType} />
-          <TextField
-            label="Token"
-            name="token"
-            mono
-            autocomplete="off"
-            hint="From the handler. Never a card number."
-            value={token}
-            onValue={setToken}
-          />
+          </div>
+        )}
+        <StoreMessages messages={held.messages.filter(isPaymentProblem)} />
+        <div class="row">
+          <Button
+            type="submit"
+            variant="primary"
+            disabled={reason !== undefined}
+            busy={journey.waitingFor?.startsWith('complete_')}
+          >
+            {action}
+          </Button>
+          <span class="muted small">{reason}</span>
         </div>
-      )}
-      <StoreMessages messages={held.messages.filter(isPaymentProblem)} />
-      <div class="row">
-        <Button
-          type="submit"
-          variant="primary"
-          disabled={reason !== undefined}
-          busy={journey.waitingFor?.startsWith('complete_')}
-        >
-          {action}
-        </Button>
-        <span class="muted small">{reason}</span>
-      </div>
-    </Form>
+      </Form>
+    </Card>
   );
 }

@@ -1,19 +1,17 @@
 import type { VNode } from 'preact';
-import { asString, objectsIn } from '../../workers/core/json.ts';
-import { readDescription } from '../../workers/core/ucp/products.ts';
-import { type Resource, readTotals } from '../../workers/core/ucp/resource.ts';
+import type { FulfillmentGroup } from '../../workers/core/ucp/fulfillment.ts';
+import type { Change } from '../../workers/core/ucp/requests.ts';
 import { Money } from '../ui/money.tsx';
 import { Card } from '../ui/page.tsx';
 import { Choices } from './choices.tsx';
-import { methodOf } from './requests.ts';
 
 interface ShippingOptionsProps {
-  checkout: Resource;
-  onChoose: (chosen: { group: unknown; option: string }) => void;
+  groups: FulfillmentGroup[];
+  currency: string | null;
+  onChoose: (option: Change['option']) => void;
 }
 
-export function ShippingOptions({ checkout, onChoose }: ShippingOptionsProps): VNode {
-  const groups = objectsIn(methodOf(checkout).groups);
+export function ShippingOptions({ groups, currency, onChoose }: ShippingOptionsProps): VNode {
   return (
     <Card title="Shipping">
       {groups.length === 0 && <p class="muted">The store offers its options once it has an address.</p>}
@@ -22,18 +20,13 @@ export function ShippingOptions({ checkout, onChoose }: ShippingOptionsProps): V
           key={index}
           label={groups.length > 1 ? `Package ${index + 1}` : 'Shipping option'}
           name={`option_${index}`}
-          value={asString(group.selected_option_id)}
-          onValue={(option) => onChoose({ group: group.id, option })}
-          choices={objectsIn(group.options).map((option) => ({
-            value: asString(option.id) ?? '',
-            title: asString(option.title) ?? asString(option.id) ?? '',
-            detail: readDescription(option.description),
-            aside: (
-              <Money
-                amount={readTotals(option.totals).find(({ type }) => type === 'total')?.amount ?? option.total}
-                currency={checkout.currency}
-              />
-            ),
+          value={group.selectedOptionId ?? undefined}
+          onValue={(optionId) => onChoose({ groupId: group.id, optionId })}
+          choices={group.options.map(({ id, title, description, total }) => ({
+            value: id,
+            title,
+            detail: description,
+            aside: <Money amount={total} currency={currency} />,
           }))}
         />
       ))}

@@ -1,8 +1,7 @@
 import type { VNode } from 'preact';
 import { useLocation } from 'preact-iso/router';
-import type { CallReply } from '../../workers/contract/call.ts';
-import type { JsonObject } from '../../workers/core/json.ts';
 import type { Variant } from '../../workers/core/ucp/products.ts';
+import { type Line, lineFor, linesOf } from '../../workers/core/ucp/requests.ts';
 import { readResource } from '../../workers/core/ucp/resource.ts';
 import type { ViewProps } from '../inspector/view.ts';
 import { setQuery } from '../lib/navigation.ts';
@@ -11,9 +10,7 @@ import { Catalog } from './catalog.tsx';
 import { CheckoutStep } from './checkout-step.tsx';
 import { ItemForm } from './item-form.tsx';
 import { type Held, type Journey, latest, useJourney } from './journey.ts';
-import { checkoutBody, linesOf, unchanged, type WantedLine, withLine } from './requests.ts';
 import { Steps } from './steps.tsx';
-import { LastTrouble } from './store-messages.tsx';
 
 const toShop = (): void => setQuery({ step: null }, { push: true });
 const toCheckout = (): void => setQuery({ step: 'checkout' }, { push: true });
@@ -26,36 +23,32 @@ function openCart({ history }: Journey): Held | undefined {
   return since.some(({ payload }) => readResource(payload).status === 'completed') ? undefined : cart;
 }
 
-function startCheckout(journey: Journey, body: JsonObject, currency: string | null): void {
-  const after = ({ payload }: CallReply): void => {
-    if (readResource(payload).id !== null) toCheckout();
-  };
-  journey.send({ tool: 'create_checkout', args: { checkout: checkoutBody(journey, currency, body) }, after });
+function withLine(lines: Line[], added: Line): Line[] {
+  const same = lines.find(({ item }) => item.id === added.item.id);
+  return same
+    ? lines.with(lines.indexOf(same), { ...same, quantity: same.quantity + added.quantity })
+    : [...lines, added];
 }
 
 function Browse({ journey }: { journey: Journey }): VNode {
   const hasCart = journey.has('create_cart');
   const cart = openCart(journey);
 
-  function take(line: WantedLine, currency?: string | null): void {
+  function take(line: Line, currency?: string | null): void {
     // Asks for the currency that the person was just shown.
-    const fresh = { line_items: [line], context: currency ? { currency } : undefined };
-    if (!hasCart) startCheckout(journey, fresh, currency ?? null);
-    else if (!cart) journey.send({ tool: 'create_cart', args: { cart: fresh } });
-    else
-      journey.send({
-        tool: 'update_cart',
-        args: { id: cart.id, cart: { ...unchanged(cart), line_items: withLine(linesOf(cart), line) } },
-      });
+    const fresh = { lines: [line], currency, context: currency ? { currency } : undefined };
+    if (!hasCart) journey.create('checkout', fresh, toCheckout);
+    else if (cart) journey.update(cart, { lines: withLine(linesOf(cart), line) });
+    else journey.create('cart', fresh);
   }
 
   function checkOut(from: Held): void {
-    const line_items = linesOf(from).map(({ item, quantity }) => ({ item, quantity }));
-    startCheckout(journey, { cart_id: from.id, line_items }, from.currency);
+    const lines = linesOf(from).map(({ item, quantity }) => ({ item, quantity }));
+    journey.create('checkout', { cartId: from.id, lines, currency: from.currency }, toCheckout);
   }
 
   const label = hasCart ? 'Add to cart' : 'Check out';
-  const onBuy = ({ id, price }: Variant): void => take({ item: { id: id ?? '' }, quantity: 1 }, price?.currency);
+  const onBuy = ({ id, price }: Variant): void => take(lineFor(id ?? '', 1), price?.currency);
   const buy = hasCart || journey.has('create_checkout') ? { label, onBuy } : undefined;
   return (
     <div class={hasCart ? 'journey-split' : undefined}>
@@ -82,10 +75,8 @@ export function ShopView(view: ViewProps): VNode {
   ];
   const furthest = ordered ? 2 : 1;
   return (
-    <div class="stack journey" aria-busy={journey.waitingFor !== undefined}>
-      <Steps steps={steps} current={shown ? furthest : 0} />
-      <LastTrouble journey={journey} />
+    <Steps journey={journey} steps={steps} current={shown ? furthest : 0}>
       {shown ? <CheckoutStep journey={journey} checkout={shown} onLeave={toShop} /> : <Browse journey={journey} />}
-    </div>
+    </Steps>
   );
 }

@@ -1,15 +1,24 @@
-import type { VNode } from 'preact';
+import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
+import type { Journey } from './journey.ts';
+import { LastTrouble } from './store-messages.tsx';
 import './journey.css';
 
-export interface Step {
+interface Step {
   label: string;
   /** Absent while the step cannot be opened. */
   open?: () => void;
 }
 
-/** Takes the focus when the step changes, since the control that had it has just gone. */
-export function Steps({ steps, current }: { steps: readonly Step[]; current: number }): VNode {
+interface StepsProps {
+  journey: Journey;
+  steps: readonly Step[];
+  current: number;
+  children: ComponentChildren;
+}
+
+/** The steps above the current one's content. Takes the focus when the step changes, since the control that had it has just gone. */
+export function Steps({ journey, steps, current, children }: StepsProps): VNode {
   const list = useRef<HTMLOListElement>(null);
   const shown = useRef(current);
   useEffect(() => {
@@ -18,18 +27,22 @@ export function Steps({ steps, current }: { steps: readonly Step[]; current: num
   }, [current]);
 
   return (
-    <ol ref={list} class="steps plain" aria-label="Steps" tabIndex={-1}>
-      {steps.map(({ label, open }, index) => (
-        <li key={label} aria-current={index === current ? 'step' : undefined}>
-          {open && index !== current ? (
-            <button type="button" onClick={open}>
-              {label}
-            </button>
-          ) : (
-            <span>{label}</span>
-          )}
-        </li>
-      ))}
-    </ol>
+    <div class="stack journey" aria-busy={journey.waitingFor !== undefined}>
+      <ol ref={list} class="steps plain" aria-label="Steps" tabIndex={-1}>
+        {steps.map(({ label, open }, index) => (
+          <li key={label} aria-current={index === current ? 'step' : undefined}>
+            {open && index !== current ? (
+              <button type="button" onClick={open}>
+                {label}
+              </button>
+            ) : (
+              <span>{label}</span>
+            )}
+          </li>
+        ))}
+      </ol>
+      <LastTrouble journey={journey} />
+      {children}
+    </div>
   );
 }

@@ -20,6 +20,14 @@ export const PERSON_FIELDS: readonly FieldSpec[] = [
   { name: 'phone_number', label: 'Phone', sample: '', type: 'tel' },
 ];
 
+export const ADDRESS_FIELDS: readonly FieldSpec[] = [
+  { name: 'street_address', label: 'Street', sample: '1 Example Street' },
+  { name: 'address_locality', label: 'City', sample: 'Springfield' },
+  { name: 'address_region', label: 'Region', sample: 'IL' },
+  { name: 'postal_code', label: 'Postal code', sample: '62701' },
+  { name: 'address_country', label: 'Country code', sample: 'US' },
+];
+
 export function valuesFrom(fields: readonly FieldSpec[], source: unknown): Values {
   return Object.fromEntries(fields.map(({ name }) => [name, asString(asObject(source)[name]) ?? '']));
 }
@@ -37,11 +45,12 @@ interface TextFieldsProps {
   fields: readonly FieldSpec[];
   values: Values;
   onValues: (values: Values) => void;
+  class?: string;
 }
 
-export function TextFields({ fields, values, onValues }: TextFieldsProps): VNode {
+export function TextFields({ fields, values, onValues, class: layout = 'journey-fields' }: TextFieldsProps): VNode {
   return (
-    <div class="journey-fields">
+    <div class={layout}>
       {fields.map(({ name, label, type }) => (
         <TextField
           key={name}

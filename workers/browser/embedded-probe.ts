@@ -6,7 +6,7 @@ import type { Environment } from '../core/environment.ts';
 import { ecpFailure } from '../core/failures/ecp.ts';
 import { parseAddress } from '../core/net/address.ts';
 import { openDoor } from '../core/net/door.ts';
-import { RELEASES } from '../core/ucp/versions.ts';
+import { LATEST_RELEASE } from '../core/ucp/versions.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import type { Caller } from '../runtime/caller.ts';
 import { toSendResult } from '../runtime/send.ts';
@@ -18,7 +18,6 @@ import { type PageVisit, visited } from './page-tools.ts';
 import { type Located, locatePage } from './target.ts';
 
 const AS_A_FRAME = { accept: 'text/html', 'sec-fetch-dest': 'iframe', 'sec-fetch-site': 'cross-site' };
-const NEWEST = RELEASES.reduce((_, later) => later);
 const NO_HANDSHAKE = { ready: false, upgraded: false, delegate: [] };
 
 /** Judges a checkout page's headers and then, in a browser, its handshake. It never pays. */
@@ -30,7 +29,7 @@ export async function probeEmbedded(
   const located = await locatePage(env, caller, input);
   const { target } = located;
   const hostOrigin = new URL(input.host_origin ?? settingsOf(env).CARTWRIGHT_ORIGIN).origin;
-  const offer = { url: target.url, version: input.version ?? NEWEST, delegate: DELEGATIONS };
+  const offer = { url: target.url, version: input.version ?? LATEST_RELEASE, delegate: DELEGATIONS };
   const { framing, failure: refused, exchanges } = await checkFraming(env, located, frameUrl(offer), hostOrigin, input);
   const shaken: Partial<Handshake> =
     refused || input.handshake === false

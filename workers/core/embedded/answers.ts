@@ -1,4 +1,7 @@
-import { asObject, asString, type JsonObject, objectsIn } from '../json.ts';
+import { asObject, type JsonObject, objectsIn } from '../json.ts';
+import { readMethods } from '../ucp/fulfillment.ts';
+import { cardInstrument, TEST_CARD } from '../ucp/payment.ts';
+import { shipTo } from '../ucp/requests.ts';
 
 export interface Payment {
   handlerId: string;
@@ -8,38 +11,17 @@ export interface Payment {
 const INSTRUMENT_ID = 'cartwright_instrument';
 const DESTINATION_ID = 'cartwright_destination';
 
-/** The handlers that a checkout accepts. The oldest version lists them under `payment`. */
-export function paymentHandlerIds(checkout: unknown): string[] {
-  const { ucp, payment } = asObject(checkout);
-  const handlers = [
-    ...Object.values(asObject(asObject(ucp).payment_handlers)).flatMap(objectsIn),
-    ...objectsIn(asObject(payment).handlers),
-  ];
-  return [...new Set(handlers.flatMap((handler) => asString(handler.id) ?? []))];
-}
-
 /** The part of a checkout that answers a payment delegation. Choosing an instrument gives no token yet. */
 export function paymentAnswer(version: string, handlerId: string, token?: string): JsonObject {
-  const display = { brand: 'visa', last_digits: '4242' };
-  const instrument = {
-    id: INSTRUMENT_ID,
-    handler_id: handlerId,
-    type: 'card',
-    ...(version === '2026-01-11' ? display : { selected: true, display }),
-    ...(token !== undefined && { credential: { type: 'token', token } }),
-  };
+  const instrument = { ...cardInstrument(version, { handlerId, token, display: TEST_CARD }), id: INSTRUMENT_ID };
   return { payment: { selected_instrument_id: INSTRUMENT_ID, instruments: [instrument] } };
 }
 
 /** The answer replaces all fulfillment methods, so those that do not ship are sent back as they came. */
 export function addressAnswer(version: string, checkout: unknown, address: Record<string, string>): JsonObject {
-  const { fulfillment, line_items } = asObject(checkout);
-  const methods = objectsIn(asObject(fulfillment).methods);
-  const shipping = methods.find((method) => method.type === 'shipping') ?? {
-    type: 'shipping',
-    line_item_ids: objectsIn(line_items).map((line) => line.id),
-  };
-  const destination = { id: DESTINATION_ID, ...(version >= '2026-08-25' && { type: 'shipping_address' }), ...address };
-  const changed = { ...shipping, selected_destination_id: DESTINATION_ID, destinations: [destination] };
+  const methods = readMethods(checkout).map(({ raw }) => raw);
+  const line_item_ids = objectsIn(asObject(checkout).line_items).map(({ id }) => id);
+  const shipping = methods.find(({ type }) => type === 'shipping') ?? { line_item_ids };
+  const changed = { ...shipping, ...shipTo(version, { id: DESTINATION_ID, ...address }) };
   return { fulfillment: { methods: [changed, ...methods.filter((method) => method !== shipping)] } };
 }

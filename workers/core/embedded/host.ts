@@ -4,7 +4,8 @@ import { ecpFailure } from '../failures/ecp.ts';
 import { asArray, asObject, asString, isObject, type JsonObject, withDoubles } from '../json.ts';
 import { toJson } from '../json-text.ts';
 import { clip } from '../text.ts';
-import { addressAnswer, type Payment, paymentAnswer, paymentHandlerIds } from './answers.ts';
+import { paymentHandlerIds } from '../ucp/payment.ts';
+import { addressAnswer, type Payment, paymentAnswer } from './answers.ts';
 import {
   errorsIn,
   type FrameMessage,
@@ -40,6 +41,7 @@ export interface HostState {
   failure?: Failure | undefined;
 }
 
+const PAYMENT_ERROR = /^payment_(?:failed|error)$|^tokeni[sz]ation/;
 const MAX_MESSAGES = 500;
 /** Masking a shorter token wherever it occurs would blot out ordinary text. */
 const MIN_SECRET_LENGTH = 6;
@@ -184,7 +186,7 @@ export class EmbeddedHost {
   /** When the host supplies the token, a payment error is a decline, which the checkout itself shows. */
   #paymentFailure(holder: unknown): Failure | undefined {
     if (this.state.delegate.includes('payment.credential')) return undefined;
-    const error = errorsIn(holder).find(({ code }) => /^payment_(?:failed|error)$|^tokeni[sz]ation/.test(code));
+    const error = errorsIn(holder).find(({ code }) => PAYMENT_ERROR.test(code ?? ''));
     return error && ecpFailure('no_payment_token', { detail: this.#quote(error.content) });
   }
 

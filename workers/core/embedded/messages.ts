@@ -1,8 +1,10 @@
-import { asObject, asString, isContainer, isObject, type JsonObject, objectsIn } from '../json.ts';
+import { asObject, asString, isContainer, isObject, type JsonObject } from '../json.ts';
 import { fromJson, toJson } from '../json-text.ts';
 import { limits } from '../limits.ts';
 import { MASK } from '../net/secrets.ts';
 import { isNumber, type JsonNumber } from '../numbers.ts';
+import { versionHas } from '../ucp/dialect.ts';
+import { type Message, readMessages } from '../ucp/messages.ts';
 
 export type RequestId = string | JsonNumber;
 
@@ -37,18 +39,13 @@ function plainCopy(data: unknown): JsonObject | undefined {
   }
 }
 
-/** From this version on, every result has a `ucp` envelope, which also carries the host's failures. */
-function hasEnvelope(version: string): boolean {
-  return version >= '2026-04-08';
-}
-
 export function successReply(id: RequestId, version: string, result: JsonObject): JsonObject {
-  const envelope = hasEnvelope(version) && { ucp: { version, status: 'success' } };
+  const envelope = versionHas(version, 'embeddedEnvelope') && { ucp: { version, status: 'success' } };
   return { jsonrpc: '2.0', id, result: { ...envelope, ...result } };
 }
 
 export function failureReply(id: RequestId, version: string, code: string, content: string): JsonObject {
-  if (!hasEnvelope(version)) return { jsonrpc: '2.0', id, error: { code, message: content } };
+  if (!versionHas(version, 'embeddedEnvelope')) return { jsonrpc: '2.0', id, error: { code, message: content } };
   const severity = code === 'abort_error' ? 'recoverable' : 'unrecoverable';
   const messages = [{ type: 'error', code, content, severity }];
   return { jsonrpc: '2.0', id, result: { ucp: { version, status: 'error' }, messages } };
@@ -59,14 +56,8 @@ export function unknownMethodReply(id: RequestId): JsonObject {
 }
 
 /** The error messages of a checkout, or of the body of an `ec.error`. */
-export function errorsIn(holder: unknown): { code: string; content: string; path: string }[] {
-  return objectsIn(asObject(holder).messages)
-    .filter((message) => message.type === 'error')
-    .map(({ code, content, path }) => ({
-      code: asString(code) ?? '',
-      content: asString(content) ?? '',
-      path: asString(path) ?? '',
-    }));
+export function errorsIn(holder: unknown): Message[] {
+  return readMessages(holder).filter(({ type }) => type === 'error');
 }
 
 /** Masks credentials by the name of their field, and the given secrets wherever they are echoed. */

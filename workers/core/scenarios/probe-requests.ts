@@ -1,8 +1,8 @@
 import { asObject, asString, type JsonObject, objectsIn } from '../json.ts';
-import { fromJson, toJson } from '../json-text.ts';
 import { DAY_MS } from '../time.ts';
 import { DISCOUNT } from '../ucp/capabilities.ts';
 import { type Action, operationOn } from '../ucp/operations.ts';
+import { type Change, type Line, lineFor, requestBody } from '../ucp/requests.ts';
 import type { Resource } from '../ucp/resource.ts';
 import { type Fixtures, MADE_UP_ID } from './scenario.ts';
 
@@ -32,16 +32,13 @@ export function sampleOf({ products }: Fixtures): string[] {
   return [...new Set(rounds.flat())].slice(0, SAMPLE_SIZE);
 }
 
-/** A line that the store already holds goes back with the id that the store gave it. */
-export function line(itemId: string | undefined, quantity: number, held?: Resource): JsonObject {
-  const id = held?.lineItems?.find((each) => each.itemId === itemId)?.id;
-  return { ...(id && { id }), item: { id: itemId }, quantity };
+export function line(itemId: string | undefined, quantity: number, held?: Resource): Line {
+  return lineFor(itemId ?? '', quantity, held);
 }
 
-/** What this store's version demands of every checkout request, as the journey sent it. */
-export function checkoutBasics({ session }: Fixtures): JsonObject {
-  const { currency, payment, context } = session?.opening ?? {};
-  return fromJson(toJson({ currency, payment, context }));
+/** A checkout request in this store's version, in the journey's currency. Without a change it has no items. */
+export function checkoutBasics({ store, session }: Fixtures, change: Change = {}, held?: Resource): JsonObject {
+  return requestBody('checkout', store.version, { currency: asString(session?.opening.currency), ...change }, held);
 }
 
 export function lacksSession({ session }: Fixtures): string | false {
@@ -55,43 +52,39 @@ export function requestsFor(
   const { kind = 'checkout', opening = {} } = known.session ?? {};
   const tool = (action: Action): string => operationOn(kind, action)?.tool ?? '';
   const tools = { create: tool('create'), get: tool('get'), update: tool('update'), cancel: tool('cancel') };
-  return { kind, tools, ...(kind === 'booking' ? bookingBodies(opening) : checkoutBodies(known)) };
+  return { kind, tools, ...(kind === 'booking' ? bookingBodies(known.store.version, opening) : checkoutBodies(known)) };
 }
 
 function checkoutBodies(known: Fixtures): Bodies {
   const { itemId } = known;
-  const basics = checkoutBasics(known);
   const second = sampleOf(known).find((id) => id !== itemId);
   const step = known.session?.last.lineItems?.find((each) => each.itemId === itemId)?.quantity || 1;
-  const codes = (...list: string[]): JsonObject => (known.has(DISCOUNT) ? { discounts: { codes: list } } : {});
+  const codes = (...list: string[]): Change => (known.has(DISCOUNT) ? { codes: list } : {});
+  // These updates test replacement, so they name no buyer or address that they do not mean to set.
+  const body = (lines: Line[], more?: Change, held?: Resource): JsonObject =>
+    checkoutBasics(known, { lines, buyer: null, address: null, ...more }, held);
+  const added = second ? [line(second, 1)] : [];
   return {
-    plain: (held) => ({ ...basics, line_items: [line(itemId, step, held)], ...(held && codes()) }),
-    enlarged: (held) => ({
-      ...basics,
-      line_items: [line(itemId, 2 * step, held), ...(second ? [line(second, 1)] : [])],
-      buyer: PERSON,
-      ...codes(MADE_UP_CODE),
-    }),
-    unknownItem: { ...basics, line_items: [line(MADE_UP_ID, 1)] },
-    absurd: { ...basics, line_items: [line(itemId, 0)] },
+    plain: (held) => body([line(itemId, step, held)], held && codes(), held),
+    enlarged: (held) => body([line(itemId, 2 * step, held), ...added], { buyer: PERSON, ...codes(MADE_UP_CODE) }, held),
+    unknownItem: body([line(MADE_UP_ID, 1)]),
+    absurd: body([line(itemId, 0)]),
   };
 }
 
-function bookingBodies({ property, stays }: JsonObject): Bodies {
+function bookingBodies(version: string, { property, stays }: JsonObject): Bodies {
   const { guest_assignments: _, ...stay } = objectsIn(stays)[0] ?? {};
   const dates = asObject(stay.stay_dates);
   const end = Date.parse(asString(dates.end_date) ?? '');
   const stay_dates = end ? { ...dates, end_date: new Date(end + DAY_MS).toISOString().slice(0, 10) } : dates;
   const guest_assignments = [{ guest_id: 'guest-1', role: 'primary' }];
+  const body = (change?: Change): JsonObject =>
+    requestBody('booking', version, { propertyId: asObject(property).id, stays: [stay], ...change });
+  const guests = [{ id: 'guest-1', ...PERSON }];
   return {
-    plain: () => ({ property, stays: [stay] }),
-    enlarged: () => ({
-      property,
-      stays: [{ ...stay, stay_dates, guest_assignments }],
-      booker: PERSON,
-      guests: [{ id: 'guest-1', ...PERSON }],
-    }),
-    unknownItem: { property: { id: MADE_UP_ID }, stays: [stay] },
-    absurd: { property, stays: [{ ...stay, occupancy: { adults: 99, total: 99 } }] },
+    plain: () => body(),
+    enlarged: () => body({ stays: [{ ...stay, stay_dates, guest_assignments }], buyer: PERSON, guests }),
+    unknownItem: body({ propertyId: MADE_UP_ID }),
+    absurd: body({ stays: [{ ...stay, occupancy: { adults: 99, total: 99 } }] }),
   };
 }

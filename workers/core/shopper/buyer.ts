@@ -1,5 +1,5 @@
 import { asArray, asObject, asString, type JsonObject, objectsIn } from '../json.ts';
-import { isFirstRelease } from '../ucp/dialect.ts';
+import { cardInstrument, TEST_CARD } from '../ucp/payment.ts';
 import type { Market } from './journey.ts';
 
 /** Nobody: the domain and the phone number are both reserved for examples. */
@@ -12,39 +12,25 @@ export const BUYER = {
 
 export const TEST_TOKEN = 'tok_visa';
 
+/** Currency, city, region, postal code and country. */
 const PLACES = [
-  {
-    currency: 'USD',
-    address_locality: 'San Francisco',
-    address_region: 'CA',
-    postal_code: '94105',
-    address_country: 'US',
-  },
-  { currency: 'EUR', address_locality: 'Berlin', address_region: 'BE', postal_code: '10115', address_country: 'DE' },
-  {
-    currency: 'GBP',
-    address_locality: 'London',
-    address_region: 'ENG',
-    postal_code: 'EC1A 1BB',
-    address_country: 'GB',
-  },
-  { currency: 'CAD', address_locality: 'Toronto', address_region: 'ON', postal_code: 'M5H 2N2', address_country: 'CA' },
-  { currency: 'AUD', address_locality: 'Sydney', address_region: 'NSW', postal_code: '2000', address_country: 'AU' },
-  {
-    currency: 'JPY',
-    address_locality: 'Chiyoda',
-    address_region: 'Tokyo',
-    postal_code: '100-0005',
-    address_country: 'JP',
-  },
-  { currency: 'INR', address_locality: 'Mumbai', address_region: 'MH', postal_code: '400001', address_country: 'IN' },
+  ['USD', 'San Francisco', 'CA', '94105', 'US'],
+  ['EUR', 'Berlin', 'BE', '10115', 'DE'],
+  ['GBP', 'London', 'ENG', 'EC1A 1BB', 'GB'],
+  ['CAD', 'Toronto', 'ON', 'M5H 2N2', 'CA'],
+  ['AUD', 'Sydney', 'NSW', '2000', 'AU'],
+  ['JPY', 'Chiyoda', 'Tokyo', '100-0005', 'JP'],
+  ['INR', 'Mumbai', 'MH', '400001', 'IN'],
 ];
 
 /** Addresses to try, starting where the store's currency is spent. */
 export function addressesFor(currency: string | null): JsonObject[] {
   const { email: _, ...contact } = BUYER;
-  const likelyFirst = PLACES.toSorted((a, b) => Number(b.currency === currency) - Number(a.currency === currency));
-  return likelyFirst.map(({ currency: _, ...place }) => ({ ...contact, street_address: '1 Example Street', ...place }));
+  const likelyFirst = PLACES.toSorted(([a], [b]) => Number(b === currency) - Number(a === currency));
+  return likelyFirst.map(([, address_locality, address_region, postal_code, address_country]) => {
+    const place = { address_locality, address_region, postal_code, address_country };
+    return { ...contact, street_address: '1 Example Street', ...place };
+  });
 }
 
 /** A test token for the handler most likely to take one. A mock handler may list the tokens that it knows. */
@@ -52,14 +38,7 @@ function testInstrument({ paymentHandlers, version }: Market): JsonObject {
   const handler =
     paymentHandlers.find(({ id, name }) => /test|mock|sandbox/i.test(`${id} ${name}`)) ?? paymentHandlers[0];
   const token = asString(asArray(asObject(handler?.config).supported_tokens)[0]) ?? TEST_TOKEN;
-  const card = isFirstRelease(version) ? { brand: 'visa', last_digits: '4242' } : { selected: true };
-  return {
-    id: 'card_1',
-    handler_id: handler?.id ?? 'card',
-    type: 'card',
-    ...card,
-    credential: { type: 'token', token },
-  };
+  return cardInstrument(version, { handlerId: handler?.id ?? 'card', token, display: TEST_CARD });
 }
 
 /** Adds what every instrument must have. A bare token goes into the credential, where stores read it and we mask it. */

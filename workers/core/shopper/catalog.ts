@@ -1,7 +1,7 @@
 import type { JsonObject } from '../json.ts';
 import { clip } from '../text.ts';
 import { type Product, readProducts } from '../ucp/products.ts';
-import { stuck } from './ending.ts';
+import { noItem, stuck } from './ending.ts';
 import { type Choice, type Ending, type Errand, hasTool, type Journey, type Market } from './journey.ts';
 import { type Matches, matchProducts } from './match.ts';
 
@@ -39,22 +39,18 @@ export function* searchFor<Found>(
     if (!reply.ok) continue;
     const { found, whyNot, isFinal } = foundIn(reply.payload);
     if (found.length > 0) return found.slice(0, MAX_CHOICES);
-    if (isFinal && whyNot) return { ending: 'no_item', stage: 'search', say: whyNot };
+    if (isFinal && whyNot) return noItem(whyNot);
     firstReason ??= whyNot;
   }
   const tried = errand.queries.filter(Boolean).map((query) => `“${query}”`);
-  return { ending: 'no_item', stage: 'search', say: firstReason ?? `I found nothing on sale for ${tried.join(', ')}.` };
+  return noItem(firstReason ?? `I found nothing on sale for ${tried.join(', ')}.`);
 }
 
 /** A few things to buy, best first: the errand's own item, or what the catalogue offers. */
 export function* chooseItems(errand: Errand, market: Market): Journey<Choice[] | Ending> {
   if (errand.itemId) return [{ id: errand.itemId, title: errand.itemId, currency: null }];
   if (!hasTool(market, 'search_catalog')) {
-    return {
-      ending: 'no_item',
-      stage: 'search',
-      say: 'This store has no catalogue search, so I need an item id, as in “buy item sku-123”.',
-    };
+    return noItem('This store has no catalogue search, so I need an item id, as in “buy item sku-123”.');
   }
   const read = (payload: unknown): Matches<Choice> => choicesIn(readProducts(payload), errand);
   const argumentsFor = (query: string): JsonObject => ({

@@ -1,7 +1,8 @@
 import { clip } from '../text.ts';
 import { describeMessages, isErrorOutcome, readErrorBody } from '../ucp/messages.ts';
 import { formatMoney, readMoney } from '../ucp/money.ts';
-import { type Resource, readResource } from '../ucp/resource.ts';
+import { callOn, completeCall } from '../ucp/requests.ts';
+import { type Resource, readResource, totalOf } from '../ucp/resource.ts';
 import { hasWrongSum } from '../ucp/totals.ts';
 import { paymentAt } from './buyer.ts';
 import type { Choice, Ending, Errand, Journey, Market, Reply, Stage } from './journey.ts';
@@ -20,13 +21,21 @@ function quote(words: string): string {
   return words ? ` The store said: ${clip(words, 400)}` : '';
 }
 
+export function noItem(say: string): Ending {
+  return { ending: 'no_item', stage: 'search', say };
+}
+
+export function browsed(stage: Stage, say: string): Ending {
+  return { ending: 'browsed', stage, say };
+}
+
 export function stuck(stage: Stage, what: string, { payload }: Reply): Ending {
   const errors = readErrorBody(payload).filter(({ type }) => type === 'error');
   return { ending: 'stuck', stage, say: `${what}${quote(describeMessages(errors))}` };
 }
 
-function totalOf({ totals, currency }: Resource): string {
-  const total = readMoney(totals.find(({ type }) => type === 'total')?.amount, currency);
+function describeTotal({ totals, currency }: Resource): string {
+  const total = readMoney(totalOf(totals), currency);
   return total ? ` The total is ${formatMoney(total)}.` : '';
 }
 
@@ -36,7 +45,7 @@ export function endingAt(stage: Stage, resource: Resource, noun: string): Ending
   const disclosures = messages
     .flatMap(({ presentation, content }) => (presentation === 'disclosure' ? ` ${content}` : []))
     .join('');
-  const facts = totalOf(resource) + disclosures;
+  const facts = describeTotal(resource) + disclosures;
   // An agent has no page against which to resolve a relative address.
   const canHandOver = continueUrl !== null && URL.canParse(continueUrl);
   const url = canHandOver ? { url: continueUrl } : {};
@@ -104,18 +113,11 @@ export function* finish(
   if (ready.status !== 'ready_for_complete' && !lacksNothing) return endingAt(stage, ready, kind);
   const stop = stopBeforePaying(errand, stage, ready, kind, item);
   if (stop) return stop;
-  const noun = kind === 'booking' ? 'booking_session' : kind;
-  const { id } = ready;
-  const payment = paymentAt(market, errand.payment);
   const say = errand.payment ? 'Paying.' : 'Paying with a test token.';
-  let reply = yield { stage: 'order', tool: `complete_${noun}`, arguments: { id, [kind]: { payment } }, say };
+  let reply = yield { stage: 'order', ...completeCall(kind, ready, paymentAt(market, errand.payment)), say };
   for (let polls = 0; polls < MAX_POLLS && acceptedIn(reply)?.status === 'complete_in_progress'; polls++) {
-    reply = yield {
-      stage: 'order',
-      tool: `get_${noun}`,
-      arguments: { id },
-      say: 'Asking whether the payment has gone through.',
-    };
+    const read = callOn(kind, 'get', ready.id);
+    reply = yield { stage: 'order', ...read, say: 'Asking whether the payment has gone through.' };
   }
   const last = acceptedIn(reply);
   return last ? endingAt('order', last, kind) : stuck('order', `The store did not confirm the ${kind}.`, reply);

@@ -5,7 +5,7 @@ import { type Product, readProducts } from '../ucp/products.ts';
 import { readResource } from '../ucp/resource.ts';
 import { addressesFor, BUYER, TEST_TOKEN } from './buyer.ts';
 import { choicesIn, searchFor } from './catalog.ts';
-import { endingAt, stopBeforePaying, stuck } from './ending.ts';
+import { browsed, endingAt, noItem, stopBeforePaying, stuck } from './ending.ts';
 import { type Facts, fillArguments } from './fill.ts';
 import type { Choice, Ending, Errand, Journey, Market, Reply, Stage } from './journey.ts';
 
@@ -46,12 +46,7 @@ function* use(stage: Stage, tool: Tool, facts: Facts, say: string): Journey<Repl
 
 function* pick(errand: Errand, search: Tool | undefined): Journey<Choice[] | Ending> {
   if (errand.itemId) return [{ id: errand.itemId, productId: errand.itemId, title: errand.itemId, currency: null }];
-  if (!search)
-    return {
-      ending: 'no_item',
-      stage: 'search',
-      say: 'None of these tools looks like a search, so I need an item id.',
-    };
+  if (!search) return noItem('None of these tools looks like a search, so I need an item id.');
   return yield* searchFor(
     errand,
     search.name,
@@ -72,8 +67,7 @@ export function* improvise(errand: Errand, { tools }: Market): Journey {
   const { productId } = item;
   if (product && !errand.itemId)
     yield* use('product', product, { productId, itemId: productId }, `Looking at ${item.title}.`);
-  if (!cart)
-    return { ending: 'browsed', stage: 'product', say: `I found ${item.title}, but no tool adds it to a cart.` };
+  if (!cart) return browsed('product', `I found ${item.title}, but no tool adds it to a cart.`);
 
   const added = yield* use(
     'cart',
@@ -86,11 +80,7 @@ export function* improvise(errand: Errand, { tools }: Market): Journey {
     const resource = readResource(added.payload);
     return resource.continueUrl
       ? endingAt('cart', resource, 'purchase')
-      : {
-          ending: 'browsed',
-          stage: 'cart',
-          say: `${item.title} is in the cart. I know of no tool here that only opens a checkout.`,
-        };
+      : browsed('cart', `${item.title} is in the cart. I know of no tool here that only opens a checkout.`);
   }
   const person = { ...BUYER, ...addressesFor(item.currency)[0] };
   const opened = yield* use('checkout', checkout, person, 'Opening a checkout for a test buyer.');

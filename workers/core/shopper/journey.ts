@@ -1,6 +1,7 @@
 import type { Tool } from '../../contract/tools.ts';
 import type { JsonObject } from '../json.ts';
 import type { Money } from '../ucp/money.ts';
+import type { ToolCall } from '../ucp/requests.ts';
 import type { Store } from '../ucp/store.ts';
 
 /** What the shopper is sent for. */
@@ -58,10 +59,8 @@ export interface Market extends Pick<Store, 'version' | 'capabilities' | 'paymen
 
 export type Stage = 'search' | 'product' | 'cart' | 'checkout' | 'address' | 'shipping' | 'order';
 
-export interface PlannedCall {
+export interface PlannedCall extends ToolCall {
   stage: Stage;
-  tool: string;
-  arguments: JsonObject;
   /** What it is about to do, in a sentence that may quote the store. */
   say: string;
 }
@@ -88,8 +87,4 @@ export type Journey<Result = Ending> = Generator<PlannedCall, Result, Reply>;
 
 export function hasTool({ tools }: Market, name: string): boolean {
   return tools.some((tool) => tool.name === name);
-}
-
-export function isActive({ capabilities }: Market, name: string): boolean {
-  return capabilities.some((capability) => capability.name === name && capability.status === 'active');
 }

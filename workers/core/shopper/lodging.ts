@@ -3,9 +3,10 @@ import { clip } from '../text.ts';
 import { effectOf } from '../ucp/effects.ts';
 import { operationFor } from '../ucp/operations.ts';
 import { firstText, readId } from '../ucp/payload.ts';
+import { createCall } from '../ucp/requests.ts';
 import { BUYER } from './buyer.ts';
 import { searchFor } from './catalog.ts';
-import { acceptedIn, finish, stuck } from './ending.ts';
+import { acceptedIn, finish, noItem, stuck } from './ending.ts';
 import { COMMON_QUERIES } from './errand.ts';
 import { fillArguments } from './fill.ts';
 import type { Ending, Errand, Journey, Market } from './journey.ts';
@@ -65,12 +66,7 @@ function* findRates(errand: Errand, market: Market): Journey<Rate[] | Ending> {
     return [{ title: `${room} at ${property}`, property, stay }];
   }
   const search = searchToolOf(market);
-  if (!search)
-    return {
-      ending: 'no_item',
-      stage: 'search',
-      say: 'This store has no search, so I need an item id: PROPERTY/ROOM_TYPE/RATE_PLAN.',
-    };
+  if (!search) return noItem('This store has no search, so I need an item id: PROPERTY/ROOM_TYPE/RATE_PLAN.');
   const words = errand.wish?.words.filter((word) => !ANY_STAY.test(word));
   const asked = words ? [words.join(' ')] : errand.queries.slice(0, 2);
   // A search may know nothing of room types, so the last one asks for anything on those dates.
@@ -88,16 +84,16 @@ function* findRates(errand: Errand, market: Market): Journey<Rate[] | Ending> {
 
 /** Search, rate and booking. */
 export function* book(errand: Errand, market: Market): Journey {
-  if (errand.quantity > 1) return { ending: 'no_item', stage: 'search', say: 'I book one room in a task.' };
+  if (errand.quantity > 1) return noItem('I book one room in a task.');
   const adults = errand.wish?.adults ?? ADULTS;
   const rates = yield* findRates(errand, market);
   if (!Array.isArray(rates)) return rates;
-  let ending: Ending = { ending: 'no_item', stage: 'search', say: 'I found no room.' };
+  let ending: Ending = noItem('I found no room.');
   for (const { title, property, stay } of rates) {
     const stays = [{ ...stay, stay_dates: errand.stay, occupancy: { adults, total: adults } }];
-    const booking = { property: { id: property }, stays, booker: BUYER };
+    const call = createCall('booking', market.version, { propertyId: property, stays, buyer: BUYER });
     const say = `Asking for ${title}, ${errand.stay.start_date} to ${errand.stay.end_date}.`;
-    const reply = yield { stage: 'checkout', tool: 'create_booking_session', arguments: { booking }, say };
+    const reply = yield { stage: 'checkout', ...call, say };
     const opened = acceptedIn(reply);
     if (opened) return yield* finish(errand, market, 'booking', 'checkout', opened);
     ending = stuck('checkout', `The store did not hold ${title}.`, reply);

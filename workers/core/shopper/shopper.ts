@@ -1,5 +1,6 @@
 import { clip } from '../text.ts';
 import { declaredField } from '../transports/arguments.ts';
+import { browsed, noItem } from './ending.ts';
 import { improvise } from './improvise.ts';
 import {
   type Ending,
@@ -28,7 +29,7 @@ export function journeyFor(errand: Errand, market: Market): Journey {
 
 /** What follows these replies. The journey is walked again from its start, so nothing need be kept between calls. */
 export function nextMove(errand: Errand, market: Market, replies: readonly Reply[]): PlannedCall | Ending {
-  if (errand.wish?.refusal) return { ending: 'no_item', stage: 'search', say: errand.wish.refusal };
+  if (errand.wish?.refusal) return noItem(errand.wish.refusal);
   const journey = journeyFor(errand, market);
   let move = journey.next();
   for (const reply of replies) if (!move.done) move = journey.next(reply);
@@ -36,5 +37,5 @@ export function nextMove(errand: Errand, market: Market, replies: readonly Reply
   if (!('tool' in next) || !market.unvetted?.includes(next.tool)) return next;
   if (errand.order && (errand.wish?.confirmed || !errand.wish?.doubt)) return next;
   const say = `I stopped before “${clip(next.tool, 80)}”: I cannot know that it places no order, and the task does not plainly ask for one. Name it in allow_tools to let me use it.`;
-  return { ending: 'browsed', stage: next.stage, say };
+  return browsed(next.stage, say);
 }

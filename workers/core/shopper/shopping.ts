@@ -1,20 +1,19 @@
-import type { JsonObject } from '../json.ts';
-import { FULFILLMENT } from '../ucp/capabilities.ts';
-import { isJanuary } from '../ucp/dialect.ts';
-import { readErrorBody } from '../ucp/messages.ts';
+import { activeNames, FULFILLMENT } from '../ucp/capabilities.ts';
+import { awaitsSelection, readMethods } from '../ucp/fulfillment.ts';
+import { type Message, readErrorBody } from '../ucp/messages.ts';
+import { type Change, createCall, lineFor, linesOf, updateCall } from '../ucp/requests.ts';
 import { isTerminal, type Resource } from '../ucp/resource.ts';
 import { addressesFor, BUYER } from './buyer.ts';
 import { chooseItems } from './catalog.ts';
-import { awaitsChoice, isUndeliverable, shipTo, withChoices } from './delivery.ts';
-import { acceptedIn, endingAt, finish, stuck } from './ending.ts';
+import { acceptedIn, browsed, endingAt, finish, noItem, stuck } from './ending.ts';
 import {
   type Choice,
   type Ending,
   type Errand,
   hasTool,
-  isActive,
   type Journey,
   type Market,
+  type PlannedCall,
   type Reply,
   type Stage,
 } from './journey.ts';
@@ -22,6 +21,8 @@ import {
 const MAX_ADDRESSES = 3;
 const MAX_CHOICE_ROUNDS = 2;
 const UNAVAILABLE = /out.of.stock|insufficient.(stock|inventory)|item_unavailable|sold out/i;
+const UNDELIVERABLE =
+  /undeliverable|no_delivery|not_?(deliver|ship)|cannot (be )?(deliver|ship)|unsupported.{0,12}(country|address|region)/i;
 
 interface Basket {
   errand: Errand;
@@ -33,7 +34,7 @@ interface Basket {
 export function* shop(errand: Errand, market: Market): Journey {
   const choices = yield* chooseItems(errand, market);
   if (!Array.isArray(choices)) return choices;
-  let ending: Ending = { ending: 'no_item', stage: 'search', say: 'I found nothing on sale.' };
+  let ending: Ending = noItem('I found nothing on sale.');
   for (const item of choices) {
     ending = yield* buy({ errand, market, item });
     if (ending.ending !== 'no_item') break;
@@ -41,11 +42,20 @@ export function* shop(errand: Errand, market: Market): Journey {
   return ending;
 }
 
+function hasError(messages: Message[], pattern: RegExp): boolean {
+  return messages.some(({ type, code, content }) => type === 'error' && pattern.test(`${code} ${content}`));
+}
+
 function soldOut(stage: Stage, { item }: Basket, reply: Reply): Ending | undefined {
-  const isSoldOut = readErrorBody(reply.payload).some(
-    ({ type, code, content }) => type === 'error' && UNAVAILABLE.test(`${code} ${content}`),
-  );
-  return isSoldOut ? { ...stuck(stage, `${item.title} cannot be had.`, reply), ending: 'no_item' } : undefined;
+  if (!hasError(readErrorBody(reply.payload), UNAVAILABLE)) return undefined;
+  return { ...stuck(stage, `${item.title} cannot be had.`, reply), ending: 'no_item' };
+}
+
+/** A store may leave the items or the buyer out of its reply, so an update does not count on finding them there. */
+function contents({ errand, item }: Basket, held?: Resource): Change {
+  const kept = linesOf(held);
+  const lines = kept.length > 0 ? kept : [lineFor(item.id, item.quantity ?? errand.quantity)];
+  return { lines, buyer: BUYER, currency: held?.currency ?? item.currency };
 }
 
 function* buy(basket: Basket): Journey {
@@ -53,32 +63,18 @@ function* buy(basket: Basket): Journey {
   const canCheckOut = hasTool(market, 'create_checkout');
   let cart: Resource | undefined;
   if (hasTool(market, 'create_cart')) {
-    const reply = yield {
-      stage: 'cart',
-      tool: 'create_cart',
-      arguments: { cart: contents(basket) },
-      say: `Putting ${item.title} in a cart.`,
-    };
+    const call = createCall('cart', market.version, contents(basket));
+    const reply = yield { stage: 'cart', ...call, say: `Putting ${item.title} in a cart.` };
     const unavailable = soldOut('cart', basket, reply);
     if (unavailable) return unavailable;
     cart = acceptedIn(reply);
     if (!canCheckOut)
       return cart ? endingAt('cart', cart, 'purchase') : stuck('cart', 'The store made no cart.', reply);
   }
-  if (!canCheckOut)
-    return {
-      ending: 'browsed',
-      stage: 'product',
-      say: `I found ${item.title}, but this store has no cart or checkout.`,
-    };
+  if (!canCheckOut) return browsed('product', `I found ${item.title}, but this store has no cart or checkout.`);
 
-  const checkout = { ...contents(basket), ...(cart && { cart_id: cart.id }) };
-  const reply = yield {
-    stage: 'checkout',
-    tool: 'create_checkout',
-    arguments: { checkout },
-    say: 'Opening a checkout for a test buyer.',
-  };
+  const call = createCall('checkout', market.version, { ...contents(basket), cartId: cart?.id });
+  const reply = yield { stage: 'checkout', ...call, say: 'Opening a checkout for a test buyer.' };
   const unavailable = soldOut('checkout', basket, reply);
   if (unavailable) return unavailable;
   const opened = acceptedIn(reply);
@@ -89,56 +85,20 @@ function* buy(basket: Basket): Journey {
     : yield* finish(errand, market, 'checkout', prepared.stage, prepared.held, item);
 }
 
-/** All that an update must repeat. January's stores also want a currency and a payment object. */
-function contents({ errand, market, item }: Basket, held?: Resource): JsonObject {
-  const kept = held?.lineItems?.filter(({ itemId }) => itemId !== null) ?? [];
-  const lines = kept.map(({ id, itemId, quantity }) => ({
-    ...(id && { id }),
-    item: { id: itemId },
-    quantity: quantity ?? 1,
-  }));
-  const january = isJanuary(market.version) && {
-    ...(held && { id: held.id }),
-    currency: held?.currency ?? item.currency ?? 'USD',
-    payment: { instruments: [] },
-  };
-  return {
-    ...january,
-    line_items: lines.length > 0 ? lines : [{ item: { id: item.id }, quantity: item.quantity ?? errand.quantity }],
-    buyer: BUYER,
-  };
-}
-
-function* update(basket: Basket, stage: Stage, held: Resource, more: JsonObject, say: string): Journey<Reply> {
-  return yield {
-    stage,
-    tool: 'update_checkout',
-    arguments: { id: held.id, checkout: { ...contents(basket, held), ...more } },
-    say,
-  };
-}
-
 /** Gives the store what it still lacks. Some say "ready" before they have an address, so one is always offered. */
 function* prepare(basket: Basket, opened: Resource): Journey<{ stage: Stage; held: Resource } | Ending> {
   const { market } = basket;
   let held = opened;
+  const update = (stage: Stage, change: Change, say: string): PlannedCall => {
+    return { stage, ...updateCall('checkout', market.version, held, { ...contents(basket, held), ...change }), say };
+  };
   if (isTerminal(held.status) || !hasTool(market, 'update_checkout')) return { stage: 'checkout', held };
-  if (!isActive(market, FULFILLMENT)) {
+  if (!activeNames(market.capabilities).has(FULFILLMENT)) {
     if (held.status !== 'incomplete') return { stage: 'checkout', held };
-    return {
-      stage: 'checkout',
-      held: acceptedIn(yield* update(basket, 'checkout', held, {}, "Giving the buyer's details.")) ?? held,
-    };
+    return { stage: 'checkout', held: acceptedIn(yield update('checkout', {}, "Giving the buyer's details.")) ?? held };
   }
   for (const address of addressesFor(held.currency).slice(0, MAX_ADDRESSES)) {
-    const fulfillment = shipTo(address, held, market.version);
-    const reply = yield* update(
-      basket,
-      'address',
-      held,
-      { fulfillment },
-      `Giving an address in ${address.address_locality}.`,
-    );
+    const reply = yield update('address', { address }, `Giving an address in ${address.address_locality}.`);
     const updated = acceptedIn(reply);
     // Goods that need no shipping may be ready as they are.
     if (!updated)
@@ -146,17 +106,11 @@ function* prepare(basket: Basket, opened: Resource): Journey<{ stage: Stage; hel
         ? stuck('address', 'The store did not take the address.', reply)
         : { stage: 'checkout', held };
     held = updated;
-    if (!isUndeliverable(held)) break;
+    if (!hasError(held.messages, UNDELIVERABLE)) break;
   }
-  if (isUndeliverable(held)) return { stage: 'address', held };
-  for (let round = 0; round < MAX_CHOICE_ROUNDS && awaitsChoice(held); round++) {
-    const reply = yield* update(
-      basket,
-      'shipping',
-      held,
-      { fulfillment: withChoices(held) },
-      'Choosing the first shipping option.',
-    );
+  if (hasError(held.messages, UNDELIVERABLE)) return { stage: 'address', held };
+  for (let round = 0; round < MAX_CHOICE_ROUNDS && readMethods(held.raw).some(awaitsSelection); round++) {
+    const reply = yield update('shipping', { selectFirst: true }, 'Choosing the first shipping option.');
     const updated = acceptedIn(reply);
     if (!updated) return stuck('shipping', 'The store did not take the shipping choice.', reply);
     held = updated;

@@ -2,7 +2,8 @@ import type { BuyerContext } from '../../contract/common.ts';
 import { endpointAdvice } from '../failures/problems.ts';
 import { asObject, asString, isObject, type JsonObject } from '../json.ts';
 import { invalidField } from '../refusal.ts';
-import { isFirstRelease, isJanuary } from '../ucp/dialect.ts';
+import { resolveRef } from '../schema/refs.ts';
+import { versionHas } from '../ucp/dialect.ts';
 import { knownEffect, mayOrder, type ToolFacts } from '../ucp/effects.ts';
 import { operationFor } from '../ucp/operations.ts';
 import type { Store } from '../ucp/store.ts';
@@ -60,8 +61,7 @@ function plainSchema(schema: unknown, root: unknown): JsonObject {
   const choices = outer.anyOf ?? outer.oneOf ?? outer.allOf;
   const chosen = Array.isArray(choices) ? asObject(choices.find((choice) => asObject(choice).type !== 'null')) : {};
   const inner = { ...chosen, ...outer };
-  const [, shelf, name] = /^#\/(\$defs|definitions)\/([^/]+)$/.exec(asString(inner.$ref) ?? '') ?? [];
-  return shelf && name ? { ...asObject(asObject(asObject(root)[shelf])[name]), ...inner } : inner;
+  return typeof inner.$ref === 'string' ? { ...asObject(resolveRef(root, inner.$ref)), ...inner } : inner;
 }
 
 /** The schema of a declared field, or undefined. */
@@ -122,12 +122,11 @@ function contextFor(call: Call, schema: unknown, context: BuyerContext): JsonObj
 /** The arguments as typed, plus what is absent and the tool takes. `schema` is undefined for an unlisted tool. */
 export function mcpArguments(call: Call, schema: unknown, plumbing: Plumbing, store: Store): JsonObject {
   if (call.raw) return call.arguments;
-  // The first version names the profile beside the arguments, and has no `meta` among them.
-  const hasMeta = !isFirstRelease(store.version) || declaredField(schema, 'meta') !== undefined;
+  const hasMeta = !versionHas(store.version, 'profileBesideArguments') || declaredField(schema, 'meta') !== undefined;
   const action = operationFor(call.tool)?.action;
   const isKeyedAtTop =
     schema === undefined
-      ? isJanuary(store.version) && (action === 'complete' || action === 'cancel')
+      ? versionHas(store.version, 'keyAsArgument') && (action === 'complete' || action === 'cancel')
       : declaredField(schema, 'idempotency_key') !== undefined;
   const added = {
     ...contextFor(call, schema, call.buyerContext ?? {}),

@@ -3,7 +3,7 @@ import { mcpFailure } from '../failures/mcp.ts';
 import { endpointAdvice } from '../failures/problems.ts';
 import { isObject, type JsonObject } from '../json.ts';
 import { toJson } from '../json-text.ts';
-import { isFirstRelease, isJanuary } from '../ucp/dialect.ts';
+import { versionHas } from '../ucp/dialect.ts';
 import { mayOrder } from '../ucp/effects.ts';
 import { operationFor } from '../ucp/operations.ts';
 import { payloadOf } from '../ucp/payload.ts';
@@ -49,7 +49,9 @@ async function send(client: McpClient, call: Call, plumbing: Plumbing, known?: K
   const listed = findTool(known, call);
   const sent = mcpArguments(call, listed?.inputSchema, plumbing, link.store);
   const beside: JsonObject =
-    isFirstRelease(link.store.version) && profileUrl ? { _meta: { ucp: { profile: profileUrl } } } : {};
+    versionHas(link.store.version, 'profileBesideArguments') && profileUrl
+      ? { _meta: { ucp: { profile: profileUrl } } }
+      : {};
   const options = {
     id: call.rpcId ?? (idempotencyKey ? rpcIdOf(toJson([idempotencyKey, call.tool, sent])) : undefined),
     headers: { ...agentHeader(profileUrl), ...(idempotencyKey && { 'idempotency-key': idempotencyKey }) },
@@ -109,7 +111,8 @@ async function sendWithTools(client: McpClient, call: Call, plumbing: Plumbing):
   await prepareToSend(client.link, 'mcp', call, listed ?? { name: call.tool }, plumbing);
   const attempt = await send(client, call, plumbing, known);
   const lacksToolsCall = known.lacksList && !known.takesMethods && attempt.fault?.failure.rpc_code === -32601;
-  if (!isJanuary(client.link.store.version) || !lacksToolsCall || !operationFor(call.tool)) return attempt;
+  if (!lacksToolsCall || !operationFor(call.tool) || !versionHas(client.link.store.version, 'operationsAsMethods'))
+    return attempt;
   const asMethod = await send(client, call, plumbing, { ...known, takesMethods: true });
   if (asMethod.fault?.failure.code !== 'tool_not_found') {
     cacheTools(client, { ...known, takesMethods: true });

@@ -1,9 +1,10 @@
-import { asObject, isObject, isSame, type JsonObject, objectsIn } from '../json.ts';
+import { asObject, isObject, type JsonObject, objectsIn } from '../json.ts';
 import { toJson } from '../json-text.ts';
 import type { OutboundRequest } from '../net/outbound.ts';
-import { isFirstRelease, isJanuary, repeatsIdInUpdate } from '../ucp/dialect.ts';
+import { repeatsIdInUpdate, versionHas } from '../ucp/dialect.ts';
 import type { Operation } from '../ucp/operations.ts';
 import { readId } from '../ucp/payload.ts';
+import { selectedInstrument } from '../ucp/payment.ts';
 import type { Store } from '../ucp/store.ts';
 import { type Plumbing, withDefaults } from './arguments.ts';
 import { agentHeader, type Call } from './link.ts';
@@ -22,10 +23,7 @@ function fromOlderTool(operation: Operation, flat: JsonObject): JsonObject {
 /** The first version completes with the one instrument alone. */
 function asPaymentData(body: JsonObject): JsonObject {
   const { payment, ...rest } = body;
-  const { instruments, selected_instrument_id } = asObject(payment);
-  const offered = objectsIn(instruments);
-  const chosen =
-    offered.find(({ id, selected }) => selected === true || isSame(id, selected_instrument_id)) ?? offered[0];
+  const chosen = selectedInstrument(payment) ?? objectsIn(asObject(payment).instruments)[0];
   return chosen && !('payment_data' in body) ? { ...rest, payment_data: chosen } : body;
 }
 
@@ -43,7 +41,7 @@ function bodyFor(operation: Operation, call: Call, store: Store): unknown {
   const { subject, action } = operation;
   if (operation.tool === 'search_catalog')
     return { ...body, context: withDefaults(body.context, call.buyerContext ?? {}) };
-  if (action === 'complete' && isFirstRelease(store.version)) return asPaymentData(body);
+  if (action === 'complete' && versionHas(store.version, 'flatCard')) return asPaymentData(body);
   const repeatsId = action === 'update' && repeatsIdInUpdate(store.version, subject);
   return repeatsId ? withDefaults(body, { id: call.arguments.id }) : body;
 }
@@ -78,8 +76,7 @@ export function restRequest(
     ...agentHeader(plumbing.profileUrl),
     'request-id': call.requestId ?? crypto.randomUUID(),
     ...(plumbing.idempotencyKey && { 'idempotency-key': plumbing.idempotencyKey }),
-    // January's OpenAPI requires this header without saying how to sign, and servers made from it insist on it.
-    ...(isJanuary(store.version) && { 'request-signature': 'unsigned' }),
+    ...(versionHas(store.version, 'signatureHeader') && { 'request-signature': 'unsigned' }),
   };
   return { transport: 'rest', method: operation.rest.method, url, headers, body };
 }

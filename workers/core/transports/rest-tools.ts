@@ -1,11 +1,12 @@
 import { argumentSchemaFor, describeOperation } from '../ucp/argument-schemas.ts';
+import { activeNames } from '../ucp/capabilities.ts';
 import { OPERATIONS, type Operation } from '../ucp/operations.ts';
 import type { Store } from '../ucp/store.ts';
 import type { ListedTool } from './link.ts';
 
 /** REST has no list to ask for, so its tools are the operations of the active capabilities, in our own words. */
 export function restTools(store: Store): ListedTool[] {
-  const active = new Set(store.capabilities.flatMap(({ name, status }) => (status === 'active' ? name : [])));
+  const active = activeNames(store.capabilities);
   const isOffered = ({ capability, since }: Operation): boolean => active.has(capability) && since <= store.version;
   return OPERATIONS.filter(isOffered).map((operation) => {
     const tool = {

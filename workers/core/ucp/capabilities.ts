@@ -1,3 +1,4 @@
+import type { Capability } from '../../contract/discover.ts';
 import type { SpecPage } from './spec-pages.ts';
 import type { Version } from './versions.ts';
 
@@ -89,4 +90,8 @@ export const PUBLISHED_CAPABILITIES = [...OWN_CAPABILITIES.map(({ name }) => nam
 
 export function isSpecName(name: string): boolean {
   return name.startsWith('dev.ucp.');
+}
+
+export function activeNames(capabilities: readonly Capability[] = []): Set<string> {
+  return new Set(capabilities.flatMap(({ name, status }) => (status === 'active' ? name : [])));
 }

@@ -1,4 +1,4 @@
-import { asObject, asString, isObject, type JsonObject, objectsIn } from '../json.ts';
+import { asArray, asObject, asString, isObject, type JsonObject, objectsIn } from '../json.ts';
 import { isNumber } from '../numbers.ts';
 import { type Message, readMessages } from './messages.ts';
 import { type Money, readMoney } from './money.ts';
@@ -58,6 +58,16 @@ export function readTotals(totals: unknown): Total[] {
     return Object.entries(totals).flatMap(([name, value]) => (readMoney(value) ? readTotal(typeOf(name), value) : []));
   }
   return objectsIn(totals).flatMap((entry) => readTotal(asString(entry.type) ?? '', entry.amount, entry.display_text));
+}
+
+/** The amount of the entry of type `total`. */
+export function totalOf(totals: readonly Total[]): Total['amount'] | undefined {
+  return totals.find(({ type }) => type === 'total')?.amount;
+}
+
+/** The discount codes of a cart or checkout, whether in a reply or in a request. */
+export function discountCodes(body: unknown): string[] {
+  return asArray(asObject(asObject(body).discounts).codes).flatMap((code) => asString(code) ?? []);
 }
 
 function readLine(line: JsonObject, currency: string | null): LineItem {

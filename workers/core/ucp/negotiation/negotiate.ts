@@ -1,7 +1,7 @@
 import type { Capability, PromptVariant } from '../../../contract/discover.ts';
 import { asObject, asString } from '../../json.ts';
 import { clip } from '../../text.ts';
-import { BOOKING, CART, CHECKOUT, isSpecName, LOOKUP, OWN_CAPABILITIES, SEARCH } from '../capabilities.ts';
+import { activeNames, BOOKING, CART, CHECKOUT, isSpecName, LOOKUP, OWN_CAPABILITIES, SEARCH } from '../capabilities.ts';
 import { authorityFault, isReverseDomain, ownerOf } from '../profile/names.ts';
 import type { CapabilityEntry, Profile } from '../profile/read.ts';
 import type { Version } from '../versions.ts';
@@ -100,7 +100,7 @@ export function rootedNames(entries: CapabilityEntry[]): Set<string> {
 }
 
 function promptVariantFor(capabilities: Capability[]): PromptVariant {
-  const active = new Set(capabilities.filter(({ status }) => status === 'active').map(({ name }) => name));
+  const active = activeNames(capabilities);
   const catalog = active.has(SEARCH) || active.has(LOOKUP);
   if (catalog && (active.has(CHECKOUT) || active.has(CART))) return 'shopping';
   if (active.has(BOOKING)) return 'lodging';
