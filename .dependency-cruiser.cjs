@@ -5,8 +5,14 @@ const LAYERS = {
   'workers/db': ['workers/core', 'workers/contract'],
   'workers/runtime': ['workers/(db|core|contract)', 'workers/test-stores/directory\\.ts'],
   'workers/(accounts|browser|monitors)': ['workers/(runtime|db|core|contract)'],
-  'workers/api': ['workers/(accounts|browser|monitors|runtime|db|core|contract)', 'workers/test-stores/directory\\.ts'],
-  'durable-objects': ['workers/(accounts|browser|monitors|runtime|db|core|contract|test-stores)'],
+  'workers/sessions': ['workers/(browser|runtime|db|core|contract)'],
+  'workers/jobs': ['workers/(sessions|accounts|browser|monitors|runtime|db|core|contract)'],
+  'workers/services': ['workers/(sessions|accounts|browser|monitors|runtime|db|core|contract)'],
+  'workers/api': [
+    'workers/(services|accounts|browser|monitors|runtime|db|core|contract)',
+    'workers/test-stores/directory\\.ts',
+  ],
+  'durable-objects': ['workers/(jobs|sessions|accounts|browser|monitors|runtime|db|core|contract|test-stores)'],
   // Nothing of core, so that one misreading of the spec cannot cancel itself out.
   'workers/test-stores': [],
   web: ['workers/(core|contract)'],
@@ -33,8 +39,7 @@ module.exports = {
     ...Object.entries(LAYERS).map(([layer, allowed]) => ({
       name: `layer-${layer.replace(/\W+/g, '-')}`,
       severity: 'error',
-      // A binding's type names its Durable Object's class.
-      from: { path: `^${layer}/`, pathNot: '^workers/runtime/bindings\\.ts$' },
+      from: { path: `^${layer}/` },
       to: { path: OWN_CODE, pathNot: [layer, ...allowed].map((path) => `^${path}`) },
     })),
     ...CORE.slice(0, -1).map((row, index) => ({

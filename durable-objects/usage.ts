@@ -1,5 +1,6 @@
 import { DurableObject } from 'cloudflare:workers';
 import { DAY_MS } from '../workers/core/time.ts';
+import type { UsageMethods } from '../workers/runtime/bindings.ts';
 
 interface Tally {
   day: number;
@@ -7,7 +8,7 @@ interface Tally {
 }
 
 /** One person's, workspace's or address's use today. A Durable Object, because a daily quota has to be exact. */
-export class Usage extends DurableObject {
+export class Usage extends DurableObject implements UsageMethods {
   today(): Record<string, number> {
     const tally = this.ctx.storage.kv.get<Tally>('tally');
     return tally?.day === currentDay() ? tally.used : {};

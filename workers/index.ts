@@ -1,16 +1,16 @@
 import { enforceRetention } from './accounts/purge.ts';
-import { routeRequest } from './api/front-door.ts';
+import { routeRequest } from './api/entry.ts';
 import { errorResponse } from './api/http/problem.ts';
-import { consumeJobs } from './monitors/consume.ts';
-import type { MonitorJob } from './monitors/jobs.ts';
+import { consumeJobs } from './monitors/queue.ts';
 import { tickMonitors } from './monitors/tick.ts';
-import type { Bindings } from './runtime/bindings.ts';
+import type { Bindings, MonitorJob } from './runtime/bindings.ts';
 import { newId } from './runtime/ids.ts';
 
-export { Auditor } from '../durable-objects/auditor/auditor.ts';
 export { BrowserPool } from '../durable-objects/browser-pool.ts';
 export { Checker } from '../durable-objects/checker.ts';
-export { Session } from '../durable-objects/session/session.ts';
+// Stored objects belong to the name under which their class is exported.
+export { Job as Auditor } from '../durable-objects/job.ts';
+export { Session } from '../durable-objects/session.ts';
 export { TestStore } from '../durable-objects/test-store.ts';
 export { Usage } from '../durable-objects/usage.ts';
 

@@ -4,11 +4,12 @@ import { expect, test } from 'vitest';
 import { findConnection, releaseConnection, saveConnection } from '../../workers/db/connections.ts';
 import { openDatabase } from '../../workers/db/database.ts';
 import worker from '../../workers/index.ts';
-import { createSession } from '../../workers/runtime/sessions.ts';
+import { OWNER } from '../../workers/runtime/caller.ts';
+import { createSession } from '../../workers/services/sessions.ts';
 
 /** Asks the API while the session's object fails once, with the marks that the platform gives such an error. */
 async function askDuring(marks: object, path: (id: string) => string, body?: object) {
-  const id = await createSession(env, 'owner');
+  const id = await createSession({ env, caller: OWNER });
   let stubs = 0;
   const broken = new Proxy({}, { get: () => () => Promise.reject(Object.assign(new Error('Reset.'), marks)) });
   const SESSIONS = { getByName: (name: string) => (stubs++ === 0 ? broken : env.SESSIONS.getByName(name)) };

@@ -6,14 +6,14 @@ import { listAlerts } from '../../workers/db/monitor-alerts.ts';
 import { findManifest, listDays, listMonitorResults, pruneHistory } from '../../workers/db/monitor-history.ts';
 import * as queries from '../../workers/db/monitors.ts';
 import { checkMonitor } from '../../workers/monitors/check.ts';
-import { consumeJobs } from '../../workers/monitors/consume.ts';
 import { deliverAlerts } from '../../workers/monitors/deliver.ts';
-import type { MonitorJob } from '../../workers/monitors/jobs.ts';
-import { changeMonitor, createMonitor } from '../../workers/monitors/manage.ts';
 import { probe } from '../../workers/monitors/probe.ts';
+import { consumeJobs } from '../../workers/monitors/queue.ts';
 import { tickMonitors } from '../../workers/monitors/tick.ts';
+import type { MonitorJob } from '../../workers/runtime/bindings.ts';
 import { OWNER } from '../../workers/runtime/caller.ts';
 import { createVisitor } from '../../workers/runtime/visitor.ts';
+import { changeMonitor, createMonitor } from '../../workers/services/monitors.ts';
 
 const MINUTE_MS = 60_000;
 const DAY_MS = 1440 * MINUTE_MS;
@@ -23,11 +23,14 @@ const page = { limit: 50 };
 beforeEach(() => env.DB.exec('delete from monitors').then(() => {}));
 
 const create = (more = {}, bindings = env) =>
-  createMonitor(bindings, openDatabase(bindings.DB), 'owner', {
-    domain: 'flower-shop.local',
-    interval_minutes: 60,
-    ...more,
-  });
+  createMonitor(
+    { env: bindings, db: openDatabase(bindings.DB), caller: OWNER },
+    {
+      domain: 'flower-shop.local',
+      interval_minutes: 60,
+      ...more,
+    },
+  );
 const countResults = async (id: string) => (await listMonitorResults(db, id, page)).results.length;
 
 /** Ticks with a queue that only keeps what it is sent, so that the test decides what is delivered. */
@@ -86,7 +89,7 @@ it('makes up for missed ticks with one check, and leaves a paused monitor alone'
 it('keeps only the days, and the current manifest, of results past 30 days', async () => {
   const { id } = await create();
   const first = await checkMonitor(env, id);
-  await changeMonitor(env, db, await queries.findMonitor(db, 'owner', id), { domain: 'hotel.local' });
+  await changeMonitor({ env, db, caller: OWNER }, id, { domain: 'hotel.local' });
   const second = await checkMonitor(env, id);
   await pruneHistory(db, Date.now() + 29 * DAY_MS);
   expect(await countResults(id)).toBe(2);
@@ -135,7 +138,7 @@ it('scans no table in any query', async () => {
   const { id } = await create({}, watched);
   await tick(0, watched);
   await checkMonitor(watched, id);
-  await changeMonitor(watched, spy, await queries.findMonitor(spy, 'owner', id), { domain: 'hotel.local' });
+  await changeMonitor({ env: watched, db: spy, caller: OWNER }, id, { domain: 'hotel.local' });
   await checkMonitor(watched, id);
   await deliverAlerts(watched, id, 0);
   await Promise.all([

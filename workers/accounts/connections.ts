@@ -19,9 +19,7 @@ import {
   releaseConnection,
   saveConnection,
 } from '../db/connections.ts';
-import type { Database } from '../db/database.ts';
-import type { Bindings } from '../runtime/bindings.ts';
-import type { Caller } from '../runtime/caller.ts';
+import type { ServiceContext } from '../runtime/caller.ts';
 import { CLAIM_MS } from '../runtime/connections/open.ts';
 import { forgetConnections } from '../runtime/connections/source.ts';
 import { openSecret, sealSecret } from '../runtime/connections/vault.ts';
@@ -33,15 +31,9 @@ const MAX_ORIGINS = 4;
 const SIGN_IN_MS = 10 * MINUTE_MS;
 const NOTHING = { connection: null, authorization_url: null, steps: [] };
 
-interface Asker {
-  env: Bindings;
-  db: Database;
-  caller: Caller;
-}
-
 /** `origin` is where this request came to, and so where a person is sent back to after a consent page. */
-export async function connect(asker: Asker, input: ConnectionInput, origin: string): Promise<ConnectReply> {
-  const { env, db, caller } = asker;
+export async function connect(context: ServiceContext, input: ConnectionInput, origin: string): Promise<ConnectReply> {
+  const { env, db, caller } = context;
   const address = parseAddress(input.domain, 'domain');
   const headers = input.kind === 'header' ? headersOf(input, address) : {};
   if (input.kind === 'oauth' && input.client_secret && !input.client_id)
@@ -69,8 +61,8 @@ export async function connect(asker: Asker, input: ConnectionInput, origin: stri
     busyUntil: 0,
     createdAt: new Date().toISOString(),
   };
-  if (input.kind === 'oauth') return beginOAuth(asker, { input, address, store, found, origin }, row);
-  return { ok: true, ...NOTHING, connection: await keep(asker, row, headers), exchanges };
+  if (input.kind === 'oauth') return beginOAuth(context, { input, address, store, found, origin }, row);
+  return { ok: true, ...NOTHING, connection: await keep(context, row, headers), exchanges };
 }
 
 function headersOf(
@@ -96,7 +88,11 @@ function addressesOf(address: Address, { exchanges, endpoints: declared }: Disco
 
 type Unsealed = Omit<ConnectionRow, 'sealed'>;
 
-async function keep({ env, db }: Asker, unsealed: Unsealed, secret: object): Promise<ConnectReply['connection']> {
+async function keep(
+  { env, db }: ServiceContext,
+  unsealed: Unsealed,
+  secret: object,
+): Promise<ConnectReply['connection']> {
   const row = { ...unsealed, sealed: await sealSecret(env, unsealed, secret) };
   await saveConnection(db, row);
   forgetConnections(row.workspaceId);
@@ -112,27 +108,27 @@ interface Approach {
 }
 
 async function beginOAuth(
-  asker: Asker,
+  context: ServiceContext,
   { input, address, store, found, origin }: Approach,
   row: Unsealed,
 ): Promise<ConnectReply> {
-  const door = await openDoor(createVisitor(asker.env, asker.caller).env, address);
+  const door = await openDoor(createVisitor(context.env, context.caller).env, address);
   const redirectUri = `${origin}/connect/callback`;
   const started = await startSignIn(door, { ...input, store, manifest: found.manifest, redirectUri });
   const shown = { steps: started.steps, exchanges: [...found.exchanges, ...door.exchanges] };
   if (!started.ok) return { ok: false, failure: started.failure, ...NOTHING, ...shown };
   const { url, pending } = started.value;
   const details = { ...row.details, scopes: pending.scopes, steps: started.steps };
-  const connection = await keep(asker, { ...row, status: 'pending', details }, pending);
+  const connection = await keep(context, { ...row, status: 'pending', details }, pending);
   return { ok: true, connection, authorization_url: url, ...shown };
 }
 
-function doorTo({ env, caller }: Asker, row: ConnectionRow): Promise<Door> {
+function doorTo({ env, caller }: ServiceContext, row: ConnectionRow): Promise<Door> {
   return openDoor(createVisitor(env, caller).env, parseAddress(row.details.origins[0] ?? row.domain, 'domain'));
 }
 
-export async function completeOAuth(asker: Asker, id: string, callbackUrl: string): Promise<ConnectReply> {
-  const { env, db, caller } = asker;
+export async function completeOAuth(context: ServiceContext, id: string, callbackUrl: string): Promise<ConnectReply> {
+  const { env, db, caller } = context;
   const row = await findConnection(db, { workspaceId: caller.workspaceId, id });
   if (!row) throw notFound('connection');
   const pending = row.status === 'pending' ? await openSecret<PendingSignIn>(env, row) : undefined;
@@ -140,7 +136,7 @@ export async function completeOAuth(asker: Asker, id: string, callbackUrl: strin
   if (!pending || !(await claimConnection(db, row, now, CLAIM_MS))) {
     throw new Refusal(409, 'not_pending', 'This connection is not waiting for a sign-in.');
   }
-  const door = await doorTo(asker, row);
+  const door = await doorTo(context, row);
   const isLate = now > Date.parse(row.createdAt) + SIGN_IN_MS;
   const finished = await finishSignIn(door, pending, {
     url: new URL(callbackUrl),
@@ -157,17 +153,17 @@ export async function completeOAuth(asker: Asker, id: string, callbackUrl: strin
   const details = { ...row.details, scopes: finished.value.scopes, steps: finished.steps };
   return {
     ok: true,
-    connection: await keep(asker, { ...row, status: 'connected', details }, finished.value),
+    connection: await keep(context, { ...row, status: 'connected', details }, finished.value),
     ...shown,
   };
 }
 
 /** Forgets the credential first, so that a store that is down cannot keep it alive here. */
-export async function disconnect(asker: Asker, id: string): Promise<DisconnectReply> {
-  const row = await deleteConnection(asker.db, { workspaceId: asker.caller.workspaceId, id });
+export async function disconnect(context: ServiceContext, id: string): Promise<DisconnectReply> {
+  const row = await deleteConnection(context.db, { workspaceId: context.caller.workspaceId, id });
   if (!row) throw notFound('connection');
   forgetConnections(row.workspaceId);
   if (row.kind !== 'oauth' || row.status === 'pending') return { revoked: null };
-  const grant = await openSecret<Grant>(asker.env, row);
-  return { revoked: grant !== undefined && (await revokeGrant(await doorTo(asker, row), grant)) };
+  const grant = await openSecret<Grant>(context.env, row);
+  return { revoked: grant !== undefined && (await revokeGrant(await doorTo(context, row), grant)) };
 }

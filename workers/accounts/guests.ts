@@ -1,14 +1,14 @@
+import { ExpiringCache } from '../core/cache.ts';
 import { limits } from '../core/limits.ts';
 import { type Database, openDatabase } from '../db/database.ts';
 import { extendGuestWorkspace, guestWorkspaceExists, insertGuestWorkspace } from '../db/workspaces.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import type { Caller } from '../runtime/caller.ts';
 import { newId } from '../runtime/ids.ts';
-import { Memo } from '../runtime/memo.ts';
 
 export const GUEST_LIFE_SECONDS = limits.retentionDays * 86_400;
 
-const known = new Memo<boolean>();
+const known = new ExpiringCache<boolean>();
 
 export function guestCaller(workspaceId: string, address: string): Caller {
   return { kind: 'guest', workspaceId, userId: null, abilities: ['inspect', 'agent'], meter: `guest ${address}` };

@@ -1,11 +1,11 @@
 import type { Me, Workspace } from '../contract/accounts.ts';
+import { ExpiringCache } from '../core/cache.ts';
 import { clip } from '../core/text.ts';
 import { type Database, openDatabase } from '../db/database.ts';
 import { workspacesOf } from '../db/members.ts';
 import { adoptGuestWorkspace, insertWorkspace } from '../db/workspaces.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import { newId } from '../runtime/ids.ts';
-import { Memo } from '../runtime/memo.ts';
 import { meterOf } from '../runtime/quota.ts';
 import { forgetGuest } from './guests.ts';
 
@@ -16,7 +16,7 @@ export interface Person {
 }
 
 /** By sign-in cookie. */
-const signedIn = new Memo<Person>();
+const signedIn = new ExpiringCache<Person>();
 
 export function rememberedPerson(cookie: string): Person | undefined {
   return signedIn.get(cookie);

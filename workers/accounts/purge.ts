@@ -1,3 +1,4 @@
+import { Refusal } from '../core/refusal.ts';
 import { listAudits } from '../db/audits.ts';
 import { type Database, openDatabase } from '../db/database.ts';
 import { deleteExpiredRows, deleteHistoryOf } from '../db/retention.ts';
@@ -5,11 +6,16 @@ import { listSessions } from '../db/sessions.ts';
 import { deleteWorkspaceRow, expiredWorkspaceIds } from '../db/workspaces.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import { workspaceCaller } from '../runtime/caller.ts';
+import { jobObject } from '../runtime/jobs.ts';
 import { sessionObject } from '../runtime/sessions.ts';
 import { visitorIdOf } from '../runtime/test-stores.ts';
 
 const WORKSPACES_PER_TICK = 20;
 const OBJECTS_PER_ROUND = 100;
+
+function ignoreGone(error: unknown): void {
+  if (!(error instanceof Refusal)) throw error;
+}
 
 /**
  * Removes a closed or expired workspace. Its rows are the only index of its Durable Objects, so they go last, and a
@@ -18,9 +24,13 @@ const OBJECTS_PER_ROUND = 100;
 export async function purgeWorkspace(env: Bindings, db: Database, id: string): Promise<void> {
   const caller = workspaceCaller(id);
   const sessions = await listSessions(db, id, { limit: OBJECTS_PER_ROUND });
-  await Promise.all(sessions.items.map((session) => sessionObject(env, session.id).remove(caller)));
+  await Promise.all(
+    sessions.items.map((session) => sessionObject({ env, caller }, session.id).remove().catch(ignoreGone)),
+  );
   const audits = await listAudits(db, id, { limit: OBJECTS_PER_ROUND });
-  await Promise.all(audits.items.map((audit) => env.AUDITS.getByName(audit.id).remove(id)));
+  await Promise.all(
+    audits.items.map(({ id }) => jobObject(env, { kind: 'audit', id, caller }).remove().catch(ignoreGone)),
+  );
   if (sessions.next || audits.next || !(await deleteHistoryOf(db, id))) return;
   await Promise.all([env.TEST_STORES.get(visitorIdOf(env, caller)).clear(), env.USAGE.getByName(caller.meter).clear()]);
   await deleteWorkspaceRow(db, id);

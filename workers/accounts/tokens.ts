@@ -1,4 +1,5 @@
 import type { NewToken, TokenInput } from '../contract/tokens.ts';
+import { ExpiringCache } from '../core/cache.ts';
 import { invalidField, notFound, Refusal } from '../core/refusal.ts';
 import { type Database, openDatabase } from '../db/database.ts';
 import { deleteToken, describeToken, findToken, insertToken, noteTokenUse, type TokenRow } from '../db/tokens.ts';
@@ -6,14 +7,13 @@ import type { Bindings } from '../runtime/bindings.ts';
 import { type Caller, OWNER } from '../runtime/caller.ts';
 import { newId, randomSecret, sha256 } from '../runtime/ids.ts';
 import { logError } from '../runtime/log.ts';
-import { Memo } from '../runtime/memo.ts';
 import { meterOf } from '../runtime/quota.ts';
 import { settingsOf } from '../runtime/settings.ts';
 
 type KnownToken = TokenRow & Pick<Caller, 'meter'>;
 
 const TOKEN_FORM = /^cw_[0-9a-f]{48}$/;
-const known = new Memo<KnownToken>();
+const known = new ExpiringCache<KnownToken>();
 
 /** Costs no D1 round trip on a warm isolate, and no write that the request waits for. */
 export async function callerForToken(

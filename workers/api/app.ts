@@ -23,10 +23,8 @@ import { shareRoutes } from './routes/shares.ts';
 import { signInRoutes } from './routes/sign-in.ts';
 import { statusRoutes } from './routes/status.ts';
 import { statusPageRoutes } from './routes/status-pages.ts';
-import { testStoreRoutes } from './routes/test-stores.ts';
 import { timelineRoutes } from './routes/timeline.ts';
 import { tokenRoutes } from './routes/tokens.ts';
-import { tryStoreRoutes } from './routes/try-stores.ts';
 import { workspaceRoutes } from './routes/workspaces.ts';
 
 const BASE = '/api/v1';
@@ -44,27 +42,25 @@ app.route('/', platformProfileRoutes);
 app.route('/', signInRoutes);
 
 // In the order of the API reference.
-app.route(BASE, inspectRoutes);
-app.route(BASE, browserRoutes);
-app.route(BASE, resultRoutes);
-app.route(BASE, sessionRoutes);
-app.route(BASE, timelineRoutes);
-app.route(BASE, shareRoutes);
-app.route(BASE, auditRoutes);
-app.route(BASE, runRoutes);
-app.route(BASE, modelKeyRoutes);
-app.route(BASE, monitorRoutes);
-app.route(BASE, monitorHistoryRoutes);
-app.route(BASE, statusPageRoutes);
-app.route(BASE, connectionRoutes);
-app.route(BASE, tokenRoutes);
-app.route(BASE, settingsRoutes);
-app.route(BASE, meRoutes);
-app.route(BASE, workspaceRoutes);
-app.route(BASE, invitationRoutes);
-app.route(BASE, testStoreRoutes);
-app.route(BASE, statusRoutes);
-app.route(BASE, tryStoreRoutes);
+app.route(BASE, inspectRoutes.router);
+app.route(BASE, browserRoutes.router);
+app.route(BASE, resultRoutes.router);
+app.route(BASE, sessionRoutes.router);
+app.route(BASE, timelineRoutes.router);
+app.route(BASE, shareRoutes.router);
+app.route(BASE, auditRoutes.router);
+app.route(BASE, runRoutes.router);
+app.route(BASE, modelKeyRoutes.router);
+app.route(BASE, monitorRoutes.router);
+app.route(BASE, monitorHistoryRoutes.router);
+app.route(BASE, statusPageRoutes.router);
+app.route(BASE, connectionRoutes.router);
+app.route(BASE, tokenRoutes.router);
+app.route(BASE, settingsRoutes.router);
+app.route(BASE, meRoutes.router);
+app.route(BASE, workspaceRoutes.router);
+app.route(BASE, invitationRoutes.router);
+app.route(BASE, statusRoutes.router);
 
 app.openAPIRegistry.registerComponent('securitySchemes', 'token', {
   type: 'http',

@@ -7,6 +7,8 @@ export interface Page<Item> {
   next: string | null;
 }
 
+type NamedPage<Name extends string, Item> = Record<Name, Item[]> & { next: string | null };
+
 /** The condition for one page of a list ordered by its id, newest first. Fetch `limit + 1` rows for `toPage`. */
 export function afterCursor(id: SQLiteColumn, { cursor }: PageQuery): SQL | undefined {
   return cursor ? lt(id, cursor) : undefined;
@@ -15,4 +17,9 @@ export function afterCursor(id: SQLiteColumn, { cursor }: PageQuery): SQL | unde
 export function toPage<Item extends { id: string }>(rows: Item[], { limit }: PageQuery): Page<Item> {
   const items = rows.slice(0, limit);
   return { items, next: rows.length > limit ? (items.at(-1)?.id ?? null) : null };
+}
+
+/** A page as the API sends it, with its items under the name of what they are. */
+export function named<Name extends string, Item>(name: Name, { items, next }: Page<Item>): NamedPage<Name, Item> {
+  return { [name]: items, next } as NamedPage<Name, Item>;
 }

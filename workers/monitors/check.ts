@@ -14,7 +14,7 @@ import { createVisitor } from '../runtime/visitor.ts';
 import { alertsFor, type Transition } from './alerts.ts';
 import { changesBetween } from './changes.ts';
 import { draftAlert } from './deliver.ts';
-import { probe, type Sighting } from './probe.ts';
+import { type CheckResult, probe } from './probe.ts';
 import { canonicalJson, type Snapshot, toFacts } from './snapshot.ts';
 
 const SECOND_TRY_AFTER_MS = 1000;
@@ -26,8 +26,8 @@ export interface Checked {
 }
 
 /** A store is called down only when a second try agrees, and never for throttling us. */
-async function look(env: Bindings, monitor: MonitorRow): Promise<Sighting & { tries: number }> {
-  const once = (): Promise<Sighting> =>
+async function probeTwice(env: Bindings, monitor: MonitorRow): Promise<CheckResult & { tries: number }> {
+  const once = (): Promise<CheckResult> =>
     probe(monitor.domain, monitor.depth, createVisitor(env, workspaceCaller(monitor.workspaceId), monitor.id));
   const first = await once();
   if (!first.failure || monitor.state === 'down') return { ...first, tries: 1 };
@@ -44,12 +44,12 @@ function nextDue(monitor: MonitorRow, from: number): string {
 
 function monitorAfter(monitor: MonitorRow, result: ResultRow, startedAt: number): Partial<MonitorRow> {
   const { ok, grade, failure, seq } = result;
-  const beat = { ok, grade, latency_ms: result.latencyMs, checked_at: result.checkedAt };
+  const latest = { ok, grade, latency_ms: result.latencyMs, checked_at: result.checkedAt };
   return {
     state: ok ? 'up' : 'down',
     failure,
     checkCount: seq,
-    recent: [...monitor.recent, beat].slice(-RECENT_CHECKS),
+    recent: [...monitor.recent, latest].slice(-RECENT_CHECKS),
     manifestHash: result.manifestHash ?? monitor.manifestHash,
     claimedAt: null,
     dueAt: nextDue(monitor, startedAt),
@@ -57,8 +57,8 @@ function monitorAfter(monitor: MonitorRow, result: ResultRow, startedAt: number)
 }
 
 /** What a failed or inconclusive check did not reach is carried over, so that a change made during an outage shows at its end. */
-function nextBaseline(before: Snapshot, seen: Sighting, { depth }: MonitorRow): Snapshot {
-  const { failure, note, grade, snapshot, unchecked = [] } = seen;
+function nextBaseline(before: Snapshot, found: CheckResult, { depth }: MonitorRow): Snapshot {
+  const { failure, note, grade, snapshot, unchecked = [] } = found;
   if (!failure && !note && grade) return { ...snapshot, standing: { depth, grade } };
   const carried = before.failingRules?.filter(([rule]) => unchecked.includes(rule)) ?? [];
   const failingRules = snapshot.failingRules && toFacts([...snapshot.failingRules, ...carried]);
@@ -67,30 +67,30 @@ function nextBaseline(before: Snapshot, seen: Sighting, { depth }: MonitorRow): 
   return { ...before, ...snapshot, ...(failingRules && { failingRules }), ...standing };
 }
 
-async function examine(
+async function checkStore(
   env: Bindings,
   monitor: MonitorRow,
   baseline: string | null,
   startedAt: number,
 ): Promise<CheckRecord> {
-  const seen = await look(env, monitor);
+  const found = await probeTwice(env, monitor);
   const before: Snapshot = fromJson(baseline ?? '{}');
-  const after = nextBaseline(before, seen, monitor);
+  const after = nextBaseline(before, found, monitor);
   const changes = changesBetween(before, after);
-  const ok = !seen.failure;
-  const body = seen.manifest && byteLength(seen.manifest) <= limits.resultBytes ? seen.manifest : undefined;
+  const ok = !found.failure;
+  const body = found.manifest && byteLength(found.manifest) <= limits.resultBytes ? found.manifest : undefined;
   const hash = body ? await sha256(body) : null;
   const result: ResultRow = {
     monitorId: monitor.id,
     seq: monitor.checkCount + 1,
     ok,
-    grade: ok ? seen.grade : null,
-    latencyMs: Math.round(seen.latencyMs),
-    tries: seen.tries,
-    failure: seen.failure ?? null,
+    grade: ok ? found.grade : null,
+    latencyMs: Math.round(found.latencyMs),
+    tries: found.tries,
+    failure: found.failure ?? null,
     changes,
-    notable: !ok || !!seen.note || monitor.state === 'down' || changes.length > 0,
-    note: seen.note ?? null,
+    notable: !ok || !!found.note || monitor.state === 'down' || changes.length > 0,
+    note: found.note ?? null,
     manifestHash: hash,
     checkedAt: isoTime(Date.now()),
   };
@@ -118,7 +118,7 @@ export async function checkMonitor(
   const db = openDatabase(env.DB);
   const found = await loadWithBaseline(db, id);
   if (!found || (scheduled && (found.monitor.checkCount >= scheduled.seq || found.monitor.paused))) return undefined;
-  const record = await examine(env, found.monitor, found.snapshot, Math.max(Date.now(), scheduled?.tick ?? 0));
+  const record = await checkStore(env, found.monitor, found.snapshot, Math.max(Date.now(), scheduled?.tick ?? 0));
   try {
     await recordCheck(db, record);
   } catch (error) {

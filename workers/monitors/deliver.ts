@@ -22,7 +22,7 @@ const QUEUED_RETRY_SECONDS = 60;
 const TIMEOUT_MS = 15_000;
 const GONE = 410;
 
-type Outcome = Omit<DeliveryAttempt, 'at'> & { hopeless?: boolean };
+type Outcome = Omit<DeliveryAttempt, 'at'> & { permanent?: boolean };
 
 export function draftAlert(env: Bindings, monitor: MonitorRow, type: AlertType, transition: Transition): AlertRow {
   const url = `${settingsOf(env).CARTWRIGHT_ORIGIN}/monitors/${monitor.id}`;
@@ -39,12 +39,10 @@ export function draftAlert(env: Bindings, monitor: MonitorRow, type: AlertType, 
 }
 
 async function post(env: Bindings, monitor: MonitorRow, alert: AlertRow): Promise<Outcome> {
-  const [url, secret] = await Promise.all([
-    openSealed(env, monitor, 'webhookUrl'),
-    openSealed(env, monitor, 'webhookSecret'),
-  ]);
+  const url = openSealed(env, monitor, 'webhookUrl');
+  const secret = openSealed(env, monitor, 'webhookSecret');
   if (!url || !secret)
-    return { status: null, error: 'The webhook was removed, or can no longer be decrypted.', hopeless: true };
+    return { status: null, error: 'The webhook was removed, or can no longer be decrypted.', permanent: true };
   const address = parseAddress(url, 'webhook_url');
   const body = webhookBody(address.hostname, alert.payload);
   const now = new Date();
@@ -59,12 +57,12 @@ async function post(env: Bindings, monitor: MonitorRow, alert: AlertRow): Promis
   });
   const answer = await door.send({ transport: 'webhook', method: 'POST', url: address.url, headers, body });
   if (!answer.ok)
-    return { status: null, error: answer.failure.message, hopeless: answer.failure.code === 'not_public' };
+    return { status: null, error: answer.failure.message, permanent: answer.failure.code === 'not_public' };
   const { status } = answer;
   return {
     status,
     error: status >= 200 && status < 300 ? null : `It answered HTTP ${status}.`,
-    hopeless: status === GONE,
+    permanent: status === GONE,
   };
 }
 
@@ -76,12 +74,12 @@ async function attempt(
   backoff: readonly number[],
 ): Promise<AlertRow> {
   const at = isoTime(Date.now());
-  const { hopeless, ...outcome } = await post(env, monitor, alert).catch((error): Outcome => {
+  const { permanent, ...outcome } = await post(env, monitor, alert).catch((error): Outcome => {
     if (error instanceof Refusal) return { status: null, error: error.message };
     throw error;
   });
   const attempts = [...alert.attempts, { at, ...outcome }];
-  const wait = outcome.error && !hopeless ? backoff[alert.attempts.length] : undefined;
+  const wait = outcome.error && !permanent ? backoff[alert.attempts.length] : undefined;
   if (wait !== undefined) return { ...alert, attempts, nextAttemptAt: isoTime(Date.now() + wait * 1000) };
   return { ...alert, attempts, delivery: outcome.error ? 'failed' : 'delivered', nextAttemptAt: null };
 }

@@ -8,8 +8,8 @@ import type { Visitor } from '../core/inspect/visitor.ts';
 import { capGrade } from '../core/rules/grade.ts';
 import { canonicalJson, manifestSnapshot, type Snapshot, toFacts, toolsSnapshot } from './snapshot.ts';
 
-/** One look at a store. It is down when there is a `failure`. */
-export interface Sighting {
+/** One check of a store. It is down when there is a `failure`. */
+export interface CheckResult {
   failure?: Failure;
   /** Null when the check was inconclusive. */
   grade: Grade | null;
@@ -27,7 +27,7 @@ function timeSpent(exchanges: readonly Exchange[]): number {
   return exchanges.reduce((total, exchange) => total + exchange.duration_ms, 0);
 }
 
-async function lookAtManifest(domain: string, visitor: Visitor): Promise<Sighting> {
+async function checkManifest(domain: string, visitor: Visitor): Promise<CheckResult> {
   const reply = await discover({ domain }, visitor);
   const latencyMs = timeSpent(reply.exchanges);
   if (!reply.ok) return { failure: reply.failure, grade: 'F', latencyMs, snapshot: {} };
@@ -42,29 +42,29 @@ async function pingEndpoint(domain: string, url: string, visitor: Visitor): Prom
   return ping(door, url);
 }
 
-async function addTools(domain: string, visitor: Visitor, seen: Sighting): Promise<Sighting> {
+async function addTools(domain: string, visitor: Visitor, found: CheckResult): Promise<CheckResult> {
   const reply = await listTools({ domain }, visitor);
-  const latencyMs = seen.latencyMs + timeSpent(reply.exchanges);
-  if (!reply.ok) return { ...seen, latencyMs, failure: reply.failure };
+  const latencyMs = found.latencyMs + timeSpent(reply.exchanges);
+  if (!reply.ok) return { ...found, latencyMs, failure: reply.failure };
   const failure = reply.transport === 'rest' && reply.endpoint && (await pingEndpoint(domain, reply.endpoint, visitor));
-  if (failure) return { ...seen, latencyMs, failure };
-  const grade = capGrade(seen.grade ?? 'A', reply.quality?.grade ?? 'A');
-  return { ...seen, latencyMs, grade, snapshot: { ...seen.snapshot, ...toolsSnapshot(reply.tools) } };
+  if (failure) return { ...found, latencyMs, failure };
+  const grade = capGrade(found.grade ?? 'A', reply.quality?.grade ?? 'A');
+  return { ...found, latencyMs, grade, snapshot: { ...found.snapshot, ...toolsSnapshot(reply.tools) } };
 }
 
-async function addAudit(domain: string, visitor: Visitor, seen: Sighting): Promise<Sighting> {
+async function addAudit(domain: string, visitor: Visitor, found: CheckResult): Promise<CheckResult> {
   const { audit } = await import('../core/audit/audit.ts');
   const { report } = await audit({ domain, never_order: true }, visitor);
-  if (report.failure) return { ...seen, failure: report.failure };
+  if (report.failure) return { ...found, failure: report.failure };
   const errors = report.findings.filter(({ severity }) => severity === 'error');
   const failingRules = toFacts(errors.map(({ rule, title }) => [rule, title]));
-  const grade = report.grade && capGrade(seen.grade ?? 'A', report.grade);
-  const obstacle = report.note && { note: report.note, unchecked: report.not_checked.map(({ rule }) => rule) };
-  return { ...seen, grade, ...obstacle, snapshot: { ...seen.snapshot, failingRules } };
+  const grade = report.grade && capGrade(found.grade ?? 'A', report.grade);
+  const inconclusive = report.note && { note: report.note, unchecked: report.not_checked.map(({ rule }) => rule) };
+  return { ...found, grade, ...inconclusive, snapshot: { ...found.snapshot, failingRules } };
 }
 
-export async function probe(domain: string, depth: Depth, visitor: Visitor): Promise<Sighting> {
-  const manifest = await lookAtManifest(domain, visitor);
+export async function probe(domain: string, depth: Depth, visitor: Visitor): Promise<CheckResult> {
+  const manifest = await checkManifest(domain, visitor);
   if (manifest.failure || depth === 'health') return manifest;
   const tools = await addTools(domain, visitor, manifest);
   return tools.failure || depth === 'tools' ? tools : addAudit(domain, visitor, tools);

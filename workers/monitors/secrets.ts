@@ -8,12 +8,12 @@ export function newWebhookSecret(): string {
   return `whsec_${btoa(String.fromCharCode(...crypto.getRandomValues(new Uint8Array(24))))}`;
 }
 
-export async function sealFor(env: Bindings, monitorId: string, column: SealedColumn, text: string): Promise<string> {
+export function sealFor(env: Bindings, monitorId: string, column: SealedColumn, text: string): string {
   return seal(env, `monitor ${monitorId} ${column}`, text);
 }
 
 /** Null when there is none, or when it was sealed under another `CARTWRIGHT_SECRET`. */
-export async function openSealed(env: Bindings, monitor: MonitorRow, column: SealedColumn): Promise<string | null> {
+export function openSealed(env: Bindings, monitor: MonitorRow, column: SealedColumn): string | null {
   const sealed = monitor[column];
   return (sealed && unseal(env, `monitor ${monitor.id} ${column}`, sealed)) ?? null;
 }

@@ -3,9 +3,8 @@ import { type Database, openDatabase } from '../db/database.ts';
 import { monitorsWithDueAlerts } from '../db/monitor-alerts.ts';
 import { pruneHistory } from '../db/monitor-history.ts';
 import { claimDue, releaseClaimsBefore } from '../db/monitors.ts';
-import type { Bindings } from '../runtime/bindings.ts';
+import type { Bindings, MonitorJob } from '../runtime/bindings.ts';
 import { settingsOf } from '../runtime/settings.ts';
-import type { MonitorJob } from './jobs.ts';
 import { syncTryStores } from './try-stores.ts';
 
 /** A claimed check that has left no result by now is taken as lost, and claimed again. */

@@ -6,7 +6,7 @@ import type { Bindings } from '../runtime/bindings.ts';
 import { sha256 } from '../runtime/ids.ts';
 import { logError } from '../runtime/log.ts';
 import { settingsOf } from '../runtime/settings.ts';
-import { monitoredDomain } from './manage.ts';
+import { monitoredDomain } from './addresses.ts';
 
 /** A workspace of its own, so that no one's credentials can make a store pass that visitors cannot use. */
 const WORKSPACE = 'try-stores';

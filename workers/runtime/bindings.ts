@@ -1,24 +1,33 @@
-import type { Auditor } from '../../durable-objects/auditor/auditor.ts';
-import type { BrowserPool } from '../../durable-objects/browser-pool.ts';
-import type { Checker } from '../../durable-objects/checker.ts';
-import type { Session } from '../../durable-objects/session/session.ts';
-import type { TestStore } from '../../durable-objects/test-store.ts';
-import type { Usage } from '../../durable-objects/usage.ts';
-import type { MonitorJob } from '../monitors/jobs.ts';
 import type { SettingsText } from './settings.ts';
+
+/** A queue message. Either kind may arrive twice, and then does nothing the second time. */
+export type MonitorJob =
+  /** `seq` numbers the result that is wanted. `tick` is when it was claimed. */
+  { kind: 'check'; id: string; seq: number; tick: number } | { kind: 'deliver'; id: string; tick: number };
+
+export type NewSession = { id: string; workspaceId: string; title: string | null };
+
+export interface UsageMethods {
+  today(): Record<string, number>;
+  spend(resource: string, amount: number, limit: number | null): Promise<boolean>;
+  clear(): Promise<void>;
+}
+
+/** Objects with the methods that are called directly. Those that may refuse are reached through `remote`. */
+type Objects<Methods = unknown> = DurableObjectNamespace<Rpc.DurableObjectBranded & Methods>;
 
 /** What wrangler.toml, the settings and the local launcher give the Worker. */
 export interface Bindings extends SettingsText {
   DB: D1Database;
   ASSETS: Fetcher;
-  AUDITS: DurableObjectNamespace<Auditor>;
+  AUDITS: Objects;
   BROWSER: Fetcher;
-  BROWSER_POOL: DurableObjectNamespace<BrowserPool>;
-  CHECKERS: DurableObjectNamespace<Checker>;
+  BROWSER_POOL: Objects;
+  CHECKERS: Objects;
   MONITOR_JOBS: Queue<MonitorJob>;
-  SESSIONS: DurableObjectNamespace<Session>;
-  TEST_STORES: DurableObjectNamespace<TestStore>;
-  USAGE: DurableObjectNamespace<Usage>;
+  SESSIONS: Objects<{ create(fresh: NewSession): Promise<void> }>;
+  TEST_STORES: Objects<{ clear(): Promise<void> }>;
+  USAGE: Objects<UsageMethods>;
   /** A rate limit that is switched off has no binding. */
   RATE_GUEST?: RateLimit;
   RATE_CALLER?: RateLimit;

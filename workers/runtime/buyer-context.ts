@@ -1,11 +1,11 @@
 import type { BuyerContext } from '../contract/common.ts';
+import { ExpiringCache } from '../core/cache.ts';
 import { openDatabase } from '../db/database.ts';
 import { readBuyerContexts } from '../db/workspaces.ts';
 import type { Bindings } from './bindings.ts';
 import { type Caller, personOf } from './caller.ts';
-import { Memo } from './memo.ts';
 
-const remembered = new Memo<BuyerContext>();
+const remembered = new ExpiringCache<BuyerContext>();
 
 /** The stored setting: a person's own signals over their workspace's. */
 export async function storedBuyerContext(env: Bindings, caller: Caller): Promise<BuyerContext> {

@@ -1,4 +1,6 @@
 import { ABILITIES, type Ability } from '../contract/tokens.ts';
+import type { Database } from '../db/database.ts';
+import type { Bindings } from './bindings.ts';
 
 /** The one workspace of local mode, and the operator's when hosted. A migration creates its row. */
 const OWNER_WORKSPACE = 'owner';
@@ -15,6 +17,13 @@ export interface Caller {
   meter: string;
   /** Where the request came from, if accounts can be made without proof of an email address. */
   network?: string;
+}
+
+/** What a use case is given, whichever interface calls it. `db` is the request's session of D1. */
+export interface ServiceContext {
+  env: Bindings;
+  db: Database;
+  caller: Caller;
 }
 
 /** For work that a workspace asked for earlier, such as a monitor's check. */

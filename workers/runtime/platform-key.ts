@@ -1,15 +1,15 @@
 import type { SigningKey } from '../core/auth/signatures/key.ts';
+import { ExpiringCache } from '../core/cache.ts';
 import type { JsonObject } from '../core/json.ts';
 import { profileDocument } from '../core/ucp/platform-profile.ts';
 import { OWNER } from './caller.ts';
 import { sha256 } from './ids.ts';
-import { Memo } from './memo.ts';
 import { deriveSecret } from './seal.ts';
 import { isHosted, type SettingsText, settingsOf } from './settings.ts';
 
 const PROFILE_PATH = /^([\da-f]{32}\/)?([^/]+)$/;
 
-const keys = new Memo<SigningKey>(Number.POSITIVE_INFINITY, 1000);
+const keys = new ExpiringCache<SigningKey>({ lifeMs: Number.POSITIVE_INFINITY, capacity: 1000 });
 
 /** The server's own profile and key are the operator's. Any other workspace may be a stranger's, and has its own. */
 export function hasOwnProfile(env: SettingsText, workspaceId: string): boolean {

@@ -1,7 +1,7 @@
 import { type Envelope, HEAD_HEADER, type Head, type SendError } from '../contract/launcher.ts';
+import { ExpiringCache } from '../core/cache.ts';
 import type { Send, SendInit, SendResult } from '../core/environment.ts';
 import { fromJson, toJson } from '../core/json-text.ts';
-import { Memo } from './memo.ts';
 
 export function toSendResult({ status, headers, body }: Response): SendResult {
   return { status, headers, body };
@@ -21,7 +21,7 @@ async function sendThrough(launcher: Fetcher, url: string, { signal, ...init }: 
 }
 
 /** Plain HTTP servers on loopback that answered a moment ago: sooner than any closes an idle connection. */
-const justAnswered = new Memo<boolean>(1500, 100);
+const justAnswered = new ExpiringCache<boolean>({ lifeMs: 1500, capacity: 100 });
 const PLAIN_LOOPBACK = /^http:\/\/(?:localhost|127\.0\.0\.1):\d+(?=\/)/;
 
 /** Node adds nothing to a quick series of calls to a server on this machine, except a third of their overhead. */

@@ -1,23 +1,54 @@
-import { hideCardData } from '../core/net/card-data.ts';
-import { unsettle } from '../core/refusal.ts';
-import { exactStub } from '../core/rpc.ts';
+import type { CallInput, CallReply } from '../contract/call.ts';
+import type { Failure } from '../contract/common.ts';
+import type { DiscoverInput, DiscoverReply } from '../contract/discover.ts';
+import type { FollowUpInput, Run, RunInput } from '../contract/runs.ts';
+import type { FallbackFilter, SessionDetail, SharedSession, SharePreview } from '../contract/sessions.ts';
+import type { EventDraft, TimelinePage } from '../contract/timeline.ts';
+import type { ToolsInput, ToolsReply } from '../contract/tools.ts';
+import type { NewRun } from '../core/agent/progress.ts';
 import type { Bindings } from './bindings.ts';
-import { newId } from './ids.ts';
+import type { Caller } from './caller.ts';
+import { type Remote, remote } from './objects.ts';
 
-/** Who is reading a session: its workspace, or anyone with its share link, who sees it masked. */
-export type SessionReader = { workspaceId: string } | { shareToken: string };
-
-type Session = Bindings['SESSIONS'] extends DurableObjectNamespace<infer Class> ? Class : never;
-
-/** The platform's own stub type rejects every reply with an `unknown` member, though each is plain JSON. */
-type SessionStub = Pick<Fetcher, 'fetch'> & Omit<Session, keyof DurableObject>;
-
-export function sessionObject(env: Bindings, id: string): SessionStub {
-  return exactStub(env.SESSIONS.getByName(id));
+export interface RunStart {
+  facts: NewRun;
+  input: RunInput;
+  /** The store's page has been opened already, and this is what was wrong with it. */
+  pageFailure?: Failure;
 }
 
-export async function createSession(env: Bindings, workspaceId: string, title: string | null = null): Promise<string> {
-  const id = newId('ses');
-  unsettle(await sessionObject(env, id).create({ id, workspaceId, title: hideCardData(title) }));
-  return id;
+/** What anyone with a session's share link may read, masked. */
+export interface SessionView {
+  overview(): SharedSession;
+  timeline(after: number, limit?: number): TimelinePage;
+}
+
+/** What a session's workspace may do. */
+export interface SessionMethods extends SessionView {
+  describe(): SessionDetail;
+  discover(input: DiscoverInput): Promise<DiscoverReply>;
+  listTools(input: ToolsInput): Promise<ToolsReply>;
+  callTool(input: CallInput): Promise<CallReply>;
+  /** Asked before work that runs outside the object and will `append` its events. */
+  checkRoom(): void;
+  /** Records an event that is already masked, and returns its `seq`. */
+  append(draft: EventDraft): number;
+  startRun(start: RunStart): Promise<void>;
+  /** Waits up to that long for the run to end or need a person. */
+  readRun(id: string, waitSeconds: number): Promise<Run>;
+  followUpRun(id: string, input: FollowUpInput): Run;
+  answerApproval(id: string, approvalId: string, approve: boolean): Run;
+  cancelRun(id: string): Run;
+  forgetHold(id: string): void;
+  resetFallbacks(filter: FallbackFilter): void;
+  previewShare(): SharePreview;
+  /** Returns the link, which stays the same until it is revoked. */
+  share(show?: string[]): Promise<string>;
+  unshare(): Promise<void>;
+  remove(): Promise<void>;
+}
+
+/** Each method refuses a caller of another workspace. */
+export function sessionObject({ env, caller }: { env: Bindings; caller: Caller }, id: string): Remote<SessionMethods> {
+  return remote(env.SESSIONS.getByName(id), caller);
 }

@@ -1,5 +1,3 @@
-import { createRoute } from '@hono/zod-openapi';
-import { z } from 'zod';
 import { acceptInvitation, invite, invitedTo } from '../../accounts/invitations.ts';
 import { requireRole } from '../../accounts/workspaces.ts';
 import {
@@ -12,97 +10,65 @@ import {
 import { pageQuerySchema } from '../../contract/common.ts';
 import { notFound } from '../../core/refusal.ts';
 import { deleteInvitation, listInvitations } from '../../db/invitations.ts';
+import { named } from '../../db/paging.ts';
 import { settingsOf } from '../../runtime/settings.ts';
 import { chooseWorkspace } from '../http/cookies.ts';
 import { requirePerson } from '../http/identity.ts';
-import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from '../http/router.ts';
+import { Resource } from '../http/router.ts';
 
-export const invitationRoutes = createRouter();
-const tags = ['Accounts'];
-const shared = { tags, description: 'For a signed-in person; a token is refused.', ...requires('manage') };
-const codeParams = z.object({ code: z.string().max(128) });
+export const invitationRoutes = new Resource({
+  tag: 'Accounts',
+  needs: 'manage',
+  description: 'For a signed-in person; a token is refused.',
+});
 
-invitationRoutes.openapi(
-  createRoute({
-    ...shared,
-    method: 'post',
-    path: '/workspaces/{id}/invitations',
-    summary: 'Make an invitation link',
-    request: { params: idParams, body: jsonBody(invitationInputSchema) },
-    responses: {
-      201: jsonReply(newInvitationSchema, 'A link for one person, good for seven days while its maker is an owner.'),
-      ...refusals,
-    },
-  }),
-  async (c) => {
-    const { id } = c.req.valid('param');
-    const offer = { workspaceId: id, role: c.req.valid('json').role, createdBy: requirePerson(c) };
-    await requireRole(c.var.db, id, offer.createdBy, 'owner');
-    return c.json(await invite(c.var.db, settingsOf(c.env).CARTWRIGHT_ORIGIN, offer), 201);
+invitationRoutes.add('POST /workspaces/{id}/invitations', {
+  summary: 'Make an invitation link',
+  body: invitationInputSchema,
+  reply: [201, newInvitationSchema, 'A link for one person, good for seven days while its maker is an owner.'],
+  async handle(c) {
+    const offer = { workspaceId: c.params.id, role: c.body.role, createdBy: requirePerson(c.http) };
+    await requireRole(c.db, c.params.id, offer.createdBy, 'owner');
+    return invite(c.db, settingsOf(c.env).CARTWRIGHT_ORIGIN, offer);
   },
-);
+});
 
-invitationRoutes.openapi(
-  createRoute({
-    ...shared,
-    method: 'get',
-    path: '/workspaces/{id}/invitations',
-    summary: 'List the open invitations',
-    request: { params: idParams, query: pageQuerySchema },
-    responses: { 200: jsonReply(invitationListSchema, 'Newest first.'), ...refusals },
-  }),
-  async (c) => {
-    const { id } = c.req.valid('param');
-    await requireRole(c.var.db, id, requirePerson(c), 'owner');
-    const { items, next } = await listInvitations(c.var.db, id, c.req.valid('query'));
-    return c.json({ invitations: items, next }, 200);
+invitationRoutes.add('GET /workspaces/{id}/invitations', {
+  summary: 'List the open invitations',
+  query: pageQuerySchema,
+  reply: [200, invitationListSchema, 'Newest first.'],
+  async handle(c) {
+    await requireRole(c.db, c.params.id, requirePerson(c.http), 'owner');
+    return named('invitations', await listInvitations(c.db, c.params.id, c.query));
   },
-);
+});
 
-invitationRoutes.openapi(
-  createRoute({
-    ...shared,
-    method: 'delete',
-    path: '/workspaces/{id}/invitations/{invitation_id}',
-    summary: 'Withdraw an invitation',
-    request: { params: idParams.extend({ invitation_id: z.string().max(128) }) },
-    responses: { 204: { description: 'Withdrawn.' }, ...refusals },
-  }),
-  async (c) => {
-    const { id, invitation_id } = c.req.valid('param');
-    await requireRole(c.var.db, id, requirePerson(c), 'owner');
-    if (!(await deleteInvitation(c.var.db, id, invitation_id))) throw notFound('invitation');
-    return c.body(null, 204);
+invitationRoutes.add('DELETE /workspaces/{id}/invitations/{invitation_id}', {
+  summary: 'Withdraw an invitation',
+  reply: [204, 'Withdrawn.'],
+  async handle(c) {
+    await requireRole(c.db, c.params.id, requirePerson(c.http), 'owner');
+    if (!(await deleteInvitation(c.db, c.params.id, c.params.invitation_id))) throw notFound('invitation');
   },
-);
+});
 
-invitationRoutes.openapi(
-  createRoute({
-    tags,
-    method: 'get',
-    path: '/invitations/{code}',
-    summary: 'See where an invitation leads',
-    request: { params: codeParams },
-    responses: { 200: jsonReply(invitationPreviewSchema, 'The workspace, and the role offered.'), ...refusals },
-  }),
-  async (c) => {
-    const { name, role } = await invitedTo(c.var.db, c.req.valid('param').code);
-    return c.json({ workspace_name: name, role }, 200);
+invitationRoutes.add('GET /invitations/{code}', {
+  needs: 'nothing',
+  description: undefined,
+  summary: 'See where an invitation leads',
+  reply: [200, invitationPreviewSchema, 'The workspace, and the role offered.'],
+  async handle(c) {
+    const { name, role } = await invitedTo(c.db, c.params.code);
+    return { workspace_name: name, role };
   },
-);
+});
 
-invitationRoutes.openapi(
-  createRoute({
-    ...shared,
-    method: 'post',
-    path: '/invitations/{code}/accept',
-    summary: 'Join a workspace, and switch to it',
-    request: { params: codeParams },
-    responses: { 200: jsonReply(workspaceSchema, 'The workspace joined.'), ...refusals },
-  }),
-  async (c) => {
-    const workspace = await acceptInvitation(c.var.db, c.req.valid('param').code, requirePerson(c));
-    chooseWorkspace(c, workspace.id);
-    return c.json(workspace, 200);
+invitationRoutes.add('POST /invitations/{code}/accept', {
+  summary: 'Join a workspace, and switch to it',
+  reply: [200, workspaceSchema, 'The workspace joined.'],
+  async handle(c) {
+    const workspace = await acceptInvitation(c.db, c.params.code, requirePerson(c.http));
+    chooseWorkspace(c.http, workspace.id);
+    return workspace;
   },
-);
+});

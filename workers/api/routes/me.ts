@@ -1,4 +1,3 @@
-import { createRoute } from '@hono/zod-openapi';
 import { guestCaller, welcomeGuest } from '../../accounts/guests.ts';
 import { canSendMail } from '../../accounts/mail.ts';
 import { deleteAccount, requireRole } from '../../accounts/workspaces.ts';
@@ -11,19 +10,18 @@ import type { ApiContext } from '../http/context.ts';
 import { chooseWorkspace, readSigned, writeSigned } from '../http/cookies.ts';
 import { clientAddress, currentWorkspace, personCaller, requirePerson, signedInPerson } from '../http/identity.ts';
 import { refuseOtherSites } from '../http/origin.ts';
-import { createRouter, jsonBody, jsonReply, refusals, requires } from '../http/router.ts';
+import { Resource } from '../http/router.ts';
 
-export const meRoutes = createRouter();
-const tags = ['Accounts'];
+export const meRoutes = new Resource({ tag: 'Accounts', needs: 'manage' });
 
-type Visit = { caller: Caller } & Pick<Me, 'user' | 'workspace' | 'workspaces'>;
+type Identity = { caller: Caller } & Pick<Me, 'user' | 'workspace' | 'workspaces'>;
 
-function alone(caller: Caller, name: string): Visit {
+function alone(caller: Caller, name: string): Identity {
   const workspace = { id: caller.workspaceId, name, role: 'owner' as const };
   return { caller, user: null, workspace, workspaces: [workspace] };
 }
 
-async function beginVisit(c: ApiContext): Promise<Visit> {
+async function identify(c: ApiContext): Promise<Identity> {
   if (!isHosted(c.env)) {
     await writeSigned(c, 'owner', OWNER.workspaceId);
     return alone(OWNER, 'Local');
@@ -41,24 +39,17 @@ async function beginVisit(c: ApiContext): Promise<Visit> {
   return alone(guestCaller(workspaceId, address), 'Guest');
 }
 
-meRoutes.openapi(
-  createRoute({
-    tags,
-    method: 'post',
-    path: '/me/session',
-    summary: 'Give the UI its cookie, and say who is using it',
-    responses: {
-      200: jsonReply(meSchema, 'The owner in local mode; else the signed-in person, or a guest.'),
-      ...refusals,
-    },
-  }),
-  async (c) => {
-    refuseOtherSites(c);
-    const { caller, ...visit } = await beginVisit(c);
+meRoutes.add('POST /me/session', {
+  needs: 'nothing',
+  summary: 'Give the UI its cookie, and say who is using it',
+  reply: [200, meSchema, 'The owner in local mode; else the signed-in person, or a guest.'],
+  async handle(c) {
+    refuseOtherSites(c.http);
+    const { caller, ...identity } = await identify(c.http);
     const settings = settingsOf(c.env);
     const github = Boolean(settings.CARTWRIGHT_GITHUB_CLIENT_ID && settings.CARTWRIGHT_GITHUB_CLIENT_SECRET);
     const me: Me = {
-      ...visit,
+      ...identity,
       mode: settings.CARTWRIGHT_MODE,
       guest: caller.kind === 'guest',
       abilities: [...caller.abilities],
@@ -66,39 +57,23 @@ meRoutes.openapi(
       stores_origin: settings.CARTWRIGHT_STORES_ORIGIN,
       sign_in: { github, mail: canSendMail(settings) },
     };
-    return c.json(me, 200);
+    return me;
   },
-);
+});
 
-meRoutes.openapi(
-  createRoute({
-    tags,
-    ...requires('manage'),
-    method: 'put',
-    path: '/me/workspace',
-    summary: "Choose the workspace for this browser's requests that name none",
-    request: { body: jsonBody(workspaceChoiceSchema) },
-    responses: { 204: { description: 'Switched.' }, ...refusals },
-  }),
-  async (c) => {
-    const { workspace_id } = c.req.valid('json');
-    await requireRole(c.var.db, workspace_id, requirePerson(c), 'member');
-    chooseWorkspace(c, workspace_id);
-    return c.body(null, 204);
+meRoutes.add('PUT /me/workspace', {
+  summary: "Choose the workspace for this browser's requests that name none",
+  body: workspaceChoiceSchema,
+  reply: [204, 'Switched.'],
+  async handle(c) {
+    const { workspace_id } = c.body;
+    await requireRole(c.db, workspace_id, requirePerson(c.http), 'member');
+    chooseWorkspace(c.http, workspace_id);
   },
-);
+});
 
-meRoutes.openapi(
-  createRoute({
-    tags,
-    ...requires('manage'),
-    method: 'delete',
-    path: '/me',
-    summary: 'Delete your account, and the workspaces that only you are in',
-    responses: { 204: { description: 'Deleted.' }, ...refusals },
-  }),
-  async (c) => {
-    await deleteAccount(c.env, c.var.db, requirePerson(c));
-    return c.body(null, 204);
-  },
-);
+meRoutes.add('DELETE /me', {
+  summary: 'Delete your account, and the workspaces that only you are in',
+  reply: [204, 'Deleted.'],
+  handle: (c) => deleteAccount(c.env, c.db, requirePerson(c.http)),
+});

@@ -1,54 +1,33 @@
-import { createRoute } from '@hono/zod-openapi';
 import { z } from 'zod';
 import { saveModelKey } from '../../accounts/model-keys.ts';
 import { modelKeyInputSchema, modelKeyListSchema, modelKeySchema, providerSchema } from '../../contract/runs.ts';
 import { notFound } from '../../core/refusal.ts';
 import { deleteModelKey, listModelKeys } from '../../db/model-keys.ts';
-import { createRouter, jsonBody, jsonReply, refusals, requires } from '../http/router.ts';
+import { Resource } from '../http/router.ts';
 
-export const modelKeyRoutes = createRouter();
-const tags = ['Agent runs'];
+export const modelKeyRoutes = new Resource({ tag: 'Agent runs', needs: 'manage' });
 const params = z.object({ provider: providerSchema });
-const one = { tags, ...requires('manage'), path: '/model-keys/{provider}' } as const;
 
-modelKeyRoutes.openapi(
-  createRoute({
-    tags,
-    ...requires('agent'),
-    method: 'get',
-    path: '/model-keys',
-    summary: 'List the providers that have a saved key',
-    responses: { 200: jsonReply(modelKeyListSchema, 'The keys themselves are never shown.'), ...refusals },
-  }),
-  async (c) => c.json({ keys: await listModelKeys(c.var.db, c.var.caller.workspaceId) }, 200),
-);
+modelKeyRoutes.add('GET /model-keys', {
+  needs: 'agent',
+  summary: 'List the providers that have a saved key',
+  reply: [200, modelKeyListSchema, 'The keys themselves are never shown.'],
+  handle: async (c) => ({ keys: await listModelKeys(c.db, c.caller.workspaceId) }),
+});
 
-modelKeyRoutes.openapi(
-  createRoute({
-    ...one,
-    method: 'put',
-    summary: "Save a provider's key, encrypted",
-    request: { params, body: jsonBody(modelKeyInputSchema) },
-    responses: { 200: jsonReply(modelKeySchema, 'It replaces any earlier key for the provider.'), ...refusals },
-  }),
-  async (c) =>
-    c.json(
-      await saveModelKey(c.env, c.var.caller.workspaceId, c.req.valid('param').provider, c.req.valid('json')),
-      200,
-    ),
-);
+modelKeyRoutes.add('PUT /model-keys/{provider}', {
+  params,
+  summary: "Save a provider's key, encrypted",
+  body: modelKeyInputSchema,
+  reply: [200, modelKeySchema, 'It replaces any earlier key for the provider.'],
+  handle: (c) => saveModelKey(c.env, c.caller.workspaceId, c.params.provider, c.body),
+});
 
-modelKeyRoutes.openapi(
-  createRoute({
-    ...one,
-    method: 'delete',
-    summary: "Delete a provider's saved key",
-    request: { params },
-    responses: { 204: { description: 'Deleted.' }, ...refusals },
-  }),
-  async (c) => {
-    if (!(await deleteModelKey(c.var.db, c.var.caller.workspaceId, c.req.valid('param').provider)))
-      throw notFound('key');
-    return c.body(null, 204);
+modelKeyRoutes.add('DELETE /model-keys/{provider}', {
+  params,
+  summary: "Delete a provider's saved key",
+  reply: [204, 'Deleted.'],
+  async handle(c) {
+    if (!(await deleteModelKey(c.db, c.caller.workspaceId, c.params.provider))) throw notFound('key');
   },
-);
+});

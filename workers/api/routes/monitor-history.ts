@@ -1,4 +1,3 @@
-import { createRoute } from '@hono/zod-openapi';
 import { jsonObjectSchema, pageQuerySchema } from '../../contract/common.ts';
 import {
   alertListSchema,
@@ -6,60 +5,42 @@ import {
   monitorResultListSchema,
   resultsQuerySchema,
 } from '../../contract/monitors.ts';
+import type { JsonObject } from '../../core/json.ts';
 import { fromJson } from '../../core/json-text.ts';
 import { notFound } from '../../core/refusal.ts';
 import { listAlerts } from '../../db/monitor-alerts.ts';
 import { findManifest, listDays, listMonitorResults } from '../../db/monitor-history.ts';
-import { createRouter, idParams, jsonReply, refusals, requires } from '../http/router.ts';
-import { ownMonitor } from './monitors.ts';
+import { ownMonitor } from '../../services/monitors.ts';
+import { Resource } from '../http/router.ts';
 
-export const monitorHistoryRoutes = createRouter();
-const shared = { tags: ['Monitors'], method: 'get' as const, ...requires('monitors') };
+export const monitorHistoryRoutes = new Resource({ tag: 'Monitors', needs: 'monitors' });
 
-monitorHistoryRoutes.openapi(
-  createRoute({
-    ...shared,
-    path: '/monitors/{id}/results',
-    summary: "List a monitor's results",
-    request: { params: idParams, query: resultsQuerySchema },
-    responses: { 200: jsonReply(monitorResultListSchema, 'Newest first, for 30 days.'), ...refusals },
-  }),
-  async (c) => c.json(await listMonitorResults(c.var.db, (await ownMonitor(c)).id, c.req.valid('query')), 200),
-);
+monitorHistoryRoutes.add('GET /monitors/{id}/results', {
+  summary: "List a monitor's results",
+  query: resultsQuerySchema,
+  reply: [200, monitorResultListSchema, 'Newest first, for 30 days.'],
+  handle: async (c) => listMonitorResults(c.db, (await ownMonitor(c, c.params.id)).id, c.query),
+});
 
-monitorHistoryRoutes.openapi(
-  createRoute({
-    ...shared,
-    path: '/monitors/{id}/days',
-    summary: "Read a monitor's results by day",
-    request: { params: idParams },
-    responses: { 200: jsonReply(monitorDaysSchema, 'The last 90 days in UTC, oldest first.'), ...refusals },
-  }),
-  async (c) => c.json({ days: await listDays(c.var.db, (await ownMonitor(c)).id) }, 200),
-);
+monitorHistoryRoutes.add('GET /monitors/{id}/days', {
+  summary: "Read a monitor's results by day",
+  reply: [200, monitorDaysSchema, 'The last 90 days in UTC, oldest first.'],
+  handle: async (c) => ({ days: await listDays(c.db, (await ownMonitor(c, c.params.id)).id) }),
+});
 
-monitorHistoryRoutes.openapi(
-  createRoute({
-    ...shared,
-    path: '/monitors/{id}/alerts',
-    summary: "List a monitor's alerts",
-    request: { params: idParams, query: pageQuerySchema },
-    responses: { 200: jsonReply(alertListSchema, 'Newest first, each with its delivery attempts.'), ...refusals },
-  }),
-  async (c) => c.json(await listAlerts(c.var.db, (await ownMonitor(c)).id, c.req.valid('query')), 200),
-);
+monitorHistoryRoutes.add('GET /monitors/{id}/alerts', {
+  summary: "List a monitor's alerts",
+  query: pageQuerySchema,
+  reply: [200, alertListSchema, 'Newest first, each with its delivery attempts.'],
+  handle: async (c) => listAlerts(c.db, (await ownMonitor(c, c.params.id)).id, c.query),
+});
 
-monitorHistoryRoutes.openapi(
-  createRoute({
-    ...shared,
-    path: '/monitors/{id}/manifests/{hash}',
-    summary: 'Read the manifest that a check saw',
-    request: { params: idParams.extend({ hash: idParams.shape.id }) },
-    responses: { 200: jsonReply(jsonObjectSchema, 'With its keys sorted.'), ...refusals },
-  }),
-  async (c) => {
-    const manifest = await findManifest(c.var.db, (await ownMonitor(c)).id, c.req.valid('param').hash);
+monitorHistoryRoutes.add('GET /monitors/{id}/manifests/{hash}', {
+  summary: 'Read the manifest that a check saw',
+  reply: [200, jsonObjectSchema, 'With its keys sorted.'],
+  async handle(c) {
+    const manifest = await findManifest(c.db, (await ownMonitor(c, c.params.id)).id, c.params.hash);
     if (!manifest) throw notFound('manifest');
-    return c.json(fromJson(manifest), 200);
+    return fromJson<JsonObject>(manifest);
   },
-);
+});

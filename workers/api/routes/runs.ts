@@ -1,4 +1,3 @@
-import { createRoute } from '@hono/zod-openapi';
 import { z } from 'zod';
 import { pageQuerySchema } from '../../contract/common.ts';
 import {
@@ -7,7 +6,6 @@ import {
   comparisonSchema,
   followUpInputSchema,
   modelTableSchema,
-  type Run,
   runInputSchema,
   runListSchema,
   runSchema,
@@ -15,191 +13,87 @@ import {
   startedRunSchema,
 } from '../../contract/runs.ts';
 import { shareSchema } from '../../contract/sessions.ts';
-import { assertTakesFollowUp } from '../../core/agent/progress.ts';
-import { limits, RETENTION_MS } from '../../core/limits.ts';
-import { notFound, unsettle } from '../../core/refusal.ts';
-import { findComparedRuns, findRun, listRuns, type RunPlace, tabulateModels } from '../../db/runs.ts';
-import { spendQuota } from '../../runtime/quota.ts';
-import type { RunCommand } from '../../runtime/runs.ts';
-import { sessionObject } from '../../runtime/sessions.ts';
-import type { ApiContext } from '../http/context.ts';
-import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from '../http/router.ts';
-import { startComparison, startRun } from '../start-run.ts';
+import { RETENTION_MS } from '../../core/limits.ts';
+import { named } from '../../db/paging.ts';
+import { listRuns, tabulateModels } from '../../db/runs.ts';
+import { answerApproval, cancelRun, followUpRun, readComparison, readRun, shareRun } from '../../services/runs.ts';
+import { startComparison, startRun } from '../../services/start-run.ts';
+import { Resource } from '../http/router.ts';
 
-export const runRoutes = createRouter();
-const shared = { tags: ['Agent runs'], ...requires('agent') };
+export const runRoutes = new Resource({ tag: 'Agent runs', needs: 'agent' });
 
-async function placeOf(c: ApiContext, id: string): Promise<RunPlace> {
-  const place = await findRun(c.var.db, c.var.caller.workspaceId, id);
-  if (!place) throw notFound('run');
-  return place;
-}
+runRoutes.add('POST /runs', {
+  summary: 'Give a model a task at a store',
+  body: runInputSchema,
+  reply: [202, startedRunSchema, "The run has begun. Follow it on its session's timeline."],
+  handle: (c) => startRun(c, c.body),
+});
 
-async function send(c: ApiContext, { id, sessionId }: RunPlace, command: RunCommand): Promise<Run> {
-  return unsettle(await sessionObject(c.env, sessionId).commandRun(c.var.caller, id, command));
-}
+runRoutes.add('GET /runs', {
+  summary: 'List past runs',
+  query: pageQuerySchema,
+  reply: [200, runListSchema, 'Newest first, as of their last change of status.'],
+  handle: async (c) => named('runs', await listRuns(c.db, c.caller.workspaceId, c.query)),
+});
 
-function reading(waitSeconds = 0): RunCommand {
-  return { kind: 'read', waitMs: Math.min(waitSeconds, limits.waitSeconds) * 1000 };
-}
+runRoutes.add('GET /runs/{id}', {
+  summary: 'Read a run, or wait for it',
+  query: runWaitQuerySchema,
+  reply: [200, runSchema, 'The run.'],
+  handle: (c) => readRun(c, c.params.id, c.query.wait),
+});
 
-runRoutes.openapi(
-  createRoute({
-    ...shared,
-    method: 'post',
-    path: '/runs',
-    summary: 'Give a model a task at a store',
-    request: { body: jsonBody(runInputSchema) },
-    responses: {
-      202: jsonReply(startedRunSchema, "The run has begun. Follow it on its session's timeline."),
-      ...refusals,
-    },
-  }),
-  async (c) => c.json(await startRun(c.env, c.var.caller, c.req.valid('json')), 202),
-);
+runRoutes.add('POST /runs/{id}/approvals/{approval_id}', {
+  summary: 'Approve or decline a call that may place an order',
+  body: approvalInputSchema,
+  reply: [
+    200,
+    runSchema,
+    'The run goes on. An approval covers one order, or a tool of unknown effect for the session.',
+  ],
+  handle: (c) => answerApproval(c, c.params.id, c.params.approval_id, c.body.approve),
+});
 
-runRoutes.openapi(
-  createRoute({
-    ...shared,
-    method: 'get',
-    path: '/runs',
-    summary: 'List past runs',
-    request: { query: pageQuerySchema },
-    responses: { 200: jsonReply(runListSchema, 'Newest first, as of their last change of status.'), ...refusals },
-  }),
-  async (c) => {
-    const { items, next } = await listRuns(c.var.db, c.var.caller.workspaceId, c.req.valid('query'));
-    return c.json({ runs: items, next }, 200);
-  },
-);
+runRoutes.add('POST /runs/{id}/messages', {
+  summary: 'Send a follow-up to a run that has ended',
+  body: followUpInputSchema,
+  reply: [202, runSchema, 'The run goes on, with its limits renewed.'],
+  handle: (c) => followUpRun(c, c.params.id, c.body),
+});
 
-runRoutes.openapi(
-  createRoute({
-    ...shared,
-    method: 'get',
-    path: '/runs/{id}',
-    summary: 'Read a run, or wait for it',
-    request: { params: idParams, query: runWaitQuerySchema },
-    responses: { 200: jsonReply(runSchema, 'The run.'), ...refusals },
-  }),
-  async (c) =>
-    c.json(await send(c, await placeOf(c, c.req.valid('param').id), reading(c.req.valid('query').wait)), 200),
-);
+runRoutes.add('POST /runs/{id}/cancel', {
+  summary: 'Cancel a run',
+  reply: [200, runSchema, 'A call already on its way to the store is still recorded.'],
+  handle: (c) => cancelRun(c, c.params.id),
+});
 
-runRoutes.openapi(
-  createRoute({
-    ...shared,
-    method: 'post',
-    path: '/runs/{id}/approvals/{approval_id}',
-    summary: 'Approve or decline a call that may place an order',
-    request: { params: idParams.extend({ approval_id: idParams.shape.id }), body: jsonBody(approvalInputSchema) },
-    responses: {
-      200: jsonReply(
-        runSchema,
-        'The run goes on. An approval covers one order, or a tool of unknown effect for the session.',
-      ),
-      ...refusals,
-    },
-  }),
-  async (c) => {
-    const { id, approval_id: approvalId } = c.req.valid('param');
-    return c.json(await send(c, await placeOf(c, id), { kind: 'approval', approvalId, ...c.req.valid('json') }), 200);
-  },
-);
+runRoutes.add('POST /runs/{id}/share', {
+  // It publishes the whole session, which is for those who may read the session.
+  needs: 'inspect',
+  summary: 'Share a run',
+  reply: [200, shareSchema, "A read-only replay. It is the session's share, and ends with it."],
+  handle: (c) => shareRun(c, c.params.id),
+});
 
-runRoutes.openapi(
-  createRoute({
-    ...shared,
-    method: 'post',
-    path: '/runs/{id}/messages',
-    summary: 'Send a follow-up to a run that has ended',
-    request: { params: idParams, body: jsonBody(followUpInputSchema) },
-    responses: { 202: jsonReply(runSchema, 'The run goes on, with its limits renewed.'), ...refusals },
-  }),
-  async (c) => {
-    const place = await placeOf(c, c.req.valid('param').id);
-    assertTakesFollowUp(await send(c, place, reading()));
-    await spendQuota(c.env, c.var.caller, 'runs', 1);
-    return c.json(await send(c, place, { kind: 'message', ...c.req.valid('json') }), 202);
-  },
-);
+runRoutes.add('POST /comparisons', {
+  summary: 'Run one task on up to four models or connections',
+  body: comparisonInputSchema,
+  reply: [202, z.object({ id: z.string(), runs: z.array(startedRunSchema) }), 'All the runs have begun.'],
+  handle: (c) => startComparison(c, c.body),
+});
 
-runRoutes.openapi(
-  createRoute({
-    ...shared,
-    method: 'post',
-    path: '/runs/{id}/cancel',
-    summary: 'Cancel a run',
-    request: { params: idParams },
-    responses: { 200: jsonReply(runSchema, 'A call already on its way to the store is still recorded.'), ...refusals },
-  }),
-  async (c) => c.json(await send(c, await placeOf(c, c.req.valid('param').id), { kind: 'cancel' }), 200),
-);
+runRoutes.add('GET /comparisons/{id}', {
+  summary: 'Read a comparison, or wait for all its runs',
+  query: runWaitQuerySchema,
+  reply: [200, comparisonSchema, 'The runs, in the order given.'],
+  handle: (c) => readComparison(c, c.params.id, c.query.wait),
+});
 
-runRoutes.openapi(
-  createRoute({
-    ...shared,
-    // It publishes the whole session, which is for those who may read the session.
-    ...requires('inspect'),
-    method: 'post',
-    path: '/runs/{id}/share',
-    summary: 'Share a run',
-    request: { params: idParams },
-    responses: {
-      200: jsonReply(shareSchema, "A read-only replay. It is the session's share, and ends with it."),
-      ...refusals,
-    },
-  }),
-  async (c) => {
-    const { id, sessionId } = await placeOf(c, c.req.valid('param').id);
-    const url = unsettle(await sessionObject(c.env, sessionId).share(c.var.caller));
-    return c.json({ url: `${url}/runs/${id}` }, 200);
-  },
-);
-
-runRoutes.openapi(
-  createRoute({
-    ...shared,
-    method: 'post',
-    path: '/comparisons',
-    summary: 'Run one task on up to four models or connections',
-    request: { body: jsonBody(comparisonInputSchema) },
-    responses: {
-      202: jsonReply(z.object({ id: z.string(), runs: z.array(startedRunSchema) }), 'All the runs have begun.'),
-      ...refusals,
-    },
-  }),
-  async (c) => c.json(await startComparison(c.env, c.var.caller, c.req.valid('json')), 202),
-);
-
-runRoutes.openapi(
-  createRoute({
-    ...shared,
-    method: 'get',
-    path: '/comparisons/{id}',
-    summary: 'Read a comparison, or wait for all its runs',
-    request: { params: idParams, query: runWaitQuerySchema },
-    responses: { 200: jsonReply(comparisonSchema, 'The runs, in the order given.'), ...refusals },
-  }),
-  async (c) => {
-    const { id } = c.req.valid('param');
-    const places = await findComparedRuns(c.var.db, c.var.caller.workspaceId, id);
-    if (places.length === 0) throw notFound('comparison');
-    const runs = await Promise.all(places.map((place) => send(c, place, reading(c.req.valid('query').wait))));
-    return c.json({ id, runs }, 200);
-  },
-);
-
-runRoutes.openapi(
-  createRoute({
-    ...shared,
-    method: 'get',
-    path: '/models',
-    summary: "How each model has done in the workspace's runs",
-    responses: { 200: jsonReply(modelTableSchema, 'The most used first.'), ...refusals },
-  }),
-  async (c) => {
+runRoutes.add('GET /models', {
+  summary: "How each model has done in the workspace's runs",
+  reply: [200, modelTableSchema, 'The most used first.'],
+  async handle(c) {
     const since = new Date(Date.now() - RETENTION_MS).toISOString();
-    return c.json({ models: await tabulateModels(c.var.db, c.var.caller.workspaceId, since) }, 200);
+    return { models: await tabulateModels(c.db, c.caller.workspaceId, since) };
   },
-);
+});

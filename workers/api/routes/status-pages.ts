@@ -1,49 +1,33 @@
-import { createRoute } from '@hono/zod-openapi';
-import { z } from 'zod';
 import { statusPageSchema } from '../../contract/monitors.ts';
 import { notFound } from '../../core/refusal.ts';
 import { listDays } from '../../db/monitor-history.ts';
 import { findPublicMonitor, type MonitorStanding } from '../../db/monitors.ts';
 import { badgeSvg } from '../../monitors/badge.ts';
-import { standingOf } from '../../monitors/manage.ts';
-import type { ApiContext } from '../http/context.ts';
-import { createRouter, jsonReply, refusals } from '../http/router.ts';
+import { standingOf } from '../../services/monitors.ts';
+import { Resource, type RouteContext } from '../http/router.ts';
 
-export const statusPageRoutes = createRouter();
-const shared = {
-  tags: ['Monitors'],
-  method: 'get' as const,
-  request: { params: z.object({ token: z.string().max(128) }) },
-};
+export const statusPageRoutes = new Resource({ tag: 'Monitors', needs: 'nothing' });
 
-async function publicMonitor(c: ApiContext, token: string): Promise<MonitorStanding> {
-  const monitor = await findPublicMonitor(c.var.db, token);
+async function publicMonitor(c: RouteContext<{ token: string }>): Promise<MonitorStanding> {
+  const monitor = await findPublicMonitor(c.db, c.params.token);
   if (!monitor) throw notFound('status page');
   return monitor;
 }
 
-statusPageRoutes.openapi(
-  createRoute({
-    ...shared,
-    path: '/status-pages/{token}',
-    summary: "Read a monitor's public status",
-    responses: { 200: jsonReply(statusPageSchema, 'Needs no token but the one in its address.'), ...refusals },
-  }),
-  async (c) => {
-    const monitor = await publicMonitor(c, c.req.valid('param').token);
-    return c.json({ ...standingOf(monitor), days: await listDays(c.var.db, monitor.id) }, 200);
+statusPageRoutes.add('GET /status-pages/{token}', {
+  summary: "Read a monitor's public status",
+  reply: [200, statusPageSchema, 'Needs no token but the one in its address.'],
+  async handle(c) {
+    const monitor = await publicMonitor(c);
+    return { ...standingOf(monitor), days: await listDays(c.db, monitor.id) };
   },
-);
+});
 
-statusPageRoutes.openapi(
-  createRoute({
-    ...shared,
-    path: '/status-pages/{token}/badge.svg',
-    summary: "Get a monitor's badge",
-    responses: { 200: { description: 'An SVG image of its state and grade.' }, ...refusals },
-  }),
-  async (c) => {
-    const svg = badgeSvg(standingOf(await publicMonitor(c, c.req.valid('param').token)));
-    return c.body(svg, 200, { 'content-type': 'image/svg+xml; charset=utf-8', 'cache-control': 'no-cache' });
+statusPageRoutes.add('GET /status-pages/{token}/badge.svg', {
+  summary: "Get a monitor's badge",
+  reply: [200, 'An SVG image of its state and grade.'],
+  async handle(c) {
+    const svg = badgeSvg(standingOf(await publicMonitor(c)));
+    return c.http.body(svg, 200, { 'content-type': 'image/svg+xml; charset=utf-8', 'cache-control': 'no-cache' });
   },
-);
+});

@@ -1,51 +1,28 @@
-import { createRoute } from '@hono/zod-openapi';
 import { createToken, revokeToken } from '../../accounts/tokens.ts';
 import { pageQuerySchema } from '../../contract/common.ts';
 import { newTokenSchema, tokenInputSchema, tokenListSchema } from '../../contract/tokens.ts';
+import { named } from '../../db/paging.ts';
 import { listTokens } from '../../db/tokens.ts';
-import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from '../http/router.ts';
+import { Resource } from '../http/router.ts';
 
-export const tokenRoutes = createRouter();
-const shared = { tags: ['Tokens'], ...requires('manage') };
+export const tokenRoutes = new Resource({ tag: 'Tokens', needs: 'manage' });
 
-tokenRoutes.openapi(
-  createRoute({
-    ...shared,
-    method: 'post',
-    path: '/tokens',
-    summary: 'Make an API token',
-    request: { body: jsonBody(tokenInputSchema) },
-    responses: { 201: jsonReply(newTokenSchema, 'The token, which is stored only as a hash.'), ...refusals },
-  }),
-  async (c) => c.json(await createToken(c.var.db, c.var.caller, c.req.valid('json')), 201),
-);
+tokenRoutes.add('POST /tokens', {
+  summary: 'Make an API token',
+  body: tokenInputSchema,
+  reply: [201, newTokenSchema, 'The token, which is stored only as a hash.'],
+  handle: (c) => createToken(c.db, c.caller, c.body),
+});
 
-tokenRoutes.openapi(
-  createRoute({
-    ...shared,
-    method: 'get',
-    path: '/tokens',
-    summary: "List the workspace's tokens",
-    request: { query: pageQuerySchema },
-    responses: { 200: jsonReply(tokenListSchema, 'Newest first.'), ...refusals },
-  }),
-  async (c) => {
-    const { items, next } = await listTokens(c.var.db, c.var.caller.workspaceId, c.req.valid('query'));
-    return c.json({ tokens: items, next }, 200);
-  },
-);
+tokenRoutes.add('GET /tokens', {
+  summary: "List the workspace's tokens",
+  query: pageQuerySchema,
+  reply: [200, tokenListSchema, 'Newest first.'],
+  handle: async (c) => named('tokens', await listTokens(c.db, c.caller.workspaceId, c.query)),
+});
 
-tokenRoutes.openapi(
-  createRoute({
-    ...shared,
-    method: 'delete',
-    path: '/tokens/{id}',
-    summary: 'Revoke a token',
-    request: { params: idParams },
-    responses: { 204: { description: 'Revoked here at once, and everywhere within 30 s.' }, ...refusals },
-  }),
-  async (c) => {
-    await revokeToken(c.var.db, c.var.caller.workspaceId, c.req.valid('param').id);
-    return c.body(null, 204);
-  },
-);
+tokenRoutes.add('DELETE /tokens/{id}', {
+  summary: 'Revoke a token',
+  reply: [204, 'Revoked here at once, and everywhere within 30 s.'],
+  handle: (c) => revokeToken(c.db, c.caller.workspaceId, c.params.id),
+});

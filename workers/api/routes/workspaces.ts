@@ -1,5 +1,3 @@
-import { createRoute } from '@hono/zod-openapi';
-import { z } from 'zod';
 import {
   changeRole,
   changeWorkspaceName,
@@ -11,115 +9,73 @@ import {
 import { memberListSchema, memberPatchSchema, workspaceInputSchema, workspaceSchema } from '../../contract/accounts.ts';
 import { pageQuerySchema } from '../../contract/common.ts';
 import { listMembers } from '../../db/members.ts';
+import { named } from '../../db/paging.ts';
 import { chooseWorkspace } from '../http/cookies.ts';
 import { requirePerson } from '../http/identity.ts';
-import { createRouter, idParams, jsonBody, jsonReply, refusals, requires } from '../http/router.ts';
+import { Resource } from '../http/router.ts';
 
-export const workspaceRoutes = createRouter();
-const shared = {
-  tags: ['Accounts'],
+export const workspaceRoutes = new Resource({
+  tag: 'Accounts',
+  needs: 'manage',
   description: 'For a signed-in person; a token is refused.',
-  ...requires('manage'),
-};
-const memberParams = idParams.extend({ member_id: z.string().max(128) });
+});
 
-workspaceRoutes.openapi(
-  createRoute({
-    ...shared,
-    method: 'post',
-    path: '/workspaces',
-    summary: 'Make a workspace, and switch to it',
-    request: { body: jsonBody(workspaceInputSchema) },
-    responses: { 201: jsonReply(workspaceSchema, 'The workspace.'), ...refusals },
-  }),
-  async (c) => {
-    const workspace = await createWorkspace(c.var.db, requirePerson(c), c.req.valid('json').name);
-    chooseWorkspace(c, workspace.id);
-    return c.json(workspace, 201);
+workspaceRoutes.add('POST /workspaces', {
+  summary: 'Make a workspace, and switch to it',
+  body: workspaceInputSchema,
+  reply: [201, workspaceSchema, 'The workspace.'],
+  async handle(c) {
+    const workspace = await createWorkspace(c.db, requirePerson(c.http), c.body.name);
+    chooseWorkspace(c.http, workspace.id);
+    return workspace;
   },
-);
+});
 
-workspaceRoutes.openapi(
-  createRoute({
-    ...shared,
-    method: 'patch',
-    path: '/workspaces/{id}',
-    summary: 'Rename a workspace',
-    request: { params: idParams, body: jsonBody(workspaceInputSchema) },
-    responses: { 200: jsonReply(workspaceSchema, 'The workspace.'), ...refusals },
-  }),
-  async (c) => {
-    const { id } = c.req.valid('param');
-    await requireRole(c.var.db, id, requirePerson(c), 'owner');
-    return c.json(await changeWorkspaceName(c.var.db, id, c.req.valid('json').name), 200);
+workspaceRoutes.add('PATCH /workspaces/{id}', {
+  summary: 'Rename a workspace',
+  body: workspaceInputSchema,
+  reply: [200, workspaceSchema, 'The workspace.'],
+  async handle(c) {
+    await requireRole(c.db, c.params.id, requirePerson(c.http), 'owner');
+    return changeWorkspaceName(c.db, c.params.id, c.body.name);
   },
-);
+});
 
-workspaceRoutes.openapi(
-  createRoute({
-    ...shared,
-    method: 'delete',
-    path: '/workspaces/{id}',
-    summary: 'Delete a workspace and all its data',
-    request: { params: idParams },
-    responses: { 204: { description: 'Deleted.' }, ...refusals },
-  }),
-  async (c) => {
-    const { id } = c.req.valid('param');
-    await requireRole(c.var.db, id, requirePerson(c), 'owner');
-    await deleteWorkspace(c.env, c.var.db, id);
-    return c.body(null, 204);
+workspaceRoutes.add('DELETE /workspaces/{id}', {
+  summary: 'Delete a workspace and all its data',
+  reply: [204, 'Deleted.'],
+  async handle(c) {
+    await requireRole(c.db, c.params.id, requirePerson(c.http), 'owner');
+    await deleteWorkspace(c.env, c.db, c.params.id);
   },
-);
+});
 
-workspaceRoutes.openapi(
-  createRoute({
-    ...shared,
-    method: 'get',
-    path: '/workspaces/{id}/members',
-    summary: "List a workspace's members",
-    request: { params: idParams, query: pageQuerySchema },
-    responses: { 200: jsonReply(memberListSchema, 'Its owners and members.'), ...refusals },
-  }),
-  async (c) => {
-    const { id } = c.req.valid('param');
-    await requireRole(c.var.db, id, requirePerson(c), 'member');
-    const { items, next } = await listMembers(c.var.db, id, c.req.valid('query'));
-    return c.json({ members: items, next }, 200);
+workspaceRoutes.add('GET /workspaces/{id}/members', {
+  summary: "List a workspace's members",
+  query: pageQuerySchema,
+  reply: [200, memberListSchema, 'Its owners and members.'],
+  async handle(c) {
+    await requireRole(c.db, c.params.id, requirePerson(c.http), 'member');
+    return named('members', await listMembers(c.db, c.params.id, c.query));
   },
-);
+});
 
-workspaceRoutes.openapi(
-  createRoute({
-    ...shared,
-    method: 'patch',
-    path: '/workspaces/{id}/members/{member_id}',
-    summary: "Change a member's role",
-    request: { params: memberParams, body: jsonBody(memberPatchSchema) },
-    responses: { 204: { description: 'Changed.' }, ...refusals },
-  }),
-  async (c) => {
-    const { id, member_id } = c.req.valid('param');
-    await requireRole(c.var.db, id, requirePerson(c), 'owner');
-    await changeRole(c.var.db, id, member_id, c.req.valid('json').role);
-    return c.body(null, 204);
+workspaceRoutes.add('PATCH /workspaces/{id}/members/{member_id}', {
+  summary: "Change a member's role",
+  body: memberPatchSchema,
+  reply: [204, 'Changed.'],
+  async handle(c) {
+    await requireRole(c.db, c.params.id, requirePerson(c.http), 'owner');
+    await changeRole(c.db, c.params.id, c.params.member_id, c.body.role);
   },
-);
+});
 
-workspaceRoutes.openapi(
-  createRoute({
-    ...shared,
-    method: 'delete',
-    path: '/workspaces/{id}/members/{member_id}',
-    summary: 'Remove a member, or leave',
-    request: { params: memberParams },
-    responses: { 204: { description: 'Removed, with the tokens and invitations that they made there.' }, ...refusals },
-  }),
-  async (c) => {
-    const { id, member_id } = c.req.valid('param');
-    const userId = requirePerson(c);
-    await requireRole(c.var.db, id, userId, member_id === userId ? 'member' : 'owner');
-    await removeMember(c.var.db, id, member_id);
-    return c.body(null, 204);
+workspaceRoutes.add('DELETE /workspaces/{id}/members/{member_id}', {
+  summary: 'Remove a member, or leave',
+  reply: [204, 'Removed, with the tokens and invitations that they made there.'],
+  async handle(c) {
+    const userId = requirePerson(c.http);
+    await requireRole(c.db, c.params.id, userId, c.params.member_id === userId ? 'member' : 'owner');
+    await removeMember(c.db, c.params.id, c.params.member_id);
   },
-);
+});

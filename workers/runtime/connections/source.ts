@@ -1,12 +1,12 @@
+import { ExpiringCache } from '../../core/cache.ts';
 import type { Address } from '../../core/net/address.ts';
 import type { Credential, CredentialSource } from '../../core/net/credentials.ts';
 import { type ConnectionRow, connectionsTo } from '../../db/connections.ts';
 import { openDatabase } from '../../db/database.ts';
 import type { Bindings } from '../bindings.ts';
-import { Memo } from '../memo.ts';
 
 /** Still sealed. That a store has none is remembered too, which keeps D1 off every warm call. */
-const remembered = new Memo<ConnectionRow[]>(undefined, 1000);
+const remembered = new ExpiringCache<ConnectionRow[]>({ capacity: 1000 });
 
 /** A workspace's connections, as the door asks for them. The code that opens one loads only for a store that has one. */
 export function storedCredentials(env: Bindings, workspaceId: string): CredentialSource {

@@ -1,0 +1,19 @@
+import { DurableObject } from 'cloudflare:workers';
+import type { Settled } from '../workers/core/refusal.ts';
+import { StoredJob } from '../workers/jobs/stored-job.ts';
+import type { Bindings } from '../workers/runtime/bindings.ts';
+import type { JobAddress } from '../workers/runtime/jobs.ts';
+import { type Invocation, serve } from '../workers/runtime/objects.ts';
+
+/** One audit, or another job of its sort. */
+export class Job extends DurableObject<Bindings> {
+  readonly #job = new StoredJob(this.ctx.storage, this.env);
+
+  invoke(call: Invocation<JobAddress>): Promise<Settled<unknown>> {
+    return serve(call, (address) => this.#job.methodsFor(address));
+  }
+
+  override alarm(): Promise<void> {
+    return this.#job.alarm();
+  }
+}

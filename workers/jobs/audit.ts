@@ -1,0 +1,92 @@
+import type { AuditReply } from '../contract/audit-routes.ts';
+import type { AuditInput, AuditReport } from '../contract/audits.ts';
+import { audit } from '../core/audit/audit.ts';
+import type { OpenResource } from '../core/client/open-resources.ts';
+import { Refusal } from '../core/refusal.ts';
+import { evidenceFor, fitExchanges } from '../core/reporters/evidence.ts';
+import type { Recording } from '../core/scenarios/recording.ts';
+import { requestOnRecord } from '../core/session/request.ts';
+import { MINUTE_MS } from '../core/time.ts';
+import { deleteAudit, insertAudit, updateAudit } from '../db/audits.ts';
+import { logError } from '../runtime/log.ts';
+import { sessionObject } from '../runtime/sessions.ts';
+import { createVisitor } from '../runtime/visitor.ts';
+import type { JobContext, JobDefinition } from './definition.ts';
+
+/** An alarm may run for 15 minutes. */
+const TIME_LIMIT_MS = 10 * MINUTE_MS;
+/** Characters of body that go to a session in one call, which may carry 32 MiB. */
+const TIMELINE_BUDGET = 8 * 1024 * 1024;
+
+const RESTARTED = 'Cartwright was restarted, so the audit began again.';
+const NO_SECOND_ORDER = 'The first attempt may have placed an order, so this one did not.';
+const TOO_LONG = 'An audit may take 10 minutes. Try a lower `timeout_ms`.';
+
+async function addToTimeline(
+  job: JobContext<OpenResource>,
+  input: AuditInput,
+  report: AuditReport,
+  recording: Recording,
+): Promise<string | undefined> {
+  if (!input.session_id) return undefined;
+  const { merchant, target } = requestOnRecord(input);
+  const { verdict, ok, failure, grade, started_at: at, duration_ms } = report;
+  const exchanges = fitExchanges(recording.exchanges, TIMELINE_BUDGET);
+  const outcome = { audit_id: job.id, verdict, ok, failure, grade };
+  const event = { type: 'audit', at, merchant, target, duration_ms, exchanges, ...outcome } as const;
+  try {
+    await sessionObject(job, input.session_id).append(event);
+    return undefined;
+  } catch (error) {
+    if (!(error instanceof Refusal)) logError('audit_timeline_failed', error, { audit_id: job.id });
+    return "The exchanges could not be added to the session. They are in the audit's recording.";
+  }
+}
+
+export const auditJob: JobDefinition<AuditInput, AuditReply, OpenResource> = {
+  async run(asked, job) {
+    const { env, id, caller, signal, leftOpen } = job;
+    const input = leftOpen ? { ...asked, allow_purchase: false, left_open: leftOpen } : asked;
+    const visitor = {
+      ...createVisitor(env, caller, id),
+      signal: AbortSignal.any([signal, AbortSignal.timeout(TIME_LIMIT_MS)]),
+    };
+    const { report, recording } = await audit(input, visitor, job.onProgress);
+    const notes = [
+      report.note,
+      recording.interrupted && !signal.aborted && TOO_LONG,
+      leftOpen && RESTARTED,
+      leftOpen && asked.allow_purchase && NO_SECOND_ORDER,
+      await addToTimeline(job, input, report, recording),
+    ];
+    const note = notes.filter(Boolean).join(' ') || null;
+    const exchanges = evidenceFor(report, recording.exchanges);
+    return { reply: { id, status: 'finished', ...report, exchanges, note }, recording };
+  },
+  emptyReply: ({ id, domain, askedAt }, status, note) => ({
+    id,
+    status,
+    verdict: status === 'failed' ? 'inconclusive' : null,
+    ok: status === 'failed' ? false : null,
+    domain,
+    version: null,
+    grade: null,
+    score: null,
+    reached: 'none',
+    journey: [],
+    findings: [],
+    passed: [],
+    not_checked: [],
+    disabled_rules: [],
+    cost: { tokens: 0, method: '', tools: [] },
+    left_behind: [],
+    requests: 0,
+    started_at: askedAt,
+    duration_ms: 0,
+    exchanges: [],
+    note: note ?? null,
+  }),
+  insertRow: insertAudit,
+  updateRow: updateAudit,
+  deleteRow: deleteAudit,
+};

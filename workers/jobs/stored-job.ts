@@ -1,0 +1,151 @@
+import { fromJson, toJson } from '../core/json-text.ts';
+import { RETENTION_MS } from '../core/limits.ts';
+import { notFound, Refusal } from '../core/refusal.ts';
+import { openDatabase } from '../db/database.ts';
+import type { Bindings } from '../runtime/bindings.ts';
+import type { JobAddress, JobKind, JobMethods } from '../runtime/jobs.ts';
+import { readChunked, streamChunked, writeChunked } from './chunked-store.ts';
+import type { JobDefinition, JobFacts } from './definition.ts';
+import { JobRunner, sealInput } from './runner.ts';
+
+const DEFINITIONS: Record<JobKind, () => Promise<JobDefinition>> = {
+  audit: async () => (await import('./audit.ts')).auditJob,
+};
+
+/** More than an interrupted job takes to clean up. */
+const STOP_WAIT_SECONDS = 15;
+
+interface JobRecord extends JobFacts {
+  kind: JobKind;
+  /** Dropped once the job has ended. */
+  sealedInput: string | null;
+  starts: number;
+}
+
+/** The one job in a Durable Object's storage, from its start until its reply expires. */
+export class StoredJob {
+  readonly #storage: DurableObjectStorage;
+  readonly #env: Bindings;
+  readonly #runner: JobRunner;
+  #progress: object | undefined;
+
+  constructor(storage: DurableObjectStorage, env: Bindings) {
+    this.#storage = storage;
+    this.#env = env;
+    this.#runner = new JobRunner(env);
+  }
+
+  methodsFor(address: JobAddress): JobMethods {
+    const { kind, id, caller } = address;
+    const own = (): JobRecord => {
+      const job = this.#record();
+      if (job?.kind !== kind || job.caller.workspaceId !== caller.workspaceId) throw notFound(kind);
+      return job;
+    };
+    const read = async (waitSeconds: number): Promise<string> => {
+      own();
+      await this.#runner.waitUntil(() => !this.#record()?.sealedInput, waitSeconds);
+      const job = own();
+      return readChunked(this.#storage.kv, 'reply') ?? this.#replySoFar(job);
+    };
+    const cancel = (): Promise<string> => {
+      if (own().sealedInput) this.#runner.cancel(id);
+      return read(STOP_WAIT_SECONDS);
+    };
+    return {
+      start: (domain, input) => this.#start(address, domain, input),
+      read,
+      cancel,
+      recording: () => {
+        own();
+        const stream = streamChunked(this.#storage.kv, 'recording');
+        if (!stream) throw new Refusal(409, `${kind}_not_finished`, `Only a finished ${kind} has a recording.`);
+        return stream;
+      },
+      remove: async () => {
+        const job = own();
+        const last = job.sealedInput ? await cancel() : undefined;
+        await this.#erase(job);
+        return last;
+      },
+    };
+  }
+
+  async alarm(): Promise<void> {
+    const job = this.#record();
+    if (!job) return;
+    const definition = await DEFINITIONS[job.kind]();
+    if (job.sealedInput) await this.#run(job, job.sealedInput, definition);
+    const reply = readChunked(this.#storage.kv, 'reply');
+    const expiresAt = Date.parse(job.askedAt) + RETENTION_MS;
+    try {
+      const db = openDatabase(this.#env.DB);
+      const isKept = reply && Date.now() < expiresAt && (await definition.updateRow(db, fromJson(reply)));
+      await (isKept ? this.#storage.setAlarm(expiresAt) : this.#erase(job));
+    } finally {
+      this.#runner.notify();
+    }
+  }
+
+  #record(): JobRecord | undefined {
+    const job = this.#storage.kv.get<JobRecord>('job');
+    // Release 0.1.0 stored only audits, and no kind.
+    return job && { ...job, kind: job.kind ?? 'audit' };
+  }
+
+  async #start(address: JobAddress, domain: string, input: object): Promise<void> {
+    const { kind, id, caller } = address;
+    const sealedInput = sealInput(this.#env, kind, id, input);
+    const job: JobRecord = { ...address, domain, askedAt: new Date().toISOString(), sealedInput, starts: 0 };
+    const { insertRow, emptyReply } = await DEFINITIONS[kind]();
+    await insertRow(openDatabase(this.#env.DB), caller.workspaceId, emptyReply(job, 'running'));
+    this.#storage.kv.put('job', job);
+    await this.#storage.setAlarm(Date.now());
+  }
+
+  async #replySoFar(job: JobRecord): Promise<string> {
+    const { emptyReply } = await DEFINITIONS[job.kind]();
+    return toJson({ ...emptyReply(job, job.starts > 0 ? 'running' : 'queued'), progress: this.#progress });
+  }
+
+  #run(job: JobRecord, sealedInput: string, { run, emptyReply }: JobDefinition): Promise<void> {
+    const { kv } = this.#storage;
+    const starts = job.starts + 1;
+    const leftOpen = job.starts > 0 ? (kv.get<unknown[]>('open') ?? []) : undefined;
+    let storedOpen = toJson(leftOpen ?? []);
+    const onProgress = (progress: object, open: unknown[]): void => {
+      this.#progress = progress;
+      if (storedOpen === toJson(open) || !this.#record()) return;
+      storedOpen = toJson(open);
+      kv.put('open', open);
+    };
+    const finish = ({ reply, recording }: { reply: object; recording?: object }): void => {
+      if (!this.#record()) return;
+      kv.delete('open');
+      if (recording) writeChunked(kv, 'recording', recording);
+      writeChunked(kv, 'reply', reply);
+      kv.put('job', { ...job, starts, sealedInput: null });
+    };
+    return this.#runner.run({
+      ...job,
+      sealedInput,
+      countStart: () => {
+        // No request leaves until this write is durable, so a restart always knows that an order may have been sent.
+        if (this.#record()) kv.put('job', { ...job, starts });
+        return starts;
+      },
+      work: async (input, signal) => finish(await run(input, { ...job, env: this.#env, signal, leftOpen, onProgress })),
+      fail(error) {
+        const ourFault = `Cartwright itself failed. Its log has the cause, under ${job.id}.`;
+        finish({ reply: emptyReply(job, 'failed', error instanceof Refusal ? error.message : ourFault) });
+      },
+    });
+  }
+
+  async #erase({ kind, id }: JobRecord): Promise<void> {
+    this.#runner.cancel(id);
+    await (await DEFINITIONS[kind]()).deleteRow(openDatabase(this.#env.DB), id);
+    await this.#storage.deleteAlarm();
+    await this.#storage.deleteAll();
+  }
+}

@@ -1,0 +1,63 @@
+import { eq } from 'drizzle-orm';
+import type { Hold } from '../contract/holds.ts';
+import { notFound } from '../core/refusal.ts';
+import { type AnsweredCall, expiryOf, holdAfter, markStale } from '../core/session/holds.ts';
+import { holds } from './schema.ts';
+import type { SessionState } from './state.ts';
+
+export function listHolds(state: SessionState, merchant?: string): Hold[] {
+  const rows = state.db
+    .select({ hold: holds.hold })
+    .from(holds)
+    .where(merchant === undefined ? undefined : eq(holds.merchant, merchant))
+    .all();
+  return rows.map((row) => row.hold);
+}
+
+function findHold(state: SessionState, id: string): Hold | undefined {
+  return state.db.select({ hold: holds.hold }).from(holds).where(eq(holds.id, id)).get()?.hold;
+}
+
+function saveHold(state: SessionState, hold: Hold): void {
+  const { merchant, kind, id } = hold;
+  state.db
+    .insert(holds)
+    .values({ merchant, kind, id, hold })
+    .onConflictDoUpdate({ target: [holds.merchant, holds.kind], set: { id, hold } })
+    .run();
+  const expiry = expiryOf(hold);
+  if (expiry === undefined) state.deadlines.clear('hold', id);
+  else state.deadlines.set('hold', id, expiry);
+}
+
+/** Brings the holds up to date with a call, and returns the row that the call concerned. */
+export function applyCall(state: SessionState, call: AnsweredCall): Hold | null {
+  const held = listHolds(state, call.merchant);
+  const hold = holdAfter(call, held, Date.now());
+  if (!hold) return null;
+  const replaced = held.find((row) => row.kind === hold.kind && row.id !== hold.id);
+  if (replaced) state.deadlines.clear('hold', replaced.id);
+  saveHold(state, hold);
+  return hold;
+}
+
+export function expireHold(state: SessionState, id: string): void {
+  const live = findHold(state, id);
+  if (!live || (expiryOf(live) ?? Number.POSITIVE_INFINITY) > Date.now()) return;
+  state.record(() => {
+    const hold = markStale(live, 'expired');
+    saveHold(state, hold);
+    return { type: 'hold', at: new Date().toISOString(), change: 'expired', hold, exchanges: [] };
+  });
+}
+
+/** Drops our copy. The merchant is sent nothing. */
+export function forgetHold(state: SessionState, id: string): void {
+  const hold = findHold(state, id);
+  if (!hold) throw notFound('hold');
+  state.record(() => {
+    state.db.delete(holds).where(eq(holds.id, id)).run();
+    state.deadlines.clear('hold', id);
+    return { type: 'hold', at: new Date().toISOString(), change: 'forgotten', hold, exchanges: [] };
+  });
+}

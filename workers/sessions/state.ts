@@ -1,0 +1,125 @@
+import { drizzle } from 'drizzle-orm/durable-sqlite';
+import type { EventDraft, LiveDelta, TimelineEvent } from '../contract/timeline.ts';
+import { limits } from '../core/limits.ts';
+import { notFound, Refusal } from '../core/refusal.ts';
+import { plural } from '../core/text.ts';
+import type { Bindings } from '../runtime/bindings.ts';
+import { Deadlines } from './deadlines.ts';
+import { broadcast, closeSockets } from './live.ts';
+import { migrate } from './migrate.ts';
+import { type SessionDb, type SessionRow, session } from './schema.ts';
+import { readPage, writeEvent } from './timeline.ts';
+
+/** Changes are gathered for this long before the list in D1 hears of them. */
+const LISTING_DELAY_MS = 500;
+const DELETED_CLOSE_CODE = 4404;
+
+/** An open session: what every module of the object works through. */
+export class SessionState {
+  readonly ctx: DurableObjectState;
+  readonly env: Bindings;
+  readonly db: SessionDb;
+  readonly deadlines: Deadlines;
+  /** Work that was in flight at deletion still holds this state, and must write nothing. */
+  deleted = false;
+  #row: SessionRow;
+  /** Requests on their way to a store, each of which will need an event. */
+  #reserved = 0;
+  #listingDue = 0;
+
+  /** Opens the session in this object's storage, or creates it from `fresh`. */
+  constructor(ctx: DurableObjectState, env: Bindings, fresh?: typeof session.$inferInsert) {
+    this.ctx = ctx;
+    this.env = env;
+    this.db = drizzle(ctx.storage);
+    this.deadlines = new Deadlines(this.db, ctx.storage);
+    migrate(ctx, this.db);
+    const row = fresh ? this.db.insert(session).values(fresh).returning().get() : this.db.select().from(session).get();
+    if (!row) throw new Error('A session has tables but no row.');
+    this.#row = row;
+  }
+
+  get row(): Readonly<SessionRow> {
+    return this.#row;
+  }
+
+  update(changes: Partial<SessionRow>): void {
+    this.db.update(session).set(changes).run();
+    this.#row = { ...this.#row, ...changes };
+  }
+
+  assertRoom(): void {
+    const reached =
+      (this.#row.eventCount + this.#reserved >= limits.sessionEvents && plural(limits.sessionEvents, 'event')) ||
+      (this.#row.bytes >= limits.sessionBytes && `${limits.sessionBytes / 1024 / 1024} MiB`);
+    if (!reached) return;
+    throw new Refusal(409, 'session_full', `This session has reached its limit of ${reached}. Start a new one.`);
+  }
+
+  /** Refuses before `work` contacts a store if there would be no room to record it, and keeps that room meanwhile. */
+  async withRoom<T>(work: () => Promise<T>): Promise<T> {
+    this.assertRoom();
+    this.#reserved++;
+    try {
+      return await work();
+    } finally {
+      this.#reserved--;
+    }
+  }
+
+  /**
+   * Appends the event that `build` returns, in one transaction with whatever `build` writes. The platform holds back
+   * the reply and the broadcast until that is on disk, so a call that was answered survives a crash.
+   */
+  record<Draft extends EventDraft>(build: (seq: number) => Draft): Draft & { seq: number } {
+    if (this.deleted) throw notFound('session');
+    const before = this.#row;
+    const seq = before.eventCount + 1;
+    const write = (): Draft & { seq: number } => {
+      const event = { seq, ...build(seq) };
+      this.#count(event as TimelineEvent);
+      return event;
+    };
+    let event: Draft & { seq: number };
+    try {
+      event = this.ctx.storage.transactionSync(write);
+    } catch (error) {
+      this.#row = before;
+      this.deadlines.arm();
+      throw error;
+    }
+    this.#updateListingSoon();
+    broadcast(this.ctx, () => readPage(this.db, seq - 1, 1).events[0]);
+    return event;
+  }
+
+  /** Tells whoever is watching, and stores nothing. */
+  announce(delta: LiveDelta): void {
+    broadcast(this.ctx, () => delta);
+  }
+
+  async destroy(): Promise<void> {
+    this.deleted = true;
+    this.deadlines.stop();
+    closeSockets(this.ctx, DELETED_CLOSE_CODE, 'The session was deleted.');
+    await Promise.all([this.ctx.storage.deleteAlarm(), this.ctx.storage.deleteAll()]);
+  }
+
+  #count(event: TimelineEvent): void {
+    const { bytes, failureCount, merchant } = this.#row;
+    this.update({
+      eventCount: event.seq,
+      bytes: bytes + writeEvent(this.db, event),
+      failureCount: failureCount + Number('ok' in event && event.ok === false),
+      merchant: ('merchant' in event && event.merchant) || merchant,
+      // A hold that expires by itself is no sign of use.
+      ...(!(event.type === 'hold' && event.change === 'expired') && { lastUsedAt: Date.now() }),
+    });
+  }
+
+  #updateListingSoon(): void {
+    if (this.#listingDue > Date.now()) return;
+    this.#listingDue = Date.now() + LISTING_DELAY_MS;
+    this.deadlines.set('listing', '', this.#listingDue);
+  }
+}

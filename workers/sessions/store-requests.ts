@@ -1,0 +1,92 @@
+import type { PageOptions } from '../browser/client.ts';
+import type { CallInput, CallReply } from '../contract/call.ts';
+import type { DiscoverInput, DiscoverReply } from '../contract/discover.ts';
+import type { EventDraft } from '../contract/timeline.ts';
+import type { ToolsInput, ToolsReply } from '../contract/tools.ts';
+import { callTool } from '../core/inspect/call.ts';
+import { discover } from '../core/inspect/discover.ts';
+import { listTools } from '../core/inspect/tools.ts';
+import type { Visitor } from '../core/inspect/visitor.ts';
+import { type RequestOnRecord, requestOnRecord } from '../core/session/request.ts';
+import type { BeforeWrite } from '../core/transports/link.ts';
+import type { Bindings } from '../runtime/bindings.ts';
+import type { Caller } from '../runtime/caller.ts';
+import { delayingStop } from '../runtime/stopping.ts';
+import { createVisitor } from '../runtime/visitor.ts';
+import { withRememberedTool } from './allowed-tools.ts';
+import { CallRecorder } from './call-recorder.ts';
+import { fallbackMemory } from './fallbacks.ts';
+import type { CallFacts } from './schema.ts';
+import type { SessionState } from './state.ts';
+
+/** Who is asking a store from this session. An agent run also names itself. */
+export interface Requester {
+  caller: Caller;
+  runId?: string;
+}
+
+function visitorFor(state: SessionState, { caller }: Requester): Visitor {
+  return { ...createVisitor(state.env, caller, state.row.id), fallbacks: fallbackMemory(state) };
+}
+
+function stamp({ runId }: Requester, startedAt: number): Pick<CallFacts, 'at' | 'duration_ms' | 'run_id'> {
+  const timing = { at: new Date(startedAt).toISOString(), duration_ms: Date.now() - startedAt };
+  return runId ? { ...timing, run_id: runId } : timing;
+}
+
+/** Makes a read of a store into one that a session records, if it has room for the event. */
+function recorded<Input extends DiscoverInput | ToolsInput, Reply extends DiscoverReply | ToolsReply>(
+  type: 'discover' | 'tools',
+  read: (input: Input, visitor: Visitor) => Promise<Reply>,
+): (state: SessionState, requester: Requester, input: Input) => Promise<Reply> {
+  return (state, requester, input) =>
+    state.withRoom(async () => {
+      const startedAt = Date.now();
+      const reply = await read(input, visitorFor(state, requester));
+      const { merchant, target } = requestOnRecord(input);
+      state.record(() => ({ type, ...stamp(requester, startedAt), merchant, target, ...reply }) as EventDraft);
+      return reply;
+    });
+}
+
+export const discoverInSession = recorded<DiscoverInput, DiscoverReply>('discover', discover);
+export const listToolsInSession = recorded<ToolsInput, ToolsReply>('tools', listTools);
+
+/** A write is on disk before it is sent, so a crash cannot hide it. */
+export function callInSession(
+  state: SessionState,
+  requester: Requester,
+  input: CallInput & PageOptions,
+): Promise<CallReply> {
+  const startedAt = Date.now();
+  const { tool, transport: requested_transport = 'auto' } = input;
+  let onRecord: RequestOnRecord | undefined;
+  const facts = (): CallFacts => {
+    onRecord ??= requestOnRecord(input);
+    return { ...stamp(requester, startedAt), ...onRecord, tool, requested_transport };
+  };
+  const call = async (delayStop: () => Promise<unknown>): Promise<CallReply> => {
+    const recorder = new CallRecorder(state, input, facts);
+    const beforeWrite: BeforeWrite = (attempt) => delayStop().then(() => recorder.note(attempt));
+    const visitor = { ...visitorFor(state, requester), beforeWrite };
+    try {
+      return recorder.record(await sendCall(state.env, requester.caller, withRememberedTool(state, input), visitor));
+    } catch (error) {
+      recorder.abandon(error);
+      throw error;
+    }
+  };
+  return state.withRoom(() => delayingStop(state.env, call));
+}
+
+/** Calls a tool, an endpoint's or a page's. */
+export async function sendCall(
+  env: Bindings,
+  caller: Caller,
+  input: CallInput & PageOptions,
+  visitor: Visitor & { beforeWrite: BeforeWrite },
+): Promise<CallReply> {
+  if (input.transport !== 'webmcp') return callTool(input, visitor);
+  const { callPageTool } = await import('../browser/page-tools.ts');
+  return callPageTool(env, caller, input, visitor.beforeWrite);
+}
