@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { readResource } from '../../workers/core/ucp/resource.ts';
 import { headersTyped, parseHeaders } from '../inspector/headers.ts';
-import type { NextStepProps } from '../inspector/slots.tsx';
+import type { NextStepProps } from '../inspector/view.ts';
 import { api, asError } from '../lib/api.ts';
 import { toast } from '../ui/toast.tsx';
 import { EmbeddedCheckout } from './embedded-checkout.tsx';

@@ -1,20 +1,7 @@
 import type { FunctionComponent, VNode } from 'preact';
-import type { CallReply } from '../../workers/contract/call.ts';
-import type { Failure } from '../../workers/contract/common.ts';
 import { readResource } from '../../workers/core/ucp/resource.ts';
 import { lazy } from '../ui/lazy.tsx';
-import type { ConnectedStore } from './view.ts';
-
-export interface NextStepProps {
-  store: ConnectedStore;
-  sessionId: string;
-  /** Of a discovery, a listing or a call. */
-  failure?: Failure;
-  /** Only after a call. */
-  reply?: CallReply;
-  /** Connects to the store again, as after signing in to it. */
-  reconnect?: () => void;
-}
+import type { NextStepProps } from './view.ts';
 
 interface NextStep {
   when: (props: NextStepProps) => boolean;

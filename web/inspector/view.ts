@@ -1,4 +1,5 @@
 import type { CallReply } from '../../workers/contract/call.ts';
+import type { Failure } from '../../workers/contract/common.ts';
 import type { DiscoverReply } from '../../workers/contract/discover.ts';
 import type { EventOf } from '../../workers/contract/timeline.ts';
 import type { Tool } from '../../workers/contract/tools.ts';
@@ -38,4 +39,15 @@ export interface ViewProps {
   call: (tool: string, args: Record<string, unknown>, options?: CallOptions) => Promise<CallReply | null>;
   /** Posts to another inspect route, such as `/inspect/webmcp`, in the session and with the person's headers. */
   visit: <Reply>(path: string, body: object, label: string) => Promise<Reply>;
+}
+
+export interface NextStepProps {
+  store: ConnectedStore;
+  sessionId: string;
+  /** Of a discovery, a listing or a call. */
+  failure?: Failure;
+  /** Only after a call. */
+  reply?: CallReply;
+  /** Connects to the store again, as after signing in to it. */
+  reconnect?: () => void;
 }

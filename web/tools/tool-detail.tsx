@@ -91,8 +91,8 @@ export function ToolDetail({ tool, graded, text, onText, tab, onTab, ids, call, 
   const args = useMemo(() => tryParse(text.trim() || '{}'), [text]);
   const errors = useMemo(() => {
     const found = isObject(args) ? findErrors(tool.input_schema, args, patternTest.value) : [];
-    const weAdd = ({ path, message }: ArgumentError): boolean =>
-      message === 'is required' && (path === '$.meta' || path.includes(ADDED_FOR_YOU));
+    const weAdd = ({ path, missing }: ArgumentError): boolean =>
+      missing === true && (path === '$.meta' || path.includes(ADDED_FOR_YOU));
     return raw ? found : found.filter((error) => !weAdd(error));
   }, [tool, args, raw, patternTest.value]);
   const form = {

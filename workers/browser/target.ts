@@ -9,6 +9,7 @@ import type { Caller } from '../runtime/caller.ts';
 import { settingsOf } from '../runtime/settings.ts';
 import { pagesUrlFor, readPageAddress, visitorIdOf } from '../runtime/test-stores.ts';
 import { createVisitor } from '../runtime/visitor.ts';
+import { withCause } from './verdict.ts';
 
 /** A page to open, as plain data that can be sent to the pool. */
 export interface PageTarget {
@@ -101,6 +102,5 @@ function fragmentOf(typed: string): string {
 
 function asPageFailure({ code, message }: Failure): Failure {
   if (code === 'not_public') return webmcpFailure('not_public');
-  const failure = webmcpFailure('page_load_failed');
-  return { ...failure, fix: `${message} ${failure.fix}` };
+  return withCause(webmcpFailure('page_load_failed'), message);
 }

@@ -63,7 +63,7 @@ export function pageFailure({ sighting, networkError, status, challenged, timeou
 }
 
 /** People search for this message word for word, so the cause goes with the fix. */
-function withCause(failure: Failure, cause: string): Failure {
+export function withCause(failure: Failure, cause: string): Failure {
   return { ...failure, fix: `${cause} ${failure.fix}` };
 }
 

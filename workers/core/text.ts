@@ -30,3 +30,10 @@ export function escapeUnicode(character: string): string {
 export function formatValue(value: unknown, maxLength = 80): string {
   return clip(typeof value === 'string' ? value : (toJson(value) ?? 'nothing'), maxLength);
 }
+
+const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', '#39': "'", '#039': "'", nbsp: ' ' };
+
+/** Undoes the escapes that HTML templates commonly write. */
+export function decodeEntities(html: string): string {
+  return html.replace(/&(#?\w{2,4});/g, (entity, name) => ENTITIES[name] ?? entity);
+}

@@ -14,7 +14,7 @@ export interface CatalogueEntry extends Advice {
 type Entries = Readonly<Record<string, CatalogueEntry>>;
 type CaseOf<Entry> = Entry extends { cases: infer Cases } ? keyof Cases & string : never;
 
-interface Particulars<Case extends string = string> {
+export interface Particulars<Case extends string = string> {
   case?: Case;
   /** A sentence about this occurrence, added to the entry's message. */
   detail?: string;

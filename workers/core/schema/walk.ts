@@ -10,15 +10,16 @@ export interface ArgumentError {
   path: string;
   /** The rest of a sentence that starts with the field: "is required", "must be an integer, not a string". */
   message: string;
+  /** The schema's `required` names the field, and it is absent. */
+  missing?: true;
 }
 
 /** Undefined when the pattern could not be checked. */
 export type PatternTest = (source: string, text: string, budget: Budget) => boolean | undefined;
 
 type Path = readonly (string | number)[];
-interface Misfit {
+interface Misfit extends Omit<ArgumentError, 'path'> {
   at: Path;
-  message: string;
   /** The types that would have fitted, when that is what is wrong. */
   wanted?: string[];
 }
@@ -44,7 +45,7 @@ const UNCHECKED = ['unevaluatedProperties', 'unevaluatedItems', 'dependencies', 
  */
 export function findErrors(schema: unknown, args: unknown, matcher: PatternTest): ArgumentError[] {
   const walk: Walk = { root: schema, budget: new Budget(STEPS), matchesPattern: matcher, depth: 0, doubts: 0 };
-  const errors = check(schema, args, [], walk).map(({ at, message }) => ({ path: jsonPath(at), message }));
+  const errors = check(schema, args, [], walk).map(({ at, wanted: _, ...error }) => ({ path: jsonPath(at), ...error }));
   return [...new Map(errors.map((error) => [`${error.path} ${error.message}`, error])).values()];
 }
 
@@ -107,20 +108,23 @@ function checkValue(schema: JsonObject, value: unknown, at: Path, walk: Walk): M
 }
 
 function checkFields(schema: JsonObject, value: JsonObject, at: Path, walk: Walk): Misfit[] {
-  const requireAll = (names: unknown, message: string): Misfit[] =>
+  const requireAll = (names: unknown, error: Omit<Misfit, 'at'>): Misfit[] =>
     each(asArray(names), walk, (name) =>
-      typeof name === 'string' && own(value, name) === undefined ? [{ at: [...at, clip(name)], message }] : [],
+      typeof name === 'string' && own(value, name) === undefined ? [{ at: [...at, clip(name)], ...error }] : [],
     );
   const checkField = (key: string): Misfit[] => {
     const field = [...at, clip(key)];
     return [
       ...schemasFor(key, schema, walk).flatMap((subschema) => check(subschema, value[key], field, walk)),
       ...(fits(schema.propertyNames, key, walk) === false ? [{ at: field, message: 'is not an allowed name' }] : []),
-      ...requireAll(own(schema.dependentRequired, key), `is required when ${clip(key, 60)} is given`),
+      ...requireAll(own(schema.dependentRequired, key), { message: `is required when ${clip(key, 60)} is given` }),
       ...check(own(schema.dependentSchemas, key), value, at, walk),
     ];
   };
-  return [...requireAll(schema.required, 'is required'), ...each(Object.keys(value), walk, checkField)];
+  return [
+    ...requireAll(schema.required, { message: 'is required', missing: true }),
+    ...each(Object.keys(value), walk, checkField),
+  ];
 }
 
 function own(holder: unknown, key: string): unknown {

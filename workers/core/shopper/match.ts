@@ -2,7 +2,7 @@ import { objectsIn } from '../json.ts';
 import { clip } from '../text.ts';
 import { formatMoney, type Money, readMoney } from '../ucp/money.ts';
 import type { Product, Variant } from '../ucp/products.ts';
-import type { Resource } from '../ucp/resource.ts';
+import { type Resource, totalOf } from '../ucp/resource.ts';
 import type { Choice, Errand, Wish } from './journey.ts';
 import { COUNT, countOf, stemOf, wordsOf } from './words.ts';
 
@@ -134,7 +134,7 @@ export function doubtAbout(held: Resource, { wish, itemId, quantity }: Errand, i
   if (isOther || lines.length > 1) return 'The store has changed the item or the quantity, or added to them.';
   const { limit } = wish;
   if (!limit) return undefined;
-  const total = readMoney(held.totals.find(({ type }) => type === 'total')?.amount, held.currency);
+  const total = readMoney(totalOf(held.totals), held.currency);
   if (!total || (limit.currency && limit.currency !== total.currency))
     return `I cannot compare the total with your limit of ${formatMoney(limit)}.`;
   return exceeds(total, limit) ? `The total is over your limit of ${formatMoney(limit)}.` : undefined;

@@ -1,6 +1,15 @@
 import { manifestFailure } from '../failures/manifest.ts';
 import { type Plumbing, plumbingFor } from './arguments.ts';
-import { type Attempt, type Call, endpointFor, type Fault, type Link, refused, type Transport } from './link.ts';
+import {
+  type Attempt,
+  type Call,
+  endpointFor,
+  type Fault,
+  type Link,
+  refused,
+  type Transport,
+  unanswered,
+} from './link.ts';
 import { callOverMcp } from './mcp.ts';
 import { callOverRest } from './rest.ts';
 
@@ -16,7 +25,6 @@ export async function attempt(
   plumbing: Plumbing = plumbingFor(call, link.store),
 ): Promise<Attempt> {
   const url = endpointFor(link.store, transport, call.tool);
-  if (url !== undefined) return (transport === 'mcp' ? callOverMcp : callOverRest)(link, url, call, plumbing);
-  const nothing = { result: null, payload: null, listed: null, exchange: null };
-  return { transport, fault: noEndpoint(transport), arguments: call.arguments, ...nothing };
+  if (url === undefined) return unanswered(transport, call, noEndpoint(transport));
+  return (transport === 'mcp' ? callOverMcp : callOverRest)(link, url, call, plumbing);
 }

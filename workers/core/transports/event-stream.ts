@@ -3,6 +3,7 @@ import { asObject, type JsonObject } from '../json.ts';
 import { toJson } from '../json-text.ts';
 import type { Delivery, OutboundRequest } from '../net/outbound.ts';
 import { isNumber } from '../numbers.ts';
+import { sleep } from '../time.ts';
 import type { Link } from './link.ts';
 import { type Body, readBody } from './read-body.ts';
 
@@ -53,7 +54,7 @@ export class EventStream {
         const timeoutMs = endsAt - Date.now() - this.#retryMs;
         if (timeoutMs <= 0) break;
         const headers = { ...this.#headers(), accept: 'text/event-stream', 'last-event-id': `${this.#lastEventId}` };
-        await new Promise((resume) => setTimeout(resume, this.#retryMs));
+        await sleep(this.#retryMs);
         this.#parser.reset();
         const { transport, url } = this.#request;
         latest = await door.send({ transport, method: 'GET', url, headers, timeoutMs, onEventText });

@@ -96,6 +96,11 @@ export function stalled(failure: Failure): Fault {
   return { failure, fallsBack: false, mayHaveRun: true };
 }
 
+/** An attempt that got no answer. */
+export function unanswered(transport: Transport, call: Call, fault: Fault | null): Attempt {
+  return { transport, fault, result: null, payload: null, arguments: call.arguments, listed: null, exchange: null };
+}
+
 const NO_CONNECTION = ['dns_failed', 'connection_failed', 'tls_failed', 'too_many_redirects'];
 
 export function undelivered({ failure, neverSent }: NoAnswer): Fault {

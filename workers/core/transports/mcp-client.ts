@@ -54,11 +54,21 @@ export class McpClient {
     return !this.isUnproven && this.#session?.id === undefined;
   }
 
-  /** Shakes hands unless a session is at hand. After a fault here, nothing that was to follow has run. */
-  async connect(): Promise<Fault | null> {
-    const fault = this.#session ? null : await this.#shakeHands();
-    if (!fault && this.isUnproven) advise(this.link, endpointAdvice('no_initialize'));
-    return fault;
+  /** Shakes hands unless a session is at hand, and then does `work`. If it is handed a fault, nothing more has run. */
+  static async use<T>(
+    link: Link,
+    url: string,
+    work: (client: McpClient, fault: Fault | null) => Promise<T>,
+  ): Promise<T> {
+    const client = new McpClient(link, url);
+    try {
+      const fault = client.#session ? null : await client.#shakeHands();
+      if (!fault && client.isUnproven) advise(link, endpointAdvice('no_initialize'));
+      return await work(client, fault);
+    } finally {
+      // What was sent in the background may not outlive the visit.
+      await client.#notified;
+    }
   }
 
   /** Sends one request, and again only if the server says that it has forgotten the session, and so did not run it. */
@@ -79,11 +89,6 @@ export class McpClient {
     const probed = this.#probedList;
     this.#probedList = undefined;
     return probed ?? this.request('tools/list', { ...this.#listParams(), cursor });
-  }
-
-  /** Waits for what was sent in the background, since nothing may outlive the visit. */
-  async close(): Promise<void> {
-    await this.#notified;
   }
 
   forget(): void {

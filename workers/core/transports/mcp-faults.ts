@@ -28,24 +28,24 @@ const UNKNOWN_TOOL =
 const BAD_ARGUMENTS =
   /invalid (tool )?(arguments?|param(eter)?s?|input)|validation (error|failed)|missing required (argument|param|propert|field)/i;
 
-function unauthorized(complaint: Complaint, rpcCode?: number): Fault {
-  return refused(unauthorizedFailure('mcp', complaint, rpcCode));
+function unauthorized(complaint: Complaint): Fault {
+  return refused(unauthorizedFailure('mcp', complaint));
 }
 
-function httpError(complaint: Complaint, rpcCode?: number): Fault {
+function httpError(complaint: Complaint): Fault {
   const { status } = complaint;
   const cause =
     GATEWAY_CASES[status] ?? CLIENT_CASES[status] ?? (status === 404 || status === 405 ? 'no_route' : undefined);
-  return broken(mcpFailure('http_error', { ...particularsOf(complaint), rpc_code: rpcCode, case: cause }));
+  return broken(mcpFailure('http_error', { ...particularsOf(complaint), case: cause }));
 }
 
-/** Judges an error by what it says first, and by its HTTP status last. `rpcCode` is absent for an `isError` result. */
-function faultOfComplaint(complaint: Complaint, rpcCode?: number): Fault {
-  const { status, words } = complaint;
-  const particulars = { ...particularsOf(complaint), rpc_code: rpcCode };
-  const negotiation = negotiationFailure(complaint, rpcCode);
+/** Judges an error by what it says first, and by its HTTP status last. */
+function faultOfComplaint(complaint: Complaint): Fault {
+  const { status, rpcCode, words } = complaint;
+  const particulars = particularsOf(complaint);
+  const negotiation = negotiationFailure(complaint);
   if (negotiation) return refused(negotiation);
-  if (status === 401 || status === 403) return unauthorized(complaint, rpcCode);
+  if (status === 401 || status === 403) return unauthorized(complaint);
   if (rpcCode === INTERNAL_ERROR) return stalled(mcpFailure('internal_error', particulars));
   if (rpcCode === METHOD_NOT_FOUND || UNKNOWN_TOOL.test(words)) {
     return { failure: mcpFailure('tool_not_found', particulars), fallsBack: true, mayHaveRun: false };
@@ -53,9 +53,9 @@ function faultOfComplaint(complaint: Complaint, rpcCode?: number): Fault {
   if (rpcCode === INVALID_PARAMS && !/output validation/i.test(words)) {
     return refused(mcpFailure('invalid_arguments', particulars));
   }
-  if (soundsUnauthorized(complaint) || wantsHeader(complaint)) return unauthorized(complaint, rpcCode);
+  if (soundsUnauthorized(complaint) || wantsHeader(complaint)) return unauthorized(complaint);
   if (rpcCode === undefined && BAD_ARGUMENTS.test(words)) return refused(mcpFailure('invalid_arguments', particulars));
-  if (rpcCode !== undefined && status >= 300) return httpError(complaint, rpcCode);
+  if (rpcCode !== undefined && status >= 300) return httpError(complaint);
   return stalled(mcpFailure('tool_error', particulars));
 }
 
@@ -69,12 +69,11 @@ export function blamesAnotherTool(said: string, tool: string): boolean {
 /** Why a reply that is not a result failed. */
 export function faultOfReply(link: Link, reply: Exclude<RpcReply, { kind: 'result' }>): Fault {
   if (reply.kind === 'fault') return reply.fault;
-  const mask = (text: string): string => link.door.mask(text);
   if (reply.kind === 'error') {
     const { code, message, data } = reply.error;
-    return faultOfComplaint(readComplaint(reply.answer, data, mask, message), code);
+    return faultOfComplaint({ ...readComplaint(link, reply.answer, data, message), rpcCode: code });
   }
-  const complaint = readComplaint(reply.answer, reply.body, mask);
+  const complaint = readComplaint(link, reply.answer, reply.body);
   if (complaint.status < 300) return broken(mcpFailure('invalid_jsonrpc', { detail: reply.why }));
   const negotiation = negotiationFailure(complaint);
   if (negotiation) return refused(negotiation);
@@ -102,8 +101,7 @@ export function faultOfResult(link: Link, answer: Answer, result: unknown, paylo
   const text = textsOf(result).join(' ');
   // The MCP SDK turns a handler's protocol error into text that starts with its code.
   const [prefix = '', code] = /^MCP error (-\d{1,9}): /.exec(text) ?? [];
-  const mask = (words: string): string => link.door.mask(words);
-  const complaint = readComplaint(answer, payload ?? text.slice(prefix.length), mask);
-  const withWords = complaint.words ? complaint : readComplaint(answer, text, mask);
-  return faultOfComplaint(withWords, code ? Number(code) : undefined);
+  const complaint = readComplaint(link, answer, payload ?? text.slice(prefix.length));
+  const withWords = complaint.words ? complaint : readComplaint(link, answer, text);
+  return faultOfComplaint({ ...withWords, rpcCode: code ? Number(code) : undefined });
 }

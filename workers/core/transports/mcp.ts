@@ -9,15 +9,23 @@ import { operationFor } from '../ucp/operations.ts';
 import { payloadOf } from '../ucp/payload.ts';
 import { mcpArguments, type Plumbing, prepareToSend } from './arguments.ts';
 import type { RpcReply } from './json-rpc.ts';
-import { type Attempt, advise, agentHeader, type Call, type Fault, type Link, type ListedTool } from './link.ts';
+import {
+  type Attempt,
+  advise,
+  agentHeader,
+  type Call,
+  type Fault,
+  type Link,
+  type ListedTool,
+  unanswered,
+} from './link.ts';
 import { McpClient } from './mcp-client.ts';
 import { blamesAnotherTool, faultOfReply, faultOfResult } from './mcp-faults.ts';
 import { cachedTools, cacheTools, type KnownTools, listMcpTools } from './mcp-tools.ts';
 import { readBody } from './read-body.ts';
 
 function unsent(call: Call, fault: Fault): Attempt {
-  const nothing = { result: null, payload: null, listed: null, exchange: null };
-  return { transport: 'mcp', fault: { ...fault, mayHaveRun: false }, arguments: call.arguments, ...nothing };
+  return unanswered('mcp', call, { ...fault, mayHaveRun: false });
 }
 
 function readOutcome(link: Link, reply: RpcReply): Pick<Attempt, 'fault' | 'result' | 'payload'> {
@@ -133,11 +141,7 @@ function refineUnknownTool(attempt: Attempt, tool: string): Attempt {
 }
 
 export async function callOverMcp(link: Link, url: string, call: Call, plumbing: Plumbing): Promise<Attempt> {
-  const client = new McpClient(link, url);
-  try {
-    const fault = await client.connect();
-    return fault ? unsent(call, fault) : refineUnknownTool(await sendWithTools(client, call, plumbing), call.tool);
-  } finally {
-    await client.close();
-  }
+  return McpClient.use(link, url, async (client, fault) =>
+    fault ? unsent(call, fault) : refineUnknownTool(await sendWithTools(client, call, plumbing), call.tool),
+  );
 }

@@ -1,18 +1,20 @@
 import type { Failure } from '../../contract/common.ts';
-import { storeSaid } from '../failures/define.ts';
+import { type Particulars, storeSaid } from '../failures/define.ts';
 import { manifestFailure } from '../failures/manifest.ts';
 import { mcpFailure } from '../failures/mcp.ts';
 import { platformFailure } from '../failures/platform.ts';
 import { restFailure } from '../failures/rest.ts';
 import { asObject } from '../json.ts';
 import type { Answer } from '../net/outbound.ts';
-import { clip } from '../text.ts';
+import { clip, decodeEntities } from '../text.ts';
 import { describeMessages, readErrorBody } from '../ucp/messages.ts';
-import type { Transport } from './link.ts';
+import type { Link, Transport } from './link.ts';
 
 /** What a store said in turning a request away, whichever transport carried it. */
 export interface Complaint {
   status: number;
+  /** Absent over REST, and for an `isError` result that names no code. */
+  rpcCode?: number;
   /** The protocol's codes, in lower case. */
   codes: string[];
   /** Its words, masked and short. */
@@ -24,15 +26,13 @@ export interface Complaint {
 const MAX_WORDS = 600;
 const EXCEPTION = /\b\w{0,40}(?:Error|Exception): [^<\n]+/;
 const PAGE_START = 20_000;
-const ENTITIES: Readonly<Record<string, string>> = { '&#39;': "'", '&#039;': "'", '&quot;': '"', '&amp;': '&' };
 
 /** A framework's development page names the exception. Nothing else on a page is worth quoting. */
 function exceptionOn(page: string): string {
-  const line = EXCEPTION.exec(page.slice(0, PAGE_START))?.[0] ?? '';
-  return line.replace(/&(?:#0?39|quot|amp);/g, (entity) => ENTITIES[entity] ?? entity);
+  return decodeEntities(EXCEPTION.exec(page.slice(0, PAGE_START))?.[0] ?? '');
 }
 
-export function readComplaint(answer: Answer, body: unknown, mask: (text: string) => string, title = ''): Complaint {
+export function readComplaint(link: Link, answer: Answer, body: unknown, title = ''): Complaint {
   const isPage = typeof body === 'string' && /^\s*</.test(body);
   const messages = isPage ? [] : readErrorBody(body);
   const described = isPage && answer.status === 500 ? exceptionOn(body) : describeMessages(messages);
@@ -42,34 +42,36 @@ export function readComplaint(answer: Answer, body: unknown, mask: (text: string
   return {
     status: answer.status,
     codes: messages.flatMap(({ code }) => code ?? []),
-    words: clip(mask(words).replace(/\s+/g, ' ').trim(), MAX_WORDS),
+    words: clip(link.door.mask(words).replace(/\s+/g, ' ').trim(), MAX_WORDS),
     ...((typeof retryAfter === 'string' || typeof retryAfter === 'number') && { retryAfter: String(retryAfter) }),
   };
 }
 
 /** The particulars of a failure: the store's own words, and the status when that is an error. */
-export function particularsOf({ status, words, retryAfter }: Complaint): {
-  detail: string;
-  store_message: string;
-  status?: number;
-} {
+export function particularsOf({ status, rpcCode, words, retryAfter }: Complaint): Omit<Particulars, 'case'> {
   const isError = status >= 300;
   const sentences = [
     isError && `HTTP ${status}.`,
     storeSaid(words),
     retryAfter && `It asks for a wait (Retry-After: ${clip(retryAfter, 40)}).`,
   ];
-  return { detail: sentences.filter(Boolean).join(' '), store_message: words, ...(isError && { status }) };
+  return {
+    detail: sentences.filter(Boolean).join(' '),
+    store_message: words,
+    rpc_code: rpcCode,
+    ...(isError && { status }),
+  };
 }
 
 /** The store could not agree terms with the profile that we named. */
-export function negotiationFailure(complaint: Complaint, rpcCode?: number): Failure | undefined {
-  const particulars = { ...particularsOf(complaint), rpc_code: rpcCode };
+export function negotiationFailure(complaint: Complaint): Failure | undefined {
+  const particulars = particularsOf(complaint);
   const says = (code: string): boolean => complaint.codes.includes(code);
   if (says('version_unsupported')) return manifestFailure('version_unsupported', { ...particulars, case: 'refused' });
   if (says('invalid_profile_url')) return platformFailure('profile_unreachable', { ...particulars, case: 'not_named' });
   if (says('profile_malformed')) return platformFailure('profile_unreachable', { ...particulars, case: 'malformed' });
-  const isAboutProfile = (rpcCode === -32001 || complaint.status === 424) && /discovery|profile/i.test(complaint.words);
+  const isAboutProfile =
+    (complaint.rpcCode === -32001 || complaint.status === 424) && /discovery|profile/i.test(complaint.words);
   return says('profile_unreachable') || isAboutProfile
     ? platformFailure('profile_unreachable', particulars)
     : undefined;
@@ -92,10 +94,10 @@ export function soundsUnauthorized({ codes, words }: Complaint): boolean {
 }
 
 /** A missing header keeps its `case` in the failure, so that nobody is offered a sign-in that would not help. */
-export function unauthorizedFailure(transport: Transport, complaint: Complaint, rpcCode?: number): Failure {
+export function unauthorizedFailure(transport: Transport, complaint: Complaint): Failure {
   const forbidden = complaint.status === 403 ? 'forbidden' : undefined;
   const cause = wantsHeader(complaint) ? 'missing_header' : forbidden;
-  const particulars = { ...particularsOf(complaint), rpc_code: rpcCode, case: cause } as const;
+  const particulars = { ...particularsOf(complaint), case: cause } as const;
   const failure =
     transport === 'mcp' ? mcpFailure('unauthorized', particulars) : restFailure('unauthorized', particulars);
   return cause === 'missing_header' ? { ...failure, case: cause } : failure;

@@ -6,7 +6,17 @@ import { isErrorOutcome } from '../ucp/messages.ts';
 import { type Operation, operationFor } from '../ucp/operations.ts';
 import { readResource } from '../ucp/resource.ts';
 import { type Plumbing, prepareToSend } from './arguments.ts';
-import { type Attempt, advise, type Call, type Fault, type Link, refused, stalled, undelivered } from './link.ts';
+import {
+  type Attempt,
+  advise,
+  type Call,
+  type Fault,
+  type Link,
+  refused,
+  stalled,
+  unanswered,
+  undelivered,
+} from './link.ts';
 import { readBody } from './read-body.ts';
 import {
   CLIENT_CASES,
@@ -61,10 +71,8 @@ function readOutcome(link: Link, operation: Operation, answer: Answer): Pick<Att
     advise(link, endpointAdvice('outcome_as_http_error', { detail: `HTTP ${answer.status}.` }));
     return { fault: null, result, payload };
   }
-  if (answer.status >= 300) {
-    const complaint = readComplaint(answer, result, (text) => link.door.mask(text));
-    return { fault: faultOfStatus(operation, complaint), result, payload };
-  }
+  if (answer.status >= 300)
+    return { fault: faultOfStatus(operation, readComplaint(link, answer, result)), result, payload };
   const isAnswer = payload !== null || (result === null && operation.action === 'cancel');
   const notJson = stalled(restFailure('http_error', { case: 'not_json', status: answer.status }));
   return { fault: isAnswer ? null : notJson, result, payload };
@@ -77,20 +85,13 @@ export function hasRestForm(link: Link, url: string, call: Call, plumbing: Plumb
 }
 
 export async function callOverRest(link: Link, url: string, call: Call, plumbing: Plumbing): Promise<Attempt> {
-  const unanswered = {
-    transport: 'rest',
-    result: null,
-    payload: null,
-    arguments: call.arguments,
-    listed: null,
-    exchange: null,
-  } as const;
+  const failed = (fault: Fault | null): Attempt => unanswered('rest', call, fault);
   const operation = operationFor(call.tool);
-  if (!operation) return { ...unanswered, fault: refused(restFailure('path_not_found', { case: 'no_route' })) };
+  if (!operation) return failed(refused(restFailure('path_not_found', { case: 'no_route' })));
   await prepareToSend(link, 'rest', call, { name: call.tool }, plumbing);
   const request = restRequest(url, operation, call, plumbing, link.store);
-  if (!request) return { ...unanswered, fault: refused(restFailure('invalid_arguments', { case: 'no_id' })) };
+  if (!request) return failed(refused(restFailure('invalid_arguments', { case: 'no_id' })));
   const answer = await link.door.send({ ...request, placesOrder: operation.effect === 'order' });
-  if (!answer.ok) return { ...unanswered, fault: undelivered(answer) };
-  return { ...unanswered, ...readOutcome(link, operation, answer), exchange: answer.exchange };
+  if (!answer.ok) return failed(undelivered(answer));
+  return { ...failed(null), ...readOutcome(link, operation, answer), exchange: answer.exchange };
 }

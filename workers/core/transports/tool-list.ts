@@ -11,15 +11,11 @@ export async function fetchTools(link: Link, transport: Transport): Promise<List
   const url = endpointFor(link.store, transport);
   if (url === undefined) return { tools: [], fault: noEndpoint(transport) };
   if (transport === 'rest') return { tools: restTools(link.store), fault: null };
-  const client = new McpClient(link, url);
-  try {
-    const fault = await client.connect();
+  return McpClient.use(link, url, async (client, fault) => {
     const listing = fault ? { tools: [], fault } : await listMcpTools(client);
     if (listing.fault) client.forget();
     return listing;
-  } finally {
-    await client.close();
-  }
+  });
 }
 
 export function isToolList({ request }: Exchange): boolean {

@@ -1,5 +1,6 @@
 import { asArray, asObject, asString, isObject, type JsonObject, objectsIn } from '../json.ts';
 import { compareNumbers } from '../numbers.ts';
+import { decodeEntities } from '../text.ts';
 import { type Money, readMoney } from './money.ts';
 import { firstText, readId } from './payload.ts';
 
@@ -30,25 +31,13 @@ export interface Product {
   raw: JsonObject;
 }
 
-const ENTITIES = new Map([
-  ['&amp;', '&'],
-  ['&lt;', '<'],
-  ['&gt;', '>'],
-  ['&quot;', '"'],
-  ['&#39;', "'"],
-  ['&nbsp;', ' '],
-]);
-
 /** A description as text, from a string or from `{plain, markdown, html}`. */
 export function readDescription(value: unknown): string {
   const forms = isObject(value) ? value : { html: value };
   const text = firstText(forms, 'plain', 'markdown');
   if (text) return text;
-  return (asString(forms.html) ?? '')
-    .replace(/<[a-z/!][^<>]*>/gi, ' ')
-    .replace(/&#?\w{2,4};/g, (entity) => ENTITIES.get(entity) ?? entity)
-    .replace(/\s+/g, ' ')
-    .trim();
+  const untagged = (asString(forms.html) ?? '').replace(/<[a-z/!][^<>]*>/gi, ' ');
+  return decodeEntities(untagged).replace(/\s+/g, ' ').trim();
 }
 
 function readVariant(raw: JsonObject, productCurrency: string | null): Variant {
