@@ -67,7 +67,7 @@ ${TOKEN_METHOD}
 
 ## How arguments are checked
 
-Each call's arguments are compared with the tool's schema, and each misfit names its field. The call is sent anyway,
+Each call's arguments are compared with the tool's schema, and each validation error names its field. The call is sent anyway,
 because the store has the last word.
 
 The check has a fixed budget of steps, and patterns are matched without backtracking, so no schema can hang it. What

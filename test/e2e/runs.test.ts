@@ -46,7 +46,7 @@ describe('the script', () => {
     expect([...received('search_catalog'), ...received('complete_checkout')]).toEqual([]);
   });
 
-  test('a follow-up starts a new errand, with a new buyer context', async () => {
+  test('a follow-up starts a new task, with a new buyer context', async () => {
     const first = await run({});
     await app.api('POST', `/runs/${first.id}/messages`, { text: 'Find tulips', buyer_context: { currency: 'EUR' } });
     await settled(first);

@@ -2,11 +2,11 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { EventOf } from '../../workers/contract/timeline.ts';
 import { describeMessages, isErrorOutcome, readMessages } from '../../workers/core/ucp/messages.ts';
-import { inspectorLink } from '../inspector/event-actions.tsx';
+import { InspectorLink } from '../inspector/event-actions.tsx';
 import { formatDuration } from '../lib/format.ts';
 import type { LiveSession } from '../session/live-session.ts';
 import { Outcome } from '../timeline/outcome.tsx';
-import { Button, LinkButton } from '../ui/button.tsx';
+import { Button } from '../ui/button.tsx';
 import { JsonView } from '../ui/json-view.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Tag, Verdict } from '../ui/verdict.tsx';
@@ -34,14 +34,7 @@ export function CallStep({ call, session, outdated }: Props): VNode {
         <Button small variant="quiet" aria-expanded={raw} onClick={() => setRaw(!raw)}>
           JSON
         </Button>
-        <LinkButton
-          small
-          variant="quiet"
-          icon="edit"
-          href={inspectorLink(call, session.readOnly ? undefined : session.id)}
-        >
-          Open in Inspector
-        </LinkButton>
+        <InspectorLink call={call} session={session} />
       </header>
       <Outcome reply={{ ...call, advice: [] }} />
       {refused && (

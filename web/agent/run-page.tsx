@@ -3,7 +3,7 @@ import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { useLocation, useRoute } from 'preact-iso/router';
 import type { Run } from '../../workers/contract/runs.ts';
 import { hasEnded, isActive } from '../../workers/core/agent/progress.ts';
-import { inspectorLink } from '../inspector/event-actions.tsx';
+import { InspectorLink } from '../inspector/event-actions.tsx';
 import { api } from '../lib/api.ts';
 import { useLoad } from '../lib/async.ts';
 import { href, setQuery, useTitle } from '../lib/navigation.ts';
@@ -86,18 +86,7 @@ function SessionRun({ id, source, kind }: { id: string; source: string; kind: 's
         {tab === 'timeline' ? (
           <Timeline
             session={session}
-            actions={(event) =>
-              event.type === 'call' && (
-                <LinkButton
-                  small
-                  variant="quiet"
-                  icon="edit"
-                  href={inspectorLink(event, session.readOnly ? undefined : session.id)}
-                >
-                  Open in Inspector
-                </LinkButton>
-              )
-            }
+            actions={(event) => event.type === 'call' && <InspectorLink call={event} session={session} />}
           />
         ) : (
           <Following replaying={step !== undefined}>

@@ -14,17 +14,28 @@ import { addressOf } from './target.ts';
 
 type Repeatable = EventOf<'discover' | 'tools' | 'call'>;
 
-/** The Inspector, with this call filled in and not yet sent. */
-export function inspectorLink(call: EventOf<'call'>, sessionId?: string): string {
-  return href('/', {
+interface LinkProps {
+  call: EventOf<'call'>;
+  session: LiveSession;
+  label?: string;
+}
+
+/** Opens the Inspector with this call filled in and not yet sent. */
+export function InspectorLink({ call, session, label = 'Open in Inspector' }: LinkProps): VNode {
+  const link = href('/', {
     store: call.target.domain,
     endpoint: call.target.endpoint,
-    session: sessionId,
+    session: session.readOnly ? undefined : session.id,
     transport: call.fallback?.from ?? call.transport,
     view: 'tools',
     tool: call.tool,
     args: toJson(draftFrom(call.arguments)),
   });
+  return (
+    <LinkButton small variant="quiet" icon="edit" href={link}>
+      {label}
+    </LinkButton>
+  );
 }
 
 function repeat(session: LiveSession, event: Repeatable): Promise<unknown> {
@@ -65,11 +76,7 @@ export function EventActions({ session, event }: { session: LiveSession; event: 
       >
         Send again
       </Button>
-      {event.type === 'call' && (
-        <LinkButton small variant="quiet" icon="edit" href={inspectorLink(event, session.id)}>
-          Edit
-        </LinkButton>
-      )}
+      {event.type === 'call' && <InspectorLink call={event} session={session} label="Edit" />}
     </>
   );
 }

@@ -17,7 +17,7 @@ import './rail.css';
 
 const ITEMS_SHOWN = 8;
 
-function Standing({ hold }: { hold: Hold }): VNode {
+function HoldStatus({ hold }: { hold: Hold }): VNode {
   if (hold.status === 'closed') return <Tag>closed</Tag>;
   if (hold.status === 'stale')
     return <Tag tone="warn">stale · {hold.stale_reason === 'expired' ? 'expired' : 'call failed'}</Tag>;
@@ -51,7 +51,7 @@ function Items({ hold }: { hold: Hold }): VNode {
   );
 }
 
-function Ticket({ hold, session }: { hold: Hold; session: LiveSession }): VNode {
+function HoldCard({ hold, session }: { hold: Hold; session: LiveSession }): VNode {
   const forget = useAction(async () => {
     await api.delete(`${session.path}/holds/${encodeURIComponent(hold.id)}`);
     await session.refresh();
@@ -61,7 +61,7 @@ function Ticket({ hold, session }: { hold: Hold; session: LiveSession }): VNode 
       <div>
         <div class="row between">
           <h3>{humanize(hold.kind)}</h3>
-          <Standing hold={hold} />
+          <HoldStatus hold={hold} />
         </div>
         <div class="row nowrap muted">
           <span class="grow truncate" title={hold.resource_id}>
@@ -105,7 +105,7 @@ export function HeldPanel({ session }: { session: LiveSession | null | undefined
       {session && holds.length > 0 ? (
         <ul class="plain stack">
           {holds.map((hold) => (
-            <Ticket key={hold.id} hold={hold} session={session} />
+            <HoldCard key={hold.id} hold={hold} session={session} />
           ))}
         </ul>
       ) : (

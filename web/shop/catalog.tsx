@@ -70,11 +70,7 @@ export function Catalog({ journey, buy }: CatalogProps): VNode {
 
   return (
     <section class="stack" aria-label="Products">
-      <Form
-        class="row bottom nowrap"
-        label="Search the catalogue"
-        onSubmit={() => search({ query: typed ?? searched })}
-      >
+      <Form class="row bottom nowrap" label="Search the catalog" onSubmit={() => search({ query: typed ?? searched })}>
         <div class="grow">
           <TextField type="search" label="Search for products" value={typed ?? searched} onValue={setTyped} />
         </div>

@@ -21,10 +21,7 @@ export function ItemForm({ journey, action, onItem }: ItemFormProps): VNode {
   const submit = (): void =>
     onItem(lineFor(id.trim(), Number(quantity)), asksCurrency ? currency.toUpperCase() : undefined);
   return (
-    <Card
-      title="Buy by item id"
-      lead="This store offers no catalogue search, so type the id of something that it sells."
-    >
+    <Card title="Buy by item id" lead="This store offers no catalog search, so type the id of something that it sells.">
       <Form class="journey-fields" onSubmit={submit}>
         <TextField label="Item id" mono required value={id} onValue={setId} />
         <TextField label="Quantity" type="number" required min={1} step={1} value={quantity} onValue={setQuantity} />

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import type { Journey } from './journey.ts';
-import { LastTrouble } from './store-messages.tsx';
+import { LastError } from './store-messages.tsx';
 import './journey.css';
 
 interface Step {
@@ -41,7 +41,7 @@ export function Steps({ journey, steps, current, children }: StepsProps): VNode 
           </li>
         ))}
       </ol>
-      <LastTrouble journey={journey} />
+      <LastError journey={journey} />
       {children}
     </div>
   );

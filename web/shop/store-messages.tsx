@@ -44,7 +44,7 @@ export function StoreMessages({ messages, fieldFor }: { messages: readonly Messa
 }
 
 /** What went wrong with the last call, brought into view. */
-export function LastTrouble({ journey }: { journey: Journey }): VNode {
+export function LastError({ journey }: { journey: Journey }): VNode {
   const { last, error, store, sessionId } = journey;
   const refusals = last?.ok && isErrorOutcome(last.payload) ? readMessages(last.payload) : [];
   const box = useRef<HTMLDivElement>(null);
@@ -53,7 +53,7 @@ export function LastTrouble({ journey }: { journey: Journey }): VNode {
   }, [last, error]);
 
   return (
-    <div ref={box} class="stack journey-trouble">
+    <div ref={box} class="stack journey-error">
       <ErrorNotice error={error} />
       {last && <Outcome reply={{ ...last, advice: [] }} />}
       {last?.failure && <NextSteps store={store} sessionId={sessionId} failure={last.failure} />}

@@ -52,7 +52,7 @@ function Members({ shape, path, value, onValue }: ShapedProps): VNode {
     ...shape.members,
     ...unlisted.slice(0, MAX_ITEMS).map((name) => ({ name, schema: {}, required: false })),
   ];
-  // The protocol's own plumbing matters least to a person.
+  // The protocol's own `meta` matters least to a person.
   members.sort((a, b) => Number(a.name === 'meta') - Number(b.name === 'meta'));
   const absent = members.filter(({ name, schema }) => memberOf(name) === undefined && isGroup(shapeOf(schema, root)));
 

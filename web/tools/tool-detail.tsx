@@ -60,12 +60,12 @@ function Description({ text }: { text: string }): VNode {
   );
 }
 
-function Misfits({ errors }: { errors: ArgumentError[] }): VNode | null {
+function ArgumentErrors({ errors }: { errors: ArgumentError[] }): VNode | null {
   const [first] = errors;
   if (!first) return null;
   const all = errors.map(({ path, message }) => `${path} ${message}`).join('\n');
   return (
-    <p class="small tool-misfits" title={all}>
+    <p class="small tool-argument-errors" title={all}>
       <Verdict status="warn" /> <code>{first.path}</code> {first.message}
       {errors.length > 1 && `, and ${errors.length - 1} more`}. <span class="muted">You can send it anyway.</span>
     </p>
@@ -160,7 +160,7 @@ export function ToolDetail({ tool, graded, text, onText, tab, onTab, ids, call, 
         </Tabs>
         <footer class="stack tight">
           <ErrorNotice error={send.error} />
-          <Misfits errors={errors} />
+          <ArgumentErrors errors={errors} />
           {!isObject(args) && <p class="field-error">The arguments are not a JSON object, so they cannot be sent.</p>}
           <div class="row between">
             <Button

@@ -142,9 +142,9 @@ export function ValueField({ shape, path, required, value, onValue }: FieldProps
   );
   const hint = shape.description && <span title={shape.description}>{clip(shape.description, 140)}</span>;
   // A blank required field has its star, and is named beside the Send button. It need not be red as well.
-  const complaint = value !== undefined && error ? `${nameOf(path)} ${error}` : undefined;
+  const shownError = value !== undefined && error ? `${nameOf(path)} ${error}` : undefined;
   return (
-    <Field label={label} hint={hint} error={complaint}>
+    <Field label={label} hint={hint} error={shownError}>
       {(control) => (
         <Input
           shape={shape}

@@ -5,8 +5,8 @@ import { toJson } from '../core/json-text.ts';
 import { limits } from '../core/limits.ts';
 import { parseJson } from '../core/net/parse-json.ts';
 import { clip } from '../core/text.ts';
+import type { PageSnapshot, RegisteredTool } from './diagnose.ts';
 import watcher from './in-page/webmcp.js?raw';
-import type { RegisteredTool, Sighting } from './verdict.ts';
 import { ignore } from './waiting.ts';
 
 export const TOO_LARGE = Symbol('too large');
@@ -29,7 +29,7 @@ export async function newWatchedPage(context: BrowserContext): Promise<Page> {
 }
 
 /** What the page shows at this moment. Rejects while it is between two documents. */
-export async function look(page: Page): Promise<Sighting> {
+export async function takeSnapshot(page: Page): Promise<PageSnapshot> {
   const answer = await ask(page, 'look()');
   const seen = answer === TOO_LARGE ? { loaded: true, secure: true, touched: true } : answer;
   const tools = objectsIn(seen.tools);

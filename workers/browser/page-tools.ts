@@ -17,9 +17,9 @@ import { payloadOf, textsOf } from '../core/ucp/payload.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import type { Caller } from '../runtime/caller.ts';
 import { type PageOptions, pageKey, poolOf, useBrowser } from './client.ts';
+import { usesModelContext } from './diagnose.ts';
 import type { CalledTool, Served, ShownPage } from './pool.ts';
 import { type Located, locatePage } from './target.ts';
-import { usesModelContext } from './verdict.ts';
 
 /** A reply with its secrets masked, and the store that it is filed under. Nothing here records anything. */
 export interface PageVisit<Reply> {
@@ -64,7 +64,7 @@ export async function callPageTool(
   );
   const result = called.text === undefined ? null : readResult(called.text);
   const failure = called.failure ?? reportedError(result);
-  const misfit = called.tool && argumentsProblem(called.tool.input_schema, given);
+  const invalid = called.tool && argumentsProblem(called.tool.input_schema, given);
   const timeout = failure?.code.endsWith('_timeout') ? toolProblem('timeout') : undefined;
   const reply: CallReply = {
     ok: !failure,
@@ -73,7 +73,7 @@ export async function callPageTool(
     result,
     payload: payloadOf(result, jsonValueOf),
     fallback: null,
-    problems: [misfit, timeout].filter((problem) => problem !== undefined),
+    problems: [invalid, timeout].filter((problem) => problem !== undefined),
     advice: called.advice ?? [],
     hold: null,
     exchanges: [],
@@ -81,8 +81,8 @@ export async function callPageTool(
   return visited(located, reply, { tool, arguments: given }).reply;
 }
 
-function describePage({ failure, sighting, ...page }: Served<ShownPage>): WebmcpReply {
-  const registered = failure ? [] : (sighting?.tools ?? []);
+function describePage({ failure, snapshot, ...page }: Served<ShownPage>): WebmcpReply {
+  const registered = failure ? [] : (snapshot?.tools ?? []);
   const { quality, each } = gradeTools(registered);
   const tools = registered.flatMap(({ needsPerson: _needsPerson, readOnly, ...tool }, index) => {
     const graded = each[index];
@@ -92,9 +92,9 @@ function describePage({ failure, sighting, ...page }: Served<ShownPage>): Webmcp
     ok: !failure,
     ...(failure && { failure }),
     url: page.url ?? null,
-    title: sighting?.title ?? null,
-    model_context: sighting !== undefined && usesModelContext(sighting),
-    api: sighting?.offered ? (sighting.native ? 'native' : 'polyfill') : null,
+    title: snapshot?.title ?? null,
+    model_context: snapshot !== undefined && usesModelContext(snapshot),
+    api: snapshot?.offered ? (snapshot.native ? 'native' : 'polyfill') : null,
     tools,
     quality: failure ? null : quality,
     advice: page.advice ?? [],

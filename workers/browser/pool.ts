@@ -7,13 +7,13 @@ import type { JsonObject } from '../core/json.ts';
 import { Refusal } from '../core/refusal.ts';
 import { clip } from '../core/text.ts';
 import { log } from '../runtime/log.ts';
+import { BrowserSlot } from './browser-slot.ts';
+import type { RegisteredTool } from './diagnose.ts';
 import { type Handshake, shakeHands } from './handshake.ts';
-import { Seat } from './seat.ts';
 import { type SlotRules, Slots } from './slots.ts';
 import type { PageReading, StorePage, ToolOutcome } from './store-page.ts';
 import type { PageTarget } from './target.ts';
 import type { Resolver } from './traffic.ts';
-import type { RegisteredTool } from './verdict.ts';
 import { ignore } from './waiting.ts';
 import { LaunchError, type WarmBrowsers } from './warm-browsers.ts';
 
@@ -47,7 +47,7 @@ const REMEMBERED_SESSIONS = 1000;
 export class PagePool {
   readonly #options: PoolOptions;
   readonly #slots: Slots;
-  readonly #kept = new Map<string, Seat>();
+  readonly #kept = new Map<string, BrowserSlot>();
   readonly #turns = new Map<string, Promise<unknown>>();
   /** What each recent session last opened, to take it back there and tell it that its cart is gone. */
   readonly #lastOpened = new Map<string, Pick<PageTarget, 'site' | 'url'>>();
@@ -63,35 +63,35 @@ export class PagePool {
   }
 
   read(request: PageRequest, wanted: { reload?: boolean; screenshot?: boolean }): Promise<Served<ShownPage>> {
-    return this.#serve(request, async (seat) => {
-      const [page, reading] = await this.#open(seat, request, wanted.reload);
-      const screenshot = wanted.screenshot && reading.sighting ? await page.screenshot() : null;
-      if (reading.failure) await seat.clear();
+    return this.#serve(request, async (slot) => {
+      const [page, reading] = await this.#open(slot, request, wanted.reload);
+      const screenshot = wanted.screenshot && reading.snapshot ? await page.screenshot() : null;
+      if (reading.failure) await slot.clear();
       return { ...reading, screenshot };
     });
   }
 
   call(request: PageRequest, name: string, input: JsonObject, permission: Permission): Promise<Served<CalledTool>> {
-    return this.#serve<CalledTool>(request, async (seat) => {
-      const [page, { failure, sighting, advice: all }] = await this.#open(seat, request);
+    return this.#serve<CalledTool>(request, async (slot) => {
+      const [page, { failure, snapshot, advice: all }] = await this.#open(slot, request);
       const advice = all.filter(({ code }) => code === 'page_reopened');
-      if (failure) return seat.clear().then(() => ({ failure, advice }));
-      const tool = sighting?.tools.find((candidate) => candidate.name === name);
+      if (failure) return slot.clear().then(() => ({ failure, advice }));
+      const tool = snapshot?.tools.find((candidate) => candidate.name === name);
       if (!tool) {
-        const detail = `It has: ${clip(sighting?.tools.map((other) => other.name).join(', ') ?? '', 400)}.`;
+        const detail = `It has: ${clip(snapshot?.tools.map((other) => other.name).join(', ') ?? '', 400)}.`;
         return { failure: webmcpFailure('tool_not_found', { detail }), advice };
       }
       const { testStore, site } = request.target;
       guardCall(tool, { ...permission, testStore: testStore && page.url.startsWith(site) });
       const outcome = await page.call(tool, input, request.timeoutMs);
-      if (outcome.failure?.code === 'outcome_unknown') await seat.clear();
+      if (outcome.failure?.code === 'outcome_unknown') await slot.clear();
       return { ...outcome, tool, advice: [...advice, ...outcome.advice] };
     });
   }
 
   probe(request: PageRequest, offer: EmbeddedOffer, hostUrl: string): Promise<Served<Handshake>> {
-    return this.#serve({ ...request, session: undefined }, async (seat) => {
-      const { tab } = await seat.tabFor(request.target, hostUrl);
+    return this.#serve({ ...request, session: undefined }, async (slot) => {
+      const { tab } = await slot.tabFor(request.target, hostUrl);
       return shakeHands(tab.page, hostUrl, offer, request.timeoutMs);
     });
   }
@@ -111,13 +111,13 @@ export class PagePool {
     });
   }
 
-  async #open(seat: Seat, request: PageRequest, reload = false): Promise<[StorePage, PageReading]> {
+  async #open(slot: BrowserSlot, request: PageRequest, reload = false): Promise<[StorePage, PageReading]> {
     const { session: key, target: asked, timeoutMs } = request;
     const last = key && !reload ? this.#lastOpened.get(key) : undefined;
     const resuming = last?.site === asked.site;
-    const lost = resuming && !seat.holds(asked);
+    const lost = resuming && !slot.holds(asked);
     const target = resuming && asked.anyPage ? { ...asked, url: last.url } : asked;
-    const { page } = await seat.tabFor(target);
+    const { page } = await slot.tabFor(target);
     const reading = await page.read(target, timeoutMs, reload);
     if (lost && !reading.failure) reading.advice.push(pageAdvice('page_reopened'));
     if (key) this.#remember(key, reading.failure ? undefined : target);
@@ -131,33 +131,33 @@ export class PagePool {
     if (this.#lastOpened.size > REMEMBERED_SESSIONS) this.#lastOpened.delete(oldest);
   }
 
-  #serve<T extends object>(request: PageRequest, work: (seat: Seat) => Promise<T>): Promise<Served<T>> {
+  #serve<T extends object>(request: PageRequest, work: (slot: BrowserSlot) => Promise<T>): Promise<Served<T>> {
     const key = request.session;
     return this.#inTurn(key, async () => {
       const askedAt = Date.now();
-      const seat = await this.#seat(request.visitor, key);
+      const slot = await this.#slot(request.visitor, key);
       const queuedMs = Date.now() - askedAt;
-      if (!seat) return { failure: webmcpFailure('browsers_busy'), queuedMs } as Served<T>;
+      if (!slot) return { failure: webmcpFailure('browsers_busy'), queuedMs } as Served<T>;
       try {
-        return { ...(await survivingOneCrash(seat, work)), queuedMs } as Served<T>;
+        return { ...(await survivingOneCrash(slot, work)), queuedMs } as Served<T>;
       } finally {
         const graceMs = request.patient ? PATIENT_GRACE_MS : Math.min(IDLE_GRACE_MS, this.#options.rules.waitMs / 4);
-        if (key && seat.current) seat.lease?.rest(graceMs);
-        else void seat.lease?.end();
+        if (key && slot.current) slot.lease?.rest(graceMs);
+        else void slot.lease?.end();
       }
     });
   }
 
-  async #seat(visitor: string, key: string | undefined): Promise<Seat | undefined> {
+  async #slot(visitor: string, key: string | undefined): Promise<BrowserSlot | undefined> {
     const kept = key ? this.#kept.get(key) : undefined;
     if (kept?.lease?.resume()) return kept;
-    const seat = new Seat(this.#options.browsers, this.#options.env);
-    seat.lease = await this.#slots.acquire(visitor, async () => {
-      if (key && this.#kept.get(key) === seat) this.#kept.delete(key);
-      await seat.clear();
+    const slot = new BrowserSlot(this.#options.browsers, this.#options.env);
+    slot.lease = await this.#slots.acquire(visitor, async () => {
+      if (key && this.#kept.get(key) === slot) this.#kept.delete(key);
+      await slot.clear();
     });
-    if (key && seat.lease) this.#kept.set(key, seat);
-    return seat.lease && seat;
+    if (key && slot.lease) this.#kept.set(key, slot);
+    return slot.lease && slot;
   }
 
   /** One thing at a time on a session's page. */
@@ -173,14 +173,17 @@ export class PagePool {
 }
 
 /** Browsers crash and are recycled by the platform. Work throws only before it has had any effect, so it can be redone. */
-async function survivingOneCrash<T>(seat: Seat, work: (seat: Seat) => Promise<T>): Promise<T | { failure: Failure }> {
+async function survivingOneCrash<T>(
+  slot: BrowserSlot,
+  work: (slot: BrowserSlot) => Promise<T>,
+): Promise<T | { failure: Failure }> {
   for (let attempt = 1; ; attempt++) {
     try {
-      return await work(seat);
+      return await work(slot);
     } catch (error) {
       if (error instanceof Refusal) throw error;
       log('browser_failed', { reason: clip(String(error instanceof LaunchError ? error.cause : error)) });
-      await seat.clear();
+      await slot.clear();
       if (error instanceof LaunchError && (attempt > 1 || error.failure.code === 'browsers_busy')) {
         return { failure: error.failure };
       }

@@ -5,18 +5,18 @@ import type { JsonObject } from '../core/json.ts';
 import { toJson } from '../core/json-text.ts';
 import { clip } from '../core/text.ts';
 import { sleep } from '../core/time.ts';
-import { execute, look, newWatchedPage, TOO_LARGE } from './bridge.ts';
+import { execute, newWatchedPage, TOO_LARGE, takeSnapshot } from './bridge.ts';
+import { adviceOn, type Evidence, type PageSnapshot, pageFailure, type RegisteredTool } from './diagnose.ts';
 import { PageEvents } from './page-events.ts';
 import type { PageTarget } from './target.ts';
 import type { Traffic } from './traffic.ts';
-import { adviceOn, type Evidence, pageFailure, type RegisteredTool, type Sighting } from './verdict.ts';
 import { ignore, promptly, TOO_LATE, within } from './waiting.ts';
 import type { Tab } from './warm-browsers.ts';
 
 export interface PageReading {
   failure?: Failure | undefined;
   url: string;
-  sighting?: Sighting | undefined;
+  snapshot?: PageSnapshot | undefined;
   advice: Note[];
   attempts: number;
 }
@@ -119,7 +119,7 @@ export class StorePage {
     // A browser that is dying fails requests too, and the store must not be blamed for that.
     if (failure) await promptly(this.#tab.browser.version());
     const url = this.url.startsWith('http') ? this.url : asked;
-    return { failure, url, sighting: evidence.sighting, advice: adviceOn(evidence), attempts };
+    return { failure, url, snapshot: evidence.snapshot, advice: adviceOn(evidence), attempts };
   }
 
   /** In a new page with the same cache: the old one may be stuck in a script, or still reporting its failure. */
@@ -143,29 +143,29 @@ export class StorePage {
   async #watch(allowedMs: number, anyTools: boolean): Promise<Evidence> {
     const events = this.#events;
     const deadline = Date.now() + allowedMs;
-    let sighting: Sighting | undefined;
+    let snapshot: PageSnapshot | undefined;
     let changedAt = Date.now();
-    let looking: Promise<Sighting | undefined> | undefined;
+    let looking: Promise<PageSnapshot | undefined> | undefined;
     while (!events.networkError) {
       if (!this.#isAlive()) throw new Error('The browser stopped.');
-      if (events.committed && !events.navigating) looking ??= look(this.#tab.page).catch(ignore);
+      if (events.committed && !events.navigating) looking ??= takeSnapshot(this.#tab.page).catch(ignore);
       const latest = looking && (await within(10 * POLL_MS, looking));
       if (latest !== TOO_LATE) looking = undefined;
       if (latest && latest !== TOO_LATE && !events.navigating) {
-        const changed = !sighting || fingerprint(latest) !== fingerprint(sighting);
+        const changed = !snapshot || fingerprint(latest) !== fingerprint(snapshot);
         if (changed) changedAt = Date.now();
-        sighting = latest;
+        snapshot = latest;
         const quiet = latest.loaded && !changed && !latest.timersPending && !events.fetching;
         if (!latest.secure || latest.tooLarge || (latest.tools.length > 0 && (quiet || anyTools))) break;
         if ((latest.loaded || latest.tools.length > 0) && Date.now() >= changedAt + GRACE_MS) break;
       }
-      if (Date.now() >= deadline + (sighting?.loaded ? GRACE_MS : 0)) break;
+      if (Date.now() >= deadline + (snapshot?.loaded ? GRACE_MS : 0)) break;
       await sleep(POLL_MS);
     }
     const { networkError, status, challenged, scriptError } = events;
     const blockedHosts = [...this.#traffic.blocked];
     return {
-      sighting: networkError ? undefined : sighting,
+      snapshot: networkError ? undefined : snapshot,
       networkError,
       status,
       challenged,
@@ -176,6 +176,6 @@ export class StorePage {
   }
 }
 
-function fingerprint({ documentId, loaded, tools }: Sighting): string {
+function fingerprint({ documentId, loaded, tools }: PageSnapshot): string {
   return toJson([documentId, loaded, tools.map(({ name }) => name)]);
 }

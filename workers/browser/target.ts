@@ -9,7 +9,7 @@ import type { Caller } from '../runtime/caller.ts';
 import { settingsOf } from '../runtime/settings.ts';
 import { pagesUrlFor, readPageAddress, visitorIdOf } from '../runtime/test-stores.ts';
 import { createVisitor } from '../runtime/visitor.ts';
-import { withCause } from './verdict.ts';
+import { withCause } from './diagnose.ts';
 
 /** A page to open, as plain data that can be sent to the pool. */
 export interface PageTarget {

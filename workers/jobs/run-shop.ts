@@ -4,7 +4,7 @@ import type { RunInput } from '../contract/runs.ts';
 import type { ToolsReply } from '../contract/tools.ts';
 import type { Shop } from '../core/agent/send-call.ts';
 import { addressOf, approach, connect as findStore } from '../core/inspect/connect.ts';
-import type { Market } from '../core/shopper/journey.ts';
+import type { StoreInfo } from '../core/shopper/journey.ts';
 import { effectOf } from '../core/ucp/effects.ts';
 import { operationFor } from '../core/ucp/operations.ts';
 import { RELEASES } from '../core/ucp/versions.ts';
@@ -24,7 +24,7 @@ export interface Connected extends Shop {
   merchant: string;
   promptVariant: PromptVariant;
   /** What the script needs to know besides the tools. */
-  terms: Omit<Market, 'tools'>;
+  terms: Omit<StoreInfo, 'tools'>;
   /** The store may have other tools now, so the run has to connect again. */
   isStale(): boolean;
 }

@@ -47,7 +47,7 @@ describe('names the field and what is wrong with it', () => {
 });
 
 describe('a hostile schema', () => {
-  test('a $ref bomb ends, and misfits found on the way are kept', () => {
+  test('a $ref bomb ends, and validation errors found on the way are kept', () => {
     expect(sentences({ ...refBomb(60), required: ['id'] }, { a: {} })).toEqual(['$.id is required']);
   });
 

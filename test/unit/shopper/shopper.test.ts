@@ -2,11 +2,11 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { callTool } from '../../../workers/core/inspect/call.ts';
 import { approach, connect } from '../../../workers/core/inspect/connect.ts';
+import { defaultTask } from '../../../workers/core/shopper/default-task.ts';
 import { finish } from '../../../workers/core/shopper/ending.ts';
-import { plainErrand } from '../../../workers/core/shopper/errand.ts';
 import { fillArguments } from '../../../workers/core/shopper/fill.ts';
 import { nextMove } from '../../../workers/core/shopper/shopper.ts';
-import { errandFor } from '../../../workers/core/shopper/task.ts';
+import { readTask } from '../../../workers/core/shopper/task.ts';
 import { fetchTools } from '../../../workers/core/transports/tool-list.ts';
 import { operationFor } from '../../../workers/core/ucp/operations.ts';
 import { readResource } from '../../../workers/core/ucp/resource.ts';
@@ -17,15 +17,15 @@ const FRIDAY = Date.parse('2026-12-25T12:00:00Z');
 async function enter(domain: string) {
   const visitor = testVisitor();
   const { link } = await connect(await approach({ domain }, visitor));
-  return { visitor, market: { ...link.store, tools: (await fetchTools(link, 'mcp')).tools } };
+  return { visitor, storeInfo: { ...link.store, tools: (await fetchTools(link, 'mcp')).tools } };
 }
 
-async function walk(domain: string, transport: string, errand, keepTool = (_name: string) => true) {
-  const { visitor, market } = await enter(domain);
-  market.tools = market.tools.filter(({ name }) => keepTool(name));
+async function walk(domain: string, transport: string, task, keepTool = (_name: string) => true) {
+  const { visitor, storeInfo } = await enter(domain);
+  storeInfo.tools = storeInfo.tools.filter(({ name }) => keepTool(name));
   const [calls, replies, problems] = [[], [], []];
   for (;;) {
-    const move = nextMove(errand, market, replies);
+    const move = nextMove(task, storeInfo, replies);
     if ('ending' in move) return { ...move, calls, problems, tools: calls.map(({ tool }) => tool) };
     const over = operationFor(move.tool) ? transport : 'mcp';
     const reply = await callTool({ domain, transport: over, tool: move.tool, arguments: move.arguments }, visitor);
@@ -35,7 +35,7 @@ async function walk(domain: string, transport: string, errand, keepTool = (_name
   }
 }
 
-const task = (text: string) => errandFor(text, Date.now());
+const task = (text: string) => readTask(text, Date.now());
 
 describe.each(['mcp', 'rest'])('over %s', (transport) => {
   test('it buys flowers in seven calls, each of which fits its schema', async () => {
@@ -55,7 +55,7 @@ describe.each(['mcp', 'rest'])('over %s', (transport) => {
   });
 
   test('it finds something by itself, and stops at ready to pay', async () => {
-    const { ending, tools, url } = await walk('flower-shop.local', transport, plainErrand({}, Date.now()));
+    const { ending, tools, url } = await walk('flower-shop.local', transport, defaultTask({}, Date.now()));
     expect(ending).toBe('ready');
     expect(url).toMatch(/^http/);
     expect(tools).not.toContain('complete_checkout');
@@ -69,7 +69,7 @@ describe.each(['mcp', 'rest'])('over %s', (transport) => {
   });
 });
 
-test('with no catalogue or cart it starts from an item id, and asks for one otherwise', async () => {
+test('with no catalog or cart it starts from an item id, and asks for one otherwise', async () => {
   const checkoutOnly = (name: string) => name.endsWith('_checkout');
   const named = await walk('flower-shop.local', 'mcp', task('Take item sunflowers-classic to checkout'), checkoutOnly);
   expect([named.ending, named.tools[0]]).toEqual(['ready', 'create_checkout']);
@@ -100,7 +100,7 @@ test('a declined payment is reported, and not tried again', async () => {
 });
 
 test('whatever a store answers, the journey ends soon and pays at most once, and only when told to', async () => {
-  const markets = [(await enter('flower-shop.local')).market, (await enter('hotel.local')).market];
+  const stores = [(await enter('flower-shop.local')).storeInfo, (await enter('hotel.local')).storeInfo];
   const status = fc.constantFrom(
     'incomplete',
     'ready_for_complete',
@@ -124,9 +124,9 @@ test('whatever a store answers, the journey ends soon and pays at most once, and
     }),
     { minLength: 30, maxLength: 30 },
   );
-  const property = fc.property(fc.constantFrom(...markets), fc.boolean(), replies, (market, order, answers) => {
-    const errand = plainErrand({ order }, FRIDAY);
-    const moves = answers.map((_, count) => nextMove(errand, market, answers.slice(0, count)));
+  const property = fc.property(fc.constantFrom(...stores), fc.boolean(), replies, (storeInfo, order, answers) => {
+    const task = defaultTask({ order }, FRIDAY);
+    const moves = answers.map((_, count) => nextMove(task, storeInfo, answers.slice(0, count)));
     expect(moves.at(-1)).toHaveProperty('ending');
     expect(moves.filter(({ tool }) => tool?.startsWith('complete_')).length).toBeLessThanOrEqual(order ? 1 : 0);
   });
@@ -145,7 +145,7 @@ test.each([
   ['Book 3 nights from 2027-03-01', { stay: { start_date: '2027-03-01', end_date: '2027-03-04' }, quantity: 1 }],
   ['Book a room', { stay: { start_date: '2027-01-26', end_date: '2027-01-28' } }],
 ])('the task "%s" is read', (text, expected) => {
-  expect(errandFor(text, FRIDAY)).toMatchObject(expected);
+  expect(readTask(text, FRIDAY)).toMatchObject(expected);
 });
 
 test("a tool outside the protocol is filled in by its fields' names", () => {
@@ -167,9 +167,9 @@ test.each([
   [{ total: 900 }, true],
   [{ subtotal: 1000, tax: 50, total: 1150 }, false],
 ])('it pays unattended only when the totals add up: %j', async (totals, pays) => {
-  const { market } = await enter('flower-shop.local');
+  const { storeInfo } = await enter('flower-shop.local');
   const ready = readResource({ id: 'a', status: 'ready_for_complete', totals });
-  const { value } = finish(task('Buy roses'), market, 'checkout', 'shipping', ready).next();
+  const { value } = finish(task('Buy roses'), storeInfo, 'checkout', 'shipping', ready).next();
   expect(value).toMatchObject(
     pays ? { tool: 'complete_checkout' } : { ending: 'ready', say: expect.stringContaining('do not add up') },
   );

@@ -1,7 +1,7 @@
 import type { Exchange } from '../../contract/common.ts';
 import type { RunError, TokenCount } from '../../contract/runs.ts';
 import type { JsonObject } from '../json.ts';
-import type { Reply } from '../shopper/journey.ts';
+import type { ToolReply } from '../shopper/journey.ts';
 
 /** A call that a model asked for, in the store's own names. */
 export interface ToolCall {
@@ -29,7 +29,7 @@ export interface ToolEntry {
   /** Set when the call failed, was not sent, or the store answered with an error. */
   error: { code: string; message: string } | null;
   /** For the script, which reads data and not text. */
-  reply?: Reply;
+  reply?: ToolReply;
 }
 
 export type Entry = { role: 'user'; text: string } | AssistantEntry | ToolEntry;

@@ -1,6 +1,6 @@
-import type { Errand, Market, Reply } from '../shopper/journey.ts';
+import type { ShoppingTask, StoreInfo, ToolReply } from '../shopper/journey.ts';
 import { nextMove } from '../shopper/shopper.ts';
-import { errandFor, followUpIn } from '../shopper/task.ts';
+import { followUpIn, readTask } from '../shopper/task.ts';
 import { estimateTokens } from '../tokens.ts';
 import { type Agent, callId, type Entry, type Turn, type TurnRequest } from './conversation.ts';
 
@@ -18,12 +18,12 @@ const SAYS_PAY = /\bpay\b|\bplace (?:the|an|my) order\b/i;
 const NOT_TOLD_TO_PAY = 'At a real store I need allow_purchase, or to be told to “pay”.';
 
 /** The scripted shopper behind the `Agent` interface. It reads no prompt and uses no tokens. */
-export function scriptedAgent(store: Market, setting: Setting): Agent {
+export function scriptedAgent(store: StoreInfo, setting: Setting): Agent {
   const unknown = store.tools.filter(({ name, needs }) => needs !== 'nothing' && !setting.allowedTools?.includes(name));
-  const market = { ...store, unvetted: setting.asksFirst === false ? unknown.map(({ name }) => name) : [] };
+  const storeInfo = { ...store, unvetted: setting.asksFirst === false ? unknown.map(({ name }) => name) : [] };
   async function takeTurn({ entries, number }: TurnRequest): Promise<Turn> {
-    const { errand, replies } = currentErrand(entries, market, setting);
-    const move = nextMove(errand, market, replies);
+    const { task, replies } = currentTask(entries, storeInfo, setting);
+    const move = nextMove(task, storeInfo, replies);
     const calls = 'tool' in move ? [{ id: callId(number, 0), tool: move.tool, arguments: move.arguments }] : [];
     const text = 'ending' in move ? `${move.say} (This is a script, not a model.)` : move.say;
     return {
@@ -41,41 +41,46 @@ export function scriptedAgent(store: Market, setting: Setting): Agent {
 
 type Result = Extract<Entry, { role: 'tool' }>;
 
-function repliesIn(results: Result[]): Reply[] {
+function repliesIn(results: Result[]): ToolReply[] {
   return results.map(({ reply }) => reply ?? { ok: false, payload: null });
 }
 
-/** A follow-up that says only "pay" or "go on" continues the last errand. Any other starts a new one. */
-function currentErrand(
+/** A follow-up that says only "pay" or "go on" continues the last task. Any other starts a new one. */
+function currentTask(
   entries: readonly Entry[],
-  market: Market,
+  storeInfo: StoreInfo,
   { mayOrder, startedAt }: Setting,
-): { errand: Errand; replies: Reply[] } {
-  let errand = errandFor('', startedAt);
+): { task: ShoppingTask; replies: ToolReply[] } {
+  let task = readTask('', startedAt);
   let results: Result[] = [];
   for (const [index, entry] of entries.entries()) {
     if (entry.role === 'tool') results.push(entry);
     if (entry.role !== 'user') continue;
     const followUp = index > 0 && followUpIn(entry.text);
     if (!followUp) {
-      errand = errandFor(entry.text, startedAt);
+      task = readTask(entry.text, startedAt);
       // It has only a test token, so "buy" alone is no reason to ask a person about a real order.
-      if (errand.wish && errand.order && !mayOrder && !SAYS_PAY.test(entry.text)) errand.wish.doubt ??= NOT_TOLD_TO_PAY;
+      if (task.requirements && task.order && !mayOrder && !SAYS_PAY.test(entry.text))
+        task.requirements.doubt ??= NOT_TOLD_TO_PAY;
       results = [];
       continue;
     }
     results = results.filter(({ error }) => error?.code !== 'purchase_declined');
-    if (followUp !== 'pay' || !errand.wish) continue;
+    if (followUp !== 'pay' || !task.requirements) continue;
     // A run that was cut short has shown the person nothing to agree to.
     const last = entries[index - 1];
-    const move = nextMove(errand, market, repliesIn(results));
+    const move = nextMove(task, storeInfo, repliesIn(results));
     const wasShown =
       last?.role === 'assistant' &&
       last.calls.length === 0 &&
       'ending' in move &&
       move.stage !== 'search' &&
       move.ending !== 'browsed';
-    errand = { ...errand, order: true, wish: { ...errand.wish, confirmed: errand.wish.confirmed || wasShown } };
+    task = {
+      ...task,
+      order: true,
+      requirements: { ...task.requirements, confirmed: task.requirements.confirmed || wasShown },
+    };
   }
-  return { errand, replies: repliesIn(results) };
+  return { task, replies: repliesIn(results) };
 }

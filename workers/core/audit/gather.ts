@@ -14,7 +14,7 @@ import { lackOfItem, stepsOf } from '../scenarios/journey-steps.ts';
 import { emptyRecording, type Recording } from '../scenarios/recording.ts';
 import { ScenarioRunner } from '../scenarios/runner.ts';
 import type { AuditOptions, Probe } from '../scenarios/scenario.ts';
-import { plainErrand } from '../shopper/errand.ts';
+import { defaultTask } from '../shopper/default-task.ts';
 import type { ListedTool, Transport } from '../transports/link.ts';
 import { fetchTools, isToolList } from '../transports/tool-list.ts';
 import type { Store } from '../ucp/store.ts';
@@ -84,9 +84,9 @@ export async function gather(
     const runner = new ScenarioRunner(client, pacer, { onStep: tell });
     const { link, transports } = client;
     const listing = transports.includes('mcp') ? await fetchTools(link, 'mcp') : undefined;
-    const tool_list = listing ? toolListOf(listing.tools, listing.fault?.failure ?? null, door) : null;
-    const errand = plainErrand({ query: input.query, itemId: input.item_id, order, payment: options.payment }, now);
-    const scenario = new JourneyScenario(runner, errand, listing?.tools ?? [], {
+    const tool_list = listing ? toolListOf(listing.tools, listing.error?.failure ?? null, door) : null;
+    const task = defaultTask({ query: input.query, itemId: input.item_id, order, payment: options.payment }, now);
+    const scenario = new JourneyScenario(runner, task, listing?.tools ?? [], {
       allow_tools,
       sandbox: options.sandbox,
     });

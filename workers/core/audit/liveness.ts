@@ -3,7 +3,7 @@ import { restFailure } from '../failures/rest.ts';
 import type { Door } from '../net/outbound.ts';
 import { isLost } from '../scenarios/obstacles.ts';
 import { endpointFor, type Link, type Transport } from '../transports/link.ts';
-import { GATEWAY_CASES } from '../transports/refusals.ts';
+import { GATEWAY_CASES } from '../transports/store-errors.ts';
 
 const PING_TIMEOUT_MS = 5000;
 

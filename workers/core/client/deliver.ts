@@ -2,15 +2,15 @@ import type { CallReply } from '../../contract/call.ts';
 import type { Failure } from '../../contract/common.ts';
 import { mcpFailure } from '../failures/mcp.ts';
 import { endpointAdvice } from '../failures/problems.ts';
-import { plumbingFor } from '../transports/arguments.ts';
+import { metadataFor } from '../transports/arguments.ts';
 import { attempt } from '../transports/attempt.ts';
 import {
   type Attempt,
   advise,
   type Call,
   endpointFor,
+  inconclusive,
   type Link,
-  stalled,
   type Transport,
   type Write,
 } from '../transports/link.ts';
@@ -30,16 +30,16 @@ export interface Delivered {
   /** The attempt whose outcome stands. */
   final: Attempt;
   /** The failures on the way to it, and the one behind an `outcome_unknown`. */
-  setbacks: Failure[];
+  failedAttempts: Failure[];
   fallback: CallReply['fallback'];
 }
 
 /** Whoever has no session to remember the key for them finds it in the fix. */
 export function unknownOutcome(
   { transport, mayOrder, idempotencyKey }: Write,
-  particulars: Parameters<typeof mcpFailure<'outcome_unknown'>>[1],
+  details: Parameters<typeof mcpFailure<'outcome_unknown'>>[1],
 ): Failure {
-  const failure = { ...mcpFailure('outcome_unknown', particulars), layer: transport };
+  const failure = { ...mcpFailure('outcome_unknown', details), layer: transport };
   if (!mayOrder || !idempotencyKey) return failure;
   const repeat = `A repeat must carry the same key: a session sees to that, and elsewhere give idempotency_key (--idempotency-key ${idempotencyKey}).`;
   return { ...failure, fix: `${failure.fix} ${repeat}` };
@@ -50,10 +50,10 @@ async function reread(link: Link, call: Call, transports: readonly Transport[]):
   const subject = operationFor(call.tool)?.subject;
   const tool = subject && operationOn(subject, 'get')?.tool;
   if (!tool || readId(call.arguments.id) === null) return undefined;
-  const { profileUrl } = plumbingFor(call, link.store);
+  const { profileUrl } = metadataFor(call, link.store);
   for (const transport of transports) {
     const read = await attempt(link, transport, { tool, arguments: { id: call.arguments.id }, profileUrl });
-    if (!read.fault) return read;
+    if (!read.error) return read;
   }
   return undefined;
 }
@@ -77,14 +77,14 @@ async function settleOrder(
   if ((read || isUnknownTool) && cause.code === 'tool_error' && status !== 'complete_in_progress') return lost;
   const unread = isUnknownTool ? 'Cartwright cannot know what this tool does.' : 'It could not be read again.';
   const seen = status ? `Read again, it is "${status.slice(0, 40)}".` : unread;
-  const particulars = {
+  const details = {
     detail: `${seen} What went wrong: ${cause.message}`,
     store_message: cause.store_message,
     status: cause.status,
     rpc_code: cause.rpc_code,
   };
-  const failure = unknownOutcome({ transport: lost.transport, mayOrder: true, idempotencyKey }, particulars);
-  return { ...lost, fault: stalled(failure) };
+  const failure = unknownOutcome({ transport: lost.transport, mayOrder: true, idempotencyKey }, details);
+  return { ...lost, error: inconclusive(failure) };
 }
 
 /**
@@ -98,25 +98,25 @@ export async function deliver(
   memory?: FallbackMemory,
 ): Promise<Delivered> {
   const { merchant } = link.store;
-  const plumbing = plumbingFor(call, link.store);
+  const metadata = metadataFor(call, link.store);
   const restUrl = transports.length > 1 ? endpointFor(link.store, 'rest', call.tool) : undefined;
-  const canUseRest = (): boolean => restUrl !== undefined && hasRestForm(link, restUrl, call, plumbing);
-  const mayHaveOrdered = ({ fault, listed }: Attempt): boolean =>
-    fault?.mayHaveRun === true && mayOrder(listed ?? { name: call.tool });
+  const canUseRest = (): boolean => restUrl !== undefined && hasRestForm(link, restUrl, call, metadata);
+  const mayHaveOrdered = ({ error, listed }: Attempt): boolean =>
+    error?.mayHaveRun === true && mayOrder(listed ?? { name: call.tool });
 
-  const setbacks: Failure[] = [];
+  const failedAttempts: Failure[] = [];
   let reason = memory?.reasonFor(merchant, call.tool);
   if (reason !== undefined && !canUseRest()) reason = undefined;
-  let final = await attempt(link, reason === undefined ? transports[0] : 'rest', call, plumbing);
-  if (final.transport === 'mcp' && final.fault?.fallsBack && !mayHaveOrdered(final) && canUseRest()) {
-    setbacks.push(final.fault.failure);
-    reason = final.fault.failure.message;
-    final = await attempt(link, 'rest', call, plumbing);
-    if (!final.fault) memory?.remember(merchant, call.tool, reason);
+  let final = await attempt(link, reason === undefined ? transports[0] : 'rest', call, metadata);
+  if (final.transport === 'mcp' && final.error?.fallsBack && !mayHaveOrdered(final) && canUseRest()) {
+    failedAttempts.push(final.error.failure);
+    reason = final.error.failure.message;
+    final = await attempt(link, 'rest', call, metadata);
+    if (!final.error) memory?.remember(merchant, call.tool, reason);
   }
-  if (final.fault && mayHaveOrdered(final)) {
-    setbacks.push(final.fault.failure);
-    final = await settleOrder(link, call, final, final.fault.failure, [...transports], plumbing.idempotencyKey);
+  if (final.error && mayHaveOrdered(final)) {
+    failedAttempts.push(final.error.failure);
+    final = await settleOrder(link, call, final, final.error.failure, [...transports], metadata.idempotencyKey);
   }
-  return { final, setbacks, fallback: reason === undefined ? null : { from: 'mcp', to: 'rest', reason } };
+  return { final, failedAttempts, fallback: reason === undefined ? null : { from: 'mcp', to: 'rest', reason } };
 }

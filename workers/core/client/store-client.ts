@@ -28,8 +28,8 @@ export class StoreClient {
     this.open.sending(call);
     const vet: Call['vet'] = (listed) => guardCall(listed, this.#permission);
     const delivered = await deliver(this.link, { ...call, vet }, transports, this.#fallbacks);
-    const { fault, payload, transport: used } = delivered.final;
-    this.open.answered({ ...call, transport: used }, fault?.failure, payload);
+    const { error, payload, transport: used } = delivered.final;
+    this.open.answered({ ...call, transport: used }, error?.failure, payload);
     return delivered;
   }
 

@@ -50,19 +50,19 @@ function unconnected(failure: Failure, advice: Note[]): Outcome {
 async function callOver(client: StoreClient, call: Call, wanted: CallInput['transport']): Promise<Outcome> {
   const { link } = client;
   const delivered = await client.call(call, wanted === 'webmcp' ? 'auto' : wanted);
-  const { fault, transport, result, payload, exchange } = delivered.final;
+  const { error, transport, result, payload, exchange } = delivered.final;
   return {
-    ok: !fault,
-    ...(fault && { failure: fault.failure }),
+    ok: !error,
+    ...(error && { failure: error.failure }),
     transport,
     result,
     payload,
     fallback: delivered.fallback,
     problems: problemsOf({
-      failures: [...delivered.setbacks, ...(fault ? [fault.failure] : [])],
+      failures: [...delivered.failedAttempts, ...(error ? [error.failure] : [])],
       made: { tool: call.tool, attempt: delivered.final, store: link.store },
     }),
     advice: adviceOf(link),
-    exchange: fault?.failure.code === 'outcome_unknown' ? null : exchange,
+    exchange: error?.failure.code === 'outcome_unknown' ? null : exchange,
   };
 }

@@ -25,15 +25,15 @@ function transportFor({ store }: Link, { transport = 'auto' }: ToolsInput): Tran
 
 async function listOver(link: Link, input: ToolsInput): Promise<Omit<ToolsReply, 'result_id' | 'exchanges'>> {
   const transport = transportFor(link, input);
-  const { tools, fault } = await fetchTools(link, transport);
+  const { tools, error } = await fetchTools(link, transport);
   const answered = link.door.exchanges.findLast((exchange) => exchange.transport === 'mcp')?.response;
-  if (!fault && answered && blocksBrowsers(answered.headers)) advise(link, endpointAdvice('endpoint_cors_missing'));
+  if (!error && answered && blocksBrowsers(answered.headers)) advise(link, endpointAdvice('endpoint_cors_missing'));
   return {
-    ok: !fault,
-    ...(fault && { failure: fault.failure }),
+    ok: !error,
+    ...(error && { failure: error.failure }),
     endpoint: endpointFor(link.store, transport) ?? null,
     transport,
-    ...(fault && tools.length === 0 ? { quality: null, tools: [] } : graded(tools)),
+    ...(error && tools.length === 0 ? { quality: null, tools: [] } : graded(tools)),
     advice: adviceOf(link),
   };
 }

@@ -1,6 +1,6 @@
 import type { JourneyStep } from '../../contract/audits.ts';
 import { toJson } from '../json-text.ts';
-import type { Ending, Errand, PlannedCall, Stage } from '../shopper/journey.ts';
+import type { Ending, PlannedCall, ShoppingTask, Stage } from '../shopper/journey.ts';
 import { clip } from '../text.ts';
 import type { Transport } from '../transports/link.ts';
 import { describeMessages } from '../ucp/messages.ts';
@@ -13,7 +13,7 @@ export interface Move {
 
 export interface JourneyRun {
   transport: Transport;
-  errand: Errand;
+  task: ShoppingTask;
   moves: Move[];
   /** Absent while the journey goes on. */
   ending?: Ending;
@@ -34,14 +34,14 @@ function skipped(detail: string): StepResult {
 }
 
 /** Why there was nothing to buy. A store that turns down an id from its own catalog has failed instead. */
-export function lackOfItem({ ending, errand, moves }: JourneyRun): string | undefined {
+export function lackOfItem({ ending, task, moves }: JourneyRun): string | undefined {
   if (ending?.ending !== 'no_item') return undefined;
   const last = moves.at(-1)?.result;
   const isSoldOut = last?.resource.messages.some(({ code }) => /stock|inventory/.test(code ?? ''));
   if (ending.stage !== 'search')
-    return errand.itemId || isSoldOut || last?.outcome === 'accepted' ? ending.say : undefined;
+    return task.itemId || isSoldOut || last?.outcome === 'accepted' ? ending.say : undefined;
   if (moves.length === 0) return 'The store has no search that may be called, and no item was given.';
-  return `Nothing on sale was found by searching for ${errand.queries
+  return `Nothing on sale was found by searching for ${task.queries
     .filter(Boolean)
     .map((query) => toJson(clip(query, 40)))
     .join(', ')}.`;
@@ -79,7 +79,7 @@ function stageResult(run: JourneyRun, step: JourneyStep['step']): StepResult | u
       'The store is still processing the payment.') ||
     (step === 'order' &&
       wasTurnedDown &&
-      !run.errand.payment &&
+      !run.task.payment &&
       `The test payment was not accepted, so give a real one as \`payment\`. ${said}`) ||
     (step === 'details' &&
       wasTurnedDown &&
@@ -126,8 +126,8 @@ function readiness({ ending, moves }: JourneyRun): StepResult | undefined {
 }
 
 function whyNotTaken(run: JourneyRun, step: JourneyStep['step']): string {
-  const { errand, ending, moves } = run;
-  if (errand.itemId && (step === 'search' || step === 'product')) return 'An item was given.';
+  const { task, ending, moves } = run;
+  if (task.itemId && (step === 'search' || step === 'product')) return 'An item was given.';
   if (step === 'order' && ending?.withheld) return ending.withheld;
   if (step === 'order' && ending?.ending === 'ready')
     return 'No order is placed without allow_purchase, and never more than one.';

@@ -2,7 +2,7 @@ import { refusalToCall } from '../client/permission.ts';
 import { asObject, asString } from '../json.ts';
 import { toJson } from '../json-text.ts';
 import { endingAt } from '../shopper/ending.ts';
-import type { Errand, Market, PlannedCall } from '../shopper/journey.ts';
+import type { PlannedCall, ShoppingTask, StoreInfo } from '../shopper/journey.ts';
 import { journeyFor } from '../shopper/shopper.ts';
 import type { ListedTool, Transport } from '../transports/link.ts';
 import { CHECKOUT } from '../ucp/capabilities.ts';
@@ -28,7 +28,7 @@ export class JourneyScenario {
 
   constructor(
     runner: ScenarioRunner,
-    errand: Errand,
+    task: ShoppingTask,
     listed: ListedTool[],
     { allow_tools, sandbox }: { allow_tools?: string[]; sandbox: boolean },
   ) {
@@ -37,7 +37,7 @@ export class JourneyScenario {
     this.#listed = listed;
     const barred = new Set(listed.filter((tool) => refusalToCall(tool, { allow_tools })).map(({ name }) => name));
     this.#own = listed.filter(({ name }) => !operationFor(name) && !barred.has(name) && effectOf(name) === 'read');
-    this.runs = runner.client.transports.map((transport) => ({ transport, errand, moves: [] }));
+    this.runs = runner.client.transports.map((transport) => ({ transport, task, moves: [] }));
   }
 
   async run(): Promise<void> {
@@ -55,7 +55,7 @@ export class JourneyScenario {
   #followAfter(run: JourneyRun, leader: JourneyRun, leading: Promise<void>): Promise<void> {
     const found = leader.moves.findLast(({ call, result }) => call.stage === 'search' && result.accepted);
     const query = asString(asObject(found?.call.arguments.catalog).query) ?? '';
-    if (found?.call.tool === 'search_catalog') run.errand = { ...run.errand, queries: [query] };
+    if (found?.call.tool === 'search_catalog') run.task = { ...run.task, queries: [query] };
     return this.#follow(run, async (call) => {
       if (operationFor(call.tool)?.effect !== 'order' || this.#sandbox) return false;
       await leading;
@@ -65,12 +65,12 @@ export class JourneyScenario {
 
   /** `stopsAt` is shown each call first, and may end the journey at "ready to pay" by giving true. */
   async #follow(run: JourneyRun, stopsAt: (call: PlannedCall) => unknown): Promise<void> {
-    const market = this.#marketFor(run.transport);
-    if (!market.tools.some(({ name }) => OPENERS.includes(name))) {
+    const storeInfo = this.#storeInfoFor(run.transport);
+    if (!storeInfo.tools.some(({ name }) => OPENERS.includes(name))) {
       run.ending = { ending: 'browsed', stage: 'search', say: '' };
       return;
     }
-    const journey = journeyFor(run.errand, market);
+    const journey = journeyFor(run.task, storeInfo);
     let next = journey.next();
     while (!next.done) {
       const call = next.value;
@@ -86,7 +86,7 @@ export class JourneyScenario {
     run.ending = next.value;
     run.interrupted = this.#runner.pacer.stoppedFor(run.transport) !== null;
     const order = run.moves.at(-1)?.result.resource.order;
-    if (order && market.tools.some(({ name }) => name === 'get_order'))
+    if (order && storeInfo.tools.some(({ name }) => name === 'get_order'))
       await this.#runner.steps('journey', run.transport).call('read-order', 'get_order', { id: order.id });
   }
 
@@ -100,11 +100,11 @@ export class JourneyScenario {
   }
 
   /** What the profile promises and what MCP lists. */
-  #marketFor(transport: Transport): Market {
+  #storeInfoFor(transport: Transport): StoreInfo {
     const { store } = this.#runner.client.link;
     // A capability that negotiation excluded is tried even so: its flaw is reported once, for the profile.
     const declared = new Set(store.capabilities.map(({ name }) => name));
-    if (declared.size === 0 && this.runs[0]?.errand.itemId) declared.add(CHECKOUT);
+    if (declared.size === 0 && this.runs[0]?.task.itemId) declared.add(CHECKOUT);
     const listed = new Set(transport === 'mcp' ? this.#listed.map(({ name }) => name) : []);
     const standard = OPERATIONS.filter(
       ({ tool, capability, since }) => since <= store.version && (declared.has(capability) || listed.has(tool)),

@@ -157,10 +157,10 @@ export class ScenarioRunner {
     };
     calls.push(record);
     this.#options.onStep?.(activity ?? `${tool} over ${wanted.toUpperCase()}`);
-    const { final, setbacks } = await this.client.call({ tool, arguments: args, ...call }, wanted);
-    const { transport, fault, result } = final;
+    const { final, failedAttempts } = await this.client.call({ tool, arguments: args, ...call }, wanted);
+    const { transport, error, result } = final;
     // The rules judge what happened to the request. That an order may exist is in `left_behind`.
-    const failure = (fault?.failure.code === 'outcome_unknown' ? setbacks.at(-1) : fault?.failure) ?? null;
+    const failure = (error?.failure.code === 'outcome_unknown' ? failedAttempts.at(-1) : error?.failure) ?? null;
     const seen = { transport, failure, payload: final.payload ?? null };
     const outcome = outcomeOf({ ...record, ...seen }, store.version);
     const summary = outcome === 'accepted' ? keep?.(seen.payload) : undefined;
@@ -175,7 +175,7 @@ export class ScenarioRunner {
     });
     if (failure?.layer === 'network') this.#lost[transport]++;
     // A call that was held back is not the store's to answer for.
-    if (failure?.code === 'cancelled' && !fault?.mayHaveRun) calls.splice(calls.indexOf(record), 1);
+    if (failure?.code === 'cancelled' && !error?.mayHaveRun) calls.splice(calls.indexOf(record), 1);
     const read = { outcome, accepted: outcome === 'accepted', resource: readResource(seen.payload) };
     return { ...seen, ...read, result, exchangeId: record.exchange_id };
   }

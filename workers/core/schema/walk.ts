@@ -18,7 +18,7 @@ export interface ArgumentError {
 export type PatternTest = (source: string, text: string, budget: Budget) => boolean | undefined;
 
 type Path = readonly (string | number)[];
-interface Misfit extends Omit<ArgumentError, 'path'> {
+interface ValidationError extends Omit<ArgumentError, 'path'> {
   at: Path;
   /** The types that would have fitted, when that is what is wrong. */
   wanted?: string[];
@@ -49,7 +49,7 @@ export function findErrors(schema: unknown, args: unknown, matcher: PatternTest)
   return [...new Map(errors.map((error) => [`${error.path} ${error.message}`, error])).values()];
 }
 
-function check(schema: unknown, value: unknown, at: Path, walk: Walk): Misfit[] {
+function check(schema: unknown, value: unknown, at: Path, walk: Walk): ValidationError[] {
   if (value === undefined || schema === undefined || schema === true) return [];
   if (schema === false) return [{ at, message: 'is not a field that this tool takes' }];
   if (!isObject(schema) || walk.depth >= MAX_DEPTH || !walk.budget.spend(STEPS_PER_VISIT)) return doubt(walk);
@@ -59,22 +59,22 @@ function check(schema: unknown, value: unknown, at: Path, walk: Walk): Misfit[] 
   }
   if (UNCHECKED.some((keyword) => keyword in schema)) doubt(walk);
   walk.depth++;
-  const misfits = [
+  const errors = [
     ...checkValue(schema, value, at, walk),
     ...(isObject(value) ? checkFields(schema, value, at, walk) : []),
     ...(Array.isArray(value) ? checkItems(schema, value, at, walk) : []),
     ...checkCombinations(schema, value, at, walk),
   ];
   walk.depth--;
-  return misfits.slice(0, MAX_ERRORS);
+  return errors.slice(0, MAX_ERRORS);
 }
 
-function doubt(walk: Walk): Misfit[] {
+function doubt(walk: Walk): ValidationError[] {
   walk.doubts++;
   return [];
 }
 
-function wrongType(at: Path, wanted: string[], value: unknown): Misfit {
+function wrongType(at: Path, wanted: string[], value: unknown): ValidationError {
   return { at, wanted, message: `must be ${nameTypes(wanted)}, not ${nameTypes([typeOfValue(value)])}` };
 }
 
@@ -98,7 +98,7 @@ function matches(pattern: string, text: string, walk: Walk): boolean | undefined
   return matched;
 }
 
-function checkValue(schema: JsonObject, value: unknown, at: Path, walk: Walk): Misfit[] {
+function checkValue(schema: JsonObject, value: unknown, at: Path, walk: Walk): ValidationError[] {
   const messages = brokenAssertions(schema, value, walk.budget);
   const { pattern } = schema;
   if (typeof pattern === 'string' && typeof value === 'string' && matches(pattern, value, walk) === false) {
@@ -107,12 +107,12 @@ function checkValue(schema: JsonObject, value: unknown, at: Path, walk: Walk): M
   return messages.flatMap((message) => (message === null ? doubt(walk) : [{ at, message }]));
 }
 
-function checkFields(schema: JsonObject, value: JsonObject, at: Path, walk: Walk): Misfit[] {
-  const requireAll = (names: unknown, error: Omit<Misfit, 'at'>): Misfit[] =>
+function checkFields(schema: JsonObject, value: JsonObject, at: Path, walk: Walk): ValidationError[] {
+  const requireAll = (names: unknown, error: Omit<ValidationError, 'at'>): ValidationError[] =>
     each(asArray(names), walk, (name) =>
       typeof name === 'string' && own(value, name) === undefined ? [{ at: [...at, clip(name)], ...error }] : [],
     );
-  const checkField = (key: string): Misfit[] => {
+  const checkField = (key: string): ValidationError[] => {
     const field = [...at, clip(key)];
     return [
       ...schemasFor(key, schema, walk).flatMap((subschema) => check(subschema, value[key], field, walk)),
@@ -140,19 +140,19 @@ function schemasFor(key: string, schema: JsonObject, walk: Walk): unknown[] {
   return schemas.length > 0 || walk.doubts > doubts ? schemas : [schema.additionalProperties];
 }
 
-function checkItems(schema: JsonObject, items: unknown[], at: Path, walk: Walk): Misfit[] {
+function checkItems(schema: JsonObject, items: unknown[], at: Path, walk: Walk): ValidationError[] {
   const [leading, rest] = Array.isArray(schema.items)
     ? [schema.items, schema.additionalItems]
     : [asArray(schema.prefixItems), schema.items];
-  const misfits = each(items, walk, (item, index) => check(leading[index] ?? rest, item, [...at, index], walk));
-  if (schema.contains === undefined) return misfits;
-  if ('minContains' in schema || 'maxContains' in schema) return [...misfits, ...doubt(walk)];
+  const errors = each(items, walk, (item, index) => check(leading[index] ?? rest, item, [...at, index], walk));
+  if (schema.contains === undefined) return errors;
+  if ('minContains' in schema || 'maxContains' in schema) return [...errors, ...doubt(walk)];
   const candidates = each(items, walk, (item) => (fits(schema.contains, item, walk) === false ? [] : [item]));
-  if (candidates.length > 0 || walk.budget.exhausted) return misfits;
-  return [...misfits, { at, message: 'lacks an item of the kind that the schema asks for' }];
+  if (candidates.length > 0 || walk.budget.exhausted) return errors;
+  return [...errors, { at, message: 'lacks an item of the kind that the schema asks for' }];
 }
 
-function checkCombinations(schema: JsonObject, value: unknown, at: Path, walk: Walk): Misfit[] {
+function checkCombinations(schema: JsonObject, value: unknown, at: Path, walk: Walk): ValidationError[] {
   const { $ref } = schema;
   const parts = each(asArray(schema.allOf), walk, (part) => [part]);
   if (typeof $ref === 'string') parts.push((walk.budget.spend($ref.length / 8) && resolveRef(walk.root, $ref)) ?? null);
@@ -168,16 +168,16 @@ function checkCombinations(schema: JsonObject, value: unknown, at: Path, walk: W
   ];
 }
 
-function checkChoice(branches: unknown[], exclusive: boolean, value: unknown, at: Path, walk: Walk): Misfit[] {
+function checkChoice(branches: unknown[], exclusive: boolean, value: unknown, at: Path, walk: Walk): ValidationError[] {
   const { doubts } = walk;
   const results = each(branches, walk, (branch) => [check(branch, value, at, walk)]);
-  const fitting = results.filter((misfits) => misfits.length === 0).length;
+  const fitting = results.filter((errors) => errors.length === 0).length;
   if (exclusive && fitting > 1 && walk.doubts === doubts) {
     return [{ at, message: `fits ${fitting} of the schema's alternatives, and must fit exactly one` }];
   }
   if (fitting > 0 || results.length === 0) return [];
   // The branch that the caller most likely meant: the right type, and the least wrong with it.
-  const typesWanted = ([first]: Misfit[]): string[] => (first?.at === at && first.wanted) || [];
-  const [closest] = results.filter((misfits) => typesWanted(misfits).length === 0).sort((a, b) => a.length - b.length);
+  const typesWanted = ([first]: ValidationError[]): string[] => (first?.at === at && first.wanted) || [];
+  const [closest] = results.filter((errors) => typesWanted(errors).length === 0).sort((a, b) => a.length - b.length);
   return closest ?? [wrongType(at, [...new Set(results.flatMap(typesWanted))], value)];
 }

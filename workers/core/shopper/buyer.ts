@@ -1,6 +1,6 @@
 import { asArray, asObject, asString, type JsonObject, objectsIn } from '../json.ts';
 import { cardInstrument, TEST_CARD } from '../ucp/payment.ts';
-import type { Market } from './journey.ts';
+import type { StoreInfo } from './journey.ts';
 
 /** Nobody: the domain and the phone number are both reserved for examples. */
 export const BUYER = {
@@ -34,7 +34,7 @@ export function addressesFor(currency: string | null): JsonObject[] {
 }
 
 /** A test token for the handler most likely to take one. A mock handler may list the tokens that it knows. */
-function testInstrument({ paymentHandlers, version }: Market): JsonObject {
+function testInstrument({ paymentHandlers, version }: StoreInfo): JsonObject {
   const handler =
     paymentHandlers.find(({ id, name }) => /test|mock|sandbox/i.test(`${id} ${name}`)) ?? paymentHandlers[0];
   const token = asString(asArray(asObject(handler?.config).supported_tokens)[0]) ?? TEST_TOKEN;
@@ -42,13 +42,13 @@ function testInstrument({ paymentHandlers, version }: Market): JsonObject {
 }
 
 /** Adds what every instrument must have. A bare token goes into the credential, where stores read it and we mask it. */
-function completed({ token, ...given }: JsonObject, market: Market): JsonObject {
-  const { id, handler_id, type } = testInstrument(market);
+function completed({ token, ...given }: JsonObject, store: StoreInfo): JsonObject {
+  const { id, handler_id, type } = testInstrument(store);
   return { id, handler_id, type, ...(token !== undefined && { credential: { type: 'token', token } }), ...given };
 }
 
 /** The payment that the caller gave, or else a test one. */
-export function paymentAt(market: Market, given: JsonObject | undefined): JsonObject {
-  if (!given) return { instruments: [testInstrument(market)] };
-  return { ...given, instruments: objectsIn(given.instruments).map((instrument) => completed(instrument, market)) };
+export function paymentAt(store: StoreInfo, given: JsonObject | undefined): JsonObject {
+  if (!given) return { instruments: [testInstrument(store)] };
+  return { ...given, instruments: objectsIn(given.instruments).map((instrument) => completed(instrument, store)) };
 }

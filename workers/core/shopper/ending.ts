@@ -5,14 +5,14 @@ import { callOn, completeCall } from '../ucp/requests.ts';
 import { type Resource, readResource, totalOf } from '../ucp/resource.ts';
 import { hasWrongSum } from '../ucp/totals.ts';
 import { paymentAt } from './buyer.ts';
-import type { Choice, Ending, Errand, Journey, Market, Reply, Stage } from './journey.ts';
+import type { Choice, Ending, Journey, ShoppingTask, Stage, StoreInfo, ToolReply } from './journey.ts';
 import { doubtAbout } from './match.ts';
 
 const MAX_POLLS = 3;
 const WRONG_SUM = 'The totals do not add up, so only a person may pay.';
 
 /** The cart, checkout or booking in a reply, unless the store turned the request down. */
-export function acceptedIn({ ok, payload }: Reply): Resource | undefined {
+export function acceptedIn({ ok, payload }: ToolReply): Resource | undefined {
   const resource = readResource(payload);
   return ok && resource.id !== null && !isErrorOutcome(payload) ? resource : undefined;
 }
@@ -29,7 +29,7 @@ export function browsed(stage: Stage, say: string): Ending {
   return { ending: 'browsed', stage, say };
 }
 
-export function stuck(stage: Stage, what: string, { payload }: Reply): Ending {
+export function stuck(stage: Stage, what: string, { payload }: ToolReply): Ending {
   const errors = readErrorBody(payload).filter(({ type }) => type === 'error');
   return { ending: 'stuck', stage, say: `${what}${quote(describeMessages(errors))}` };
 }
@@ -81,28 +81,28 @@ export function endingAt(stage: Stage, resource: Resource, noun: string): Ending
   };
 }
 
-/** The ending, if the errand does not say to pay for this. After a task, it says what "pay" would buy. */
+/** The ending, if the task does not say to pay for this. To a person, it says what "pay" would buy. */
 export function stopBeforePaying(
-  errand: Errand,
+  task: ShoppingTask,
   stage: Stage,
   held: Resource,
   noun: string,
   item?: Choice,
 ): Ending | undefined {
-  const doubt = doubtAbout(held, errand, item);
-  const withheld = errand.order && hasWrongSum(held) ? WRONG_SUM : doubt && `${doubt} I have not paid.`;
-  if (errand.order && !withheld) return undefined;
+  const doubt = doubtAbout(held, task, item);
+  const withheld = task.order && hasWrongSum(held) ? WRONG_SUM : doubt && `${doubt} I have not paid.`;
+  if (task.order && !withheld) return undefined;
   const ending = endingAt(stage, held, noun);
   if (ending.ending === 'ordered') return ending;
   const lines = (held.lineItems ?? []).map(({ quantity, title, itemId }) => `${quantity ?? 1} × ${title ?? itemId}`);
-  const contents = errand.wish && lines.length > 0 && `It holds ${clip(lines.join(', '), 400)}.`;
+  const contents = task.requirements && lines.length > 0 && `It holds ${clip(lines.join(', '), 400)}.`;
   return { ...ending, say: [ending.say, contents, withheld].filter(Boolean).join(' '), ...(withheld && { withheld }) };
 }
 
-/** Pays, once, if the errand says to and the store is ready. */
+/** Pays, once, if the task says to and the store is ready. */
 export function* finish(
-  errand: Errand,
-  market: Market,
+  task: ShoppingTask,
+  store: StoreInfo,
   kind: 'checkout' | 'booking',
   stage: Stage,
   ready: Resource,
@@ -111,10 +111,10 @@ export function* finish(
   // Some stores never say "ready". One that names nothing as missing is asked, and can still refuse.
   const lacksNothing = ready.status === 'incomplete' && !ready.messages.some(({ type }) => type === 'error');
   if (ready.status !== 'ready_for_complete' && !lacksNothing) return endingAt(stage, ready, kind);
-  const stop = stopBeforePaying(errand, stage, ready, kind, item);
+  const stop = stopBeforePaying(task, stage, ready, kind, item);
   if (stop) return stop;
-  const say = errand.payment ? 'Paying.' : 'Paying with a test token.';
-  let reply = yield { stage: 'order', ...completeCall(kind, ready, paymentAt(market, errand.payment)), say };
+  const say = task.payment ? 'Paying.' : 'Paying with a test token.';
+  let reply = yield { stage: 'order', ...completeCall(kind, ready, paymentAt(store, task.payment)), say };
   for (let polls = 0; polls < MAX_POLLS && acceptedIn(reply)?.status === 'complete_in_progress'; polls++) {
     const read = callOn(kind, 'get', ready.id);
     reply = yield { stage: 'order', ...read, say: 'Asking whether the payment has gone through.' };

@@ -5,7 +5,7 @@ import type { ToolCall } from '../ucp/requests.ts';
 import type { Store } from '../ucp/store.ts';
 
 /** What the shopper is sent for. */
-export interface Errand {
+export interface ShoppingTask {
   /** Searches to try, in order, until one finds something on sale. */
   queries: string[];
   /** Skips the search. A variant id; for lodging, `PROPERTY/ROOM_TYPE/RATE_PLAN`. */
@@ -16,11 +16,11 @@ export interface Errand {
   /** The `payment` object to complete with. Without it a test token is offered, which no real store accepts. */
   payment?: JsonObject;
   stay: { start_date: string; end_date: string };
-  /** What a person's task asks for. Without it, anything that a search finds will do. */
-  wish?: Wish;
+  /** What a person asked for. Without it, anything that a search finds will do. */
+  requirements?: Requirements;
 }
 
-export interface Wish {
+export interface Requirements {
   /** Each must be in the name of the item. */
   words: string[];
   limit: Money | null;
@@ -42,14 +42,14 @@ export interface Choice {
   title: string;
   currency: string | null;
   productId?: string | null;
-  /** In place of the errand's. */
+  /** In place of the task's. */
   quantity?: number;
   /** Why it may not be what was asked for. */
   doubt?: string;
 }
 
 /** What the shopper knows of the store before it starts. */
-export interface Market extends Pick<Store, 'version' | 'capabilities' | 'paymentHandlers'> {
+export interface StoreInfo extends Pick<Store, 'version' | 'capabilities' | 'paymentHandlers'> {
   tools: readonly { name: string; inputSchema: unknown; description?: string; needs?: Tool['needs'] }[];
   /** Tools of unknown effect that the run would send without asking anyone, though the person has not named them. */
   unvetted?: readonly string[];
@@ -66,7 +66,7 @@ export interface PlannedCall extends ToolCall {
 }
 
 /** What came of a call. `ok` is false when the call failed or was not sent. */
-export interface Reply {
+export interface ToolReply {
   ok: boolean;
   payload: unknown;
 }
@@ -83,8 +83,8 @@ export interface Ending {
 }
 
 /** A journey does no I/O: it yields each call and is handed the reply, so the same replies give the same calls. */
-export type Journey<Result = Ending> = Generator<PlannedCall, Result, Reply>;
+export type Journey<Result = Ending> = Generator<PlannedCall, Result, ToolReply>;
 
-export function hasTool({ tools }: Market, name: string): boolean {
+export function hasTool({ tools }: StoreInfo, name: string): boolean {
   return tools.some((tool) => tool.name === name);
 }

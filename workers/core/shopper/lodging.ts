@@ -6,10 +6,10 @@ import { firstText, readId } from '../ucp/payload.ts';
 import { createCall } from '../ucp/requests.ts';
 import { BUYER } from './buyer.ts';
 import { searchFor } from './catalog.ts';
+import { COMMON_QUERIES } from './default-task.ts';
 import { acceptedIn, finish, noItem, stuck } from './ending.ts';
-import { COMMON_QUERIES } from './errand.ts';
 import { fillArguments } from './fill.ts';
-import type { Ending, Errand, Journey, Market } from './journey.ts';
+import type { Ending, Journey, ShoppingTask, StoreInfo } from './journey.ts';
 import { type Matches, missingFrom, noMatch } from './match.ts';
 
 const ADULTS = 2;
@@ -25,7 +25,7 @@ interface Rate {
 }
 
 /** UCP has no lodging search, so this is whichever tool of the store's own looks like one. It has no REST form. */
-function searchToolOf({ tools }: Market): Market['tools'][number] | undefined {
+function searchToolOf({ tools }: StoreInfo): StoreInfo['tools'][number] | undefined {
   return tools.find(
     ({ name, description }) =>
       !operationFor(name) &&
@@ -59,43 +59,43 @@ function matchRates(rates: Rate[], words: string[]): Matches<Rate> {
   return { found: judged.filter(({ missing }) => missing.length === 0), whyNot: noMatch(words, judged) };
 }
 
-function* findRates(errand: Errand, market: Market): Journey<Rate[] | Ending> {
-  const [property, room, plan] = errand.itemId?.split('/') ?? [];
+function* findRates(task: ShoppingTask, store: StoreInfo): Journey<Rate[] | Ending> {
+  const [property, room, plan] = task.itemId?.split('/') ?? [];
   if (property && room) {
     const stay = plan ? { accommodation_type: { id: room }, rate_plan: { id: plan } } : { id: room };
     return [{ title: `${room} at ${property}`, property, stay }];
   }
-  const search = searchToolOf(market);
+  const search = searchToolOf(store);
   if (!search) return noItem('This store has no search, so I need an item id: PROPERTY/ROOM_TYPE/RATE_PLAN.');
-  const words = errand.wish?.words.filter((word) => !ANY_STAY.test(word));
-  const asked = words ? [words.join(' ')] : errand.queries.slice(0, 2);
+  const words = task.requirements?.words.filter((word) => !ANY_STAY.test(word));
+  const asked = words ? [words.join(' ')] : task.queries.slice(0, 2);
   // A search may know nothing of room types, so the last one asks for anything on those dates.
-  const queries = errand.queries === COMMON_QUERIES ? [''] : [...new Set([...asked, ''])];
+  const queries = task.queries === COMMON_QUERIES ? [''] : [...new Set([...asked, ''])];
   const argumentsFor = (query: string): JsonObject =>
     fillArguments(search.inputSchema, {
-      ...errand.stay,
-      adults: errand.wish?.adults ?? ADULTS,
+      ...task.stay,
+      adults: task.requirements?.adults ?? ADULTS,
       query: query || undefined,
     });
-  return yield* searchFor({ ...errand, queries }, search.name, argumentsFor, (payload) =>
+  return yield* searchFor({ ...task, queries }, search.name, argumentsFor, (payload) =>
     matchRates(ratesIn(payload), words ?? []),
   );
 }
 
 /** Search, rate and booking. */
-export function* book(errand: Errand, market: Market): Journey {
-  if (errand.quantity > 1) return noItem('I book one room in a task.');
-  const adults = errand.wish?.adults ?? ADULTS;
-  const rates = yield* findRates(errand, market);
+export function* book(task: ShoppingTask, store: StoreInfo): Journey {
+  if (task.quantity > 1) return noItem('I book one room in a task.');
+  const adults = task.requirements?.adults ?? ADULTS;
+  const rates = yield* findRates(task, store);
   if (!Array.isArray(rates)) return rates;
   let ending: Ending = noItem('I found no room.');
   for (const { title, property, stay } of rates) {
-    const stays = [{ ...stay, stay_dates: errand.stay, occupancy: { adults, total: adults } }];
-    const call = createCall('booking', market.version, { propertyId: property, stays, buyer: BUYER });
-    const say = `Asking for ${title}, ${errand.stay.start_date} to ${errand.stay.end_date}.`;
+    const stays = [{ ...stay, stay_dates: task.stay, occupancy: { adults, total: adults } }];
+    const call = createCall('booking', store.version, { propertyId: property, stays, buyer: BUYER });
+    const say = `Asking for ${title}, ${task.stay.start_date} to ${task.stay.end_date}.`;
     const reply = yield { stage: 'checkout', ...call, say };
     const opened = acceptedIn(reply);
-    if (opened) return yield* finish(errand, market, 'booking', 'checkout', opened);
+    if (opened) return yield* finish(task, store, 'booking', 'checkout', opened);
     ending = stuck('checkout', `The store did not hold ${title}.`, reply);
     if (!reply.ok) break;
   }

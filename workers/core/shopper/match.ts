@@ -3,7 +3,7 @@ import { clip } from '../text.ts';
 import { formatMoney, type Money, readMoney } from '../ucp/money.ts';
 import type { Product, Variant } from '../ucp/products.ts';
 import { type Resource, totalOf } from '../ucp/resource.ts';
-import type { Choice, Errand, Wish } from './journey.ts';
+import type { Choice, Requirements, ShoppingTask } from './journey.ts';
 import { COUNT, countOf, stemOf, wordsOf } from './words.ts';
 
 const PACK = /\b(\d+)[ -]?(?:stems|pack|pcs|pieces|count|ct)\b|\b(?:pack|box|set|case) of (\d+)/i;
@@ -69,9 +69,9 @@ function packOf({ title }: Candidate): number | undefined {
 }
 
 /** "24 roses" is one pack of 24, where there is one. "501 jeans" is no reason to buy 501. */
-function choiceOf(candidate: Candidate, { quantity }: Errand, wish: Wish): Choice {
+function choiceOf(candidate: Candidate, { quantity }: ShoppingTask, requirements: Requirements): Choice {
   const { product, variant, title, fit } = candidate;
-  const mayCountPieces = quantity > 1 && !wish.countsUnits;
+  const mayCountPieces = quantity > 1 && !requirements.countsUnits;
   const isOnePack = mayCountPieces && packOf(candidate) === quantity;
   const described = `${title} ${product.description}`.toLowerCase().match(COUNTS) ?? [];
   const isPack = packOf(candidate) !== undefined || described.map(countOf).includes(quantity);
@@ -96,34 +96,40 @@ function exceeds(price: Money, limit: Money): boolean {
 }
 
 /** The variants that have every word of the task. When the best of them cannot be had, no lesser one stands in. */
-export function matchProducts(products: Product[], errand: Errand, wish: Wish): Matches<Choice> {
-  const all = products.flatMap((product) => candidatesIn(product, wish.words)).filter(({ variant }) => variant.id);
+export function matchProducts(products: Product[], task: ShoppingTask, requirements: Requirements): Matches<Choice> {
+  const all = products
+    .flatMap((product) => candidatesIn(product, requirements.words))
+    .filter(({ variant }) => variant.id);
   const matching = all.filter(({ missing }) => missing.length === 0);
   const bestFit = matching.reduce((best, { fit }) => Math.max(best, fit), 0);
   const fitting = matching.filter(({ fit }) => fit === bestFit);
-  const packs = fitting.filter((candidate) => !wish.countsUnits && packOf(candidate) === errand.quantity);
+  const packs = fitting.filter((candidate) => !requirements.countsUnits && packOf(candidate) === task.quantity);
   const wanted = packs.length > 0 ? packs : fitting;
-  if (!wanted[0]) return { found: [], whyNot: noMatch(wish.words, all) };
+  if (!wanted[0]) return { found: [], whyNot: noMatch(requirements.words, all) };
   const onSale = wanted.filter(({ variant }) => variant.available !== false);
   if (!onSale[0]) return { found: [], whyNot: `${wanted[0].title} is sold out.`, isFinal: true };
   const found = onSale.flatMap((candidate) => {
-    const choice = choiceOf(candidate, errand, wish);
+    const choice = choiceOf(candidate, task, requirements);
     const { price } = candidate.variant;
     const cost = price && { ...price, amount: Number(price.amount) * (choice.quantity ?? 1) };
-    return cost && wish.limit && exceeds(cost, wish.limit) ? [] : choice;
+    return cost && requirements.limit && exceeds(cost, requirements.limit) ? [] : choice;
   });
   return {
     found,
-    whyNot: `${onSale[0].title} costs more than your limit of ${formatMoney(wish.limit)}.`,
+    whyNot: `${onSale[0].title} costs more than your limit of ${formatMoney(requirements.limit)}.`,
     isFinal: true,
   };
 }
 
 /** Why a checkout or booking may not be what the task asked for. */
-export function doubtAbout(held: Resource, { wish, itemId, quantity }: Errand, item?: Choice): string | undefined {
-  if (!wish || wish.confirmed) return undefined;
-  if (wish.doubt ?? item?.doubt) return wish.doubt ?? item?.doubt;
-  if (item && wish.forLodging) return 'The task is about a booking, and this store sells goods.';
+export function doubtAbout(
+  held: Resource,
+  { requirements, itemId, quantity }: ShoppingTask,
+  item?: Choice,
+): string | undefined {
+  if (!requirements || requirements.confirmed) return undefined;
+  if (requirements.doubt ?? item?.doubt) return requirements.doubt ?? item?.doubt;
+  if (item && requirements.forLodging) return 'The task is about a booking, and this store sells goods.';
   const lines = held.lineItems ?? [];
   // A store may answer to a product's id or a SKU with its variant's id.
   const isOther = lines.some(
@@ -132,7 +138,7 @@ export function doubtAbout(held: Resource, { wish, itemId, quantity }: Errand, i
       (item && !itemId && item.id !== item.productId && line.itemId !== null && line.itemId !== item.id),
   );
   if (isOther || lines.length > 1) return 'The store has changed the item or the quantity, or added to them.';
-  const { limit } = wish;
+  const { limit } = requirements;
   if (!limit) return undefined;
   const total = readMoney(totalOf(held.totals), held.currency);
   if (!total || (limit.currency && limit.currency !== total.currency))

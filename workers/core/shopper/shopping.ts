@@ -9,13 +9,13 @@ import { acceptedIn, browsed, endingAt, finish, noItem, stuck } from './ending.t
 import {
   type Choice,
   type Ending,
-  type Errand,
   hasTool,
   type Journey,
-  type Market,
   type PlannedCall,
-  type Reply,
+  type ShoppingTask,
   type Stage,
+  type StoreInfo,
+  type ToolReply,
 } from './journey.ts';
 
 const MAX_ADDRESSES = 3;
@@ -24,19 +24,19 @@ const UNAVAILABLE = /out.of.stock|insufficient.(stock|inventory)|item_unavailabl
 const UNDELIVERABLE =
   /undeliverable|no_delivery|not_?(deliver|ship)|cannot (be )?(deliver|ship)|unsupported.{0,12}(country|address|region)/i;
 
-interface Basket {
-  errand: Errand;
-  market: Market;
+interface Purchase {
+  task: ShoppingTask;
+  store: StoreInfo;
   item: Choice;
 }
 
 /** Search, product, cart, checkout, address and shipping, in any version, skipping what the store does not have. */
-export function* shop(errand: Errand, market: Market): Journey {
-  const choices = yield* chooseItems(errand, market);
+export function* shop(task: ShoppingTask, store: StoreInfo): Journey {
+  const choices = yield* chooseItems(task, store);
   if (!Array.isArray(choices)) return choices;
   let ending: Ending = noItem('I found nothing on sale.');
   for (const item of choices) {
-    ending = yield* buy({ errand, market, item });
+    ending = yield* buy({ task, store, item });
     if (ending.ending !== 'no_item') break;
   }
   return ending;
@@ -46,26 +46,26 @@ function hasError(messages: Message[], pattern: RegExp): boolean {
   return messages.some(({ type, code, content }) => type === 'error' && pattern.test(`${code} ${content}`));
 }
 
-function soldOut(stage: Stage, { item }: Basket, reply: Reply): Ending | undefined {
+function soldOut(stage: Stage, { item }: Purchase, reply: ToolReply): Ending | undefined {
   if (!hasError(readErrorBody(reply.payload), UNAVAILABLE)) return undefined;
   return { ...stuck(stage, `${item.title} cannot be had.`, reply), ending: 'no_item' };
 }
 
 /** A store may leave the items or the buyer out of its reply, so an update does not count on finding them there. */
-function contents({ errand, item }: Basket, held?: Resource): Change {
+function contents({ task, item }: Purchase, held?: Resource): Change {
   const kept = linesOf(held);
-  const lines = kept.length > 0 ? kept : [lineFor(item.id, item.quantity ?? errand.quantity)];
+  const lines = kept.length > 0 ? kept : [lineFor(item.id, item.quantity ?? task.quantity)];
   return { lines, buyer: BUYER, currency: held?.currency ?? item.currency };
 }
 
-function* buy(basket: Basket): Journey {
-  const { errand, market, item } = basket;
-  const canCheckOut = hasTool(market, 'create_checkout');
+function* buy(purchase: Purchase): Journey {
+  const { task, store, item } = purchase;
+  const canCheckOut = hasTool(store, 'create_checkout');
   let cart: Resource | undefined;
-  if (hasTool(market, 'create_cart')) {
-    const call = createCall('cart', market.version, contents(basket));
+  if (hasTool(store, 'create_cart')) {
+    const call = createCall('cart', store.version, contents(purchase));
     const reply = yield { stage: 'cart', ...call, say: `Putting ${item.title} in a cart.` };
-    const unavailable = soldOut('cart', basket, reply);
+    const unavailable = soldOut('cart', purchase, reply);
     if (unavailable) return unavailable;
     cart = acceptedIn(reply);
     if (!canCheckOut)
@@ -73,27 +73,25 @@ function* buy(basket: Basket): Journey {
   }
   if (!canCheckOut) return browsed('product', `I found ${item.title}, but this store has no cart or checkout.`);
 
-  const call = createCall('checkout', market.version, { ...contents(basket), cartId: cart?.id });
+  const call = createCall('checkout', store.version, { ...contents(purchase), cartId: cart?.id });
   const reply = yield { stage: 'checkout', ...call, say: 'Opening a checkout for a test buyer.' };
-  const unavailable = soldOut('checkout', basket, reply);
+  const unavailable = soldOut('checkout', purchase, reply);
   if (unavailable) return unavailable;
   const opened = acceptedIn(reply);
   if (!opened) return stuck('checkout', 'The store opened no checkout.', reply);
-  const prepared = yield* prepare(basket, opened);
-  return 'ending' in prepared
-    ? prepared
-    : yield* finish(errand, market, 'checkout', prepared.stage, prepared.held, item);
+  const prepared = yield* prepare(purchase, opened);
+  return 'ending' in prepared ? prepared : yield* finish(task, store, 'checkout', prepared.stage, prepared.held, item);
 }
 
 /** Gives the store what it still lacks. Some say "ready" before they have an address, so one is always offered. */
-function* prepare(basket: Basket, opened: Resource): Journey<{ stage: Stage; held: Resource } | Ending> {
-  const { market } = basket;
+function* prepare(purchase: Purchase, opened: Resource): Journey<{ stage: Stage; held: Resource } | Ending> {
+  const { store } = purchase;
   let held = opened;
   const update = (stage: Stage, change: Change, say: string): PlannedCall => {
-    return { stage, ...updateCall('checkout', market.version, held, { ...contents(basket, held), ...change }), say };
+    return { stage, ...updateCall('checkout', store.version, held, { ...contents(purchase, held), ...change }), say };
   };
-  if (isTerminal(held.status) || !hasTool(market, 'update_checkout')) return { stage: 'checkout', held };
-  if (!activeNames(market.capabilities).has(FULFILLMENT)) {
+  if (isTerminal(held.status) || !hasTool(store, 'update_checkout')) return { stage: 'checkout', held };
+  if (!activeNames(store.capabilities).has(FULFILLMENT)) {
     if (held.status !== 'incomplete') return { stage: 'checkout', held };
     return { stage: 'checkout', held: acceptedIn(yield update('checkout', {}, "Giving the buyer's details.")) ?? held };
   }

@@ -1,5 +1,5 @@
 import { DAY_MS } from '../time.ts';
-import type { Errand } from './journey.ts';
+import type { ShoppingTask } from './journey.ts';
 import { COUNT, countOf } from './words.ts';
 
 const DATE = '(20\\d\\d-\\d\\d-\\d\\d)';
@@ -10,7 +10,7 @@ const NIGHTS = new RegExp(`\\b(?:for )?(${COUNT}|a)[ -]nights?\\b`);
 const ADULTS = new RegExp(`\\bfor (${COUNT}) (?:adults?|people|persons?|guests?)\\b`);
 
 interface Stay {
-  dates: Errand['stay'];
+  dates: ShoppingTask['stay'];
   adults: number | undefined;
   /** The text says something about a stay. */
   isGiven: boolean;

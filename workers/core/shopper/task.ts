@@ -1,7 +1,7 @@
 import { clip } from '../text.ts';
 import { type Money, readMoney } from '../ucp/money.ts';
-import { plainErrand } from './errand.ts';
-import type { Errand, Wish } from './journey.ts';
+import { defaultTask } from './default-task.ts';
+import type { Requirements, ShoppingTask } from './journey.ts';
 import { readStay } from './stay.ts';
 import { COUNT, countOf, wordsOf } from './words.ts';
 
@@ -98,9 +98,9 @@ export function followUpIn(message: string): 'pay' | 'go on' | undefined {
  * Reads a task as a verb, one item and further clauses. No list of hedges is ever whole, so it orders only when the verb
  * is a command to buy and every other word is understood or has to be found in the item's name.
  */
-export function errandFor(task: string, now: number): Errand {
-  const itemId = ITEM_ID.exec(task)?.[1]?.replace(/[.?!;]+$/, '');
-  const whole = tidy(itemId ? task.replace(ITEM_ID, (all) => `item${/[.?!;]*$/.exec(all)?.[0]}`) : task);
+export function readTask(sentence: string, now: number): ShoppingTask {
+  const itemId = ITEM_ID.exec(sentence)?.[1]?.replace(/[.?!;]+$/, '');
+  const whole = tidy(itemId ? sentence.replace(ITEM_ID, (all) => `item${/[.?!;]*$/.exec(all)?.[0]}`) : sentence);
   const { rest: undated, ...stay } = readStay(whole.replace(NEGATED, ''), now);
   const [limit, times] = [findLimit(undated), TRAILING_COUNT.exec(undated)];
   const text = (limit ? undated.replace(LIMIT, ' ') : undated).replace(TRAILING_COUNT, ' ').replace(/ +/g, ' ');
@@ -122,26 +122,26 @@ export function errandFor(task: string, now: number): Errand {
   const unread =
     clauses.find((clause) => !PAY_CLAUSE.test(clause) && !HARMLESS_CLAUSE.test(clause)) ??
     (itemId ? words.join(' ') : SYMBOL.test(phrase) && phrase.trim());
-  const wish: Wish = {
+  const requirements: Requirements = {
     words,
     limit: limit && limitIn(limit),
     countsUnits: Boolean(times ?? count?.[2]) || words.length < searched.length,
     forLodging: stay.isGiven || (isPlain && /\b(?:book|reserve)\b/.test(`${verb?.[0]} ${clauses}`)),
     adults: stay.adults,
   };
-  if (ANOTHER_ITEM.test(object)) wish.refusal = 'I shop for one item in a task, and this one names several.';
+  if (ANOTHER_ITEM.test(object)) requirements.refusal = 'I shop for one item in a task, and this one names several.';
   else if (!stay.isGiven && named.every((word) => PRONOUN.test(word)))
-    wish.refusal = 'The task names nothing to look for.';
-  if (!isPlain && ORDER_WORD.test(whole)) wish.doubt = 'The task does not plainly tell me to buy.';
-  else if (isPlain && unread) wish.doubt = `I do not understand “${clip(unread, 80)}”.`;
+    requirements.refusal = 'The task names nothing to look for.';
+  if (!isPlain && ORDER_WORD.test(whole)) requirements.doubt = 'The task does not plainly tell me to buy.';
+  else if (isPlain && unread) requirements.doubt = `I do not understand “${clip(unread, 80)}”.`;
 
   const chosen = [...new Set(searched)].slice(-MAX_QUERY_WORDS);
   return {
-    ...plainErrand({ itemId, order: isPlain }, now),
+    ...defaultTask({ itemId, order: isPlain }, now),
     // English puts the thing itself after the words that describe it.
     ...(chosen.length > 0 && { queries: [...new Set([chosen.join(' '), ...chosen.toReversed()])] }),
     quantity,
     stay: stay.dates,
-    wish,
+    requirements,
   };
 }

@@ -10,14 +10,14 @@ import type { Store } from '../ucp/store.ts';
 import { advise, type Call, type Link, type Transport } from './link.ts';
 
 /** What a request says about itself, in headers and in `meta` alike. The caller's own arguments win. */
-export interface Plumbing {
+export interface CallMetadata {
   profileUrl: string | null;
   /** Null for a call that only reads. */
   idempotencyKey: string | null;
   isKeyChosen: boolean;
 }
 
-export function plumbingFor(call: Call, store: Store): Plumbing {
+export function metadataFor(call: Call, store: Store): CallMetadata {
   const meta = asObject(call.arguments.meta);
   const typedKey = asString(meta['idempotency-key'] ?? call.arguments.idempotency_key);
   const chosenKey = typedKey || call.idempotencyKey;
@@ -36,22 +36,22 @@ export function plumbingFor(call: Call, store: Store): Plumbing {
   };
 }
 
-/** The last step before a call is sent. It settles the key in `plumbing`, which every attempt at the call shares. */
+/** The last step before a call is sent. It settles the key in `metadata`, which every attempt at the call shares. */
 export async function prepareToSend(
   link: Link,
   transport: Transport,
   call: Call,
   tool: ToolFacts,
-  plumbing: Plumbing,
+  metadata: CallMetadata,
 ): Promise<void> {
-  const { idempotencyKey, isKeyChosen } = plumbing;
+  const { idempotencyKey, isKeyChosen } = metadata;
   if (knownEffect(tool) === 'read') {
-    if (!isKeyChosen) plumbing.idempotencyKey = null;
+    if (!isKeyChosen) metadata.idempotencyKey = null;
     return;
   }
   const key = await call.beforeWrite?.({ transport, mayOrder: mayOrder(tool), idempotencyKey, isKeyChosen });
   if (!key || key === idempotencyKey) return;
-  plumbing.idempotencyKey = key;
+  metadata.idempotencyKey = key;
   advise(link, endpointAdvice('idempotency_key_reused'));
 }
 
@@ -94,8 +94,8 @@ function takesMeta(call: Call, schema: unknown): boolean {
   return declaresNothing || declaredField(schema, operation.bodyKey ?? 'id') !== undefined;
 }
 
-function metaFor(call: Call, schema: unknown, plumbing: Plumbing): unknown {
-  const { profileUrl, idempotencyKey } = plumbing;
+function metaFor(call: Call, schema: unknown, metadata: CallMetadata): unknown {
+  const { profileUrl, idempotencyKey } = metadata;
   const typed = call.arguments.meta;
   const metaSchema = declaredField(schema, 'meta');
   const isProtocolMeta = operationFor(call.tool) !== undefined || declaredField(metaSchema, 'ucp-agent', schema);
@@ -120,7 +120,7 @@ function contextFor(call: Call, schema: unknown, context: BuyerContext): JsonObj
 }
 
 /** The arguments as typed, plus what is absent and the tool takes. `schema` is undefined for an unlisted tool. */
-export function mcpArguments(call: Call, schema: unknown, plumbing: Plumbing, store: Store): JsonObject {
+export function mcpArguments(call: Call, schema: unknown, metadata: CallMetadata, store: Store): JsonObject {
   if (call.raw) return call.arguments;
   const hasMeta = !versionHas(store.version, 'profileBesideArguments') || declaredField(schema, 'meta') !== undefined;
   const action = operationFor(call.tool)?.action;
@@ -130,9 +130,9 @@ export function mcpArguments(call: Call, schema: unknown, plumbing: Plumbing, st
       : declaredField(schema, 'idempotency_key') !== undefined;
   const added = {
     ...contextFor(call, schema, call.buyerContext ?? {}),
-    meta: hasMeta ? metaFor(call, schema, plumbing) : undefined,
+    meta: hasMeta ? metaFor(call, schema, metadata) : undefined,
     idempotency_key: isKeyedAtTop
-      ? (call.arguments.idempotency_key ?? plumbing.idempotencyKey ?? undefined)
+      ? (call.arguments.idempotency_key ?? metadata.idempotencyKey ?? undefined)
       : undefined,
   };
   return { ...call.arguments, ...Object.fromEntries(Object.entries(added).filter(([, value]) => value !== undefined)) };

@@ -1,10 +1,10 @@
 import { manifestFailure } from '../failures/manifest.ts';
-import { type Plumbing, plumbingFor } from './arguments.ts';
+import { type CallMetadata, metadataFor } from './arguments.ts';
 import {
   type Attempt,
   type Call,
+  type CallError,
   endpointFor,
-  type Fault,
   type Link,
   refused,
   type Transport,
@@ -13,7 +13,7 @@ import {
 import { callOverMcp } from './mcp.ts';
 import { callOverRest } from './rest.ts';
 
-export function noEndpoint(transport: Transport): Fault {
+export function noEndpoint(transport: Transport): CallError {
   return refused(manifestFailure('no_endpoint', { detail: `The store declares none for ${transport.toUpperCase()}.` }));
 }
 
@@ -22,9 +22,9 @@ export async function attempt(
   link: Link,
   transport: Transport,
   call: Call,
-  plumbing: Plumbing = plumbingFor(call, link.store),
+  metadata: CallMetadata = metadataFor(call, link.store),
 ): Promise<Attempt> {
   const url = endpointFor(link.store, transport, call.tool);
   if (url === undefined) return unanswered(transport, call, noEndpoint(transport));
-  return (transport === 'mcp' ? callOverMcp : callOverRest)(link, url, call, plumbing);
+  return (transport === 'mcp' ? callOverMcp : callOverRest)(link, url, call, metadata);
 }

@@ -86,7 +86,7 @@ export class EventStream {
   #read(data: string): void {
     if (this.response || !/"(result|error|id)"/.test(data)) return;
     const body = readBody(this.#link, data);
-    if (body.fault || this.#isResponse(body.value)) this.response = body;
+    if (body.error || this.#isResponse(body.value)) this.response = body;
     else if (this.#isLive) this.#answer(asObject(body.value));
   }
 

@@ -3,7 +3,7 @@ import { toJson } from '../json-text.ts';
 import type { Answer } from '../net/outbound.ts';
 import { isNumber } from '../numbers.ts';
 import { EventStream } from './event-stream.ts';
-import { type Fault, type Link, undelivered } from './link.ts';
+import { type CallError, type Link, undelivered } from './link.ts';
 import { type Body, readBody } from './read-body.ts';
 
 export type RpcId = string | number;
@@ -19,7 +19,7 @@ export type RpcReply =
   | { kind: 'error'; answer: Answer; error: RpcError }
   /** An HTTP answer with no JSON-RPC response in it. `body` is its JSON, else its text. */
   | { kind: 'other'; answer: Answer; body: unknown; why: string }
-  | { kind: 'fault'; answer?: Answer; fault: Fault };
+  | { kind: 'failed'; answer?: Answer; error: CallError };
 
 export interface RpcMessage {
   /** Absent in a notification. */
@@ -49,7 +49,7 @@ function whyNotJsonRpc(answer: Answer, value: unknown, isStream: boolean): strin
 }
 
 function readReply(answer: Answer, body: Body, id: RpcId | undefined, isStream: boolean): RpcReply {
-  if (body.fault) return { kind: 'fault', answer, fault: body.fault };
+  if (body.error) return { kind: 'failed', answer, error: body.error };
   const { value } = body;
   // A plain reply can only be to this request, so an error in it counts whatever id it has.
   const response = isObject(value) && isError(value) ? value : responseIn(value, id);
@@ -79,7 +79,7 @@ export async function post(
   };
   const events = new EventStream(link, request, (value) => responseIn(value, message.id) !== undefined);
   const answer = await events.open();
-  if (!answer.ok) return { kind: 'fault', fault: undelivered(answer) };
+  if (!answer.ok) return { kind: 'failed', error: undelivered(answer) };
   // Servers mislabel both kinds, so the text decides.
   const isStream = /^\s*(event:|data:|id:|retry:|:)/.test(answer.text);
   if (!isStream) return readReply(answer, events.response ?? readBody(link, answer.text), message.id, false);

@@ -61,7 +61,7 @@ export interface ListedTool extends ToolFacts {
 }
 
 /** A failure, with the two facts that the fallback policy turns on. */
-export interface Fault {
+export interface CallError {
   failure: Failure;
   /** The other transport might do better. */
   fallsBack: boolean;
@@ -73,7 +73,7 @@ export interface Fault {
 export interface Attempt {
   transport: Transport;
   /** Null when the store answered the call, be it with a business error. */
-  fault: Fault | null;
+  error: CallError | null;
   result: unknown;
   payload: unknown;
   /** The arguments with what we added. */
@@ -84,26 +84,26 @@ export interface Attempt {
   exchange: Exchange | null;
 }
 
-export function refused(failure: Failure): Fault {
+export function refused(failure: Failure): CallError {
   return { failure, fallsBack: false, mayHaveRun: false };
 }
 
-export function broken(failure: Failure): Fault {
+export function transportFailed(failure: Failure): CallError {
   return { failure, fallsBack: true, mayHaveRun: true };
 }
 
-export function stalled(failure: Failure): Fault {
+export function inconclusive(failure: Failure): CallError {
   return { failure, fallsBack: false, mayHaveRun: true };
 }
 
 /** An attempt that got no answer. */
-export function unanswered(transport: Transport, call: Call, fault: Fault | null): Attempt {
-  return { transport, fault, result: null, payload: null, arguments: call.arguments, listed: null, exchange: null };
+export function unanswered(transport: Transport, call: Call, error: CallError | null): Attempt {
+  return { transport, error, result: null, payload: null, arguments: call.arguments, listed: null, exchange: null };
 }
 
 const NO_CONNECTION = ['dns_failed', 'connection_failed', 'tls_failed', 'too_many_redirects'];
 
-export function undelivered({ failure, neverSent }: NoAnswer): Fault {
+export function undelivered({ failure, neverSent }: NoAnswer): CallError {
   const isOtherHttpError = failure.code === 'bot_wall' && failure.status !== 401 && failure.status !== 403;
   return { failure, fallsBack: NO_CONNECTION.includes(failure.code) || isOtherHttpError, mayHaveRun: !neverSent };
 }

@@ -3,8 +3,8 @@ import { endpointAdvice } from '../failures/problems.ts';
 import { asObject, asString, type JsonObject } from '../json.ts';
 import { toJson } from '../json-text.ts';
 import { post, type RpcId, type RpcReply } from './json-rpc.ts';
-import { advise, agentHeader, type Fault, type Link } from './link.ts';
-import { faultOfReply } from './mcp-faults.ts';
+import { advise, agentHeader, type CallError, type Link } from './link.ts';
+import { errorOfReply } from './mcp-errors.ts';
 import { MODERN_REVISION, modernRequest, refusesForRevision } from './mcp-modern.ts';
 
 const HANDSHAKE_REVISION = '2025-11-25';
@@ -34,7 +34,7 @@ export class McpClient {
   readonly #cacheKey: string;
   #session: Session | undefined;
   #notified: Promise<unknown> | undefined;
-  #renewal: Promise<Fault | null> | undefined;
+  #renewal: Promise<CallError | null> | undefined;
   #probedList: RpcReply | undefined;
 
   constructor(link: Link, url: string) {
@@ -54,17 +54,17 @@ export class McpClient {
     return !this.isUnproven && this.#session?.id === undefined;
   }
 
-  /** Shakes hands unless a session is at hand, and then does `work`. If it is handed a fault, nothing more has run. */
+  /** Shakes hands unless a session is at hand, and then does `work`. If it is handed an error, nothing more has run. */
   static async use<T>(
     link: Link,
     url: string,
-    work: (client: McpClient, fault: Fault | null) => Promise<T>,
+    work: (client: McpClient, error: CallError | null) => Promise<T>,
   ): Promise<T> {
     const client = new McpClient(link, url);
     try {
-      const fault = client.#session ? null : await client.#shakeHands();
-      if (!fault && client.isUnproven) advise(link, endpointAdvice('no_initialize'));
-      return await work(client, fault);
+      const error = client.#session ? null : await client.#shakeHands();
+      if (!error && client.isUnproven) advise(link, endpointAdvice('no_initialize'));
+      return await work(client, error);
     } finally {
       // What was sent in the background may not outlive the visit.
       await client.#notified;
@@ -77,8 +77,8 @@ export class McpClient {
     let reply = await this.#send(method, params, options);
     if (isSessionGone(reply, session, options.placesOrder)) {
       this.#renewal ??= this.#shakeHands();
-      const fault = await this.#renewal;
-      if (fault) return { kind: 'fault', fault };
+      const error = await this.#renewal;
+      if (error) return { kind: 'failed', error };
       if (this.#session !== session) reply = await this.#send(method, params, options);
     }
     if (reply.kind === 'result' || reply.kind === 'error') this.link.cache.set(this.#cacheKey, this.#session, 128);
@@ -130,7 +130,7 @@ export class McpClient {
     );
   }
 
-  async #shakeHands(): Promise<Fault | null> {
+  async #shakeHands(): Promise<CallError | null> {
     this.forget();
     const params = { protocolVersion: HANDSHAKE_REVISION, capabilities: {}, clientInfo: CLIENT_INFO };
     const reply = await this.#send('initialize', params, {}, { revision: null });
@@ -147,18 +147,18 @@ export class McpClient {
     return null;
   }
 
-  async #doWithoutHandshake(refusal: Exclude<RpcReply, { kind: 'result' }>): Promise<Fault | null> {
+  async #doWithoutHandshake(refusal: Exclude<RpcReply, { kind: 'result' }>): Promise<CallError | null> {
     const modern = { revision: MODERN_REVISION };
     if (refusesForRevision(refusal)) {
       this.#session = modern;
       return null;
     }
-    const fault = faultOfReply(this.link, refusal);
-    const { code, status = 0 } = fault.failure;
-    const wouldRefuseAnything = refusal.kind === 'fault' || code === 'unauthorized' || status === 429 || status > 501;
-    if (wouldRefuseAnything) return { ...fault, mayHaveRun: false };
+    const error = errorOfReply(this.link, refusal);
+    const { code, status = 0 } = error.failure;
+    const wouldRefuseAnything = refusal.kind === 'failed' || code === 'unauthorized' || status === 429 || status > 501;
+    if (wouldRefuseAnything) return { ...error, mayHaveRun: false };
     const probe = await this.#send('tools/list', this.#listParams(), {}, modern);
-    if (probe.kind === 'fault') return { ...probe.fault, mayHaveRun: false };
+    if (probe.kind === 'failed') return { ...probe.error, mayHaveRun: false };
     if (probe.kind === 'result') this.#probedList = probe;
     this.#session = probe.kind === 'result' && 'resultType' in asObject(probe.result) ? modern : { revision: null };
     if (probe.kind === 'result') this.link.cache.set(this.#cacheKey, this.#session, 128);
@@ -173,7 +173,7 @@ function newRpcId(): number {
 }
 
 function isSessionGone(reply: RpcReply, session: Session | undefined, placesOrder = false): boolean {
-  if (reply.kind === 'result' || reply.kind === 'fault') return false;
+  if (reply.kind === 'result' || reply.kind === 'failed') return false;
   const words = reply.answer.text.slice(0, 1000);
   // These come from a server that did look at the request, and sends the matching HTTP status.
   if (reply.kind === 'error' && [-32601, -32602, -32603].includes(reply.error.code)) return false;

@@ -6,14 +6,14 @@ import { toJson } from '../json-text.ts';
 import { limits } from '../limits.ts';
 import { plural } from '../text.ts';
 import type { RpcReply } from './json-rpc.ts';
-import { advise, broken, type Fault, type ListedTool, stalled } from './link.ts';
+import { advise, type CallError, inconclusive, type ListedTool, transportFailed } from './link.ts';
 import type { McpClient } from './mcp-client.ts';
-import { faultOfReply, faultOfResult } from './mcp-faults.ts';
+import { errorOfReply, errorOfResult } from './mcp-errors.ts';
 
-/** The tools that were read, which after a fault are those of the pages before it. */
+/** The tools that were read, which after an error are those of the pages before it. */
 export interface Listing {
   tools: ListedTool[];
-  fault: Fault | null;
+  error: CallError | null;
 }
 
 /** What a call needs to know of a server. Plain data, so that it can be cached. */
@@ -45,16 +45,16 @@ function readListedTool(raw: unknown): ListedTool[] {
   ];
 }
 
-function faultOfPage({ link }: McpClient, reply: RpcReply): Fault | null {
+function errorOfPage({ link }: McpClient, reply: RpcReply): CallError | null {
   if (reply.kind === 'result') {
     if (Array.isArray(asObject(reply.result).tools)) return null;
-    const notAList = broken(mcpFailure('invalid_jsonrpc', { case: 'not_a_list' }));
-    return faultOfResult(link, reply.answer, reply.result, null) ?? notAList;
+    const notAList = transportFailed(mcpFailure('invalid_jsonrpc', { case: 'not_a_list' }));
+    return errorOfResult(link, reply.answer, reply.result, null) ?? notAList;
   }
-  const fault = faultOfReply(link, reply);
-  const { code, status, rpc_code } = fault.failure;
-  if (code !== 'tool_not_found') return fault;
-  return { ...fault, failure: mcpFailure('tool_not_found', { case: 'no_list', status, rpc_code }) };
+  const error = errorOfReply(link, reply);
+  const { code, status, rpc_code } = error.failure;
+  if (code !== 'tool_not_found') return error;
+  return { ...error, failure: mcpFailure('tool_not_found', { case: 'no_list', status, rpc_code }) };
 }
 
 function reasonToStop(entries: number, cursors: ReadonlySet<string>, next: string | undefined): string | undefined {
@@ -66,18 +66,18 @@ function reasonToStop(entries: number, cursors: ReadonlySet<string>, next: strin
   return undefined;
 }
 
-async function readPages(client: McpClient): Promise<{ entries: unknown[]; bytes: number; fault: Fault | null }> {
+async function readPages(client: McpClient): Promise<{ entries: unknown[]; bytes: number; error: CallError | null }> {
   const cursors = new Set<string>();
   let entries: unknown[] = [];
   let bytes = 0;
   for (let cursor: string | undefined; ; ) {
     const reply = await client.listPage(cursor);
-    const fault = faultOfPage(client, reply);
-    if (fault || reply.kind !== 'result') return { entries, bytes, fault };
+    const error = errorOfPage(client, reply);
+    if (error || reply.kind !== 'result') return { entries, bytes, error };
     bytes += reply.answer.bytes;
     if (bytes > limits.replyBytes) {
       const detail = 'The pages of the tool list come to more than 4 MiB.';
-      return { entries, bytes, fault: stalled(networkFailure('reply_too_large', { detail })) };
+      return { entries, bytes, error: inconclusive(networkFailure('reply_too_large', { detail })) };
     }
     const page = asObject(reply.result);
     cursor = asString(page.nextCursor) || undefined;
@@ -86,19 +86,19 @@ async function readPages(client: McpClient): Promise<{ entries: unknown[]; bytes
     entries = entries.concat((page.tools as unknown[]).filter((entry) => !names.has(asObject(entry).name)));
     const detail = reasonToStop(entries.length, cursors, cursor);
     if (detail) advise(client.link, endpointAdvice('tool_list_cut', { detail }));
-    if (detail || !cursor) return { entries: entries.slice(0, limits.tools), bytes, fault: null };
+    if (detail || !cursor) return { entries: entries.slice(0, limits.tools), bytes, error: null };
     cursors.add(cursor);
   }
 }
 
 /** Asks a connected server for all its tools, and leaves a whole list in the cache. */
 export async function listMcpTools(client: McpClient): Promise<Listing> {
-  const { entries, bytes, fault } = await readPages(client);
+  const { entries, bytes, error } = await readPages(client);
   const tools = entries.flatMap(readListedTool);
   if (tools.length < entries.length) {
     const detail = `${plural(entries.length - tools.length, 'entry has', 'entries have')} no name.`;
     advise(client.link, endpointAdvice('tool_unreadable', { detail }));
   }
-  if (!fault) cacheTools(client, { tools, lacksList: false }, bytes);
-  return { tools, fault };
+  if (!error) cacheTools(client, { tools, lacksList: false }, bytes);
+  return { tools, error };
 }

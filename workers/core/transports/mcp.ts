@@ -7,38 +7,38 @@ import { versionHas } from '../ucp/dialect.ts';
 import { mayOrder } from '../ucp/effects.ts';
 import { operationFor } from '../ucp/operations.ts';
 import { payloadOf } from '../ucp/payload.ts';
-import { mcpArguments, type Plumbing, prepareToSend } from './arguments.ts';
+import { type CallMetadata, mcpArguments, prepareToSend } from './arguments.ts';
 import type { RpcReply } from './json-rpc.ts';
 import {
   type Attempt,
   advise,
   agentHeader,
   type Call,
-  type Fault,
+  type CallError,
   type Link,
   type ListedTool,
   unanswered,
 } from './link.ts';
 import { McpClient } from './mcp-client.ts';
-import { blamesAnotherTool, faultOfReply, faultOfResult } from './mcp-faults.ts';
+import { blamesAnotherTool, errorOfReply, errorOfResult } from './mcp-errors.ts';
 import { cachedTools, cacheTools, type KnownTools, listMcpTools } from './mcp-tools.ts';
 import { readBody } from './read-body.ts';
 
-function unsent(call: Call, fault: Fault): Attempt {
-  return unanswered('mcp', call, { ...fault, mayHaveRun: false });
+function unsent(call: Call, error: CallError): Attempt {
+  return unanswered('mcp', call, { ...error, mayHaveRun: false });
 }
 
-function readOutcome(link: Link, reply: RpcReply): Pick<Attempt, 'fault' | 'result' | 'payload'> {
-  if (reply.kind !== 'result') return { fault: faultOfReply(link, reply), result: null, payload: null };
+function readOutcome(link: Link, reply: RpcReply): Pick<Attempt, 'error' | 'result' | 'payload'> {
+  if (reply.kind !== 'result') return { error: errorOfReply(link, reply), result: null, payload: null };
   // JSON inside a text block escaped the limits on the reply around it.
-  let pastLimit: Fault | undefined;
+  let pastLimit: CallError | undefined;
   const payload = payloadOf(reply.result, (text) => {
     const body = readBody(link, text, { repair: false });
-    pastLimit ??= body.fault;
+    pastLimit ??= body.error;
     return body.value;
   });
   return {
-    fault: pastLimit ?? faultOfResult(link, reply.answer, reply.result, payload),
+    error: pastLimit ?? errorOfResult(link, reply.answer, reply.result, payload),
     result: reply.result,
     payload,
   };
@@ -51,11 +51,11 @@ function rpcIdOf(write: string): number {
   return hash >>> 1 || 1;
 }
 
-async function send(client: McpClient, call: Call, plumbing: Plumbing, known?: KnownTools): Promise<Attempt> {
+async function send(client: McpClient, call: Call, metadata: CallMetadata, known?: KnownTools): Promise<Attempt> {
   const { link } = client;
-  const { profileUrl, idempotencyKey } = plumbing;
+  const { profileUrl, idempotencyKey } = metadata;
   const listed = findTool(known, call);
-  const sent = mcpArguments(call, listed?.inputSchema, plumbing, link.store);
+  const sent = mcpArguments(call, listed?.inputSchema, metadata, link.store);
   const beside: JsonObject =
     versionHas(link.store.version, 'profileBesideArguments') && profileUrl
       ? { _meta: { ucp: { profile: profileUrl } } }
@@ -84,45 +84,45 @@ function findTool(known: KnownTools | undefined, call: Call): ListedTool | null 
 }
 
 /** A call can do without the list, unless the way it failed shows that the call would fail too. */
-async function learnTools(client: McpClient): Promise<KnownTools | Fault> {
-  const { tools, fault } = await listMcpTools(client);
-  if (!fault) return { tools, lacksList: false };
-  const { layer, code, rpc_code } = fault.failure;
+async function learnTools(client: McpClient): Promise<KnownTools | CallError> {
+  const { tools, error } = await listMcpTools(client);
+  if (!error) return { tools, lacksList: false };
+  const { layer, code, rpc_code } = error.failure;
   const isUnreachable = layer === 'network' && code !== 'reply_too_large';
-  if (isUnreachable || (client.isUnproven && rpc_code === undefined && code !== 'reply_too_large')) return fault;
+  if (isUnreachable || (client.isUnproven && rpc_code === undefined && code !== 'reply_too_large')) return error;
   return cacheTools(client, { tools: [], lacksList: code === 'tool_not_found' });
 }
 
-/** A catalogue read in the protocol's shape is harmless, so on a cold start it need not wait for the tool list. */
+/** A catalog read in the protocol's shape is harmless, so on a cold start it need not wait for the tool list. */
 function canOverlapList(client: McpClient, call: Call): boolean {
   const operation = operationFor(call.tool);
   const isCatalogRead = operation?.tool === call.tool && operation.subject === 'catalog';
   return isCatalogRead && isObject(call.arguments.catalog) && client.isStateless;
 }
 
-async function sendWithTools(client: McpClient, call: Call, plumbing: Plumbing): Promise<Attempt> {
+async function sendWithTools(client: McpClient, call: Call, metadata: CallMetadata): Promise<Attempt> {
   const cached = cachedTools(client);
   const [known, early] = await Promise.all([
     cached ?? learnTools(client),
-    !cached && canOverlapList(client, call) ? send(client, call, plumbing) : undefined,
+    !cached && canOverlapList(client, call) ? send(client, call, metadata) : undefined,
   ]);
   if ('failure' in known) return early ?? unsent(call, known);
   const listed = findTool(known, call);
   if (early) {
-    const intended = mcpArguments(call, listed?.inputSchema, plumbing, client.link.store);
+    const intended = mcpArguments(call, listed?.inputSchema, metadata, client.link.store);
     const guessedRight = toJson(intended) === toJson(early.arguments);
-    if (guessedRight || early.fault?.failure.layer === 'network') return { ...early, listed };
+    if (guessedRight || early.error?.failure.layer === 'network') return { ...early, listed };
   }
   // A name that is listed twice has to pass as both.
   const namesakes = known.tools.filter(({ name }) => name === call.tool);
   for (const tool of listed ? namesakes : [{ name: call.tool }]) call.vet?.(tool);
-  await prepareToSend(client.link, 'mcp', call, listed ?? { name: call.tool }, plumbing);
-  const attempt = await send(client, call, plumbing, known);
-  const lacksToolsCall = known.lacksList && !known.takesMethods && attempt.fault?.failure.rpc_code === -32601;
+  await prepareToSend(client.link, 'mcp', call, listed ?? { name: call.tool }, metadata);
+  const attempt = await send(client, call, metadata, known);
+  const lacksToolsCall = known.lacksList && !known.takesMethods && attempt.error?.failure.rpc_code === -32601;
   if (!lacksToolsCall || !operationFor(call.tool) || !versionHas(client.link.store.version, 'operationsAsMethods'))
     return attempt;
-  const asMethod = await send(client, call, plumbing, { ...known, takesMethods: true });
-  if (asMethod.fault?.failure.code !== 'tool_not_found') {
+  const asMethod = await send(client, call, metadata, { ...known, takesMethods: true });
+  if (asMethod.error?.failure.code !== 'tool_not_found') {
     cacheTools(client, { ...known, takesMethods: true });
     advise(client.link, endpointAdvice('operations_as_methods'));
   }
@@ -130,18 +130,18 @@ async function sendWithTools(client: McpClient, call: Call, plumbing: Plumbing):
 }
 
 function refineUnknownTool(attempt: Attempt, tool: string): Attempt {
-  const { fault, listed } = attempt;
-  if (fault?.failure.code !== 'tool_not_found') return attempt;
-  const { store_message = '', status, rpc_code } = fault.failure;
+  const { error, listed } = attempt;
+  if (error?.failure.code !== 'tool_not_found') return attempt;
+  const { store_message = '', status, rpc_code } = error.failure;
   const detail = storeSaid(store_message);
   const failure = listed
     ? mcpFailure('tool_not_found', { case: 'listed', detail, store_message, status, rpc_code })
-    : fault.failure;
-  return { ...attempt, fault: { ...fault, failure, mayHaveRun: blamesAnotherTool(store_message, tool) } };
+    : error.failure;
+  return { ...attempt, error: { ...error, failure, mayHaveRun: blamesAnotherTool(store_message, tool) } };
 }
 
-export async function callOverMcp(link: Link, url: string, call: Call, plumbing: Plumbing): Promise<Attempt> {
-  return McpClient.use(link, url, async (client, fault) =>
-    fault ? unsent(call, fault) : refineUnknownTool(await sendWithTools(client, call, plumbing), call.tool),
+export async function callOverMcp(link: Link, url: string, call: Call, metadata: CallMetadata): Promise<Attempt> {
+  return McpClient.use(link, url, async (client, error) =>
+    error ? unsent(call, error) : refineUnknownTool(await sendWithTools(client, call, metadata), call.tool),
   );
 }

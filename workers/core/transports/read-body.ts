@@ -1,18 +1,18 @@
 import { endpointAdvice } from '../failures/problems.ts';
 import { parseJson } from '../net/parse-json.ts';
-import { advise, type Fault, type Link, stalled } from './link.ts';
+import { advise, type CallError, inconclusive, type Link } from './link.ts';
 
 /** Neither member is set for text that is not JSON. */
 export interface Body {
   value?: unknown;
   /** The text is past a limit, and was not parsed. */
-  fault?: Fault;
+  error?: CallError;
 }
 
 /** Parses a store's text within the limits. With `repair`, JSON is recovered from among stray text, with advice. */
 export function readBody(link: Link, text: string, { repair = true } = {}): Body {
   const parsed = parseJson(text);
-  if (!parsed.ok) return parsed.reason === 'limit' ? { fault: stalled(parsed.failure) } : {};
+  if (!parsed.ok) return parsed.reason === 'limit' ? { error: inconclusive(parsed.failure) } : {};
   const [flaw] = parsed.warnings;
   if (flaw && !repair) return {};
   if (flaw) advise(link, endpointAdvice('reply_repaired', { detail: flaw.message }));

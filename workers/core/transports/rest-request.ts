@@ -6,10 +6,10 @@ import type { Operation } from '../ucp/operations.ts';
 import { readId } from '../ucp/payload.ts';
 import { selectedInstrument } from '../ucp/payment.ts';
 import type { Store } from '../ucp/store.ts';
-import { type Plumbing, withDefaults } from './arguments.ts';
+import { type CallMetadata, withDefaults } from './arguments.ts';
 import { agentHeader, type Call } from './link.ts';
 
-/** The older catalogue tools take flat arguments, and `context` as a sentence. */
+/** The older catalog tools take flat arguments, and `context` as a sentence. */
 function fromOlderTool(operation: Operation, flat: JsonObject): JsonObject {
   const { limit, after, product_id, options, context, ...rest } = flat;
   const body = { ...rest, context: typeof context === 'string' ? { intent: context } : context };
@@ -64,7 +64,7 @@ export function restRequest(
   endpoint: string,
   operation: Operation,
   call: Call,
-  plumbing: Plumbing,
+  metadata: CallMetadata,
   store: Store,
 ): OutboundRequest | null {
   const url = urlFor(endpoint, operation, call);
@@ -73,9 +73,9 @@ export function restRequest(
   const headers = {
     accept: 'application/json',
     ...(body !== undefined && { 'content-type': 'application/json' }),
-    ...agentHeader(plumbing.profileUrl),
+    ...agentHeader(metadata.profileUrl),
     'request-id': call.requestId ?? crypto.randomUUID(),
-    ...(plumbing.idempotencyKey && { 'idempotency-key': plumbing.idempotencyKey }),
+    ...(metadata.idempotencyKey && { 'idempotency-key': metadata.idempotencyKey }),
     ...(versionHas(store.version, 'signatureHeader') && { 'request-signature': 'unsigned' }),
   };
   return { transport: 'rest', method: operation.rest.method, url, headers, body };

@@ -9,11 +9,11 @@ import { restTools } from './rest-tools.ts';
 /** Asks an MCP server for its tools afresh. Over REST they are the operations of the active capabilities. */
 export async function fetchTools(link: Link, transport: Transport): Promise<Listing> {
   const url = endpointFor(link.store, transport);
-  if (url === undefined) return { tools: [], fault: noEndpoint(transport) };
-  if (transport === 'rest') return { tools: restTools(link.store), fault: null };
-  return McpClient.use(link, url, async (client, fault) => {
-    const listing = fault ? { tools: [], fault } : await listMcpTools(client);
-    if (listing.fault) client.forget();
+  if (url === undefined) return { tools: [], error: noEndpoint(transport) };
+  if (transport === 'rest') return { tools: restTools(link.store), error: null };
+  return McpClient.use(link, url, async (client, error) => {
+    const listing = error ? { tools: [], error } : await listMcpTools(client);
+    if (listing.error) client.forget();
     return listing;
   });
 }

@@ -37,7 +37,7 @@ const lineItems = list(
     'One line.',
     {
       id: text("The line's id from the store's last reply. Leave it out for a new line."),
-      item: object('What is bought.', { id: text('A variant id from the catalogue, not a product id.') }, ['id']),
+      item: object('What is bought.', { id: text('A variant id from the catalog, not a product id.') }, ['id']),
       quantity: whole('How many.', 1),
     },
     ['item', 'quantity'],

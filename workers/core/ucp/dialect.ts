@@ -1,6 +1,6 @@
 // How what an agent sends and reads differs between versions. Code outside this folder asks here, and compares no dates.
 
-/** The two releases of January 2026, from before carts and catalogues. */
+/** The two releases of January 2026, from before carts and catalogs. */
 export function isJanuary(version: string): boolean {
   return version < '2026-04-08';
 }

@@ -124,10 +124,10 @@ class Replayer {
     const { link, transports } = this.#runner.client;
     const first = transport === 'auto' ? (transports[0] ?? 'mcp') : transport;
     if (tool === TOOL_LIST) {
-      const { tools, fault } = await fetchTools(link, first);
+      const { tools, error } = await fetchTools(link, first);
       return link.door.mask({
         transport: first,
-        failure: fault?.failure,
+        failure: error?.failure,
         payload: toolListPayload(tools.map(({ raw }) => raw)),
       });
     }

@@ -89,10 +89,10 @@ function isBrokenTransport({ layer, code, status = 0 }: Failure): boolean {
 /** Over REST the schema is our own summary, so it is consulted only to explain a rejection. */
 function schemaErrors(
   tool: string,
-  { transport, listed, fault, arguments: sent }: Attempt,
+  { transport, listed, error, arguments: sent }: Attempt,
   store: Store,
 ): Note | undefined {
-  const explainsRest = transport === 'rest' && fault?.failure.code === 'invalid_arguments';
+  const explainsRest = transport === 'rest' && error?.failure.code === 'invalid_arguments';
   const described = explainsRest ? restTools(store).find(({ name }) => name === tool) : listed;
   return described ? argumentsProblem(described.inputSchema, sent) : undefined;
 }
@@ -105,11 +105,11 @@ export function argumentsProblem(schema: unknown, sent: unknown): Note | undefin
   return toolProblem('invalid_arguments', { detail: named.join(' ') });
 }
 
-function rejection({ fault }: Attempt): Note | undefined {
-  if (fault?.failure.code !== 'invalid_arguments') return undefined;
+function rejection({ error }: Attempt): Note | undefined {
+  if (error?.failure.code !== 'invalid_arguments') return undefined;
   return toolProblem('invalid_arguments', {
     case: 'rejected',
-    detail: storeSaid(fault.failure.store_message),
+    detail: storeSaid(error.failure.store_message),
   });
 }
 
@@ -137,22 +137,22 @@ function droppedSilently(lines: JsonObject[], { lineItems, messages }: Resource)
   return dropped && `It left ${toJson(clip(dropped))} out of its reply without saying why.`;
 }
 
-function variantMismatch(tool: string, { arguments: sent, payload, fault }: Attempt): Note | undefined {
+function variantMismatch(tool: string, { arguments: sent, payload, error }: Attempt): Note | undefined {
   const body = asObject(sent[operationFor(tool)?.bodyKey ?? ''] ?? sent);
   const lines = objectsIn(body.line_items ?? body.add_items);
-  if (lines.length === 0 || fault?.failure.code === 'tool_not_found') return undefined;
+  if (lines.length === 0 || error?.failure.code === 'tool_not_found') return undefined;
   const resource = readResource(payload);
-  const words = fault && payload === null ? fault.failure.store_message : undefined;
-  const complaints = (fault ? readErrorBody(payload ?? words) : resource.messages).filter(saysUnknownItem);
+  const words = error && payload === null ? error.failure.store_message : undefined;
+  const complaints = (error ? readErrorBody(payload ?? words) : resource.messages).filter(saysUnknownItem);
   // A checkout made from a cart takes the cart's lines in place of ours.
-  const keepsOurLines = !fault && !(tool === 'create_checkout' && 'cart_id' in body);
+  const keepsOurLines = !error && !(tool === 'create_checkout' && 'cart_id' in body);
   const detail = clip(describeMessages(complaints), 400) || (keepsOurLines && droppedSilently(lines, resource));
   return detail ? toolProblem('variant_mismatch', { detail }) : undefined;
 }
 
-function missingCheckoutUrl(tool: string, { fault, payload }: Attempt): Note | undefined {
+function missingCheckoutUrl(tool: string, { error, payload }: Attempt): Note | undefined {
   const subject = operationFor(tool)?.subject;
-  if (fault || (subject !== 'checkout' && subject !== 'booking')) return undefined;
+  if (error || (subject !== 'checkout' && subject !== 'booking')) return undefined;
   const { id, status, continueUrl } = readResource(payload);
   const isOpen = id !== null && !isTerminal(status) && status !== 'complete_in_progress';
   return isOpen && !/^https?:\/\//i.test(continueUrl ?? '') ? toolProblem('missing_checkout_url') : undefined;

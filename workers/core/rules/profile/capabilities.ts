@@ -6,7 +6,7 @@ import { isDate } from '../../ucp/models/formats.ts';
 import { parentsOf, rootedNames } from '../../ucp/negotiation/negotiate.ts';
 import { sharesVersion } from '../../ucp/negotiation/version.ts';
 import { capabilityEntry } from '../../ucp/platform-profile.ts';
-import { authorityFault, isDated, isReverseDomain, ownerOf } from '../../ucp/profile/names.ts';
+import { authorityViolation, isDated, isReverseDomain, ownerOf } from '../../ucp/profile/names.ts';
 import type { Entry } from '../../ucp/profile/read.ts';
 import type { Version } from '../../ucp/versions.ts';
 import type { Violation } from '../rule.ts';
@@ -106,7 +106,7 @@ export const capabilityRules: ProfileRule[] = [
       );
       if (entries.length === 0) return 'No entry links to a definition.';
       const violations = entries.flatMap((entry) => {
-        const fault = authorityFault(entry, version);
+        const fault = authorityViolation(entry, version);
         if (!fault) return [];
         const text = `The ${fault.field} of ${clip(entry.name, 100)} is ${quoted(fault.url)}, not on https://${clip(ownerOf(entry.name), 100)}.`;
         // The rule covers payment handlers too, but an example in the specification itself breaks it for one.

@@ -3,7 +3,7 @@ import { asArray, asObject, isObject, type JsonObject } from '../../json.ts';
 import { payment } from './checkout.ts';
 import { address, hints, links, media, notices, sessionStatus, totals } from './common.ts';
 import { envelope } from './envelope.ts';
-import { allText, complain, date, dateTime, type Era, integer, list, object, ruled, text, uri } from './parts.ts';
+import { addIssue, allText, date, dateTime, type Era, integer, list, object, ruled, text, uri } from './parts.ts';
 
 const person = allText('first_name', 'last_name', 'email', 'phone_number');
 const NEEDS_A_LEAD: unknown[] = ['ready_for_complete', 'complete_in_progress', 'completed'];
@@ -35,11 +35,11 @@ export function booking(era: Era): z.ZodType {
   return ruled(model, (value, context) => {
     const { status } = value;
     if (status === 'completed' && !('confirmation' in value))
-      complain(context, 'is missing', ['confirmation'], 'missing');
+      addIssue(context, 'is missing', ['confirmation'], 'missing');
     if (status === 'requires_escalation' && !('continue_url' in value))
-      complain(context, 'is missing', ['continue_url'], 'missing');
+      addIssue(context, 'is missing', ['continue_url'], 'missing');
     if (NEEDS_A_LEAD.includes(status) && !hasLead(value))
-      complain(context, 'must name a lead at this status', ['booker'], 'no_lead');
+      addIssue(context, 'must name a lead at this status', ['booker'], 'no_lead');
   });
 }
 

@@ -15,9 +15,9 @@ import {
 } from './common.ts';
 import { envelope, firstHandler } from './envelope.ts';
 import {
+  addIssue,
   allText,
   anyObject,
-  complain,
   dateTime,
   type Era,
   exactInteger,
@@ -80,7 +80,7 @@ export function payment(era: Era): z.ZodType {
     { ...allText('number', 'name', 'cryptogram', 'eci_value'), ...expiry, cvc: text.max(4) },
   );
   const credential = ruled(object({ type: text }), (value, context) => {
-    if (rawCard.safeParse(value).success) complain(context, 'must not be a card credential in a reply');
+    if (rawCard.safeParse(value).success) addIssue(context, 'must not be a card credential in a reply');
   });
   const card = object(
     { ...identity, type: z.literal('card'), brand: text, last_digits: text },

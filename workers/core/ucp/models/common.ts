@@ -1,10 +1,10 @@
 import { z } from 'zod';
 import { asObject } from '../../json.ts';
 import {
+  addIssue,
   allText,
   also,
   anyObject,
-  complain,
   currencyCode,
   depending,
   dictionary,
@@ -40,7 +40,7 @@ export const media = list(object({ type: text, url: uri }, { alt_text: text, wid
 export const attribution = dictionary(text, text);
 
 export const description = ruled(object({}, allText('plain', 'html', 'markdown')), (value, context) => {
-  if (Object.keys(value).length === 0) complain(context, 'must have plain, html or markdown');
+  if (Object.keys(value).length === 0) addIssue(context, 'must have plain, html or markdown');
 });
 
 export function amount(era: Era): z.ZodType {
@@ -87,9 +87,9 @@ export function total(era: Era): z.ZodType {
     ({ type, amount }, context) => {
       if (typeof amount !== 'number' || typeof type !== 'string') return;
       if (DISCOUNTS.includes(type) && amount >= 0)
-        complain(context, 'must be negative, being a discount', ['amount'], 'wrong_sign');
+        addIssue(context, 'must be negative, being a discount', ['amount'], 'wrong_sign');
       if (CHARGES.includes(type) && amount < 0)
-        complain(context, `must not be negative, being a ${type}`, ['amount'], 'wrong_sign');
+        addIssue(context, `must not be negative, being a ${type}`, ['amount'], 'wrong_sign');
     },
   );
 }
@@ -103,7 +103,7 @@ export function totals(era: Era): z.ZodType {
       also(context, lines, entry);
       const isCustom = 'type' in entry && !TOTAL_TYPES.some((type) => type === entry.type);
       if (isCustom && !('display_text' in entry))
-        complain(context, 'is missing from a custom total', ['display_text'], 'unlabelled_total');
+        addIssue(context, 'is missing from a custom total', ['display_text'], 'unlabelled_total');
     }),
   );
   const checked = z
@@ -114,7 +114,7 @@ export function totals(era: Era): z.ZodType {
       if (!Array.isArray(value)) return;
       const once = (type: string): boolean => value.filter((entry) => asObject(entry).type === type).length === 1;
       if (!once('subtotal') || !once('total'))
-        complain(context, 'must have exactly one subtotal and one total', [], 'not_one_total');
+        addIssue(context, 'must have exactly one subtotal and one total', [], 'not_one_total');
     });
   return holding({ same: entries }, checked);
 }
@@ -123,7 +123,7 @@ function unit(required: Shape, optional: Shape = {}): z.ZodType {
   const model = object({ unit: text, display_text: text, ...required }, { scale: integer(0, 15), ...optional });
   return ruled(model, (value, context) => {
     if (value.unit === 'C62' && 'scale' in value && value.scale !== 0)
-      complain(context, 'must be 0 for C62', ['scale']);
+      addIssue(context, 'must be 0 for C62', ['scale']);
   });
 }
 

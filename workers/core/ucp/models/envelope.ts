@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { asObject, type JsonObject } from '../../json.ts';
 import {
+  addIssue,
   also,
   anyObject,
-  complain,
   dated,
   depending,
   dictionary,
@@ -79,7 +79,7 @@ function handler(era: Era): z.ZodType {
 
 function filled(model: z.ZodType): z.ZodType {
   return ruled(model, (value, context) => {
-    if (Object.keys(value).length === 0) complain(context, 'must not be empty');
+    if (Object.keys(value).length === 0) addIssue(context, 'must not be empty');
   });
 }
 

@@ -71,7 +71,7 @@ function untypedDestinations(era: Era): DestinationsOf {
   return () => model;
 }
 
-/** What the extension adds to each product of a catalogue reply, from 2026-08-25. */
+/** What the extension adds to each product of a catalog reply, from 2026-08-25. */
 export function productFulfillment(): z.ZodType {
   const options = list(object({ id: text, title: text }, { description }));
   const method = object({ type: text }, { description, availability, location: text, options });

@@ -132,7 +132,7 @@ export function dictionary(key: z.ZodType, value: z.ZodType): z.ZodType {
     let found = 0;
     for (const [name, member] of Object.entries(members)) {
       const problem = key.safeParse(name).error?.issues[0]?.message;
-      if (problem) complain(context, `is a key that ${problem}`, [name]);
+      if (problem) addIssue(context, `is a key that ${problem}`, [name]);
       found += also(context, value, member, [name]) + (problem ? 1 : 0);
       if (found >= ENOUGH_ISSUES) break;
     }
@@ -140,7 +140,7 @@ export function dictionary(key: z.ZodType, value: z.ZodType): z.ZodType {
   return holding({ member: value }, model);
 }
 
-export function complain(context: Context, message: string, path: PropertyKey[] = [], code?: IssueCode): void {
+export function addIssue(context: Context, message: string, path: PropertyKey[] = [], code?: IssueCode): void {
   context.addIssue({ code: 'custom', message, path, params: { code }, continue: true });
 }
 

@@ -3,7 +3,7 @@ import { privateMembers } from '../profile/private-keys.ts';
 import type { Version } from '../versions.ts';
 import { envelope, firstHandler } from './envelope.ts';
 import { issuesOf, type SchemaIssue } from './issues.ts';
-import { allText, complain, eraOf, list, memoized, object, ruled, text, when } from './parts.ts';
+import { addIssue, allText, eraOf, list, memoized, object, ruled, text, when } from './parts.ts';
 
 const KEY_NEEDS = new Map([
   ['EC', ['crv', 'x', 'y']],
@@ -23,11 +23,11 @@ const earlyKey = object(
 
 const publicKey = ruled(object({ kid: text, kty: text }, allText('crv', 'x', 'y', 'alg', 'use')), (jwk, context) => {
   const needs = typeof jwk.kty === 'string' ? KEY_NEEDS.get(jwk.kty) : undefined;
-  for (const member of needs ?? []) if (!(member in jwk)) complain(context, 'is missing', [member], 'missing');
+  for (const member of needs ?? []) if (!(member in jwk)) addIssue(context, 'is missing', [member], 'missing');
   const algorithm = typeof jwk.crv === 'string' && CURVE_ALGORITHMS.get(jwk.crv);
   if (algorithm && 'alg' in jwk && jwk.alg !== algorithm)
-    complain(context, `must be ${algorithm} for this curve`, ['alg']);
-  for (const member of privateMembers(jwk)) complain(context, 'is private key material', [member]);
+    addIssue(context, `must be ${algorithm} for this curve`, ['alg']);
+  for (const member of privateMembers(jwk)) addIssue(context, 'is private key material', [member]);
 });
 
 const profileModel = memoized((version: Version) => {

@@ -2,7 +2,7 @@ import type { Capability, PromptVariant } from '../../../contract/discover.ts';
 import { asObject, asString } from '../../json.ts';
 import { clip } from '../../text.ts';
 import { activeNames, BOOKING, CART, CHECKOUT, isSpecName, LOOKUP, OWN_CAPABILITIES, SEARCH } from '../capabilities.ts';
-import { authorityFault, isReverseDomain, ownerOf } from '../profile/names.ts';
+import { authorityViolation, isReverseDomain, ownerOf } from '../profile/names.ts';
 import type { CapabilityEntry, Profile } from '../profile/read.ts';
 import type { Version } from '../versions.ts';
 import { sharesVersion } from './version.ts';
@@ -14,30 +14,30 @@ export interface Intersection {
   promptVariant: PromptVariant;
 }
 
-type Verdict = Pick<Capability, 'status' | 'reason'>;
+type Decision = Pick<Capability, 'status' | 'reason'>;
 
 /** Works out which of a store's capabilities are in play at `version`, and why the others are not. */
 export function intersect(profile: Profile, version: Version): Intersection {
-  const chosen = new Map<string, { entry: CapabilityEntry; verdict: Verdict }>();
+  const chosen = new Map<string, { entry: CapabilityEntry; decision: Decision }>();
   for (const entry of profile.capabilities) {
-    const verdict = verdictOn(entry, version, profile.version);
-    const earlier = chosen.get(entry.name)?.verdict.status;
-    if (!earlier || (earlier === 'excluded' && verdict.status !== 'excluded'))
-      chosen.set(entry.name, { entry, verdict });
+    const decision = decide(entry, version, profile.version);
+    const earlier = chosen.get(entry.name)?.decision.status;
+    if (!earlier || (earlier === 'excluded' && decision.status !== 'excluded'))
+      chosen.set(entry.name, { entry, decision });
   }
-  const candidates = [...chosen.values()].flatMap(({ entry, verdict }) =>
-    verdict.status === 'excluded' ? [] : [entry],
+  const candidates = [...chosen.values()].flatMap(({ entry, decision }) =>
+    decision.status === 'excluded' ? [] : [entry],
   );
   const kept = rootedNames(candidates);
-  const capabilities = [...chosen.values()].map(({ entry, verdict }): Capability => {
-    const orphaned = verdict.status !== 'excluded' && !kept.has(entry.name);
+  const capabilities = [...chosen.values()].map(({ entry, decision }): Capability => {
+    const orphaned = decision.status !== 'excluded' && !kept.has(entry.name);
     return {
       name: entry.name,
       version: entry.version ?? null,
       kind: isSpecName(entry.name) ? 'spec' : 'vendor',
       ...(orphaned
         ? excluded(`Its parent is not available: it extends ${clip(parentsOf(entry).join(' or '))}.`)
-        : verdict),
+        : decision),
       extends: parentsOf(entry),
     };
   });
@@ -47,16 +47,16 @@ export function intersect(profile: Profile, version: Version): Intersection {
   return { capabilities, extensions, promptVariant: promptVariantFor(capabilities) };
 }
 
-function excluded(reason: string): Verdict {
+function excluded(reason: string): Decision {
   return { status: 'excluded', reason };
 }
 
-function verdictOn(entry: CapabilityEntry, version: Version, declared: string | null): Verdict {
+function decide(entry: CapabilityEntry, version: Version, declared: string | null): Decision {
   if (!isReverseDomain(entry.name, '2026-08-25')) return excluded('Its name is not a reverse-domain name.');
-  const fault = authorityFault(entry, version);
-  if (fault?.certain) {
+  const violation = authorityViolation(entry, version);
+  if (violation?.certain) {
     const owner = clip(ownerOf(entry.name));
-    return excluded(`Its ${fault.field} URL is outside the authority of its name, https://${owner}.`);
+    return excluded(`Its ${violation.field} URL is outside the authority of its name, https://${owner}.`);
   }
   const own = OWN_CAPABILITIES.find(({ name }) => name === entry.name);
   const boundToRelease = own !== undefined || (isSpecName(entry.name) && version >= '2026-08-25');

@@ -5,7 +5,7 @@ import type { Intersection } from './negotiate.ts';
 import type { VersionChoice } from './version.ts';
 
 type Step = Negotiation['steps'][number];
-type Told = Omit<Step, 'id'>;
+type StepResult = Omit<Step, 'id'>;
 
 const STEPS = ['discover', 'version', 'intersect', 'extensions', 'prompt_variant'] as const;
 
@@ -14,7 +14,7 @@ const VARIANTS: Record<Negotiation['prompt_variant'], string> = {
   checkout_only: 'an agent can check out, but must be given item ids',
   catalog_only: 'an agent can find products, but not buy them',
   lodging: 'an agent can book a stay',
-  generic: 'no catalogue, checkout or booking is active, so an agent goes by the tools alone',
+  generic: 'no catalog, checkout or booking is active, so an agent goes by the tools alone',
 };
 
 export interface Agreement {
@@ -47,16 +47,16 @@ export function describeNegotiation(source: string, agreement: Agreement): Negot
 
 /** The readout of one that stopped: at the version if a profile was read from `source`, else at discovery. */
 export function describeBreakdown(reason: string, source?: string): Negotiation {
-  const passed: Told[] = source ? [{ status: 'pass', detail: source }] : [];
+  const passed: StepResult[] = source ? [{ status: 'pass', detail: source }] : [];
   const steps = inOrder([...passed, { status: 'fail', detail: reason }]);
   return { steps, version: null, prompt_variant: 'generic', profile: null };
 }
 
-function inOrder(told: Told[]): Step[] {
-  return STEPS.map((id, index) => ({ id, ...(told[index] ?? { status: 'skip', detail: 'Not reached.' }) }));
+function inOrder(results: StepResult[]): Step[] {
+  return STEPS.map((id, index) => ({ id, ...(results[index] ?? { status: 'skip', detail: 'Not reached.' }) }));
 }
 
-function versionStep({ declared, choice, fetched, profile }: Agreement): Told {
+function versionStep({ declared, choice, fetched, profile }: Agreement): StepResult {
   const { version, how } = choice;
   const theirs = declared === null ? 'no version' : clip(declared, 40);
   const selection = {
@@ -82,7 +82,7 @@ function namedProfile({ source, url }: ProfileChoice): string {
   return `The store cannot reach this machine, so requests name the test profile that Shopify hosts, ${url}.`;
 }
 
-function intersectStep({ capabilities }: Intersection): Told {
+function intersectStep({ capabilities }: Intersection): StepResult {
   if (capabilities.length === 0) return { status: 'warn', detail: 'The store declares no capabilities.' };
   const count = (wanted: string): number => capabilities.filter(({ status }) => status === wanted).length;
   const tally = `${count('active')} active, ${count('passthrough')} passed through, ${count('excluded')} excluded`;
@@ -91,7 +91,7 @@ function intersectStep({ capabilities }: Intersection): Told {
   return { status: count('excluded') > 0 ? 'warn' : 'pass', detail };
 }
 
-function extensionsStep({ extensions }: Intersection): Told {
+function extensionsStep({ extensions }: Intersection): StepResult {
   if (extensions.length === 0) return { status: 'pass', detail: 'There are no extensions to tie to a parent.' };
   const short = (name: string): string => name.replace(/^dev\.ucp\.\w+\./, '');
   const orphans = extensions.filter(({ parents }) => parents.length === 0).map(({ name }) => name);

@@ -21,7 +21,7 @@ export function ownerOf(name: string): string {
   return name.split('.', 2).reverse().join('.');
 }
 
-export interface AuthorityFault {
+export interface AuthorityViolation {
   field: 'spec' | 'schema';
   url: string;
   /** False for a subdomain of the owner, which the older wording neither clearly allows nor forbids. */
@@ -29,19 +29,19 @@ export interface AuthorityFault {
 }
 
 /** Finds a URL that the owner of an entry's name does not serve. From 2026-08-25 only `schema` is bound. */
-export function authorityFault(
+export function authorityViolation(
   entry: { name: string; spec?: string; schema?: string },
   version: Version,
-): AuthorityFault | undefined {
+): AuthorityViolation | undefined {
   const strict = version >= '2026-08-25';
-  const faults = (strict ? (['schema'] as const) : (['schema', 'spec'] as const)).flatMap((field) => {
+  const violations = (strict ? (['schema'] as const) : (['schema', 'spec'] as const)).flatMap((field) => {
     const url = entry[field];
     if (url === undefined) return [];
     const host = authorityHost(url);
     if (host && `${entry.name}.`.startsWith(`${host.split('.').reverse().join('.')}.`)) return [];
     return [{ field, url, certain: strict || !host?.endsWith(`.${ownerOf(entry.name)}`) }];
   });
-  return faults.find((fault) => fault.certain) ?? faults[0];
+  return violations.find((violation) => violation.certain) ?? violations[0];
 }
 
 function authorityHost(text: string): string | undefined {

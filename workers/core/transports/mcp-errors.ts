@@ -4,18 +4,18 @@ import type { Answer } from '../net/outbound.ts';
 import { textsOf } from '../ucp/payload.ts';
 import { readResource } from '../ucp/resource.ts';
 import type { RpcReply } from './json-rpc.ts';
-import { broken, type Fault, type Link, refused, stalled } from './link.ts';
+import { type CallError, inconclusive, type Link, refused, transportFailed } from './link.ts';
 import {
   CLIENT_CASES,
-  type Complaint,
+  detailsOf,
   GATEWAY_CASES,
   negotiationFailure,
-  particularsOf,
-  readComplaint,
+  readStoreError,
+  type StoreError,
   soundsUnauthorized,
   unauthorizedFailure,
   wantsHeader,
-} from './refusals.ts';
+} from './store-errors.ts';
 
 const METHOD_NOT_FOUND = -32601;
 const INVALID_PARAMS = -32602;
@@ -28,35 +28,35 @@ const UNKNOWN_TOOL =
 const BAD_ARGUMENTS =
   /invalid (tool )?(arguments?|param(eter)?s?|input)|validation (error|failed)|missing required (argument|param|propert|field)/i;
 
-function unauthorized(complaint: Complaint): Fault {
-  return refused(unauthorizedFailure('mcp', complaint));
+function unauthorized(storeError: StoreError): CallError {
+  return refused(unauthorizedFailure('mcp', storeError));
 }
 
-function httpError(complaint: Complaint): Fault {
-  const { status } = complaint;
+function httpError(storeError: StoreError): CallError {
+  const { status } = storeError;
   const cause =
     GATEWAY_CASES[status] ?? CLIENT_CASES[status] ?? (status === 404 || status === 405 ? 'no_route' : undefined);
-  return broken(mcpFailure('http_error', { ...particularsOf(complaint), case: cause }));
+  return transportFailed(mcpFailure('http_error', { ...detailsOf(storeError), case: cause }));
 }
 
 /** Judges an error by what it says first, and by its HTTP status last. */
-function faultOfComplaint(complaint: Complaint): Fault {
-  const { status, rpcCode, words } = complaint;
-  const particulars = particularsOf(complaint);
-  const negotiation = negotiationFailure(complaint);
+function classifyStoreError(storeError: StoreError): CallError {
+  const { status, rpcCode, words } = storeError;
+  const details = detailsOf(storeError);
+  const negotiation = negotiationFailure(storeError);
   if (negotiation) return refused(negotiation);
-  if (status === 401 || status === 403) return unauthorized(complaint);
-  if (rpcCode === INTERNAL_ERROR) return stalled(mcpFailure('internal_error', particulars));
+  if (status === 401 || status === 403) return unauthorized(storeError);
+  if (rpcCode === INTERNAL_ERROR) return inconclusive(mcpFailure('internal_error', details));
   if (rpcCode === METHOD_NOT_FOUND || UNKNOWN_TOOL.test(words)) {
-    return { failure: mcpFailure('tool_not_found', particulars), fallsBack: true, mayHaveRun: false };
+    return { failure: mcpFailure('tool_not_found', details), fallsBack: true, mayHaveRun: false };
   }
   if (rpcCode === INVALID_PARAMS && !/output validation/i.test(words)) {
-    return refused(mcpFailure('invalid_arguments', particulars));
+    return refused(mcpFailure('invalid_arguments', details));
   }
-  if (soundsUnauthorized(complaint) || wantsHeader(complaint)) return unauthorized(complaint);
-  if (rpcCode === undefined && BAD_ARGUMENTS.test(words)) return refused(mcpFailure('invalid_arguments', particulars));
-  if (rpcCode !== undefined && status >= 300) return httpError(complaint);
-  return stalled(mcpFailure('tool_error', particulars));
+  if (soundsUnauthorized(storeError) || wantsHeader(storeError)) return unauthorized(storeError);
+  if (rpcCode === undefined && BAD_ARGUMENTS.test(words)) return refused(mcpFailure('invalid_arguments', details));
+  if (rpcCode !== undefined && status >= 300) return httpError(storeError);
+  return inconclusive(mcpFailure('tool_error', details));
 }
 
 /** An "unknown tool" that names some other tool came from inside the one that was called, which therefore ran. */
@@ -67,20 +67,20 @@ export function blamesAnotherTool(said: string, tool: string): boolean {
 }
 
 /** Why a reply that is not a result failed. */
-export function faultOfReply(link: Link, reply: Exclude<RpcReply, { kind: 'result' }>): Fault {
-  if (reply.kind === 'fault') return reply.fault;
+export function errorOfReply(link: Link, reply: Exclude<RpcReply, { kind: 'result' }>): CallError {
+  if (reply.kind === 'failed') return reply.error;
   if (reply.kind === 'error') {
     const { code, message, data } = reply.error;
-    return faultOfComplaint({ ...readComplaint(link, reply.answer, data, message), rpcCode: code });
+    return classifyStoreError({ ...readStoreError(link, reply.answer, data, message), rpcCode: code });
   }
-  const complaint = readComplaint(link, reply.answer, reply.body);
-  if (complaint.status < 300) return broken(mcpFailure('invalid_jsonrpc', { detail: reply.why }));
-  const negotiation = negotiationFailure(complaint);
+  const storeError = readStoreError(link, reply.answer, reply.body);
+  if (storeError.status < 300) return transportFailed(mcpFailure('invalid_jsonrpc', { detail: reply.why }));
+  const negotiation = negotiationFailure(storeError);
   if (negotiation) return refused(negotiation);
-  const isDenied = complaint.status === 401 || complaint.status === 403;
-  return isDenied || (complaint.status < 500 && wantsHeader(complaint))
-    ? unauthorized(complaint)
-    : httpError(complaint);
+  const isDenied = storeError.status === 401 || storeError.status === 403;
+  return isDenied || (storeError.status < 500 && wantsHeader(storeError))
+    ? unauthorized(storeError)
+    : httpError(storeError);
 }
 
 /** Stores set `isError` around usable checkouts and business errors, so the payload decides. */
@@ -91,9 +91,9 @@ function isBusinessOutcome(payload: unknown): boolean {
 }
 
 /** Null when the result is the tool's answer, even if that answer is "out of stock". */
-export function faultOfResult(link: Link, answer: Answer, result: unknown, payload: unknown): Fault | null {
+export function errorOfResult(link: Link, answer: Answer, result: unknown, payload: unknown): CallError | null {
   if (!isContainer(result)) {
-    return broken(mcpFailure('invalid_jsonrpc', { detail: 'Its `result` is not an object.' }));
+    return transportFailed(mcpFailure('invalid_jsonrpc', { detail: 'Its `result` is not an object.' }));
   }
   const { isError, resultType } = asObject(result);
   if (resultType === 'input_required') return refused(mcpFailure('tool_error', { case: 'input_required' }));
@@ -101,7 +101,7 @@ export function faultOfResult(link: Link, answer: Answer, result: unknown, paylo
   const text = textsOf(result).join(' ');
   // The MCP SDK turns a handler's protocol error into text that starts with its code.
   const [prefix = '', code] = /^MCP error (-\d{1,9}): /.exec(text) ?? [];
-  const complaint = readComplaint(link, answer, payload ?? text.slice(prefix.length));
-  const withWords = complaint.words ? complaint : readComplaint(link, answer, text);
-  return faultOfComplaint({ ...withWords, rpcCode: code ? Number(code) : undefined });
+  const storeError = readStoreError(link, answer, payload ?? text.slice(prefix.length));
+  const withWords = storeError.words ? storeError : readStoreError(link, answer, text);
+  return classifyStoreError({ ...withWords, rpcCode: code ? Number(code) : undefined });
 }

@@ -13,7 +13,7 @@ interface OpenTab {
 }
 
 /** What occupies one slot: at most one tab, tied to one site and one set of credentials. */
-export class Seat {
+export class BrowserSlot {
   lease: Lease | undefined;
   readonly #browsers: WarmBrowsers;
   readonly #env: Resolver;

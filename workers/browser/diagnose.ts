@@ -11,7 +11,7 @@ export interface RegisteredTool extends Pick<PageTool, 'name' | 'description' | 
 }
 
 /** One look inside a page. */
-export interface Sighting {
+export interface PageSnapshot {
   documentId: number;
   title: string;
   secure: boolean;
@@ -32,7 +32,7 @@ export interface Sighting {
 
 /** What was seen of a page, from inside and from the network. */
 export interface Evidence {
-  sighting?: Sighting | undefined;
+  snapshot?: PageSnapshot | undefined;
   /** The browser's code for a navigation that failed, such as `net::ERR_CONNECTION_REFUSED`. */
   networkError?: string | undefined;
   status?: number | undefined;
@@ -42,10 +42,10 @@ export interface Evidence {
   timeoutMs: number;
 }
 
-export function pageFailure({ sighting, networkError, status, challenged, timeoutMs }: Evidence): Failure | undefined {
+export function pageFailure({ snapshot, networkError, status, challenged, timeoutMs }: Evidence): Failure | undefined {
   if (networkError?.includes('BLOCKED_BY_CLIENT')) return webmcpFailure('not_public');
-  if (sighting?.tooLarge) return webmcpFailure('reply_too_large');
-  if (sighting?.tools.length) return undefined;
+  if (snapshot?.tooLarge) return webmcpFailure('reply_too_large');
+  if (snapshot?.tools.length) return undefined;
   if (challenged) return webmcpFailure('page_load_failed', { case: 'challenge', status });
   if (status !== undefined && status >= 400) {
     return withCause(webmcpFailure('page_load_failed', { case: 'http_error', status }), `It answered HTTP ${status}.`);
@@ -53,13 +53,13 @@ export function pageFailure({ sighting, networkError, status, challenged, timeou
   if (networkError?.includes('SOCKS'))
     return withCause(webmcpFailure('page_load_failed'), 'No connection could be made to a public address of its host.');
   if (networkError) return withCause(webmcpFailure('page_load_failed'), `The browser said ${networkError}.`);
-  if (sighting && !sighting.secure) return webmcpFailure('insecure_context');
-  if (sighting && !sighting.offered) return webmcpFailure('browser_unavailable', { case: 'no_api' });
-  if (!sighting?.loaded) return webmcpFailure('page_timeout', { detail: `Each was given ${timeoutMs / 1000} s.` });
-  if (sighting.listingError)
-    return webmcpFailure('no_tools', { case: 'forbidden', detail: clip(sighting.listingError) });
-  if (sighting.rejections[0]) return webmcpFailure('no_tools', { case: 'rejected', detail: sighting.rejections[0] });
-  return webmcpFailure(sighting.touched || sighting.legacy ? 'no_tools' : 'no_model_context');
+  if (snapshot && !snapshot.secure) return webmcpFailure('insecure_context');
+  if (snapshot && !snapshot.offered) return webmcpFailure('browser_unavailable', { case: 'no_api' });
+  if (!snapshot?.loaded) return webmcpFailure('page_timeout', { detail: `Each was given ${timeoutMs / 1000} s.` });
+  if (snapshot.listingError)
+    return webmcpFailure('no_tools', { case: 'forbidden', detail: clip(snapshot.listingError) });
+  if (snapshot.rejections[0]) return webmcpFailure('no_tools', { case: 'rejected', detail: snapshot.rejections[0] });
+  return webmcpFailure(snapshot.touched || snapshot.legacy ? 'no_tools' : 'no_model_context');
 }
 
 /** People search for this message word for word, so the cause goes with the fix. */
@@ -67,20 +67,20 @@ export function withCause(failure: Failure, cause: string): Failure {
   return { ...failure, fix: `${cause} ${failure.fix}` };
 }
 
-export function adviceOn({ sighting, scriptError, blockedHosts }: Evidence): Note[] {
-  if (!sighting) return [];
-  const hasTools = sighting.tools.length > 0;
-  const reliesOnOlderApi = hasTools ? sighting.tools.some(({ source }) => source === 'navigator') : !sighting.touched;
+export function adviceOn({ snapshot, scriptError, blockedHosts }: Evidence): Note[] {
+  if (!snapshot) return [];
+  const hasTools = snapshot.tools.length > 0;
+  const reliesOnOlderApi = hasTools ? snapshot.tools.some(({ source }) => source === 'navigator') : !snapshot.touched;
   const notes = [
-    sighting.legacy && reliesOnOlderApi && pageAdvice('navigator_model_context'),
-    hasTools && !sighting.loaded && pageAdvice('page_still_loading'),
+    snapshot.legacy && reliesOnOlderApi && pageAdvice('navigator_model_context'),
+    hasTools && !snapshot.loaded && pageAdvice('page_still_loading'),
     !hasTools && scriptError !== undefined && pageAdvice('page_script_error', { detail: scriptError }),
     blockedHosts.length > 0 && pageAdvice('page_requests_blocked', { detail: `It was ${blockedHosts.join(', ')}.` }),
-    ...sighting.rejections.map((detail) => hasTools && pageAdvice('tool_rejected', { detail })),
+    ...snapshot.rejections.map((detail) => hasTools && pageAdvice('tool_rejected', { detail })),
   ];
   return notes.filter((note) => note !== false);
 }
 
-export function usesModelContext(sighting: Sighting): boolean {
-  return sighting.touched || sighting.tools.some(({ source }) => source !== 'navigator');
+export function usesModelContext(snapshot: PageSnapshot): boolean {
+  return snapshot.touched || snapshot.tools.some(({ source }) => source !== 'navigator');
 }

@@ -7,9 +7,9 @@ import { addressesFor, BUYER, TEST_TOKEN } from './buyer.ts';
 import { choicesIn, searchFor } from './catalog.ts';
 import { browsed, endingAt, noItem, stopBeforePaying, stuck } from './ending.ts';
 import { type Facts, fillArguments } from './fill.ts';
-import type { Choice, Ending, Errand, Journey, Market, Reply, Stage } from './journey.ts';
+import type { Choice, Ending, Journey, ShoppingTask, Stage, StoreInfo, ToolReply } from './journey.ts';
 
-type Tool = Market['tools'][number];
+type Tool = StoreInfo['tools'][number];
 
 /** Matched against a name's letters. One that changes the store must match whole: `quick_checkout` may buy. */
 const ROLES = {
@@ -40,39 +40,39 @@ function offersIn(payload: unknown): Product[] {
   );
 }
 
-function* use(stage: Stage, tool: Tool, facts: Facts, say: string): Journey<Reply> {
+function* use(stage: Stage, tool: Tool, facts: Facts, say: string): Journey<ToolReply> {
   return yield { stage, tool: tool.name, arguments: fillArguments(tool.inputSchema, facts), say };
 }
 
-function* pick(errand: Errand, search: Tool | undefined): Journey<Choice[] | Ending> {
-  if (errand.itemId) return [{ id: errand.itemId, productId: errand.itemId, title: errand.itemId, currency: null }];
+function* pick(task: ShoppingTask, search: Tool | undefined): Journey<Choice[] | Ending> {
+  if (task.itemId) return [{ id: task.itemId, productId: task.itemId, title: task.itemId, currency: null }];
   if (!search) return noItem('None of these tools looks like a search, so I need an item id.');
   return yield* searchFor(
-    errand,
+    task,
     search.name,
     (query) => fillArguments(search.inputSchema, { query }),
-    (payload) => choicesIn(offersIn(payload), errand),
+    (payload) => choicesIn(offersIn(payload), task),
   );
 }
 
 /** For tools outside the protocol, a page's or an older storefront's: it goes by their names and their schemas. */
-export function* improvise(errand: Errand, { tools }: Market): Journey {
+export function* shopWithOtherTools(task: ShoppingTask, { tools }: StoreInfo): Journey {
   const orders = ({ name, description }: Tool): boolean => effectOf(name, description) === 'order';
   const toolFor = (role: keyof typeof ROLES): Tool | undefined =>
     tools.find((tool) => !orders(tool) && !DOES_TWO_THINGS.test(tool.name) && ROLES[role].test(bare(tool.name)));
-  const found = yield* pick(errand, toolFor('search'));
+  const found = yield* pick(task, toolFor('search'));
   if (!Array.isArray(found)) return found;
   const item = found[0] as Choice;
   const [product, cart, checkout] = [toolFor('product'), toolFor('cart'), toolFor('checkout')];
   const { productId } = item;
-  if (product && !errand.itemId)
+  if (product && !task.itemId)
     yield* use('product', product, { productId, itemId: productId }, `Looking at ${item.title}.`);
   if (!cart) return browsed('product', `I found ${item.title}, but no tool adds it to a cart.`);
 
   const added = yield* use(
     'cart',
     cart,
-    { productId, itemId: item.id, quantity: item.quantity ?? errand.quantity },
+    { productId, itemId: item.id, quantity: item.quantity ?? task.quantity },
     `Adding ${item.title} to the cart.`,
   );
   if (!added.ok) return stuck('cart', `${item.title} could not be added to the cart.`, added);
@@ -90,7 +90,7 @@ export function* improvise(errand: Errand, { tools }: Market): Journey {
     return { ending: 'handoff', stage: 'checkout', say: 'The page is at its checkout.' };
   const pay = tools.find(({ name }) => PAYS.test(bare(name)));
   if (!pay || held.status !== 'ready_for_complete') return endingAt('checkout', held, 'checkout');
-  const stop = stopBeforePaying(errand, 'checkout', held, 'checkout', item);
+  const stop = stopBeforePaying(task, 'checkout', held, 'checkout', item);
   if (stop) return stop;
   const paid = yield* use('order', pay, { ...person, itemId: held.id, token: TEST_TOKEN }, 'Paying with a test token.');
   return paid.ok

@@ -11,7 +11,7 @@ import { describeMessages, readErrorBody } from '../ucp/messages.ts';
 import type { Link, Transport } from './link.ts';
 
 /** What a store said in turning a request away, whichever transport carried it. */
-export interface Complaint {
+export interface StoreError {
   status: number;
   /** Absent over REST, and for an `isError` result that names no code. */
   rpcCode?: number;
@@ -32,7 +32,7 @@ function exceptionOn(page: string): string {
   return decodeEntities(EXCEPTION.exec(page.slice(0, PAGE_START))?.[0] ?? '');
 }
 
-export function readComplaint(link: Link, answer: Answer, body: unknown, title = ''): Complaint {
+export function readStoreError(link: Link, answer: Answer, body: unknown, title = ''): StoreError {
   const isPage = typeof body === 'string' && /^\s*</.test(body);
   const messages = isPage ? [] : readErrorBody(body);
   const described = isPage && answer.status === 500 ? exceptionOn(body) : describeMessages(messages);
@@ -47,8 +47,8 @@ export function readComplaint(link: Link, answer: Answer, body: unknown, title =
   };
 }
 
-/** The particulars of a failure: the store's own words, and the status when that is an error. */
-export function particularsOf({ status, rpcCode, words, retryAfter }: Complaint): Omit<Particulars, 'case'> {
+/** The details of a failure: the store's own words, and the status when that is an error. */
+export function detailsOf({ status, rpcCode, words, retryAfter }: StoreError): Omit<Particulars, 'case'> {
   const isError = status >= 300;
   const sentences = [
     isError && `HTTP ${status}.`,
@@ -64,17 +64,15 @@ export function particularsOf({ status, rpcCode, words, retryAfter }: Complaint)
 }
 
 /** The store could not agree terms with the profile that we named. */
-export function negotiationFailure(complaint: Complaint): Failure | undefined {
-  const particulars = particularsOf(complaint);
-  const says = (code: string): boolean => complaint.codes.includes(code);
-  if (says('version_unsupported')) return manifestFailure('version_unsupported', { ...particulars, case: 'refused' });
-  if (says('invalid_profile_url')) return platformFailure('profile_unreachable', { ...particulars, case: 'not_named' });
-  if (says('profile_malformed')) return platformFailure('profile_unreachable', { ...particulars, case: 'malformed' });
+export function negotiationFailure(storeError: StoreError): Failure | undefined {
+  const details = detailsOf(storeError);
+  const says = (code: string): boolean => storeError.codes.includes(code);
+  if (says('version_unsupported')) return manifestFailure('version_unsupported', { ...details, case: 'refused' });
+  if (says('invalid_profile_url')) return platformFailure('profile_unreachable', { ...details, case: 'not_named' });
+  if (says('profile_malformed')) return platformFailure('profile_unreachable', { ...details, case: 'malformed' });
   const isAboutProfile =
-    (complaint.rpcCode === -32001 || complaint.status === 424) && /discovery|profile/i.test(complaint.words);
-  return says('profile_unreachable') || isAboutProfile
-    ? platformFailure('profile_unreachable', particulars)
-    : undefined;
+    (storeError.rpcCode === -32001 || storeError.status === 424) && /discovery|profile/i.test(storeError.words);
+  return says('profile_unreachable') || isAboutProfile ? platformFailure('profile_unreachable', details) : undefined;
 }
 
 const AUTH_CODES =
@@ -85,21 +83,20 @@ const AUTH_WORDS =
 const PAYMENT_AUTHORIZATION = /\b(payment|card|charge|transaction) (was |is )?(not |un)?authori[sz]\w+/gi;
 const LACKS = /\b(missing|required|requires|absent)\b/i;
 
-export function wantsHeader({ words }: Complaint): boolean {
+export function wantsHeader({ words }: StoreError): boolean {
   return /\bheaders?\b/i.test(words) && LACKS.test(words) && !/\b(authorization|bearer)\b/i.test(words);
 }
 
-export function soundsUnauthorized({ codes, words }: Complaint): boolean {
+export function soundsUnauthorized({ codes, words }: StoreError): boolean {
   return codes.some((code) => AUTH_CODES.test(code)) || AUTH_WORDS.test(words.replace(PAYMENT_AUTHORIZATION, ''));
 }
 
 /** A missing header keeps its `case` in the failure, so that nobody is offered a sign-in that would not help. */
-export function unauthorizedFailure(transport: Transport, complaint: Complaint): Failure {
-  const forbidden = complaint.status === 403 ? 'forbidden' : undefined;
-  const cause = wantsHeader(complaint) ? 'missing_header' : forbidden;
-  const particulars = { ...particularsOf(complaint), case: cause } as const;
-  const failure =
-    transport === 'mcp' ? mcpFailure('unauthorized', particulars) : restFailure('unauthorized', particulars);
+export function unauthorizedFailure(transport: Transport, storeError: StoreError): Failure {
+  const forbidden = storeError.status === 403 ? 'forbidden' : undefined;
+  const cause = wantsHeader(storeError) ? 'missing_header' : forbidden;
+  const details = { ...detailsOf(storeError), case: cause } as const;
+  const failure = transport === 'mcp' ? mcpFailure('unauthorized', details) : restFailure('unauthorized', details);
   return cause === 'missing_header' ? { ...failure, case: cause } : failure;
 }
 
