@@ -55,7 +55,9 @@ module.exports = {
       from: { path: '^workers/(core|contract|test-stores)/' },
       to: { dependencyTypes: ['core', 'unknown'] },
     },
-    { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true, viaOnly: AT_RUN_TIME } },
+    { name: 'no-cycles', severity: 'error', from: { pathNot: '^workers/test-stores/' }, to: { circular: true } },
+    // A fault's hooks are given the store, and a store holds its fault, so their types name each other.
+    { name: 'no-cycles-at-run-time', severity: 'error', from: {}, to: { circular: true, viaOnly: AT_RUN_TIME } },
   ],
   options: {
     exclude: { path: '\\.test\\.ts$' },

@@ -93,7 +93,7 @@ async function keep(
   unsealed: Unsealed,
   secret: object,
 ): Promise<ConnectReply['connection']> {
-  const row = { ...unsealed, sealed: await sealSecret(env, unsealed, secret) };
+  const row = { ...unsealed, sealed: sealSecret(env, unsealed, secret) };
   await saveConnection(db, row);
   forgetConnections(row.workspaceId);
   return describeConnection(row);
@@ -131,7 +131,7 @@ export async function completeOAuth(context: ServiceContext, id: string, callbac
   const { env, db, caller } = context;
   const row = await findConnection(db, { workspaceId: caller.workspaceId, id });
   if (!row) throw notFound('connection');
-  const pending = row.status === 'pending' ? await openSecret<PendingSignIn>(env, row) : undefined;
+  const pending = row.status === 'pending' ? openSecret<PendingSignIn>(env, row) : undefined;
   const now = Date.now();
   if (!pending || !(await claimConnection(db, row, now, CLAIM_MS))) {
     throw new Refusal(409, 'not_pending', 'This connection is not waiting for a sign-in.');
@@ -164,6 +164,6 @@ export async function disconnect(context: ServiceContext, id: string): Promise<D
   if (!row) throw notFound('connection');
   forgetConnections(row.workspaceId);
   if (row.kind !== 'oauth' || row.status === 'pending') return { revoked: null };
-  const grant = await openSecret<Grant>(context.env, row);
+  const grant = openSecret<Grant>(context.env, row);
   return { revoked: grant !== undefined && (await revokeGrant(await doorTo(context, row), grant)) };
 }

@@ -1,8 +1,8 @@
-import { and, desc, eq } from 'drizzle-orm';
+import { and, eq } from 'drizzle-orm';
 import type { AuditSummary } from '../contract/audit-routes.ts';
 import type { PageQuery } from '../contract/common.ts';
 import type { Database } from './database.ts';
-import { afterCursor, type Page, toPage } from './paging.ts';
+import { type Page, selectPage } from './paging.ts';
 import { audits } from './schema/audits.ts';
 
 /** An audit that 0.1.0 stored has no verdict. */
@@ -32,21 +32,12 @@ export async function deleteAudit(db: Database, id: string): Promise<void> {
   await db.delete(audits).where(eq(audits.id, id));
 }
 
-export async function listAudits(
+export function listAudits(
   db: Database,
   workspaceId: string,
   query: PageQuery,
   domain?: string,
 ): Promise<Page<AuditSummary>> {
-  const ofDomain = domain === undefined ? undefined : eq(audits.domain, domain);
-  const rows = await db
-    .select({ summary: audits.summary })
-    .from(audits)
-    .where(and(eq(audits.workspaceId, workspaceId), ofDomain, afterCursor(audits.id, query)))
-    .orderBy(desc(audits.id))
-    .limit(query.limit + 1);
-  return toPage(
-    rows.map((row) => withVerdict(row.summary)),
-    query,
-  );
+  const where = and(eq(audits.workspaceId, workspaceId), domain ? eq(audits.domain, domain) : undefined);
+  return selectPage(db.select().from(audits), audits.id, where, query, (row) => withVerdict(row.summary));
 }

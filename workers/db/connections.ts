@@ -1,8 +1,8 @@
-import { and, count, desc, eq, lt, ne, or, type SQL, sql } from 'drizzle-orm';
+import { and, count, eq, lt, ne, or, type SQL, sql } from 'drizzle-orm';
 import type { PageQuery } from '../contract/common.ts';
 import type { Connection } from '../contract/connections.ts';
 import type { Database } from './database.ts';
-import { afterCursor, type Page, toPage } from './paging.ts';
+import { type Page, selectPage } from './paging.ts';
 import { connections } from './schema/connections.ts';
 import { withRetries } from './transient.ts';
 
@@ -37,14 +37,8 @@ export async function connectionsTo(db: Database, workspaceId: string, host: str
   return rows.filter((row) => row.domain === domain);
 }
 
-export async function listConnections(db: Database, workspaceId: string, page: PageQuery): Promise<Page<Connection>> {
-  const rows = await db
-    .select()
-    .from(connections)
-    .where(and(finishedIn(workspaceId), afterCursor(connections.id, page)))
-    .orderBy(desc(connections.id))
-    .limit(page.limit + 1);
-  return toPage(rows.map(describeConnection), page);
+export function listConnections(db: Database, workspaceId: string, page: PageQuery): Promise<Page<Connection>> {
+  return selectPage(db.select().from(connections), connections.id, finishedIn(workspaceId), page, describeConnection);
 }
 
 /** Drops the workspace's sign-ins that were abandoned before `time`, and counts its connections to other stores. */

@@ -1,9 +1,9 @@
-import { and, desc, eq, gt, isNotNull, lt, not, or, type SQL, sql } from 'drizzle-orm';
+import { and, eq, gt, isNotNull, lt, not, or, type SQL, sql } from 'drizzle-orm';
 import type { Invitation, Workspace } from '../contract/accounts.ts';
 import type { PageQuery } from '../contract/common.ts';
 import type { Database } from './database.ts';
 import { holdsRole } from './members.ts';
-import { afterCursor, type Page, toPage } from './paging.ts';
+import { type Page, selectPage } from './paging.ts';
 import { users } from './schema/people.ts';
 import { invitations, members, workspaces } from './schema/workspaces.ts';
 
@@ -24,19 +24,10 @@ export async function insertInvitation(
   return meta.changes === 0;
 }
 
-export async function listInvitations(db: Database, workspaceId: string, page: PageQuery): Promise<Page<Invitation>> {
-  const rows = await db
-    .select({
-      id: invitations.id,
-      role: invitations.role,
-      expires_at: invitations.expiresAt,
-      created_at: invitations.createdAt,
-    })
-    .from(invitations)
-    .where(and(eq(invitations.workspaceId, workspaceId), isOpen(), afterCursor(invitations.id, page)))
-    .orderBy(desc(invitations.id))
-    .limit(page.limit + 1);
-  return toPage(rows, page);
+export function listInvitations(db: Database, workspaceId: string, page: PageQuery): Promise<Page<Invitation>> {
+  const { id, role, expiresAt: expires_at, createdAt: created_at } = invitations;
+  const where = and(eq(invitations.workspaceId, workspaceId), isOpen());
+  return selectPage(db.select({ id, role, expires_at, created_at }).from(invitations), id, where, page, (row) => row);
 }
 
 export async function deleteInvitation(db: Database, workspaceId: string, id: string): Promise<boolean> {

@@ -1,8 +1,8 @@
-import { and, asc, desc, eq, lte, type SQL } from 'drizzle-orm';
+import { and, asc, eq, lte, type SQL } from 'drizzle-orm';
 import type { PageQuery } from '../contract/common.ts';
 import type { Alert, AlertList } from '../contract/monitors.ts';
 import type { Database } from './database.ts';
-import { afterCursor, toPage } from './paging.ts';
+import { named, selectPage } from './paging.ts';
 import { monitorAlerts } from './schema/monitors.ts';
 
 export type AlertRow = typeof monitorAlerts.$inferSelect;
@@ -18,14 +18,8 @@ export async function insertAlert(db: Database, row: AlertRow): Promise<void> {
 }
 
 export async function listAlerts(db: Database, monitorId: string, page: PageQuery): Promise<AlertList> {
-  const rows = await db
-    .select()
-    .from(monitorAlerts)
-    .where(and(eq(monitorAlerts.monitorId, monitorId), afterCursor(monitorAlerts.id, page)))
-    .orderBy(desc(monitorAlerts.id))
-    .limit(page.limit + 1);
-  const { items, next } = toPage(rows.map(describeAlert), page);
-  return { alerts: items, next };
+  const own = eq(monitorAlerts.monitorId, monitorId);
+  return named('alerts', await selectPage(db.select().from(monitorAlerts), monitorAlerts.id, own, page, describeAlert));
 }
 
 function waitingAt(monitorId: string): SQL | undefined {

@@ -7,7 +7,7 @@ import { DAY_MS } from '../core/time.ts';
 import type { Database } from './database.ts';
 import type { AlertRow } from './monitor-alerts.ts';
 import type { MonitorRow } from './monitors.ts';
-import { toPage } from './paging.ts';
+import { named, toPage } from './paging.ts';
 import {
   monitorAlerts,
   monitorBaselines,
@@ -115,8 +115,7 @@ export async function listMonitorResults(
     .where(and(eq(monitorResults.monitorId, monitorId), query.only && eq(monitorResults.notable, true), before))
     .orderBy(desc(monitorResults.seq))
     .limit(query.limit + 1);
-  const { items, next } = toPage(rows.map(describeResult), { limit: query.limit });
-  return { results: items, next };
+  return named('results', toPage(rows.map(describeResult), { limit: query.limit }));
 }
 
 function daysAgo(days: number, now = Date.now()): string {

@@ -1,40 +1,35 @@
-import { and, asc, count, desc, eq, inArray, isNotNull, lt, lte, type SQL, sql } from 'drizzle-orm';
+import { and, asc, eq, getTableColumns, inArray, isNotNull, lt, lte, sql } from 'drizzle-orm';
 import type { PageQuery } from '../contract/common.ts';
 import type { Database } from './database.ts';
-import { afterCursor, type Page, toPage } from './paging.ts';
+import { type Page, selectPage } from './paging.ts';
 import { monitorBaselines, monitors } from './schema/monitors.ts';
 import { workspaces } from './schema/workspaces.ts';
 
 export type MonitorRow = typeof monitors.$inferSelect;
 export type NewMonitorRow = typeof monitors.$inferInsert;
-export type MonitorStanding = MonitorRow & { uptime: number | null };
+export type MonitorWithUptime = MonitorRow & { uptime: number | null };
 
 const UPTIME_DAYS = 30;
 
-async function selectStandings(db: Database, where: SQL | undefined, limit: number): Promise<MonitorStanding[]> {
-  const uptime = sql<number | null>`(
+const withUptime = {
+  ...getTableColumns(monitors),
+  uptime: sql<number | null>`(
     select 1.0 * sum(passed) / sum(checks) from monitor_days
-    where monitor_id = monitors.id and day > date('now', ${`-${UPTIME_DAYS} days`}))`;
-  const rows = await db
-    .select({ row: monitors, uptime })
-    .from(monitors)
-    .where(where)
-    .orderBy(desc(monitors.id))
-    .limit(limit);
-  return rows.map(({ row, uptime }) => ({ ...row, uptime }));
+    where monitor_id = monitors.id and day > date('now', ${`-${UPTIME_DAYS} days`}))`,
+};
+
+export function listMonitors(db: Database, workspaceId: string, page: PageQuery): Promise<Page<MonitorWithUptime>> {
+  const own = eq(monitors.workspaceId, workspaceId);
+  return selectPage(db.select(withUptime).from(monitors), monitors.id, own, page, (row) => row);
 }
 
-export async function listMonitors(db: Database, workspaceId: string, page: PageQuery): Promise<Page<MonitorStanding>> {
-  const where = and(eq(monitors.workspaceId, workspaceId), afterCursor(monitors.id, page));
-  return toPage(await selectStandings(db, where, page.limit + 1), page);
+export function findMonitor(db: Database, workspaceId: string, id: string): Promise<MonitorWithUptime | undefined> {
+  const own = and(eq(monitors.id, id), eq(monitors.workspaceId, workspaceId));
+  return db.select(withUptime).from(monitors).where(own).get();
 }
 
-export async function findMonitor(db: Database, workspaceId: string, id: string): Promise<MonitorStanding | undefined> {
-  return (await selectStandings(db, and(eq(monitors.id, id), eq(monitors.workspaceId, workspaceId)), 1))[0];
-}
-
-export async function findPublicMonitor(db: Database, token: string): Promise<MonitorStanding | undefined> {
-  return (await selectStandings(db, eq(monitors.publicToken, token), 1))[0];
+export function findPublicMonitor(db: Database, token: string): Promise<MonitorWithUptime | undefined> {
+  return db.select(withUptime).from(monitors).where(eq(monitors.publicToken, token)).get();
 }
 
 export function loadMonitor(db: Database, id: string): Promise<MonitorRow | undefined> {
@@ -54,8 +49,7 @@ export function loadWithBaseline(
 }
 
 export async function countMonitors(db: Database, workspaceId: string): Promise<number> {
-  const row = await db.select({ total: count() }).from(monitors).where(eq(monitors.workspaceId, workspaceId)).get();
-  return row?.total ?? 0;
+  return db.$count(monitors, eq(monitors.workspaceId, workspaceId));
 }
 
 export function insertMonitor(db: Database, row: NewMonitorRow): Promise<MonitorRow> {

@@ -1,9 +1,9 @@
-import { and, desc, eq } from 'drizzle-orm';
+import { and, eq } from 'drizzle-orm';
 import type { PageQuery } from '../contract/common.ts';
 import type { Result, ResultSummary } from '../contract/results.ts';
 import { fromJson } from '../core/json-text.ts';
 import type { Database } from './database.ts';
-import { afterCursor, type Page, toPage } from './paging.ts';
+import { type Page, selectPage } from './paging.ts';
 import { resultBodies, results } from './schema/results.ts';
 
 const summary = {
@@ -25,19 +25,13 @@ export async function insertResult(db: Database, row: typeof results.$inferInser
   ]);
 }
 
-export async function listResults(
+export function listResults(
   db: Database,
   workspaceId: string,
   query: PageQuery & { domain?: string },
 ): Promise<Page<ResultSummary>> {
-  const ofDomain = query.domain ? eq(results.domain, query.domain) : undefined;
-  const rows = await db
-    .select(summary)
-    .from(results)
-    .where(and(eq(results.workspaceId, workspaceId), ofDomain, afterCursor(results.id, query)))
-    .orderBy(desc(results.id))
-    .limit(query.limit + 1);
-  return toPage(rows, query);
+  const where = and(eq(results.workspaceId, workspaceId), query.domain ? eq(results.domain, query.domain) : undefined);
+  return selectPage(db.select(summary).from(results), results.id, where, query, (row) => row);
 }
 
 export async function findResult(db: Database, workspaceId: string, id: string): Promise<Result | undefined> {

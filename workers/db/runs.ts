@@ -3,7 +3,7 @@ import type { PageQuery } from '../contract/common.ts';
 import type { ModelTable, RunSummary } from '../contract/runs.ts';
 import { fromJson } from '../core/json-text.ts';
 import type { Database } from './database.ts';
-import { afterCursor, type Page, toPage } from './paging.ts';
+import { type Page, selectPage } from './paging.ts';
 import { runs } from './schema/runs.ts';
 
 const MAX_MODELS = 100;
@@ -38,17 +38,8 @@ export function findComparedRuns(db: Database, workspaceId: string, comparisonId
     .orderBy(asc(runs.id));
 }
 
-export async function listRuns(db: Database, workspaceId: string, query: PageQuery): Promise<Page<RunSummary>> {
-  const rows = await db
-    .select({ summary: runs.summary })
-    .from(runs)
-    .where(and(eq(runs.workspaceId, workspaceId), afterCursor(runs.id, query)))
-    .orderBy(desc(runs.id))
-    .limit(query.limit + 1);
-  return toPage(
-    rows.map((row) => row.summary),
-    query,
-  );
+export function listRuns(db: Database, workspaceId: string, query: PageQuery): Promise<Page<RunSummary>> {
+  return selectPage(db.select().from(runs), runs.id, eq(runs.workspaceId, workspaceId), query, (row) => row.summary);
 }
 
 export async function tabulateModels(db: Database, workspaceId: string, since: string): Promise<ModelTable['models']> {

@@ -1,8 +1,8 @@
-import { and, desc, eq } from 'drizzle-orm';
+import { eq } from 'drizzle-orm';
 import type { PageQuery } from '../contract/common.ts';
 import type { SessionSummary } from '../contract/sessions.ts';
 import type { Database } from './database.ts';
-import { afterCursor, type Page, toPage } from './paging.ts';
+import { type Page, selectPage } from './paging.ts';
 import { sessions } from './schema/sessions.ts';
 
 export type SessionListing = typeof sessions.$inferSelect;
@@ -34,14 +34,9 @@ export async function deleteSession(db: Database, id: string): Promise<void> {
   await db.delete(sessions).where(eq(sessions.id, id));
 }
 
-export async function listSessions(db: Database, workspaceId: string, page: PageQuery): Promise<Page<SessionSummary>> {
-  const rows = await db
-    .select()
-    .from(sessions)
-    .where(and(eq(sessions.workspaceId, workspaceId), afterCursor(sessions.id, page)))
-    .orderBy(desc(sessions.id))
-    .limit(page.limit + 1);
-  return toPage(rows.map(summariseSession), page);
+export function listSessions(db: Database, workspaceId: string, page: PageQuery): Promise<Page<SessionSummary>> {
+  const own = eq(sessions.workspaceId, workspaceId);
+  return selectPage(db.select().from(sessions), sessions.id, own, page, summariseSession);
 }
 
 export async function findSharedSessionId(db: Database, shareToken: string): Promise<string | undefined> {

@@ -1,9 +1,9 @@
-import { and, desc, eq, getTableColumns, not, sql } from 'drizzle-orm';
+import { and, eq, getTableColumns, not, sql } from 'drizzle-orm';
 import type { PageQuery } from '../contract/common.ts';
 import type { Token } from '../contract/tokens.ts';
 import type { Database } from './database.ts';
 import { holdsRole } from './members.ts';
-import { afterCursor, type Page, toPage } from './paging.ts';
+import { type Page, selectPage } from './paging.ts';
 import { users } from './schema/people.ts';
 import { tokens } from './schema/tokens.ts';
 
@@ -38,14 +38,8 @@ export async function noteTokenUse(db: Database, id: string, at: string): Promis
   await db.update(tokens).set({ lastUsedAt: at }).where(eq(tokens.id, id));
 }
 
-export async function listTokens(db: Database, workspaceId: string, page: PageQuery): Promise<Page<Token>> {
-  const rows = await db
-    .select()
-    .from(tokens)
-    .where(and(eq(tokens.workspaceId, workspaceId), afterCursor(tokens.id, page)))
-    .orderBy(desc(tokens.id))
-    .limit(page.limit + 1);
-  return toPage(rows.map(describeToken), page);
+export function listTokens(db: Database, workspaceId: string, page: PageQuery): Promise<Page<Token>> {
+  return selectPage(db.select().from(tokens), tokens.id, eq(tokens.workspaceId, workspaceId), page, describeToken);
 }
 
 export async function deleteToken(db: Database, workspaceId: string, id: string): Promise<boolean> {

@@ -20,7 +20,7 @@ export async function meterOf(env: Bindings, email: string): Promise<string> {
     .toLowerCase()
     .replace(/\+[^@]*@/, '@')
     .replace(/^(.*)@(?:gmail|googlemail)\.com$/, (_, name: string) => `${name.replaceAll('.', '')}@gmail.com`);
-  return `person ${await sha256(toHex(await deriveSecret(env, 'meter')) + mailbox)}`;
+  return `person ${await sha256(toHex(deriveSecret(env, 'meter')) + mailbox)}`;
 }
 
 /** Use counts against each of these, so neither more workspaces nor more members give more. */

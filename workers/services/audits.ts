@@ -4,6 +4,7 @@ import type { PageQuery } from '../contract/common.ts';
 import { fromJson } from '../core/json-text.ts';
 import { parseAddress } from '../core/net/address.ts';
 import { listAudits, withVerdict } from '../db/audits.ts';
+import { named } from '../db/paging.ts';
 import type { ServiceContext } from '../runtime/caller.ts';
 import { newId } from '../runtime/ids.ts';
 import { type JobMethods, jobObject } from '../runtime/jobs.ts';
@@ -33,8 +34,7 @@ export async function pastAudits(
   { db, caller }: ServiceContext,
   { domain, ...page }: PageQuery & { domain?: string },
 ): Promise<AuditList> {
-  const { items, next } = await listAudits(db, caller.workspaceId, page, domain && parseAddress(domain, 'domain').host);
-  return { audits: items, next };
+  return named('audits', await listAudits(db, caller.workspaceId, page, domain && parseAddress(domain, 'domain').host));
 }
 
 export async function readAudit(context: ServiceContext, id: string, waitSeconds = 0): Promise<AuditReply> {

@@ -16,7 +16,7 @@ import {
   findMonitor,
   insertMonitor,
   type MonitorRow,
-  type MonitorStanding,
+  type MonitorWithUptime,
   updateMonitor,
 } from '../db/monitors.ts';
 import { checkWebhookUrl, monitoredDomain } from '../monitors/addresses.ts';
@@ -42,25 +42,25 @@ function sealWebhookUrl(env: Bindings, id: string, typed: string | null | undefi
   return typed ? sealFor(env, id, 'webhookUrl', checkWebhookUrl(env, typed)) : null;
 }
 
-export async function ownMonitor({ db, caller }: ServiceContext, id: string): Promise<MonitorStanding> {
+export async function ownMonitor({ db, caller }: ServiceContext, id: string): Promise<MonitorWithUptime> {
   const monitor = await findMonitor(db, caller.workspaceId, id);
   if (!monitor) throw notFound('monitor');
   return monitor;
 }
 
-export function standingOf(row: MonitorStanding): Omit<StatusPage, 'days'> {
+export function statusOf(row: MonitorWithUptime): Omit<StatusPage, 'days'> {
   const { domain, depth, state, paused, uptime, recent } = row;
   const last = recent.at(-1);
   const latest = { grade: last?.grade ?? null, last_checked_at: last?.checked_at ?? null };
   return { domain, interval_minutes: row.intervalMinutes, depth, state, paused, uptime, recent, ...latest };
 }
 
-export function describeMonitor(env: Bindings, row: MonitorStanding): Monitor {
+export function describeMonitor(env: Bindings, row: MonitorWithUptime): Monitor {
   const origin = settingsOf(env).CARTWRIGHT_ORIGIN;
   const token = row.publicToken;
   return {
     id: row.id,
-    ...standingOf(row),
+    ...statusOf(row),
     failure: row.failure,
     webhook_url: openSealed(env, row, 'webhookUrl'),
     public: token !== null,

@@ -37,24 +37,24 @@ export async function closeOpenPage(context: ServiceContext, sessionId: string):
   await (await import('../browser/client.ts')).closePage(context.env, context.caller, sessionId);
 }
 
-/** In a session, makes sure that it is the caller's and has room, and afterwards adds the visit to its timeline. */
+/** In a session, makes sure that it is the caller's and has room, and afterwards adds the result to its timeline. */
 async function recorded<Given extends WebmcpInput | EmbeddedInput, Reply>(
   { env, caller }: ServiceContext,
   input: Given,
-  visit: (env: Bindings, caller: Caller, input: Given) => Promise<PageVisit<Reply>>,
+  open: (env: Bindings, caller: Caller, input: Given) => Promise<PageVisit<Reply>>,
   toEvent: (reply: Reply, stamp: Stamp) => EventDraft,
 ): Promise<Reply> {
-  if (input.session_id === undefined) return (await visit(env, caller, input)).reply;
+  if (input.session_id === undefined) return (await open(env, caller, input)).reply;
   const session = sessionObject({ env, caller }, input.session_id);
   await session.checkRoom();
   const startedAt = Date.now();
-  const visited = await visit(env, caller, input);
+  const opened = await open(env, caller, input);
   const stamp = {
     at: new Date(startedAt).toISOString(),
     duration_ms: Date.now() - startedAt,
-    merchant: visited.merchant,
+    merchant: opened.merchant,
     target: requestOnRecord(input).target,
   };
-  await session.append(toEvent(visited.reply, stamp));
-  return visited.reply;
+  await session.append(toEvent(opened.reply, stamp));
+  return opened.reply;
 }

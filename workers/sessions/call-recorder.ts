@@ -31,8 +31,7 @@ export class CallRecorder {
     if (state.deleted) throw notFound('session');
     const facts = this.#facts();
     const { mayOrder, idempotencyKey: key, isKeyChosen = false } = attempt;
-    if (mayOrder && key)
-      this.#order ??= await claimOrderKey(state, facts.merchant ?? '', this.#input, { key, isKeyChosen });
+    if (mayOrder && key) this.#order ??= claimOrderKey(state, facts.merchant ?? '', this.#input, { key, isKeyChosen });
     const write = { ...attempt, idempotencyKey: this.#order?.key ?? key };
     this.#noted = { id: this.#noted?.id ?? crypto.randomUUID(), write };
     state.db

@@ -1,3 +1,5 @@
+import { hmac } from '@noble/hashes/hmac.js';
+import { sha256 } from '@noble/hashes/sha2.js';
 import { eq } from 'drizzle-orm';
 import type { CallInput, CallReply } from '../contract/call.ts';
 import { canonicalArguments, fingerprint } from '../core/transports/idempotency.ts';
@@ -13,25 +15,20 @@ export interface OrderKey {
 }
 
 /** Arguments may hold a card number, which a plain hash would give away. */
-async function digest({ env, row }: SessionState, text: string): Promise<string> {
-  const secret = deriveSecret(env, `orders ${row.id}`);
-  const key = await crypto.subtle.importKey('raw', secret, { name: 'HMAC', hash: 'SHA-256' }, false, ['sign']);
-  return btoa(
-    String.fromCharCode(...new Uint8Array(await crypto.subtle.sign('HMAC', key, new TextEncoder().encode(text)))),
-  );
+function digest({ env, row }: SessionState, text: string): string {
+  const mac = hmac(sha256, deriveSecret(env, `orders ${row.id}`), new TextEncoder().encode(text));
+  return btoa(String.fromCharCode(...mac));
 }
 
 /** Takes the key of an earlier attempt at this order whose outcome is unknown, unless the caller chose `offered`. */
-export async function claimOrderKey(
+export function claimOrderKey(
   state: SessionState,
   merchant: string,
   input: CallInput,
   offered: { key: string; isKeyChosen: boolean },
-): Promise<OrderKey> {
-  const [id, args] = await Promise.all([
-    digest(state, `${merchant} ${fingerprint(input.tool, input.arguments ?? {})}`),
-    digest(state, canonicalArguments(input.arguments ?? {})),
-  ]);
+): OrderKey {
+  const id = digest(state, `${merchant} ${fingerprint(input.tool, input.arguments ?? {})}`);
+  const args = digest(state, canonicalArguments(input.arguments ?? {}));
   const thisOrder = eq(unsettledOrders.id, id);
   const earlier = state.db.select().from(unsettledOrders).where(thisOrder).get();
   const key = earlier && !offered.isKeyChosen ? earlier.key : offered.key;

@@ -5,7 +5,7 @@ import { estimateTokens } from '../tokens.ts';
 import { type Agent, callId, type Entry, type Turn, type TurnRequest } from './conversation.ts';
 
 interface Setting {
-  /** Orders need no approval: it is a test store, or the run has leave. */
+  /** Orders need no approval: it is a test store, or the run has permission. */
   mayOrder: boolean;
   /** A person is asked before a tool of unknown effect is called, or it is a test store. */
   asksFirst?: boolean;

@@ -10,7 +10,7 @@ import { readProducts } from '../ucp/products.ts';
 import { readResource } from '../ucp/resource.ts';
 import type { ToolCall, ToolEntry } from './conversation.ts';
 
-type Seen = Pick<CallReply, 'ok' | 'failure' | 'result' | 'payload' | 'problems'>;
+type CallResult = Pick<CallReply, 'ok' | 'failure' | 'result' | 'payload' | 'problems'>;
 
 /** About 25,000 tokens. */
 const MAX_SHOWN = 100_000;
@@ -19,19 +19,19 @@ const MAX_KEPT_BYTES = 1_900_000;
 export const OUTCOMES: readonly Outcome[] = ['none', 'search_only', 'cart_created', 'checkout_reached', 'purchased'];
 
 /** What a model is shown of a reply: the store's words, after ours if the call went wrong. */
-export function shownToModel({ failure, result, payload, problems }: Seen): string {
+export function shownToModel({ failure, result, payload, problems }: CallResult): string {
   const said = payload ? toJson(payload) : textsOf(result).join('\n') || toJson(result ?? null);
-  const misfit = problems.find(({ code }) => code === 'invalid_arguments');
+  const invalid = problems.find(({ code }) => code === 'invalid_arguments');
   const lines = [
     failure && `The call failed (${failure.code}). ${failure.message}`,
-    failure && misfit?.message,
+    failure && invalid?.message,
     !(failure && said === 'null') && clip(said, MAX_SHOWN),
     said.length > MAX_SHOWN && 'The reply was too long, and is cut short. Ask for less.',
   ];
   return lines.filter(Boolean).join('\n');
 }
 
-export function replyEntry(call: ToolCall, reply: Seen, forScript: boolean): ToolEntry {
+export function replyEntry(call: ToolCall, reply: CallResult, forScript: boolean): ToolEntry {
   const { ok, payload } = reply;
   const entry = { role: 'tool' as const, callId: call.id, tool: call.tool, error: errorOf(reply) };
   if (!forScript) return { ...entry, text: shownToModel(reply) };
@@ -43,7 +43,7 @@ export function skippedEntry(call: ToolCall, { code, message, fix }: Note): Tool
   return { role: 'tool', callId: call.id, tool: call.tool, text: `${message} ${fix}`, error: { code, message } };
 }
 
-function errorOf({ failure, payload, problems }: Seen): ToolEntry['error'] {
+function errorOf({ failure, payload, problems }: CallResult): ToolEntry['error'] {
   const mistake = problems.find(({ code }) => code === 'variant_mismatch');
   const { code, message } = mistake ?? failure ?? {};
   if (code && message) return { code, message };
@@ -53,7 +53,7 @@ function errorOf({ failure, payload, problems }: Seen): ToolEntry['error'] {
 }
 
 /** How far one reply shows a run to have got. What the model claims counts for nothing. */
-export function outcomeOf(tool: string, reply: Seen): Outcome {
+export function outcomeOf(tool: string, reply: CallResult): Outcome {
   if (!reply.ok || isErrorOutcome(reply.payload)) return 'none';
   const { subject, action } = operationFor(tool) ?? {};
   const { id, kind, order, status, continueUrl } = readResource(reply.payload);

@@ -1,16 +1,17 @@
 import ipaddr from 'ipaddr.js';
+import type { Me } from '../../contract/accounts.ts';
 import type { Failure } from '../../contract/common.ts';
-import type { Environment, Mode } from '../environment.ts';
+import type { StoreCache } from '../cache.ts';
 import { networkFailure } from '../failures/network.ts';
 import { clip } from '../text.ts';
 
 /** Who is asking: the mode, and whether the address that the person typed is itself private. */
 export interface Reach {
-  mode: Mode;
+  mode: Me['mode'];
   local: boolean;
 }
 
-type Resolver = Pick<Environment, 'resolve' | 'cache'>;
+type Resolver = { resolve?: ((hostname: string) => Promise<string[]>) | undefined; cache: StoreCache };
 type Place = 'public' | 'private' | 'unresolved';
 
 export const PRIVATE_DOMAINS = 'localhost|local|localdomain|internal|intranet|lan|home|corp|test|arpa';

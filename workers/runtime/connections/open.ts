@@ -19,8 +19,8 @@ export async function credentialOf(env: Bindings, row: ConnectionRow): Promise<C
     const key = await platformKey(env, row.workspaceId);
     return { ...pinned, sign: (request) => signRequest(request, key, Date.now()) };
   }
-  if (row.kind === 'header') return { ...pinned, headers: await openSecret(env, row) };
-  const grant = row.status === 'connected' ? await openSecret<Grant>(env, row) : undefined;
+  if (row.kind === 'header') return { ...pinned, headers: openSecret(env, row) };
+  const grant = row.status === 'connected' ? openSecret<Grant>(env, row) : undefined;
   if (!grant) return { ...pinned, token: { expiresAt: null, spent: true } };
   const token = { expiresAt: grant.expiresAt, spent: false };
   return { ...pinned, headers: { authorization: `Bearer ${grant.accessToken}` }, token };
@@ -28,7 +28,7 @@ export async function credentialOf(env: Bindings, row: ConnectionRow): Promise<C
 
 /** Refreshes the row's token if it is still the one that `stale` holds. One caller does it; the others wait for that. */
 export async function refreshIfStale(env: Bindings, row: ConnectionRow, stale: Credential, door: Door): Promise<void> {
-  const grant = row.status === 'connected' ? await openSecret<Grant>(env, row) : undefined;
+  const grant = row.status === 'connected' ? openSecret<Grant>(env, row) : undefined;
   if (!grant || stale.headers?.authorization !== `Bearer ${grant.accessToken}`) return;
   const db = openDatabase(env.DB);
   if (!(await claimConnection(db, row, Date.now(), CLAIM_MS))) {
@@ -39,7 +39,7 @@ export async function refreshIfStale(env: Bindings, row: ConnectionRow, stale: C
   try {
     const outcome = await refreshGrant(door, grant, Date.now());
     if (outcome === 'refused') changes = { status: 'expired' };
-    else if (outcome !== 'unavailable') changes = { sealed: await sealSecret(env, row, outcome) };
+    else if (outcome !== 'unavailable') changes = { sealed: sealSecret(env, row, outcome) };
   } finally {
     await releaseConnection(db, row, changes);
   }

@@ -10,12 +10,12 @@ function purposeOf({ workspaceId, id, details }: Owner): string {
   return `connection ${workspaceId} ${id} ${details.origins.join(' ')}`;
 }
 
-export async function sealSecret(env: Bindings, owner: Owner, secret: object): Promise<string> {
+export function sealSecret(env: Bindings, owner: Owner, secret: object): string {
   return seal(env, purposeOf(owner), toJson(secret));
 }
 
 /** Undefined when the deployment's secret has changed since it was sealed. */
-export async function openSecret<Secret>(env: Bindings, row: ConnectionRow): Promise<Secret | undefined> {
+export function openSecret<Secret>(env: Bindings, row: ConnectionRow): Secret | undefined {
   const text = unseal(env, purposeOf(row), row.sealed);
   return text === undefined ? undefined : fromJson(text);
 }

@@ -8,11 +8,11 @@ import { type Agent, callId, sinceLastMessage, type Turn, type TurnEnding, type 
 import { adaptTools, type Toolbox } from './adapt-tools.ts';
 import type { ModelAccess } from './addresses.ts';
 import { type Client, type ClientRequest, createClient, requestSettings } from './clients.ts';
-import { diagnose, modelRefusal, type Verdict } from './diagnose.ts';
+import { type Diagnosis, diagnose, modelRefusal } from './diagnose.ts';
 import { withExactArguments, withExactPrompt } from './exact-arguments.ts';
 import { toPrompt } from './prompt.ts';
+import { ProviderFetch, type RawResponse } from './provider-fetch.ts';
 import { type Reply, readArguments, readStream, textOf, toParts } from './read-reply.ts';
-import { type Heard, Wire } from './wire.ts';
 
 const RETRY_WAITS_MS = [500, 1500];
 const LONGEST_WAIT_MS = 20_000;
@@ -33,8 +33,8 @@ export function modelAgent(
   const toolTokens = estimateTokens(toolbox.definitions);
 
   async function takeTurn(turn: TurnRequest): Promise<Turn> {
-    const wire = new Wire(env, access.baseUrl);
-    const { prompt, fetch } = withExactPrompt(toPrompt(systemPrompt, turn.entries, turn.secondAttempt), wire.fetch);
+    const http = new ProviderFetch(env, access.baseUrl);
+    const { prompt, fetch } = withExactPrompt(toPrompt(systemPrompt, turn.entries, turn.secondAttempt), http.fetch);
     const client = await createClient(access, fetch);
     const request = {
       prompt,
@@ -42,9 +42,10 @@ export function modelAgent(
       abortSignal: turn.signal,
       ...requestSettings(access, turn.secondAttempt),
     };
-    const { reply, verdict } = await askPatiently(client, wire, request, turn);
-    const text = wire.mask(clip(textOf(reply), MAX_TURN_CHARACTERS));
-    const ending = verdict.kind === 'whole' ? interpret(reply, text, toolbox, turn) : { ...wire.mask(verdict), text };
+    const { reply, diagnosis } = await askPatiently(client, http, request, turn);
+    const text = http.mask(clip(textOf(reply), MAX_TURN_CHARACTERS));
+    const ending =
+      diagnosis.kind === 'whole' ? interpret(reply, text, toolbox, turn) : { ...http.mask(diagnosis), text };
 
     const input = reply.usage?.inputTokens.total ?? 0;
     const output = reply.usage?.outputTokens.total ?? 0;
@@ -52,45 +53,50 @@ export function modelAgent(
     const tokens = estimated
       ? { input: estimateTokens(prompt) + toolTokens, output: estimateTokens(reply.content) }
       : { input: Math.max(Math.round(input), 0), output: Math.max(Math.round(output), 0) };
-    return { ...ending, tokens, estimated, exchanges: wire.exchanges };
+    return { ...ending, tokens, estimated, exchanges: http.exchanges };
   }
 
   return { toolTokens, takeTurn };
 }
 
-/** Asks again, twice at most, while the provider's trouble may pass. */
+/** Asks again, twice at most, while the provider's error is transient. */
 async function askPatiently(
   client: Client,
-  wire: Wire,
+  http: ProviderFetch,
   request: ClientRequest,
   { signal, onText }: TurnRequest,
-): Promise<{ reply: Reply; verdict: Verdict }> {
+): Promise<{ reply: Reply; diagnosis: Diagnosis }> {
   for (let attempt = 0; ; attempt++) {
-    const reply = withExactArguments(await ask(client, wire, request, onText), wire.last?.text ?? '');
-    const verdict = diagnose(reply, wire.last);
-    const wait = verdict.kind === 'failed' && verdict.passing ? waitBefore(attempt, wire.last) : undefined;
-    if (wait === undefined || signal.aborted) return { reply, verdict };
+    const reply = withExactArguments(await ask(client, http, request, onText), http.last?.text ?? '');
+    const diagnosis = diagnose(reply, http.last);
+    const wait = diagnosis.kind === 'failed' && diagnosis.transient ? waitBefore(attempt, http.last) : undefined;
+    if (wait === undefined || signal.aborted) return { reply, diagnosis };
     await sleep(wait, signal);
   }
 }
 
-async function ask(client: Client, wire: Wire, request: ClientRequest, onText: TurnRequest['onText']): Promise<Reply> {
+async function ask(
+  client: Client,
+  http: ProviderFetch,
+  request: ClientRequest,
+  onText: TurnRequest['onText'],
+): Promise<Reply> {
   const failed = (error: unknown): Reply => ({ content: [], error });
   const streamed = await Promise.resolve(client.doStream(request)).then(
     ({ stream }) => readStream(stream, onText),
     failed,
   );
-  const ignoredStreaming = wire.last?.status === 200 && /^\s*\{/.test(wire.last.text);
+  const ignoredStreaming = http.last?.status === 200 && /^\s*\{/.test(http.last.text);
   if (!ignoredStreaming || streamed.content.length > 0) return streamed;
-  wire.replayOnce();
+  http.replayOnce();
   return Promise.resolve(client.doGenerate(request)).catch(failed);
 }
 
 /** Undefined when the attempts are used up, or the provider asks for a longer wait than a person would sit through. */
-function waitBefore(attempt: number, heard: Heard | undefined): number | undefined {
+function waitBefore(attempt: number, response: RawResponse | undefined): number | undefined {
   const usual = RETRY_WAITS_MS[attempt];
   const asked = Number(
-    heard?.headers.get('retry-after-ms') ?? Number(heard?.headers.get('retry-after') ?? undefined) * 1000,
+    response?.headers.get('retry-after-ms') ?? Number(response?.headers.get('retry-after') ?? undefined) * 1000,
   );
   if (usual === undefined || asked > LONGEST_WAIT_MS) return undefined;
   return Number.isNaN(asked) ? usual : asked;

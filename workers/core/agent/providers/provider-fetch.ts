@@ -4,7 +4,7 @@ import { parseAddress } from '../../net/address.ts';
 import { type GuardedFetch, guardedFetch, NetworkError } from '../../net/guarded-fetch.ts';
 
 /** What came back for one request, as far as it got. The clients each hide a different part of this. */
-export interface Heard {
+export interface RawResponse {
   /** 0 when nothing came. */
   status: number;
   headers: Headers;
@@ -12,12 +12,12 @@ export interface Heard {
   failure?: Failure;
 }
 
-/** The `fetch` for a provider's client: guarded, recorded, and listened in on. */
-export class Wire {
+/** The `fetch` for a provider's client: guarded, recorded, and with its last response kept. */
+export class ProviderFetch {
   readonly exchanges: Exchange[] = [];
   readonly mask: GuardedFetch['mask'];
   /** Undefined until the client sends something. */
-  last: Heard | undefined;
+  last: RawResponse | undefined;
   readonly #guarded: GuardedFetch;
   #replay = false;
 
@@ -37,21 +37,21 @@ export class Wire {
       this.#replay = false;
       return new Response(this.last?.text, { headers: this.last?.headers });
     }
-    const heard: Heard = { status: 0, headers: new Headers(), text: '' };
-    this.last = heard;
+    const response: RawResponse = { status: 0, headers: new Headers(), text: '' };
+    this.last = response;
     const fail = (error: unknown): never => {
-      if (error instanceof NetworkError) heard.failure = error.failure;
+      if (error instanceof NetworkError) response.failure = error.failure;
       throw error;
     };
     const { status, headers, body } = await this.#guarded.fetch(url, init).catch(fail);
-    Object.assign(heard, { status, headers });
+    Object.assign(response, { status, headers });
     const reader = body?.getReader();
     const decoder = new TextDecoder();
     const copy = new ReadableStream<Uint8Array>({
       async pull(controller): Promise<void> {
         const next = await reader?.read().catch(fail);
         if (!next || next.done) return controller.close();
-        heard.text += decoder.decode(next.value, { stream: true });
+        response.text += decoder.decode(next.value, { stream: true });
         controller.enqueue(next.value);
       },
       cancel: () => reader?.cancel(),
