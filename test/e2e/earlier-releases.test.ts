@@ -58,6 +58,14 @@ describe.each(readdirSync(RELEASES))('what release %s left', (release) => {
     expect(events.at(-1)).toMatchObject({ type: 'tools', seq: answers[timeline].events.length + 1 });
   });
 
+  test('its run goes on from the request that it sealed', async () => {
+    const path = `/runs/${ids.runs}`;
+    expect((await app.api('POST', `${path}/messages`, { text: 'Find tulips.' }, { token })).status).toBe(202);
+    const { body } = await app.api('GET', `${path}?wait=60`, undefined, { token });
+    expect(body).toMatchObject({ status: 'finished', error: null });
+    expect(body.turns).toBeGreaterThan(answers[path].turns);
+  });
+
   test.each(['audit', 'session'])('its %s recording can be judged', async (kind) => {
     const file = join(folder, `${kind}.json`);
     writeFileSync(file, JSON.stringify(readPacked(kept(`${kind}.json.gz`))));
