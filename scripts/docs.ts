@@ -4,7 +4,7 @@ import { root } from './paths.ts';
 
 // Each module in scripts/docs/ with a default export writes the page of the same name. `--check` only compares.
 const checkOnly = process.argv.includes('--check');
-for (const file of readdirSync(join(root, 'scripts', 'docs'))) {
+for (const file of readdirSync(join(root, 'scripts', 'docs')).filter((name) => name.endsWith('.ts'))) {
   const { default: render }: { default?: () => string | Promise<string> } = await import(`./docs/${file}`);
   if (!render) continue;
   const page = join('docs', file.replace(/\.ts$/, '.md'));

@@ -1,16 +1,19 @@
 import type { AuditReport, Finding, JourneyStep } from '../../workers/contract/audits.ts';
 import type { Exchange } from '../../workers/contract/common.ts';
-import { requestLine } from '../../workers/core/reporters/evidence.ts';
+import { exchangesOf, requestLine } from '../../workers/core/reporters/evidence.ts';
 import {
   bySeverity,
   byTransport,
   circumstances,
+  coverageLine,
+  fixFirst,
   headline,
   heaviest,
+  IMPACT_NAMES,
   leftBehind,
   STEP_NAMES,
+  splitNotChecked,
   tally,
-  titleOf,
   whereSeen,
 } from '../../workers/core/reporters/summary.ts';
 import { formatCount } from '../../workers/core/text.ts';
@@ -23,18 +26,22 @@ function stepRow({ status, step, detail }: JourneyStep): string[] {
 }
 
 function findingLines(finding: Finding, exchanges: readonly Exchange[], verbose: boolean): string[] {
-  const exchange = exchanges.find(({ id }) => id === finding.exchange_id);
+  const cited = exchangesOf(finding, exchanges);
+  const exchange = cited.at(-1);
   const fact = (label: string, text: string): string[] => hanging(`    ${style.dim(label)} `, text, style.dim);
   const place = finding.path === '$' ? '' : finding.path;
   const where = [place, whereSeen(finding)].filter(Boolean).join(', ');
   return [
-    `  ${severityMarks[finding.severity]} ${style.bold(printable(titleOf(finding)))}  ${style.dim(finding.rule)}`,
-    ...hanging('    ', finding.message),
+    ...hanging(`  ${severityMarks[finding.severity]} `, finding.message, style.bold),
     ...fixLines(finding.fix, 4),
+    ...fact('Rule:', `${finding.rule} (${IMPACT_NAMES[finding.impact]}). Expected: ${finding.title}.`),
+    ...(finding.consequences.length > 0 ? fact('Also breaks:', finding.consequences.join(', ')) : []),
     ...(where ? fact(place ? 'At:' : 'Seen:', where) : []),
     ...(exchange ? fact('In:', requestLine(exchange)) : []),
     ...fact('Spec:', finding.spec),
-    ...(exchange && verbose ? exchangeLines({ ok: false, exchanges: [exchange] }, true).slice(2) : []),
+    // Not wrapped, so that it can be pasted.
+    style.dim(`    Reproduce: ${printable(finding.reproduce)}`),
+    ...(exchange && verbose ? exchangeLines({ ok: false, exchanges: cited }, true).slice(2) : []),
   ];
 }
 
@@ -56,11 +63,16 @@ function ruleLines(title: string, mark: string, rows: [rule: string, text: strin
 }
 
 export function auditLines(report: AuditReport, exchanges: readonly Exchange[], verbose = false): string[] {
-  const { journey, findings, passed, not_checked, disabled_rules } = report;
+  const { journey, findings, passed, disabled_rules } = report;
+  const [first, coverage] = [fixFirst(report), coverageLine(report)];
+  const [unchecked = [], inapplicable = []] = splitNotChecked(report).map((rules) =>
+    rules.map(({ rule, reason }): [string, string] => [rule, reason]),
+  );
   const grade = report.grade ? `Grade ${gradeBadge(report.grade)}` : style.yellow(style.bold('Inconclusive'));
   return [
     dotted(style.bold(printable(report.domain)), style.dim(printable(circumstances(report)))),
     `${grade}  ${style.bold(headline(report))}`,
+    ...(first ? hanging('Fix first: ', first) : []),
     ...(report.note ? hanging('  ', report.note) : []),
     ...byTransport(journey).flatMap(([name, steps]) => [
       ...heading(`Journey over ${name}`),
@@ -79,13 +91,10 @@ export function auditLines(report: AuditReport, exchanges: readonly Exchange[], 
         )
       : []),
     ...(verbose
-      ? ruleLines(
-          'Not checked',
-          marks.skip,
-          not_checked.map(({ rule, reason }) => [rule, reason]),
-        )
+      ? [...ruleLines('Not checked', marks.skip, unchecked), ...ruleLines('Not applicable', marks.skip, inapplicable)]
       : []),
     '',
+    ...(coverage ? hanging('Coverage: ', coverage) : []),
     ...(report.left_behind.length > 0 ? hanging('Left in the store: ', leftBehind(report)) : []),
     ...(disabled_rules.length > 0 ? hanging('Switched off: ', disabled_rules.join(', ')) : []),
     dotted(grade, tally(report), !verbose && style.dim('--verbose lists every rule')),

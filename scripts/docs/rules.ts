@@ -1,5 +1,5 @@
 import { PUBLIC_LIMITS } from '../../workers/core/audit/gather.ts';
-import { CEILINGS, COSTS } from '../../workers/core/audit/judge.ts';
+import { COSTS } from '../../workers/core/audit/grade-audit.ts';
 import { RULES } from '../../workers/core/audit/rules.ts';
 import { REPLY_RULES } from '../../workers/core/rules/all.ts';
 import { AUDITED_PROFILE_RULES } from '../../workers/core/rules/profile/in-audit.ts';
@@ -9,15 +9,15 @@ import { TOKEN_METHOD } from '../../workers/core/tokens.ts';
 import { specUrl } from '../../workers/core/ucp/spec-pages.ts';
 
 function section([heading, rules]: [string, readonly RuleInfo[]]): string {
-  const rows = rules.map(({ id, title, severity, practical, since, page = 'overview', fix }) => {
+  const rows = rules.map(({ id, title, severity, impact, practical, since, page = 'overview', fix }) => {
     const link = specUrl(since === '2026-09-24' ? since : '2026-08-25', page);
-    return `| [\`${id}\`](${link}) | ${title} | ${severity}${practical ? ' †' : ''} | ${since ?? 'all'} | ${fix} |`;
+    return `| [\`${id}\`](${link}) | ${title} | ${severity}${practical ? ' †' : ''} | ${impact ?? (severity === 'error' ? 'conformance' : 'advice')} | ${since ?? 'all'} | ${fix} |`;
   });
   return [
     `### ${heading}`,
     '',
-    '| Rule | Passes when | Severity | From | Fix |',
-    '|---|---|---|---|---|',
+    '| Rule | Passes when | Severity | Impact | From | Fix |',
+    '|---|---|---|---|---|---|',
     ...rows,
   ].join('\n');
 }
@@ -40,20 +40,27 @@ not be tried is never a pass. To switch one off, give its id in \`disabled_rules
    a store that can fetch Cartwright's profile from Cartwright itself.
 3. **Cancels** for whatever is still open.
 
-It makes at most ${PUBLIC_LIMITS.requests} requests to a public store, ${PUBLIC_LIMITS.atOnce} at a time. It waits as \`Retry-After\` asks, up to ${MAX_WAIT_MS / 1000} s for each transport, and sends nothing more over one that asks for longer.
+By default it makes at most ${PUBLIC_LIMITS.requests} requests to a public store, ${PUBLIC_LIMITS.atOnce} at a time. It waits as \`Retry-After\` asks, up to ${MAX_WAIT_MS / 1000} s for each transport, and sends nothing more over one that asks for longer.
 
 [The audit's page](audit.md#what-it-leaves-in-a-store) says what that leaves in a store.
 
 ## The grade
 
-The score starts at 1. Each rule with an error takes off ${share(COSTS.error)}, and each with a warning ${share(COSTS.warning)}. It is at most ${share(CEILINGS.blocked)} (F) when
-the journey fails on every transport, and at most ${share(CEILINGS.unproven)} (C) when it did not reach payment. An
-[inconclusive](audit.md#the-verdict) audit has no score. A is 0.9 or more, B 0.8,
-C 0.7 and D 0.6. These weights are our judgement.
+The letter says what harm the errors do. Warnings never change it, and an [inconclusive](audit.md#the-verdict) audit has none.
+
+| Grade | Means |
+|---|---|
+| A | No error |
+| B | An agent can buy, at the right price; other requirements are broken |
+| C | An agent can buy on some of the declared paths only, such as one transport or one shipping option |
+| D | An agent can buy, but money or personal data is at risk |
+| F | An agent cannot buy |
+
+The score places a store within its letter: A is 0.9 or more, B 0.8, C 0.7 and D 0.6. From the top of that band, each
+error after the first takes off ${share(COSTS.error)} and each warning ${share(COSTS.warning)}.
 
 A MUST in the specification is an error, and a SHOULD a warning. A rule marked † is not spelt out there, and has the
-severity of its effect on an agent. A rule gives one finding however often it is broken, except that \`reply-schema\`
-gives one for each member (up to ten) and \`journey\` one for each step.
+severity of its effect on an agent. That, the impact of each rule and the weights are our judgement.
 
 ## Token cost
 

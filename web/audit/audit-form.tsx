@@ -18,21 +18,33 @@ export interface AuditChoices {
   store?: string;
   query?: string;
   item?: string;
+  /** Separated by commas. */
+  codes?: string;
+  version?: string;
+  deep?: string;
 }
 
-/** Starts an audit and goes to it. The choices stay in the address, for auditing again. */
+/** Starts an audit and goes to it. The choices stay in the address, for auditing again; permission to order does not. */
 export async function startAudit(
-  { store = '', query, item }: AuditChoices,
+  { store = '', query, item, codes, version, deep }: AuditChoices,
   more: Partial<AuditInput> = {},
 ): Promise<void> {
-  const { headers } = parseHeaders(headersTyped(store));
-  const input = { domain: store, query: query || undefined, item_id: item || undefined, headers, ...more };
+  const input: AuditInput = {
+    domain: store,
+    headers: parseHeaders(headersTyped(store)).headers,
+    query: query || undefined,
+    item_id: item || undefined,
+    discount_codes: codes?.split(',').filter((code) => code.trim()),
+    ucp_version: version || undefined,
+    deep: Boolean(deep),
+    ...more,
+  };
   const { id } = await api.post<{ id: string }>('/audits', input);
   // An address with a password in it must not reach the browser's history.
-  navigate(href(`/audit/${id}`, { store: store.includes('@') ? undefined : store, query, item }));
+  navigate(href(`/audit/${id}`, { store: store.includes('@') ? undefined : store, query, item, codes, version, deep }));
 }
 
-function readPayment(text: string): JsonObject | undefined {
+function readPayment(text: string, name: string): JsonObject | undefined {
   if (text.trim() === '') return undefined;
   try {
     const payment: unknown = fromJson(text);
@@ -40,28 +52,44 @@ function readPayment(text: string): JsonObject | undefined {
   } catch {
     // Reported below, in the same words.
   }
-  throw new Error('The payment instrument must be a JSON object.');
+  throw new Error(`The ${name} must be a JSON object.`);
 }
 
 export function AuditForm({ initial }: { initial: AuditChoices }): VNode {
   const [store, setStore] = useState(initial.store ?? '');
   const [query, setQuery] = useState(initial.query ?? '');
   const [item, setItem] = useState(initial.item ?? '');
+  const [codes, setCodes] = useState(initial.codes ?? '');
+  const [version, setVersion] = useState(initial.version ?? '');
+  const [deep, setDeep] = useState(Boolean(initial.deep));
+  const [sandbox, setSandbox] = useState(false);
+  const [declined, setDeclined] = useState('');
   const [buys, setBuys] = useState(false);
   const [payment, setPayment] = useState('');
 
   const start = useAction(async () => {
-    const purchase = buys ? { allow_purchase: true, payment: readPayment(payment) } : {};
-    const body = 'The audit will pay for one item. At a live store that is real money.';
+    const purchase = buys ? { allow_purchase: true, payment: readPayment(payment, 'payment instrument') } : {};
+    const tests = buys && sandbox ? { sandbox, declined_payment: readPayment(declined, 'declined payment') } : {};
+    const body = `The audit will pay for ${sandbox ? 'as many orders as its rules need' : 'one item'}. At a live store that is real money.`;
     if (buys && !(await confirm({ title: 'Place a real order?', body, action: 'Audit and order' }))) return;
-    await startAudit({ store: store.trim(), query: query.trim(), item: item.trim() }, purchase);
+    const typed = {
+      store: store.trim(),
+      query: query.trim(),
+      item: item.trim(),
+      codes: codes.trim(),
+      version: version.trim(),
+    };
+    await startAudit({ ...typed, deep: deep ? '1' : undefined }, { ...purchase, ...tests });
   });
 
   return (
     <Form onSubmit={start.run} label="New audit" class="stack card pad">
       <StorePicker value={store} onValue={setStore} />
       <div>
-        <Fold summary="Options" open={Boolean(initial.query || initial.item)}>
+        <Fold
+          summary="Options"
+          open={Boolean(initial.query || initial.item || initial.codes || initial.version || initial.deep)}
+        >
           <div class="stack">
             <div class="columns">
               <TextField
@@ -73,6 +101,28 @@ export function AuditForm({ initial }: { initial: AuditChoices }): VNode {
               />
               <TextField label="Item id" hint="For a store with no catalogue." value={item} onValue={setItem} mono />
             </div>
+            <div class="columns">
+              <TextField
+                label="Discount codes"
+                hint="Codes that should work, separated by commas."
+                value={codes}
+                onValue={setCodes}
+                mono
+              />
+              <TextField
+                label="UCP version"
+                hint="One that the store offers, such as 2026-04-08."
+                value={version}
+                onValue={setVersion}
+                mono
+              />
+            </div>
+            <Checkbox
+              label="Deep audit"
+              hint="Reads the whole catalog. At a local store or a sandbox, also tries random sequences of calls."
+              checked={deep}
+              onValue={setDeep}
+            />
             <Checkbox
               label="Place an order"
               hint="Otherwise the audit stops at ready to pay, except at a test store."
@@ -89,6 +139,24 @@ export function AuditForm({ initial }: { initial: AuditChoices }): VNode {
                 mono
               />
             )}
+            {buys && (
+              <Checkbox
+                label="This is a sandbox"
+                hint="The store takes test payments, so the audit may place many orders and try bad ones."
+                checked={sandbox}
+                onValue={setSandbox}
+              />
+            )}
+            {buys && sandbox && (
+              <TextField
+                label="Declined payment"
+                hint="As JSON: an instrument that the store should decline."
+                value={declined}
+                onValue={setDeclined}
+                autocomplete="off"
+                mono
+              />
+            )}
           </div>
         </Fold>
       </div>
@@ -97,7 +165,9 @@ export function AuditForm({ initial }: { initial: AuditChoices }): VNode {
         <Button type="submit" variant="primary" icon="play" busy={start.busy}>
           Run the audit
         </Button>
-        <span class="muted small">At most 100 requests. It cancels the carts and checkouts that it opens.</span>
+        <span class="muted small">
+          By default a public store gets at most 100 requests. The audit cancels the carts and checkouts that it opens.
+        </span>
       </div>
     </Form>
   );

@@ -2,7 +2,15 @@ import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { useLocation, useRoute } from 'preact-iso/router';
 import type { AuditReply } from '../../workers/contract/audit-routes.ts';
-import { circumstances, headline, leftBehind, tally } from '../../workers/core/reporters/summary.ts';
+import {
+  circumstances,
+  coverageLine,
+  fixFirst,
+  headline,
+  leftBehind,
+  splitNotChecked,
+  tally,
+} from '../../workers/core/reporters/summary.ts';
 import { plural } from '../../workers/core/text.ts';
 import { api, apiUrl } from '../lib/api.ts';
 import { type Load, useAction, useLoad } from '../lib/async.ts';
@@ -41,6 +49,7 @@ function useAudit(path: string): Load<AuditReply> {
 }
 
 function Summary({ audit }: { audit: AuditReply }): VNode {
+  const first = fixFirst(audit);
   const verdicts = [
     ...audit.passed.map(() => 'pass' as const),
     ...audit.findings.map(({ severity }) => SEVERITY_TONES[severity]),
@@ -50,6 +59,11 @@ function Summary({ audit }: { audit: AuditReply }): VNode {
       <GradeWheel grade={audit.grade} verdicts={audit.grade ? verdicts : ['skip']} large />
       <div class="stack tight grow">
         <h2>{headline({ ...audit, verdict: audit.verdict ?? 'inconclusive' })}</h2>
+        {first && (
+          <p class="audit-wrap">
+            <strong>Fix first:</strong> <Prose text={first} />
+          </p>
+        )}
         <p>{tally(audit)}</p>
         <p class="muted small">
           {circumstances(audit)}, <Ago time={audit.started_at} />
@@ -62,6 +76,8 @@ function Summary({ audit }: { audit: AuditReply }): VNode {
 function Report({ audit }: { audit: AuditReply }): VNode {
   const { progress, note } = audit;
   const isFinished = audit.status === 'finished';
+  const coverage = coverageLine(audit);
+  const [unchecked, inapplicable] = splitNotChecked(audit);
   if (isUnderWay(audit)) {
     return (
       <>
@@ -88,10 +104,16 @@ function Report({ audit }: { audit: AuditReply }): VNode {
       <Findings audit={audit} />
       <TokenCost cost={audit.cost} />
       {isFinished && (
-        <Card title="Other rules">
+        <Card title="Coverage">
+          {coverage && (
+            <p class="audit-wrap">
+              <Prose text={coverage} />
+            </p>
+          )}
           <div>
             <RuleFold title="Passed" status="pass" rules={audit.passed} />
-            <RuleFold title="Not checked" status="skip" rules={audit.not_checked} />
+            <RuleFold title="Not checked" status="skip" rules={unchecked} />
+            <RuleFold title="Not applicable" status="skip" rules={inapplicable} />
           </div>
         </Card>
       )}

@@ -1,16 +1,19 @@
 import type { VNode } from 'preact';
 import type { AuditReply } from '../../workers/contract/audit-routes.ts';
 import type { Cost, Finding, JourneyStep } from '../../workers/contract/audits.ts';
+import { exchangesOf } from '../../workers/core/reporters/evidence.ts';
 import {
+  alsoFails,
   bySeverity,
   byTransport,
   heaviest,
+  IMPACT_NAMES,
   STATUS_NAMES,
   STEP_NAMES,
-  titleOf,
   whereSeen,
 } from '../../workers/core/reporters/summary.ts';
 import { formatCount } from '../../workers/core/text.ts';
+import { Snippet } from '../ui/copy.tsx';
 import { Fix, Prose } from '../ui/notice.tsx';
 import { Card, Fold } from '../ui/page.tsx';
 import { SafeLink } from '../ui/safe.tsx';
@@ -44,23 +47,23 @@ export function Journey({ journey }: { journey: readonly JourneyStep[] }): VNode
 }
 
 function FindingFold({ finding, audit }: { finding: Finding; audit: AuditReply }): VNode {
-  const exchange = audit.exchanges.find(({ id }) => id === finding.exchange_id);
   const summary = (
     <>
       <Verdict status={SEVERITY_TONES[finding.severity]} />
-      <strong class="grow">
-        <Prose text={titleOf(finding)} />
+      <strong class="grow audit-wrap">
+        <Prose text={finding.message} />
       </strong>
-      <code class="muted small wide-only">{finding.rule}</code>
+      <span class="muted small wide-only audit-impact">{IMPACT_NAMES[finding.impact]}</span>
     </>
   );
   return (
     <Fold summary={summary} open={finding.severity === 'error' || audit.findings.length <= 3}>
       <div class="stack audit-wrap">
-        <p>
-          <Prose text={finding.message} />
-        </p>
         <Fix text={finding.fix} />
+        <p>
+          <code>{finding.rule}</code> expects: <Prose text={finding.title} />.
+          {finding.consequences.length > 0 && <Prose text={` This fault also breaks ${alsoFails(finding)}.`} />}
+        </p>
         <p class="muted small">
           {finding.path !== '$' && (
             <>
@@ -70,7 +73,10 @@ function FindingFold({ finding, audit }: { finding: Finding; audit: AuditReply }
           {whereSeen(finding) && `Seen ${whereSeen(finding)} · `}
           <SafeLink href={finding.spec}>Specification</SafeLink>
         </p>
-        {exchange && <Evidence exchange={exchange} />}
+        <Snippet label="the command that shows it again" text={finding.reproduce} />
+        {exchangesOf(finding, audit.exchanges).map((exchange) => (
+          <Evidence key={exchange.id} exchange={exchange} />
+        ))}
       </div>
     </Fold>
   );

@@ -74,6 +74,9 @@ const findingSchema = z
   .object({
     ...ruleFields,
     severity: z.enum(['error', 'warning', 'info']),
+    impact: z
+      .enum(['blocks', 'money', 'privacy', 'conformance', 'advice'])
+      .meta({ description: 'The harm that it does. The grade goes by that of the errors.' }),
     message: z.string(),
     fix: z.string(),
     spec: z.string(),
@@ -83,6 +86,11 @@ const findingSchema = z
     exchange_id: z.string().nullable().meta({ description: 'The first exchange that shows it.' }),
     transports: z.array(transportSchema).meta({ description: 'Where it was seen; empty for the profile.' }),
     occurrences: z.int(),
+    exchange_ids: z.array(z.string()).meta({ description: 'That exchange, after those that led up to it.' }),
+    consequences: z
+      .array(z.string())
+      .meta({ description: 'The rules that fail because of it. They are not findings of their own.' }),
+    reproduce: z.string().meta({ description: 'A shell command that shows it again.' }),
   })
   .meta({ id: 'Finding' });
 export type Finding = z.infer<typeof findingSchema>;
@@ -121,9 +129,22 @@ export const auditReportSchema = z
     score: scoreFields.score.nullable(),
     reached: z.enum(['none', 'search', 'product', 'cart', 'checkout', 'order']),
     journey: z.array(journeyStepSchema),
-    findings: z.array(findingSchema).meta({ description: 'Errors first.' }),
+    findings: z.array(findingSchema).meta({ description: 'By harm, then by where the journey meets them.' }),
     passed: z.array(z.object(ruleFields)),
-    not_checked: z.array(z.object({ ...ruleFields, reason: z.string() })),
+    not_checked: z.array(
+      z.object({
+        ...ruleFields,
+        reason: z.string(),
+        applies: z
+          .boolean()
+          .meta({ description: 'False for a rule of another version, or of a capability that is not declared.' }),
+      }),
+    ),
+    coverage: z.object({
+      products_checked: z.int(),
+      products_total: z.int().nullable(),
+      untested_capabilities: z.array(z.string()).meta({ description: 'Declared, but touched by no call or rule.' }),
+    }),
     disabled_rules: z.array(z.string()),
     cost: costSchema,
     left_behind: leftBehindSchema,
@@ -149,6 +170,7 @@ export const auditSchema = auditReportSchema
     status: z.enum(['queued', 'running', 'finished', 'failed']),
     ok: z.boolean().nullable(),
     verdict: verdictSchema.nullable(),
+    coverage: auditReportSchema.shape.coverage.optional(),
     progress: auditProgressSchema.optional(),
   })
   .meta({ id: 'Audit' });

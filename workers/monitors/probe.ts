@@ -57,7 +57,12 @@ async function addAudit(domain: string, visitor: Visitor, found: CheckResult): P
   const { report } = await audit({ domain, never_order: true }, visitor);
   if (report.failure) return { ...found, failure: report.failure };
   const errors = report.findings.filter(({ severity }) => severity === 'error');
-  const failingRules = toFacts(errors.map(({ rule, title }) => [rule, title]));
+  const failingRules = toFacts(
+    errors.flatMap(({ rule, title, consequences }) => [
+      ...consequences.map((each): [string, string] => [each, `Fails because of ${rule}`]),
+      [rule, title],
+    ]),
+  );
   const grade = report.grade && capGrade(found.grade ?? 'A', report.grade);
   const inconclusive = report.note && { note: report.note, unchecked: report.not_checked.map(({ rule }) => rule) };
   return { ...found, grade, ...inconclusive, snapshot: { ...found.snapshot, failingRules } };

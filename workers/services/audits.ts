@@ -1,6 +1,7 @@
 import type { AuditList, AuditReply } from '../contract/audit-routes.ts';
 import type { AuditInput } from '../contract/audits.ts';
 import type { PageQuery } from '../contract/common.ts';
+import { reproduceCommand } from '../core/audit/reproduce.ts';
 import { fromJson } from '../core/json-text.ts';
 import { parseAddress } from '../core/net/address.ts';
 import { listAudits, withVerdict } from '../db/audits.ts';
@@ -16,8 +17,21 @@ function auditObject({ env, caller }: ServiceContext, id: string): Remote<JobMet
   return jobObject(env, { kind: 'audit', id, caller });
 }
 
+/** An audit that 0.1.0 stored lacks what was added since. Its harm was not weighed, so it gets the mildest. */
 function toReply(json: string): AuditReply {
-  return withVerdict(fromJson<AuditReply>(json));
+  const audit = withVerdict(fromJson<AuditReply>(json));
+  const findings = audit.findings.map((finding) => ({
+    ...finding,
+    impact: finding.impact ?? (finding.severity === 'error' ? 'conformance' : 'advice'),
+    exchange_ids: finding.exchange_ids ?? (finding.exchange_id ? [finding.exchange_id] : []),
+    consequences: finding.consequences ?? [],
+    reproduce: finding.reproduce ?? reproduceCommand(audit, finding.rule, false),
+  }));
+  return {
+    ...audit,
+    findings,
+    not_checked: audit.not_checked.map((rule) => ({ ...rule, applies: rule.applies ?? true })),
+  };
 }
 
 export async function startAudit(context: ServiceContext, input: AuditInput): Promise<{ id: string }> {

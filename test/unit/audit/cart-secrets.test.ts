@@ -42,7 +42,7 @@ test('no key is in the recording or in any report, and the verdict is unchanged'
     ...report,
     findings: recording.exchanges.map(({ id }) => ({
       ...{ rule: 'a', title: '', severity: 'error' as const, message: '', fix: '', spec: '', path: '$' },
-      ...{ transports: [], occurrences: 1, exchange_id: id },
+      ...{ transports: [], occurrences: 1, exchange_id: id, exchange_ids: [id], consequences: [], reproduce: '' },
     })),
   };
   const written = [

@@ -129,15 +129,15 @@ describe('verdicts', () => {
     const { report } = await auditThrough((request, forward) =>
       request.path.startsWith('/rest') ? new Response('Oops', { status: 500 }) : forward(),
     );
-    expect(report.findings).toMatchObject([{ rule: 'journey', transports: ['rest'] }]);
-    expect(report).toMatchObject({ ok: false, grade: 'B' });
+    expect(report.findings).toMatchObject([{ rule: 'no-crash', consequences: ['journey'], transports: ['rest'] }]);
+    expect(report).toMatchObject({ ok: false, grade: 'C' });
   });
 
   test('a store where nothing can be bought is F', async () => {
     const store = await startTestStore({ fault: 'variant-mismatch' });
     const { report } = await auditor.audit({ domain: store.url }).finally(store.close);
     expect(report.grade).toBe('F');
-    expect(report.findings.map(({ rule }) => rule)).toEqual(expect.arrayContaining(['journey', 'variant-accepted']));
+    expect(report.findings[0].consequences).toEqual(expect.arrayContaining(['journey', 'variant-accepted']));
   });
 
   test.each([
@@ -148,7 +148,7 @@ describe('verdicts', () => {
       'A',
       [],
     ],
-    ['without saying why', [], 'skip', 'C', ['incomplete-explained']],
+    ['without saying why', [], 'skip', 'A', ['incomplete-explained']],
   ])('a checkout that stays incomplete %s is no failure', async (_, messages, status, grade, rules) => {
     const { report } = await auditThrough(async (request, forward) => {
       const reply = await forward();

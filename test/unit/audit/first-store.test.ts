@@ -62,8 +62,8 @@ describe('a reply that misses the schema', () => {
 });
 
 test("a checkout that does not know the catalogue's variant is told which id, and why", () => {
-  expect(draft.of('journey')).toMatchObject([
-    { message: expect.stringContaining('with the item id "mug-blue"'), fix: expect.stringContaining('variants[].id') },
+  expect(draft.of('catalog-item')).toMatchObject([
+    { message: expect.stringContaining('does not know "mug-blue"'), fix: expect.stringContaining('variants[].id') },
   ]);
 });
 

@@ -3,7 +3,6 @@ import type { Failure } from '../../contract/common.ts';
 import { type OpenResource, OpenResources } from '../client/open-resources.ts';
 import { StoreClient } from '../client/store-client.ts';
 import { gatherEvidence } from '../inspect/discover.ts';
-import { surveyStore } from '../inspect/resolve.ts';
 import type { Visitor } from '../inspect/visitor.ts';
 import type { JsonObject } from '../json.ts';
 import { CartSecrets } from '../net/cart-secrets.ts';
@@ -18,8 +17,10 @@ import { defaultTask } from '../shopper/default-task.ts';
 import type { ListedTool, Transport } from '../transports/link.ts';
 import { fetchTools, isToolList } from '../transports/tool-list.ts';
 import type { Store } from '../ucp/store.ts';
+import { findStore } from './find-store.ts';
 import { goneTransports } from './liveness.ts';
 import { openPaced } from './paced.ts';
+import { settingsOf } from './reproduce.ts';
 
 export const PUBLIC_LIMITS = { requests: 100, atOnce: 4 };
 /** For a local store or a sandbox: more than the probes need, unless the store misbehaves. */
@@ -47,6 +48,7 @@ export async function gather(
   onProgress: OnProgress = () => {},
 ): Promise<Recording> {
   const now = visitor.env.now();
+  const seed = input.seed ?? now % 2 ** 31;
   const { domain, headers, timeout_ms, allow_tools } = input;
   const { address, door, pacer, linkTo } = await openPaced(
     { domain, headers, timeout_ms },
@@ -66,7 +68,7 @@ export async function gather(
   };
   const open = new OpenResources(input.left_open, tell);
   tell();
-  const survey = await surveyStore(address, door, visitor);
+  const survey = await findStore(address, door, visitor, input.ucp_version);
   const { resolution } = survey;
 
   async function explore(store: Store): Promise<Partial<Recording>> {
@@ -77,7 +79,7 @@ export async function gather(
       declinedPayment: paymentOf(input.declined_payment),
       discountCodes: input.discount_codes ?? [],
       deep: input.deep === true,
-      seed: input.seed ?? now % 2 ** 31,
+      seed,
     };
     const order = options.sandbox || (!input.never_order && input.allow_purchase === true);
     const client = new StoreClient(linkTo(store), { allow_purchase: order, allow_tools }, { open });
@@ -119,6 +121,7 @@ export async function gather(
   ]).finally(() => pacer.close());
   return new CartSecrets().mask<Recording>({
     ...emptyRecording(address.host, new Date(now).toISOString()),
+    settings: door.mask(settingsOf(input, address, seed)),
     duration_ms: visitor.env.now() - now,
     ...door.mask({ profile, ...explored, left_behind: open.leftBehind }),
     stopped: pacer.stopped,

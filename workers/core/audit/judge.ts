@@ -1,41 +1,37 @@
-import type { AuditReport, Finding } from '../../contract/audits.ts';
-import type { Grade } from '../../contract/common.ts';
+import type { AuditReport } from '../../contract/audits.ts';
 import { probesFor, REPLY_RULES } from '../rules/all.ts';
-import { readArtifacts } from '../rules/artifacts.ts';
-import { grade } from '../rules/grade.ts';
+import { type Artifacts, readArtifacts } from '../rules/artifacts.ts';
+import type { AuditRule } from '../rules/audit-rule.ts';
 import { auditProfile } from '../rules/profile/in-audit.ts';
-import { bySeverity, type Evaluation, evaluate, evaluation } from '../rules/rule.ts';
+import { type Evaluation, evaluate, evaluation } from '../rules/rule.ts';
 import { type Obstacle, readObstacles } from '../scenarios/obstacles.ts';
 import type { Recording } from '../scenarios/recording.ts';
 import { clip } from '../text.ts';
 import { judgingVersion } from '../ucp/negotiation/version.ts';
 import { operationFor } from '../ucp/operations.ts';
 import { readProfile } from '../ucp/profile/read.ts';
-import { specUrl } from '../ucp/spec-pages.ts';
-import type { Version } from '../ucp/versions.ts';
 import { costOf } from './cost.ts';
+import { appliesTo, coverageOf } from './coverage.ts';
+import { findingsOf } from './findings.ts';
+import { gradeAudit } from './grade-audit.ts';
 import { chooseRules, type RuleChoices } from './rules.ts';
-
-/** What each broken rule takes off the score, in hundredths. */
-export const COSTS = { error: 11, warning: 2, info: 0 } as const;
-
-/** The best that a store can score when no agent could buy there, and when the audit could not find out. */
-export const CEILINGS = { blocked: 50, unproven: 79 } as const;
-
-const CAUSES_PER_RULE = 10;
 
 /** Turns a recording into a report. It is pure, so the same recording always gives the same report. */
 export function judge(recorded: Recording, choices: RuleChoices = {}): AuditReport {
   const chosen = new Set(chooseRules(choices).map(({ id }) => id));
   const { obstacles, excused: recording } = readObstacles(recorded);
   const version = recording.store?.version ?? judgingVersion(readProfile(recording.profile?.document));
-  const evaluations = [...auditReplies(recording), ...auditProfile(recording)].filter(({ rule }) =>
-    chosen.has(rule.id),
-  );
-  const findings = evaluations.flatMap((each) => findingsOf(each, version)).sort(bySeverity);
+  const rules = Object.values(REPLY_RULES).flat();
+  const audit = recording.store ? readArtifacts(recording, recording.store, probesFor(rules)) : undefined;
+  const evaluations = [
+    ...rules.filter(({ id }) => chosen.has(id)).map((rule) => evaluateIn(audit, rule)),
+    ...auditProfile(recording).filter(({ rule }) => chosen.has(rule.id)),
+  ];
+  const grouped = findingsOf(evaluations, recording, audit?.replies ?? [], version);
+  const findings = grouped.map(({ finding }) => finding);
   const hasError = findings.some(({ severity }) => severity === 'error');
   const verdict = hasError ? 'fail' : obstacles.length > 0 ? 'inconclusive' : 'pass';
-  const graded = verdict === 'inconclusive' ? { grade: null, score: null } : gradeOf(evaluations, recording);
+  const graded = verdict === 'inconclusive' ? { grade: null, score: null } : gradeAudit(grouped, recording);
   return {
     verdict,
     ok: verdict === 'pass',
@@ -50,9 +46,10 @@ export function judge(recorded: Recording, choices: RuleChoices = {}): AuditRepo
     passed: evaluations.flatMap(({ rule: { id, title }, severity, notChecked }) =>
       severity || notChecked ? [] : { rule: id, title },
     ),
-    not_checked: evaluations.flatMap(({ rule: { id, title }, notChecked: reason }) =>
-      reason ? { rule: id, title, reason } : [],
+    not_checked: evaluations.flatMap(({ rule, notChecked: reason }) =>
+      reason ? { rule: rule.id, title: rule.title, reason, applies: appliesTo(rule, recording) } : [],
     ),
+    coverage: coverageOf(evaluations, audit),
     disabled_rules: [...new Set(choices.disabled_rules)],
     cost: costOf(recording),
     left_behind: recording.left_behind,
@@ -75,49 +72,11 @@ function noteOn(obstacles: Obstacle[], { calls, left_behind, interrupted }: Reco
   return [...obstacles.map(({ reason, next }) => `${reason} ${next}`), ...new Set(doubts)].join(' ') || null;
 }
 
-function auditReplies(recording: Recording): Evaluation[] {
-  const rules = Object.values(REPLY_RULES).flat();
-  if (!recording.store)
-    return rules.map((rule) => evaluation(rule, 'The store could not be reached through its profile.'));
-  return evaluate(rules, readArtifacts(recording, recording.store, probesFor(rules)), recording.store.version);
-}
-
-function findingsOf({ rule, violations }: Evaluation, version: Version): Finding[] {
-  const causes = new Map<string, Finding>();
-  for (const violation of violations) {
-    const {
-      cause = '',
-      transport,
-      severity = rule.severity,
-      fix = rule.fix,
-      message,
-      path = '$',
-      exchange_id = null,
-    } = violation;
-    const key = causes.has(cause) || causes.size < CAUSES_PER_RULE ? cause : ([...causes.keys()].at(-1) as string);
-    const shown = { severity, message, fix, path, exchange_id };
-    const finding = causes.get(key) ?? {
-      rule: rule.id,
-      title: rule.title,
-      ...shown,
-      spec: specUrl(version, rule.page ?? 'overview'),
-      transports: [],
-      occurrences: 0,
-    };
-    if (bySeverity({ severity }, finding) < 0) Object.assign(finding, shown);
-    if (transport && !finding.transports.includes(transport))
-      finding.transports = [...finding.transports, transport].sort();
-    finding.occurrences++;
-    causes.set(key, finding);
-  }
-  return [...causes.values()];
-}
-
-function gradeOf(evaluations: Evaluation[], { store, journey }: Recording): { grade: Grade; score: number } {
-  const canBuy = journey.some(({ step, status }) => step === 'ready' && status === 'pass');
-  const isBlocked = !canBuy && journey.some(({ status }) => status === 'fail');
-  const ceiling = isBlocked ? CEILINGS.blocked : canBuy ? 100 : CEILINGS.unproven;
-  return grade(evaluations, { points: 100, ceiling: store ? ceiling : 0, cost: (severity) => COSTS[severity] });
+function evaluateIn(audit: Artifacts | undefined, rule: AuditRule): Evaluation {
+  if (!audit) return evaluation(rule, 'The store could not be reached through its profile.');
+  if (rule.capability && !audit.capabilities.has(rule.capability))
+    return evaluation(rule, `The store does not offer ${rule.capability}.`);
+  return evaluate([rule], audit, audit.version)[0] as Evaluation;
 }
 
 function reachedIn({ journey, left_behind }: Recording): AuditReport['reached'] {

@@ -29,7 +29,16 @@ export async function findManifest(address: Address, door: Door): Promise<Manife
     const isFile = inFolder.manifest !== undefined || inFolder.isBrokenJson;
     if (isFile && atRoot.failure.code === 'manifest_not_found') return inFolder;
   }
-  return atRoot;
+  const namesFile = /\/\.well-known\/.|\.json$/i.test(address.path) && !address.path.endsWith(WELL_KNOWN);
+  return (namesFile && (await fetchMisplaced(address.url, door))) || atRoot;
+}
+
+/** What is at an address where no agent would look, if it is JSON. */
+export async function fetchMisplaced(url: string, door: Door): Promise<ManifestResult | undefined> {
+  const found = await fetchManifest(url, door);
+  if (!found.manifest?.served) return undefined;
+  found.manifest.served.misplaced = true;
+  return found;
 }
 
 export function foldersOf({ path }: Address): string[] {

@@ -15,7 +15,7 @@ import type { Manifest } from '../ucp/profile/manifest.ts';
 import { type Profile, readProfile } from '../ucp/profile/read.ts';
 import type { Store } from '../ucp/store.ts';
 import type { Version } from '../ucp/versions.ts';
-import { fetchManifest, findManifest, foldersOf } from './manifest.ts';
+import { fetchManifest, findManifest, foldersOf, type ManifestResult } from './manifest.ts';
 import type { Visitor } from './visitor.ts';
 
 export type Resolution = { ok: true; store: Store; advice: Note[] } | { ok: false; failure: Failure };
@@ -46,12 +46,11 @@ export async function resolveStore(
 
 /** Reads the profile afresh and negotiates. What it finds, or fails to find, replaces what the cache held. */
 export async function surveyStore(address: Address, door: Door, visitor: Visitor): Promise<Survey> {
-  const survey = await readAndNegotiate(address, door, visitor);
+  const survey = await negotiate(await findManifest(address, door), address, door, visitor);
   const { resolution, manifest } = survey;
   const keys = cacheKeys(address, door, visitor);
   for (const key of keys) visitor.env.cache.delete(key);
   if (resolution.ok) {
-    for (const { url } of resolution.store.endpoints) door.trust(url);
     const key = keys.at(manifest?.served?.folder ? -1 : 0) as string;
     visitor.env.cache.set(key, resolution, toJson(resolution).length);
   }
@@ -64,8 +63,14 @@ function cacheKeys(address: Address, door: Door, { scope }: Visitor): string[] {
   return folders.map((folder) => toJson(['store', scope, address.origin + folder, door.credentialKey]));
 }
 
-async function readAndNegotiate(address: Address, door: Door, visitor: Visitor): Promise<Survey> {
-  const found = await findManifest(address, door);
+/** With `takesOffers`, a profile with no usable endpoint is taken to mean those on its own origin that it hints at. */
+export async function negotiate(
+  found: ManifestResult,
+  address: Address,
+  door: Door,
+  visitor: Visitor,
+  { takesOffers = false } = {},
+): Promise<Survey> {
   const { manifest } = found;
   if (!found.ok) return { resolution: { ok: false, failure: found.failure }, manifest };
   const declared = readProfile(found.manifest.document);
@@ -79,15 +84,22 @@ async function readAndNegotiate(address: Address, door: Door, visitor: Visitor):
     agreement: { declared: declared.version, choice, fetched: true, intersection, profile },
     selected,
   };
+  const usable = usableEndpoints(selected, choice.version);
+  const offered = offerEndpoints(found.manifest.document, selected, found.manifest.served?.url)
+    .filter(
+      ({ url }) => takesOffers && new URL(url).origin === new URL(found.manifest.served?.url ?? address.url).origin,
+    )
+    .map(({ transport, url }) => ({ service: SHOPPING, transport, url }));
   const store: Store = {
     merchant: address.host,
     version: choice.version,
     profileUrl: profile.url,
-    endpoints: usableEndpoints(selected, choice.version),
+    endpoints: usable.length > 0 ? usable : offered,
     capabilities: intersection.capabilities,
     promptVariant: intersection.promptVariant,
     paymentHandlers: selected.handlers.flatMap(({ id, name, raw }) => (id ? [{ id, name, config: raw.config }] : [])),
   };
+  for (const { url } of store.endpoints) door.trust(url);
   const resolution: Resolution =
     store.endpoints.length > 0
       ? { ok: true, store, advice: adviceOn(found.manifest, store, door) }

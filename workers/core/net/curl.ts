@@ -7,20 +7,20 @@ const SET_BY_CURL = new Set(['content-length', 'accept-encoding']);
 
 /** The request as a command for a POSIX shell. Secrets stay masked, for the reader to fill in. */
 export function toCurl({ request }: Pick<Exchange, 'request'>): string {
-  const method = request.method === 'GET' ? '' : ` --request ${quote(request.method)}`;
+  const method = request.method === 'GET' ? '' : ` --request ${shellQuote(request.method)}`;
   // Without --globoff, curl expands brackets and braces in a URL.
-  const lines = [`curl --globoff --compressed${method} --url ${quote(request.url)}`];
+  const lines = [`curl --globoff --compressed${method} --url ${shellQuote(request.url)}`];
   for (const [name, value] of Object.entries(request.headers)) {
     // curl reads a header that starts with @ from a file.
     if (SET_BY_CURL.has(name) || name.startsWith('@')) continue;
-    lines.push(`--header ${quote(value ? `${name}: ${value}` : `${name};`)}`);
+    lines.push(`--header ${shellQuote(value ? `${name}: ${value}` : `${name};`)}`);
   }
-  if (request.body !== null) lines.push(`--data-raw ${quote(request.body)}`);
+  if (request.body !== null) lines.push(`--data-raw ${shellQuote(request.body)}`);
   const command = lines.join(' \\\n  ');
   return request.truncated ? `${command} # The body was too long to record whole.` : command;
 }
 
-function quote(text: string): string {
+export function shellQuote(text: string): string {
   if (/^[A-Z]+$/.test(text)) return text;
   const printable = text.replace(CONTROL, escapeUnicode);
   return `'${printable.replaceAll("'", `'\\''`)}'`;

@@ -1,4 +1,4 @@
-import type { AuditReport } from '../../contract/audits.ts';
+import type { AuditReport, Finding } from '../../contract/audits.ts';
 import type { Exchange } from '../../contract/common.ts';
 import { clip } from '../text.ts';
 
@@ -28,12 +28,17 @@ export function fitExchanges(exchanges: readonly Exchange[], budget: number): Ex
 
 /** The exchanges that the findings and the steps that did not pass point to. */
 export function evidenceFor({ findings, journey }: AuditReport, exchanges: readonly Exchange[]): Exchange[] {
-  const pointers = [...findings, ...journey.filter(({ status }) => status !== 'pass')];
-  const cited = new Set(pointers.map(({ exchange_id }) => exchange_id));
+  const steps = journey.flatMap(({ status, exchange_id }) => (status === 'pass' ? [] : exchange_id));
+  const cited = new Set([...findings.flatMap(({ exchange_ids }) => exchange_ids), ...steps]);
   return fitExchanges(
     exchanges.filter(({ id }) => cited.has(id)),
     REPORT_BUDGET,
   );
+}
+
+/** In the order in which they were sent; the last one shows the fault. */
+export function exchangesOf({ exchange_ids }: Finding, exchanges: readonly Exchange[]): Exchange[] {
+  return exchange_ids.flatMap((cited) => exchanges.find(({ id }) => id === cited) ?? []);
 }
 
 export function requestLine({ request, response }: Exchange): string {

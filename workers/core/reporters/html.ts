@@ -4,21 +4,25 @@ import type { Exchange } from '../../contract/common.ts';
 import { fromJson, toJson } from '../json-text.ts';
 import { toCurl } from '../net/curl.ts';
 import { clip, formatCount } from '../text.ts';
-import { requestLine } from './evidence.ts';
+import { exchangesOf, requestLine } from './evidence.ts';
 import { STYLE } from './html-style.ts';
 import { harmless, type Markup } from './sanitise.ts';
 import {
+  alsoFails,
   bySeverity,
   byTransport,
   circumstances,
+  coverageLine,
+  fixFirst,
   gradeWords,
   headline,
   heaviest,
+  IMPACT_NAMES,
   leftBehind,
   STATUS_NAMES,
   STEP_NAMES,
+  splitNotChecked,
   tally,
-  titleOf,
   whereSeen,
 } from './summary.ts';
 
@@ -53,15 +57,16 @@ function exchangeFold(exchange: Exchange): Markup {
 }
 
 function findingCard(finding: Finding, exchanges: readonly Exchange[]): Markup {
-  const { severity, rule, message, path, fix, spec, exchange_id } = finding;
-  const exchange = exchanges.find(({ id }) => id === exchange_id);
+  const { severity, impact, rule, title, message, path, fix, spec, consequences, reproduce } = finding;
   const place = path === '$' ? whereSeen(finding) && 'Seen' : html`At <code>${path}</code>`;
   return html`<article class="card">
-<h3>${mark(severity, severity)} ${prose(titleOf(finding))} <code class="muted">${rule}</code></h3>
-<p>${prose(message)}</p>
-<p class="muted">${place} ${whereSeen(finding)}</p>
+<h3>${mark(severity, severity)} ${prose(message)}</h3>
+<p class="muted"><code>${rule}</code> (${IMPACT_NAMES[impact]}). Expected: ${prose(title)}.</p>
 <p><b>Fix</b> ${prose(fix)} <a href="${spec}" rel="noreferrer">Specification</a></p>
-${exchange && exchangeFold(exchange)}</article>\n`;
+${consequences.length > 0 && html`<p><b>Also breaks</b> ${prose(alsoFails(finding))}</p>`}
+<p class="muted">${place} ${whereSeen(finding)}</p>
+<pre>${reproduce}</pre>
+${exchangesOf(finding, exchanges).map(exchangeFold)}</article>\n`;
 }
 
 function lane([transport, steps]: [string, JourneyStep[]]): Markup {
@@ -94,6 +99,8 @@ function ruleFold(title: string, rules: readonly { rule: string; title: string; 
 
 export function htmlReport(report: AuditReport, exchanges: readonly Exchange[]): string {
   const { domain, grade, journey, cost, disabled_rules } = report;
+  const first = fixFirst(report);
+  const [unchecked, inapplicable] = splitNotChecked(report);
   const sections = bySeverity(report.findings).map(
     ([heading, findings]) => html`<h2>${heading}</h2>\n${findings.map((finding) => findingCard(finding, exchanges))}`,
   );
@@ -108,15 +115,17 @@ export function htmlReport(report: AuditReport, exchanges: readonly Exchange[]):
 </head>
 <body>
 <header><div class="grade ${grade ?? 'skip'}" role="img" aria-label="${grade ? `Grade ${grade}` : 'No grade'}">${grade ?? '?'}</div>
-<div><p><code>${domain}</code></p><h1>${headline(report)}</h1><p class="muted">${tally(report)}. ${circumstances(report)}.</p></div></header>
+<div><p><code>${domain}</code></p><h1>${headline(report)}</h1>${first && html`<p><b>Fix first:</b> ${prose(first)}</p>`}<p class="muted">${tally(report)}. ${circumstances(report)}.</p></div></header>
 <main>
 ${report.note && html`<div class="card"><p>${prose(report.note)}</p></div>`}
 ${journey.length > 0 && html`<h2>Journey</h2><div class="lanes">${byTransport(journey).map(lane)}</div>`}
 ${sections}
 ${cost.tools.length > 0 && costSection(cost)}
-<h2>Other rules</h2>
+<h2>Coverage</h2>
+<p>${prose(coverageLine(report))}</p>
 ${ruleFold('Passed', report.passed)}
-${ruleFold('Not checked', report.not_checked)}
+${ruleFold('Not checked', unchecked)}
+${ruleFold('Not applicable', inapplicable)}
 ${disabled_rules.length > 0 && html`<p><b>Switched off:</b> ${disabled_rules.join(', ')}</p>`}
 ${report.left_behind.length > 0 && html`<p><b>Left in the store:</b> ${leftBehind(report)}</p>`}
 </main>

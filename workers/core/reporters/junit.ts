@@ -1,9 +1,10 @@
 import { html } from 'hono/html';
 import type { AuditReport, Finding, JourneyStep } from '../../contract/audits.ts';
 import type { Exchange } from '../../contract/common.ts';
+import { RULES } from '../audit/rules.ts';
 import { requestLine } from './evidence.ts';
 import { harmless, type Markup } from './sanitise.ts';
-import { STEP_NAMES } from './summary.ts';
+import { IMPACT_NAMES, STEP_NAMES } from './summary.ts';
 
 interface Case {
   name: string;
@@ -14,11 +15,13 @@ interface Case {
 function describe(finding: Finding, exchanges: readonly Exchange[]): string {
   const exchange = exchanges.find(({ id }) => id === finding.exchange_id);
   const lines = [
-    `${finding.severity}: ${finding.message}`,
+    `${finding.severity} (${IMPACT_NAMES[finding.impact]}): ${finding.message}`,
     `At: ${finding.path}`,
     exchange && `In: ${requestLine(exchange)}`,
   ];
-  return [...lines, `Fix: ${finding.fix}`, `Spec: ${finding.spec}`].filter(Boolean).join('\n');
+  return [...lines, `Fix: ${finding.fix}`, `Reproduce: ${finding.reproduce}`, `Spec: ${finding.spec}`]
+    .filter(Boolean)
+    .join('\n');
 }
 
 function skipped(name: string, reason: string): Case {
@@ -37,6 +40,16 @@ function brokenRule(rule: string, report: AuditReport, exchanges: readonly Excha
     outcome: 'failed',
     body: html`<failure type="${rule}" message="${error.message}">${text}</failure>`,
   };
+}
+
+/** One fault fails one case. The rules that fail because of it point there. */
+function consequenceCases({ findings }: AuditReport): Case[] {
+  const causes = new Map(findings.flatMap(({ rule, consequences }) => consequences.map((each) => [each, rule])));
+  return RULES.flatMap(({ id, title }) =>
+    causes.has(id) && !findings.some(({ rule }) => rule === id)
+      ? skipped(`${id}: ${title}`, `Fails because of ${causes.get(id)}.`)
+      : [],
+  );
 }
 
 /** A failed step is also a finding, whose case is the one that fails. */
@@ -69,6 +82,7 @@ export function junitReport(report: AuditReport, exchanges: readonly Exchange[])
   const steps = report.journey.map(stepCase);
   const rules: Case[] = [
     ...[...new Set(report.findings.map(({ rule }) => rule))].map((rule) => brokenRule(rule, report, exchanges)),
+    ...consequenceCases(report),
     ...report.passed.map(({ rule, title }): Case => ({ name: `${rule}: ${title}`, outcome: 'passed' })),
     ...report.not_checked.map(({ rule, title, reason }) => skipped(`${rule}: ${title}`, reason)),
   ];

@@ -4,16 +4,20 @@ import { formatCount } from '../text.ts';
 import { requestLine } from './evidence.ts';
 import { harmless } from './sanitise.ts';
 import {
+  alsoFails,
   bySeverity,
   circumstances,
+  coverageLine,
+  fixFirst,
   gradeWords,
   headline,
   heaviest,
+  IMPACT_NAMES,
   leftBehind,
   STATUS_NAMES,
   STEP_NAMES,
+  splitNotChecked,
   tally,
-  titleOf,
   whereSeen,
 } from './summary.ts';
 
@@ -59,12 +63,14 @@ function findingBlock(finding: Finding, exchanges: readonly Exchange[]): string 
   const place = finding.path !== '$' && code(finding.path);
   const where = [place, whereSeen(finding)].filter(Boolean).join(', ');
   const facts = [
-    `**Found:** ${text(finding.message)}`,
+    `**Rule:** ${code(finding.rule)} (${IMPACT_NAMES[finding.impact]}). Expected: ${text(finding.title)}.`,
+    `**Fix:** ${text(finding.fix)} ([spec](${finding.spec}))`,
+    finding.consequences.length > 0 && `**Also breaks:** ${text(alsoFails(finding))}`,
     where && `**${place ? 'At' : 'Seen'}:** ${where}`,
     exchange && `**In:** ${code(requestLine(exchange))}`,
-    `**Fix:** ${text(finding.fix)} ([spec](${finding.spec}))`,
+    `**Reproduce:** ${code(finding.reproduce)}`,
   ];
-  return `### ${text(titleOf(finding))} (${code(finding.rule)})\n\n${facts.flatMap((fact) => (fact ? `- ${fact}` : [])).join('\n')}`;
+  return `### ${text(finding.message)}\n\n${facts.flatMap((fact) => (fact ? `- ${fact}` : [])).join('\n')}`;
 }
 
 export function markdownReport(report: AuditReport, exchanges: readonly Exchange[]): string {
@@ -81,9 +87,14 @@ export function markdownReport(report: AuditReport, exchanges: readonly Exchange
     formatCount(tool.tokens),
     code(heaviest(tool)),
   ]);
+  const first = fixFirst(report);
+  const [unchecked, inapplicable] = splitNotChecked(report);
+  const reasons = (rules: AuditReport['not_checked']): string[] =>
+    rules.map(({ rule, reason }) => `${code(rule)} ${text(reason)}`);
   const blocks = [
     `# Audit of ${code(report.domain)}: ${gradeWords(report)}`,
     `**${headline(report)}.** ${tally(report)}. ${text(circumstances(report))}.`,
+    first && `**Fix first:** ${text(first)}`,
     report.note && `> ${text(report.note)}`,
     steps.length > 0 && ['## Journey', table(['Transport', 'Step', 'Result', 'What happened'], steps)],
     ...bySeverity(report.findings).map(([heading, findings]) => [
@@ -95,16 +106,15 @@ export function markdownReport(report: AuditReport, exchanges: readonly Exchange
       table(['Reply', 'Calls', 'Tokens', 'Heaviest fields'], weights),
       cost.method,
     ],
+    text(coverageLine(report)),
     report.left_behind.length > 0 && `**Left in the store:** ${text(leftBehind(report))}`,
     disabled_rules.length > 0 && `**Switched off:** ${disabled_rules.map(code).join(', ')}`,
     folded(
       'Passed',
       report.passed.map(({ rule, title }) => `${code(rule)} ${text(title)}`),
     ),
-    folded(
-      'Not checked',
-      report.not_checked.map(({ rule, reason }) => `${code(rule)} ${text(reason)}`),
-    ),
+    folded('Not checked', reasons(unchecked)),
+    folded('Not applicable', reasons(inapplicable)),
   ];
   return `${blocks.flat().filter(Boolean).join('\n\n')}\n`;
 }

@@ -1,5 +1,5 @@
 import type { AuditReport, Finding, JourneyStep } from '../../contract/audits.ts';
-import { formatCount, plural } from '../text.ts';
+import { clip, formatCount, plural } from '../text.ts';
 
 // What every form of the report says, so that they cannot disagree.
 
@@ -18,18 +18,50 @@ export const STATUS_NAMES = { pass: 'Passed', fail: 'Failed', skip: 'Skipped' } 
 
 const SEVERITY_HEADINGS = { error: 'Errors', warning: 'Warnings', info: 'Notes' } as const;
 
-/** The answer to "can an agent buy here?". */
-export function headline({ verdict, failure, journey }: Pick<AuditReport, 'verdict' | 'failure' | 'journey'>): string {
+export const IMPACT_NAMES: Record<Finding['impact'], string> = {
+  blocks: 'stops a purchase',
+  money: 'money at risk',
+  privacy: 'personal data at risk',
+  conformance: 'breaks the specification',
+  advice: 'advice',
+};
+
+type Outline = Pick<AuditReport, 'verdict' | 'grade' | 'failure' | 'journey' | 'findings' | 'reached'>;
+
+/** The answer to "can an agent buy here?", with how far the audit got. */
+export function headline({ verdict, grade, failure, journey, findings, reached }: Outline): string {
   if (verdict === 'inconclusive') return 'The audit could not tell whether an agent can buy here';
   if (failure) return 'The store could not be audited';
   const stuck = journey.find(({ status }) => status === 'fail');
-  const works = journey.find(({ step, status }) => step === 'ready' && status === 'pass');
-  if (!works) {
-    return stuck ? `An agent gets stuck at: ${STEP_NAMES[stuck.step]}` : 'The audit could not try a purchase';
-  }
-  if (stuck)
-    return `An agent can reach payment, but over ${stuck.transport.toUpperCase()} is stuck at: ${STEP_NAMES[stuck.step]}`;
-  return verdict === 'pass' ? 'An agent can buy here' : 'An agent can buy here, but there are errors to fix';
+  const isReady = journey.some(({ step, status }) => step === 'ready' && status === 'pass');
+  if (!isReady)
+    return stuck
+      ? `An agent gets stuck at: ${STEP_NAMES[stuck.step]}`
+      : reached === 'checkout'
+        ? 'An agent can open a checkout here, but only a purchase would show whether it can pay'
+        : 'The audit could not try a purchase';
+  const does = (impact: Finding['impact']): boolean =>
+    findings.some((finding) => finding.severity === 'error' && finding.impact === impact);
+  const howFar =
+    reached === 'order'
+      ? 'placed an order'
+      : `reached payment${stuck?.step === 'order' ? '' : '; paying was not tried'}`;
+  if (grade === 'F' && stuck?.step === 'order') return 'An agent gets stuck at: Order';
+  if (grade === 'F' && does('blocks')) return `An agent cannot buy here, though the audit ${howFar}`;
+  const atRisk = [does('money') && 'money', does('privacy') && 'personal data'].filter(Boolean);
+  const flaws = [
+    atRisk.length > 0 && `${atRisk.join(' and ')} ${atRisk.length > 1 ? 'are' : 'is'} at risk`,
+    stuck && `over ${stuck.transport.toUpperCase()} it is stuck at: ${STEP_NAMES[stuck.step]}`,
+    does('blocks') && 'not on every path',
+    verdict === 'fail' && 'there are errors to fix',
+  ];
+  const flaw = flaws.find(Boolean);
+  return `An agent can buy here${flaw ? `, but ${flaw}` : ''} (the audit ${howFar})`;
+}
+
+/** The most harmful error, which the findings begin with. */
+export function fixFirst({ findings: [first] }: Pick<AuditReport, 'findings'>): string | undefined {
+  return first?.severity === 'error' ? clip(first.message, 240) : undefined;
 }
 
 export function gradeWords({ grade }: Pick<AuditReport, 'grade'>): string {
@@ -39,7 +71,39 @@ export function gradeWords({ grade }: Pick<AuditReport, 'grade'>): string {
 export function tally(report: Pick<AuditReport, 'findings' | 'passed' | 'not_checked'>): string {
   const count = (wanted: string): number => report.findings.filter(({ severity }) => severity === wanted).length;
   const counts = [plural(count('error'), 'error'), plural(count('warning'), 'warning')];
-  return [...counts, `${report.passed.length} passed`, `${report.not_checked.length} not checked`].join(', ');
+  const [unchecked, inapplicable] = splitNotChecked(report);
+  const others = [`${report.passed.length} passed`, `${unchecked.length} not checked`];
+  return [...counts, ...others, ...(inapplicable.length > 0 ? [`${inapplicable.length} not applicable`] : [])].join(
+    ', ',
+  );
+}
+
+type NotChecked = AuditReport['not_checked'];
+
+export function splitNotChecked({
+  not_checked,
+}: Pick<AuditReport, 'not_checked'>): [unchecked: NotChecked, inapplicable: NotChecked] {
+  return [not_checked.filter(({ applies }) => applies), not_checked.filter(({ applies }) => !applies)];
+}
+
+/** What was looked at, and the options that would have had more rules checked. Empty if there is nothing to say. */
+export function coverageLine(
+  report: Pick<AuditReport, 'not_checked'> & Partial<Pick<AuditReport, 'coverage'>>,
+): string {
+  const {
+    products_checked: checked = 0,
+    products_total: total = null,
+    untested_capabilities: untested = [],
+  } = report.coverage ?? {};
+  const flags = splitNotChecked(report)[0].flatMap(({ reason }) => /(?<![\w-])--[a-z-]+/.exec(reason) ?? []);
+  const options = [...new Set(flags)].map((flag) => `\`${flag}\` (${flags.filter((each) => each === flag).length})`);
+  const sentences = [
+    checked > 0 &&
+      `${total === null ? plural(checked, 'product') : `${formatCount(checked)} of ${plural(total, 'product')}`} looked at.`,
+    untested.length > 0 && `Declared but not tested: ${clip(untested.join(', '), 600)}.`,
+    options.length > 0 && `More rules would be checked with ${options.join(', ')}.`,
+  ];
+  return sentences.filter(Boolean).join(' ');
 }
 
 export function circumstances(report: Pick<AuditReport, 'version' | 'requests' | 'duration_ms'>): string {
@@ -59,9 +123,9 @@ export function byTransport(journey: readonly JourneyStep[]): [name: string, ste
   return transports.map((name) => [name.toUpperCase(), journey.filter(({ transport }) => transport === name)]);
 }
 
-/** A rule's title says what should be so, which beside a finding would read as praise. */
-export function titleOf({ title }: Finding): string {
-  return `Not met: ${title}`;
+/** The rules that fail because of a finding. */
+export function alsoFails({ consequences }: Finding): string {
+  return consequences.map((rule) => `\`${rule}\``).join(', ');
 }
 
 /** Such as "over MCP and REST, 3 times". Empty for something seen once in the profile. */

@@ -11,6 +11,7 @@ import { totalsRules } from './checkout/totals.ts';
 import { discountRules } from './discounts/discounts.ts';
 import { errorRules } from './errors/errors.ts';
 import { fulfillmentRules } from './fulfillment/fulfillment.ts';
+import { accommodationRules } from './journey/accommodations.ts';
 import { journeyRules } from './journey/journey.ts';
 import { lodgingRules } from './lodging/lodging.ts';
 import { negotiationRules } from './negotiation/negotiation.ts';
@@ -20,11 +21,13 @@ import { promptInjectionRules } from './replies/prompt-injection.ts';
 import { protocolRules } from './replies/protocol.ts';
 import { schemaRules } from './replies/schema.ts';
 import type { RuleInfo } from './rule.ts';
+import { toolSchemaRules } from './tools/schemas.ts';
 import { toolListRules } from './tools/tool-list.ts';
 
 export const REPLY_RULES: Readonly<Record<string, AuditRule[]>> = {
   'The journey': journeyRules,
-  'The tool list': toolListRules,
+  'What the audit works around': accommodationRules,
+  'The tool list': [...toolListRules, ...toolSchemaRules],
   'The shape of replies': schemaRules,
   'The protocol': protocolRules,
   Totals: totalsRules,

@@ -5,7 +5,6 @@ import { type Outcome, outcomeOf } from '../scenarios/outcome.ts';
 import type { RecordedCall, Recording } from '../scenarios/recording.ts';
 import type { Probe } from '../scenarios/scenario.ts';
 import { clip } from '../text.ts';
-import { isJanuary } from '../ucp/dialect.ts';
 import { describeMessages, isErrorOutcome } from '../ucp/messages.ts';
 import type { ReplyKind } from '../ucp/models/extensions.ts';
 import type { SchemaIssue } from '../ucp/models/issues.ts';
@@ -13,6 +12,7 @@ import { isModelled, validateReply } from '../ucp/models/reply.ts';
 import { type Operation, operationFor } from '../ucp/operations.ts';
 import { replyVersion } from '../ucp/payload.ts';
 import { type Resource, readResource } from '../ucp/resource.ts';
+import { unwrap } from '../ucp/unwrap.ts';
 import { isVersion, type Version } from '../ucp/versions.ts';
 
 /** A recorded call, read once for all the rules. */
@@ -25,6 +25,8 @@ export interface Reply extends RecordedCall {
   version: Version;
   /** What the call sent as its cart, checkout, booking or catalog query. */
   sent: JsonObject;
+  /** The member that the store wrapped its reply in. `payload` and `body` are what was inside. */
+  wrapper?: string;
   body: JsonObject;
   resource: Resource;
   issues: SchemaIssue[];
@@ -56,7 +58,8 @@ export function readArtifacts(
     Math.max(order.indexOf(scenario), order.indexOf(`${scenario}/${step}`));
   const replies = recording.calls
     .toSorted((one, other) => rank(one) - rank(other) || one.transport.localeCompare(other.transport))
-    .map((call) => {
+    .map((recorded) => {
+      const call = { ...recorded, ...unwrap(recorded.tool, recorded.payload) };
       const isCutOff = ['gone', 'throttled'].includes(obstacleAt(recording, call.transport, call)?.kind ?? '');
       const outcome = isCutOff ? 'unanswered' : outcomeOf(call, version);
       return readReply(call, outcome, version, names, exchanges.get(call.exchange_id ?? ''));
@@ -88,8 +91,7 @@ function readReply(
   const version = isVersion(own) && (!expected || isModelled(own, expected)) ? own : negotiated;
   const kind = outcome === 'declined' && isErrorOutcome(call.payload) ? 'error' : expected;
   const resource = readResource(call.payload);
-  // January's MCP binding leaves it open whether the checkout is wrapped.
-  const body = isJanuary(version) ? resource.raw : asObject(call.payload);
+  const body = asObject(call.payload);
   const issues = kind && isModelled(version, kind) ? validateReply(version, kind, body, extensions) : [];
   const wire = {
     sent: asObject(call.arguments[operation?.bodyKey ?? '']),

@@ -20,7 +20,11 @@ export function defineRules(
   return rules.map((rule) => ({ ...shared, ...rule }));
 }
 
-export function report(reply: Reply, message: string, ...path: (string | number)[]): Violation {
+export function report(
+  reply: Pick<Reply, 'exchange_id' | 'transport'>,
+  message: string,
+  ...path: (string | number)[]
+): Violation {
   return { message, path: jsonPath(path), exchange_id: reply.exchange_id, transport: reply.transport };
 }
 
@@ -61,12 +65,17 @@ export function onStep<Step extends string>(
 ): Pick<AuditRule, 'needs' | 'check'> {
   return {
     needs: [probe],
-    check: (audit) =>
-      each(
-        answersTo(audit, probe, step).filter((reply) => applies(reply, siblingOf(audit, probe, reply))),
-        whyNotTried(audit, probe, step),
-        (reply) => look(reply, siblingOf(audit, probe, reply)),
-      ),
+    check(audit) {
+      const answers = answersTo(audit, probe, step).filter((reply) => applies(reply, siblingOf(audit, probe, reply)));
+      const found = each(answers, whyNotTried(audit, probe, step), (reply) =>
+        look(reply, siblingOf(audit, probe, reply)),
+      );
+      // A store that refuses every such call would pass any rule that hopes for a refusal.
+      const everWorks = ({ tool, transport }: Reply): boolean =>
+        audit.replies.some((other) => other.accepted && other.tool === tool && other.transport === transport);
+      const isHollow = Array.isArray(found) && found.length === 0 && !answers.some(everWorks);
+      return isHollow ? `The store accepted no ${answers[0]?.tool} at all, so its refusal shows nothing.` : found;
+    },
   };
 }
 

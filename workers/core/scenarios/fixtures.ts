@@ -28,9 +28,11 @@ export function fixturesOf(
     search: products.length > 0 ? asObject(search?.call.arguments.catalog) : undefined,
     products,
     itemId: line?.itemId ?? undefined,
-    hasCart: moves.some(
-      ({ call, result }) => call.tool === 'create_cart' && !['unanswered', 'crashed'].includes(result.outcome),
-    ),
+    hasCart:
+      (products.length > 0 || line !== undefined) &&
+      moves.some(
+        ({ call, result }) => call.tool === 'create_cart' && !['unanswered', 'crashed'].includes(result.outcome),
+      ),
     session: opening && last && { kind, opening: asObject(opening.call.arguments[kind]), last },
   };
 }

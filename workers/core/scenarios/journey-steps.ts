@@ -3,7 +3,8 @@ import { toJson } from '../json-text.ts';
 import type { Ending, PlannedCall, ShoppingTask, Stage } from '../shopper/journey.ts';
 import { clip } from '../text.ts';
 import type { Transport } from '../transports/link.ts';
-import { describeMessages } from '../ucp/messages.ts';
+import { describeMessages, readErrorBody } from '../ucp/messages.ts';
+import { saysUnknownItem } from '../ucp/unknown-item.ts';
 import type { CallResult } from './scenario.ts';
 
 export interface Move {
@@ -35,8 +36,12 @@ function skipped(detail: string): StepResult {
 
 /** Why there was nothing to buy. A store that turns down an id from its own catalog has failed instead. */
 export function lackOfItem({ ending, task, moves }: JourneyRun): string | undefined {
-  if (ending?.ending !== 'no_item') return undefined;
   const last = moves.at(-1)?.result;
+  const said = last && !last.accepted ? readErrorBody(last.payload ?? last.failure?.store_message) : [];
+  const isFirstRefusal = ending?.ending === 'stuck' && !moves.some(({ result }) => result.accepted);
+  if (task.itemId && isFirstRefusal && said.some(saysUnknownItem))
+    return `The store did not find the item "${clip(task.itemId, 80)}".`;
+  if (ending?.ending !== 'no_item') return undefined;
   const isSoldOut = last?.resource.messages.some(({ code }) => /stock|inventory/.test(code ?? ''));
   if (ending.stage !== 'search')
     return task.itemId || isSoldOut || last?.outcome === 'accepted' ? ending.say : undefined;
@@ -128,9 +133,10 @@ function readiness({ ending, moves }: JourneyRun): StepResult | undefined {
 function whyNotTaken(run: JourneyRun, step: JourneyStep['step']): string {
   const { task, ending, moves } = run;
   if (task.itemId && (step === 'search' || step === 'product')) return 'An item was given.';
+  if (step === 'product' && stageResult(run, 'search')?.status === 'fail') return 'The search failed.';
   if (step === 'order' && ending?.withheld) return ending.withheld;
   if (step === 'order' && ending?.ending === 'ready')
-    return 'No order is placed without allow_purchase, and never more than one.';
+    return 'Paying needs `--allow-purchase`, which places one order, or `--sandbox`.';
   if (step === 'order' && ending?.ending === 'handoff') return "The buyer finishes on the store's own page.";
   const last = moves.at(-1);
   const reached = STEPS.indexOf(stepOf(last?.call.stage ?? 'search'));

@@ -2,12 +2,13 @@ import { refusalToCall } from '../client/permission.ts';
 import { asObject, asString } from '../json.ts';
 import { toJson } from '../json-text.ts';
 import { endingAt } from '../shopper/ending.ts';
-import type { PlannedCall, ShoppingTask, StoreInfo } from '../shopper/journey.ts';
+import type { Ending, Journey, PlannedCall, ShoppingTask, Stage, StoreInfo } from '../shopper/journey.ts';
 import { journeyFor } from '../shopper/shopper.ts';
 import type { ListedTool, Transport } from '../transports/link.ts';
 import { CHECKOUT } from '../ucp/capabilities.ts';
 import { effectOf } from '../ucp/effects.ts';
 import { OPERATIONS, operationFor } from '../ucp/operations.ts';
+import { type Product, readProducts } from '../ucp/products.ts';
 import { readResource } from '../ucp/resource.ts';
 import type { JourneyRun } from './journey-steps.ts';
 import { allEnded, type ScenarioRunner } from './runner.ts';
@@ -49,6 +50,7 @@ export class JourneyScenario {
     });
     const leading = this.#follow(first, (call) => call.stage !== 'search' && hasSearched()).finally(hasSearched);
     await allEnded([leading, searched.then(() => second && this.#followAfter(second, first, leading))]);
+    for (const run of this.runs) await this.#goOn(run);
   }
 
   /** The second journey starts from the search that worked for the first, and orders only if the first did not try to. */
@@ -59,7 +61,7 @@ export class JourneyScenario {
     return this.#follow(run, async (call) => {
       if (operationFor(call.tool)?.effect !== 'order' || this.#sandbox) return false;
       await leading;
-      return leader.moves.some((move) => move.call.stage === 'order');
+      return hasTriedToPay(leader);
     });
   }
 
@@ -70,24 +72,49 @@ export class JourneyScenario {
       run.ending = { ending: 'browsed', stage: 'search', say: '' };
       return;
     }
-    const journey = journeyFor(run.task, storeInfo);
-    let next = journey.next();
-    while (!next.done) {
+    await this.#attempt(run, run.task, storeInfo, stopsAt);
+    const itemId = anotherItem(run);
+    if (itemId) await this.#attempt(run, { ...run.task, itemId }, storeInfo, stopsAt);
+  }
+
+  /** A checkout needs neither the catalog nor a cart, so a journey that is stuck at those goes on without them. */
+  async #goOn(run: JourneyRun): Promise<void> {
+    const storeInfo = this.#storeInfoFor(run.transport);
+    const itemId = [run, ...this.runs].map(knownItem).find(Boolean);
+    if (!itemId || !storeInfo.tools.some(({ name }) => name === 'create_checkout')) return;
+    const stopsAt = ({ tool }: PlannedCall): boolean =>
+      operationFor(tool)?.effect === 'order' && !this.#sandbox && this.runs.some(hasTriedToPay);
+    const task = { ...run.task, itemId };
+    if (isStuckAt(run, 'search', 'product')) await this.#attempt(run, task, storeInfo, stopsAt);
+    const tools = storeInfo.tools.filter(({ name }) => operationFor(name)?.subject !== 'cart');
+    if (isStuckAt(run, 'cart')) await this.#attempt(run, task, { ...storeInfo, tools }, stopsAt);
+  }
+
+  async #attempt(
+    run: JourneyRun,
+    task: ShoppingTask,
+    storeInfo: StoreInfo,
+    stopsAt: (call: PlannedCall) => unknown,
+  ): Promise<void> {
+    run.ending = await this.#walk(run, journeyFor(task, storeInfo), stopsAt);
+    run.interrupted = this.#runner.pacer.stoppedFor(run.transport) !== null;
+    const order = run.moves.at(-1)?.result.resource.order;
+    if (order && storeInfo.tools.some(({ name }) => name === 'get_order'))
+      await this.#runner.steps('journey', run.transport).call('read-order', 'get_order', { id: order.id });
+  }
+
+  async #walk(run: JourneyRun, journey: Journey, stopsAt: (call: PlannedCall) => unknown): Promise<Ending> {
+    for (let next = journey.next(); ; ) {
+      if (next.done) return next.value;
       const call = next.value;
       if ((await stopsAt(call)) === true) {
         const kind = 'booking' in call.arguments ? 'booking' : 'checkout';
-        run.ending = endingAt('checkout', readResource(run.moves.at(-1)?.result.payload), kind);
-        return;
+        return endingAt('checkout', readResource(run.moves.at(-1)?.result.payload), kind);
       }
       const result = await this.#make(run.transport, call);
       run.moves.push({ call, result });
       next = journey.next({ ok: result.failure === null, payload: result.payload });
     }
-    run.ending = next.value;
-    run.interrupted = this.#runner.pacer.stoppedFor(run.transport) !== null;
-    const order = run.moves.at(-1)?.result.resource.order;
-    if (order && storeInfo.tools.some(({ name }) => name === 'get_order'))
-      await this.#runner.steps('journey', run.transport).call('read-order', 'get_order', { id: order.id });
   }
 
   #make(transport: Transport, { stage, tool, arguments: args }: PlannedCall): Promise<CallResult> {
@@ -111,4 +138,39 @@ export class JourneyScenario {
     );
     return { ...store, tools: [...standard.map(({ tool }) => ({ name: tool, inputSchema: undefined })), ...this.#own] };
   }
+}
+
+function hasTriedToPay({ moves }: JourneyRun): boolean {
+  return moves.some(({ call }) => call.stage === 'order');
+}
+
+function isStuckAt({ ending, moves, interrupted }: JourneyRun, ...stages: Stage[]): boolean {
+  const last = moves.at(-1);
+  const isAnswered = last !== undefined && last.result.outcome !== 'unanswered' && !interrupted;
+  return ending?.ending === 'stuck' && isAnswered && stages.includes(last.call.stage);
+}
+
+function itemIn({ arguments: args }: PlannedCall): string | undefined {
+  return readResource(args.checkout ?? args.cart).lineItems?.[0]?.itemId ?? undefined;
+}
+
+function productsFound({ moves }: JourneyRun): Product[] {
+  return readProducts(moves.findLast(({ call }) => call.tool === 'search_catalog')?.result.payload);
+}
+
+function variantOnSale(products: Product[]): string | undefined {
+  return (
+    products.flatMap(({ variants }) => variants).find(({ id, available }) => id && available !== false)?.id ?? undefined
+  );
+}
+
+function knownItem(run: JourneyRun): string | undefined {
+  return run.moves.map(({ call }) => itemIn(call)).findLast(Boolean) ?? variantOnSale(productsFound(run));
+}
+
+/** Another product's variant, when the store would open no basket for the first. One bad product should not end the audit. */
+function anotherItem(run: JourneyRun): string | undefined {
+  const last = run.moves.at(-1)?.call;
+  if (!isStuckAt(run, 'cart', 'checkout') || !last?.tool.startsWith('create_')) return undefined;
+  return variantOnSale(productsFound(run).filter(({ variants }) => !variants.some(({ id }) => id === itemIn(last))));
 }

@@ -7,6 +7,7 @@ import type { Transport } from '../transports/link.ts';
 import { textsOf } from '../ucp/payload.ts';
 import type { Evidence } from '../ucp/profile/manifest.ts';
 import type { Version } from '../ucp/versions.ts';
+import type { AccommodationId } from './accommodations.ts';
 
 export const FORMAT_VERSION = 2;
 
@@ -38,6 +39,8 @@ export interface RecordedCall extends RecordedRequest {
 /** The steps that were taken, each list in the order in which they were begun, and why others were not. */
 export interface StepLog {
   calls: RecordedCall[];
+  /** Calls that failed as the specification has them, and were then made in another way that worked. */
+  accommodations: (RecordedCall & { accommodation: AccommodationId })[];
   requests: RecordedRequest[];
   /** Null where the wait ended with none. */
   webhooks: (RecordedStep & { webhook: Webhook | null })[];
@@ -50,6 +53,8 @@ export interface Recording extends StepLog {
   kind: 'audit';
   format_version: typeof FORMAT_VERSION;
   domain: string;
+  /** The command's arguments that would audit the same way, and those that would also allow the order. */
+  settings?: { arguments: string[]; to_order: string[] };
   started_at: string;
   duration_ms: number;
   /** Why the store could not be audited at all. */
@@ -72,7 +77,16 @@ export interface Recording extends StepLog {
 
 /** A recording in which nothing has happened yet. */
 export function emptyRecording(domain: string, started_at: string): Recording {
-  const steps = { calls: [], requests: [], webhooks: [], skipped: {}, journey: [], left_behind: [], exchanges: [] };
+  const steps = {
+    calls: [],
+    accommodations: [],
+    requests: [],
+    webhooks: [],
+    skipped: {},
+    journey: [],
+    left_behind: [],
+    exchanges: [],
+  };
   const unknown = { failure: null, profile: null, store: null, tool_list: null, no_item: null, stopped: null };
   return { kind: 'audit', format_version: FORMAT_VERSION, domain, started_at, duration_ms: 0, ...unknown, ...steps };
 }

@@ -3,9 +3,11 @@ import type { WebhookInbox } from '../environment.ts';
 import { isObject, type JsonObject } from '../json.ts';
 import { fromJson, toJson } from '../json-text.ts';
 import { MASK } from '../net/secrets.ts';
-import type { Transport } from '../transports/link.ts';
+import type { Attempt, Transport } from '../transports/link.ts';
 import { operationFor } from '../ucp/operations.ts';
 import { readResource } from '../ucp/resource.ts';
+import { unwrap } from '../ucp/unwrap.ts';
+import { type AccommodationId, Accommodations } from './accommodations.ts';
 import { outcomeOf } from './outcome.ts';
 import type { Pacer } from './pacer.ts';
 import { carriageOf, type RecordedCall, type RecordedRequest, type RecordedStep, type StepLog } from './recording.ts';
@@ -25,12 +27,13 @@ interface RunnerOptions {
 
 /** Runs the journey, probes and replays. It alone spends the requests, records each step, and cleans up. */
 export class ScenarioRunner {
-  readonly log: StepLog = { calls: [], requests: [], webhooks: [], skipped: {} };
+  readonly log: StepLog = { calls: [], accommodations: [], requests: [], webhooks: [], skipped: {} };
   readonly client: StoreClient;
   readonly pacer: Pacer;
   readonly #options: RunnerOptions;
   readonly #lost = { mcp: 0, rest: 0 };
   readonly #usedKeys = new Set<string>();
+  readonly #accommodations = new Accommodations();
   #bytes = 0;
 
   /** The client's requests must go through the pacer. */
@@ -70,7 +73,7 @@ export class ScenarioRunner {
       skip,
       call: async (step, tool, args, options = {}) => {
         if (isSkipped(step)) return unsent(transport);
-        const result = await this.#call({ scenario, step, transport }, tool, args, options);
+        const result = await this.#callPatiently({ scenario, step, transport }, tool, args, options);
         // Nobody knows what the store should be holding after that.
         if (result.outcome === 'unanswered' && operationFor(tool)?.action === 'update')
           lostWrite = 'An earlier request of the probe got no answer.';
@@ -141,7 +144,34 @@ export class ScenarioRunner {
     return this.pacer.stoppedFor(transport) ?? (this.#spare < 2 ? 'The audit had no requests to spare.' : undefined);
   }
 
-  async #call(step: RecordedStep, tool: string, args: JsonObject, options: CallOptions): Promise<CallResult> {
+  /** On the journey, a call that fails is tried in the ways that stores are known to want by mistake. */
+  async #callPatiently(step: RecordedStep, tool: string, args: JsonObject, options: CallOptions): Promise<CallResult> {
+    const first = await this.#call(step, tool, args, options);
+    if (step.scenario !== 'journey') return first.result;
+    const call = { tool, arguments: args };
+    for (const accommodation of this.#accommodations.suggest(call, first.attempt, first.result.outcome)) {
+      const again = await this.#call(step, tool, args, options, accommodation);
+      this.#unlog((again.result.accepted ? first : again).record);
+      if (!again.result.accepted) continue;
+      this.#accommodations.adopt(accommodation, step.transport, call);
+      this.log.accommodations.push({ ...first.record, accommodation });
+      return again.result;
+    }
+    return first.result;
+  }
+
+  #unlog(record: RecordedCall): void {
+    const index = this.log.calls.indexOf(record);
+    if (index >= 0) this.log.calls.splice(index, 1);
+  }
+
+  async #call(
+    step: RecordedStep,
+    tool: string,
+    args: JsonObject,
+    options: CallOptions,
+    trying?: AccommodationId,
+  ): Promise<{ result: CallResult; record: RecordedCall; attempt: Attempt }> {
     const { transport: wanted = step.transport, invalid, activity, keep, ...call } = options;
     const { calls } = this.log;
     const { door, store } = this.client.link;
@@ -157,12 +187,16 @@ export class ScenarioRunner {
     };
     calls.push(record);
     this.#options.onStep?.(activity ?? `${tool} over ${wanted.toUpperCase()}`);
-    const { final, failedAttempts } = await this.client.call({ tool, arguments: args, ...call }, wanted);
+    const { final, failedAttempts } = await this.client.call(
+      this.#accommodations.apply({ tool, arguments: args, ...call }, step.transport, trying),
+      wanted,
+    );
     const { transport, error, result } = final;
     // The rules judge what happened to the request. That an order may exist is in `left_behind`.
     const failure = (error?.failure.code === 'outcome_unknown' ? failedAttempts.at(-1) : error?.failure) ?? null;
     const seen = { transport, failure, payload: final.payload ?? null };
-    const outcome = outcomeOf({ ...record, ...seen }, store.version);
+    const { payload } = unwrap(tool, seen.payload);
+    const outcome = outcomeOf({ ...record, ...seen, payload }, store.version);
     const summary = outcome === 'accepted' ? keep?.(seen.payload) : undefined;
     if (summary && final.exchange?.response)
       Object.assign(final.exchange.response, { headers: {}, body: '', truncated: true });
@@ -175,9 +209,9 @@ export class ScenarioRunner {
     });
     if (failure?.layer === 'network') this.#lost[transport]++;
     // A call that was held back is not the store's to answer for.
-    if (failure?.code === 'cancelled' && !error?.mayHaveRun) calls.splice(calls.indexOf(record), 1);
-    const read = { outcome, accepted: outcome === 'accepted', resource: readResource(seen.payload) };
-    return { ...seen, ...read, result, exchangeId: record.exchange_id };
+    if (failure?.code === 'cancelled' && !error?.mayHaveRun) this.#unlog(record);
+    const read = { outcome, accepted: outcome === 'accepted', resource: readResource(payload) };
+    return { result: { ...seen, ...read, payload, result, exchangeId: record.exchange_id }, record, attempt: final };
   }
 
   #variationOf({ invalid, profileUrl, idempotencyKey }: CallOptions): RecordedCall['variation'] {

@@ -48,6 +48,8 @@ export interface Call {
   idempotencyKey?: string;
   rpcId?: string | number;
   requestId?: string;
+  /** In place of the operation's own. */
+  restMethod?: string;
   /** Shown what an MCP server lists of the tool before the call is sent; throws to stop it. */
   vet?(tool: ToolFacts): void;
   beforeWrite?: BeforeWrite;

@@ -78,5 +78,5 @@ export function restRequest(
     ...(metadata.idempotencyKey && { 'idempotency-key': metadata.idempotencyKey }),
     ...(versionHas(store.version, 'signatureHeader') && { 'request-signature': 'unsigned' }),
   };
-  return { transport: 'rest', method: operation.rest.method, url, headers, body };
+  return { transport: 'rest', method: call.restMethod ?? operation.rest.method, url, headers, body };
 }

@@ -1,5 +1,6 @@
 import type { Fault } from '../faults/fault.ts';
 import { catalogDefects } from './catalog.ts';
+import { journeyDefects } from './journey.ts';
 import { lodgingDefects } from './lodging.ts';
 import { moneyDefects } from './money.ts';
 import { profileDefects } from './profile.ts';
@@ -9,6 +10,7 @@ import { statusDefects } from './status.ts';
 
 export const defects: Fault[] = [
   ...profileDefects,
+  ...journeyDefects,
   ...protocolDefects,
   ...moneyDefects,
   ...statusDefects,

@@ -20,6 +20,14 @@ const outcome = { failure: failureSchema.nullable(), exchange_id: z.string().nul
 
 const step = { scenario: z.string(), step: z.string(), transport };
 
+const callSchema = z.looseObject({
+  ...step,
+  tool: z.string(),
+  arguments: jsonObjectSchema,
+  payload: z.unknown(),
+  ...outcome,
+});
+
 const servedSchema = z.looseObject({
   url: z.url(),
   redirects: z.array(z.object({ status: z.int(), from: z.string(), to: z.string() })),
@@ -47,15 +55,9 @@ const auditRecordingSchema = z.looseObject({
     })
     .nullable(),
   tool_list: z.looseObject({ tools: z.array(jsonObjectSchema), ...outcome }).nullable(),
-  calls: z.array(
-    z.looseObject({
-      ...step,
-      tool: z.string(),
-      arguments: jsonObjectSchema,
-      payload: z.unknown(),
-      ...outcome,
-    }),
-  ),
+  calls: z.array(callSchema),
+  accommodations: z.array(callSchema),
+  settings: z.object({ arguments: z.array(z.string()), to_order: z.array(z.string()) }).optional(),
   requests: z.array(z.looseObject({ ...step, ...outcome })),
   webhooks: z.array(
     z.looseObject({

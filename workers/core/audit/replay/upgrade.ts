@@ -34,6 +34,6 @@ export function upgradeRecording({ omitted, calls, ...rest }: JsonObject): JsonO
     return { scenario: scenarioOf(purpose), step: purpose, ...call, ...(variation && { variation }) };
   });
   const skipped = Object.entries(asObject(omitted)).map(([step, reason]) => [`${scenarioOf(step)}/${step}`, reason]);
-  const steps = { calls: Array.isArray(calls) ? upgraded : calls, requests: [], webhooks: [] };
+  const steps = { calls: Array.isArray(calls) ? upgraded : calls, accommodations: [], requests: [], webhooks: [] };
   return { ...rest, format_version: FORMAT_VERSION, ...steps, skipped: Object.fromEntries(skipped) };
 }

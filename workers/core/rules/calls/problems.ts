@@ -8,19 +8,16 @@ import { validateArguments } from '../../schema/validate.ts';
 import { clip } from '../../text.ts';
 import type { Attempt } from '../../transports/link.ts';
 import { restTools } from '../../transports/rest-tools.ts';
-import { describeMessages, type Message, readErrorBody } from '../../ucp/messages.ts';
+import { describeMessages, readErrorBody } from '../../ucp/messages.ts';
 import { operationFor } from '../../ucp/operations.ts';
 import { readId } from '../../ucp/payload.ts';
 import { isTerminal, type Resource, readResource } from '../../ucp/resource.ts';
 import type { Store } from '../../ucp/store.ts';
+import { ABOUT_ITEM, SOLD_OUT, saysUnknownItem } from '../../ucp/unknown-item.ts';
 import { evaluate, type Rule } from '../rule.ts';
 
 const MAX_FIELDS_NAMED = 5;
 const BROKEN_TRANSPORT = ['http_error', 'invalid_jsonrpc', 'server_error'];
-const ABOUT_ITEM = /\b(variant|merchandise|product|item|sku)s?\b|line_items/i;
-const NOT_KNOWN =
-  /not found|not exist|unknown|invalid (variant|merchandise|product|item|sku|global id)|no such|not (a|in|for sale)\b|unrecogni[sz]ed/i;
-const SOLD_OUT = /stock|sold out|inventory|quantity/i;
 
 interface CallFacts {
   /** Every failure on the way, the last included. */
@@ -111,17 +108,6 @@ function rejection({ error }: Attempt): Note | undefined {
     case: 'rejected',
     detail: storeSaid(error.failure.store_message),
   });
-}
-
-export function saysUnknownItem({ type, code, content, path }: Message): boolean {
-  const words = `${code ?? ''} ${content}`.replaceAll('_', ' ');
-  if (type === 'info' || SOLD_OUT.test(words)) return false;
-  if (code === 'item_unavailable' && path?.endsWith('item.id')) return true;
-  return (
-    NOT_KNOWN.test(words) &&
-    ABOUT_ITEM.test(`${words} ${path ?? ''}`) &&
-    !/invalid (arguments|param|input)/i.test(words)
-  );
 }
 
 /** Some stores drop a line whose id they do not know, and say nothing. */

@@ -9,7 +9,7 @@ import { lifecycleProbe } from './lifecycle.ts';
 
 const NONE_OPEN = 'No checkout or booking was opened.';
 const NO_ESCALATION = 'The store never handed over to the buyer.';
-const NO_ORDER = 'No order was placed.';
+const NO_ORDER = 'No order was placed. That needs `--allow-purchase` or `--sandbox`.';
 
 /** A root, then names, indexes, wildcards, slices and filters. What is inside brackets is not parsed further. */
 const PATH_STEP = /\.\.?(?:[A-Za-z_\u0080-\uffff][\w\u0080-\uffff]*|\*)|(?:\.\.)?\[\s*(?:[-\d*:?'"][^\]]*)\]/y;

@@ -1,17 +1,23 @@
 import type { JourneyStep } from '../../../contract/audits.ts';
+import { storeSaid } from '../../failures/define.ts';
 import { toolProblem } from '../../failures/problems.ts';
 import { formatValue } from '../../text.ts';
-import { readErrorBody } from '../../ucp/messages.ts';
+import { describeMessages, readErrorBody } from '../../ucp/messages.ts';
 import { readResource } from '../../ucp/resource.ts';
+import { SOLD_OUT, saysUnknownItem } from '../../ucp/unknown-item.ts';
 import type { Artifacts, Reply } from '../artifacts.ts';
-import { type AuditRule, defineRules } from '../audit-rule.ts';
-import { saysUnknownItem } from '../calls/problems.ts';
+import { type AuditRule, defineRules, each, report } from '../audit-rule.ts';
+import { productsShown } from '../catalog/products.ts';
 import type { Violation } from '../rule.ts';
 
-/** The item for which a cart or checkout could not be opened. The usual cause is that it takes other ids. */
+function firstItem({ sent }: Reply): string | undefined {
+  return readResource(sent).lineItems?.[0]?.itemId ?? undefined;
+}
+
+/** The item for which a cart or checkout could not be opened. */
 function itemTurnedDown(reply: Reply | undefined): string | undefined {
   if (reply?.operation?.action !== 'create' || ['accepted', 'unanswered'].includes(reply.outcome)) return undefined;
-  return readResource(reply.sent).lineItems?.[0]?.itemId ?? undefined;
+  return firstItem(reply);
 }
 
 function violationOf(
@@ -25,15 +31,23 @@ function violationOf(
   // An endpoint that is down altogether has been reported for its tool list.
   if (transport === 'mcp' && failure && failure.code === recording.tool_list?.failure?.code) return [];
   const item = itemTurnedDown(reply);
-  const isUnknown = item !== undefined && readErrorBody(reply?.payload).some(saysUnknownItem);
   const message = `At the ${step} step${item ? `, with the item id "${formatValue(item)}"` : ''}: ${detail}`;
-  const fix = isUnknown ? toolProblem('variant_mismatch', { case: 'own_id' }).fix : failure?.fix;
-  return [{ message, path: '$', exchange_id, transport, cause: step, fix }];
+  return [
+    {
+      message,
+      path: '$',
+      exchange_id,
+      transport,
+      cause: `${step} ${reply?.tool} ${storeSaid(failure?.store_message) ?? describeMessages(reply?.resource.messages ?? [])}`,
+      fix: failure?.fix,
+    },
+  ];
 }
 
 export const journeyRules: AuditRule[] = defineRules({ severity: 'error', practical: true, page: 'checkout' }, [
   {
     id: 'journey',
+    impact: 'blocks',
     title: 'An agent can get from search to payment',
     fix: 'Look at what was sent and what came back (`--verbose` prints it). Anything that an agent cannot supply needs `requires_escalation` and a `continue_url`.',
     check(audit) {
@@ -45,6 +59,32 @@ export const journeyRules: AuditRule[] = defineRules({ severity: 'error', practi
       const isWalked = journey.some(({ step, status }) => step === 'ready' && status === 'pass');
       const unsure = journey.find(({ step, exchange_id }) => step === 'ready' && exchange_id !== null)?.detail;
       return isWalked ? [] : (no_item ?? stopped ?? unsure ?? 'The store has no checkout or booking.');
+    },
+  },
+  {
+    id: 'catalog-item',
+    title: 'An item that the catalog offers can be bought',
+    impact: 'blocks',
+    explains: ['journey', 'variant-accepted', 'lookup-ids', 'lookup-unknown', 'product-featured', 'catalog-agrees'],
+    fix: toolProblem('variant_mismatch', { case: 'own_id' }).fix,
+    check(audit) {
+      const offered = new Set(productsShown(audit).flatMap(({ product }) => product.variants.map(({ id }) => id)));
+      const creates = audit.replies.filter(
+        (reply) =>
+          reply.scenario === 'journey' && reply.operation?.action === 'create' && offered.has(firstItem(reply) ?? ''),
+      );
+      return each(creates, 'No item from the catalog was put in a basket.', (reply) => {
+        const item = itemTurnedDown(reply);
+        const said = readErrorBody(reply.payload ?? reply.failure?.store_message);
+        const anotherWorks = creates.some(
+          ({ accepted, tool, transport }) => accepted && tool === reply.tool && transport === reply.transport,
+        );
+        if (!item || said.some(({ code, content }) => SOLD_OUT.test(`${code} ${content}`))) return undefined;
+        const isUnknown = said.some(saysUnknownItem);
+        if (!isUnknown && !(anotherWorks && reply.outcome !== 'crashed')) return undefined;
+        const message = `${reply.tool} ${isUnknown ? 'does not know' : 'turns down'} "${formatValue(item)}", a variant id from the store's own catalog.`;
+        return { ...report(reply, message, 'line_items', 0, 'item', 'id'), ...(anotherWorks && { partial: true }) };
+      });
     },
   },
   {

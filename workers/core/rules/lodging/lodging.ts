@@ -60,6 +60,7 @@ export const lodgingRules: AuditRule[] = defineRules({ severity: 'error', since:
   },
   {
     id: 'booking-reprice',
+    impact: 'money',
     title: 'A change of price comes with a warning',
     fix: 'Add a warning with the code `totals_changed` whenever an update changes the total.',
     ...onStep(
@@ -75,6 +76,7 @@ export const lodgingRules: AuditRule[] = defineRules({ severity: 'error', since:
   },
   {
     id: 'payment-terms',
+    impact: 'money',
     title: "The selected term's payments add up to the total",
     since: '2026-08-25',
     page: 'terms',

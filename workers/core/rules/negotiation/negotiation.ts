@@ -12,8 +12,7 @@ import { type AuditRule, defineRules, onStep, report } from '../audit-rule.ts';
 /** A read that is known to work, so that only the profile can be what is wrong with it. */
 function harmlessRead(known: Fixtures): [tool: string, args: JsonObject] | undefined {
   if (known.session?.last.id) return [requestsFor(known).tools.get, { id: known.session.last.id }];
-  const isCatalogOnly = known.has(SEARCH) && !known.has(CHECKOUT);
-  return isCatalogOnly && known.search ? ['search_catalog', { catalog: known.search }] : undefined;
+  return known.has(SEARCH) && known.search ? ['search_catalog', { catalog: known.search }] : undefined;
 }
 
 async function readAs<Step extends string>(
@@ -29,8 +28,11 @@ const noProfileProbe = defineProbe({
   id: 'agent-absent',
   priority: 61,
   steps: ['agent-absent'],
-  skipIf: (known) =>
-    isJanuary(known.store.version) ? 'January has no answer for it.' : !harmlessRead(known) && lacksSession(known),
+  skipIf(known) {
+    if (isJanuary(known.store.version)) return 'January has no answer for it.';
+    // A store with a checkout may well let any MCP client browse.
+    return (known.has(CHECKOUT) || !harmlessRead(known)) && lacksSession(known);
+  },
   run: (context) => readAs(context, 'agent-absent', null),
 });
 
@@ -40,7 +42,8 @@ const flawedProfilesProbe = defineProbe({
   steps: ['agent-missing', 'agent-malformed', 'agent-future', 'agent-disjoint'],
   skipIf: (known) =>
     harmlessRead(known)
-      ? !known.servesProfiles && 'The store cannot fetch test profiles from this machine.'
+      ? !known.servesProfiles &&
+        'The store cannot fetch test profiles from this machine. Use `--profile-listen` behind a tunnel, and name it in `--profile-url`.'
       : lacksSession(known),
   async run(context) {
     const naming = (flaw: ProbeProfile): Promise<boolean> =>

@@ -84,6 +84,7 @@ export const credentialRules: ProfileRule[] = [
   },
   {
     id: 'private-keys',
+    impact: 'privacy',
     title: 'No private key is published',
     severity: 'error',
     why: 'Anyone who reads the profile could sign as the store. Cartwright withholds the material from its own replies and records.',

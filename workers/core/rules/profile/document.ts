@@ -17,8 +17,10 @@ export const isProfileRule: ProfileRule = {
   severity: 'error',
   why: 'Agents read only what is inside the `ucp` object.',
   fix: 'Put `version`, `services`, `capabilities` and `payment_handlers` inside a top-level `ucp` object.',
-  check: ({ document }) => ({
-    violations: isProfile(document) ? [] : [fail(whyNoProfile(document), ['ucp'])],
+  impact: 'blocks',
+  explains: ['profile-usable-endpoint'],
+  check: ({ document, misshapen }) => ({
+    violations: isProfile(document) && !misshapen ? [] : [fail(misshapen ?? whyNoProfile(document), ['ucp'])],
     passed: 'It has a `ucp` object.',
   }),
 };

@@ -1,5 +1,7 @@
+import { isContainer, jsonPath } from '../../json.ts';
 import { obstacleAtProfile } from '../../scenarios/obstacles.ts';
 import type { Recording } from '../../scenarios/recording.ts';
+import { clip } from '../../text.ts';
 import { type Evaluation, evaluation, type RuleInfo, type Violation } from '../rule.ts';
 import { evaluateProfile, PROFILE_RULES } from './health.ts';
 
@@ -9,6 +11,7 @@ const readableRule: RuleInfo = {
   id: 'profile-readable',
   title: 'The profile can be fetched, and negotiated with',
   severity: 'error',
+  impact: 'blocks',
   fix: 'Follow the fix for the failure that is named. `cartwright discover` shows the same.',
 };
 
@@ -21,7 +24,7 @@ export const AUDITED_PROFILE_RULES: RuleInfo[] = [readableRule, ...Object.values
 export function auditProfile(recording: Recording): Evaluation[] {
   const { profile, failure, exchanges } = recording;
   const others = profile
-    ? withoutRepeats(evaluateProfile(profile), profile.served?.exchangeId ?? null)
+    ? withoutRepeats(withNullsAsOne(evaluateProfile(profile), profile.document), profile.served?.exchangeId ?? null)
     : AUDITED_PROFILE_RULES.slice(1).map((rule) => evaluation(rule, 'There was no profile to read.'));
   // Each of these breaks another rule too, which says more.
   const isExplained = profile !== null && (failure?.code === 'manifest_invalid' || failure?.code === 'no_endpoint');
@@ -30,6 +33,31 @@ export function auditProfile(recording: Recording): Evaluation[] {
   const violations = failure ? [{ message: failure.message, fix: failure.fix, exchange_id: shown?.id }] : [];
   const result = obstacleAtProfile(recording)?.reason ?? (isExplained ? failure.message : violations);
   return [evaluation(readableRule, result), ...others];
+}
+
+/** A serialiser that writes null for what is absent breaks several rules, with one fault. */
+function withNullsAsOne(evaluations: Evaluation[], document: unknown): Evaluation[] {
+  const nulls = new Set(nullPaths(document));
+  const isNull = ({ path = '$' }: Violation): boolean => nulls.has(path);
+  const paths = [
+    ...new Set(evaluations.flatMap(({ violations }) => violations.filter(isNull).map(({ path }) => path))),
+  ];
+  if (paths.length < 2) return evaluations;
+  const message = `The profile has null for members that have no value: ${clip(paths.join(', '), 300)}.`;
+  const merged = { message, path: paths[0], fix: 'Leave them out. Most serialisers have one setting for that.' };
+  return evaluations.map((each) => {
+    const others = each.violations.filter((violation) => !isNull(violation));
+    if (each.rule.id === 'schema') return evaluation(each.rule, [merged, ...others]);
+    if (others.length === each.violations.length) return each;
+    return evaluation(each.rule, others.length > 0 ? others : 'Its null is reported under profile-schema.');
+  });
+}
+
+function nullPaths(value: unknown, path: (string | number)[] = []): string[] {
+  if (value === null) return [jsonPath(path)];
+  if (!isContainer(value) || path.length > 8) return [];
+  const members = Array.isArray(value) ? [...value.entries()] : Object.entries(value);
+  return members.flatMap(([name, member]) => nullPaths(member, [...path, name]));
 }
 
 function withoutRepeats(evaluations: Evaluation[], exchange_id: string | null): Evaluation[] {

@@ -17,6 +17,7 @@ function addressesIn(profile: Profile): { text: string; url: URL; path: Path; tr
 export const usableEndpointRule: ProfileRule = {
   id: 'usable-endpoint',
   title: 'There is an MCP or REST endpoint to connect to',
+  impact: 'blocks',
   severity: 'error',
   why: 'Without one nothing can be inspected, and the grade is F. A2A is listed but never contacted; embedded is a payment handoff.',
   fix: `Under ${SHOPPING}, add an \`mcp\` or \`rest\` entry whose \`endpoint\` is an absolute URL.`,
@@ -31,6 +32,7 @@ export const usableEndpointRule: ProfileRule = {
 export const serviceRules: ProfileRule[] = [
   {
     id: 'services',
+    explains: ['profile-usable-endpoint'],
     title: 'A commerce service is declared',
     severity: 'error',
     why: 'The service is where an agent looks for the transports.',
@@ -51,6 +53,7 @@ export const serviceRules: ProfileRule[] = [
   },
   {
     id: 'endpoint-urls',
+    explains: ['profile-usable-endpoint'],
     title: 'Endpoints are absolute URLs',
     severity: 'error',
     why: 'Agents neither resolve relative addresses nor fill in templates.',
@@ -69,6 +72,7 @@ export const serviceRules: ProfileRule[] = [
   },
   {
     id: 'endpoint-https',
+    impact: 'privacy',
     title: 'Endpoints use HTTPS',
     severity: 'error',
     why: "Calls carry the buyer's address and payment token, so agents refuse plain HTTP.",

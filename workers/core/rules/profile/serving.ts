@@ -12,6 +12,7 @@ function whenServed(check: (served: Served, facts: ProfileFacts) => Result): Pro
 export const servingRules: ProfileRule[] = [
   {
     id: 'served-https',
+    impact: 'money',
     title: 'The profile is served over HTTPS',
     severity: 'error',
     why: 'Whoever can change the profile on its way decides where payments go.',
@@ -26,12 +27,18 @@ export const servingRules: ProfileRule[] = [
   },
   {
     id: 'served-at-root',
-    title: 'The profile is at the root of the domain',
-    severity: 'warning',
+    title: 'The profile is at /.well-known/ucp, at the root of the domain',
+    severity: 'error',
+    impact: 'blocks',
     why: 'Agents ask only for /.well-known/ucp.',
-    fix: "Before going live, serve it at the root of the shop's domain.",
-    check: whenServed(({ folder }) => ({
-      violations: folder ? [warn(`The profile was found only under ${clip(folder)}.`)] : [],
+    fix: "Serve it at /.well-known/ucp, with no file extension, at the root of the shop's domain. A shop in a folder is only warned, since it may move before it goes live.",
+    check: whenServed(({ folder, misplaced, url }) => ({
+      violations: [
+        ...(misplaced
+          ? [fail(`The profile is at ${clip(new URL(url).pathname)}, but it belongs at /.well-known/ucp.`)]
+          : []),
+        ...(folder ? [warn(`The profile was found only under ${clip(folder)}.`)] : []),
+      ],
       passed: 'It is at /.well-known/ucp.',
     })),
   },

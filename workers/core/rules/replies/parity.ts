@@ -74,6 +74,7 @@ function totalsOf({ resource }: Reply): string {
 export const parityRules: AuditRule[] = defineRules({ severity: 'error', practical: true, page: 'overview' }, [
   {
     id: 'parity-catalog',
+    impact: 'money',
     title: 'MCP and REST give the same ids and prices',
     since: '2026-04-08',
     fix: 'Serve both transports from one catalog. An agent may find an item over one and buy it over the other.',
@@ -88,6 +89,7 @@ export const parityRules: AuditRule[] = defineRules({ severity: 'error', practic
   },
   {
     id: 'parity-totals',
+    impact: 'money',
     title: 'MCP and REST give the same totals',
     fix: 'Price both transports with the same code.',
     needs: [lifecycleProbe, cartProbe],

@@ -1,4 +1,7 @@
 import { asObject } from '../../json.ts';
+import { FULLER_BODY } from '../../scenarios/accommodations.ts';
+import { outcomeOf } from '../../scenarios/outcome.ts';
+import type { RecordedCall } from '../../scenarios/recording.ts';
 import { clip } from '../../text.ts';
 import { IDENTITY_LINKING, OWN_CAPABILITIES } from '../../ucp/capabilities.ts';
 import { sharesVersion } from '../../ucp/negotiation/version.ts';
@@ -10,7 +13,7 @@ import { lookupProbe } from '../catalog/lookup.ts';
 import { lifecycleProbe } from '../checkout/lifecycle.ts';
 import { unknownIdsProbe, zeroQuantityProbe } from '../errors/errors.ts';
 
-const NOTHING_SUCCEEDED = 'No operation succeeded.';
+const NONE_LISTED = 'No reply listed its capabilities.';
 
 function listedIn({ body }: Reply): string[] {
   return entriesOf(asObject(body.ucp).capabilities, []).map(({ name }) => name);
@@ -52,23 +55,27 @@ export const protocolRules: AuditRule[] = defineRules({ severity: 'error', page:
     check(audit) {
       const declared = parentsIn(audit);
       if (declared.size === 0 && !audit.recording.profile) return 'The recording does not have the profile.';
-      return each(negotiatedReplies(audit), NOTHING_SUCCEEDED, (reply) => {
-        const own = reply.operation?.capability;
-        const isOtherRoot = (name: string): boolean =>
-          name !== own &&
-          OWN_CAPABILITIES.some((known) => known.name === name && !known.parents && name !== IDENTITY_LINKING);
-        const undeclared = listedIn(reply).find((name) => !declared.has(name) && name !== own);
-        const stray = undeclared ?? listedIn(reply).find(isOtherRoot);
-        if (stray === undefined) return undefined;
-        const why = undeclared ? 'is not in the profile' : 'has nothing to do with that operation';
-        const violation = report(
-          reply,
-          `${reply.tool} lists ${clip(stray, 100)}, which ${why}.`,
-          'ucp',
-          'capabilities',
-        );
-        return undeclared ? violation : { ...violation, severity: 'info' };
-      });
+      return each(
+        negotiatedReplies(audit).filter((reply) => listedIn(reply).length > 0),
+        NONE_LISTED,
+        (reply) => {
+          const own = reply.operation?.capability;
+          const isOtherRoot = (name: string): boolean =>
+            name !== own &&
+            OWN_CAPABILITIES.some((known) => known.name === name && !known.parents && name !== IDENTITY_LINKING);
+          const undeclared = listedIn(reply).find((name) => !declared.has(name) && name !== own);
+          const stray = undeclared ?? listedIn(reply).find(isOtherRoot);
+          if (stray === undefined) return undefined;
+          const why = undeclared ? 'is not in the profile' : 'has nothing to do with that operation';
+          const violation = report(
+            reply,
+            `${reply.tool} lists ${clip(stray, 100)}, which ${why}.`,
+            'ucp',
+            'capabilities',
+          );
+          return undeclared ? violation : { ...violation, severity: 'info' };
+        },
+      );
     },
   },
   {
@@ -77,14 +84,18 @@ export const protocolRules: AuditRule[] = defineRules({ severity: 'error', page:
     fix: 'List an extension only beside a capability that it extends.',
     check(audit) {
       const parents = parentsIn(audit);
-      return each(negotiatedReplies(audit), NOTHING_SUCCEEDED, (reply) => {
-        const listed = new Set(listedIn(reply));
-        const orphan = [...listed].find(
-          (name) => parents.get(name)?.length && !parents.get(name)?.some((parent) => listed.has(parent)),
-        );
-        const message = `${reply.tool} lists ${clip(orphan ?? '', 100)}, but nothing that it extends.`;
-        return orphan !== undefined && report(reply, message, 'ucp', 'capabilities');
-      });
+      return each(
+        negotiatedReplies(audit).filter((reply) => listedIn(reply).length > 0),
+        NONE_LISTED,
+        (reply) => {
+          const listed = new Set(listedIn(reply));
+          const orphan = [...listed].find(
+            (name) => parents.get(name)?.length && !parents.get(name)?.some((parent) => listed.has(parent)),
+          );
+          const message = `${reply.tool} lists ${clip(orphan ?? '', 100)}, but nothing that it extends.`;
+          return orphan !== undefined && report(reply, message, 'ucp', 'capabilities');
+        },
+      );
     },
   },
   {
@@ -156,17 +167,24 @@ export const protocolRules: AuditRule[] = defineRules({ severity: 'error', page:
     title: 'No request makes the store crash',
     fix: "Find the request in the server's log. Bad input and unknown ids need an error of their own, since an agent takes a server fault as a reason to retry.",
     needs: [unknownIdsProbe, zeroQuantityProbe, lookupProbe, lifecycleProbe],
-    check({ replies }) {
+    explains: ['journey'],
+    check({ replies, recording, version }) {
       if (replies.every(({ outcome }) => outcome === 'unanswered')) return 'No call was answered.';
-      // The journey reports its own.
-      const crashes = replies.filter(({ outcome, scenario }) => outcome === 'crashed' && scenario !== 'journey');
-      const nameOf = ({ tool, scenario, step }: Reply): string =>
-        `${tool} (the ${scenario === 'cleanup' ? scenario : step} probe)`;
+      const cured = recording.accommodations.filter(
+        (call) => call.accommodation === 'fuller_body' && outcomeOf(call, version) === 'crashed',
+      );
+      // An endpoint that is down altogether has been reported for its tool list.
+      const isDown = ({ transport, failure }: Reply): boolean =>
+        transport === 'mcp' && failure?.code === recording.tool_list?.failure?.code;
+      const crashes = [...cured, ...replies.filter((reply) => reply.outcome === 'crashed' && !isDown(reply))];
+      const nameOf = ({ tool, scenario, step }: RecordedCall): string =>
+        ['journey', 'session', 'cleanup'].includes(scenario) ? tool : `${tool} (the ${step} probe)`;
       const names = [...new Set(crashes.map(nameOf))];
-      return crashes.map((reply) => {
-        const others = names.filter((name) => name !== nameOf(reply));
+      return crashes.map((call) => {
+        const others = names.filter((name) => name !== nameOf(call));
         const also = others.length > 0 ? ` So did ${clip(others.join(', '), 300)}.` : '';
-        return report(reply, `${nameOf(reply)} failed: ${clip(reply.failure?.message ?? '', 300)}${also}`);
+        const cure = 'accommodation' in call ? ` It works with ${FULLER_BODY}.` : '';
+        return report(call, `${nameOf(call)} failed: ${clip(call.failure?.message ?? '', 300)}${cure}${also}`);
       });
     },
   },
@@ -178,7 +196,9 @@ export const protocolRules: AuditRule[] = defineRules({ severity: 'error', page:
     fix: 'Send `Retry-After` with 429 and 503, and over MCP also `error.data.retry_after`.',
     needs: [lookupProbe],
     check({ recording }) {
-      const busy = recording.exchanges.filter(({ response }) => response?.status === 429 || response?.status === 503);
+      const busy = recording.exchanges.filter(
+        ({ transport, response }) => transport !== 'page' && [429, 503].includes(response?.status ?? 0),
+      );
       return each(busy, 'The store never answered 429 or 503.', ({ id, response }) => {
         const says = response?.headers['retry-after'] !== undefined || response?.body.includes('retry_after');
         return !says && { message: `A ${response?.status} did not say when to retry.`, path: '$', exchange_id: id };

@@ -1,7 +1,9 @@
-import { asArray, asObject, objectsIn } from '../../json.ts';
+import { asArray, asObject, jsonPath, objectsIn } from '../../json.ts';
 import { MASK } from '../../net/secrets.ts';
+import { clip } from '../../text.ts';
 import { isFirstRelease } from '../../ucp/dialect.ts';
-import { type SchemaIssue, tellIssue } from '../../ucp/models/issues.ts';
+import { TOTAL_TYPES } from '../../ucp/models/common.ts';
+import { type SchemaIssue, tellIssue, valueAt } from '../../ucp/models/issues.ts';
 import type { Reply } from '../artifacts.ts';
 import { type AuditRule, each, report } from '../audit-rule.ts';
 import { lookupProbe } from '../catalog/lookup.ts';
@@ -34,6 +36,7 @@ const CLAIMS: Claim[] = [
   },
   {
     id: 'minor-units',
+    impact: 'money',
     title: 'Amounts are whole numbers of minor units',
     severity: 'error',
     page: 'checkout',
@@ -70,8 +73,11 @@ const CLAIMS: Claim[] = [
     since: '2026-04-08',
     page: 'checkout',
     fix: 'Add `display_text`: an agent must show the entry, and has no label of its own for it.',
-    applies: hasTotals,
-    ifNone: NO_TOTALS,
+    applies: (reply) =>
+      hasTotals(reply) &&
+      (reply.issues.some(({ code }) => code === 'unlabelled_total') ||
+        reply.resource.totals.some(({ type }) => !TOTAL_TYPES.includes(type))),
+    ifNone: 'No total had a custom type.',
     claims: ({ code }) => code === 'unlabelled_total',
   },
   {
@@ -138,7 +144,7 @@ function isLifecycleIssue({ path, code }: SchemaIssue): boolean {
 }
 
 function isEvidence(issue: SchemaIssue, { body }: Reply): boolean {
-  const value = issue.segments.reduce<unknown>((holder, step) => Object(holder)[step], body);
+  const value = valueAt(body, issue.segments);
   const isMasked = typeof value === 'string' && value.includes(MASK);
   return !issue.schemaFault && !isMasked && !isLifecycleIssue(issue);
 }
@@ -157,20 +163,50 @@ function fixFor({ sketch }: Pick<SchemaIssue, 'sketch'>, reply: Reply, claim: Cl
   return claim === CLAIMS.at(-1) ? `Send it in the form \`${sketch}\`.` : `${claim.fix} The form is \`${sketch}\`.`;
 }
 
-function violationOf(issue: SchemaIssue, reply: Reply, claim: Claim): Violation {
-  const message = `In the reply to ${reply.tool}, ${tellIssue(issue)}.`;
+function violationOf(issue: SchemaIssue, reply: Reply, claim: Claim, replies: readonly Reply[]): Violation {
+  const parentOf = ({ segments }: SchemaIssue): string => jsonPath(segments.slice(0, -1));
+  const lacking = reply.issues.filter((other) => other.code === 'missing' && parentOf(other) === parentOf(issue));
+  // An inner object that lacks several members has the wrong form as a whole.
+  const isMisshapen =
+    claim === CLAIMS.at(-1) &&
+    issue.code === 'missing' &&
+    reply.operation?.subject !== 'catalog' &&
+    issue.segments.length > 2 &&
+    lacking.length > 1;
+  const told = isMisshapen
+    ? `${clip(parentOf(issue), 160)} lacks ${lacking.map(({ segments }) => segments.at(-1)).join(' and ')}`
+    : tellIssue(issue);
+  const message = `In the reply to ${reply.tool}, ${told}.`;
   const violation = { ...report(reply, message, ...issue.segments), fix: fixFor(issue, reply, claim) };
   // One mistake in a serialiser shows in every item of a list, and in every reply that holds the same type.
   const member = issue.segments.filter((step) => typeof step === 'string').slice(-2);
-  return claim === CLAIMS.at(-1) ? { ...violation, cause: member.join('.').replace(/^products?\./, '') } : violation;
+  if (claim !== CLAIMS.at(-1)) return violation;
+  const { subject } = reply.operation ?? {};
+  if (isMisshapen) {
+    const forms = lacking.map(({ segments, sketch = '…' }) => `"${segments.at(-1)}": ${sketch}`);
+    return { ...violation, fix: `Add \`${forms.join(', ')}\`.`, cause: `${subject} ${member[0]}` };
+  }
+  if (valueAt(reply.body, issue.segments) === null) {
+    const fix = 'Leave out a member that has no value; do not send null. Most serialisers have one setting for that.';
+    return { ...violation, fix, cause: 'null' };
+  }
+  const getsItRight = (other: Reply): boolean =>
+    other.operation?.subject === subject &&
+    other.transport === reply.transport &&
+    other.accepted &&
+    valueAt(other.body, issue.segments) !== undefined &&
+    !other.issues.some(({ path }) => path === issue.path);
+  // Where another operation gets the same member right, each has code of its own to mend.
+  const isOwn = subject !== 'catalog' && replies.some((other) => other.tool !== reply.tool && getsItRight(other));
+  return { ...violation, cause: `${isOwn ? reply.tool : subject} ${member.join('.').replace(/^products?\./, '')}` };
 }
 
-function violationsOf(claim: Claim, reply: Reply): Violation[] {
+function violationsOf(claim: Claim, reply: Reply, replies: readonly Reply[]): Violation[] {
   const applicable = CLAIMS.filter((each) => each.applies(reply));
   const isClaimed = (issue: SchemaIssue): boolean => applicable.find((each) => each.claims(issue, reply)) === claim;
   const violations = reply.issues
     .filter((issue) => isClaimed(issue) && isEvidence(issue, reply))
-    .map((issue) => violationOf(issue, reply, claim));
+    .map((issue) => violationOf(issue, reply, claim, replies));
   const lacksCapabilities =
     claim.id === 'envelope' && reply.kind !== 'error' && asObject(reply.body.ucp).capabilities === undefined;
   if (lacksCapabilities && violations.length === 0) {
@@ -182,5 +218,6 @@ function violationsOf(claim: Claim, reply: Reply): Violation[] {
 
 export const schemaRules: AuditRule[] = CLAIMS.map((claim) => ({
   ...claim,
-  check: ({ replies }) => each(replies.filter(claim.applies), claim.ifNone, (reply) => violationsOf(claim, reply)),
+  check: ({ replies }) =>
+    each(replies.filter(claim.applies), claim.ifNone, (reply) => violationsOf(claim, reply, replies)),
 }));

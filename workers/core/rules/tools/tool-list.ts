@@ -23,6 +23,7 @@ function offersTools(what: string, capabilities: string[], info: Pick<RuleInfo, 
     id: `${what}-tools`,
     title: `MCP offers every ${what} tool`,
     severity: 'error',
+    explains: ['journey'],
     ...info,
     fix: `Offer ${operations.map(({ tool }) => `\`${tool}\``).join(', ')}, or take the capability out of the profile.`,
     check(audit): Result {
@@ -41,6 +42,7 @@ function offersTools(what: string, capabilities: string[], info: Pick<RuleInfo, 
 export const toolListRules: AuditRule[] = [
   {
     id: 'tools-listed',
+    impact: 'blocks',
     title: 'The MCP endpoint lists its tools',
     severity: 'error',
     page: 'checkout-mcp',

@@ -7,5 +7,7 @@ testRules({
   'cart-tools': 'The MCP tool list lacks update_cart.',
   'catalog-tools': 'The MCP tool list lacks lookup_catalog.',
   'booking-tools': 'The MCP tool list lacks get_booking_session.',
+  'tool-arguments': 'The inputSchema of search_catalog does not declare catalog.',
+  'tool-quality': 'The tool schemas get grade F. search_catalog: The tool has no description. …',
   'output-schema': 'search_catalog has no outputSchema.',
 });

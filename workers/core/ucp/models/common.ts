@@ -78,7 +78,7 @@ export function messages(era: Era, min = 0): z.ZodType {
 
 const DISCOUNTS = ['items_discount', 'discount'];
 const CHARGES = ['subtotal', 'fulfillment', 'tax', 'fee'];
-const TOTAL_TYPES = [...DISCOUNTS, ...CHARGES, 'total'];
+export const TOTAL_TYPES = [...DISCOUNTS, ...CHARGES, 'total'];
 
 export function total(era: Era): z.ZodType {
   if (!era.april) return object({ type: z.enum(TOTAL_TYPES), amount: integer(0) }, { display_text: text });

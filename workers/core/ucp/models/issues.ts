@@ -51,7 +51,7 @@ export function issuesOf(model: z.ZodType, value: unknown): SchemaIssue[] {
   return [...issues.values()];
 }
 
-function valueAt(document: unknown, segments: SchemaIssue['segments']): unknown {
+export function valueAt(document: unknown, segments: SchemaIssue['segments']): unknown {
   return segments.reduce<unknown>((parent, step) => Object(parent)[step], document);
 }
 

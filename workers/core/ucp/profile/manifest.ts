@@ -7,6 +7,8 @@ export interface Served extends Pick<Answer, 'url' | 'redirects' | 'headers' | '
   exchangeId: string;
   /** The folder that held it, or '' for the root. */
   folder: string;
+  /** It has a name that no agent asks for. */
+  misplaced?: true;
   /** What had to be read past to reach the JSON. */
   flaws: Note[];
 }
@@ -16,6 +18,8 @@ export interface Manifest {
   document: unknown;
   privateKeyPaths: string[];
   served?: Served;
+  /** How the document that was served differs from this one, which has been given a `ucp` object. */
+  misshapen?: string;
 }
 
 export function whyNoProfile(document: unknown): string {

@@ -1,0 +1,61 @@
+import { fetchManifest, fetchMisplaced, findManifest, type ManifestResult } from '../inspect/manifest.ts';
+import { negotiate, type Survey } from '../inspect/resolve.ts';
+import type { Visitor } from '../inspect/visitor.ts';
+import { isObject, type JsonObject } from '../json.ts';
+import type { Address } from '../net/address.ts';
+import type { Door } from '../net/outbound.ts';
+import { invalidField } from '../refusal.ts';
+import { clip } from '../text.ts';
+import { listedVersions } from '../ucp/negotiation/version.ts';
+import { type Manifest, whyNoProfile } from '../ucp/profile/manifest.ts';
+import { type Profile, readProfile } from '../ucp/profile/read.ts';
+
+/** The members that belong inside `ucp`. */
+const UCP_MEMBERS = ['version', 'supported_versions', 'services', 'capabilities', 'payment_handlers'];
+
+/**
+ * Discovery as a patient engineer does it: past a profile with the wrong name, shape or kind of endpoint, each of which
+ * the rules then report, and at the version that was asked for.
+ */
+export async function findStore(address: Address, door: Door, visitor: Visitor, version?: string): Promise<Survey> {
+  let found = await findManifest(address, door);
+  if (!found.ok && found.failure.code === 'manifest_not_found')
+    found = (await fetchMisplaced(`${address.origin}/.well-known/ucp.json`, door)) ?? found;
+  found = withUcpObject(found);
+  if (found.ok) found = withUcpObject((await otherVersion(found.manifest, address, door, version)) ?? found);
+  return negotiate(found, address, door, visitor, { takesOffers: true });
+}
+
+function withUcpObject(found: ManifestResult): ManifestResult {
+  const { manifest } = found;
+  if (found.ok || !isObject(manifest?.document) || 'ucp' in manifest.document) return found;
+  const members = Object.entries(manifest.document);
+  const part = (inside: boolean): JsonObject =>
+    Object.fromEntries(members.filter(([name]) => UCP_MEMBERS.includes(name) === inside));
+  const document = { ucp: part(true), ...part(false) };
+  if (!('services' in document.ucp)) return found;
+  return { ok: true, manifest: { ...manifest, document, misshapen: whyNoProfile(manifest.document) } };
+}
+
+/** The profile of the version that was named, or whose own address or endpoint was typed, unless it is this one. */
+async function otherVersion(
+  manifest: Manifest,
+  address: Address,
+  door: Door,
+  version?: string,
+): Promise<ManifestResult | undefined> {
+  const profile = readProfile(manifest.document);
+  const listed = listedVersions(profile);
+  const isTyped = (url: string | undefined): boolean => url?.replace(/\/+$/, '') === address.url.replace(/\/+$/, '');
+  const serves = ({ services }: Profile): boolean => services.some(({ endpoint }) => isTyped(endpoint));
+  if (version === profile.version) return undefined;
+  const named = listed.find((each) => (version ? each.version === version : isTyped(each.url)));
+  if (named) return fetchManifest(named.url, door);
+  if (version) {
+    const offered = [profile.version ?? 'no version', ...listed.map((each) => each.version)].join(', ');
+    throw invalidField('ucp_version', `The store does not offer ${clip(version, 20)}. It offers ${clip(offered)}.`);
+  }
+  if (address.path.length <= 1 || serves(profile)) return undefined;
+  const others = await Promise.all(listed.map(({ url }) => fetchManifest(url, door)));
+  return others.find((other) => other.ok && serves(readProfile(other.manifest.document)));
+}

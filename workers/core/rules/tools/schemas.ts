@@ -1,0 +1,87 @@
+import { asObject, asString, type JsonObject } from '../../json.ts';
+import { toJson } from '../../json-text.ts';
+import { clip } from '../../text.ts';
+import { declaredField } from '../../transports/arguments.ts';
+import { isJanuary } from '../../ucp/dialect.ts';
+import { type Operation, operationFor } from '../../ucp/operations.ts';
+import type { Artifacts } from '../artifacts.ts';
+import { type AuditRule, defineRules, each } from '../audit-rule.ts';
+import { isWorse } from '../grade.ts';
+import { bySeverity, type Violation } from '../rule.ts';
+import { gradeTools } from './quality.ts';
+import { inToolList, whyNoTools } from './tool-list.ts';
+import type { ToolDefinition } from './tool-rule.ts';
+
+const PROBLEMS_NAMED = 3;
+
+function listedTools({ recording }: Artifacts): (ToolDefinition & { index: number; raw: JsonObject })[] {
+  return (recording.tool_list?.tools ?? []).map((raw, index) => {
+    const text = { name: asString(raw.name) ?? '', description: asString(raw.description) ?? '' };
+    return { ...text, input_schema: raw.inputSchema ?? null, index, raw };
+  });
+}
+
+/** The arguments without which an operation means nothing. */
+function argumentsOf({ bodyKey, rest }: Operation): string[] {
+  return [...(rest.path.includes('{id}') ? ['id'] : []), ...(bodyKey ? [bodyKey] : [])];
+}
+
+function describeQuality(audit: Artifacts): Violation[] {
+  const tools = listedTools(audit);
+  const { quality, each: graded } = gradeTools(tools);
+  const findings = [
+    ...quality.findings.map((finding) => ({ ...finding, tool: 'The list' })),
+    ...tools.flatMap(({ name, index }) =>
+      (graded[index]?.findings ?? []).map((finding) => ({
+        ...finding,
+        tool: clip(name, 80),
+        path: `$.tools[${index}]${finding.path.slice(1)}`,
+      })),
+    ),
+  ].sort(bySeverity);
+  const [worst] = findings;
+  const isPoor = isWorse(quality.grade, 'C');
+  if (!worst || (worst.severity !== 'error' && !isWorse(quality.grade, 'B'))) return [];
+  const kinds = [...new Map(findings.toReversed().map((finding) => [finding.rule, finding])).values()].sort(bySeverity);
+  const named = kinds.slice(0, PROBLEMS_NAMED).map(({ tool, message }) => `${tool}: ${message}`);
+  const violation = inToolList(audit, `The tool schemas get grade ${quality.grade}. ${named.join(' ')}`, worst.path);
+  return [
+    {
+      ...violation,
+      severity: isPoor ? 'error' : 'warning',
+      fix: `${worst.fix} \`cartwright tools\` lists every flaw.`,
+    },
+  ];
+}
+
+export const toolSchemaRules: AuditRule[] = defineRules({ severity: 'error', practical: true, page: 'checkout-mcp' }, [
+  {
+    id: 'tool-arguments',
+    title: "Each tool's schema declares its arguments",
+    explains: ['tool-quality'],
+    fix: 'List the arguments under `inputSchema.properties`. A model is shown nothing else, and will send none.',
+    check: (audit) =>
+      each(
+        listedTools(audit).filter(({ name }) => operationFor(name)?.tool === name),
+        whyNoTools(audit) ?? "None of the protocol's tools is listed.",
+        ({ name, input_schema, index, raw }) => {
+          const declared = Object.keys(asObject(asObject(input_schema).properties)).filter(
+            (member) => member !== 'meta',
+          );
+          const wanted = argumentsOf(operationFor(name) as Operation);
+          const lacking = wanted.filter((member) => !declaredField(input_schema, member));
+          // January's examples flatten the arguments, so any that are declared will do.
+          if (lacking.length === 0 || (isJanuary(audit.version) && declared.length > 0)) return undefined;
+          const isMisplaced = /"properties"/.test(toJson(raw.annotations ?? {}));
+          const message = `The inputSchema of ${name} does not declare ${lacking.join(' or ')}${isMisplaced ? ': its schema is in `annotations`' : ''}.`;
+          return inToolList(audit, message, `$.tools[${index}].inputSchema`);
+        },
+      ),
+  },
+  {
+    id: 'tool-quality',
+    title: 'A model can tell from the schemas how to call the tools',
+    fix: 'Follow `cartwright tools`. A [schema quality](schema-quality.md) of D or F is an error; C, or any error in a schema, is a warning.',
+    check: (audit) => whyNoTools(audit) ?? describeQuality(audit),
+  },
+]);
