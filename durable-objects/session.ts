@@ -1,6 +1,7 @@
 import { DurableObject } from 'cloudflare:workers';
 import { fromJson } from '../workers/core/json-text.ts';
 import { notFound, type Settled } from '../workers/core/refusal.ts';
+import type { Posted } from '../workers/core/webhooks/receive.ts';
 import type { Grant } from '../workers/db/access.ts';
 import { AgentRuns } from '../workers/jobs/agent-runs.ts';
 import type { Bindings, NewSession } from '../workers/runtime/bindings.ts';
@@ -17,6 +18,7 @@ import { maskedView, previewShare, share, unshare } from '../workers/sessions/sh
 import { SessionState } from '../workers/sessions/state.ts';
 import { callInSession, discoverInSession, listToolsInSession } from '../workers/sessions/store-requests.ts';
 import { readPage } from '../workers/sessions/timeline.ts';
+import { recordWebhook } from '../workers/sessions/webhooks.ts';
 
 type ShareReader = { shareToken: string };
 type Opened = { state: SessionState; runs: AgentRuns };
@@ -67,6 +69,10 @@ export class Session extends DurableObject<Bindings> {
       if (!opened) throw notFound('workspaceId' in asker ? 'session' : 'share');
       return 'workspaceId' in asker ? methodsFor(opened, asker) : maskedView(opened.state);
     });
+  }
+
+  receiveWebhook(inbox: string, posted: Posted): Promise<number> | number {
+    return this.#opened ? recordWebhook(this.#opened.state, inbox, posted) : 410;
   }
 
   /** A WebSocket cannot cross RPC, so the live route comes this way, with the grant that it has verified. */

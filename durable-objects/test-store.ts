@@ -1,10 +1,12 @@
 import { DurableObject } from 'cloudflare:workers';
 import { fromJson, toJson } from '../workers/core/json-text.ts';
 import { DAY_MS } from '../workers/core/time.ts';
+import { receiveWebhook } from '../workers/core/webhooks/receive.ts';
 import type { Bindings } from '../workers/runtime/bindings.ts';
 import { publishedProfile } from '../workers/runtime/platform-key.ts';
 import { isHosted, settingsOf } from '../workers/runtime/settings.ts';
 import { NETWORK_FAULT_HEADER, pagesUrlFor, readPageAddress } from '../workers/runtime/test-stores.ts';
+import { webhookRouter } from '../workers/runtime/webhooks.ts';
 import type { ProfileReader } from '../workers/test-stores/context.ts';
 import { findTestStore } from '../workers/test-stores/directory.ts';
 import { loopbackProfileReader } from '../workers/test-stores/loopback-profiles.ts';
@@ -36,6 +38,7 @@ export class TestStore extends DurableObject<Bindings> {
         pagesOnly: page !== undefined,
         now: Date.now,
         readProfile: this.#readProfile,
+        sendWebhook: (webhook) => deliverInProcess(this.env, webhook),
       });
     } catch (error) {
       if (!(error instanceof NetworkFault)) throw error;
@@ -54,14 +57,23 @@ export class TestStore extends DurableObject<Bindings> {
 
 /** Our own profiles are read without a request. Others are fetched only from loopback, and only in local mode. */
 function profileReaderFor(env: Bindings): ProfileReader {
-  const ours = `${settingsOf(env).CARTWRIGHT_ORIGIN}/profiles/`;
+  const origin = settingsOf(env).CARTWRIGHT_ORIGIN;
+  const ours = `${origin}/profiles/`;
   const readLoopback = loopbackProfileReader();
-  return async (url) => {
-    if (!url.startsWith(ours)) return isHosted(env) ? undefined : readLoopback(url);
-    const profile = await publishedProfile(env, url.slice(ours.length));
+  return async (url, options) => {
+    if (!url.startsWith(ours)) return isHosted(env) ? undefined : readLoopback(url, options);
+    const profile = await publishedProfile(env, url.slice(ours.length), origin);
     if (!profile) throw new Error('it answered HTTP 404');
     return profile;
   };
+}
+
+/** Webhooks go to our own inboxes only, and with no request, so that no profile can aim one elsewhere. */
+async function deliverInProcess(env: Bindings, { url, headers, body }: Request): Promise<number> {
+  const { origin, pathname } = new URL(url);
+  return origin === settingsOf(env).CARTWRIGHT_ORIGIN
+    ? receiveWebhook(webhookRouter(env), pathname, headers, body)
+    : 410;
 }
 
 /** The table exists only once something is written, so a visitor who only looks leaves nothing behind. */

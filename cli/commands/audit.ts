@@ -1,4 +1,4 @@
-import type { AuditProgress } from '../../workers/contract/audits.ts';
+import type { AuditInput, AuditProgress } from '../../workers/contract/audits.ts';
 import { audit } from '../../workers/core/audit/audit.ts';
 import type { JsonObject } from '../../workers/core/json.ts';
 import { toJson } from '../../workers/core/json-text.ts';
@@ -28,6 +28,10 @@ export const command = defineCommand({
     payment: { value: 'JSON', help: 'The payment instrument for that order: a JSON object, or @file' },
     sandbox: { help: 'The store takes test payments: place as many orders as the rules need' },
     'declined-payment': { value: 'JSON', help: 'A payment that the sandbox should decline: a JSON object, or @file' },
+    'oauth-client': {
+      value: 'JSON',
+      help: "A sandbox's OAuth client_id, client_secret and redirect_uri: a JSON object, or @file",
+    },
     'discount-code': { value: 'CODE', multiple: true, help: 'A discount code that should work; may be repeated' },
     'ucp-version': { value: 'DATE', help: 'Audit this one of the versions that the store offers' },
     'max-requests': { value: 'N', help: 'The most requests to make; 100 by default at a public store' },
@@ -50,7 +54,7 @@ export const command = defineCommand({
       throw usageError('--transport goes with --endpoint. A store is audited over each transport that it declares.');
     checkOutputs(values, { writes: values.record });
     const { visitor, fields } = await startVisit(values);
-    const json = async (name: 'payment' | 'declined-payment'): Promise<JsonObject | undefined> =>
+    const json = async (name: 'payment' | 'declined-payment' | 'oauth-client'): Promise<JsonObject | undefined> =>
       values[name] === undefined ? undefined : readJsonOption(`--${name}`, values[name]);
     const count = (name: 'max-requests' | 'seed', min: number, max: number): number | undefined =>
       values[name] === undefined ? undefined : wholeNumber(`--${name}`, values[name], min, max);
@@ -64,6 +68,7 @@ export const command = defineCommand({
       payment: await json('payment'),
       sandbox: values.sandbox,
       declined_payment: await json('declined-payment'),
+      oauth_client: await oauthClientIn(await json('oauth-client')),
       discount_codes: values['discount-code'],
       ucp_version: values['ucp-version'],
       max_requests: count('max-requests', 10, 100_000),
@@ -95,4 +100,13 @@ function showOn(progress: Progress): (latest: AuditProgress) => void {
     progress.log(lines.filter((line) => !told.has(line) && told.add(line)));
     progress.status(`${plural(passed.length, 'step')} passed · ${plural(requests, 'request')} · ${activity}`);
   };
+}
+
+async function oauthClientIn(given: JsonObject | undefined): Promise<AuditInput['oauth_client']> {
+  if (!given) return undefined;
+  const { data } = (await import('../../workers/contract/audits.ts')).oauthClientSchema.safeParse(given);
+  if (data) return data;
+  throw usageError(
+    '--oauth-client takes `client_id`, `redirect_uri` as a whole URL, and `client_secret` if there is one.',
+  );
 }

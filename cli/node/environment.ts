@@ -1,11 +1,12 @@
 import { StoreCache } from '../../workers/core/cache.ts';
 import type { Environment } from '../../workers/core/environment.ts';
-import type { CredentialSource } from '../../workers/core/net/credentials.ts';
 import { profileDocument } from '../../workers/core/ucp/platform-profile.ts';
 import type { ConnectionSettings } from './connections.ts';
+import { inboxes } from './inboxes.ts';
 import { listenForProfiles, profileAddress } from './profile-listener.ts';
 import { resolveHost } from './resolve.ts';
 import { createNodeSend } from './send.ts';
+import type { Signing } from './signing.ts';
 import { IN_PROCESS_PROFILE, inProcessStores } from './test-stores.ts';
 
 interface NodeSettings extends ConnectionSettings {
@@ -13,17 +14,25 @@ interface NodeSettings extends ConnectionSettings {
   /** PORT or HOST:PORT. Without it, a free loopback port is opened when a local store first needs our profile. */
   profileListen?: string;
   /** Signs every operation, and is published in our profile. */
-  signing?: { jwk: object; credentials: CredentialSource };
+  signing?: Signing;
 }
+
+let processKey: Promise<Signing> | undefined;
 
 /** The core's surroundings in a Node process. Nothing that it opens keeps the process alive. */
 export async function createNodeEnvironment(settings: NodeSettings = {}): Promise<Environment> {
   const send = createNodeSend(settings);
   const configured = settings.profileUrl ? profileAddress(settings.profileUrl) : undefined;
-  const keys = settings.signing ? [settings.signing.jwk] : [];
-  const profileIn = (file: string): unknown => profileDocument(file, { keys });
+  const signing = async (): Promise<Signing> => {
+    if (settings.signing) return settings.signing;
+    processKey ??= import('./signing.ts').then(({ createSigning }) => createSigning());
+    return processKey;
+  };
+  const profileIn = async (file: string): Promise<unknown> => profileDocument(file, { keys: [(await signing()).jwk] });
   let listener = settings.profileListen ? listenForProfiles(settings.profileListen, profileIn) : undefined;
   await listener;
+  const isTunnel = configured && listener && new URL(settings.profileUrl ?? '').pathname === '/';
+  const served = new Set([IN_PROCESS_PROFILE, ...(isTunnel ? [configured] : [])].map((url) => new URL(url).origin));
   return {
     mode: 'local',
     send,
@@ -36,10 +45,14 @@ export async function createNodeEnvironment(settings: NodeSettings = {}): Promis
         if (testStore) return IN_PROCESS_PROFILE;
         if (!local) return undefined;
         listener ??= listenForProfiles('0', profileIn);
-        return (await listener).address;
+        const { address } = await listener;
+        served.add(new URL(address).origin);
+        return address;
       },
     },
     cache: new StoreCache(),
     credentials: settings.signing?.credentials,
+    sign: async (request) => (await signing()).sign(request),
+    openInbox: (url, options) => (served.has(new URL(url).origin) ? inboxes.open(url, options) : undefined),
   };
 }

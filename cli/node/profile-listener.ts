@@ -1,10 +1,13 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { toJson } from '../../workers/core/json-text.ts';
 import { parseUrl } from '../../workers/core/net/address.ts';
 import { invalidField } from '../../workers/core/refusal.ts';
 import { PROFILE_HEADERS } from '../../workers/core/ucp/platform-profile.ts';
+import { profileWithInbox } from '../../workers/core/webhooks/address.ts';
+import { receiveWebhook, type WebhookReceiver } from '../../workers/core/webhooks/receive.ts';
+import { inboxes } from './inboxes.ts';
 
 export const PROFILE_PATH = '/profiles/{version}.json';
 
@@ -17,17 +20,23 @@ interface ProfileListener {
   close(): void;
 }
 
-/** Serves our platform profiles and nothing else, so it is safe to show to a container or a tunnel. */
+/** Serves our platform profiles and takes the webhooks that they ask for. It tells nothing else, so it is safe to show to a container or a tunnel. */
 export async function listenForProfiles(
   setting: string,
-  read: (file: string) => unknown | Promise<unknown>,
+  read: (file: string) => unknown,
+  receiver: WebhookReceiver & { urlOf(inbox: string): string | undefined } = inboxes,
 ): Promise<ProfileListener> {
   const [, host = '127.0.0.1', port] = /^(?:([\w.-]+|\[[\da-f:]+\]):)?(\d{1,5})$/i.exec(setting.trim()) ?? [];
   if (!port || Number(port) > 65_535) throw invalidField(LISTEN_FIELD, `Give PORT or HOST:PORT, not "${setting}".`);
 
-  const server = createServer(async ({ method, url = '' }, response) => {
+  const server = createServer(async (request, response) => {
+    const { method, url = '' } = request;
+    if (method === 'POST') {
+      const status = await receiveWebhook(receiver, url, headersOf(request), request).catch(() => 400);
+      return void response.writeHead(status).end();
+    }
     const file = method === 'GET' || method === 'HEAD' ? /^\/profiles\/(\d[\w.-]*)(?:\?|$)/.exec(url)?.[1] : undefined;
-    const profile = file && (await read(file));
+    const profile = file && (await profileWithInbox(file, read, (inbox) => receiver.urlOf(inbox)));
     if (profile) response.writeHead(200, PROFILE_HEADERS).end(toJson(profile));
     else response.writeHead(404).end();
   });
@@ -44,6 +53,10 @@ export async function listenForProfiles(
     address: `http://${reachedAt}:${(server.address() as AddressInfo).port}${PROFILE_PATH}`,
     close: () => void server.close().closeAllConnections(),
   };
+}
+
+function headersOf({ headersDistinct }: IncomingMessage): [string, string][] {
+  return Object.entries(headersDistinct).map(([name, values = []]) => [name, values.join(', ')]);
 }
 
 /** Checks the address of our published profile. A bare origin, such as a tunnel's, is taken to lead to the listener. */

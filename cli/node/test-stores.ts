@@ -1,5 +1,8 @@
 import type { Environment, Send } from '../../workers/core/environment.ts';
+import { profileWithInbox } from '../../workers/core/webhooks/address.ts';
+import { receiveWebhook } from '../../workers/core/webhooks/receive.ts';
 import { findTestStore, type TestStore } from '../../workers/test-stores/directory.ts';
+import { inboxes } from './inboxes.ts';
 import { PROFILE_PATH } from './profile-listener.ts';
 
 const PROFILE_ORIGIN = 'https://cartwright.invalid';
@@ -7,13 +10,18 @@ const PROFILE_ORIGIN = 'https://cartwright.invalid';
 /** The address that a store in this process is given for our profile. It is read from memory, never fetched. */
 export const IN_PROCESS_PROFILE = PROFILE_ORIGIN + PROFILE_PATH;
 
+async function sendWebhook({ url, headers, body }: Request): Promise<number> {
+  const { origin, pathname } = new URL(url);
+  return origin === PROFILE_ORIGIN ? receiveWebhook(inboxes, pathname, headers, body) : 410;
+}
+
 /** The built-in stores, answered in this process. Their carts and orders last as long as it does. */
 export function inProcessStores(profileIn: (file: string) => unknown): Environment['testStores'] {
   const hosts = new Map<string, (request: Request) => Promise<Response>>();
 
   async function readProfile(url: string): Promise<unknown> {
     if (!url.startsWith(`${PROFILE_ORIGIN}/`)) return undefined;
-    const profile = profileIn(url.slice(url.lastIndexOf('/') + 1));
+    const profile = await profileWithInbox(url.slice(url.lastIndexOf('/') + 1), profileIn, (id) => inboxes.urlOf(id));
     if (!profile) throw new Error('it answered HTTP 404');
     return profile;
   }
@@ -21,7 +29,8 @@ export function inProcessStores(profileIn: (file: string) => unknown): Environme
   const send: Send = async (url, { method, headers, body, signal }) => {
     const { hostTestStore } = await import('../../workers/test-stores/host.ts');
     const { hostname } = new URL(url);
-    const answer = hosts.get(hostname) ?? hostTestStore({ store: findTestStore(hostname) as TestStore, readProfile });
+    const store = findTestStore(hostname) as TestStore;
+    const answer = hosts.get(hostname) ?? hostTestStore({ store, readProfile, sendWebhook });
     hosts.set(hostname, answer);
     return answer(new Request(url, { method, headers, body, signal }));
   };

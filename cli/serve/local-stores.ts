@@ -1,9 +1,12 @@
 import { resolve } from 'node:path';
 import type { Send } from '../../workers/core/environment.ts';
+import { webhookUrl } from '../../workers/core/webhooks/address.ts';
 import { isSwitchedOn } from '../node/connections.ts';
 import { listenForProfiles, PROFILE_PATH, profileAddress } from '../node/profile-listener.ts';
 import { createNodeSend } from '../node/send.ts';
 import { listenAsBrowserProxy } from './browser-proxy.ts';
+
+const HOP_HEADER = /^(?:host|connection|keep-alive|content-length|transfer-encoding|expect|upgrade)$/;
 
 interface LocalStoreAccess {
   send: Send;
@@ -26,7 +29,15 @@ export async function openLocalStoreAccess(settings: NodeJS.ProcessEnv, port: nu
       .then((response) => (response.ok ? response.json() : undefined))
       .catch(() => undefined);
   const configured = published && { CARTWRIGHT_PROFILE_URL: profileAddress(published) };
-  const listener = listen ? await listenForProfiles(listen, fromWorker) : undefined;
+  const toWorker: Parameters<typeof listenForProfiles>[2] = {
+    urlOf: (inbox) => listener && webhookUrl(new URL(listener.address).origin, inbox),
+    async receive(inbox, posted): Promise<number> {
+      if (!posted) return 413;
+      const headers = Object.entries(posted.headers).filter(([name]) => !HOP_HEADER.test(name));
+      return (await fetch(webhookUrl(worker, inbox), { method: 'POST', headers, body: posted.body })).status;
+    },
+  };
+  const listener = listen ? await listenForProfiles(listen, fromWorker, toWorker) : undefined;
   const variables = { CARTWRIGHT_LOCAL_PROFILE_URL: listener?.address ?? worker + PROFILE_PATH, ...configured };
   const proxy = await listenAsBrowserProxy();
   const close = (): void => {

@@ -1,21 +1,20 @@
 import type { ServerResponse } from 'node:http';
+import { inboxes } from '../../cli/node/inboxes.ts';
+import { listenForProfiles } from '../../cli/node/profile-listener.ts';
 import type { AuditInput } from '../../workers/contract/audits.ts';
 import { audit } from '../../workers/core/audit/audit.ts';
-import { PROFILE_HEADERS, profileDocument } from '../../workers/core/ucp/platform-profile.ts';
-import { type TestEnvironmentOptions, testVisitor } from './environment.ts';
+import { signedProfile, type TestEnvironmentOptions, testVisitor } from './environment.ts';
 import { type SeenRequest, startServer } from './server.ts';
 
-/** Audits stores on loopback, serving them our profiles from loopback too. */
+/** Audits stores on loopback, serving them our profiles and taking their webhooks on loopback too. */
 export async function startAuditor() {
-  const server = await startServer(({ path }) => {
-    const profile = profileDocument(path.slice(1));
-    return profile ? Response.json(profile, { headers: PROFILE_HEADERS }) : new Response(null, { status: 404 });
-  });
-  const profiles = { own: async () => `${server.origin}/{version}.json` };
+  const listener = await listenForProfiles('0', signedProfile);
+  const profiles = { own: async () => listener.address };
+  const openInbox = inboxes.open.bind(inboxes);
   return {
     audit: (input: AuditInput, { signal, ...options }: TestEnvironmentOptions & { signal?: AbortSignal } = {}) =>
-      audit(input, { ...testVisitor({ profiles, ...options }), signal }),
-    close: server.close,
+      audit(input, { ...testVisitor({ profiles, ...(!options.profiles && { openInbox }), ...options }), signal }),
+    close: listener.close,
   };
 }
 

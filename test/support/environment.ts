@@ -1,4 +1,6 @@
+import { inboxes } from '../../cli/node/inboxes.ts';
 import { createNodeSend } from '../../cli/node/send.ts';
+import { createSigning } from '../../cli/node/signing.ts';
 import { IN_PROCESS_PROFILE, inProcessStores } from '../../cli/node/test-stores.ts';
 import { StoreCache } from '../../workers/core/cache.ts';
 import type { Environment, Send } from '../../workers/core/environment.ts';
@@ -9,6 +11,11 @@ export interface TestEnvironmentOptions extends Partial<Environment> {
   /** Names that count as public and are answered by a test's own server: `{'shop.example.com': server}`. */
   publicHosts?: Record<string, { origin: string }>;
 }
+
+export const signing = await createSigning();
+
+/** Our profile, with the key that `sign` uses. */
+export const signedProfile = (file: string) => profileDocument(file, { keys: [signing.jwk] });
 
 /** Only ever judged by the guard: requests for a pretend public name go to its loopback server. */
 const PUBLIC_ADDRESS = '93.184.215.14';
@@ -38,12 +45,14 @@ export function testEnvironment({ publicHosts = {}, ...overrides }: TestEnvironm
     send,
     resolve: async (hostname) => (publicHosts[hostname] ? [PUBLIC_ADDRESS] : resolveLoopback(hostname)),
     now: Date.now,
-    testStores: inProcessStores(profileDocument),
+    testStores: inProcessStores(signedProfile),
     profiles: {
       own: async ({ testStore }) =>
         testStore ? IN_PROCESS_PROFILE : 'https://cartwright.example.com/profiles/{version}.json',
     },
     cache: new StoreCache(overrides.now),
+    sign: signing.sign,
+    openInbox: (url, options) => (url.includes('//cartwright.invalid/') ? inboxes.open(url, options) : undefined),
     ...overrides,
   };
 }

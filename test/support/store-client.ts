@@ -1,10 +1,15 @@
 import { findTestStore } from '../../workers/test-stores/directory.ts';
 import { type HostOptions, hostTestStore } from '../../workers/test-stores/host.ts';
+import { PUBLIC_KEY } from '../../workers/test-stores/kit/profile.ts';
+import { digestOf, signedHeaders } from '../../workers/test-stores/kit/signing.ts';
+import { loopbackProfileReader } from '../../workers/test-stores/loopback-profiles.ts';
 
 // biome-ignore lint/suspicious/noExplicitAny: tests reach into replies whose shape is the thing under test
 export type Loose = any;
 
 const PLATFORM = 'https://platform.example/profile.json';
+/** The same platform's profile for reading orders, which has a key. */
+const SIGNING_PLATFORM = 'https://platform.example/signing.json';
 
 export interface StoreReply {
   status: number;
@@ -52,8 +57,31 @@ export function storeClient(options: ClientOptions = {}) {
   const { domain = 'flower-shop.local', prefix = '' } = options;
   const store = findTestStore(domain);
   if (!store) throw new Error(`${domain} is not a test store.`);
-  const answer = hostTestStore({ ...options, store });
-  const fetch = (path: string, init?: RequestInit) => answer(new Request(`https://${domain}${path}`, init));
+  const version = prefix.slice(1) || '2026-08-25';
+  const signingProfile = {
+    ucp: { version, capabilities: { 'dev.ucp.shopping.order': [{ version }] } },
+    keys: [PUBLIC_KEY],
+  };
+  const { readProfile = loopbackProfileReader() } = options;
+  const answer = hostTestStore({
+    ...options,
+    store,
+    readProfile: async (url) => (url === SIGNING_PLATFORM ? signingProfile : readProfile(url)),
+  });
+
+  async function fetch(path: string, init: RequestInit = {}) {
+    const request = new Request(`https://${domain}${path}`, init);
+    const body = typeof init.body === 'string' ? init.body : '';
+    if (!`${request.headers.get('ucp-agent')} ${body}`.includes(SIGNING_PLATFORM)) return answer(request);
+    const headers = {
+      ...Object.fromEntries(request.headers),
+      'ucp-agent': `profile="${SIGNING_PLATFORM}"`,
+      ...(body && { 'content-digest': await digestOf(new TextEncoder().encode(body)) }),
+    };
+    const fields = ['@method', '@authority', '@path', ...Object.keys(headers)];
+    const signed = await signedHeaders({ method: request.method, url: request.url, headers }, fields);
+    return answer(new Request(request, { headers: signed }));
+  }
 
   async function rpc(method: string, params: object = {}) {
     const headers = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
@@ -65,7 +93,11 @@ export function storeClient(options: ClientOptions = {}) {
   async function send(
     tool: string,
     args: Loose,
-    { key = crypto.randomUUID() as string, profile = PLATFORM, transport = options.transport ?? 'mcp' } = {},
+    {
+      key = crypto.randomUUID() as string,
+      profile = tool === 'get_order' ? SIGNING_PLATFORM : PLATFORM,
+      transport = options.transport ?? 'mcp',
+    } = {},
   ): Promise<StoreReply> {
     if (transport === 'mcp' || tool === 'search_properties') {
       const meta = { 'ucp-agent': { profile }, 'idempotency-key': key };

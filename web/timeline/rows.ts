@@ -49,6 +49,12 @@ function summarize(event: TimelineEvent): Summary {
       return { name: 'Probe embedded checkout', note: event.merchant ?? '', transport: 'ecp' };
     case 'audit':
       return { name: 'Audit', note: event.grade ? `grade ${event.grade}` : 'inconclusive' };
+    case 'webhook':
+      return {
+        name: 'Order webhook',
+        note: event.signature.problem ?? `${event.order_id ?? 'no order id'}, signature verified`,
+        tone: event.signature.status === 'verified' ? 'pass' : 'warn',
+      };
     case 'hold':
       return { name: `${humanize(event.hold.kind)} ${event.change}`, note: event.hold.merchant };
     case 'fallbacks_reset':

@@ -4,6 +4,12 @@ import { allowToolsSchema } from './tools.ts';
 
 const ruleIdsSchema = z.array(z.string().max(64)).max(512);
 
+export const oauthClientSchema = z.strictObject({
+  client_id: z.string().min(1).max(500),
+  client_secret: z.string().min(1).max(500).optional(),
+  redirect_uri: z.url().max(500),
+});
+
 export const auditInputSchema = z
   .strictObject({
     domain: domainSchema,
@@ -31,6 +37,9 @@ export const auditInputSchema = z
     declined_payment: jsonObjectSchema
       .optional()
       .meta({ description: 'A payment, in the same forms, that should be declined.' }),
+    oauth_client: oauthClientSchema
+      .optional()
+      .meta({ description: "A client that a local or sandbox store's OAuth server knows, to try that server with." }),
     discount_codes: z
       .array(z.string().trim().min(1).max(128))
       .max(10)

@@ -44,6 +44,7 @@ export const exchangeSchema = z
       .object({ status: z.int(), headers: wireHeadersSchema, body: z.string(), truncated: z.boolean() })
       .nullable(),
     reply_signature: z.enum(['verified', 'failed']).optional().meta({ description: 'Set when the reply was signed.' }),
+    reply_signature_problem: z.string().optional().meta({ description: 'Why that signature failed.' }),
     started_at: timestampSchema,
     duration_ms: z.number(),
     wait_ms: z.number().optional().meta({ description: 'The part of `duration_ms` spent waiting for the headers.' }),

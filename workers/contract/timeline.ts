@@ -116,6 +116,18 @@ const auditEventSchema = z
   })
   .meta({ id: 'AuditEvent', description: 'An audit finished. It has every exchange that the audit made.' });
 
+const webhookEventSchema = z
+  .object({
+    type: z.literal('webhook'),
+    ...eventFields,
+    merchant: z
+      .string()
+      .meta({ description: 'The store that was given the address. Only the signature shows who sent it.' }),
+    order_id: z.string().nullable(),
+    signature: z.object({ status: z.enum(['verified', 'missing', 'failed']), problem: z.string().optional() }),
+  })
+  .meta({ id: 'WebhookEvent', description: 'An order event came. Its exchange is the request that we received.' });
+
 export const timelineEventSchema = z
   .discriminatedUnion('type', [
     discoverEventSchema,
@@ -127,6 +139,7 @@ export const timelineEventSchema = z
     pageEventSchema,
     embeddedEventSchema,
     auditEventSchema,
+    webhookEventSchema,
     ...runEventSchemas,
   ])
   .meta({ id: 'TimelineEvent', description: 'More types may be added: skip those you do not know.' });

@@ -1,5 +1,5 @@
 import type { StoreCache } from './cache.ts';
-import type { CredentialSource } from './net/credentials.ts';
+import type { CredentialSource, Signer } from './net/credentials.ts';
 
 export type Mode = 'local' | 'hosted';
 
@@ -19,6 +19,8 @@ export interface SendResult {
   status: number;
   headers: Iterable<[string, string]>;
   body: AsyncIterable<Uint8Array> | null;
+  /** Such as TLSv1.3, where the runtime can see it. */
+  tls?: string;
 }
 
 /** Makes one HTTP request, following no redirect and using no cache. */
@@ -45,17 +47,35 @@ export interface Environment {
   cache: StoreCache;
   /** What is kept for stores that want credentials. The door applies it to every request. */
   credentials?: CredentialSource;
+  /** Signs with the key in our own profile, for a store that wants an order read to be authenticated. */
+  sign?: Signer;
+  /** Opens an inbox for one audit or session. Undefined unless we serve the profile at this address ourselves. */
+  openInbox?(profileUrl: string, options: InboxOptions): WebhookInbox | undefined;
   /** Called before each request leaves for a host. Throws a `Refusal` when that host has had too many. */
   admit?(hostname: string): Promise<void>;
 }
 
 /** A request that a store sent to us. */
 export interface Webhook {
+  /** The address that our profile named, which is what a signature covers. */
+  url: string;
   headers: Record<string, string>;
   body: string;
+  /** What we answered. */
+  status: number;
+  /** Set once it has been checked against the store's keys. */
+  signature?: { status: 'verified' | 'missing' | 'failed'; problem?: string };
+}
+
+export interface InboxOptions {
+  /** How many orders have their first webhook answered with HTTP 500, to see it retried. */
+  failFirst: number;
 }
 
 export interface WebhookInbox {
+  /** The copy of our profile that names this inbox as its `webhook_url`. */
+  profileUrl: string;
   /** The first that matches and was not taken before, which may already have come. */
   next(match: (webhook: Webhook) => boolean, timeoutMs: number, signal?: AbortSignal): Promise<Webhook | undefined>;
+  close(): void;
 }

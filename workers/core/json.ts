@@ -20,6 +20,10 @@ export function objectsIn(value: unknown): JsonObject[] {
   return asArray(value).filter(isObject);
 }
 
+export function stringsIn(value: unknown): string[] {
+  return asArray(value).filter((member) => typeof member === 'string');
+}
+
 export function asString(value: unknown): string | undefined {
   return typeof value === 'string' ? value : undefined;
 }

@@ -11,6 +11,7 @@ import { deleteAudit, insertAudit, updateAudit } from '../db/audits.ts';
 import { logError } from '../runtime/log.ts';
 import { sessionObject } from '../runtime/sessions.ts';
 import { createVisitor } from '../runtime/visitor.ts';
+import { inboxOpener } from '../runtime/webhooks.ts';
 import type { JobContext, JobDefinition } from './definition.ts';
 
 /** An alarm may run for 15 minutes. */
@@ -47,8 +48,10 @@ export const auditJob: JobDefinition<AuditInput, AuditReply, OpenResource> = {
   async run(asked, job) {
     const { env, id, caller, signal, leftOpen } = job;
     const input = leftOpen ? { ...asked, allow_purchase: false, left_open: leftOpen } : asked;
+    const asker = createVisitor(env, caller, id);
     const visitor = {
-      ...createVisitor(env, caller, id),
+      ...asker,
+      env: { ...asker.env, openInbox: inboxOpener(env, id) },
       signal: AbortSignal.any([signal, AbortSignal.timeout(TIME_LIMIT_MS)]),
     };
     const { report, recording } = await audit(input, visitor, job.onProgress);

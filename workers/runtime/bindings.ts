@@ -1,3 +1,4 @@
+import type { Posted } from '../core/webhooks/receive.ts';
 import type { SettingsText } from './settings.ts';
 
 /** A queue message. Either kind may arrive twice, and then does nothing the second time. */
@@ -16,16 +17,20 @@ export interface UsageMethods {
 /** Objects with the methods that are called directly. Those that may refuse are reached through `remote`. */
 type Objects<Methods = unknown> = DurableObjectNamespace<Rpc.DurableObjectBranded & Methods>;
 
+interface TakesWebhooks {
+  receiveWebhook(inbox: string, posted: Posted): Promise<number>;
+}
+
 /** What wrangler.toml, the settings and the local launcher give the Worker. */
 export interface Bindings extends SettingsText {
   DB: D1Database;
   ASSETS: Fetcher;
-  AUDITS: Objects;
+  AUDITS: Objects<TakesWebhooks>;
   BROWSER: Fetcher;
   BROWSER_POOL: Objects;
   CHECKERS: Objects;
   MONITOR_JOBS: Queue<MonitorJob>;
-  SESSIONS: Objects<{ create(fresh: NewSession): Promise<void> }>;
+  SESSIONS: Objects<TakesWebhooks & { create(fresh: NewSession): Promise<void> }>;
   TEST_STORES: Objects<{ clear(): Promise<void> }>;
   USAGE: Objects<UsageMethods>;
   /** A rate limit that is switched off has no binding. */

@@ -1,7 +1,7 @@
 import type { SigningKey } from '../core/auth/signatures/key.ts';
 import { ExpiringCache } from '../core/cache.ts';
-import type { JsonObject } from '../core/json.ts';
 import { profileDocument } from '../core/ucp/platform-profile.ts';
+import { profileWithInbox, webhookUrl } from '../core/webhooks/address.ts';
 import { OWNER } from './caller.ts';
 import { sha256 } from './ids.ts';
 import { deriveSecret } from './seal.ts';
@@ -41,8 +41,14 @@ export async function platformProfileUrl(env: SettingsText, workspaceId: string)
   return `${settingsOf(env).CARTWRIGHT_ORIGIN}/profiles/${await folderOf(env, workspaceId)}{version}.json`;
 }
 
-/** The file at that path under /profiles/, with its folder's public key in it. */
-export async function publishedProfile(env: SettingsText, path: string): Promise<JsonObject | undefined> {
+/** The file at that path under /profiles/, with its folder's public key in it. Its webhooks go to `origin`. */
+export async function publishedProfile(env: SettingsText, path: string, origin: string): Promise<unknown> {
   const [, folder = '', file] = PROFILE_PATH.exec(path) ?? [];
-  return file ? profileDocument(file, { keys: [(await keyOf(env, folder)).jwk] }) : undefined;
+  if (!file) return undefined;
+  const keys = [(await keyOf(env, folder)).jwk];
+  return profileWithInbox(
+    file,
+    (plain) => profileDocument(plain, { keys }),
+    (inbox) => webhookUrl(origin, inbox),
+  );
 }

@@ -5,7 +5,7 @@ import type { Bindings } from './bindings.ts';
 import { storedBuyerContext } from './buyer-context.ts';
 import type { Caller } from './caller.ts';
 import { storedCredentials } from './connections/source.ts';
-import { hasOwnProfile, platformProfileUrl } from './platform-key.ts';
+import { hasOwnProfile, platformKey, platformProfileUrl } from './platform-key.ts';
 import { countRequest } from './rate-limit.ts';
 import { createSend, resolveThrough } from './send.ts';
 import { settingsOf } from './settings.ts';
@@ -42,6 +42,10 @@ function createEnvironment(env: Bindings, caller: Caller): Environment {
     },
     cache,
     credentials: storedCredentials(env, caller.workspaceId),
+    async sign(request): Promise<Record<string, string>> {
+      const { signRequest } = await import('../core/auth/signatures/sign.ts');
+      return signRequest(request, await platformKey(env, caller.workspaceId), Date.now());
+    },
     admit: (hostname) =>
       countRequest(env.RATE_STORE, hostname, `${hostname} has had too many requests from Cartwright.`),
   };

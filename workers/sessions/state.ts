@@ -111,9 +111,10 @@ export class SessionState {
       eventCount: event.seq,
       bytes: bytes + writeEvent(this.db, event),
       failureCount: failureCount + Number('ok' in event && event.ok === false),
-      merchant: ('merchant' in event && event.merchant) || merchant,
-      // A hold that expires by itself is no sign of use.
-      ...(!(event.type === 'hold' && event.change === 'expired') && { lastUsedAt: Date.now() }),
+      merchant: (event.type !== 'webhook' && 'merchant' in event && event.merchant) || merchant,
+      // A hold that expires by itself is no sign of use, nor is a webhook.
+      ...(!(event.type === 'hold' && event.change === 'expired') &&
+        event.type !== 'webhook' && { lastUsedAt: Date.now() }),
     });
   }
 

@@ -18,6 +18,7 @@ import { CallRecorder } from './call-recorder.ts';
 import { fallbackMemory } from './fallbacks.ts';
 import type { CallFacts } from './schema.ts';
 import type { SessionState } from './state.ts';
+import { inboxNamer } from './webhooks.ts';
 
 /** Who is asking a store from this session. An agent run also names itself. */
 export interface Requester {
@@ -26,7 +27,11 @@ export interface Requester {
 }
 
 function visitorFor(state: SessionState, { caller }: Requester): Visitor {
-  return { ...createVisitor(state.env, caller, state.row.id), fallbacks: fallbackMemory(state) };
+  return {
+    ...createVisitor(state.env, caller, state.row.id),
+    fallbacks: fallbackMemory(state),
+    nameInbox: inboxNamer(state),
+  };
 }
 
 function stamp({ runId }: Requester, startedAt: number): Pick<CallFacts, 'at' | 'duration_ms' | 'run_id'> {

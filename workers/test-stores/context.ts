@@ -1,7 +1,7 @@
 import type { Storage } from './storage.ts';
 
 /** A caller's profile as JSON (null when it is not JSON), or undefined to accept it unread. Throws when unreachable. */
-export type ProfileReader = (url: string) => Promise<unknown>;
+export type ProfileReader = (url: string, options?: { fresh: boolean }) => Promise<unknown>;
 
 /** What a store needs from the runtime around it. */
 export interface StoreContext {
@@ -14,6 +14,8 @@ export interface StoreContext {
   pagesOnly?: boolean;
   now(): number;
   readProfile: ProfileReader;
+  /** Delivers a webhook and gives the status of the answer. The runtime decides which addresses it will post to. */
+  sendWebhook?(request: Request): Promise<number>;
   /** How long carts, checkouts and bookings last, in place of the store's own times. */
   lifetimeMs?: number;
 }

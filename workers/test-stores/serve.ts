@@ -28,7 +28,13 @@ export async function serveTestStore(store: TestStore, request: Request, context
 
 async function route(request: Request, visit: StoreVisit): Promise<Response> {
   if (visit.area === 'page') return visit.merchant.page(request, visit);
-  return allowAnyOrigin(await serveProtocol(request, visit));
+  const signer = request.headers.has('signature') ? await signerOf(request.clone(), visit) : undefined;
+  return allowAnyOrigin(await serveProtocol(request, { ...visit, signer }));
+}
+
+async function signerOf(request: Request, visit: StoreVisit): Promise<StoreVisit['signer']> {
+  const [{ signatureError }, { profileIn }] = await Promise.all([import('./kit/signing.ts'), import('./kit/rest.ts')]);
+  return (await signatureError(request, visit)) ?? new URL(profileIn(request.headers.get('ucp-agent')) ?? '').origin;
 }
 
 async function serveProtocol(request: Request, visit: StoreVisit): Promise<Response> {

@@ -1,9 +1,10 @@
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
+import { listenForProfiles } from '../../../cli/node/profile-listener.ts';
 import { audit } from '../../../workers/core/audit/audit.ts';
 import { judge } from '../../../workers/core/audit/judge.ts';
 import { readRecording } from '../../../workers/core/audit/replay/read.ts';
 import { type ReplayReport, replay } from '../../../workers/core/audit/replay/replay.ts';
-import { testVisitor } from '../../support/environment.ts';
+import { signedProfile, testVisitor } from '../../support/environment.ts';
 import { startServer } from '../../support/server.ts';
 import { startTestStore } from '../../support/test-store.ts';
 
@@ -13,10 +14,19 @@ const withStatus = ({ steps }: ReplayReport, wanted: string) => steps.filter(({ 
 // At a built-in store the audit places orders, so this recording has some.
 const { report, recording } = await audit({ domain: 'flower-shop.local' }, testVisitor());
 
+// The shop must be able to fetch our key, to let us read an order.
+const listener = await listenForProfiles('0', signedProfile);
+const profiles = { own: async () => listener.address };
+afterAll(listener.close);
+
 async function replayAt(fault?: string, allow_purchase = false) {
   const store = await startTestStore({ fault });
   onTestFinished(store.close);
-  const replayed = await replay(readRecording(saved(recording)), { domain: store.url, allow_purchase }, testVisitor());
+  const replayed = await replay(
+    readRecording(saved(recording)),
+    { domain: store.url, allow_purchase },
+    testVisitor({ profiles }),
+  );
   const sent = store.requests.map(({ path, body }) => path + body);
   return { replayed, sent, orders: sent.filter((text) => /\/complete|"complete_checkout"/.test(text)) };
 }

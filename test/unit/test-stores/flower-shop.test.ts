@@ -117,8 +117,12 @@ describe.each(['mcp', 'rest'] as const)('buying over %s', (transport) => {
     expect(codesIn(await call('get_cart', { id: cart.id }))).toEqual(['not_found']);
 
     expect((await call('get_order', { id: done.order.id })).totals).toEqual(ready.totals);
-    const stranger = await send('get_order', { id: done.order.id }, { profile: 'https://other.example/profile.json' });
-    expect(codesIn(stranger.payload)).toEqual(['unauthorized']);
+    const named = await send('get_order', { id: done.order.id }, { profile: 'https://platform.example/profile.json' });
+    expect(named.payload.code).toBe('signature_missing');
+    const theirs = await send('create_checkout', { checkout: readyCheckout() }, { profile: 'https://other.example/p' });
+    const paying = { id: theirs.payload.id, checkout: paymentWith('tok_visa') };
+    const { order } = (await send('complete_checkout', paying, { profile: 'https://other.example/p' })).payload;
+    expect(codesIn(await call('get_order', { id: order.id }))).toEqual(['unauthorized']);
   });
 });
 

@@ -2,6 +2,7 @@ import type { AuditInput, AuditProgress } from '../../contract/audits.ts';
 import type { Failure } from '../../contract/common.ts';
 import { type OpenResource, OpenResources } from '../client/open-resources.ts';
 import { StoreClient } from '../client/store-client.ts';
+import type { WebhookInbox } from '../environment.ts';
 import { gatherEvidence } from '../inspect/discover.ts';
 import type { Visitor } from '../inspect/visitor.ts';
 import type { JsonObject } from '../json.ts';
@@ -17,6 +18,7 @@ import { defaultTask } from '../shopper/default-task.ts';
 import type { ListedTool, Transport } from '../transports/link.ts';
 import { fetchTools, isToolList } from '../transports/tool-list.ts';
 import type { Store } from '../ucp/store.ts';
+import { openAuditInbox } from '../webhooks/open.ts';
 import { findStore } from './find-store.ts';
 import { goneTransports } from './liveness.ts';
 import { openPaced } from './paced.ts';
@@ -59,6 +61,7 @@ export async function gather(
     },
   );
   let journey: JourneyScenario | undefined;
+  let webhooks: WebhookInbox | undefined;
   let activity = 'Reading the profile';
   const tell = (latest = activity): void => {
     activity = latest;
@@ -71,19 +74,22 @@ export async function gather(
   const survey = await findStore(address, door, visitor, input.ucp_version);
   const { resolution } = survey;
 
-  async function explore(store: Store): Promise<Partial<Recording>> {
+  async function explore(found: Store): Promise<Partial<Recording>> {
     const options: AuditOptions = {
       sandbox: !input.never_order && (input.sandbox === true || door.testStore),
       local: door.local || door.testStore,
       payment: paymentOf(input.payment),
       declinedPayment: paymentOf(input.declined_payment),
+      oauthClient: input.oauth_client,
       discountCodes: input.discount_codes ?? [],
       deep: input.deep === true,
       seed,
     };
     const order = options.sandbox || (!input.never_order && input.allow_purchase === true);
+    if (order) webhooks = openAuditInbox(visitor.env, found, door, survey.negotiated?.selected);
+    const store = { ...found, profileUrl: webhooks?.profileUrl ?? found.profileUrl };
     const client = new StoreClient(linkTo(store), { allow_purchase: order, allow_tools }, { open });
-    const runner = new ScenarioRunner(client, pacer, { onStep: tell });
+    const runner = new ScenarioRunner(client, pacer, { onStep: tell, webhooks });
     const { link, transports } = client;
     const listing = transports.includes('mcp') ? await fetchTools(link, 'mcp') : undefined;
     const tool_list = listing ? toolListOf(listing.tools, listing.error?.failure ?? null, door) : null;
@@ -118,7 +124,10 @@ export async function gather(
     resolution.ok
       ? explore(storeToAudit(resolution.store, address.url, input.as_endpoint))
       : { failure: resolution.failure },
-  ]).finally(() => pacer.close());
+  ]).finally(() => {
+    webhooks?.close();
+    return pacer.close();
+  });
   return new CartSecrets().mask<Recording>({
     ...emptyRecording(address.host, new Date(now).toISOString()),
     settings: door.mask(settingsOf(input, address, seed)),

@@ -17,6 +17,7 @@ export function signatureCodeIn({ status, text }: Answer): SignatureCode | undef
 }
 
 interface Challenge {
+  realm?: string;
   error?: string;
   scopes: string[];
   resourceMetadata?: string;
@@ -31,6 +32,7 @@ export function readChallenge(header = ''): Challenge {
     parameters.set(name.toLowerCase(), quoted?.replace(/\\(.)/g, '$1') ?? bare ?? '');
   }
   return {
+    realm: parameters.get('realm'),
     error: parameters.get('error'),
     scopes: parameters.get('scope')?.split(' ').filter(Boolean) ?? [],
     resourceMetadata: parameters.get('resource_metadata'),

@@ -83,6 +83,7 @@ async function checkReply(answer: Answer, request: OutboundRequest, passage: Pas
     return undefined;
   }
   const { base, component, reason } = verdict;
+  exchange.reply_signature_problem = passage.door.mask(reason);
   const failure = {
     ...authFailure('reply_signature_invalid', { status, detail: reason }),
     signature: { base, component },

@@ -1,7 +1,9 @@
+import type { AuthOverride } from '../net/outbound.ts';
 import { type Call, endpointFor, type Link, type Transport } from '../transports/link.ts';
 import { type Delivered, deliver, type FallbackMemory } from './deliver.ts';
 import { OpenResources } from './open-resources.ts';
 import { guardCall, type Permission } from './permission.ts';
+import { withAuth } from './with-auth.ts';
 
 /** Every tool call to a store goes through one of these: it checks permission, and knows what the call left there. */
 export class StoreClient {
@@ -22,12 +24,20 @@ export class StoreClient {
   }
 
   /** Throws a `Refusal`, with the call unsent, when it lacks the permission that the tool needs. */
-  async call(call: Call, transport: Transport | 'auto' = 'auto'): Promise<Delivered> {
+  async call(
+    { auth, ...call }: Call & { auth?: AuthOverride },
+    transport: Transport | 'auto' = 'auto',
+  ): Promise<Delivered> {
     guardName(call.tool, this.#permission);
     const transports = this.#transportsFor(call.tool, transport);
     this.open.sending(call);
     const vet: Call['vet'] = (listed) => guardCall(listed, this.#permission);
-    const delivered = await deliver(this.link, { ...call, vet }, transports, this.#fallbacks);
+    const delivered = await deliver(
+      withAuth(this.link, call.tool, auth),
+      { ...call, vet },
+      transports,
+      this.#fallbacks,
+    );
     const { error, payload, transport: used } = delivered.final;
     this.open.answered({ ...call, transport: used }, error?.failure, payload);
     return delivered;

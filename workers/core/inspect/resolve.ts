@@ -15,6 +15,7 @@ import type { Manifest } from '../ucp/profile/manifest.ts';
 import { type Profile, readProfile } from '../ucp/profile/read.ts';
 import type { Store } from '../ucp/store.ts';
 import type { Version } from '../ucp/versions.ts';
+import { wantsInbox } from '../webhooks/open.ts';
 import { fetchManifest, findManifest, foldersOf, type ManifestResult } from './manifest.ts';
 import type { Visitor } from './visitor.ts';
 
@@ -100,6 +101,11 @@ export async function negotiate(
     paymentHandlers: selected.handlers.flatMap(({ id, name, raw }) => (id ? [{ id, name, config: raw.config }] : [])),
   };
   for (const { url } of store.endpoints) door.trust(url);
+  if (visitor.nameInbox && profile.source === 'own' && wantsInbox(store, door))
+    store.profileUrl = visitor.nameInbox(
+      store,
+      selected.keys.map(({ jwk }) => jwk),
+    );
   const resolution: Resolution =
     store.endpoints.length > 0
       ? { ok: true, store, advice: adviceOn(found.manifest, store, door) }

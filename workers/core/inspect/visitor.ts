@@ -1,7 +1,9 @@
 import type { BuyerContext } from '../../contract/common.ts';
 import type { FallbackMemory } from '../client/deliver.ts';
 import type { Environment } from '../environment.ts';
+import type { JsonObject } from '../json.ts';
 import type { BeforeWrite } from '../transports/link.ts';
+import type { Store } from '../ucp/store.ts';
 
 /** Who is asking, and with what. The API, a session, a monitor and the command each make one. */
 export interface Visitor {
@@ -12,5 +14,7 @@ export interface Visitor {
   buyerContext?(): Promise<BuyerContext>;
   fallbacks?: FallbackMemory;
   beforeWrite?: BeforeWrite;
+  /** A session's. Gives the copy of our profile that has this store send its webhooks there. */
+  nameInbox?(store: Store, keys: JsonObject[]): string;
   signal?: AbortSignal;
 }

@@ -36,9 +36,18 @@ export function withCredentials(passage: Passage, deliver: Door['send']): Door['
     return isWorthRepeating && !request.placesOrder ? deliver(request) : delivery;
   }
 
-  return async (request) => {
-    if (!STORE_TRANSPORTS.has(request.transport)) return deliver(request);
+  async function sendSigningIfRefused(request: OutboundRequest): Promise<Delivery> {
     const delivery = await sendRenewing(request);
+    const maySign = request.auth?.sign === 'if-refused' && env.sign && !keyring.stored.some(({ sign }) => sign);
+    const wantsSignature = maySign && delivery.ok && signatureCodeIn(delivery) === 'signature_missing';
+    return wantsSignature ? deliver({ ...request, auth: { sign: 'always' } }) : delivery;
+  }
+
+  return async (request) => {
+    // A probe that withholds credentials expects a refusal, which says nothing about the stored ones.
+    const withholds = request.auth?.omit !== undefined || request.auth?.token !== undefined;
+    if (withholds || !STORE_TRANSPORTS.has(request.transport)) return deliver(request);
+    const delivery = await sendSigningIfRefused(request);
     if (!delivery.ok || !isOperation(request)) return delivery;
     const wasRefused = keyring.stored.length > 0 && isRefusal(delivery);
     if (!wasRefused && !delivery.headers['signature-input'] && !signatureCodeIn(delivery)) return delivery;

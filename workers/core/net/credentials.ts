@@ -8,6 +8,9 @@ export interface Signable {
   body?: string;
 }
 
+/** Gives the headers that sign a request. */
+export type Signer = (request: Signable) => Promise<Record<string, string>>;
+
 /** One thing kept for a store: a token, some headers, or the wish to sign. */
 export interface Credential {
   /** Stays the same when a token is refreshed. */
@@ -15,8 +18,7 @@ export interface Credential {
   /** The only origins that may be shown it. Without them, those that the caller's own headers go to. */
   origins?: readonly string[];
   headers?: Record<string, string>;
-  /** Gives the headers that sign a request. */
-  sign?(request: Signable): Promise<Record<string, string>>;
+  sign?: Signer;
   /** Set for a token from OAuth. A `spent` one is past renewing, and has no headers. */
   token?: { expiresAt: number | null; spent: boolean };
 }

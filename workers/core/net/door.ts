@@ -28,7 +28,7 @@ type Step = { exchange: Exchange; received: Received; failed?: undefined } | { f
 export async function openDoor(env: Environment, address: Address, options: DoorOptions = {}): Promise<Door> {
   const testStore = env.testStores.has(address.hostname);
   const local = !testStore && env.mode === 'local' && (await isPrivate(env, address, options));
-  const keyring = new Keyring(address, options.headers);
+  const keyring = new Keyring(address, options.headers, env.sign);
   if (env.credentials) keyring.keep(await env.credentials.find(address));
   return new StoreDoor({ env, address, keyring }, options, { testStore, local });
 }
@@ -44,6 +44,7 @@ class StoreDoor implements Door {
   readonly exchanges: Exchange[] = [];
   readonly advice: Note[] = [];
   readonly credentialKey: string;
+  readonly hasCredentials: boolean;
   readonly local: boolean;
   readonly testStore: boolean;
   readonly timeoutMs: number;
@@ -60,6 +61,7 @@ class StoreDoor implements Door {
     this.#keyring = parts.keyring;
     this.#options = options;
     this.credentialKey = parts.keyring.identity();
+    this.hasCredentials = !parts.keyring.isEmpty;
     this.local = kind.local;
     this.testStore = kind.testStore;
     this.timeoutMs = allowedMs(options);

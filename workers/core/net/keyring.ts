@@ -2,8 +2,8 @@ import type { Environment } from '../environment.ts';
 import { toJson } from '../json-text.ts';
 import { invalidField } from '../refusal.ts';
 import { type Address, parseUrl } from './address.ts';
-import type { Credential, Signable } from './credentials.ts';
-import type { Door, OutboundRequest } from './outbound.ts';
+import type { Credential, Signable, Signer } from './credentials.ts';
+import type { AuthOverride, Door, OutboundRequest } from './outbound.ts';
 import { isSecretName, Secrets } from './secrets.ts';
 
 const USER_AGENT = 'Cartwright (UCP inspector)';
@@ -31,8 +31,10 @@ export class Keyring {
   stored: readonly Credential[] = [];
   readonly #headers: Record<string, string>;
   readonly #origins: Set<string>;
+  readonly #ownSigner: Signer | undefined;
 
-  constructor(address: Address, headers: Record<string, string> = {}) {
+  constructor(address: Address, headers: Record<string, string> = {}, ownSigner?: Signer) {
+    this.#ownSigner = ownSigner;
     const given = Object.entries(headers).map(([name, value]): [string, string] => [name.toLowerCase(), value.trim()]);
     if (given.length > MAX_HEADERS || toJson(given).length > MAX_HEADER_BYTES) {
       throw invalidField('headers', `Give at most ${MAX_HEADERS} headers, of ${MAX_HEADER_BYTES / 1024} KiB in all.`);
@@ -48,6 +50,10 @@ export class Keyring {
   /** The caller's own Authorization header goes out in place of a stored one. */
   get hasOwnAuthorization(): boolean {
     return 'authorization' in this.#headers;
+  }
+
+  get isEmpty(): boolean {
+    return this.stored.length === 0 && Object.keys(this.#headers).length === 0;
   }
 
   keep(credentials: readonly Credential[]): void {
@@ -92,15 +98,21 @@ export class Keyring {
     const all = Object.entries({ 'user-agent': USER_AGENT, ...request.headers });
     const isFirstOrigin = isSameOrUpgraded(new URL(request.url).origin, url);
     const own = Object.fromEntries(all.filter(([name]) => isFirstOrigin || !isSecretName(name)));
+    const { omit, token, sign } = request.auth ?? {};
+    if (omit === 'credentials') return own;
     const given = this.#trusts(url) ? this.#headers : {};
     // An OAuth client's authentication must not be replaced by the caller's.
     if (request.transport === 'oauth') return { ...given, ...own };
     const stored = STORE_TRANSPORTS.has(request.transport) ? this.storedFor(url) : [];
     const kept = stored.flatMap(({ headers = {} }) => Object.entries(headers)).filter(([name]) => !FRAMING.test(name));
     const headers = { ...own, ...Object.fromEntries(kept), ...given };
+    if (omit === 'token') delete headers.authorization;
+    if (token) headers.authorization = `Bearer ${token}`;
+    if (omit === 'signature' || !headers['ucp-agent'] || headers.signature) return headers;
     const signable: Signable = { method: request.method, url, headers, body: request.body };
-    const signer = headers['ucp-agent'] && !headers.signature ? stored.find(({ sign }) => sign) : undefined;
-    return { ...headers, ...(await signer?.sign?.(signable)) };
+    const signsUnasked = sign !== undefined && sign !== 'if-refused' && this.#trusts(url);
+    const signer = stored.find((each) => each.sign)?.sign ?? (signsUnasked ? this.#ownSigner : undefined);
+    return { ...headers, ...(await signer?.(asSigned(signable, sign))) };
   }
 
   /** A body that is itself a credential follows no redirect to a stranger. */
@@ -113,6 +125,11 @@ export class Keyring {
   #trusts(url: URL): boolean {
     return [...this.#origins].some((origin) => isSameOrUpgraded(origin, url));
   }
+}
+
+function asSigned(request: Signable, sign: AuthOverride['sign']): Signable {
+  if (sign === 'other-request') return { ...request, method: 'DELETE' };
+  return sign === 'other-body' ? { ...request, body: `${request.body} ` } : request;
 }
 
 /** The same origin, or its move from HTTP to HTTPS, which shows a credential to nobody new. */

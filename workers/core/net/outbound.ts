@@ -1,6 +1,16 @@
 import type { Exchange, Failure } from '../../contract/common.ts';
 import type { Note } from '../../contract/discover.ts';
 
+/** How one request's credentials differ from the visit's. */
+export interface AuthOverride {
+  /** `token` is the Authorization header, and `credentials` all that was given or stored. */
+  omit?: 'credentials' | 'token' | 'signature';
+  /** A Bearer token, in place of any other. */
+  token?: string;
+  /** Signs though nobody asked us to. The last two must not verify. */
+  sign?: 'if-refused' | 'always' | 'other-request' | 'other-body';
+}
+
 export interface OutboundRequest {
   transport: 'manifest' | 'mcp' | 'rest' | 'oauth' | 'page' | 'webhook' | 'model';
   method: string;
@@ -8,6 +18,7 @@ export interface OutboundRequest {
   /** Lower-case names. The caller's own headers and credentials are added by the door. */
   headers?: Record<string, string>;
   body?: string;
+  auth?: AuthOverride;
   /** Lowers the limit on the reply's size. */
   maxBytes?: number;
   /** Lowers the time allowed. */
@@ -50,6 +61,8 @@ export interface Door {
   readonly advice: Note[];
   /** Differs whenever the credentials do. For cache keys in memory only, since it holds them. */
   readonly credentialKey: string;
+  /** Headers were given, or something is stored for this store. */
+  readonly hasCredentials: boolean;
   /** The address typed is private, or resolves to a private one. */
   readonly local: boolean;
   readonly testStore: boolean;

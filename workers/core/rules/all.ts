@@ -11,6 +11,8 @@ import { totalsRules } from './checkout/totals.ts';
 import { discountRules } from './discounts/discounts.ts';
 import { errorRules } from './errors/errors.ts';
 import { fulfillmentRules } from './fulfillment/fulfillment.ts';
+import { challengeRules } from './identity/challenges.ts';
+import { serverRules } from './identity/server.ts';
 import { accommodationRules } from './journey/accommodations.ts';
 import { journeyRules } from './journey/journey.ts';
 import { lodgingRules } from './lodging/lodging.ts';
@@ -21,8 +23,10 @@ import { promptInjectionRules } from './replies/prompt-injection.ts';
 import { protocolRules } from './replies/protocol.ts';
 import { schemaRules } from './replies/schema.ts';
 import type { RuleInfo } from './rule.ts';
+import { signatureRules } from './signatures/signatures.ts';
 import { toolSchemaRules } from './tools/schemas.ts';
 import { toolListRules } from './tools/tool-list.ts';
+import { webhookRules } from './webhooks/webhooks.ts';
 
 export const REPLY_RULES: Readonly<Record<string, AuditRule[]>> = {
   'The journey': journeyRules,
@@ -43,6 +47,9 @@ export const REPLY_RULES: Readonly<Record<string, AuditRule[]>> = {
   Carts: cartRules,
   Fulfillment: fulfillmentRules,
   Orders: orderRules,
+  Webhooks: webhookRules,
+  'Identity linking': [...serverRules, ...challengeRules],
+  Signatures: signatureRules,
   'Lodging and payment terms': lodgingRules,
   'MCP against REST': parityRules,
   'Prompt injection': promptInjectionRules,

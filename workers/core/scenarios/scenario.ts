@@ -1,7 +1,8 @@
+import type { AuditInput } from '../../contract/audits.ts';
 import type { Failure } from '../../contract/common.ts';
 import type { Webhook } from '../environment.ts';
 import type { JsonObject } from '../json.ts';
-import type { Delivery, OutboundRequest } from '../net/outbound.ts';
+import type { AuthOverride, Delivery, OutboundRequest } from '../net/outbound.ts';
 import type { Call, Transport } from '../transports/link.ts';
 import type { Product } from '../ucp/products.ts';
 import type { Resource } from '../ucp/resource.ts';
@@ -29,6 +30,7 @@ export interface CallOptions
   transport?: Transport | 'auto';
   /** The call names something that does not exist or is not allowed, so the store should refuse it. */
   invalid?: true;
+  auth?: AuthOverride;
   /** What progress shows, in place of the tool's name. */
   activity?: string;
   /** For a reply that is one of thousands: what the recording keeps in its place. Undefined keeps the reply. */
@@ -40,7 +42,10 @@ export interface Steps<Step extends string = string> {
   transport: Transport;
   call(step: Step, tool: string, args: JsonObject, options?: CallOptions): Promise<CallResult>;
   /** A plain request, such as for a link that a buyer would follow. Undefined when it was not sent. */
-  http(step: Step, request: Omit<OutboundRequest, 'transport'>): Promise<Delivery | undefined>;
+  http(
+    step: Step,
+    request: Omit<OutboundRequest, 'transport'> & { transport?: 'oauth' },
+  ): Promise<Delivery | undefined>;
   /** Waits for the next webhook that matches. Undefined when none came, or none can reach us. */
   webhook(step: Step, match: (webhook: Webhook) => boolean, timeoutMs: number): Promise<Webhook | undefined>;
   /** Says why these steps are not taken, for the rules that need them. */
@@ -56,6 +61,8 @@ export interface AuditOptions {
   /** The `payment` to complete with, and one that should be declined. */
   payment?: JsonObject;
   declinedPayment?: JsonObject;
+  /** A client that the store's authorization server knows. */
+  oauthClient?: AuditInput['oauth_client'];
   discountCodes: readonly string[];
   deep: boolean;
   seed: number;

@@ -12,6 +12,9 @@ export const PROFILE_HEADERS = { 'content-type': 'application/json', 'cache-cont
 /** 2026-01-23 demands an endpoint even of a platform, which has none. This name is reserved never to resolve. */
 const NO_ENDPOINT = 'https://platform.invalid/ucp';
 
+/** The vocabulary of keys is open, so a verifier must pass over this one. */
+const UNKNOWN_KEY = { kid: 'cartwright-future', kty: 'AKP', alg: 'ML-DSA-44', use: 'sig', pub: 'AAAA' };
+
 /** The profile that Cartwright publishes as a platform. `keys` are the public JWKs that verify its signatures. */
 export function platformProfile(version: Version, { keys = [] }: { keys?: readonly object[] } = {}): JsonObject {
   const capabilities = OWN_CAPABILITIES.filter(({ since }) => since <= version);
@@ -31,8 +34,8 @@ export function platformProfile(version: Version, { keys = [] }: { keys?: readon
   return { ucp, ...published };
 }
 
-/** Profiles that a store ought to refuse. The audit names them to see how it does so. */
-export type ProbeProfile = 'malformed' | 'future' | 'disjoint' | 'missing';
+/** Profiles that a store ought to refuse, and two sound ones: another platform's, and ours with a key of an unknown type. */
+export type ProbeProfile = 'malformed' | 'future' | 'disjoint' | 'missing' | 'stranger' | 'newkey';
 
 /** The file at `/profiles/{file}`: `2026-08-25.json`, or a probe such as `2026-08-25.future.json`. */
 export function profileDocument(file: string, options: { keys?: readonly object[] } = {}): JsonObject | undefined {
@@ -40,6 +43,8 @@ export function profileDocument(file: string, options: { keys?: readonly object[
   if (!isVersion(version)) return undefined;
   const profile = platformProfile(version, options);
   if (probe === undefined) return profile;
+  if (probe === 'stranger') return platformProfile(version);
+  if (probe === 'newkey') return platformProfile(version, { keys: [UNKNOWN_KEY, ...(options.keys ?? [])] });
   if (probe === 'malformed') return { ...profile, ucp: 'This profile is malformed on purpose.' };
   if (probe === 'future') return fromJson(toJson(profile).replaceAll(`"${version}"`, '"2999-01-01"'));
   const capabilities = version === '2026-01-11' ? [] : {};

@@ -1,8 +1,10 @@
 import type { Fault } from '../faults/fault.ts';
 import { catalogDefects } from './catalog.ts';
+import { identityDefects } from './identity.ts';
 import { journeyDefects } from './journey.ts';
 import { lodgingDefects } from './lodging.ts';
 import { moneyDefects } from './money.ts';
+import { orderDefects } from './orders.ts';
 import { profileDefects } from './profile.ts';
 import { protocolDefects } from './protocol.ts';
 import { stateDefects } from './state.ts';
@@ -16,5 +18,7 @@ export const defects: Fault[] = [
   ...statusDefects,
   ...stateDefects,
   ...catalogDefects,
+  ...orderDefects,
+  ...identityDefects,
   ...lodgingDefects,
 ];

@@ -147,12 +147,8 @@ export const stateDefects: Fault[] = [
   defect('cart-gone', 'A canceled cart lives on', {
     call: (call, next) => (call.tool === 'cancel_cart' ? current(call, next, 'get_cart') : next()),
   }),
-  defect('order-private', 'Anyone can read an order', {
-    async call(call, next): Promise<Json> {
-      if (call.tool !== 'get_order') return next();
-      const { storage } = call.visit;
-      if (call.profileUrl) storage.put('reader', call.profileUrl);
-      return next({ ...call, profileUrl: storage.get<string>('reader') });
-    },
+  defect('order-private', "Naming the platform's profile is enough to read an order", {
+    call: (call, next) =>
+      next({ ...call, visit: { ...call.visit, signer: call.profileUrl && new URL(call.profileUrl).origin } }),
   }),
 ];

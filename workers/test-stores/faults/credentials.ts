@@ -16,7 +16,6 @@ export const credentialFaults: Fault[] = [
     id: 'signatures',
     title: 'Demands signed requests, and signs its replies',
     expect: 'signature_missing',
-    profile: async (profile, visit) => (await import('../members/signatures.ts')).publishKey(profile, visit),
     http: async (request, next, visit) => (await import('../members/signatures.ts')).serveSigned(request, next, visit),
   },
 ];

@@ -2,6 +2,7 @@ import type { StoreName } from '../directory.ts';
 import type { Call, Json, StoreVisit } from '../kit/merchant.ts';
 import type { Profile } from '../kit/profile.ts';
 import type { ListedTool } from '../kit/tool-list.ts';
+import type { OrderEvent } from '../kit/webhooks.ts';
 
 /**
  * One way for a store to go wrong, served at `ID.flower-shop.local`. Each hook is optional.
@@ -27,6 +28,11 @@ export interface Fault {
   call?(call: Call, next: (call?: Call) => Promise<Json>): Promise<Json>;
   /** Changes an operation's payload in place. */
   reply?(payload: Json, call: Call): void;
+  /** Makes one attempt at delivering a webhook, and gives the status that the store takes for the answer. */
+  webhook?(
+    event: OrderEvent,
+    steps: { sign(event: OrderEvent): Promise<OrderEvent>; post(event: OrderEvent): Promise<number> },
+  ): Promise<number>;
   /** Changes the MCP result around the payload in place. */
   toolResult?(result: Json, call: Call): void;
 }

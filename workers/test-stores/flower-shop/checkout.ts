@@ -7,7 +7,7 @@ import { FULFILLMENT } from './capabilities.ts';
 import { loadCart } from './cart.ts';
 import { type Checkout, type CheckoutView, checkoutView, closedAs } from './checkout-view.ts';
 import type { CheckoutInput, NewCheckoutInput, PaymentInput } from './inputs.ts';
-import { placeOrder } from './orders.ts';
+import { placeOrder, subscribe } from './orders.ts';
 import { type Shipping, shippingFrom } from './shipping.ts';
 import { takeFromStock } from './stock.ts';
 
@@ -90,5 +90,6 @@ function keep(checkout: Checkout, dealing: Dealing): CheckoutView {
   if (checkout.lines.length === 0)
     throw new Rejection('missing', 'A checkout needs at least one item.', '$.line_items');
   save('checkout', checkout, dealing);
+  subscribe(checkout.id, dealing);
   return checkoutView(checkout, dealing);
 }

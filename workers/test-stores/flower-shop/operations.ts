@@ -140,7 +140,8 @@ export const operations: Operation[] = [
   }),
   operation({
     name: 'get_order',
-    description: 'Read an order that this platform placed. Returns its lines, totals and delivery.',
+    description:
+      'Read an order that this platform placed, in a signed request. Returns its lines, totals and delivery.',
     capability: ORDER,
     effect: 'read',
     rest: { method: 'GET', path: '/orders/{id}' },

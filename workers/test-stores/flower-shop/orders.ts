@@ -1,6 +1,7 @@
-import { Rejection } from '../kit/errors.ts';
+import { ProtocolError, Rejection } from '../kit/errors.ts';
 import type { Dealing } from '../kit/merchant.ts';
 import { load, newId, save, type Total } from '../kit/records.ts';
+import { type Subscription, sendOrderEvent } from '../kit/webhooks.ts';
 import type { LineView } from './basket.ts';
 import type { CheckoutView } from './checkout-view.ts';
 
@@ -18,6 +19,11 @@ interface Order {
   id: string;
   platform: string | null;
   view: OrderView;
+}
+
+/** Kept with the checkout, since the buyer may finish on the shop's own pages. */
+export function subscribe(checkoutId: string, { webhookUrl: url, version, storage }: Dealing): void {
+  if (url) storage.put(`subscription/${checkoutId}`, { url, version } satisfies Subscription);
 }
 
 export function placeOrder(
@@ -41,6 +47,9 @@ export function placeOrder(
   };
   const order: Order = { id, platform, view };
   save('order', order, dealing);
+  subscribe(checkout.id, dealing);
+  const subscription = dealing.storage.get<Subscription>(`subscription/${checkout.id}`);
+  if (subscription) void sendOrderEvent(subscription, view, dealing);
   return confirmation;
 }
 
@@ -57,9 +66,20 @@ function expectationsOf({ fulfillment, line_items }: CheckoutView): object[] {
   });
 }
 
-/** A platform reads only its own orders. On the shop's pages the unguessable id is the buyer's proof. */
+/**
+ * A platform reads only its own orders, and proves who it is with a signature or a member's token, since anyone can
+ * name its profile. On the shop's pages the unguessable id is the buyer's proof.
+ */
 export function getOrder(id: string, dealing: Dealing): OrderView {
   const { platform, view } = load<Order>('order', id, dealing);
-  if (dealing.platform === null || dealing.platform === platform) return view;
+  if (dealing.platform === null) return view;
+  const caller = dealing.isMember ? dealing.platform : dealing.signer;
+  if (caller === undefined)
+    throw new ProtocolError('signature_missing', 'Sign the request to read an order.', {
+      status: 401,
+      rpcCode: -32000,
+    });
+  if (caller instanceof ProtocolError) throw caller;
+  if (caller === platform && dealing.platform === platform) return view;
   throw new Rejection('unauthorized', 'Only the platform that placed an order may read it.');
 }

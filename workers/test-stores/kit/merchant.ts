@@ -1,6 +1,7 @@
 import type { ZodType } from 'zod';
 import type { StoreContext } from '../context.ts';
 import type { TestStore } from '../directory.ts';
+import type { ProtocolError } from './errors.ts';
 import type { Place } from './routes.ts';
 
 export type Json = Record<string, unknown>;
@@ -31,14 +32,24 @@ export interface Merchant {
 export interface StoreVisit extends StoreContext, Place {
   store: TestStore;
   merchant: Merchant;
+  /** The origin of the platform whose signature the request has, or why that signature is no good. */
+  signer?: string | ProtocolError;
+  /** The request has a member's token, with the scope for what it asks. */
+  isMember?: boolean;
 }
 
 /** What was agreed with a caller. Commerce code needs nothing else. */
-export interface Dealing extends Pick<StoreContext, 'storage' | 'pagesUrl' | 'now' | 'lifetimeMs'> {
+export interface Dealing
+  extends Pick<
+    StoreVisit,
+    'storage' | 'origin' | 'pagesUrl' | 'now' | 'lifetimeMs' | 'store' | 'sendWebhook' | 'signer' | 'isMember'
+  > {
   version: string;
   capabilities: ReadonlySet<string>;
   /** The origin of the caller's profile, or null for a person on the store's own pages. */
   platform: string | null;
+  /** From the caller's profile. */
+  webhookUrl?: string;
 }
 
 export interface Operation<Input = unknown> {

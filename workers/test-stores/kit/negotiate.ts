@@ -5,10 +5,13 @@ import type { Capability, Dealing, StoreVisit } from './merchant.ts';
 const platformProfile = z.object({
   ucp: z.object({
     version: z.string(),
-    capabilities: z.record(z.string(), z.array(z.object({ version: z.string() }))).default({}),
+    capabilities: z
+      .record(z.string(), z.array(z.object({ version: z.string(), config: z.unknown().optional() })))
+      .default({}),
   }),
 });
 
+const orderConfig = z.object({ webhook_url: z.url({ protocol: /^https?$/ }) });
 const versionOnly = z.object({ ucp: z.object({ version: z.string() }) });
 
 /** Settles the version and capabilities. A profile left unread gets all of them, at the endpoint's own version. */
@@ -28,7 +31,9 @@ export async function negotiate(profileUrl: string | undefined, visit: StoreVisi
   const ucp = platformProfile.safeParse(profile).data?.ucp;
   if (!ucp) throw protocolError('profile_malformed', 'The platform profile is not a valid UCP profile.');
   const shared = capabilities.filter(({ name }) => ucp.capabilities[name]?.some((each) => each.version === version));
-  return { ...visit, version: ucp.version, capabilities: withParents(shared), platform: url.origin };
+  const order = ucp.capabilities['dev.ucp.shopping.order']?.find((each) => each.version === version);
+  const webhookUrl = orderConfig.safeParse(order?.config).data?.webhook_url;
+  return { ...visit, version: ucp.version, capabilities: withParents(shared), platform: url.origin, webhookUrl };
 }
 
 function addressOf(profileUrl: string | undefined): URL {

@@ -14,13 +14,13 @@ export interface Profile {
   signing_keys?: Json[];
 }
 
-// The clean stores sign nothing, so the private half of this key does not exist.
-const PUBLIC_KEY = {
+/** Its private half is in signing.ts. */
+export const PUBLIC_KEY = {
   kid: 'test-store',
   kty: 'EC',
   crv: 'P-256',
-  x: '7cJJGbVNdzeK9-96PUFv2moHpK73l-hG2-bcPBYKGeo',
-  y: 'zerLlv0iRRP6yfDXWMmwZvoqGAwijXvW6MeawPEnPVM',
+  x: 'LKKmcHNoz-TShtZW0wK14HfXdwtADJCfFlpHw1QFJ-U',
+  y: 'ZwCC7RpyAd-ddaNn_ycLlRCF8DgJHwjO-gx3cSCY_qM',
   use: 'sig',
   alg: 'ES256',
 };

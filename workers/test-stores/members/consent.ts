@@ -10,7 +10,10 @@ export async function serveConsent(request: Request, visit: StoreVisit): Promise
   const client = visit.storage.get<Client>(`client/${clientId}`);
   // Until both are known good, there is nowhere safe to send the browser.
   if (!client) return page(visit, 'Unknown client', html`<p>No app is registered with this client_id.</p>`, 400);
-  if (!client.redirectUris.includes(redirectUri)) {
+  if (
+    !URL.canParse(redirectUri) ||
+    !client.redirectUris.map(withoutLoopbackPort).includes(withoutLoopbackPort(redirectUri))
+  ) {
     return page(visit, 'Wrong address', html`<p>This redirect_uri is not one that the app registered.</p>`, 400);
   }
   const sendBack = (answer: Record<string, string>): Response => {
@@ -36,6 +39,11 @@ export async function serveConsent(request: Request, visit: StoreVisit): Promise
   const scopes = asked.filter((scope) => form.getAll('scope').includes(scope));
   visit.storage.put(`grant/${grantId}`, { clientId, scopes } satisfies Grant);
   return sendBack({ code: issue(visit, 'code', grantId, { redirectUri, challenge }) });
+}
+
+/** A desktop app gets its port only as it starts. */
+function withoutLoopbackPort(uri: string): string {
+  return uri.replace(/^(http:\/\/(?:127\.0\.0\.1|\[::1\])):\d{1,5}(?=\/)/, '$1');
 }
 
 function question(client: Client, redirectUri: string, asked: string[]): Markup {

@@ -34,7 +34,7 @@ export function admitMember(call: Call): Call {
   if (!access)
     throw refuse(401, 'identity_required', 'This sign-in has expired or was revoked.', 'error="invalid_token", ');
   const scope = scopeFor(tool);
-  if (!scope || access.scopes.includes(scope)) return call;
+  if (!scope || access.scopes.includes(scope)) return { ...call, visit: { ...visit, isMember: true } };
   throw refuse(
     403,
     'insufficient_scope',

@@ -82,6 +82,8 @@ async function grantTokens(form: URLSearchParams, visit: StoreVisit): Promise<Re
   if (type !== 'authorization_code' && type !== 'refresh_token') {
     return refuse('unsupported_grant_type', 'Use authorization_code or refresh_token.');
   }
+  if (!visit.storage.get(`client/${form.get('client_id')}`))
+    return refuse('invalid_client', 'No such client is registered.');
   const digest = await crypto.subtle.digest('SHA-256', new TextEncoder().encode(form.get('code_verifier') ?? ''));
   // Nothing is awaited between reading a code or refresh token and deleting it, so each works once.
   const [kind, secret] =

@@ -1,6 +1,6 @@
 import * as oauth from 'oauth4webapi';
 import { authFailure } from '../../failures/auth.ts';
-import { asArray, asObject, asString, type JsonObject } from '../../json.ts';
+import { asObject, asString, type JsonObject, stringsIn } from '../../json.ts';
 import { parseUrl } from '../../net/address.ts';
 import type { Door } from '../../net/outbound.ts';
 import { parseJson } from '../../net/parse-json.ts';
@@ -25,10 +25,6 @@ interface Protection {
   issuer: string;
   resource?: string;
   scopes: string[];
-}
-
-export function stringsIn(value: unknown): string[] {
-  return asArray(value).filter((member) => typeof member === 'string');
 }
 
 /** Finds out who issues the store's tokens: whoever its protected-resource metadata names, or else the store itself. */

@@ -2,7 +2,7 @@ import * as oauth from 'oauth4webapi';
 import type { Failure } from '../../../contract/common.ts';
 import type { OAuthInput } from '../../../contract/connections.ts';
 import { authFailure } from '../../failures/auth.ts';
-import { asArray, asObject, asString, objectsIn } from '../../json.ts';
+import { asArray, asObject, asString, objectsIn, stringsIn } from '../../json.ts';
 import { parseUrl } from '../../net/address.ts';
 import type { Door } from '../../net/outbound.ts';
 import { IDENTITY_LINKING } from '../../ucp/capabilities.ts';
@@ -17,7 +17,7 @@ import {
   serverSays,
   through,
 } from './handshake.ts';
-import { findIssuer, readServer, type StoreAddresses, stringsIn } from './metadata.ts';
+import { findIssuer, readServer, type StoreAddresses } from './metadata.ts';
 
 /** The one scope of January's identity linking, whose manifests list none. */
 const JANUARY_SCOPE = 'ucp:scopes:checkout_session';

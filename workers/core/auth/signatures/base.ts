@@ -36,10 +36,22 @@ const DERIVED = new Map<string, (message: Message) => string | undefined>([
 
 function valueOfComponent(message: Message, [name, parameters]: Item): string | undefined {
   const source = parameters.has('req') ? message.request : message;
-  // `sf`, `key`, `bs` and `tr` change how a value is written, and UCP uses none of them.
-  if (!source || typeof name !== 'string' || parameters.size > Number(parameters.has('req'))) return undefined;
+  // `sf`, `bs` and `tr` change how a value is written, and UCP uses none of them.
+  if (!source || typeof name !== 'string' || [...parameters.keys()].some((each) => each !== 'req' && each !== 'key'))
+    return undefined;
+  if (parameters.has('key')) return memberOf(source.headers[name], String(parameters.get('key')));
   if (name.startsWith('@')) return DERIVED.get(name)?.(source);
   return Object.hasOwn(source.headers, name) ? source.headers[name]?.trim() : undefined;
+}
+
+/** Web Bot Auth covers one member of `Signature-Agent`. */
+function memberOf(header: string | undefined, key: string): string | undefined {
+  try {
+    const member = parseDictionary(header ?? '').get(key);
+    return member && (isInnerList(member) ? serializeInnerList(member) : serializeItem(member));
+  } catch {
+    return undefined;
+  }
 }
 
 /** The text that RFC 9421 signs, or the first component that the message cannot supply. */

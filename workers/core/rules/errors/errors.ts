@@ -5,6 +5,7 @@ import { type AuditRule, defineRules, each, onStep, report, whyNotTried } from '
 import { cartProbe } from '../cart/cart.ts';
 import { lookupProbe } from '../catalog/lookup.ts';
 import { overfillProbe } from '../lodging/lodging.ts';
+import { unknownOrderProbe } from '../orders/orders.ts';
 
 const INVALID = { invalid: true } as const;
 
@@ -86,7 +87,7 @@ export const errorRules: AuditRule[] = defineRules({ severity: 'error', page: 'c
     since: '2026-04-08',
     page: 'overview',
     fix: 'Answer HTTP 200 with `ucp.status: "error"` and `messages`. HTTP and JSON-RPC errors are for faults in the protocol.',
-    needs: [unknownIdsProbe, lookupProbe, cartProbe, overfillProbe],
+    needs: [unknownIdsProbe, unknownOrderProbe, lookupProbe, cartProbe, overfillProbe],
     check(audit) {
       const isHttpError = (reply: Reply): boolean => (reply.httpStatus ?? 0) >= 400;
       const failures = audit.replies.filter(

@@ -1,34 +1,87 @@
-import { MASK } from '../../net/secrets.ts';
-import { requestsFor } from '../../scenarios/probe-requests.ts';
-import { defineProbe } from '../../scenarios/scenario.ts';
+import { lacksSession, requestsFor } from '../../scenarios/probe-requests.ts';
+import { defineProbe, type Fixtures, MADE_UP_ID } from '../../scenarios/scenario.ts';
 import { ORDER } from '../../ucp/capabilities.ts';
 import { isJanuary } from '../../ucp/dialect.ts';
 import { readId } from '../../ucp/payload.ts';
-import { ofKind, type Reply } from '../artifacts.ts';
+import { probeProfileUrl } from '../../ucp/platform-profile.ts';
+import type { Resource } from '../../ucp/resource.ts';
+import { type Artifacts, namesCode, ofKind, type Reply, reasonGiven } from '../artifacts.ts';
 import { type AuditRule, answersTo, defineRules, each, onStep, report, whyNotTried } from '../audit-rule.ts';
 import { contentsOf } from '../checkout/contents.ts';
-import { amountOf } from '../checkout/totals.ts';
+import { contradictionsIn } from './line-status.ts';
+import { differencesFrom } from './same-order.ts';
+
+const NO_ORDER = 'No order was placed. Needs `--sandbox` or `--allow-purchase`.';
+const NONE_READ = 'No order was placed and read back. Needs `--sandbox`, and any credentials that order reads need.';
+
+export function lacksOrder({ session }: Fixtures): string | false {
+  return !(session?.last.status === 'completed' && session.last.order) && NO_ORDER;
+}
+
+export function lacksOrderReads({ has, store }: Fixtures): string | false {
+  return (!has(ORDER) || isJanuary(store.version)) && 'The store has no way to read an order.';
+}
+
+/** The completed checkout that an order came from. */
+function paidFor(audit: Artifacts, orderId: unknown): Resource | undefined {
+  const paid = ofKind(audit, 'checkout').filter(({ resource }) => resource.order?.id === readId(orderId));
+  // A store that gives one order id to two checkouts leaves it open which to compare with.
+  return new Set(paid.map(({ resource }) => resource.id)).size === 1
+    ? paid.find(({ resource }) => resource.status === 'completed')?.resource
+    : undefined;
+}
 
 const orderProbe = defineProbe({
   id: 'order',
   priority: 50,
-  steps: ['update-completed', 'order-anonymous'],
-  skipIf: ({ session }) => session?.last.status !== 'completed' && 'No order was placed.',
+  steps: ['update-completed'],
+  skipIf: ({ session }) => session?.last.status !== 'completed' && NO_ORDER,
   run(context) {
     const { kind, tools, enlarged } = requestsFor(context);
     const paid = context.session?.last;
-    const isReadable = kind === 'checkout' && context.has(ORDER) && !isJanuary(context.store.version) && paid?.order;
-    if (!isReadable) context.skip('The store has no way to read an order.', 'order-anonymous');
+    return context.call('update-completed', tools.update, { id: paid?.id, [kind]: enlarged(paid) });
+  },
+});
+
+/** From the widest opening to the narrowest. Naming a profile proves nothing, since anyone can. */
+const CALLERS = {
+  'order-anonymous': 'no profile',
+  'order-stranger': "another platform's profile",
+  'order-named': "our profile's address",
+} as const;
+const CALLER_STEPS = Object.keys(CALLERS) as (keyof typeof CALLERS)[];
+
+const privacyProbe = defineProbe({
+  id: 'order-privacy',
+  priority: 86,
+  steps: CALLER_STEPS,
+  skipIf: (known) => lacksOrderReads(known) || lacksOrder(known),
+  run({ call, store, session, servesProfiles }) {
+    const readAs = (step: keyof typeof CALLERS, profileUrl: string | null): Promise<unknown> =>
+      call(step, 'get_order', { id: session?.last.order?.id }, { profileUrl, auth: { omit: 'credentials' } });
     return Promise.all([
-      context.call('update-completed', tools.update, { id: paid?.id, [kind]: enlarged(paid) }),
-      isReadable && context.call('order-anonymous', 'get_order', { id: paid.order?.id }, { profileUrl: null }),
+      readAs('order-anonymous', null),
+      readAs('order-named', store.profileUrl),
+      servesProfiles && readAs('order-stranger', probeProfileUrl(store.profileUrl, 'stranger')),
     ]);
   },
 });
 
-function hadCredentials({ exchange }: Reply): boolean {
-  const headers = exchange?.request.headers ?? {};
-  return 'signature' in headers || Object.values(headers).includes(MASK);
+export const unknownOrderProbe = defineProbe({
+  id: 'unknown-order',
+  priority: 68,
+  steps: ['unknown-order'],
+  skipIf: (known) => lacksOrderReads(known) || lacksSession(known),
+  run: ({ call }) => call('unknown-order', 'get_order', { id: MADE_UP_ID }, { invalid: true }),
+});
+
+function isTurnedAway(reply: Reply): boolean {
+  return (
+    reply.httpStatus === 401 ||
+    reply.httpStatus === 403 ||
+    (!reply.accepted &&
+      /unauthori[sz]ed|forbidden|identity_required|signature_/.test(reply.exchange?.response?.body ?? ''))
+  );
 }
 
 export const orderRules: AuditRule[] = defineRules({ severity: 'error', page: 'order' }, [
@@ -45,44 +98,92 @@ export const orderRules: AuditRule[] = defineRules({ severity: 'error', page: 'o
     }),
   },
   {
-    id: 'order-matches',
-    title: 'The order is the checkout that was paid',
-    practical: true,
+    id: 'order-readable',
+    title: 'An order that was placed can be read',
     since: '2026-04-08',
-    fix: "Give the order its checkout's id as `checkout_id`, and the total that was charged.",
+    capability: ORDER,
+    fix: "Serve `get_order` and `GET /orders/{id}` under the id in the checkout's `order`, as soon as that is given out.",
     check(audit) {
-      const paid = ofKind(audit, 'checkout').filter(({ resource }) => resource.order);
-      const pairs = ofKind(audit, 'order').flatMap((reply) => {
-        const checkout = paid.find(({ resource }) => resource.order?.id === readId(reply.arguments.id));
-        return checkout ? [{ reply, checkout }] : [];
-      });
-      return each(pairs, 'No order was placed and read back.', ({ reply, checkout }) => {
-        if (reply.body.checkout_id !== checkout.resource.id)
-          return report(reply, 'The order names another checkout.', 'checkout_id');
-        const [ordered, charged] = [amountOf(reply.body.totals, 'total'), amountOf(checkout.body.totals, 'total')];
-        if (ordered === undefined || charged === undefined) return undefined;
-        return (
-          ordered !== charged &&
-          report(reply, `The checkout came to ${charged}, but its order to ${ordered}.`, 'totals')
-        );
-      });
+      const reads = audit.replies.filter(
+        (reply) =>
+          reply.step === 'read-order' && !['unanswered', 'crashed'].includes(reply.outcome) && !isTurnedAway(reply),
+      );
+      return each(
+        reads,
+        NONE_READ,
+        (reply) =>
+          !reply.accepted && report(reply, `The order just placed cannot be read. ${reasonGiven(reply)}`.trim()),
+      );
     },
   },
   {
-    id: 'order-private',
-    title: 'An order is not shown to an anonymous caller',
+    id: 'order-matches',
+    title: 'The order is the checkout that was paid',
+    practical: true,
+    impact: 'money',
     since: '2026-04-08',
-    fix: "Authenticate order reads. An order holds the buyer's name and address.",
-    needs: [orderProbe],
+    capability: ORDER,
+    fix: 'Make the order from the completed checkout: its id as `checkout_id`, and its lines, prices, totals, currency and address.',
     check(audit) {
-      const answers = answersTo(audit, orderProbe, 'order-anonymous');
-      if (answers.some(hadCredentials)) return 'Every request carried credentials.';
-      const message = 'A request with no profile and no credentials read the order.';
-      return each(
-        answers,
-        whyNotTried(audit, orderProbe, 'order-anonymous'),
-        (reply) => reply.accepted && reply.resource.id !== null && report(reply, message),
+      const pairs = ofKind(audit, 'order').flatMap((reply) => {
+        const checkout = paidFor(audit, reply.arguments.id);
+        return checkout ? [{ reply, checkout }] : [];
+      });
+      return each(pairs, NONE_READ, ({ reply, checkout }) =>
+        differencesFrom(checkout, reply.body).map((found) => ({ ...report(reply, found.message), ...found })),
       );
+    },
+  },
+  {
+    id: 'order-consistent',
+    title: "An order's statuses and references follow from its lines",
+    severity: 'warning',
+    since: '2026-04-08',
+    capability: ORDER,
+    fix: "Derive each line's `status` from its quantities, and refer to lines by their own `id`, in the unit that they are priced in.",
+    check: (audit) =>
+      each(ofKind(audit, 'order'), NONE_READ, (reply) =>
+        contradictionsIn(reply.body, reply.version).map((found) => ({ ...report(reply, found.message), ...found })),
+      ),
+  },
+  {
+    id: 'unknown-order',
+    title: 'An unknown order id is an error',
+    since: '2026-04-08',
+    capability: ORDER,
+    fix: 'Answer with the error `not_found`.',
+    needs: [unknownOrderProbe],
+    check: (audit) =>
+      each(
+        answersTo(audit, unknownOrderProbe, 'unknown-order').filter((reply) => !isTurnedAway(reply)),
+        whyNotTried(audit, unknownOrderProbe, 'unknown-order'),
+        (reply) =>
+          reply.accepted &&
+          !namesCode(reply, 'not_found') &&
+          report(reply, 'get_order answered a made-up id with no error.', 'id'),
+      ),
+  },
+  {
+    id: 'order-private',
+    title: 'An order is shown only to an authenticated caller',
+    impact: 'privacy',
+    since: '2026-04-08',
+    capability: ORDER,
+    fix: "Demand a signature, a token or an API key for order reads. Anyone can name a profile, and an order holds the buyer's name and address.",
+    needs: [privacyProbe],
+    check(audit) {
+      for (const step of CALLER_STEPS) {
+        const served = answersTo(audit, privacyProbe, step).filter(
+          ({ accepted, resource }) => accepted && resource.id !== null,
+        );
+        if (served.length > 0)
+          return served.map((reply) =>
+            report(reply, `A request with ${CALLERS[step]} and no credentials read the order.`),
+          );
+      }
+      const isRead = ofKind(audit, 'order').length > 0;
+      const refusals = answersTo(audit, privacyProbe, 'order-named').filter((reply) => isRead || isTurnedAway(reply));
+      return refusals.length > 0 ? [] : whyNotTried(audit, privacyProbe, 'order-named');
     },
   },
 ]);

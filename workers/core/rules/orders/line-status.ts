@@ -1,0 +1,46 @@
+import { asObject, type JsonObject, objectsIn } from '../../json.ts';
+import { isInteger } from '../../numbers.ts';
+import { formatValue } from '../../text.ts';
+import { isJanuary } from '../../ucp/dialect.ts';
+import type { Difference } from './same-order.ts';
+
+function derivedStatus(total: number, fulfilled: number, version: string): string {
+  if (total === 0 && !isJanuary(version)) return 'removed';
+  if (fulfilled === total) return 'fulfilled';
+  return fulfilled > 0 ? 'partial' : 'processing';
+}
+
+/** Where an order contradicts itself. */
+export function contradictionsIn(order: JsonObject, version: string): Difference[] {
+  const lines = objectsIn(order.line_items);
+  const statuses = lines.flatMap(({ quantity, status }, index) => {
+    const { total, fulfilled } = asObject(quantity);
+    if (!isInteger(total) || !isInteger(fulfilled) || typeof status !== 'string') return [];
+    const due = derivedStatus(Number(total), Number(fulfilled), version);
+    const message = `A line with ${fulfilled} of ${total} fulfilled is ${formatValue(status)}, not ${due}.`;
+    return status === due ? [] : { message, path: `$.line_items[${index}].status` };
+  });
+  const { expectations, events } = asObject(order.fulfillment);
+  const references = Object.entries({
+    'fulfillment.expectations': expectations,
+    'fulfillment.events': events,
+    adjustments: order.adjustments,
+  }).flatMap(([member, entries]) =>
+    objectsIn(entries)
+      .flatMap(({ line_items }) => objectsIn(line_items))
+      .flatMap(({ id, measure }): Difference | [] => {
+        const line = lines.find((each) => each.id === id);
+        const path = `$.${member}`;
+        if (!line)
+          return typeof id === 'string'
+            ? { message: `\`${member}\` names ${formatValue(id)}, which is no line of the order.`, path }
+            : [];
+        const [settled, priced] = [measure, asObject(asObject(line.item).unit_price).measure].map(
+          (each) => asObject(each).unit,
+        );
+        const message = `An adjustment is measured in ${formatValue(settled)}, but its line is priced in ${formatValue(priced)}.`;
+        return settled && priced && settled !== priced ? { message, path, severity: 'error' } : [];
+      }),
+  );
+  return [...statuses, ...references];
+}

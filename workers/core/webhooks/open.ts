@@ -1,0 +1,37 @@
+import type { Environment, WebhookInbox } from '../environment.ts';
+import type { Door } from '../net/outbound.ts';
+import { ORDER } from '../ucp/capabilities.ts';
+import type { Profile } from '../ucp/profile/read.ts';
+import type { Store } from '../ucp/store.ts';
+
+/** A built-in store has no network or queue to wait for. */
+const IN_PROCESS_WAIT_MS = 2000;
+
+/** An inbox whose webhooks come with their signatures checked, since a rule cannot wait for that. */
+export function openAuditInbox(
+  env: Environment,
+  store: Store,
+  door: Door,
+  profile: Profile | undefined,
+): WebhookInbox | undefined {
+  const keys = profile?.keys.map(({ jwk }) => jwk) ?? [];
+  // One order for each transport's journey.
+  const inbox = wantsInbox(store, door) ? env.openInbox?.(store.profileUrl, { failFirst: 2 }) : undefined;
+  return (
+    inbox && {
+      ...inbox,
+      async next(match, timeoutMs, signal): ReturnType<WebhookInbox['next']> {
+        const webhook = await inbox.next(match, door.testStore ? IN_PROCESS_WAIT_MS : timeoutMs, signal);
+        const terms = { version: store.version, keys, now: env.now() };
+        const { verifyWebhook } = await import('./verify.ts');
+        return webhook && { ...webhook, signature: await verifyWebhook(webhook, terms) };
+      },
+    }
+  );
+}
+
+/** A public store may have bound our credentials to our profile's address, and an inbox has another. */
+export function wantsInbox({ capabilities }: Store, { local, testStore, hasCredentials }: Door): boolean {
+  const hasOrders = capabilities.some(({ name, status }) => name === ORDER && status === 'active');
+  return hasOrders && (local || testStore || !hasCredentials);
+}
