@@ -11,7 +11,7 @@ export const command = defineCommand({
     'Runs a test store on 127.0.0.1, for any UCP or MCP client. Its carts and orders last until it is stopped.',
   options: {
     port: { value: 'PORT', help: 'The port, 3000 by default; 0 picks a free one' },
-    fault: { value: 'NAME', help: 'Switch one fault on' },
+    fault: { value: 'NAME', multiple: true, help: 'Switch a fault on' },
     delay: { value: 'MS', help: 'Wait this long before each reply' },
     list: { help: 'List the faults, and what each should raise' },
     json: { help: 'Print the address, or the list, as JSON' },
@@ -39,7 +39,7 @@ export const command = defineCommand({
       const reason = error.code === 'EADDRINUSE' ? 'is already in use' : `cannot be opened (${error.code})`;
       throw usageError(`Port ${port} ${reason}. Choose another with --port.`);
     });
-    const title = `${name ?? 'flower-shop'}${values.fault ? ` (${values.fault})` : ''}`;
+    const title = `${name ?? 'flower-shop'}${values.fault?.length ? ` (${values.fault.join(', ')})` : ''}`;
     if (values.json) print([toJson({ url })]);
     else print([`${style.bold(title)} is open at ${url}`, style.dim(`Try: cartwright discover ${new URL(url).host}`)]);
     return 'keep running';

@@ -1,6 +1,7 @@
 import type { ClientRequest, IncomingMessage, RequestOptions } from 'node:http';
 import type { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
+import type { TLSSocket } from 'node:tls';
 import type { Send, SendInit, SendResult } from '../../workers/core/environment.ts';
 import { type ConnectionSettings, Connections } from './connections.ts';
 
@@ -11,7 +12,13 @@ export function createNodeSend(settings: ConnectionSettings = {}): Send {
     const url = new URL(address);
     const { request, agent } = await connections.clientFor(url, init.local);
     const response = await dispatch(request(url, { agent, ...requestOptions(init) }), init.body);
-    return { status: response.statusCode ?? 0, headers: headerPairs(response), body: await decompressed(response) };
+    const tls = (response.socket as Partial<TLSSocket>).getProtocol?.() ?? undefined;
+    return {
+      status: response.statusCode ?? 0,
+      headers: headerPairs(response),
+      body: await decompressed(response),
+      tls,
+    };
   };
 }
 

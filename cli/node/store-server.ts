@@ -4,6 +4,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { createAdaptorServer, type HttpBindings } from '@hono/node-server';
 import { invalidField } from '../../workers/core/refusal.ts';
 import { findTestStore, listTestStores, type TestStore } from '../../workers/test-stores/directory.ts';
+import { combine } from '../../workers/test-stores/faults/combine.ts';
 import { type HostOptions, hostTestStore } from '../../workers/test-stores/host.ts';
 import { NetworkFault } from '../../workers/test-stores/network-fault.ts';
 
@@ -12,7 +13,8 @@ const HOST = '127.0.0.1';
 export interface StoreServerOptions extends Omit<HostOptions, 'store'> {
   /** `flower-shop` or `hotel`, with or without `.local`. */
   name: string;
-  fault?: string;
+  /** One fault, or several at once. */
+  fault?: string | readonly string[];
   /** Any free port by default. */
   port?: number;
   /** Added to every reply, to stand in for a network. */
@@ -54,10 +56,16 @@ function standardRequest({ url, method, headers, body, signal }: Request): Reque
   return new Request(url, { method, headers, body, signal, duplex: 'half' });
 }
 
-function chooseStore({ name, fault }: StoreServerOptions): TestStore {
+function chooseStore({ name, fault = [] }: StoreServerOptions): TestStore {
   const clean = findTestStore(name.endsWith('.local') ? name : `${name}.local`);
   if (!clean) throw invalidField('store', `There is no test store "${name}". Choose flower-shop or hotel.`);
-  const store = fault === undefined ? clean : findTestStore(`${fault}.${clean.domain}`);
+  const faults = [...new Set([fault].flat())].map((id) => faultAt(clean, id));
+  const [first = clean, ...others] = faults;
+  return { ...first, hooks: others.map(({ hooks }) => hooks).reduce(combine, first.hooks) };
+}
+
+function faultAt(clean: TestStore, fault: string): TestStore {
+  const store = findTestStore(`${fault}.${clean.domain}`);
   if (!store) {
     const known = listTestStores().flatMap((each) => (each.name === clean.name && each.fault ? [each.fault] : []));
     throw invalidField('fault', `${clean.name} has no fault "${fault}". It has: ${known.join(', ')}.`);

@@ -8,6 +8,17 @@ export interface Progress {
   clear(): void;
 }
 
+const BAR_WIDTH = 12;
+
+/** Puts a bar before a text that counts, as in "120 of 5,000". */
+export function withBar(text: string): string {
+  const [done, total] = (/(\d[\d,]*) of (\d[\d,]*)/.exec(text) ?? [])
+    .slice(1)
+    .map((count) => Number(count.replaceAll(',', '')));
+  if (done === undefined || !total) return text;
+  return `${'█'.repeat(Math.min(done / total, 1) * BAR_WIDTH).padEnd(BAR_WIDTH, '░')} ${text}`;
+}
+
 /** Writes to standard error, so that the report on standard output can be piped. */
 export function startProgress(): Progress {
   const { stderr, env } = process;
@@ -18,7 +29,7 @@ export function startProgress(): Progress {
       // A terminal has the status line, and is about to show the same in the report.
       if (!isLive) stderr.write(lines.map((line) => `${line}\n`).join(''));
     },
-    status: (text) => replace(style.dim(printable(text).slice(0, (stderr.columns || 80) - 1))),
+    status: (text) => replace(style.dim(withBar(printable(text)).slice(0, (stderr.columns || 80) - 1))),
     clear: () => replace(''),
   };
 }

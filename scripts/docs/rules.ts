@@ -81,7 +81,7 @@ and lodging probes have met only the test stores. It has never been run against 
 ## The rules
 
 Each id links to the page of the specification. To see a rule fire, audit \`rule-ID.flower-shop.local\` (for the lodging
-rules and \`payment-terms\`, \`rule-ID.hotel.local\`). Only \`profile-served-at-root\` has no such store.
+rules and \`payment-terms\`, \`rule-ID.hotel.local\`). Only \`profile-served-at-root\` and \`tls-version\` have no such store.
 
 ${Object.entries(REPLY_RULES).map(section).join('\n\n')}
 

@@ -92,6 +92,7 @@ has a booker with a name and an email address or phone number.
 ## Faults
 
 \`FAULT.flower-shop.local\` is the shop with one thing wrong, and so is \`cartwright store flower-shop --fault FAULT\`.
+Repeat \`--fault\` for several at once.
 \`GET /api/v1/test-stores\` lists them. On a port, \`tls-failed\` redirects to an HTTPS address that speaks no TLS, and
 \`dns-failed\` is not offered. Besides these, the fault \`rule-ID\` breaks the [audit rule](rules.md) of that id.
 

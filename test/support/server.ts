@@ -31,7 +31,7 @@ export interface TestServer {
 }
 
 /** A server on a free loopback port that records every request. */
-export async function startServer(handler: Handler, tls?: { key: string; cert: string }): Promise<TestServer> {
+export async function startServer(handler: Handler, tls?: https.ServerOptions): Promise<TestServer> {
   const requests: SeenRequest[] = [];
   const server = tls ? https.createServer(tls) : http.createServer();
   await once(server.listen(0, '127.0.0.1'), 'listening');

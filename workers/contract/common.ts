@@ -45,6 +45,7 @@ export const exchangeSchema = z
       .nullable(),
     reply_signature: z.enum(['verified', 'failed']).optional().meta({ description: 'Set when the reply was signed.' }),
     reply_signature_problem: z.string().optional().meta({ description: 'Why that signature failed.' }),
+    tls_version: z.string().optional().meta({ description: 'Such as `TLSv1.3`, where the runtime can see it.' }),
     started_at: timestampSchema,
     duration_ms: z.number(),
     wait_ms: z.number().optional().meta({ description: 'The part of `duration_ms` spent waiting for the headers.' }),

@@ -22,7 +22,11 @@ const keyed = await startServer(async ({ url, method, headers, body, origin }) =
     text.replace(/(cart_[\w-]{8,})(?:(?:\?key=|%3Fkey%3D)([\w-]+))?/g, (_, id, key) =>
       key === keys.get(id) ? id : 'cart_unknown',
     );
-  const reply = await fetch(shop.url + unlock(url), { method, headers: sent, body: unlock(body) || undefined });
+  const reply = await fetch(shop.url + (url.startsWith('/cart/') ? url : unlock(url)), {
+    method,
+    headers: sent,
+    body: unlock(body) || undefined,
+  });
   const text = (await reply.text())
     .replaceAll(shop.url, origin)
     .replace(/(?<=")cart_[\w-]{8,}/g, (id) => `${id}?key=${keyOf(id)}`)

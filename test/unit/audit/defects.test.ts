@@ -13,6 +13,8 @@ afterAll(() => auditor.close());
 const PUBLIC_ONLY = /https$|public$/;
 /** This one takes a pasted path, which a test store's name does not have. */
 const SUBFOLDER_RULE = 'profile-served-at-root';
+/** This one takes a TLS server, which its own test has. */
+const TLS_RULE = 'tls-version';
 
 /** Stands for a proxy that ends TLS, so that the store's own addresses are public and HTTPS. */
 function publicFront(origin: string) {
@@ -44,7 +46,9 @@ test('every rule has a seeded defect, and a test beside it', () => {
   const tests = globSync('workers/core/rules/**/*.test.ts').map((file) => readFileSync(file, 'utf8'));
   const tested = new Set(tests.join('').match(/(?<=^ {2}'?)[\w-]+(?='?:)/gm));
   expect(defects.filter((defect) => !tested.has(defect.expect))).toEqual([]);
-  expect([...defects.map((defect) => defect.expect), SUBFOLDER_RULE].sort()).toEqual(RULES.map(({ id }) => id).sort());
+  expect([...defects.map((defect) => defect.expect), SUBFOLDER_RULE, TLS_RULE].sort()).toEqual(
+    RULES.map(({ id }) => id).sort(),
+  );
   expect(RULES.length).toBeGreaterThanOrEqual(60);
 });
 

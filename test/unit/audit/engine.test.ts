@@ -152,7 +152,7 @@ describe('verdicts', () => {
   ])('a checkout that stays incomplete %s is no failure', async (_, messages, status, grade, rules) => {
     const { report } = await auditThrough(async (request, forward) => {
       const reply = await forward();
-      if (request.path === '/mcp') return reply;
+      if (!/^\/(rest|\.well-known)/.test(request.path)) return reply;
       const body = await reply.json();
       if (request.path.includes('well-known')) body.ucp.services['dev.ucp.shopping'].shift();
       return Response.json(
@@ -220,7 +220,7 @@ test('a catalogue that knows none of the words is browsed', async () => {
     request.body = request.body.replace(/"query":"[^"]*"/, '"query":"zzz"');
     return forward();
   });
-  expect(report).toMatchObject({ reached: 'checkout', findings: [] });
+  expect(report).toMatchObject({ reached: 'checkout', findings: [{ rule: 'search-title' }] });
 });
 
 test('whatever a store sends, judging gives a report', () => {

@@ -40,7 +40,7 @@ function refused(header: string, reason: string, sources: string[]): Framing {
 }
 
 /** A header may hold several policies, separated by commas, and each of them must allow the frame. */
-function ancestorLists(header: string): string[][] {
+export function ancestorLists(header: string): string[][] {
   return header.split(',').flatMap((policy) => {
     const sources = parseContentSecurityPolicy(policy).get('frame-ancestors');
     return sources ? [sources] : [];

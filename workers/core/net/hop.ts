@@ -24,6 +24,7 @@ export interface Received extends Decoded {
   status: number;
   headers: Record<string, string>;
   headersAt: number;
+  tls?: string;
   bytes: number;
   complete: boolean;
 }
@@ -32,7 +33,7 @@ export interface Received extends Decoded {
 export type HopOutcome = { received: Received; failed?: undefined } | { received?: Received; failed: Diagnosis };
 
 interface Progress {
-  head?: Pick<Received, 'status' | 'headers' | 'headersAt'>;
+  head?: Pick<Received, 'status' | 'headers' | 'headersAt' | 'tls'>;
   chunks: Uint8Array[];
   bytes: number;
 }
@@ -52,7 +53,8 @@ export async function makeHop(hop: Hop, send: Send, deadline: Deadline, now: () 
       local,
       placesOrder: request.placesOrder,
     });
-    progress.head = { status: result.status, headers: collectHeaders(result.headers), headersAt: now() };
+    const { status, tls } = result;
+    progress.head = { status, headers: collectHeaders(result.headers), headersAt: now(), tls };
     return result.body ? readBody(result.body, request, progress, deadline.signal, lease) : undefined;
   };
   try {

@@ -33,6 +33,7 @@ export function recordExchange(hop: Hop, received: Received | undefined, timing:
             truncated: answered.truncated || !received.complete,
           }
         : null,
+    ...(received?.tls && { tls_version: received.tls }),
     started_at: new Date(timing.startedAt).toISOString(),
     duration_ms: timing.endedAt - timing.startedAt,
     ...(received && { wait_ms: received.headersAt - timing.startedAt }),

@@ -1,7 +1,12 @@
 import type { Probe } from '../scenarios/scenario.ts';
 import type { AuditRule } from './audit-rule.ts';
 import { cartRules } from './cart/cart.ts';
+import { agreementRules } from './catalog/agreement.ts';
+import { filterRules } from './catalog/filters.ts';
 import { lookupRules } from './catalog/lookup.ts';
+import { pagingRules } from './catalog/paging.ts';
+import { priceRules } from './catalog/prices.ts';
+import { scanRules } from './catalog/scan.ts';
 import { searchRules } from './catalog/search.ts';
 import { variantRules } from './catalog/variants.ts';
 import { lifecycleRules } from './checkout/lifecycle.ts';
@@ -9,12 +14,18 @@ import { lineRules } from './checkout/lines.ts';
 import { statusRules } from './checkout/status.ts';
 import { totalsRules } from './checkout/totals.ts';
 import { discountRules } from './discounts/discounts.ts';
+import { embeddedRules } from './embedded/embedded.ts';
+import { errorBodyRules } from './errors/bodies.ts';
 import { errorRules } from './errors/errors.ts';
+import { malformedRules } from './errors/malformed.ts';
 import { fulfillmentRules } from './fulfillment/fulfillment.ts';
 import { challengeRules } from './identity/challenges.ts';
 import { serverRules } from './identity/server.ts';
 import { accommodationRules } from './journey/accommodations.ts';
 import { journeyRules } from './journey/journey.ts';
+import { linkRules } from './links/links.ts';
+import { specFilesRule } from './links/spec-files.ts';
+import { tlsRule } from './links/tls.ts';
 import { lodgingRules } from './lodging/lodging.ts';
 import { negotiationRules } from './negotiation/negotiation.ts';
 import { orderRules } from './orders/orders.ts';
@@ -24,6 +35,7 @@ import { protocolRules } from './replies/protocol.ts';
 import { schemaRules } from './replies/schema.ts';
 import type { RuleInfo } from './rule.ts';
 import { signatureRules } from './signatures/signatures.ts';
+import { outputRule } from './tools/output.ts';
 import { toolSchemaRules } from './tools/schemas.ts';
 import { toolListRules } from './tools/tool-list.ts';
 import { webhookRules } from './webhooks/webhooks.ts';
@@ -31,7 +43,7 @@ import { webhookRules } from './webhooks/webhooks.ts';
 export const REPLY_RULES: Readonly<Record<string, AuditRule[]>> = {
   'The journey': journeyRules,
   'What the audit works around': accommodationRules,
-  'The tool list': [...toolListRules, ...toolSchemaRules],
+  'The tool list': [...toolListRules, ...toolSchemaRules, outputRule],
   'The shape of replies': schemaRules,
   'The protocol': protocolRules,
   Totals: totalsRules,
@@ -41,9 +53,15 @@ export const REPLY_RULES: Readonly<Record<string, AuditRule[]>> = {
   Discounts: discountRules,
   Errors: errorRules,
   Negotiation: negotiationRules,
-  Search: searchRules,
+  'Malformed requests': [...malformedRules, ...errorBodyRules],
+  Search: [...searchRules, ...filterRules],
+  Paging: pagingRules,
   Lookup: lookupRules,
-  Variants: variantRules,
+  Variants: [...variantRules, ...agreementRules],
+  'Prices in the catalog': priceRules,
+  'The whole catalog': scanRules,
+  Links: [...linkRules, specFilesRule, tlsRule],
+  'Embedded checkout': embeddedRules,
   Carts: cartRules,
   Fulfillment: fulfillmentRules,
   Orders: orderRules,

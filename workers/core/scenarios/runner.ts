@@ -197,7 +197,7 @@ export class ScenarioRunner {
     const seen = { transport, failure, payload: final.payload ?? null };
     const { payload } = unwrap(tool, seen.payload);
     const outcome = outcomeOf({ ...record, ...seen, payload }, store.version);
-    const summary = outcome === 'accepted' ? keep?.(seen.payload) : undefined;
+    const summary = outcome === 'accepted' ? keep?.(payload) : undefined;
     if (summary && final.exchange?.response)
       Object.assign(final.exchange.response, { headers: {}, body: '', truncated: true });
     const size = summary ? 0 : toJson(seen.payload).length;

@@ -1,7 +1,9 @@
 import type { Fault } from '../faults/fault.ts';
 import { catalogDefects } from './catalog.ts';
+import { errorDefects } from './errors.ts';
 import { identityDefects } from './identity.ts';
 import { journeyDefects } from './journey.ts';
+import { linkDefects } from './links.ts';
 import { lodgingDefects } from './lodging.ts';
 import { moneyDefects } from './money.ts';
 import { orderDefects } from './orders.ts';
@@ -20,5 +22,7 @@ export const defects: Fault[] = [
   ...catalogDefects,
   ...orderDefects,
   ...identityDefects,
+  ...linkDefects,
+  ...errorDefects,
   ...lodgingDefects,
 ];

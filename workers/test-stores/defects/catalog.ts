@@ -18,6 +18,16 @@ function inQuery(rule: string, title: string, tools: RegExp, change: (catalog: J
   );
 }
 
+function inPages(rule: string, title: string, change: (page: Json, asked: Json, products: Json[]) => void): Fault {
+  return defect(
+    rule,
+    title,
+    onReply(SEARCH, (payload, { args }) =>
+      change(at(payload, 'pagination'), at(args, 'catalog', 'pagination'), all(payload, 'products')),
+    ),
+  );
+}
+
 function reprice(product: Json, by: number): void {
   const prices = all(product, 'variants').map((variant) => at(variant, 'price'));
   for (const price of [...prices, at(product, 'price_range', 'min'), at(product, 'price_range', 'max')])
@@ -39,6 +49,68 @@ export const catalogDefects: Fault[] = [
   ),
   inQuery('page-limit', 'The page size is ignored', SEARCH, (catalog) => delete at(catalog, 'pagination').limit),
   inQuery('page-next', 'The cursor is ignored', SEARCH, (catalog) => delete at(catalog, 'pagination').cursor),
+  inQuery(
+    'search-query',
+    'The query is ignored',
+    SEARCH,
+    (catalog) => catalog.query && Object.assign(catalog, { query: 'gift' }),
+  ),
+  inQuery('search-title', 'A query of several words finds nothing', SEARCH, (catalog) =>
+    String(catalog.query).includes(' ') ? Object.assign(catalog, { query: 'nothing' }) : undefined,
+  ),
+  inQuery(
+    'filter-price',
+    "A price filter's upper bound is ignored",
+    SEARCH,
+    (catalog) => delete at(catalog, 'filters', 'price').max,
+  ),
+  inQuery('filter-category', 'Categories are ignored', SEARCH, (catalog) => delete at(catalog, 'filters').categories),
+  inPages('page-gap', 'A cursor skips a product', (page) => {
+    page.cursor &&= String(page.cursor).replace(/\d+/, (offset) => `${Number(offset) + 1}`);
+    delete page.total_count;
+  }),
+  inPages('page-end', 'There is always a next page', (page, { limit }) => {
+    if (limit && !page.has_next_page) Object.assign(page, { has_next_page: true, cursor: 'after-999' });
+  }),
+  inPages('page-total', 'The total is the size of the page', (page, _asked, products) => {
+    page.total_count = products.length;
+  }),
+  inQuery('page-made-up', 'A bad cursor starts again', SEARCH, (catalog) => {
+    if (!String(at(catalog, 'pagination').cursor).startsWith('after-')) delete at(catalog, 'pagination').cursor;
+  }),
+  inPages('catalog-pages', 'The plants are counted, but never listed', (_page, _asked, products) => {
+    products.splice(
+      0,
+      Number.POSITIVE_INFINITY,
+      ...products.filter((each) => at(each, 'categories', 0).value !== 'plants'),
+    );
+  }),
+  inProducts('catalog-ids', 'Two plants share a variant id', SEARCH, (product) => {
+    if (product.id === 'monstera') at(product, 'variants', 0).id = 'moth-orchid-terracotta';
+  }),
+  inProducts('variant-owner', 'The small vase has the id of the truffles', SEARCH, (product) => {
+    if (product.id === 'glass-vase') at(product, 'variants', 0).id = 'chocolate-truffles-standard';
+  }),
+  inProducts('catalog-agrees', 'Lookup has old prices', LOOKUP, (product) => reprice(product, -100)),
+  inProducts('option-signals', 'Every option is said to be sold out', PRODUCT, (product) => {
+    for (const value of all(product, 'options', 0, 'values')) value.available = false;
+  }),
+  inProducts('price-currency', 'The price range is in another currency', CATALOG, (product) => {
+    for (const end of ['min', 'max']) at(product, 'price_range', end).currency = 'CAD';
+  }),
+  inProducts('unit-price', 'The price of 250 g is given as that of 100 g', CATALOG, (product) => {
+    const grams = (value: number): Json => ({ value, unit: 'GRM', display_text: 'g' });
+    for (const variant of all(product, 'variants'))
+      variant.unit_price = { ...at(variant, 'price'), measure: grams(250), reference: grams(100) };
+  }),
+  inProducts('package-unit', 'Truffles are sold by the unit "box"', SEARCH, (product) => {
+    if (product.id === 'chocolate-truffles')
+      at(product, 'variants', 0).quantity_unit = { unit: 'XBX', display_text: 'box' };
+  }),
+  inProducts('lookup-correlation', "Every input is the variant's own id", LOOKUP, (product) => {
+    for (const variant of all(product, 'variants')) variant.inputs = [{ id: variant.id, match: 'exact' }];
+  }),
+  inQuery('lookup-batch', 'Lookup drops all but ten ids', LOOKUP, (catalog) => all(catalog, 'ids').splice(10)),
   defect(
     'page-cursor',
     'A next page has no cursor',

@@ -16,11 +16,15 @@ function rewriting(paths: RegExp, change: (text: string) => string): Pick<Fault,
   };
 }
 
-function addingHeader(name: string, value: string): Pick<Fault, 'http'> {
+/** A browser ignores X-Frame-Options beside frame-ancestors, so the page's own directive goes. */
+function framedUnder(name: string, value: string): Pick<Fault, 'http'> {
   return {
     async http(_request, next, { path }): Promise<Response> {
       const response = await next();
-      if (CHECKOUT_PAGE.test(path)) response.headers.append(name, value);
+      if (!CHECKOUT_PAGE.test(path)) return response;
+      const policy = response.headers.get('content-security-policy') ?? '';
+      response.headers.set('content-security-policy', policy.replace('; frame-ancestors *', ''));
+      response.headers.append(name, value);
       return response;
     },
   };
@@ -107,13 +111,13 @@ export const pageFaults: Fault[] = [
     id: 'frame-denied',
     title: 'Its checkout page sends X-Frame-Options: DENY',
     expect: 'framing_blocked',
-    ...addingHeader('x-frame-options', 'DENY'),
+    ...framedUnder('x-frame-options', 'DENY'),
   },
   {
     id: 'frame-ancestors',
     title: "Its checkout page's frame-ancestors names only itself",
     expect: 'framing_blocked',
-    ...addingHeader('content-security-policy', "frame-ancestors 'self'"),
+    ...framedUnder('content-security-policy', "frame-ancestors 'self'"),
   },
   {
     id: 'no-handshake',

@@ -12,8 +12,9 @@ export interface Sheet {
   status?: number;
 }
 
+// Any host may try the embedded checkout of a test store.
 const POLICY =
-  "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'";
+  "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; frame-ancestors *";
 
 export async function render(base: string, { title, body, script = 'tools', status = 200 }: Sheet): Promise<Response> {
   const page = await html`<!doctype html>

@@ -1,16 +1,16 @@
-import { asObject } from '../../json.ts';
-import type { Artifacts } from '../artifacts.ts';
-import { productsShown } from './products.ts';
+import { type Artifacts, ofKind } from '../artifacts.ts';
+import { productsShown, totalCountIn } from './products.ts';
+import { scanIn } from './scan.ts';
 
 interface Coverage {
   products_checked: number;
-  /** Null when the store does not say, and its catalog was not read to the end. */
+  /** Null when the catalog was not read to its end, and no search said that it has more than we saw. */
   products_total: number | null;
 }
 
 export function productsCovered(audit: Artifacts): Coverage {
-  const shown = new Set(productsShown(audit).map(({ product }) => product.id));
-  const counts = audit.replies.map(({ body }) => Number(asObject(body.pagination).total_count) || 0);
-  const stated = Math.max(0, ...counts);
-  return { products_checked: shown.size, products_total: stated > shown.size ? stated : null };
+  const { read, stated = 0, isComplete } = scanIn(audit);
+  const checked = Math.max(read, new Set(productsShown(audit).map(({ product }) => product.id)).size);
+  const total = Math.max(stated, ...ofKind(audit, 'search').map(({ body }) => totalCountIn(body) ?? 0));
+  return { products_checked: checked, products_total: total > checked ? total : isComplete ? checked : null };
 }

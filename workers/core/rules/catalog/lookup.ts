@@ -1,10 +1,13 @@
-import { asArray } from '../../json.ts';
-import { defineProbe, MADE_UP_ID } from '../../scenarios/scenario.ts';
+import { asArray, objectsIn } from '../../json.ts';
+import { toJson } from '../../json-text.ts';
+import { type CallResult, defineProbe, MADE_UP_ID } from '../../scenarios/scenario.ts';
 import { formatValue } from '../../text.ts';
 import { readProducts } from '../../ucp/products.ts';
-import { saysNo } from '../artifacts.ts';
-import { type AuditRule, defineRules, isAccepted, onStep, report } from '../audit-rule.ts';
+import { namesCode, ofKind, type Reply, saysNo } from '../artifacts.ts';
+import { type AuditRule, defineRules, each, onStep, report, whyNotTried } from '../audit-rule.ts';
 import { lacksProduct, productIds, richest } from './products.ts';
+
+const LONG_LIST = 100;
 
 export const lookupProbe = defineProbe({
   id: 'lookup',
@@ -22,6 +25,46 @@ export const lookupProbe = defineProbe({
     ]);
   },
 });
+
+/** More than most stores take at once, with a real id last, where a list that is cut short loses it. */
+const batchProbe = defineProbe({
+  id: 'lookup-batch',
+  priority: 15,
+  steps: ['repeated-id', 'long-list'],
+  skipIf: lacksProduct,
+  async run(context) {
+    const id = richest(context)?.id;
+    const lookUp = (step: 'repeated-id' | 'long-list', unknown: number, ...ids: unknown[]): Promise<CallResult> => {
+      const madeUp = Array.from({ length: unknown }, (_, index) => `${MADE_UP_ID}-${index}`);
+      return context.call(step, 'lookup_catalog', { catalog: { ids: [...madeUp, ...ids] } });
+    };
+    const short = await lookUp('repeated-id', 1, id, id);
+    if (readProducts(short.payload).length > 0) await lookUp('long-list', LONG_LIST - 1, id);
+    else context.skip('A short list with a made-up id found nothing.', 'long-list');
+  },
+});
+
+/** What is wrong with the `inputs` of a lookup's variants, where it has them. */
+function miscorrelation(reply: Reply): string | undefined {
+  const asked = asArray(reply.sent.ids);
+  const products = readProducts(reply.body);
+  const variants = products.flatMap((product) => product.variants);
+  const inputs = variants.flatMap((variant) => objectsIn(variant.raw.inputs).map((input) => ({ variant, input })));
+  if (variants.some(({ raw }) => objectsIn(raw.inputs).length === 0)) return undefined;
+  const given = new Set<string>();
+  for (const { variant, input } of inputs) {
+    const [id, under] = [formatValue(input.id), formatValue(variant.id)];
+    if (!asked.includes(input.id)) return `The inputs of ${under} name the id ${id}, which was not asked for.`;
+    if (given.size === given.add(toJson([input.id, variant.id])).size)
+      return `The inputs of ${under} name ${id} twice.`;
+    const isProductId = products.some((product) => product.id === input.id);
+    if (input.id === variant.id && !isProductId && input.match === 'featured')
+      return `The variant ${under} was asked for by its own id, but its match is featured, not exact.`;
+  }
+  const named = new Set(inputs.map(({ input }) => input.id));
+  const lost = [...products, ...variants].find(({ id }) => asked.includes(id) && !named.has(id));
+  return lost && `Lookup found ${formatValue(lost.id)}, but no variant names it in its inputs.`;
+}
 
 export const lookupRules: AuditRule[] = defineRules({ severity: 'error', since: '2026-04-08', page: 'catalog' }, [
   {
@@ -43,14 +86,46 @@ export const lookupRules: AuditRule[] = defineRules({ severity: 'error', since: 
     id: 'lookup-once',
     title: 'Lookup returns each product once',
     fix: 'Merge the ids that lead to one product, and list them in the `inputs` of its variants.',
-    ...onStep(
-      lookupProbe,
-      'lookup',
-      (reply) =>
-        new Set(productIds(reply)).size < productIds(reply).length &&
-        report(reply, 'Two ids of one product gave it twice.', 'products'),
-      isAccepted,
-    ),
+    explains: ['lookup-correlation'],
+    needs: [lookupProbe, batchProbe],
+    check: (audit) =>
+      each(
+        ofKind(audit, 'lookup'),
+        whyNotTried(audit, lookupProbe, 'lookup'),
+        (reply) =>
+          new Set(productIds(reply)).size < productIds(reply).length &&
+          report(reply, 'Two ids of one product gave it twice.', 'products'),
+      ),
+  },
+  {
+    id: 'lookup-correlation',
+    title: "A variant's `inputs` are the ids that led to it",
+    fix: "Give each distinct id of the request one entry, under the variant that it led to: `exact` for a variant's id, `featured` for a product's.",
+    needs: [lookupProbe, batchProbe],
+    check: (audit) =>
+      each(
+        ofKind(audit, 'lookup').filter((reply) => Array.isArray(reply.sent.ids) && productIds(reply).length > 0),
+        'No lookup found a product.',
+        (reply) => {
+          const message = miscorrelation(reply);
+          return message !== undefined && report(reply, message, 'products');
+        },
+      ),
+  },
+  {
+    id: 'lookup-batch',
+    title: 'A long list of ids is looked up whole, or refused as too large',
+    fix: 'Past your limit, answer 400 `request_too_large` over REST and the error -32602 over MCP. Never drop ids.',
+    ...onStep(batchProbe, 'long-list', (reply) => {
+      const { accepted, transport, httpStatus, failure } = reply;
+      const lead = `A lookup of ${LONG_LIST} ids`;
+      if (accepted) return productIds(reply).length === 0 && report(reply, `${lead} lost the last one.`, 'products');
+      const [isRight, due] =
+        transport === 'mcp'
+          ? [failure?.code === 'invalid_arguments', 'the error -32602']
+          : [httpStatus === 400 && namesCode(reply, 'request_too_large'), '400 request_too_large'];
+      return !isRight && report(reply, `${lead} was refused, but not with ${due}.`);
+    }),
   },
   {
     id: 'lookup-unknown',

@@ -1,8 +1,8 @@
-import { asArray } from '../../json.ts';
+import { asArray, asObject, asString } from '../../json.ts';
 import { toJson } from '../../json-text.ts';
 import type { Fixtures } from '../../scenarios/scenario.ts';
 import { clip } from '../../text.ts';
-import { LOOKUP } from '../../ucp/capabilities.ts';
+import { LOOKUP, SEARCH } from '../../ucp/capabilities.ts';
 import { type Product, readProducts } from '../../ucp/products.ts';
 import { type Artifacts, ofKind, type Reply } from '../artifacts.ts';
 
@@ -41,6 +41,28 @@ export function productIds({ body }: Reply): string[] {
 export function richest({ products }: Fixtures): Product | undefined {
   const usable = products.filter(({ id, variants }) => id && variants.some((variant) => variant.id));
   return usable.toSorted((one, other) => other.variants.length - one.variants.length)[0];
+}
+
+export function lacksSearch({ has, search }: Fixtures): string | false {
+  return !(has(SEARCH) && search) && 'No search found anything.';
+}
+
+/** The search that the journey made over the same transport, and that the probes vary. */
+export function journeySearch(audit: Artifacts, { transport }: Reply): Reply | undefined {
+  return ofKind(audit, 'search').findLast((reply) => reply.scenario === 'journey' && reply.transport === transport);
+}
+
+export function hasMore(payload: unknown): boolean {
+  return asObject(asObject(payload).pagination).has_next_page === true;
+}
+
+export function cursorIn(payload: unknown): string | undefined {
+  return hasMore(payload) ? asString(asObject(asObject(payload).pagination).cursor) : undefined;
+}
+
+export function totalCountIn(payload: unknown): number | undefined {
+  const count = asObject(asObject(payload).pagination).total_count;
+  return typeof count === 'number' ? count : undefined;
 }
 
 export function lacksProduct(known: Fixtures): string | false {

@@ -1,26 +1,11 @@
-import { asObject, asString } from '../../json.ts';
 import { defineProbe, type Fixtures } from '../../scenarios/scenario.ts';
-import { SEARCH } from '../../ucp/capabilities.ts';
-import { saysNo } from '../artifacts.ts';
-import { type AuditRule, defineRules, each, isAccepted, onStep, report } from '../audit-rule.ts';
-import { NO_PRODUCTS, nameOf, productIds, productsShown } from './products.ts';
+import { formatValue } from '../../text.ts';
+import { type Product, readProducts } from '../../ucp/products.ts';
+import { type Reply, saysNo } from '../artifacts.ts';
+import { type AuditRule, defineRules, isAccepted, onStep, report, type Sibling } from '../audit-rule.ts';
+import { hasMore, lacksSearch, productIds } from './products.ts';
 
-const lacksSearch = ({ has, search }: Fixtures): string | false =>
-  !(has(SEARCH) && search) && 'No search found anything.';
-
-export const pagingProbe = defineProbe({
-  id: 'paging',
-  priority: 20,
-  steps: ['first-page', 'next-page'],
-  skipIf: lacksSearch,
-  async run({ search, call, skip }) {
-    const first = await call('first-page', 'search_catalog', { catalog: { ...search, pagination: { limit: 1 } } });
-    const page = asObject(asObject(first.payload).pagination);
-    const cursor = page.has_next_page === true && asString(page.cursor);
-    if (!cursor) return skip('No search gave a cursor.', 'next-page');
-    return call('next-page', 'search_catalog', { catalog: { ...search, pagination: { limit: 1, cursor } } });
-  },
-});
+const NONSENSE = 'zqxjvkw';
 
 const emptySearchProbe = defineProbe({
   id: 'empty-search',
@@ -30,11 +15,36 @@ const emptySearchProbe = defineProbe({
   run: ({ call }) => call('empty-search', 'search_catalog', { catalog: {} }),
 });
 
-export const searchRules: AuditRule[] = defineRules({ severity: 'error', since: '2026-04-08', page: 'catalog' }, [
+/** The last, since a store that ignores the query gives the first; and in plain words, since marks may be operators. */
+function titled({ products }: Fixtures): Product | undefined {
+  return products.findLast(({ title }) => /^[\p{L}\d ]{3,80}$/u.test(title));
+}
+
+const queriesProbe = defineProbe({
+  id: 'queries',
+  priority: 36,
+  steps: ['title', 'nonsense'],
+  once: true,
+  skipIf: lacksSearch,
+  async run(context) {
+    const title = titled(context)?.title.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+    if (!title) return context.skip('No product had a title in plain words.', 'title', 'nonsense');
+    await Promise.all([
+      context.call('title', 'search_catalog', { catalog: { query: title } }),
+      context.call('nonsense', 'search_catalog', { catalog: { query: NONSENSE } }),
+    ]);
+  },
+});
+
+function isSameList(reply: Reply, sibling: Sibling<'title'>): boolean {
+  const other = sibling('title');
+  return other !== undefined && productIds(reply).join() === productIds(other).join();
+}
+
+export const searchRules: AuditRule[] = defineRules({ severity: 'warning', since: '2026-04-08', page: 'catalog' }, [
   {
     id: 'search-empty',
     title: 'Search requires a query or a filter',
-    severity: 'warning',
     fix: 'Answer with an error when a search has neither a query nor a filter.',
     ...onStep(
       emptySearchProbe,
@@ -43,50 +53,39 @@ export const searchRules: AuditRule[] = defineRules({ severity: 'error', since: 
     ),
   },
   {
-    id: 'page-limit',
-    title: 'A page is no longer than was asked',
-    severity: 'warning',
+    id: 'search-query',
+    title: 'The query decides what a search finds',
     practical: true,
-    fix: "Return at most `pagination.limit` products. An agent sets it to spare its model's context.",
+    explains: ['search-title'],
+    fix: 'Match products against `query`, and answer with an empty `products` when nothing matches.',
     ...onStep(
-      pagingProbe,
-      'first-page',
-      (reply) => {
-        const [count, limit] = [productIds(reply).length, Number(asObject(reply.sent.pagination).limit)];
-        return count > limit && report(reply, `A limit of ${limit} gave ${count} products.`, 'products');
+      queriesProbe,
+      'nonsense',
+      (reply, sibling) => {
+        if (!reply.accepted) return report(reply, 'A search that matches nothing fails, in place of an empty list.');
+        // A search by meaning always finds something, but in another order.
+        const isIgnored = productIds(reply).length > 1 && isSameList(reply, sibling);
+        const message = `The queries "${formatValue(sibling('title')?.sent.query)}" and "${NONSENSE}" find the same products.`;
+        return isIgnored && report(reply, message, 'products');
       },
-      isAccepted,
+      (_reply, sibling) => sibling('title') !== undefined,
     ),
   },
   {
-    id: 'page-next',
-    title: 'A cursor leads to the next page',
+    id: 'search-title',
+    title: 'A product is found by its title, in any case',
     practical: true,
-    fix: 'Continue after the last product of the page that gave the cursor, in a stable order.',
-    ...onStep(pagingProbe, 'next-page', (reply, sibling) => {
-      if (!reply.accepted) return report(reply, "The store's own cursor was turned down.", 'pagination', 'cursor');
-      const first = sibling('first-page');
-      const earlier = new Set(first ? productIds(first) : []);
-      return (
-        productIds(reply).some((id) => earlier.has(id)) &&
-        report(reply, 'The second page repeats a product from the first.', 'products')
-      );
-    }),
-  },
-  {
-    id: 'price-range',
-    title: "A product's price range covers its variants",
-    severity: 'warning',
-    practical: true,
-    fix: "Work out `price_range` from the variants' current prices. Agents quote it to the buyer.",
-    check: (audit) =>
-      each(productsShown(audit), NO_PRODUCTS, ({ reply, product, path }) => {
-        const { minPrice: min, maxPrice: max, variants } = product;
-        const outside = variants.find(
-          ({ price }) => price && min && max && (price.amount < min.amount || price.amount > max.amount),
-        );
-        const message = `${nameOf(product)} ranges from ${min?.amount} to ${max?.amount}, but has a variant at ${outside?.price?.amount}.`;
-        return outside && report(reply, message, ...path, 'price_range');
-      }),
+    fix: 'Search the titles word by word, whatever their case.',
+    ...onStep(
+      queriesProbe,
+      'title',
+      (reply) => {
+        const query = String(reply.sent.query);
+        const isFound = readProducts(reply.body).some(({ title }) => title.toLowerCase() === query.toLowerCase());
+        const message = `A search for "${formatValue(query)}" does not find the product with that title.`;
+        return !isFound && !hasMore(reply.body) && report(reply, message, 'products');
+      },
+      isAccepted,
+    ),
   },
 ]);

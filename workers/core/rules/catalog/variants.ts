@@ -1,14 +1,15 @@
-import { objectsIn } from '../../json.ts';
+import { type JsonObject, objectsIn } from '../../json.ts';
 import { defineProbe } from '../../scenarios/scenario.ts';
-import { clip } from '../../text.ts';
-import { readProducts, type Variant } from '../../ucp/products.ts';
+import { clip, formatValue } from '../../text.ts';
+import { type Product, readProducts, type Variant } from '../../ucp/products.ts';
 import { readResource } from '../../ucp/resource.ts';
 import { type Artifacts, reasonGiven } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, isStep, onStep, report } from '../audit-rule.ts';
 import { cartProbe } from '../cart/cart.ts';
+import type { Violation } from '../rule.ts';
 import { lacksProduct, NO_PRODUCTS, nameOf, productsShown, richest, type Shown } from './products.ts';
 
-const variantsProbe = defineProbe({
+export const variantsProbe = defineProbe({
   id: 'variants',
   priority: 30,
   steps: ['variant', 'selection'],
@@ -30,15 +31,27 @@ const variantsProbe = defineProbe({
 
 const NO_OPTIONS = 'No product with options was seen.';
 
-function combinationOf(options: { name?: unknown; label?: unknown }[]): string {
+export function combinationOf(options: { name?: unknown; label?: unknown }[]): string {
   return options
-    .map(({ name, label }) => `${name}: ${label}`)
+    .map(({ name, label }) => `${formatValue(name, 200)}: ${formatValue(label, 200)}`)
     .sort()
     .join(', ');
 }
 
 function withOptions(audit: Artifacts): Shown[] {
   return productsShown(audit).filter(({ product }) => product.options.length > 0);
+}
+
+function selectionFlaw({ raw, variants: [first] }: Product, sent: JsonObject): string | undefined {
+  const selected = objectsIn(raw.selected);
+  // When no choice could be kept, none is in effect.
+  if (selected.length === 0) return raw.selected && sent.selected ? undefined : 'has options, but no selected';
+  if (new Set(selected.map(({ name }) => name)).size < selected.length) return 'has one option selected twice';
+  const own = first?.options ?? [];
+  const differs = selected.some(({ name, label }) => own.some((each) => each.name === name && each.label !== label));
+  return differs
+    ? `has ${clip(combinationOf(selected))} selected, but its first variant is ${clip(combinationOf(own))}`
+    : undefined;
 }
 
 /** The first variant that has the same key as an earlier one. */
@@ -54,6 +67,7 @@ export const variantRules: AuditRule[] = defineRules({ severity: 'error', since:
   {
     id: 'product-featured',
     title: 'A product fetched by variant lists that variant first',
+    explains: ['product-selected'],
     fix: 'Accept a variant id in `get_product`, and put that variant first.',
     ...onStep(variantsProbe, 'variant', (reply) => {
       const [asked, first] = [String(reply.sent.id), readProducts(reply.body)[0]?.variants[0]?.id];
@@ -78,15 +92,17 @@ export const variantRules: AuditRule[] = defineRules({ severity: 'error', since:
       each(
         productsShown(audit).filter(({ reply, product }) => reply.kind === 'product' && product.options.length > 0),
         'No product with options was fetched.',
-        ({ reply, product }) =>
-          objectsIn(product.raw.selected).length === 0 &&
-          report(reply, `${nameOf(product)} has options, but no selected.`, 'product', 'selected'),
+        ({ reply, product }) => {
+          const flaw = selectionFlaw(product, reply.sent);
+          return flaw !== undefined && report(reply, `${nameOf(product)} ${flaw}.`, 'product', 'selected');
+        },
       ),
   },
   {
     id: 'variant-ids',
     title: 'Each variant has an id of its own',
     practical: true,
+    impact: 'money',
     fix: 'Give each variant the id by which a cart takes that variant and no other.',
     check: (audit) =>
       each(productsShown(audit), NO_PRODUCTS, ({ reply, product, path }) => {
@@ -106,6 +122,7 @@ export const variantRules: AuditRule[] = defineRules({ severity: 'error', since:
     id: 'variant-combinations',
     title: 'Each combination of options is one variant',
     practical: true,
+    explains: ['catalog-agrees'],
     fix: 'Add the option in which the variants differ, so that a choice of options leads to one id.',
     check: (audit) =>
       each(withOptions(audit), NO_OPTIONS, ({ reply, product, path }) => {
@@ -159,24 +176,17 @@ export const variantRules: AuditRule[] = defineRules({ severity: 'error', since:
     id: 'variant-accepted',
     title: "The cart takes the catalog's variant ids",
     practical: true,
+    impact: 'blocks',
     fix: 'Use the same ids in the catalog and in `line_items[].item.id`, and mark what cannot be bought as unavailable.',
     ...onStep(cartProbe, 'sample', (reply) => {
       if (reply.resource.messages.some(({ code }) => code?.includes('stock'))) return undefined;
+      const found = (message: string): Violation => ({ ...report(reply, message, 'line_items'), partial: true });
       if (!reply.accepted)
-        return report(
-          reply,
-          `${reply.tool} turned down variants that the catalog offers: ${reasonGiven(reply)}`,
-          'line_items',
-        );
+        return found(`${reply.tool} turned down variants that the catalog offers: ${reasonGiven(reply)}`);
       const held = new Set(reply.resource.lineItems?.map(({ itemId }) => itemId));
       const lost = readResource(reply.sent).lineItems?.find(({ itemId }) => !held.has(itemId));
       return (
-        lost &&
-        report(
-          reply,
-          `The catalog offers ${clip(lost.itemId ?? '', 80)}, but ${reply.tool} dropped or swapped it.`,
-          'line_items',
-        )
+        lost && found(`The catalog offers ${clip(lost.itemId ?? '', 80)}, but ${reply.tool} dropped or swapped it.`)
       );
     }),
   },

@@ -1,11 +1,13 @@
 import { lacksSession, requestsFor } from '../../scenarios/probe-requests.ts';
 import { defineProbe, MADE_UP_ID } from '../../scenarios/scenario.ts';
-import { namesCode, type Reply } from '../artifacts.ts';
-import { type AuditRule, defineRules, each, onStep, report, whyNotTried } from '../audit-rule.ts';
+import { CHECKOUT, SEARCH } from '../../ucp/capabilities.ts';
+import { namesCode, type Reply, saysNo } from '../artifacts.ts';
+import { type AuditRule, answersTo, defineRules, each, onStep, report, whyNotTried } from '../audit-rule.ts';
 import { cartProbe } from '../cart/cart.ts';
 import { lookupProbe } from '../catalog/lookup.ts';
 import { overfillProbe } from '../lodging/lodging.ts';
 import { unknownOrderProbe } from '../orders/orders.ts';
+import { malformedProbe } from './malformed.ts';
 
 const INVALID = { invalid: true } as const;
 
@@ -13,11 +15,15 @@ export const unknownIdsProbe = defineProbe({
   id: 'unknown-ids',
   priority: 70,
   steps: ['unknown-item', 'unknown-id'],
-  skipIf: lacksSession,
+  skipIf(known) {
+    const isAnswering = known.products.length > 0 || !known.has(SEARCH);
+    return !(known.has(CHECKOUT) && isAnswering) && lacksSession(known);
+  },
   run(context) {
     const { kind, tools, unknownItem } = requestsFor(context);
+    if (!context.session) context.skip('No checkout or booking was opened.', 'unknown-item');
     return Promise.all([
-      context.call('unknown-item', tools.create, { [kind]: unknownItem }, INVALID),
+      context.session && context.call('unknown-item', tools.create, { [kind]: unknownItem }, INVALID),
       context.call('unknown-id', tools.get, { id: MADE_UP_ID }, INVALID),
     ]);
   },
@@ -39,6 +45,25 @@ function tookBadLine(reply: Reply): boolean {
     /item|product|quantit|stock|not_found|avail|merchandise|stay|propert/i.test(`${code} ${path} ${content}`),
   );
   return reply.accepted && !(isFlagged && (status !== 'ready_for_complete' || lineItems?.length === 0));
+}
+
+function isHttpError({ httpStatus = 0 }: Reply): boolean {
+  return httpStatus >= 400;
+}
+
+/** A request that fits the schema, and that failed for what it asked. */
+function isBusinessFailure(reply: Reply): boolean {
+  const isMalformed = [zeroQuantityProbe.id, malformedProbe.id].includes(reply.scenario);
+  const wasRead = !['unanswered', 'crashed'].includes(reply.outcome);
+  return reply.variation === 'invalid' && !isMalformed && wasRead && (!reply.accepted || isHttpError(reply));
+}
+
+/** A business failure that came as an HTTP or JSON-RPC error. */
+export function isMisplacedOutcome(reply: Reply): boolean {
+  if (!isBusinessFailure(reply) || (reply.outcome === 'declined' && !isHttpError(reply))) return false;
+  // A made-up id may be malformed for this store, which is a fair reason to refuse the arguments.
+  const { code, store_message = '' } = reply.failure ?? {};
+  return code !== 'invalid_arguments' || /not[_ ]found|unavailable|stock/i.test(store_message ?? '');
 }
 
 export const errorRules: AuditRule[] = defineRules({ severity: 'error', page: 'checkout' }, [
@@ -82,38 +107,39 @@ export const errorRules: AuditRule[] = defineRules({ severity: 'error', page: 'c
     }),
   },
   {
+    id: 'required-member',
+    title: 'A request that lacks a required member is an error',
+    severity: 'warning',
+    practical: true,
+    fix: 'Validate each request against its schema, and name the member that is missing.',
+    needs: [malformedProbe],
+    check: (audit) =>
+      each(
+        (['no-items', 'no-item', 'no-ids'] as const).flatMap((step) => answersTo(audit, malformedProbe, step)),
+        whyNotTried(audit, malformedProbe, 'no-items'),
+        (reply) => {
+          if (reply.step === 'no-ids') return !saysNo(reply) && report(reply, 'A lookup with no ids succeeded.');
+          const what = reply.step === 'no-item' ? 'a line with no item' : 'a request with no items';
+          const isEmptyDraft = reply.resource.lineItems?.length === 0 && saysNo(reply);
+          const message = `${reply.tool} took ${what}, with no message about it.`;
+          return tookBadLine(reply) && !isEmptyDraft && report(reply, message, 'line_items');
+        },
+      ),
+  },
+  {
     id: 'business-outcome',
     title: 'Business failures are results with messages',
     since: '2026-04-08',
     page: 'overview',
     fix: 'Answer HTTP 200 with `ucp.status: "error"` and `messages`. HTTP and JSON-RPC errors are for faults in the protocol.',
     needs: [unknownIdsProbe, unknownOrderProbe, lookupProbe, cartProbe, overfillProbe],
-    check(audit) {
-      const isHttpError = (reply: Reply): boolean => (reply.httpStatus ?? 0) >= 400;
-      const failures = audit.replies.filter(
-        (reply) =>
-          reply.variation === 'invalid' &&
-          reply.scenario !== zeroQuantityProbe.id &&
-          !['unanswered', 'crashed'].includes(reply.outcome) &&
-          (!reply.accepted || isHttpError(reply)),
-      );
-      return each(failures, whyNotTried(audit, unknownIdsProbe, 'unknown-id'), (reply) => {
-        const { failure } = reply;
-        if (reply.outcome === 'declined' && !isHttpError(reply))
-          return (
-            reply.resource.messages.length === 0 &&
-            reply.kind !== 'error' &&
-            report(reply, `${reply.tool} failed with no messages.`, 'messages')
-          );
-        // A made-up id may be malformed for this store, which is a fair reason to refuse the arguments.
-        if (
-          failure?.code === 'invalid_arguments' &&
-          !/not[_ ]found|unavailable|stock/i.test(failure.store_message ?? '')
-        )
-          return false;
+    check: (audit) =>
+      each(audit.replies.filter(isBusinessFailure), whyNotTried(audit, unknownIdsProbe, 'unknown-id'), (reply) => {
+        const { failure, tool, step } = reply;
         const how = failure?.rpc_code === undefined ? `HTTP ${reply.httpStatus}` : `JSON-RPC error ${failure.rpc_code}`;
-        return report(reply, `${reply.tool} (the ${reply.step} probe) failed with ${how}.`);
-      });
-    },
+        if (isMisplacedOutcome(reply)) return report(reply, `${tool} (the ${step} probe) failed with ${how}.`);
+        const isSilent = reply.outcome === 'declined' && reply.resource.messages.length === 0 && reply.kind !== 'error';
+        return isSilent && report(reply, `${tool} failed with no messages.`, 'messages');
+      }),
   },
 ]);

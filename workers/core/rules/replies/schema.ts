@@ -7,7 +7,7 @@ import { type SchemaIssue, tellIssue, valueAt } from '../../ucp/models/issues.ts
 import type { Reply } from '../artifacts.ts';
 import { type AuditRule, each, report } from '../audit-rule.ts';
 import { lookupProbe } from '../catalog/lookup.ts';
-import { pagingProbe } from '../catalog/search.ts';
+import { pagingProbe } from '../catalog/paging.ts';
 import { lifecycleProbe } from '../checkout/lifecycle.ts';
 import type { RuleInfo, Violation } from '../rule.ts';
 

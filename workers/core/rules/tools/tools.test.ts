@@ -10,4 +10,5 @@ testRules({
   'tool-arguments': 'The inputSchema of search_catalog does not declare catalog.',
   'tool-quality': 'The tool schemas get grade F. search_catalog: The tool has no description. …',
   'output-schema': 'search_catalog has no outputSchema.',
+  'output-matches': 'By the outputSchema of create_cart, $.totals must be an object, not an array.',
 });

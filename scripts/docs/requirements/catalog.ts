@@ -1,0 +1,42 @@
+import type { PageRequirements } from './requirement.ts';
+
+export const catalog = {
+  title: 'Catalog',
+  page: 'catalog',
+  requirements: [
+    ['A search is checked for having some input', ['search-empty']],
+    ['Results are paged by cursor', ['page-next', 'page-limit', 'page-gap', 'page-end', 'catalog-pages']],
+    ['A next page comes with its cursor', ['page-cursor']],
+    [
+      'A search with no limit gets a default page size',
+      { unchecked: 'The bindings say 10, but the schema lets a store choose, so no size is wrong.' },
+    ],
+    ['Every price has an amount and a currency', ['reply-schema', 'minor-units']],
+    ['Products and variants have their required members', ['reply-schema']],
+    ['Lookup takes product ids and variant ids', ['lookup-ids']],
+    ['An id given twice counts once', ['lookup-once', 'lookup-correlation']],
+    ['A product that several ids lead to comes once', ['lookup-once']],
+    ['Lookup gives only variants that have `inputs`', ['lookup-inputs', 'lookup-correlation']],
+    ['Unknown ids shorten a lookup, which still succeeds', ['lookup-unknown']],
+    ['A list past the limit gets 400 `request_too_large` over REST', ['lookup-batch']],
+    ['A list past the limit gets -32602 over MCP', ['lookup-batch']],
+    ['A variant asked for by id comes first', ['product-featured']],
+    ['A product with options says which are in effect', ['product-selected']],
+    ['No option is selected twice', ['product-selected']],
+    ["A unit price's two measures are positive integers", ['reply-schema']],
+    ["A unit price is in the price's currency", ['unit-price']],
+    ["A unit price's two measures share a unit", ['unit-price']],
+    ['A unit price is worked out from the price, with no conversion', ['unit-price']],
+    ['A unit price is rounded once, to minor units', ['unit-price', 'minor-units']],
+    [
+      'A line priced by another unit than it is sold in repeats `unit_price`',
+      { hidden: 'Only the store knows which unit it prices by.' },
+    ],
+    ['Eligibility is enforced at checkout, on binding data', { hidden: "The store's own policy is not published." }],
+    ['REST has the endpoints of each declared capability', ['journey', 'lookup-ids', 'product-featured']],
+    ['MCP has the tools of each declared capability', ['catalog-tools']],
+    ['The MCP endpoint speaks JSON-RPC 2.0', ['tools-listed', 'malformed-json', 'error-shape']],
+    ['Business outcomes are results, and only transport faults are errors', ['business-outcome', 'unknown-product']],
+    ['Tool input is validated against the schemas', ['search-empty', 'required-member']],
+  ],
+} satisfies PageRequirements;

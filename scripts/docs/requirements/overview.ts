@@ -1,0 +1,108 @@
+import type { PageRequirements } from './requirement.ts';
+
+const NOT_FETCHED = { unchecked: "The audit fetches none of a store's own schema files." };
+const NO_CONSTRAINTS = { unchecked: 'No rule evaluates request constraints.' };
+const NO_ACTIONS = { unchecked: 'The audit negotiates no extension that has actions.' };
+
+export const overview = {
+  title: 'Overview',
+  page: 'overview',
+  requirements: [
+    ['A unit of `each` has a scale of 0', ['reply-schema']],
+    ['Arithmetic on amounts and quantities is exact', ['totals-sum', 'line-total', 'subtotal-sum']],
+    ['A custom unit keeps one identifier', { hidden: 'Only the store knows that two identifiers mean one unit.' }],
+    ['A package is a variant, and its code no `quantity_unit`', ['package-unit']],
+    ['A unit has `display_text`', ['reply-schema']],
+    ['Units are matched without their `display_text` or `increment`', { unchecked: 'No probe varies those two.' }],
+    ['Request constraints fit their schema, with valid and escaped paths that select objects', NO_CONSTRAINTS],
+    ['Request constraints on one object can all be met', NO_CONSTRAINTS],
+    ['Each request constraint is enforced', NO_CONSTRAINTS],
+    ["A message's `path` is JSONPath from the reply's root", ['message-path']],
+    ['`actions` lists all outstanding work, and is absent without any', NO_ACTIONS],
+    ['A change held up by an action gets a recoverable error that points at it', NO_ACTIONS],
+    ["An action's id is its own, lasts as long as the work, and is not reused", NO_ACTIONS],
+    ['An action comes only from an active extension', { unchecked: 'No rule reads the types of `actions`.' }],
+    ['Capabilities and services have reverse-domain names', ['profile-names']],
+    ["Custom capabilities are in their vendor's namespace", ['profile-capability-known', 'profile-authority']],
+    ['Each capability names its `schema`', ['profile-capability-links']],
+    ["A `schema` is an HTTPS address on the domain in the entry's name", ['profile-authority']],
+    ['A `spec` is an HTTPS address', { unchecked: 'It is documentation, which no agent fetches.' }],
+    ['An `endpoint` is an HTTPS URL', ['profile-endpoint-urls', 'profile-endpoint-https']],
+    ['Transport definitions only name methods and base schemas', NOT_FETCHED],
+    ["An extension's schema describes itself, with a `$defs` entry for each parent", NOT_FETCHED],
+    ["An extension's `requires` names only its parents, and is met", NOT_FETCHED],
+    [
+      'The profile has `services` and `payment_handlers`',
+      ['profile-services', 'profile-payment-handlers', 'profile-schema'],
+    ],
+    ['Signing keys are in `keys`', ['profile-signing-keys']],
+    [
+      '`ucp` holds no domain field, no extension data and no `ucp`',
+      { unchecked: 'Readers ignore what they do not know there.' },
+    ],
+    ["Unknown members of a request's `ucp` are ignored", { unchecked: 'No probe sends any.' }],
+    ['`map_order` names keys that exist, each once', { unchecked: 'Readers ignore an entry that they cannot use.' }],
+    ["The platform's profile is fetched and validated", ['agent-required', 'agent-unreachable', 'agent-malformed']],
+    ['Capabilities are intersected', ['active-capabilities', 'agent-disjoint']],
+    ['An extension without its parent is dropped', ['orphan-extension']],
+    ['Every reply has `ucp`, with the negotiated version', ['envelope', 'reply-version']],
+    ['A reply lists only negotiated, relevant capabilities', ['active-capabilities']],
+    [
+      'A JSON-RPC error comes under its HTTP status',
+      { unchecked: 'Many MCP libraries cannot set the status, and clients read the error either way.' },
+    ],
+    ['Webhooks are signed', ['webhook-signature']],
+    [
+      'An authenticated caller may act for the profile that it names',
+      { hidden: "It takes a second platform's credentials." },
+    ],
+    ['The profile is served over HTTPS', ['profile-served-https']],
+    ['The profile does not redirect', ['profile-no-redirect']],
+    ['The profile may be cached publicly for 60 s or more', ['profile-cache-control']],
+    [
+      'A platform profile on plain HTTP, or behind a redirect, is refused',
+      { unchecked: 'No probe names such a profile.' },
+    ],
+    [
+      'A platform profile at a private address is not fetched',
+      { unchecked: 'To try it would be an attack on the store.' },
+    ],
+    [
+      'A profile is refreshed for an unknown key at most once a minute',
+      { unchecked: 'The audit does not count fetches of its profile.' },
+    ],
+    [
+      'A signature covers the target, the body and the identifying headers',
+      { unchecked: 'No probe signs too little.' },
+    ],
+    [
+      'A Web Bot Auth signature has an HTTPS agent, and its thumbprint as key id',
+      { unchecked: 'Cartwright does not sign in that form.' },
+    ],
+    ['A request is refused only when all its signatures fail', { unchecked: 'No probe sends two signatures.' }],
+    ['Payment credentials are never sent back', ['credential-echo']],
+    ['Payment handlers are filtered to suit the cart', { hidden: 'Only the store knows which suit it.' }],
+    ['Two instruments without split payments get `payment_failed`', ['one-instrument']],
+    ['REST replies are `application/json`', ['json-content-type']],
+    ['REST uses the standard methods and statuses', ['journey', 'created-status', 'no-crash', 'malformed-json']],
+    ['An MCP payload is in `structuredContent`', ['structured-content']],
+    ['A policy has a `description`', ['reply-schema']],
+    ['Two policies of one type do not tie for an item', { unchecked: 'No rule evaluates `applies_to`.' }],
+    [
+      'A policy that must be shown has a disclosure, which agrees with it',
+      { hidden: 'It takes a person to read the two.' },
+    ],
+    ['All traffic uses HTTPS', ['profile-endpoint-https', 'profile-served-https', 'continue-url-https']],
+    ['Card and personal data are handled as PCI DSS and GDPR ask', { hidden: 'That happens inside the store.' }],
+    ['`attribution` changes neither the reply nor negotiation', { unchecked: 'No probe sends it.' }],
+    ['An unsupported version gets `version_unsupported`', ['agent-version']],
+    ['No shared capability gets `capabilities_incompatible`', ['agent-disjoint']],
+    ["An older version's profile has no `supported_versions`", ['profile-supported-versions']],
+    [
+      'Advertised versions are dated releases',
+      ['profile-version-format', 'profile-version-published', 'profile-supported-versions'],
+    ],
+    ['A reply lists no capability newer than its version', ['active-capabilities', 'profile-capability-known']],
+    ["Each `dev.ucp.*` entry has the profile's version", ['profile-same-release']],
+  ],
+} satisfies PageRequirements;

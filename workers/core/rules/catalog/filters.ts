@@ -1,0 +1,122 @@
+import { asArray, asObject, asString, type JsonObject, objectsIn } from '../../json.ts';
+import { defineProbe, MADE_UP_ID } from '../../scenarios/scenario.ts';
+import { formatValue } from '../../text.ts';
+import { LOOKUP } from '../../ucp/capabilities.ts';
+import { type Product, readProducts } from '../../ucp/products.ts';
+import { type Artifacts, mentions, ofKind, type Reply } from '../artifacts.ts';
+import { type AuditRule, defineRules, each, report } from '../audit-rule.ts';
+import type { Result } from '../rule.ts';
+import { hasMore, journeySearch, lacksSearch, nameOf, productIds } from './products.ts';
+
+/** From the cheapest to the dearest that the product is said to cost. */
+function pricesOf({ minPrice, maxPrice, variants }: Product): { low: number; high: number } {
+  const amounts = [minPrice, maxPrice, ...variants.slice(0, 1000).map(({ price }) => price)].flatMap((price) =>
+    price ? Number(price.amount) : [],
+  );
+  return { low: Math.min(...amounts), high: Math.max(...amounts) };
+}
+
+function categoriesOf({ raw, variants }: Product): string[] {
+  return [raw, ...variants.map((variant) => variant.raw)]
+    .flatMap(({ categories }) => objectsIn(categories))
+    .flatMap(({ value }) => asString(value) ?? []);
+}
+
+/** Narrows the journey's search so that some of what it found must stay, on the very bound, and some must go. */
+const filtersProbe = defineProbe({
+  id: 'filters',
+  priority: 35,
+  steps: ['max-price', 'min-price', 'category', 'lookup-price'],
+  once: true,
+  skipIf: lacksSearch,
+  run({ search, products, has, call }) {
+    const currency = products[0]?.minPrice?.currency;
+    const prices = products.map(pricesOf).filter(({ low }) => Number.isFinite(low));
+    const [lows, highs] = [prices.map(({ low }) => low), prices.map(({ high }) => high)];
+    const areApart = Math.min(...highs) < Math.max(...lows);
+    const max = areApart ? Math.min(...highs) : Math.max(Math.min(...lows) - 1, 0);
+    const min = areApart ? Math.max(...lows) : Math.max(...highs) + 1;
+    const all = products.map(categoriesOf);
+    const category = all.flat().find((value) => all.some((own) => own.length > 0 && !own.includes(value)));
+    const narrowed = (filters: JsonObject, base = search): JsonObject => ({
+      catalog: {
+        ...base,
+        filters: { ...asObject(base?.filters), ...filters },
+        ...(currency && { context: { currency } }),
+      },
+    });
+    const isPriced = prices.length > 0 && currency;
+    const ids = products.slice(0, 10).map(({ id }) => id);
+    return Promise.all([
+      isPriced && call('max-price', 'search_catalog', narrowed({ price: { max } })),
+      isPriced && call('min-price', 'search_catalog', narrowed({ price: { min } })),
+      isPriced && has(LOOKUP) && call('lookup-price', 'lookup_catalog', narrowed({ price: { max } }, { ids })),
+      all.flat().length > 0 && call('category', 'search_catalog', narrowed({ categories: [category ?? MADE_UP_ID] })),
+    ]);
+  },
+});
+
+/** Whether a filter surely keeps a product, or surely drops it. Undefined where a store may do either. */
+type Fit = (product: Product, reply: Reply) => boolean | undefined;
+
+function byFilter(name: 'price' | 'categories', fits: Fit, describe: (product: Product) => string) {
+  return (audit: Artifacts): Result => {
+    const filtered = ofKind(audit, 'search', 'lookup').filter(
+      (reply) => asObject(reply.sent.filters)[name] !== undefined && !mentions(reply, /filter|price|currenc|categor/i),
+    );
+    const cases = filtered.flatMap((reply) => {
+      const shown = readProducts(reply.body);
+      const known = reply.scenario === filtersProbe.id ? readProducts(journeySearch(audit, reply)?.body) : [];
+      return [...shown, ...known].some((product) => fits(product, reply) === false) ? { reply, shown, known } : [];
+    });
+    return each(cases, `No search could be narrowed by ${name}.`, ({ reply, shown, known }) => {
+      const filter = `filters.${name} ${formatValue(asObject(reply.sent.filters)[name])}`;
+      const stray = shown.find((product) => fits(product, reply) === false);
+      if (stray) return report(reply, `With ${filter}, ${reply.tool} gives ${describe(stray)}.`, 'products');
+      const isWhole = reply.kind === 'search' && !hasMore(reply.body);
+      const lost = known.find((product) => fits(product, reply) && !productIds(reply).includes(product.id ?? ''));
+      return isWhole && lost && report(reply, `With ${filter}, ${reply.tool} loses ${describe(lost)}.`, 'products');
+    });
+  };
+}
+
+const fitsPrice: Fit = (product, { sent }) => {
+  // A store may ignore bounds that are not in its own currency.
+  if (asObject(sent.context).currency !== product.minPrice?.currency) return undefined;
+  const { min = 0, max = Number.POSITIVE_INFINITY } = asObject(asObject(sent.filters).price);
+  const { low, high } = pricesOf(product);
+  if (high < Number(min) || low > Number(max)) return false;
+  return (low >= Number(min) && high <= Number(max)) || undefined;
+};
+
+const fitsCategory: Fit = (product, { sent }) => {
+  const [wanted, own] = [asArray(asObject(sent.filters).categories).map(String), categoriesOf(product)];
+  if (own.some((value) => wanted.includes(value))) return true;
+  // A category takes in those below it, whose paths begin with its own.
+  const isBelow = own.some((value) => wanted.some((each) => value.toLowerCase().includes(each.toLowerCase())));
+  return own.length === 0 || wanted.length === 0 || isBelow ? undefined : false;
+};
+
+export const filterRules: AuditRule[] = defineRules(
+  { severity: 'warning', practical: true, since: '2026-04-08', page: 'catalog' },
+  [
+    {
+      id: 'filter-price',
+      title: 'A price filter narrows the results',
+      fix: 'Keep the variants from `filters.price.min` to `max`, both included, in minor units of `context.currency`. If you cannot, say so in a message.',
+      needs: [filtersProbe],
+      check: byFilter('price', fitsPrice, (product) => `${nameOf(product)}, from ${pricesOf(product).low}`),
+    },
+    {
+      id: 'filter-category',
+      title: 'A category filter narrows the results',
+      fix: "Keep the products that have any of `filters.categories` among their categories' values.",
+      needs: [filtersProbe],
+      check: byFilter(
+        'categories',
+        fitsCategory,
+        (product) => `${nameOf(product)}, in ${formatValue(categoriesOf(product)[0])}`,
+      ),
+    },
+  ],
+);
