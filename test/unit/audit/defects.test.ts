@@ -61,7 +61,7 @@ describe('a sample over HTTP', () => {
     const publicHosts = front ? { 'shop.example.com': front } : {};
     const domain = front ? 'shop.example.com' : store.url;
     const { report, recording } = await auditor
-      .audit({ domain, allow_purchase: true }, { publicHosts })
+      .audit({ domain, allow_purchase: true, sandbox: !front, discount_codes: ['WELCOME10'] }, { publicHosts })
       .finally(store.close);
     if (front) await front.close();
     const finding = report.findings.find((each) => each.rule === rule);

@@ -139,6 +139,17 @@ describe('problems', () => {
     expect([reply.ok, reply.problems.map(({ code }) => code)]).toEqual([true, expected]);
   });
 
+  test.each([
+    ['dropped', kept, ['pickup_dropped']],
+    ['taken for no method', { ...kept, messages: [{ code: 'missing', path: '$.fulfillment' }] }, ['pickup_dropped']],
+    ['refused', { ...kept, messages: [{ code: 'invalid', content: 'We offer no pickup.' }] }, []],
+    ['kept', { ...kept, fulfillment: { methods: [{ type: 'pickup' }] } }, []],
+  ])('a pickup method that is %s', async (_name, structuredContent, expected) => {
+    const checkout = { ...line.checkout, fulfillment: { methods: [{ type: 'pickup' }] } };
+    const playing = store.play({ call: (r) => rpcResult(r, { structuredContent }) });
+    expect((await playing.call('create_checkout', { checkout })).problems.map(({ code }) => code)).toEqual(expected);
+  });
+
   test('an unknown variant told in prose', async () => {
     const reply = await store
       .play({ call: (r) => errorText(r, 'Variant v_1 not found') })

@@ -158,10 +158,24 @@ describe('carts and checkouts', () => {
     [{ destinations: [ADDRESS], selected_destination_id: 'elsewhere' }, 'invalid'],
     [{ destinations: [ADDRESS], groups: [{ selected_option_id: 'teleport' }] }, 'invalid'],
     [{ destinations: [ADDRESS], groups: [{ selected_option_id: null }] }, 'missing'],
-    [{ type: 'pickup' }, 'invalid'],
+    [{ type: 'pickup' }, 'missing'],
+    [{ type: 'pickup', selected_destination_id: 'elsewhere' }, 'invalid'],
   ])('says what is wrong with the method %j', async (method, code) => {
     const checkout = { ...readyCheckout(), fulfillment: { methods: [method] } };
     expect(codesIn(await storeClient().call('create_checkout', { checkout }))).toEqual([code]);
+  });
+
+  it('sells for pickup, with no charge for delivery', async () => {
+    const { call } = storeClient();
+    const methods = [{ type: 'pickup', selected_destination_id: 'shop_station' }];
+    const { id, totals } = await call('create_checkout', {
+      checkout: { ...readyCheckout(), fulfillment: { methods } },
+    });
+    expect(totals).toContainEqual(expect.objectContaining({ type: 'fulfillment', amount: 0 }));
+    expect(await call('complete_checkout', { id, checkout: paymentWith('tok_visa') })).toMatchObject({
+      status: 'completed',
+      fulfillment: { methods },
+    });
   });
 
   it('hands a large order over to the buyer, and will not complete it', async () => {

@@ -30,6 +30,10 @@ export const toolProblem = defineNotes({
     message: 'The checkout has no `continue_url`, so an agent has nowhere to send the buyer.',
     fix: 'Return an absolute `continue_url` until the checkout is completed or cancelled.',
   },
+  pickup_dropped: {
+    message: 'The store dropped the `pickup` method without a message.',
+    fix: 'If you offer no pickup, say so in `messages`. Otherwise the buyer expects to collect what you will ship.',
+  },
   transport_error: {
     message: 'The transport failed before the tool could answer.',
     fix: 'Mend the endpoint. Most agents use one transport only, and do not fall back as Cartwright does.',

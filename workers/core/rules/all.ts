@@ -13,12 +13,16 @@ import { lifecycleRules } from './checkout/lifecycle.ts';
 import { lineRules } from './checkout/lines.ts';
 import { statusRules } from './checkout/status.ts';
 import { totalsRules } from './checkout/totals.ts';
-import { discountRules } from './discounts/discounts.ts';
+import { discountAmountRules } from './discounts/amounts.ts';
+import { discountCodeRules } from './discounts/codes.ts';
 import { embeddedRules } from './embedded/embedded.ts';
 import { errorBodyRules } from './errors/bodies.ts';
 import { errorRules } from './errors/errors.ts';
 import { malformedRules } from './errors/malformed.ts';
-import { fulfillmentRules } from './fulfillment/fulfillment.ts';
+import { destinationRules } from './fulfillment/destinations.ts';
+import { deliveryRules } from './fulfillment/lines.ts';
+import { optionRules } from './fulfillment/options.ts';
+import { pickupRules } from './fulfillment/pickup.ts';
 import { challengeRules } from './identity/challenges.ts';
 import { serverRules } from './identity/server.ts';
 import { accommodationRules } from './journey/accommodations.ts';
@@ -29,6 +33,9 @@ import { tlsRule } from './links/tls.ts';
 import { lodgingRules } from './lodging/lodging.ts';
 import { negotiationRules } from './negotiation/negotiation.ts';
 import { orderRules } from './orders/orders.ts';
+import { credentialRules } from './payment/credentials.ts';
+import { orderingRules } from './payment/orders.ts';
+import { readinessRules } from './payment/readiness.ts';
 import { parityRules } from './replies/parity.ts';
 import { promptInjectionRules } from './replies/prompt-injection.ts';
 import { protocolRules } from './replies/protocol.ts';
@@ -50,7 +57,8 @@ export const REPLY_RULES: Readonly<Record<string, AuditRule[]>> = {
   'Status and messages': statusRules,
   'Line items': lineRules,
   'Updates, retries and cancellation': lifecycleRules,
-  Discounts: discountRules,
+  Payment: [...credentialRules, ...readinessRules, ...orderingRules],
+  Discounts: [...discountCodeRules, ...discountAmountRules],
   Errors: errorRules,
   Negotiation: negotiationRules,
   'Malformed requests': [...malformedRules, ...errorBodyRules],
@@ -63,7 +71,7 @@ export const REPLY_RULES: Readonly<Record<string, AuditRule[]>> = {
   Links: [...linkRules, specFilesRule, tlsRule],
   'Embedded checkout': embeddedRules,
   Carts: cartRules,
-  Fulfillment: fulfillmentRules,
+  Fulfillment: [...optionRules, ...destinationRules, ...pickupRules, ...deliveryRules],
   Orders: orderRules,
   Webhooks: webhookRules,
   'Identity linking': [...serverRules, ...challengeRules],

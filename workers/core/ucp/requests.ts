@@ -72,7 +72,8 @@ function repeatMethod({ raw, destinations, groups }: FulfillmentMethod, change: 
   return {
     id: raw.id,
     type: raw.type,
-    destinations: destinations.length > 0 ? destinations : undefined,
+    // A store's own locations are selected by id, and never sent back.
+    destinations: destinations.length > 0 && (raw.type ?? 'shipping') === 'shipping' ? destinations : undefined,
     selected_destination_id: raw.selected_destination_id || first(destinations),
     groups: selections.some(({ selected_option_id }) => selected_option_id) ? selections : undefined,
   };

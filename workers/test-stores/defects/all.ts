@@ -1,12 +1,15 @@
 import type { Fault } from '../faults/fault.ts';
 import { catalogDefects } from './catalog.ts';
+import { discountDefects } from './discounts.ts';
 import { errorDefects } from './errors.ts';
+import { fulfillmentDefects } from './fulfillment.ts';
 import { identityDefects } from './identity.ts';
 import { journeyDefects } from './journey.ts';
 import { linkDefects } from './links.ts';
 import { lodgingDefects } from './lodging.ts';
 import { moneyDefects } from './money.ts';
 import { orderDefects } from './orders.ts';
+import { paymentDefects } from './payment.ts';
 import { profileDefects } from './profile.ts';
 import { protocolDefects } from './protocol.ts';
 import { stateDefects } from './state.ts';
@@ -19,6 +22,9 @@ export const defects: Fault[] = [
   ...moneyDefects,
   ...statusDefects,
   ...stateDefects,
+  ...paymentDefects,
+  ...discountDefects,
+  ...fulfillmentDefects,
   ...catalogDefects,
   ...orderDefects,
   ...identityDefects,

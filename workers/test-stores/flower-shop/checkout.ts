@@ -8,7 +8,7 @@ import { loadCart } from './cart.ts';
 import { type Checkout, type CheckoutView, checkoutView, closedAs } from './checkout-view.ts';
 import type { CheckoutInput, NewCheckoutInput, PaymentInput } from './inputs.ts';
 import { placeOrder, subscribe } from './orders.ts';
-import { type Shipping, shippingFrom } from './shipping.ts';
+import { type Shipping, shippingFrom, unknownDestination } from './shipping.ts';
 import { takeFromStock } from './stock.ts';
 
 const LIFETIME_MS = 6 * HOUR_MS;
@@ -51,6 +51,11 @@ export function getCheckout(id: string, dealing: Dealing): CheckoutView {
 export function updateCheckout(id: string, input: CheckoutInput, dealing: Dealing): CheckoutView {
   const checkout = loadOpen(id, dealing);
   const shipping = shippingIn(input, dealing, checkout.shipping);
+  const rejection = input.fulfillment && shipping && unknownDestination(shipping);
+  if (rejection) {
+    const unchanged = checkoutView(checkout, dealing);
+    return { ...unchanged, messages: [...unchanged.messages, rejection] };
+  }
   return keep({ ...checkout, ...basketFrom(input, dealing, checkout), shipping, declined: undefined }, dealing);
 }
 

@@ -104,9 +104,12 @@ const destination = z.object({
 
 const method = z.object({
   id: text('The method id from an earlier reply.').optional(),
-  type: z.enum(['shipping', 'pickup']).describe('Only shipping is offered.').optional(),
+  type: z
+    .enum(['shipping', 'pickup'])
+    .describe('Ship to an address, or collect at one of the shops that the reply lists.')
+    .optional(),
   destinations: z.array(destination).max(5).describe('Addresses to ship to.').optional(),
-  selected_destination_id: text('An id from destinations; a lone one is chosen for you.').optional(),
+  selected_destination_id: text('An id from destinations; a lone address is chosen for you.').optional(),
   groups: z
     .array(
       z.object({

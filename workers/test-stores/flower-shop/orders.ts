@@ -54,15 +54,22 @@ export function placeOrder(
 }
 
 function expectationsOf({ fulfillment, line_items }: CheckoutView): object[] {
-  return (fulfillment?.methods ?? []).map(({ destinations, selected_destination_id, groups }) => {
+  return (fulfillment?.methods ?? []).map(({ type, destinations, selected_destination_id, groups }) => {
     const {
       id: _id,
       type: _type,
+      address,
       ...destination
     } = destinations.find(({ id }) => id === selected_destination_id) ?? {};
     const option = groups?.[0]?.options.find(({ id }) => id === groups[0]?.selected_option_id);
     const lines = line_items.map(({ id, quantity }) => ({ id, quantity }));
-    return { id: 'exp_1', method_type: 'shipping', line_items: lines, destination, description: option?.title };
+    return {
+      id: 'exp_1',
+      method_type: type,
+      line_items: lines,
+      destination: address ?? destination,
+      description: option?.title,
+    };
   });
 }
 

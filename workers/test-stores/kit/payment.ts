@@ -18,6 +18,7 @@ export function paymentHandlers(version: string): Record<string, Json[]> {
     spec: 'https://example.com/test-card',
     schema: 'https://example.com/test-card/schema.json',
     available_instruments: [{ type: 'card' }],
+    config: { processor: 'cartwright-test' },
   };
   return { 'com.example.test_card': [handler] };
 }

@@ -117,8 +117,12 @@ function withDetails(checkout: CheckoutView, given: z.infer<typeof details>, opt
   const { email, ...address } = given;
   const method = checkout.fulfillment?.methods[0];
   const earlier = method?.destinations.find(({ id }) => id === method.selected_destination_id);
-  const destination = { ...earlier, ...address };
-  const shipping = { destinations: [destination], groups: [{ selected_option_id: option }] };
+  const destination = { ...(earlier?.address ?? earlier), ...address };
+  // The page shows the shop's address for a pickup, which lasts until the buyer types another.
+  const isPickup = earlier?.address && JSON.stringify(destination) === JSON.stringify(earlier.address);
+  const shipping = isPickup
+    ? { type: 'pickup' as const, selected_destination_id: earlier.id }
+    : { destinations: [destination], groups: [{ selected_option_id: option }] };
   return {
     ...contentsOf(checkout),
     ...(email !== undefined && { buyer: { ...checkout.buyer, email } }),

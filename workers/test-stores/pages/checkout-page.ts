@@ -55,9 +55,12 @@ export function changingParts(checkout: CheckoutView): Record<string, Markup | u
   };
 }
 
-function destinationOf({ fulfillment }: CheckoutView): Partial<Record<string, string>> | undefined {
+function destinationOf({
+  fulfillment,
+}: CheckoutView): Partial<Record<(typeof ADDRESS_FIELDS)[number][0], string>> | undefined {
   const method = fulfillment?.methods[0];
-  return method?.destinations.find(({ id }) => id === method.selected_destination_id);
+  const selected = method?.destinations.find(({ id }) => id === method.selected_destination_id);
+  return selected?.address ?? selected;
 }
 
 function deliveryChoices({ fulfillment, currency }: CheckoutView): Markup {

@@ -14,6 +14,7 @@ import { readId } from '../../ucp/payload.ts';
 import { isTerminal, type Resource, readResource } from '../../ucp/resource.ts';
 import type { Store } from '../../ucp/store.ts';
 import { ABOUT_ITEM, SOLD_OUT, saysUnknownItem } from '../../ucp/unknown-item.ts';
+import { dropsPickup } from '../fulfillment/delivery.ts';
 import { evaluate, type Rule } from '../rule.ts';
 
 const MAX_FIELDS_NAMED = 5;
@@ -59,6 +60,10 @@ const CALL_RULES = [
     'An open checkout has a `continue_url`',
     ({ made }) => made && missingCheckoutUrl(made.tool, made.attempt),
   ),
+  problemRule('pickup_dropped', 'Pickup is kept or refused', ({ made }) => {
+    const { arguments: sent, error, payload } = made?.attempt ?? {};
+    return !error && dropsPickup(sent?.checkout ?? sent, readResource(payload)) && toolProblem('pickup_dropped');
+  }),
   problemRule(
     'timeout',
     'The store answers in time',

@@ -1,0 +1,49 @@
+import { asObject, asString, type JsonObject, objectsIn } from '../../json.ts';
+import { isInteger } from '../../numbers.ts';
+import { type Artifacts, ofKind, type Reply } from '../artifacts.ts';
+
+export interface Applied {
+  /** As `spelling` gives it. */
+  code: string | undefined;
+  /** Whichever sign it came with. Not a number if it is not in whole minor units. */
+  amount: number;
+  allocations: { path: string; line: number | undefined; amount: number }[];
+  raw: JsonObject;
+}
+
+/** One form for all the ways to type a code. */
+export function spelling(code: string): string {
+  return code.trim().toUpperCase();
+}
+
+function sizeOf({ amount }: { amount?: unknown }): number {
+  return isInteger(amount) ? Math.abs(Number(amount)) : Number.NaN;
+}
+
+export function sizeOfAll(entries: readonly { amount?: unknown }[]): number {
+  return entries.reduce<number>((sum, entry) => sum + sizeOf(entry), 0);
+}
+
+export function appliedIn(body: JsonObject | undefined): Applied[] {
+  return objectsIn(asObject(body?.discounts).applied).map((raw) => ({
+    code: spelling(asString(raw.code) ?? '') || undefined,
+    amount: sizeOf(raw),
+    allocations: objectsIn(raw.allocations).map((allocation) => {
+      const path = asString(allocation.path) ?? '';
+      const index = /^\$\.line_items\[(\d+)\]/.exec(path)?.[1];
+      return { path, line: index ? Number(index) : undefined, amount: sizeOf(allocation) };
+    }),
+    raw,
+  }));
+}
+
+/** What a code takes off. Undefined when it is not applied. */
+export function worthOf(code: string | undefined, body: JsonObject | undefined): number | undefined {
+  const entries = appliedIn(body).filter((each) => code !== undefined && each.code === spelling(code));
+  return entries.length > 0 ? sizeOfAll(entries) : undefined;
+}
+
+/** The carts and checkouts that the extension is active on. */
+export function discountable(audit: Artifacts): Reply[] {
+  return ofKind(audit, 'cart', 'checkout').filter(({ variation }) => variation !== 'other_profile');
+}

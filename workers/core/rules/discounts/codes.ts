@@ -1,0 +1,260 @@
+import { asArray, asObject } from '../../json.ts';
+import { journeyLine, lacksCheckout, otherLine, ProbedCheckout } from '../../scenarios/checkout-steps.ts';
+import { defineProbe, type Fixtures, MADE_UP_ID } from '../../scenarios/scenario.ts';
+import { clip } from '../../text.ts';
+import { CART, DISCOUNT } from '../../ucp/capabilities.ts';
+import type { Message } from '../../ucp/messages.ts';
+import { createCall } from '../../ucp/requests.ts';
+import { discountCodes } from '../../ucp/resource.ts';
+import type { Artifacts, Reply } from '../artifacts.ts';
+import { type AuditRule, answersTo, defineRules, each, onStep, report, whyNotTried } from '../audit-rule.ts';
+import { contentsOf } from '../checkout/contents.ts';
+import { lifecycleProbe } from '../checkout/lifecycle.ts';
+import { replyBefore } from '../earlier-replies.ts';
+import { appliedIn, discountable, spelling, worthOf } from './applied.ts';
+
+export const NO_DISCOUNT = 'No discount was applied. Give a valid `--discount-code`.';
+
+const WITH_CODE = ['resend', 'twice', 'shrink', 'made-up', 'reapply', 'clear', 'respell', 'control'] as const;
+
+/** The built-in flower shop's own code needs no telling. */
+export function codesToTry({ options, store, has }: Fixtures): string[] {
+  if (!has(DISCOUNT)) return [];
+  const isBuiltIn = /(^|\.)flower-shop\.local$/.test(store.merchant);
+  return options.discountCodes.length === 0 && isBuiltIn ? ['WELCOME10'] : [...options.discountCodes];
+}
+
+function lacksCode(known: Fixtures): string | false {
+  if (!known.has(DISCOUNT)) return 'The store has no discount capability.';
+  return codesToTry(known).length === 0 ? 'Needs `--discount-code`.' : lacksCheckout(known);
+}
+
+function inOtherCase(code: string): string {
+  return code === code.toLowerCase() ? code.toUpperCase() : code.toLowerCase();
+}
+
+/** Applies the valid codes, and then puts one of them through all that a buyer may do with it. */
+export const codeProbe = defineProbe({
+  id: 'discount',
+  priority: 89,
+  steps: ['open', 'apply', ...WITH_CODE],
+  requests: 12,
+  once: true,
+  skipIf: lacksCode,
+  async run(context) {
+    const checkout = new ProbedCheckout(context);
+    const codes = codesToTry(context);
+    const large = () => [journeyLine(context, 2, checkout.held), ...otherLine(context, checkout.held)];
+    if (!(await checkout.prepare('open', { lines: large(), codes }))) return;
+    const [code = ''] = [...codes.filter((each) => worthOf(each, checkout.held?.raw) !== undefined), ...codes];
+    const applied = await checkout.update('apply', { codes: [code] });
+    if (worthOf(code, applied.resource.raw) === undefined)
+      return context.skip(`The store did not apply ${clip(code, 60)}. Give a valid \`--discount-code\`.`, ...WITH_CODE);
+    await checkout.update('resend', { codes: [code] });
+    await checkout.update('twice', { codes: [code, code, inOtherCase(code)] });
+    await checkout.update('shrink', { codes: [code], lines: [journeyLine(context, 1, checkout.held)] });
+    await checkout.update('made-up', { codes: [MADE_UP_ID] });
+    await checkout.update('reapply', { codes: [code] });
+    await checkout.update('clear', { codes: [] });
+    const respelled = await checkout.update('respell', { codes: [inOtherCase(code)], lines: large() });
+    // A code may have been used up meanwhile, by one of our own orders.
+    if (worthOf(code, respelled.resource.raw) === undefined) await checkout.update('control', { codes: [code] });
+  },
+});
+
+const cartCodeProbe = defineProbe({
+  id: 'cart-discount',
+  priority: 86,
+  steps: ['cart', 'convert'],
+  requests: 4,
+  once: true,
+  skipIf: (known) => lacksCode(known) || (!(known.has(CART) && known.hasCart) && 'The store has no cart.'),
+  async run(context) {
+    const lines = [journeyLine(context, 2), ...otherLine(context)];
+    const call = createCall('cart', context.store.version, { lines, codes: codesToTry(context) });
+    const { resource } = await context.call('cart', call.tool, call.arguments);
+    if (!appliedIn(resource.raw).some(({ code }) => code))
+      return context.skip('No code was applied to a cart.', 'convert');
+    await new ProbedCheckout(context).open('convert', { lines, cartId: resource.id, buyer: null, address: null });
+  },
+});
+
+function aboutCodes({ resource }: Reply): Message[] {
+  return resource.messages.filter(({ code, path, content }) =>
+    /discount|coupon|promo|voucher/i.test(`${code} ${path} ${content}`),
+  );
+}
+
+function isMadeUp(code: string | undefined): boolean {
+  return /^cartwright-no-such/i.test(code ?? '');
+}
+
+function withMadeUpCode(audit: Artifacts): Reply[] {
+  return discountable(audit).filter(({ kind, sent }) => kind === 'checkout' && discountCodes(sent).some(isMadeUp));
+}
+
+function codeIn(reply: Reply | undefined): string {
+  return discountCodes(reply?.sent)[0] ?? '';
+}
+
+/** What the probe's code took off in this reply. */
+function worthIn(reply: Reply | undefined): number | undefined {
+  return worthOf(codeIn(reply), reply?.body);
+}
+
+/** The codes that a reply still holds, though its update left them out. Undefined when it left none out. */
+function leftOver(reply: Reply, before: Reply | undefined): string[] | undefined {
+  const isCarriedOut = contentsOf(reply.sent) === contentsOf(reply.body) && reply.variation === undefined;
+  if (!before || !isCarriedOut || !Array.isArray(asObject(reply.sent.discounts).codes)) return undefined;
+  const codesOf = ({ body }: Reply): string[] => [
+    ...discountCodes(body).map(spelling),
+    ...appliedIn(body).flatMap(({ code, raw }) => (code && raw.automatic !== true ? code : [])),
+  ];
+  const sent = discountCodes(reply.sent).map(spelling);
+  const removed = codesOf(before).filter((code) => !sent.includes(code));
+  return removed.length > 0 ? removed.filter((code) => codesOf(reply).includes(code)) : undefined;
+}
+
+export const discountCodeRules: AuditRule[] = defineRules(
+  { severity: 'error', page: 'discount', capability: DISCOUNT },
+  [
+    {
+      id: 'discount-refused',
+      title: 'A refused discount code gets a warning',
+      severity: 'warning',
+      fix: 'Add a warning such as `discount_code_invalid`, with the path of the code. Otherwise the buyer thinks that it worked.',
+      needs: [lifecycleProbe, codeProbe],
+      check(audit) {
+        if (!audit.capabilities.has(DISCOUNT)) return 'The store has no discount capability.';
+        const given = answersTo(audit, codeProbe, 'apply').filter(
+          (reply) => reply.accepted && worthIn(reply) === undefined,
+        );
+        return each([...withMadeUpCode(audit), ...given], 'No code was refused.', (reply) => {
+          if (aboutCodes(reply).length > 0 || worthIn(reply) !== undefined) return undefined;
+          const what = given.includes(reply)
+            ? `${clip(codeIn(reply), 60)} was not applied, and`
+            : 'A made-up discount code';
+          return report(reply, `${what} drew no message.`, 'messages');
+        });
+      },
+    },
+    {
+      id: 'discount-made-up',
+      title: 'A made-up code takes nothing off',
+      practical: true,
+      impact: 'money',
+      explains: ['discount-refused'],
+      fix: 'Apply only the codes that you issued. Keep any other out of `applied`.',
+      needs: [lifecycleProbe],
+      check: (audit) =>
+        each(withMadeUpCode(audit), 'No made-up code was sent.', (reply) => {
+          const entry = appliedIn(reply.body).find(({ code, amount }) => isMadeUp(code) && amount > 0);
+          return entry && report(reply, `A made-up discount code took off ${entry.amount}.`, 'discounts', 'applied');
+        }),
+    },
+    {
+      id: 'discount-cleared',
+      title: 'The codes of an update replace those before it',
+      fix: 'Replace the codes with those of each update; `[]` removes them all.',
+      needs: [lifecycleProbe, codeProbe],
+      check(audit) {
+        if (!audit.capabilities.has(DISCOUNT)) return 'The store has no discount capability.';
+        const updates = discountable(audit).flatMap((reply) => {
+          const kept = leftOver(reply, replyBefore(audit, reply));
+          return kept ? [{ reply, kept }] : [];
+        });
+        return each(updates, 'The store held no code to remove.', ({ reply, kept: [code] }) => {
+          if (code === undefined) return undefined;
+          const isEmptied = asArray(asObject(reply.sent.discounts).codes).length === 0;
+          const message = isEmptied
+            ? 'The codes are still there after `codes: []`.'
+            : `${clip(code, 60)} is still there after an update that left it out.`;
+          const violation = report(reply, message, 'discounts', 'codes');
+          return worthOf(code, reply.body) ? { ...violation, impact: 'money' } : violation;
+        });
+      },
+    },
+    {
+      id: 'discount-case',
+      title: 'A code works in any letter case',
+      fix: 'Compare codes without regard to case.',
+      ...onStep(
+        codeProbe,
+        'respell',
+        (reply, sibling) =>
+          worthIn(reply) === undefined &&
+          report(
+            reply,
+            `${clip(codeIn(sibling('apply')), 60)} is applied, but ${clip(codeIn(reply), 60)} is not.`,
+            'discounts',
+            'applied',
+          ),
+        (reply, sibling) =>
+          codeIn(reply) !== codeIn(sibling('apply')) && (worthIn(reply) ?? worthIn(sibling('control'))) !== undefined,
+      ),
+    },
+    {
+      id: 'discount-resent',
+      title: 'Sending a code again changes nothing',
+      practical: true,
+      impact: 'money',
+      fix: 'Every update repeats the codes. Work the discounts out afresh from them, and count each code once.',
+      needs: [codeProbe],
+      check(audit) {
+        const accepted = (step: (typeof codeProbe.steps)[number]): Reply[] =>
+          answersTo(audit, codeProbe, step).filter((reply) => reply.accepted);
+        const first = worthIn(accepted('apply')[0]);
+        const isStillValid = [...accepted('respell'), ...accepted('control')].some(
+          (reply) => worthIn(reply) !== undefined,
+        );
+        return each([...accepted('resend'), ...accepted('twice')], whyNotTried(audit, codeProbe, 'resend'), (reply) => {
+          const worth = worthIn(reply);
+          // A store may turn down a list that repeats a code.
+          const isExcused =
+            worth === undefined && (reply.step === 'twice' || !isStillValid) && aboutCodes(reply).length > 0;
+          const how = reply.step === 'twice' ? 'several times in one list' : 'again';
+          const message = `${clip(codeIn(reply), 60)} took off ${first}, and ${worth ?? 'nothing'} when it was sent ${how}.`;
+          return worth !== first && !isExcused && report(reply, message, 'discounts', 'applied');
+        });
+      },
+    },
+    {
+      id: 'discount-recomputed',
+      title: 'A discount follows the basket',
+      practical: true,
+      impact: 'money',
+      fix: 'Work each discount out again when the lines change, and check its conditions again, such as a minimum spend.',
+      ...onStep(
+        codeProbe,
+        'shrink',
+        (reply, sibling) => {
+          const [kept, fresh] = [worthIn(reply) ?? 0, worthIn(sibling('reapply')) ?? 0];
+          const message = `After the basket shrank ${clip(codeIn(reply), 60)} took off ${kept}, but entered afresh it takes off ${fresh}.`;
+          return kept !== fresh && report(reply, message, 'discounts', 'applied');
+        },
+        (reply, sibling) =>
+          contentsOf(reply.body) === contentsOf(sibling('reapply')?.body) &&
+          (worthIn(sibling('respell')) ?? worthIn(sibling('control'))) !== undefined,
+      ),
+    },
+    {
+      id: 'discount-carried',
+      title: "A cart's codes carry into its checkout",
+      since: '2026-04-08',
+      impact: 'money',
+      fix: "When a checkout is created with `cart_id`, apply the cart's codes to it, or say in a warning why one no longer holds.",
+      ...onStep(
+        cartCodeProbe,
+        'convert',
+        (reply, sibling) => {
+          const lost = appliedIn(sibling('cart')?.body).find(
+            ({ code }) => code && worthOf(code, reply.body) === undefined,
+          );
+          const message = `${clip(lost?.code ?? '', 60)} was applied to the cart, but not to its checkout.`;
+          return lost && aboutCodes(reply).length === 0 && report(reply, message, 'discounts');
+        },
+        ({ accepted }) => accepted,
+      ),
+    },
+  ],
+);

@@ -1,0 +1,262 @@
+import { asObject, isSame, type JsonObject } from '../../json.ts';
+import { homeAddress, ProbedCheckout } from '../../scenarios/checkout-steps.ts';
+import { defineProbe, MADE_UP_ID } from '../../scenarios/scenario.ts';
+import { addressesFor } from '../../shopper/buyer.ts';
+import { clip, formatValue } from '../../text.ts';
+import { FULFILLMENT } from '../../ucp/capabilities.ts';
+import { isBeforeAugust } from '../../ucp/dialect.ts';
+import { readMethods } from '../../ucp/fulfillment.ts';
+import { type Artifacts, mentions, ofKind, type Reply } from '../artifacts.ts';
+import { type AuditRule, answersTo, defineRules, each, report, whyNotTried } from '../audit-rule.ts';
+import { contentsOf } from '../checkout/contents.ts';
+import { replyBefore } from '../earlier-replies.ts';
+import type { Violation } from '../rule.ts';
+import { addressIn, groupsOf, placeOf, REMOTE_ADDRESS, saysUndeliverable } from './delivery.ts';
+import { lacksDelivery } from './options.ts';
+import { pickupProbe } from './pickup.ts';
+
+const ABOUT_ADDRESS = /destination|address|undeliverable/;
+/** For a store that ships only within the United States, where tax and rates differ by state. */
+const OTHER_STATE = { address_locality: 'New York', address_region: 'NY', postal_code: '10001' };
+
+/** Opens a checkout for an address elsewhere, moves it home and back, and then to where few stores deliver. */
+const addressProbe = defineProbe({
+  id: 'address',
+  priority: 85,
+  steps: ['open', 'unknown-destination', 'choose', 'move', 'remote'],
+  requests: 7,
+  once: true,
+  skipIf: lacksDelivery,
+  async run(context) {
+    const checkout = new ProbedCheckout(context);
+    const home = homeAddress(context);
+    let away = addressesFor(null).find(({ address_country }) => address_country !== home?.address_country);
+    const isQuoted = (await checkout.open('open', { address: away })) && groupsOf(checkout.held?.raw).length > 0;
+    if (!isQuoted && home?.address_country === 'US') {
+      away = { ...home, ...OTHER_STATE };
+      await checkout.open('open', { address: away });
+    }
+    if (!checkout.held) return;
+    if (isBeforeAugust(context.store.version)) context.skip('This applies from 2026-08-25.', 'unknown-destination');
+    else {
+      const args = checkout.updateFor({});
+      const [method] = readMethods(args.checkout);
+      if (method) method.raw.selected_destination_id = MADE_UP_ID;
+      if (method) await context.call('unknown-destination', 'update_checkout', args, { invalid: true });
+    }
+    await checkout.choose('choose');
+    for (const address of [home, away]) await checkout.update('move', { address, selectFirst: true });
+    await checkout.update('remote', { address: REMOTE_ADDRESS });
+  },
+});
+
+function checkouts(audit: Artifacts): Reply[] {
+  return ofKind(audit, 'checkout').filter(({ variation }) => variation !== 'invalid');
+}
+
+function pricesIn({ body }: Reply): string {
+  const prices = groupsOf(body).flatMap(({ options }) =>
+    options.map(({ title, total }) => `${clip(title, 40)} at ${formatValue(total)}`),
+  );
+  return clip(prices.sort().join(', '));
+}
+
+function taxIn({ resource }: Reply): number | undefined {
+  const taxes = resource.totals.filter(({ type }) => type === 'tax');
+  return taxes.length > 0 ? taxes.reduce((sum, { amount }) => sum + Number(amount), 0) : undefined;
+}
+
+/** Replies for the same basket and address, in checkouts that had never had another address. */
+function freshQuotes(audit: Artifacts, moved: Reply): Reply[] {
+  const isFresh = (reply: Reply | undefined): boolean =>
+    !reply || ([undefined, placeOf(moved.body)].includes(placeOf(reply.body)) && isFresh(replyBefore(audit, reply)));
+  return checkouts(audit).filter(
+    (reply) =>
+      (reply.scenario === 'journey' || reply.scenario === moved.scenario) &&
+      reply.transport === moved.transport &&
+      placeOf(reply.body) === placeOf(moved.body) &&
+      reply.resource.currency === moved.resource.currency &&
+      contentsOf(reply.body) === contentsOf(moved.body) &&
+      isFresh(reply),
+  );
+}
+
+function staleQuote(moved: Reply, fresh: Reply[]): Violation | undefined {
+  const differs = (what: string, got: unknown, wanted: unknown, ...path: string[]): Violation => {
+    const place = formatValue(addressIn(moved.body)?.postal_code, 20);
+    return report(
+      moved,
+      `After a change of address to ${place} ${what} ${got}, but for a new checkout ${wanted}.`,
+      ...path,
+    );
+  };
+  const quoted = fresh.findLast(pricesIn);
+  if (quoted && saysUndeliverable(moved.resource) && !saysUndeliverable(quoted.resource))
+    return { ...differs('the store', 'cannot deliver', 'it can', 'messages'), impact: 'blocks', partial: true };
+  if (
+    pricesIn(moved) &&
+    !saysUndeliverable(moved.resource) &&
+    fresh.every(({ resource }) => saysUndeliverable(resource))
+  )
+    return differs('the store', 'delivers', 'it cannot', 'fulfillment');
+  if (quoted && pricesIn(moved) && pricesIn(moved) !== pricesIn(quoted))
+    return differs('the options are', pricesIn(moved), pricesIn(quoted), 'fulfillment');
+  // Shipping may be taxed, so only replies that charge the same for it can be compared.
+  const shipping = ({ resource }: Reply): string =>
+    `${resource.totals.find(({ type }) => type === 'fulfillment')?.amount}`;
+  const taxed = fresh.findLast((reply) => shipping(reply) === shipping(moved) && taxIn(reply) !== undefined);
+  const isOff = taxed && taxIn(moved) !== undefined && taxIn(moved) !== taxIn(taxed);
+  return isOff ? differs('the tax is', taxIn(moved), taxIn(taxed), 'totals') : undefined;
+}
+
+/** Whether two destinations with one id are the same place. */
+function isSamePlace(one: JsonObject, other: JsonObject): boolean {
+  const marks = ({ name, postal_code, address }: JsonObject): unknown[] => [
+    name,
+    postal_code ?? asObject(address).postal_code,
+  ];
+  return marks(one).every((mark, index) => mark === undefined || isSame(mark, marks(other)[index] ?? mark));
+}
+
+/** The destinations that an update selected among those which the store itself had listed. */
+function selections(audit: Artifacts, reply: Reply): { type: string | undefined; listed: JsonObject }[] {
+  const before = readMethods(replyBefore(audit, reply)?.body);
+  return readMethods(reply.sent).flatMap(({ type, raw, selectedDestination }) => {
+    const offered = before.filter((method) => method.type === type).flatMap(({ destinations }) => destinations);
+    const listed = offered.find(({ id }) => id && id === raw.selected_destination_id);
+    return listed && isSamePlace(listed, selectedDestination ?? listed) ? { type, listed } : [];
+  });
+}
+
+export const destinationRules: AuditRule[] = defineRules(
+  { severity: 'error', page: 'fulfillment', capability: FULFILLMENT },
+  [
+    {
+      id: 'destination-kept',
+      title: 'A chosen address is kept or refused, never swapped',
+      impact: 'money',
+      fix: 'Ship to the address that was chosen, or refuse it with a message such as `address_undeliverable`. This is a MUST from 2026-08-25. Before, it is an error because the goods go astray.',
+      needs: [addressProbe],
+      check: (audit) =>
+        each(
+          checkouts(audit).filter(({ sent, body }) => addressIn(sent) && addressIn(body)),
+          'No address was chosen.',
+          (reply) => {
+            const [asked, got] = [reply.sent, reply.body].map((each) => formatValue(addressIn(each)?.postal_code, 20));
+            const [wanted, kept] = [reply.sent, reply.body].map((each) =>
+              formatValue(addressIn(each)?.address_country ?? '', 20).toUpperCase(),
+            );
+            const isOtherCountry = wanted?.length === 2 && kept?.length === 2 && wanted !== kept;
+            const isMoved = placeOf(reply.sent) !== placeOf(reply.body);
+            const message = `The address in ${isMoved ? asked : wanted} became one in ${isMoved ? got : kept}.`;
+            const isRefused =
+              mentions(reply, ABOUT_ADDRESS) ||
+              reply.resource.messages.some(({ content }) => /address|ship to|deliver to/i.test(content));
+            return (
+              (isMoved || isOtherCountry) &&
+              !isRefused &&
+              report(reply, message, 'fulfillment', 'methods', 0, 'destinations')
+            );
+          },
+        ),
+    },
+    {
+      id: 'destination-selected',
+      title: 'A selected destination comes back under the same id',
+      since: '2026-08-25',
+      fix: 'Echo `selected_destination_id`, and list exactly one destination with that id, which is the place that was selected.',
+      needs: [addressProbe, pickupProbe],
+      check: (audit) =>
+        each(
+          checkouts(audit).flatMap((reply) => selections(audit, reply).map((selection) => ({ reply, ...selection }))),
+          'No destination that the store had listed was selected.',
+          ({ reply, type, listed }) => {
+            const methods = readMethods(reply.body).filter((method) => method.type === type);
+            const method = methods.find(({ raw }) => raw.selected_destination_id === listed.id);
+            const same = method?.destinations.filter(({ id }) => id === listed.id) ?? [];
+            const fault =
+              (!method && 'the reply does not select it') ||
+              (same.length !== 1 && `the reply lists it ${same.length} times`) ||
+              (!isSamePlace(listed, same[0] ?? {}) && 'its id now stands for another place');
+            // An update may be rejected whole for something else in it.
+            const isRejected =
+              mentions(reply, ABOUT_ADDRESS) || (!method && contentsOf(reply.sent) !== contentsOf(reply.body));
+            const message = `The destination ${formatValue(listed.id)} was selected, but ${fault}.`;
+            return (
+              Boolean(fault) &&
+              !isRejected &&
+              report(reply, message, 'fulfillment', 'methods', 0, 'selected_destination_id')
+            );
+          },
+        ),
+    },
+    {
+      id: 'destination-unknown',
+      title: 'An unknown destination is rejected, and changes nothing',
+      since: '2026-08-25',
+      fix: "Answer with the checkout as it was, and a `recoverable` error whose `path` is the method's `selected_destination_id`.",
+      needs: [addressProbe],
+      check: (audit) =>
+        each(
+          answersTo(audit, addressProbe, 'unknown-destination'),
+          whyNotTried(audit, addressProbe, 'unknown-destination'),
+          (reply) => {
+            const selected = (each: Reply | undefined): unknown =>
+              readMethods(each?.body)[0]?.raw.selected_destination_id ?? undefined;
+            const isTold = reply.resource.messages.some(
+              ({ type, severity, path }) =>
+                type === 'error' && severity === 'recoverable' && path?.includes('selected_destination_id'),
+            );
+            const fault =
+              (!reply.accepted && 'was not answered with the checkout') ||
+              (!isTold && 'drew no recoverable error at its path') ||
+              (selected(reply) !== selected(replyBefore(audit, reply)) && 'changed the selection');
+            return fault
+              ? report(reply, `An unknown \`selected_destination_id\` ${fault}.`, 'fulfillment', 'methods', 0)
+              : undefined;
+          },
+        ),
+    },
+    {
+      id: 'address-requoted',
+      title: 'A change of address is priced afresh',
+      practical: true,
+      impact: 'money',
+      fix: 'Work out again, on each change of address, whether you deliver there, the options and the tax.',
+      needs: [addressProbe],
+      check: (audit) =>
+        each(
+          answersTo(audit, addressProbe, 'move')
+            .filter(
+              (reply) =>
+                reply.accepted && placeOf(reply.body) !== undefined && placeOf(reply.body) === placeOf(reply.sent),
+            )
+            .map((reply) => ({ reply, fresh: freshQuotes(audit, reply) }))
+            .filter(({ fresh }) => fresh.length > 0),
+          whyNotTried(audit, addressProbe, 'move'),
+          ({ reply, fresh }) => staleQuote(reply, fresh),
+        ),
+    },
+    {
+      id: 'undeliverable-unready',
+      title: 'A checkout that cannot be delivered is not ready',
+      practical: true,
+      impact: 'money',
+      explains: ['status-agrees', 'delivery-chosen'],
+      fix: 'Keep the status `incomplete`, with an `address_undeliverable` error, until the buyer gives an address that you deliver to.',
+      needs: [addressProbe],
+      check: (audit) =>
+        each(
+          // A store that rejects the address keeps the one before, for which it may well be ready.
+          checkouts(audit).filter(
+            ({ resource, sent, body }) =>
+              saysUndeliverable(resource) && addressIn(body) && placeOf(sent) === placeOf(body),
+          ),
+          'The store called no address undeliverable.',
+          (reply) =>
+            reply.resource.status === 'ready_for_complete' &&
+            report(reply, 'The checkout is ready_for_complete for an address that it calls undeliverable.', 'status'),
+        ),
+    },
+  ],
+);

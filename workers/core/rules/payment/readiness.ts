@@ -1,0 +1,92 @@
+import { homeAddress, ProbedCheckout } from '../../scenarios/checkout-steps.ts';
+import { allEnded } from '../../scenarios/runner.ts';
+import { defineProbe } from '../../scenarios/scenario.ts';
+import { clip } from '../../text.ts';
+import { describeMessages, type Message } from '../../ucp/messages.ts';
+import type { Resource } from '../../ucp/resource.ts';
+import { type AuditRule, answersTo, defineRules, each, onStep, report, whyNotTried } from '../audit-rule.ts';
+import { replyBefore } from '../earlier-replies.ts';
+import { addressIn, groupsOf, REMOTE_ADDRESS, saysUndeliverable } from '../fulfillment/delivery.ts';
+import { cannotPay, ifPaymentWorks, isOrdered, NEVER_READY, pay, paymentFor } from './paying.ts';
+
+/** What the store itself says stands in the way, other than the payment that a complete brings. */
+function obstaclesIn(held: Resource | undefined): Message[] {
+  if (held?.status !== 'incomplete' && held?.status !== 'requires_escalation') return [];
+  return held.messages.filter(({ type, code, path }) => type === 'error' && !/payment/.test(`${code} ${path}`));
+}
+
+/** Pays, with a good card, for a checkout that lacks its details, that cannot be delivered, and that is canceled. */
+const unreadyProbe = defineProbe({
+  id: 'unready',
+  priority: 96,
+  steps: ['prepare', 'pay-incomplete', 'pay-undeliverable', 'cancel', 'pay-canceled'],
+  requests: 13,
+  once: true,
+  skipIf: cannotPay,
+  run(context) {
+    const payment = paymentFor(context);
+    async function payUnready(): Promise<unknown> {
+      const checkout = new ProbedCheckout(context);
+      const needsAddress = groupsOf(context.session?.last.raw).length > 0;
+      const isSoldAnyway = async (step: 'pay-incomplete' | 'pay-undeliverable'): Promise<boolean> => {
+        const { held } = checkout;
+        const lacksAddress = needsAddress && held?.status === 'incomplete' && !addressIn(held.raw);
+        if (lacksAddress || obstaclesIn(held).length > 0)
+          return isOrdered(await pay(checkout, step, payment, { invalid: true }));
+        context.skip('The store named nothing as missing.', step);
+        return false;
+      };
+      if (!(await checkout.open('prepare', { buyer: null, address: null }))) return;
+      if ((await isSoldAnyway('pay-incomplete')) || !needsAddress) return;
+      // From here on one thing at a time is in the way: the option, the buyer, the address.
+      await checkout.update('prepare', { address: homeAddress(context) });
+      if (await isSoldAnyway('pay-incomplete')) return;
+      await checkout.update('prepare', { buyer: null, selectFirst: true });
+      if (await isSoldAnyway('pay-incomplete')) return;
+      const { resource } = await checkout.update('prepare', { address: REMOTE_ADDRESS });
+      return saysUndeliverable(resource) && isSoldAnyway('pay-undeliverable');
+    }
+    async function payCanceled(): Promise<void> {
+      const checkout = new ProbedCheckout(context);
+      await checkout.prepare('prepare');
+      if (!checkout.isReady) return context.skip(NEVER_READY, 'pay-canceled');
+      const { resource } = await checkout.act('cancel', 'cancel');
+      if (resource.status !== 'canceled') return context.skip('Nothing could be canceled.', 'pay-canceled');
+      await pay(checkout, 'pay-canceled', payment, { invalid: true });
+    }
+    return allEnded([payUnready(), payCanceled()]);
+  },
+});
+
+export const readinessRules: AuditRule[] = defineRules({ severity: 'error', page: 'checkout', impact: 'money' }, [
+  {
+    id: 'complete-unready',
+    title: 'A checkout that is not ready cannot be completed',
+    fix: 'Place an order only from `ready_for_complete`. Otherwise answer with the checkout and what it lacks.',
+    ...ifPaymentWorks({
+      needs: [unreadyProbe],
+      check(audit) {
+        const answers = (['pay-incomplete', 'pay-undeliverable'] as const).flatMap((step) =>
+          answersTo(audit, unreadyProbe, step),
+        );
+        return each(answers, whyNotTried(audit, unreadyProbe, 'pay-incomplete'), (reply) => {
+          const said = clip(describeMessages(obstaclesIn(replyBefore(audit, reply)?.resource)));
+          const message = `An order was placed from a checkout that ${said ? `said: ${said}` : 'was not ready.'}`;
+          return isOrdered(reply) && report(reply, message, 'status');
+        });
+      },
+    }),
+  },
+  {
+    id: 'complete-canceled',
+    title: 'A canceled checkout cannot be completed',
+    fix: 'Refuse to complete a checkout that is canceled, and say so with an error.',
+    ...ifPaymentWorks(
+      onStep(
+        unreadyProbe,
+        'pay-canceled',
+        (reply) => isOrdered(reply) && report(reply, 'An order was placed from a canceled checkout.', 'status'),
+      ),
+    ),
+  },
+]);
