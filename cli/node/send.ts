@@ -38,7 +38,11 @@ function dispatch(request: ClientRequest, body: string | undefined): Promise<Inc
         connected = true;
       });
     });
-    request.once('response', resolve);
+    request.once('response', (response) => {
+      // uvicorn and others close the connection after a crash, and do not say so.
+      if ((response.statusCode ?? 0) >= 500) request.shouldKeepAlive = false;
+      resolve(response);
+    });
     request.on('error', (error) => reject(Object.assign(error, { neverSent: !connected })));
     // Node answers an unasked-for 101 by closing the request with neither of the events above.
     request.once('close', () => reject(Object.assign(new Error('The connection closed.'), { neverSent: false })));

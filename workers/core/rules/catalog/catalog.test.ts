@@ -3,7 +3,7 @@ import { testRules } from '../../../../test/support/rule-tester.ts';
 testRules({
   'search-empty': 'A search with no query and no filter succeeded.',
   'page-limit': 'A limit of 1 gave 2 products.',
-  'page-next': 'A page repeats a product from an earlier one.',
+  'page-next': 'Search ignores pagination.cursor: the second page is the first again.',
   'search-query': 'The queries "chocolate truffles" and "zqxjvkw" find the same products.',
   'search-title': 'A search for "chocolate truffles" does not find the product with that title.',
   'filter-price': 'With filters.price {"max":1500}, search_catalog gives "Glass Vase", from 1800.',

@@ -107,6 +107,7 @@ export const pagingRules: AuditRule[] = defineRules(
       id: 'page-next',
       title: 'A cursor leads to the next page',
       severity: 'error',
+      explains: ['page-limit', 'page-made-up', 'catalog-pages'],
       fix: 'Continue after the last product of the page that gave the cursor, in a stable order.',
       needs: [pagingProbe],
       check: (audit) =>
@@ -115,6 +116,9 @@ export const pagingRules: AuditRule[] = defineRules(
           whyNotTried(audit, pagingProbe, 'next-page'),
           ({ pages, last }) => {
             if (!last.accepted) return report(last, "The store's own cursor was turned down.", 'pagination', 'cursor');
+            const [first, second] = pages.map((page) => productIds(page).join());
+            if (first && first === second)
+              return report(last, 'Search ignores pagination.cursor: the second page is the first again.', 'products');
             const repeating = pages.find((page, index) =>
               pages.slice(0, index).some((earlier) => productIds(earlier).some((id) => productIds(page).includes(id))),
             );

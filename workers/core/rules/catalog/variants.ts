@@ -3,8 +3,8 @@ import { defineProbe } from '../../scenarios/scenario.ts';
 import { clip, formatValue } from '../../text.ts';
 import { type Product, readProducts, type Variant } from '../../ucp/products.ts';
 import { readResource } from '../../ucp/resource.ts';
-import { type Artifacts, reasonGiven } from '../artifacts.ts';
-import { type AuditRule, defineRules, each, isStep, onStep, report } from '../audit-rule.ts';
+import { type Artifacts, mentions, type Reply, reasonGiven } from '../artifacts.ts';
+import { type AuditRule, answersTo, defineRules, each, isStep, onStep, report, whyNotTried } from '../audit-rule.ts';
 import { cartProbe } from '../cart/cart.ts';
 import type { Violation } from '../rule.ts';
 import { lacksProduct, NO_PRODUCTS, nameOf, productsShown, richest, type Shown } from './products.ts';
@@ -61,6 +61,18 @@ function repeated(variants: Variant[], keyOf: (variant: Variant) => string | nul
     const key = keyOf(variant);
     return key && keys.size === keys.add(key).size;
   });
+}
+
+/** A refusal is about the variants only if it says so, or if the same call has worked with others. */
+function samplesIn(audit: Artifacts): Reply[] {
+  return answersTo(audit, cartProbe, 'sample').filter(
+    (reply) =>
+      /item|product|variant|merchandise/i.test(reply.failure?.store_message ?? '') ||
+      mentions(reply, /item|product|variant|merchandise/i) ||
+      audit.replies.some(
+        ({ accepted, tool, transport }) => accepted && tool === reply.tool && transport === reply.transport,
+      ),
+  );
 }
 
 export const variantRules: AuditRule[] = defineRules({ severity: 'error', since: '2026-04-08', page: 'catalog' }, [
@@ -178,23 +190,26 @@ export const variantRules: AuditRule[] = defineRules({ severity: 'error', since:
     practical: true,
     impact: 'blocks',
     fix: 'Use the same ids in the catalog and in `line_items[].item.id`, and mark what cannot be bought as unavailable.',
-    ...onStep(cartProbe, 'sample', (reply) => {
-      if (reply.resource.messages.some(({ code }) => code?.includes('stock'))) return undefined;
-      const found = (message: string): Violation => ({ ...report(reply, message, 'line_items'), partial: true });
-      if (!reply.accepted)
-        return found(`${reply.tool} turned down variants that the catalog offers: ${reasonGiven(reply)}`);
-      const held = new Set(reply.resource.lineItems?.map(({ itemId }) => itemId));
-      const lost = readResource(reply.sent).lineItems?.find(({ itemId }) => !held.has(itemId));
-      return (
-        lost && found(`The catalog offers ${clip(lost.itemId ?? '', 80)}, but ${reply.tool} dropped or swapped it.`)
-      );
-    }),
+    needs: [cartProbe],
+    check: (audit) =>
+      each(samplesIn(audit), whyNotTried(audit, cartProbe, 'sample'), (reply) => {
+        if (reply.resource.messages.some(({ code }) => code?.includes('stock'))) return undefined;
+        const found = (message: string): Violation => ({ ...report(reply, message, 'line_items'), partial: true });
+        if (!reply.accepted)
+          return found(`${reply.tool} turned down variants that the catalog offers: ${reasonGiven(reply)}`);
+        const held = new Set(reply.resource.lineItems?.map(({ itemId }) => itemId));
+        const lost = readResource(reply.sent).lineItems?.find(({ itemId }) => !held.has(itemId));
+        return (
+          lost && found(`The catalog offers ${clip(lost.itemId ?? '', 80)}, but ${reply.tool} dropped or swapped it.`)
+        );
+      }),
   },
   {
     id: 'variant-price',
     title: 'The cart charges the advertised price',
     severity: 'warning',
     page: 'checkout',
+    explains: ['filter-price'],
     fix: 'Price the catalog and the cart from one source. The buyer agreed to what the agent read in the catalog.',
     needs: [cartProbe],
     check(audit) {

@@ -137,7 +137,9 @@ export const errorRules: AuditRule[] = defineRules({ severity: 'error', page: 'c
       each(audit.replies.filter(isBusinessFailure), whyNotTried(audit, unknownIdsProbe, 'unknown-id'), (reply) => {
         const { failure, tool, step } = reply;
         const how = failure?.rpc_code === undefined ? `HTTP ${reply.httpStatus}` : `JSON-RPC error ${failure.rpc_code}`;
-        if (isMisplacedOutcome(reply)) return report(reply, `${tool} (the ${step} probe) failed with ${how}.`);
+        const what = /^unknown-|-unknown$|-gone$/.test(step) ? 'an unknown id' : 'a business failure';
+        if (isMisplacedOutcome(reply))
+          return report(reply, `${tool} answers ${what} with ${how}, not a result with messages.`);
         const isSilent = reply.outcome === 'declined' && reply.resource.messages.length === 0 && reply.kind !== 'error';
         return isSilent && report(reply, `${tool} failed with no messages.`, 'messages');
       }),
