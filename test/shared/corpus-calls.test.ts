@@ -52,7 +52,7 @@ const READINGS: Record<string, object> = {
   'sample-node-rest-complete-checkout': {
     resource: { status: 'completed', totals: totals(3500), order: { id: expect.stringMatching(/^ord_/) } },
   },
-  'sample-node-rest-out-of-stock': failed('rest', 'invalid_arguments', 'Insufficient stock', { status: 400 }),
+  'sample-node-rest-out-of-stock': failed('rest', 'business_outcome', 'Insufficient stock', { status: 400 }),
   'sample-rest-payment-declined': failed('rest', 'http_error', 'Insufficient Funds', { status: 402 }),
   'sample-rest-version-unsupported': failed('manifest', 'version_unsupported', 'implements version 2026-04-08'),
   'shopify-mcp-buyer-ip-missing': failed('mcp', 'unauthorized', 'buyer IP header', {

@@ -16,8 +16,8 @@ interface OfferProps {
   reconnect?: () => void;
 }
 
-function likelyMethod({ code }: Failure, challenge: string | undefined): Method {
-  if (code === 'signature_missing') return 'signature';
+function likelyMethod({ code, case: demand }: Failure, challenge: string | undefined): Method {
+  if (code === 'signature_missing' || demand === 'unsigned' || demand === 'untrusted') return 'signature';
   if (code === 'expired' || code === 'scope_missing' || /\bBearer\b/i.test(challenge ?? '')) return 'oauth';
   return challenge ? 'header' : 'token';
 }

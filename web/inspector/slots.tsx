@@ -11,7 +11,9 @@ interface NextStep {
 /** What a store's answer can lead on to. Each component is `lazy`. */
 const NEXT_STEPS: readonly NextStep[] = [
   {
-    when: ({ failure }) => failure?.layer === 'auth' || failure?.code === 'unauthorized' || failure?.status === 401,
+    when: ({ failure }) =>
+      failure?.case !== 'mandate' &&
+      (failure?.layer === 'auth' || failure?.code === 'unauthorized' || failure?.status === 401),
     component: lazy(async () => (await import('../connect/connect-offer.tsx')).ConnectOffer),
   },
   {

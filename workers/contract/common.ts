@@ -15,7 +15,10 @@ export const failureSchema = z
     store_message: z.string().optional().meta({ description: "The store's own words, which `message` quotes." }),
     status: z.int().optional(),
     rpc_code: z.int().optional(),
-    case: z.string().optional().meta({ description: '`missing_header`: the store wants a header, not a sign-in.' }),
+    case: z.string().optional().meta({
+      description:
+        'What the store wants in place of a sign-in: a header (`missing_header`), a signature (`unsigned`), a platform that it has approved (`untrusted`) or an AP2 mandate (`mandate`).',
+    }),
     signature: z
       .object({ base: z.string().nullable(), component: z.string().nullable() })
       .optional()

@@ -23,7 +23,7 @@ test.each([
 
 test.each([
   [400, refusal('invalid_request'), 'invalid_arguments'],
-  [400, { detail: 'Insufficient stock' }, 'invalid_arguments'],
+  [422, { detail: 'availability must be one of in_stock, out_of_stock' }, 'invalid_arguments'],
   [401, { ...CHECKOUT, status: 'requires_escalation' }, 'unauthorized'],
   [500, refusal('out_of_stock'), 'server_error'],
 ])('HTTP %i with %j is still a failure', async (status, body, code) => {

@@ -81,7 +81,7 @@ export const authFailure = defineFailures('auth', {
   },
   signature_missing: {
     message: 'The store demands a signed request (RFC 9421).',
-    fix: 'Switch signing on for this store: connect with "Sign requests", or pass --sign to the command.',
+    fix: 'Switch signing on for this store: connect with "Sign requests", or pass --sign to the command. If the store cannot reach our profile to read the key, or trusts only certain addresses, add --profile-listen.',
     cases: {
       lost: {
         message: 'The request was signed, but the store saw no signature.',

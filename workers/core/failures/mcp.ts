@@ -1,5 +1,5 @@
 import { defineFailures } from './define.ts';
-import { HTTP_CASES, OUTCOME_UNKNOWN, UNAUTHORIZED } from './refusals.ts';
+import { BUSINESS_OUTCOME, HTTP_CASES, OUTCOME_UNKNOWN, UNAUTHORIZED } from './refusals.ts';
 
 export const mcpFailure = defineFailures('mcp', {
   tool_not_found: {
@@ -25,6 +25,7 @@ export const mcpFailure = defineFailures('mcp', {
     message: 'The store rejected the arguments.',
     fix: "Make the arguments fit the tool's `inputSchema`. If they already do, the schema must declare what the store demands.",
   },
+  business_outcome: BUSINESS_OUTCOME,
   http_error: {
     message: 'The MCP endpoint answered with an HTTP error.',
     fix: "Check the store's logs for this request, and that the endpoint takes JSON-RPC by POST (Streamable HTTP).",

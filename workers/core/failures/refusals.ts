@@ -10,11 +10,28 @@ export const UNAUTHORIZED = {
       message: 'The store does not allow this caller to make this request.',
       fix: 'Connect with an account that has the scope, or send a key that does. If the request is public, look for a firewall rule that blocks it.',
     },
+    untrusted: {
+      message: 'The store serves only platforms that it has approved, and ours is not among them.',
+      fix: 'Have the store trust the address of our profile. `--profile-listen PORT` keeps that address the same from run to run (`--profile-url` names a published one), and `--sign` proves that the profile is ours.',
+    },
+    unsigned: {
+      message: 'The store serves only callers that sign their requests.',
+      fix: 'Pass `--sign`, or connect with "Sign requests". The store reads our key from our profile: if it cannot reach that, or trusts only certain addresses, add `--profile-listen`.',
+    },
+    mandate: {
+      message: 'The store wants an AP2 mandate for this payment. Cartwright does not declare AP2, and cannot sign one.',
+      fix: "Demand a mandate only when the agent's profile declares the AP2 extension too. From any other agent take an ordinary payment, or hand over with `requires_escalation` and a `continue_url`.",
+    },
     missing_header: {
       message: 'The store wants a request header that was not sent.',
       fix: 'Add the header that the store names, with `headers` (`--header "Name: value"`).',
     },
   },
+} as const satisfies CatalogueEntry;
+
+export const BUSINESS_OUTCOME = {
+  message: 'The store turned the sale down, and sent that business outcome as a protocol error.',
+  fix: 'Act on what the store said: choose another item, quantity, address or payment. If the store is yours, answer with a result (HTTP 200) and `messages`, as UCP requires from 2026-04-08.',
 } as const satisfies CatalogueEntry;
 
 export const HTTP_CASES = {

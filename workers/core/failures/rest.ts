@@ -1,5 +1,5 @@
 import { defineFailures } from './define.ts';
-import { HTTP_CASES, OUTCOME_UNKNOWN, UNAUTHORIZED } from './refusals.ts';
+import { BUSINESS_OUTCOME, HTTP_CASES, OUTCOME_UNKNOWN, UNAUTHORIZED } from './refusals.ts';
 
 const { bad_gateway, unavailable, gateway_timeout, rate_limited, conflict } = HTTP_CASES;
 
@@ -26,7 +26,7 @@ export const restFailure = defineFailures('rest', {
   unauthorized: UNAUTHORIZED,
   invalid_arguments: {
     message: 'The store rejected the request.',
-    fix: 'Change what the store names. If the store is yours, answer business outcomes, such as no stock, with 200 and `messages`.',
+    fix: 'Change what the store names. If the store is yours, accept whatever the schema allows, and ask for anything more with `messages`.',
     cases: {
       no_id: {
         message: "This operation's path needs an `id`, so nothing was sent.",
@@ -34,6 +34,7 @@ export const restFailure = defineFailures('rest', {
       },
     },
   },
+  business_outcome: BUSINESS_OUTCOME,
   http_error: {
     message: 'The REST endpoint answered with an HTTP error.',
     fix: "Check the store's logs for this request, and that the route takes this method and `application/json`.",

@@ -1,6 +1,7 @@
 import { mcpFailure } from '../failures/mcp.ts';
-import { asObject, isContainer, isObject } from '../json.ts';
+import { asObject, asString, isContainer, isObject } from '../json.ts';
 import type { Answer } from '../net/outbound.ts';
+import { saysBusinessOutcome } from '../ucp/business-outcomes.ts';
 import { textsOf } from '../ucp/payload.ts';
 import { readResource } from '../ucp/resource.ts';
 import type { RpcReply } from './json-rpc.ts';
@@ -9,8 +10,10 @@ import {
   CLIENT_CASES,
   detailsOf,
   GATEWAY_CASES,
+  isDenied,
   negotiationFailure,
   readStoreError,
+  STATUSES_OF_OUTCOMES,
   type StoreError,
   soundsUnauthorized,
   unauthorizedFailure,
@@ -45,11 +48,13 @@ function classifyStoreError(storeError: StoreError): CallError {
   const details = detailsOf(storeError);
   const negotiation = negotiationFailure(storeError);
   if (negotiation) return refused(negotiation);
-  if (status === 401 || status === 403) return unauthorized(storeError);
+  if (isDenied(storeError)) return unauthorized(storeError);
   if (rpcCode === INTERNAL_ERROR) return inconclusive(mcpFailure('internal_error', details));
   if (rpcCode === METHOD_NOT_FOUND || UNKNOWN_TOOL.test(words)) {
     return { failure: mcpFailure('tool_not_found', details), fallsBack: true, mayHaveRun: false };
   }
+  if ((rpcCode === INVALID_PARAMS || STATUSES_OF_OUTCOMES.includes(status)) && saysBusinessOutcome(words))
+    return refused(mcpFailure('business_outcome', details));
   if (rpcCode === INVALID_PARAMS && !/output validation/i.test(words)) {
     return refused(mcpFailure('invalid_arguments', details));
   }
@@ -77,8 +82,7 @@ export function errorOfReply(link: Link, reply: Exclude<RpcReply, { kind: 'resul
   if (storeError.status < 300) return transportFailed(mcpFailure('invalid_jsonrpc', { detail: reply.why }));
   const negotiation = negotiationFailure(storeError);
   if (negotiation) return refused(negotiation);
-  const isDenied = storeError.status === 401 || storeError.status === 403;
-  return isDenied || (storeError.status < 500 && wantsHeader(storeError))
+  return isDenied(storeError) || (storeError.status < 500 && wantsHeader(storeError))
     ? unauthorized(storeError)
     : httpError(storeError);
 }
@@ -90,18 +94,33 @@ function isBusinessOutcome(payload: unknown): boolean {
   return hasMessages || (id !== null && (status !== null || lineItems !== null));
 }
 
+/** Some servers never set `isError`, and answer `{"error": "…"}` with nothing else of substance. */
+function isBareError(payload: unknown): boolean {
+  const { error, id, ...others } = asObject(payload);
+  const hasError = isObject(error) ? Object.keys(error).length > 0 : Boolean(asString(error));
+  return hasError && id === undefined && !Object.values(others).some(isContainer);
+}
+
 /** Null when the result is the tool's answer, even if that answer is "out of stock". */
-export function errorOfResult(link: Link, answer: Answer, result: unknown, payload: unknown): CallError | null {
+export function errorOfResult(
+  link: Link,
+  answer: Answer,
+  result: unknown,
+  payload: unknown,
+  isListed = true,
+): CallError | null {
   if (!isContainer(result)) {
     return transportFailed(mcpFailure('invalid_jsonrpc', { detail: 'Its `result` is not an object.' }));
   }
   const { isError, resultType } = asObject(result);
   if (resultType === 'input_required') return refused(mcpFailure('tool_error', { case: 'input_required' }));
-  if (isError !== true || isBusinessOutcome(payload)) return null;
+  const isFailure = isError === true || isBareError(payload);
+  if ((!isFailure && isListed) || isBusinessOutcome(payload)) return null;
   const text = textsOf(result).join(' ');
   // The MCP SDK turns a handler's protocol error into text that starts with its code.
   const [prefix = '', code] = /^MCP error (-\d{1,9}): /.exec(text) ?? [];
   const storeError = readStoreError(link, answer, payload ?? text.slice(prefix.length));
   const withWords = storeError.words ? storeError : readStoreError(link, answer, text);
+  if (!isFailure && withWords.words.replace(/^error: /i, '').search(UNKNOWN_TOOL) !== 0) return null;
   return classifyStoreError({ ...withWords, rpcCode: code ? Number(code) : undefined });
 }

@@ -28,7 +28,7 @@ function unsent(call: Call, error: CallError): Attempt {
   return unanswered('mcp', call, { ...error, mayHaveRun: false });
 }
 
-function readOutcome(link: Link, reply: RpcReply): Pick<Attempt, 'error' | 'result' | 'payload'> {
+function readOutcome(link: Link, reply: RpcReply, isListed: boolean): Pick<Attempt, 'error' | 'result' | 'payload'> {
   if (reply.kind !== 'result') return { error: errorOfReply(link, reply), result: null, payload: null };
   // JSON inside a text block escaped the limits on the reply around it.
   let pastLimit: CallError | undefined;
@@ -38,7 +38,7 @@ function readOutcome(link: Link, reply: RpcReply): Pick<Attempt, 'error' | 'resu
     return body.value;
   });
   return {
-    error: pastLimit ?? errorOfResult(link, reply.answer, reply.result, payload),
+    error: pastLimit ?? errorOfResult(link, reply.answer, reply.result, payload, isListed),
     result: reply.result,
     payload,
   };
@@ -72,7 +72,7 @@ async function send(client: McpClient, call: Call, metadata: CallMetadata, known
       : await client.request('tools/call', { name: call.tool, arguments: sent, ...beside }, options);
   return {
     transport: 'mcp',
-    ...readOutcome(link, reply),
+    ...readOutcome(link, reply, listed !== null),
     arguments: sent,
     listed,
     exchange: reply.answer?.exchange ?? null,

@@ -2,6 +2,7 @@ import { endpointAdvice } from '../failures/problems.ts';
 import { restFailure } from '../failures/rest.ts';
 import { isContainer } from '../json.ts';
 import type { Answer } from '../net/outbound.ts';
+import { saysBusinessOutcome } from '../ucp/business-outcomes.ts';
 import { isErrorOutcome } from '../ucp/messages.ts';
 import { type Operation, operationFor } from '../ucp/operations.ts';
 import { readResource } from '../ucp/resource.ts';
@@ -23,14 +24,15 @@ import {
   CLIENT_CASES,
   detailsOf,
   GATEWAY_CASES,
+  isDenied,
   negotiationFailure,
   readStoreError,
+  STATUSES_OF_OUTCOMES,
   type StoreError,
   unauthorizedFailure,
   wantsHeader,
 } from './store-errors.ts';
 
-const STATUSES_OF_OUTCOMES = [400, 409, 422];
 const SOLD_OUT = /^(out_of_stock|insufficient_stock|inventory_exhausted)$/;
 
 /** Out of stock or a handover, said in the protocol's own form. It is the store's answer, as it would be over MCP. */
@@ -41,14 +43,14 @@ function isBusinessOutcome(payload: unknown): boolean {
 }
 
 function errorOfStatus(operation: Operation, storeError: StoreError): CallError {
-  const { status, codes } = storeError;
+  const { status, codes, words } = storeError;
   const details = detailsOf(storeError);
   const negotiation = negotiationFailure(storeError);
   if (negotiation) return refused(negotiation);
   if (status >= 500) return inconclusive(restFailure('server_error', { ...details, case: GATEWAY_CASES[status] }));
-  if (status === 401 || status === 403 || wantsHeader(storeError)) {
-    return refused(unauthorizedFailure('rest', storeError));
-  }
+  if (isDenied(storeError) || wantsHeader(storeError)) return refused(unauthorizedFailure('rest', storeError));
+  if (STATUSES_OF_OUTCOMES.includes(status) && saysBusinessOutcome(words))
+    return refused(restFailure('business_outcome', details));
   if (status === 404) {
     const mayBeTheId = operation.rest.path.includes('{id}') || codes.some((code) => /^(item|product)_/.test(code));
     return refused(restFailure('path_not_found', { ...details, case: mayBeTheId ? 'unknown_id' : undefined }));

@@ -91,14 +91,38 @@ export function soundsUnauthorized({ codes, words }: StoreError): boolean {
   return codes.some((code) => AUTH_CODES.test(code)) || AUTH_WORDS.test(words.replace(PAYMENT_AUTHORIZATION, ''));
 }
 
-/** A missing header keeps its `case` in the failure, so that nobody is offered a sign-in that would not help. */
-export function unauthorizedFailure(transport: Transport, storeError: StoreError): Failure {
-  const forbidden = storeError.status === 403 ? 'forbidden' : undefined;
-  const cause = wantsHeader(storeError) ? 'missing_header' : forbidden;
-  const details = { ...detailsOf(storeError), case: cause } as const;
-  const failure = transport === 'mcp' ? mcpFailure('unauthorized', details) : restFailure('unauthorized', details);
-  return cause === 'missing_header' ? { ...failure, case: cause } : failure;
+const UNTRUSTED =
+  /(profile|platform|agent|caller).{0,80}(not.trusted|untrusted|not (approved|allow-?listed))|untrusted (profile|platform|agent|caller)/i;
+const MANDATE =
+  /\bmandate_required\b|\bmandate (is )?(required|missing)|(missing|requires an?) (AP2 |checkout )*mandate/i;
+/** January's `Request-Signature` is no RFC 9421 signature, and `--sign` would not supply it. */
+const UNSIGNED = /(?<!request-)\bsignature|must be signed|\b(un|not )signed\b/i;
+
+/** The store turns the caller away, whatever the status that it does so with. */
+export function isDenied({ status, codes, words }: StoreError): boolean {
+  return status === 401 || status === 403 || codes.includes('profile_not_trusted') || MANDATE.test(words);
 }
+
+/** What the store wants, when it is not a sign-in. */
+function demandOf(storeError: StoreError): 'mandate' | 'untrusted' | 'unsigned' | 'missing_header' | undefined {
+  const { words } = storeError;
+  if (MANDATE.test(words)) return 'mandate';
+  if (UNTRUSTED.test(words)) return 'untrusted';
+  if (UNSIGNED.test(words) && !/\b(token|jwt|bearer)\b/i.test(words)) return 'unsigned';
+  return wantsHeader(storeError) ? 'missing_header' : undefined;
+}
+
+/** Such a demand stays in the failure as its `case`, so that nobody is offered a sign-in that would not help. */
+export function unauthorizedFailure(transport: Transport, storeError: StoreError): Failure {
+  const demand = demandOf(storeError);
+  const forbidden = storeError.status === 403 ? 'forbidden' : undefined;
+  const details = { ...detailsOf(storeError), case: demand ?? forbidden } as const;
+  const failure = transport === 'mcp' ? mcpFailure('unauthorized', details) : restFailure('unauthorized', details);
+  return demand ? { ...failure, case: demand } : failure;
+}
+
+/** The statuses under which stores send what should be a result with `messages`. */
+export const STATUSES_OF_OUTCOMES = [400, 404, 409, 422];
 
 export const GATEWAY_CASES: Readonly<Record<number, 'bad_gateway' | 'unavailable' | 'gateway_timeout'>> = {
   502: 'bad_gateway',

@@ -39,6 +39,14 @@ export const restFaults: Fault[] = [
     call: () => Promise.reject(protocolError('invalid_request', 'Invalid arguments. store_id: Required')),
   },
   {
+    id: 'rest-business-outcome',
+    title: 'REST says "Not enough stock" with a 400',
+    expect: 'business_outcome',
+    ...offering('rest'),
+    call: (call, next) =>
+      call.tool === 'create_checkout' ? Promise.reject(protocolError('invalid_request', 'Not enough stock')) : next(),
+  },
+  {
     id: 'rest-http-error',
     title: 'REST refuses JSON bodies',
     expect: 'http_error',
