@@ -1,5 +1,6 @@
 import { asArray, asObject, asString, type JsonObject, objectsIn } from '../json.ts';
-import { cardInstrument, TEST_CARD } from '../ucp/payment.ts';
+import { cardInstrument, paymentHandlerIds, selectedInstrument, TEST_CARD } from '../ucp/payment.ts';
+import type { Resource } from '../ucp/resource.ts';
 import type { StoreInfo } from './journey.ts';
 
 /** Nobody: the domain and the phone number are both reserved for examples. */
@@ -33,22 +34,46 @@ export function addressesFor(currency: string | null): JsonObject[] {
   });
 }
 
-/** A test token for the handler most likely to take one. A mock handler may list the tokens that it knows. */
-function testInstrument({ paymentHandlers, version }: StoreInfo): JsonObject {
-  const handler =
-    paymentHandlers.find(({ id, name }) => /test|mock|sandbox/i.test(`${id} ${name}`)) ?? paymentHandlers[0];
+/** The handler most likely to take a test token. A checkout that names handlers has narrowed the profile's. */
+function likelyHandler({ paymentHandlers }: StoreInfo, held?: Resource): { id: string; token: string } | undefined {
+  const named = paymentHandlerIds(held?.raw);
+  const ids = named.length > 0 ? named : paymentHandlers.flatMap(({ id }) => id ?? []);
+  const handlers = ids.map((id) => ({ ...paymentHandlers.find((handler) => handler.id === id), id }));
+  const handler = handlers.find(({ id, name }) => /test|mock|sandbox/i.test(`${id} ${name}`)) ?? handlers[0];
+  // A mock handler may list the tokens that it knows.
   const token = asString(asArray(asObject(handler?.config).supported_tokens)[0]) ?? TEST_TOKEN;
-  return cardInstrument(version, { handlerId: handler?.id ?? 'card', token, display: TEST_CARD });
+  return handler && { id: handler.id, token };
 }
 
-/** Adds what every instrument must have. A bare token goes into the credential, where stores read it and we mask it. */
-function completed({ token, ...given }: JsonObject, store: StoreInfo): JsonObject {
-  const { id, handler_id, type } = testInstrument(store);
-  return { id, handler_id, type, ...(token !== undefined && { credential: { type: 'token', token } }), ...given };
+/**
+ * The payment that the caller gave, with what an instrument must have, or else a test one. An instrument for which
+ * nobody names a handler is left out.
+ */
+export function paymentAt(store: StoreInfo, given: JsonObject | undefined, held?: Resource): JsonObject {
+  const { version } = store;
+  const handler = likelyHandler(store, held);
+  if (!given) {
+    const card =
+      handler && cardInstrument(version, { handlerId: handler.id, token: handler.token, display: TEST_CARD });
+    return { instruments: card ? [card] : [] };
+  }
+  const instruments = objectsIn(given.instruments).flatMap(({ token, ...instrument }, _, all) => {
+    const handlerId = asString(instrument.handler_id) ?? handler?.id;
+    if (handlerId === undefined) return [];
+    const { id, handler_id, type, selected, ...ofCard } = cardInstrument(version, { handlerId });
+    const isCard = (instrument.type ?? type) === type;
+    // A bare token goes into the credential, where stores read it and we mask it.
+    const credential = token !== undefined && { credential: { type: 'token', token } };
+    const selection = selected && all.length === 1 ? { selected } : {};
+    return { id, handler_id, type, ...selection, ...(isCard && ofCard), ...credential, ...instrument };
+  });
+  return { ...given, instruments };
 }
 
-/** The payment that the caller gave, or else a test one. */
-export function paymentAt(store: StoreInfo, given: JsonObject | undefined): JsonObject {
-  if (!given) return { instruments: [testInstrument(store)] };
-  return { ...given, instruments: objectsIn(given.instruments).map((instrument) => completed(instrument, store)) };
+/** What names the instrument of a payment, without anything that could pay. */
+export function selectionOf(payment: JsonObject): JsonObject | undefined {
+  const instrument = selectedInstrument(payment) ?? objectsIn(payment.instruments)[0];
+  if (!instrument) return undefined;
+  const { id, handler_id, type, selected, brand, last_digits, display } = instrument;
+  return { id, handler_id, type, selected, brand, last_digits, display };
 }

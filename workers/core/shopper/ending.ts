@@ -1,5 +1,6 @@
+import { objectsIn } from '../json.ts';
 import { clip } from '../text.ts';
-import { describeMessages, isErrorOutcome, readErrorBody } from '../ucp/messages.ts';
+import { describeMessages, isErrorOutcome, type Message, readErrorBody } from '../ucp/messages.ts';
 import { formatMoney, readMoney } from '../ucp/money.ts';
 import { callOn, completeCall } from '../ucp/requests.ts';
 import { type Resource, readResource, totalOf } from '../ucp/resource.ts';
@@ -10,6 +11,7 @@ import { doubtAbout } from './match.ts';
 
 const MAX_POLLS = 3;
 const WRONG_SUM = 'The totals do not add up, so only a person may pay.';
+const NO_HANDLER = 'The store names no payment handler, so there is nothing to pay with.';
 
 /** The cart, checkout or booking in a reply, unless the store turned the request down. */
 export function acceptedIn({ ok, payload }: ToolReply): Resource | undefined {
@@ -99,6 +101,13 @@ export function stopBeforePaying(
   return { ...ending, say: [ending.say, contents, withheld].filter(Boolean).join(' '), ...(withheld && { withheld }) };
 }
 
+/** It is incomplete, and says nothing is missing but a payment that the agent can supply. */
+export function lacksOnlyPayment({ status, messages }: Resource): boolean {
+  const isAboutPayment = ({ code, path, severity }: Message): boolean =>
+    /payment/.test(`${code} ${path}`) && (severity ?? 'recoverable') === 'recoverable';
+  return status === 'incomplete' && messages.filter(({ type }) => type === 'error').every(isAboutPayment);
+}
+
 /** Pays, once, if the task says to and the store is ready. */
 export function* finish(
   task: ShoppingTask,
@@ -108,13 +117,18 @@ export function* finish(
   ready: Resource,
   item?: Choice,
 ): Journey {
-  // Some stores never say "ready". One that names nothing as missing is asked, and can still refuse.
-  const lacksNothing = ready.status === 'incomplete' && !ready.messages.some(({ type }) => type === 'error');
-  if (ready.status !== 'ready_for_complete' && !lacksNothing) return endingAt(stage, ready, kind);
+  // Some stores never say "ready". One that names nothing else as missing is asked, and can still refuse.
+  if (ready.status !== 'ready_for_complete' && !lacksOnlyPayment(ready)) return endingAt(stage, ready, kind);
   const stop = stopBeforePaying(task, stage, ready, kind, item);
   if (stop) return stop;
+  const payment = paymentAt(store, task.payment, ready);
+  // A stay may be paid for at the property.
+  if (kind === 'checkout' && objectsIn(payment.instruments).length === 0) {
+    const ending = endingAt(stage, ready, kind);
+    return { ...ending, say: `${ending.say} ${NO_HANDLER}`, withheld: NO_HANDLER };
+  }
   const say = task.payment ? 'Paying.' : 'Paying with a test token.';
-  let reply = yield { stage: 'order', ...completeCall(kind, ready, paymentAt(store, task.payment)), say };
+  let reply = yield { stage: 'order', ...completeCall(kind, ready, payment), say };
   for (let polls = 0; polls < MAX_POLLS && acceptedIn(reply)?.status === 'complete_in_progress'; polls++) {
     const read = callOn(kind, 'get', ready.id);
     reply = yield { stage: 'order', ...read, say: 'Asking whether the payment has gone through.' };

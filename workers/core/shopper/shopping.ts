@@ -1,11 +1,13 @@
-import { activeNames, FULFILLMENT } from '../ucp/capabilities.ts';
+import { isObject } from '../json.ts';
+import { hasError, OUT_OF_STOCK, UNDELIVERABLE } from '../ucp/business-outcomes.ts';
+import { FULFILLMENT } from '../ucp/capabilities.ts';
 import { awaitsSelection, readMethods } from '../ucp/fulfillment.ts';
-import { type Message, readErrorBody } from '../ucp/messages.ts';
-import { type Change, createCall, lineFor, linesOf, updateCall } from '../ucp/requests.ts';
+import { readErrorBody } from '../ucp/messages.ts';
+import { type Change, callOn, createCall, lineFor, linesOf, type ToolCall, updateCall } from '../ucp/requests.ts';
 import { isTerminal, type Resource } from '../ucp/resource.ts';
-import { addressesFor, BUYER } from './buyer.ts';
+import { addressesFor, BUYER, paymentAt, selectionOf } from './buyer.ts';
 import { chooseItems } from './catalog.ts';
-import { acceptedIn, browsed, endingAt, finish, noItem, stuck } from './ending.ts';
+import { acceptedIn, browsed, endingAt, finish, lacksOnlyPayment, noItem, stuck } from './ending.ts';
 import {
   type Choice,
   type Ending,
@@ -20,9 +22,6 @@ import {
 
 const MAX_ADDRESSES = 3;
 const MAX_CHOICE_ROUNDS = 2;
-const UNAVAILABLE = /out.of.stock|insufficient.(stock|inventory)|item_unavailable|sold out/i;
-const UNDELIVERABLE =
-  /undeliverable|no_delivery|not_?(deliver|ship)|cannot (be )?(deliver|ship)|unsupported.{0,12}(country|address|region)/i;
 
 interface Purchase {
   task: ShoppingTask;
@@ -42,12 +41,8 @@ export function* shop(task: ShoppingTask, store: StoreInfo): Journey {
   return ending;
 }
 
-function hasError(messages: Message[], pattern: RegExp): boolean {
-  return messages.some(({ type, code, content }) => type === 'error' && pattern.test(`${code} ${content}`));
-}
-
 function soldOut(stage: Stage, { item }: Purchase, reply: ToolReply): Ending | undefined {
-  if (!hasError(readErrorBody(reply.payload), UNAVAILABLE)) return undefined;
+  if (!hasError(readErrorBody(reply.payload), OUT_OF_STOCK)) return undefined;
   return { ...stuck(stage, `${item.title} cannot be had.`, reply), ending: 'no_item' };
 }
 
@@ -80,7 +75,32 @@ function* buy(purchase: Purchase): Journey {
   const opened = acceptedIn(reply);
   if (!opened) return stuck('checkout', 'The store opened no checkout.', reply);
   const prepared = yield* prepare(purchase, opened);
-  return 'ending' in prepared ? prepared : yield* finish(task, store, 'checkout', prepared.stage, prepared.held, item);
+  if ('ending' in prepared) return prepared;
+  const held = yield* selectInstrument(purchase, prepared.held);
+  return yield* finish(task, store, 'checkout', prepared.stage, held, item);
+}
+
+function updateOf(purchase: Purchase, held: Resource, change: Change): ToolCall {
+  return updateCall('checkout', purchase.store.version, held, { ...contents(purchase, held), ...change });
+}
+
+/** Some stores are not ready until an instrument is selected. Its credential is sent only to complete. */
+function* selectInstrument(purchase: Purchase, held: Resource): Journey<Resource> {
+  const { task, store } = purchase;
+  const instrument = selectionOf(paymentAt(store, task.payment, held));
+  if (!instrument || !lacksOnlyPayment(held) || !hasTool(store, 'update_checkout')) return held;
+  const call = updateOf(purchase, held, { instrument });
+  const selected = acceptedIn(yield { stage: 'checkout', ...call, say: 'Selecting a payment instrument.' });
+  if (selected || !hasTool(store, 'get_checkout')) return selected ?? held;
+  // A store may take an instrument only on complete, which is no reason to give up.
+  const read = callOn('checkout', 'get', held.id);
+  return acceptedIn(yield { stage: 'checkout', ...read, say: 'Reading the checkout again.' }) ?? held;
+}
+
+/** A store wants an address even if a flaw in its profile keeps the extension from being negotiated. */
+function wantsAddress({ capabilities }: StoreInfo, { raw, messages }: Resource): boolean {
+  const asks = messages.some(({ type, path }) => type === 'error' && path?.startsWith('$.fulfillment'));
+  return asks || isObject(raw.fulfillment) || capabilities.some(({ name }) => name === FULFILLMENT);
 }
 
 /** Gives the store what it still lacks. Some say "ready" before they have an address, so one is always offered. */
@@ -88,10 +108,10 @@ function* prepare(purchase: Purchase, opened: Resource): Journey<{ stage: Stage;
   const { store } = purchase;
   let held = opened;
   const update = (stage: Stage, change: Change, say: string): PlannedCall => {
-    return { stage, ...updateCall('checkout', store.version, held, { ...contents(purchase, held), ...change }), say };
+    return { stage, ...updateOf(purchase, held, change), say };
   };
   if (isTerminal(held.status) || !hasTool(store, 'update_checkout')) return { stage: 'checkout', held };
-  if (!activeNames(store.capabilities).has(FULFILLMENT)) {
+  if (!wantsAddress(store, held)) {
     if (held.status !== 'incomplete') return { stage: 'checkout', held };
     return { stage: 'checkout', held: acceptedIn(yield update('checkout', {}, "Giving the buyer's details.")) ?? held };
   }
