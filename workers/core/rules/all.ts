@@ -23,6 +23,7 @@ import { destinationRules } from './fulfillment/destinations.ts';
 import { deliveryRules } from './fulfillment/lines.ts';
 import { optionRules } from './fulfillment/options.ts';
 import { pickupRules } from './fulfillment/pickup.ts';
+import { quoteRules } from './fulfillment/quotes.ts';
 import { challengeRules } from './identity/challenges.ts';
 import { serverRules } from './identity/server.ts';
 import { accommodationRules } from './journey/accommodations.ts';
@@ -71,7 +72,7 @@ export const REPLY_RULES: Readonly<Record<string, AuditRule[]>> = {
   Links: [...linkRules, specFilesRule, tlsRule],
   'Embedded checkout': embeddedRules,
   Carts: cartRules,
-  Fulfillment: [...optionRules, ...destinationRules, ...pickupRules, ...deliveryRules],
+  Fulfillment: [...optionRules, ...destinationRules, ...quoteRules, ...pickupRules, ...deliveryRules],
   Orders: orderRules,
   Webhooks: webhookRules,
   'Identity linking': [...serverRules, ...challengeRules],

@@ -90,6 +90,18 @@ export const fulfillmentDefects: Fault[] = [
     }),
   ),
   defect(
+    'basket-requoted',
+    'Delivery that was once free stays free',
+    onReply(CHECKOUTS, (payload, { visit: { storage } }) => {
+      const price = totalIn(at(groupIn(payload), 'options', 0));
+      if (price.amount === 0 && methodIn(payload).type === 'shipping') storage.put(`free/${payload.id}`, true);
+      if (!price.amount || !storage.get(`free/${payload.id}`)) return;
+      const charges =
+        groupIn(payload).selected_option_id === 'standard' ? [totalIn(payload), totalIn(payload, 'fulfillment')] : [];
+      for (const total of [...charges, price]) raise(total, -Number(price.amount));
+    }),
+  ),
+  defect(
     'undeliverable-unready',
     'An undeliverable address is only a warning',
     onReply(/^update_checkout$/, (payload) => {

@@ -2,7 +2,7 @@ import { asObject, isSame, type JsonObject } from '../../json.ts';
 import { homeAddress, ProbedCheckout } from '../../scenarios/checkout-steps.ts';
 import { defineProbe, MADE_UP_ID } from '../../scenarios/scenario.ts';
 import { addressesFor } from '../../shopper/buyer.ts';
-import { clip, formatValue } from '../../text.ts';
+import { formatValue } from '../../text.ts';
 import { FULFILLMENT } from '../../ucp/capabilities.ts';
 import { isBeforeAugust } from '../../ucp/dialect.ts';
 import { readMethods } from '../../ucp/fulfillment.ts';
@@ -10,7 +10,6 @@ import { type Artifacts, mentions, ofKind, type Reply } from '../artifacts.ts';
 import { type AuditRule, answersTo, defineRules, each, report, whyNotTried } from '../audit-rule.ts';
 import { contentsOf } from '../checkout/contents.ts';
 import { replyBefore } from '../earlier-replies.ts';
-import type { Violation } from '../rule.ts';
 import { addressIn, groupsOf, placeOf, REMOTE_ADDRESS, saysUndeliverable } from './delivery.ts';
 import { lacksDelivery } from './options.ts';
 import { pickupProbe } from './pickup.ts';
@@ -20,7 +19,7 @@ const ABOUT_ADDRESS = /destination|address|undeliverable/;
 const OTHER_STATE = { address_locality: 'New York', address_region: 'NY', postal_code: '10001' };
 
 /** Opens a checkout for an address elsewhere, moves it home and back, and then to where few stores deliver. */
-const addressProbe = defineProbe({
+export const addressProbe = defineProbe({
   id: 'address',
   priority: 85,
   steps: ['open', 'unknown-destination', 'choose', 'move', 'remote'],
@@ -52,61 +51,6 @@ const addressProbe = defineProbe({
 
 function checkouts(audit: Artifacts): Reply[] {
   return ofKind(audit, 'checkout').filter(({ variation }) => variation !== 'invalid');
-}
-
-function pricesIn({ body }: Reply): string {
-  const prices = groupsOf(body).flatMap(({ options }) =>
-    options.map(({ title, total }) => `${clip(title, 40)} at ${formatValue(total)}`),
-  );
-  return clip(prices.sort().join(', '));
-}
-
-function taxIn({ resource }: Reply): number | undefined {
-  const taxes = resource.totals.filter(({ type }) => type === 'tax');
-  return taxes.length > 0 ? taxes.reduce((sum, { amount }) => sum + Number(amount), 0) : undefined;
-}
-
-/** Replies for the same basket and address, in checkouts that had never had another address. */
-function freshQuotes(audit: Artifacts, moved: Reply): Reply[] {
-  const isFresh = (reply: Reply | undefined): boolean =>
-    !reply || ([undefined, placeOf(moved.body)].includes(placeOf(reply.body)) && isFresh(replyBefore(audit, reply)));
-  return checkouts(audit).filter(
-    (reply) =>
-      (reply.scenario === 'journey' || reply.scenario === moved.scenario) &&
-      reply.transport === moved.transport &&
-      placeOf(reply.body) === placeOf(moved.body) &&
-      reply.resource.currency === moved.resource.currency &&
-      contentsOf(reply.body) === contentsOf(moved.body) &&
-      isFresh(reply),
-  );
-}
-
-function staleQuote(moved: Reply, fresh: Reply[]): Violation | undefined {
-  const differs = (what: string, got: unknown, wanted: unknown, ...path: string[]): Violation => {
-    const place = formatValue(addressIn(moved.body)?.postal_code, 20);
-    return report(
-      moved,
-      `After a change of address to ${place} ${what} ${got}, but for a new checkout ${wanted}.`,
-      ...path,
-    );
-  };
-  const quoted = fresh.findLast(pricesIn);
-  if (quoted && saysUndeliverable(moved.resource) && !saysUndeliverable(quoted.resource))
-    return { ...differs('the store', 'cannot deliver', 'it can', 'messages'), impact: 'blocks', partial: true };
-  if (
-    pricesIn(moved) &&
-    !saysUndeliverable(moved.resource) &&
-    fresh.every(({ resource }) => saysUndeliverable(resource))
-  )
-    return differs('the store', 'delivers', 'it cannot', 'fulfillment');
-  if (quoted && pricesIn(moved) && pricesIn(moved) !== pricesIn(quoted))
-    return differs('the options are', pricesIn(moved), pricesIn(quoted), 'fulfillment');
-  // Shipping may be taxed, so only replies that charge the same for it can be compared.
-  const shipping = ({ resource }: Reply): string =>
-    `${resource.totals.find(({ type }) => type === 'fulfillment')?.amount}`;
-  const taxed = fresh.findLast((reply) => shipping(reply) === shipping(moved) && taxIn(reply) !== undefined);
-  const isOff = taxed && taxIn(moved) !== undefined && taxIn(moved) !== taxIn(taxed);
-  return isOff ? differs('the tax is', taxIn(moved), taxIn(taxed), 'totals') : undefined;
 }
 
 /** Whether two destinations with one id are the same place. */
@@ -215,26 +159,6 @@ export const destinationRules: AuditRule[] = defineRules(
               ? report(reply, `An unknown \`selected_destination_id\` ${fault}.`, 'fulfillment', 'methods', 0)
               : undefined;
           },
-        ),
-    },
-    {
-      id: 'address-requoted',
-      title: 'A change of address is priced afresh',
-      practical: true,
-      impact: 'money',
-      fix: 'Work out again, on each change of address, whether you deliver there, the options and the tax.',
-      needs: [addressProbe],
-      check: (audit) =>
-        each(
-          answersTo(audit, addressProbe, 'move')
-            .filter(
-              (reply) =>
-                reply.accepted && placeOf(reply.body) !== undefined && placeOf(reply.body) === placeOf(reply.sent),
-            )
-            .map((reply) => ({ reply, fresh: freshQuotes(audit, reply) }))
-            .filter(({ fresh }) => fresh.length > 0),
-          whyNotTried(audit, addressProbe, 'move'),
-          ({ reply, fresh }) => staleQuote(reply, fresh),
         ),
     },
     {

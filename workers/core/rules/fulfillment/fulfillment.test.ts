@@ -13,6 +13,7 @@ testRules({
   'destination-selected': 'The destination shop_station was selected, but the reply does not select it.',
   'destination-unknown': 'An unknown `selected_destination_id` drew no recoverable error at its path.',
   'address-requoted': 'After a change of address to 94105 the tax is …, but for a new checkout ….',
+  'basket-requoted': 'After the basket shrank the options are …Standard delivery at 0, but for a new checkout …at 599.',
   'undeliverable-unready': 'The checkout is ready_for_complete for an address that it calls undeliverable.',
   'pickup-answered': 'A pickup method was dropped without a message.',
   'pickup-location': 'The catalog offers pickup at shop_harbor, but the checkout does not take it.…',

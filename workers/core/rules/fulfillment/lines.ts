@@ -3,7 +3,7 @@ import { formatValue } from '../../text.ts';
 import { FULFILLMENT } from '../../ucp/capabilities.ts';
 import { isJanuary } from '../../ucp/dialect.ts';
 import { awaitsSelection, type FulfillmentMethod, readMethods } from '../../ucp/fulfillment.ts';
-import { type Artifacts, ofKind, type Reply } from '../artifacts.ts';
+import { type Artifacts, mentions, ofKind, type Reply } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, report } from '../audit-rule.ts';
 import type { Violation } from '../rule.ts';
 import { optionsProbe } from './options.ts';
@@ -90,7 +90,8 @@ function danglingIn(reply: Reply): Violation[] {
       (unknownLine && 'line_item_ids') ||
       (unknownOption && 'selected_option_id') ||
       (unknownPlace && 'selected_destination_id');
-    return member
+    // A store may show a selection that it turns down, beside the message that says so.
+    return member && !mentions(reply, new RegExp(String(member)))
       ? [report(reply, `A \`${member}\` names something that is not in the reply.`, 'fulfillment', 'methods', index)]
       : [];
   });
@@ -108,7 +109,8 @@ export const deliveryRules: AuditRule[] = defineRules(
       check: (audit) =>
         each(
           ofKind(audit, 'checkout').filter(
-            ({ body, variation }) => readMethods(body).length > 0 && variation !== 'invalid',
+            ({ body, variation, resource }) =>
+              readMethods(body).length > 0 && variation !== 'invalid' && resource.status !== 'canceled',
           ),
           'No checkout had a shipping method.',
           danglingIn,

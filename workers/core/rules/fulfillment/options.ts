@@ -14,6 +14,8 @@ import { replyBefore } from '../earlier-replies.ts';
 import type { Result } from '../rule.ts';
 import { groupsOf, placeOf } from './delivery.ts';
 
+/** Enough of most things to pass a threshold for free delivery. */
+const BULK = 8;
 const MAX_OPTIONS = { public: 3, own: 6 };
 
 export function lacksDelivery(known: Fixtures): string | false {
@@ -27,8 +29,8 @@ export function lacksDelivery(known: Fixtures): string | false {
 export const optionsProbe = defineProbe({
   id: 'options',
   priority: 88,
-  steps: ['open', 'groups', 'choose', 'remove-line', 'add-line', 'unknown-option'],
-  requests: 8,
+  steps: ['open', 'groups', 'choose', 'remove-line', 'add-line', 'shrink', 'unknown-option'],
+  requests: 9,
   once: true,
   skipIf: lacksDelivery,
   async run(context) {
@@ -48,8 +50,9 @@ export const optionsProbe = defineProbe({
     for (const { id } of others) await checkout.update('choose', choice(id));
 
     const kept = linesOf(checkout.held).filter(({ item }) => item.id !== context.itemId);
-    if (kept.length > 0 && (await checkout.update('remove-line', { lines: kept })).accepted)
-      await checkout.update('add-line', { lines: [...linesOf(checkout.held), journeyLine(context)] });
+    if (kept.length > 0) await checkout.update('remove-line', { lines: kept });
+    await checkout.update('add-line', { lines: [...kept, journeyLine(context, BULK, checkout.held)] });
+    await checkout.update('shrink', { lines: [journeyLine(context, 1, checkout.held)] });
     if (group) await checkout.update('unknown-option', choice(MADE_UP_ID), { invalid: true });
   },
 });

@@ -1,7 +1,9 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { testVisitor } from '../../../../test/support/environment.ts';
 import { testRules } from '../../../../test/support/rule-tester.ts';
 import { audit } from '../../audit/audit.ts';
+import { judge } from '../../audit/judge.ts';
+import type { RecordedCall } from '../../scenarios/recording.ts';
 
 testRules({
   'payment-offered': 'There is nothing to pay with: no payment handler, and no handoff to the buyer.',
@@ -26,4 +28,37 @@ test('no payment is tried outside a sandbox', async () => {
   );
   expect(recording.calls.filter(({ tool }) => tool === 'complete_checkout')).toEqual([]);
   expect(report.not_checked.map(({ reason }) => reason)).toEqual(only_rules.map(() => 'Needs `--sandbox`.'));
+});
+
+describe('a sound recording, altered', async () => {
+  const only_rules = ['payment-required', 'complete-once'];
+  const { recording } = await audit({ domain: 'flower-shop.local', only_rules }, testVisitor());
+
+  /** The findings if the first call of each of these steps had placed an order of its own. */
+  function ordering(steps: string[], profile = recording.profile) {
+    const isAltered = (call: RecordedCall) =>
+      steps.includes(call.step) && recording.calls.find(({ step }) => step === call.step) === call;
+    const order = { status: 'completed', order: { id: 'ord_other' } };
+    const calls = recording.calls.map((call) =>
+      isAltered(call) ? { ...call, payload: { ...(call.payload as object), ...order } } : call,
+    );
+    return judge({ ...recording, profile, calls }, { only_rules }).findings.map(({ message }) => message);
+  }
+
+  const naming = (config: object) =>
+    recording.profile && {
+      ...recording.profile,
+      document: { ucp: { payment_handlers: { 'com.example.pay': [{ id: 'pay', config }] } } },
+    };
+  const MADE_UP = 'An order was placed with a made-up token.';
+
+  test('shows two completes at once that placed two orders', () => {
+    expect(ordering(['pay-at-once'])).toEqual(['Two completes at once placed a second order.']);
+  });
+
+  test('counts a made-up token only against a store that declines or names some', () => {
+    expect(ordering(['made-up-token'], naming({}))).toEqual([MADE_UP]);
+    expect(ordering(['made-up-token', 'decline'], naming({ supported_tokens: ['ok'] }))).toContain(MADE_UP);
+    expect(ordering(['made-up-token', 'decline'], naming({}))).not.toContain(MADE_UP);
+  });
 });
