@@ -8,6 +8,7 @@ import { stockOf } from './stock.ts';
 
 const PAGE_SIZE = 10;
 const MAX_PAGE_SIZE = 50;
+const MAX_IDS = 100;
 const FILLER_WORDS = new Set(['a', 'an', 'and', 'for', 'in', 'me', 'of', 'some', 'the', 'to', 'with']);
 
 interface Found {
@@ -78,6 +79,7 @@ function passes(variant: Variant, filters: Filters, currency: Currency): boolean
 }
 
 export function lookupCatalog({ ids, filters, context }: LookupInput, dealing: Dealing): Found {
+  if (ids.length > MAX_IDS) throw protocolError('request_too_large', `Give at most ${MAX_IDS} ids.`);
   const currency = currencyFor(context);
   const asked = [...new Set(ids)].map((id) => ({ id, variant: resolve(id) }));
   const hits = asked.flatMap(({ id, variant }) =>

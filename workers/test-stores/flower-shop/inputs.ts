@@ -45,7 +45,11 @@ export const olderSearchInput = z.object({ query, limit });
 
 export const lookupInput = z
   .object({
-    ids: z.array(z.string().max(500)).min(1).max(100).describe('Product ids, variant ids or SKUs from search_catalog.'),
+    ids: z
+      .array(z.string().max(500))
+      .min(1)
+      .meta({ maxItems: 100 })
+      .describe('Product ids, variant ids or SKUs from search_catalog.'),
     filters,
     context,
   })

@@ -34,6 +34,7 @@ const PROTOCOL_ERRORS = {
   profile_malformed: { status: 422, rpcCode: -32001 },
   version_unsupported: { status: 422, rpcCode: -32001 },
   invalid_request: { status: 400, rpcCode: -32602 },
+  request_too_large: { status: 400, rpcCode: -32602 },
   unknown_operation: { status: 404, rpcCode: -32602 },
   idempotency_conflict: { status: 409, rpcCode: -32000 },
   internal_error: { status: 500, rpcCode: -32603 },
