@@ -50,6 +50,7 @@ The token \`tok_visa\` approves and \`tok_decline\` declines. After a decline, c
 ## The flower shop
 
 A checkout is ready once it has the buyer's email, an address and a shipping option. Its messages say which is missing.
+From 2026-08-25 a \`pickup\` method may take the place of the address: select \`shop_market\` or \`shop_station\`.
 
 | To see | Do this |
 |---|---|

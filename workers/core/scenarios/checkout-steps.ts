@@ -57,7 +57,8 @@ export class ProbedCheckout<Step extends string> {
   /** Opens a new one. Unless told otherwise it has the journey's line, buyer and address. */
   async open(step: Step, change: Change = {}): Promise<boolean> {
     const context = this.#context;
-    const address = context.has(FULFILLMENT) ? homeAddress(context) : undefined;
+    const ships = context.has(FULFILLMENT) || shippingMethod(context.session?.last.raw);
+    const address = ships ? homeAddress(context) : undefined;
     const currency = asString(context.session?.opening.currency);
     const contents = { lines: [journeyLine(context)], buyer: BUYER, address, currency, ...change };
     this.held = undefined;
@@ -81,10 +82,15 @@ export class ProbedCheckout<Step extends string> {
   /** Opens a new one, and takes it as far as it goes without paying. */
   async prepare(step: Step, change?: Change): Promise<boolean> {
     if (!(await this.open(step, change))) return false;
+    await this.getReady(step);
+    return true;
+  }
+
+  /** Selects what is left to select, and an instrument at a store that waits for one. */
+  async getReady(step: Step): Promise<void> {
     await this.choose(step);
     const { credential: _, ...instrument } = selectedInstrument(this.#context.session?.last.raw.payment) ?? {};
     if (this.held?.status === 'incomplete' && instrument.id) await this.update(step, { instrument });
-    return true;
   }
 
   /** The body of an update. A store may leave the lines or the buyer out of its reply, so they are not counted on. */

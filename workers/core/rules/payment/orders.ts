@@ -39,7 +39,7 @@ export const paymentProbe = defineProbe({
     const optionId = group?.options.at(-1)?.id;
     if (isOpen && optionId)
       await checkout.update('prepare', { option: { groupId: group.id, optionId }, selectFirst: true });
-    await checkout.choose('prepare');
+    if (isOpen) await checkout.getReady('prepare');
     if (!checkout.isReady) await checkout.prepare('prepare');
     if (!checkout.isReady) return context.skip(NEVER_READY, 'pay', ...AFTER_PAYING);
 
