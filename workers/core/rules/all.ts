@@ -9,9 +9,17 @@ import { priceRules } from './catalog/prices.ts';
 import { scanRules } from './catalog/scan.ts';
 import { searchRules } from './catalog/search.ts';
 import { variantRules } from './catalog/variants.ts';
+import { buyerRules } from './checkout/buyer.ts';
+import { forgeryRules } from './checkout/forgery.ts';
 import { lifecycleRules } from './checkout/lifecycle.ts';
+import { limitRules } from './checkout/limits.ts';
 import { lineRules } from './checkout/lines.ts';
+import { pendingRules } from './checkout/pending.ts';
+import { linePriceRules } from './checkout/prices.ts';
+import { readRules } from './checkout/reads.ts';
+import { retryRules } from './checkout/retries.ts';
 import { statusRules } from './checkout/status.ts';
+import { stockRules } from './checkout/stock.ts';
 import { totalsRules } from './checkout/totals.ts';
 import { discountAmountRules } from './discounts/amounts.ts';
 import { discountCodeRules } from './discounts/codes.ts';
@@ -19,6 +27,7 @@ import { embeddedRules } from './embedded/embedded.ts';
 import { errorBodyRules } from './errors/bodies.ts';
 import { errorRules } from './errors/errors.ts';
 import { malformedRules } from './errors/malformed.ts';
+import { explorationRules } from './exploration/exploration.ts';
 import { destinationRules } from './fulfillment/destinations.ts';
 import { deliveryRules } from './fulfillment/lines.ts';
 import { optionRules } from './fulfillment/options.ts';
@@ -57,9 +66,13 @@ export const REPLY_RULES: Readonly<Record<string, AuditRule[]>> = {
   Totals: totalsRules,
   'Status and messages': statusRules,
   'Line items': lineRules,
-  'Updates, retries and cancellation': lifecycleRules,
+  Prices: [...linePriceRules, ...forgeryRules],
+  'Stock and quantities': [...stockRules, ...limitRules],
+  'The buyer': buyerRules,
+  'Updates, retries and cancellation': [...lifecycleRules, ...readRules, ...retryRules, ...pendingRules],
   Payment: [...credentialRules, ...readinessRules, ...orderingRules],
   Discounts: [...discountCodeRules, ...discountAmountRules],
+  Exploration: explorationRules,
   Errors: errorRules,
   Negotiation: negotiationRules,
   'Malformed requests': [...malformedRules, ...errorBodyRules],

@@ -65,6 +65,9 @@ export function readArtifacts(
       return readReply(call, outcome, version, names, exchanges.get(call.exchange_id ?? ''));
     });
   // What a store made of invalid input shows that input again, and is reported once, for having been taken.
+  const sentInvalid = new Set(
+    replies.filter(({ variation }) => variation === 'invalid').map(({ resource }) => resource.id),
+  );
   const tainted = new Set(
     replies
       .filter(
@@ -72,8 +75,12 @@ export function readArtifacts(
       )
       .map(({ resource }) => resource.id),
   );
-  for (const reply of replies)
-    if (reply.resource.id !== null && tainted.has(reply.resource.id) && reply.scenario !== 'journey') reply.issues = [];
+  for (const reply of replies) {
+    const isTainted =
+      (reply.resource.id !== null && tainted.has(reply.resource.id)) ||
+      (hasImpossibleLine(reply) && sentInvalid.has(reply.resource.id));
+    if (isTainted && reply.scenario !== 'journey') reply.issues = [];
+  }
   return { recording, version, local, capabilities: new Set(names), replies };
 }
 
@@ -105,6 +112,11 @@ function kindOf(operation: Operation | undefined, tool: string): ReplyKind | und
   if (operation?.tool !== tool || operation.subject === 'location') return undefined;
   if (operation.subject !== 'catalog') return operation.subject;
   return operation.action === 'search' || operation.action === 'lookup' ? operation.action : 'product';
+}
+
+export function hasImpossibleLine({ kind, resource }: Reply): boolean {
+  const isImpossible = (quantity: number | null): boolean => quantity !== null && (quantity < 1 || quantity % 1 !== 0);
+  return kind !== 'order' && (resource.lineItems ?? []).some(({ quantity }) => isImpossible(quantity));
 }
 
 /** The replies that are a resource of one of these kinds. */

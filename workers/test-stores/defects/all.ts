@@ -1,4 +1,5 @@
 import type { Fault } from '../faults/fault.ts';
+import { basketDefects } from './baskets.ts';
 import { catalogDefects } from './catalog.ts';
 import { discountDefects } from './discounts.ts';
 import { errorDefects } from './errors.ts';
@@ -25,6 +26,7 @@ export const defects: Fault[] = [
   ...paymentDefects,
   ...discountDefects,
   ...fulfillmentDefects,
+  ...basketDefects,
   ...catalogDefects,
   ...orderDefects,
   ...identityDefects,

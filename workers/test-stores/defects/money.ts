@@ -70,6 +70,18 @@ export const moneyDefects: Fault[] = [
     ),
   ),
   defect(
+    'total-not-negative',
+    'A credit is larger than the cart',
+    onReply(/_cart$/, (payload) => charge(payload, { type: 'credit', display_text: 'Store credit', amount: -2000 })),
+  ),
+  defect(
+    'total-type',
+    'Shipping is charged under a type of its own',
+    onReply(CHECKOUTS, (payload) =>
+      Object.assign(totalIn(payload, 'fulfillment'), { type: 'shipping', display_text: undefined }),
+    ),
+  ),
+  defect(
     'currency-code',
     'The currency is in lower case',
     onReply(BASKETS, (payload) => Object.assign(payload, { currency: String(payload.currency).toLowerCase() })),

@@ -42,9 +42,9 @@ function reopening(rule: string, status: string): Fault {
 export const stateDefects: Fault[] = [
   defect(
     'items-as-asked',
-    'Quantities are silently capped at one',
+    'An update that asks for two silently gets one',
     onArguments(/^update_checkout$/, (args) =>
-      all(args, 'checkout', 'line_items').map((line) => Object.assign(line, { quantity: 1 })),
+      all(args, 'checkout', 'line_items').map((line) => line.quantity === 2 && Object.assign(line, { quantity: 1 })),
     ),
   ),
   defect(
@@ -70,15 +70,6 @@ export const stateDefects: Fault[] = [
       if (!at(args, 'checkout').buyer)
         throw protocolError('invalid_request', 'Invalid arguments. checkout.buyer: Required');
     }),
-  ),
-  defect(
-    'read-back',
-    'A read shows stale quantities',
-    onReply(/^get_checkout$/, (payload) =>
-      Object.assign(payload, {
-        line_items: [...all(payload, 'line_items'), { ...at(payload, 'line_items', 0), id: 'li_9' }],
-      }),
-    ),
   ),
   defect('idempotent-retry', 'Idempotency keys are ignored', {
     call: (call, next) => next({ ...call, idempotencyKey: crypto.randomUUID() }),
@@ -135,8 +126,8 @@ export const stateDefects: Fault[] = [
     async call(call, next): Promise<Json> {
       const id = call.tool === 'create_checkout' && at(call.args, 'checkout').cart_id;
       if (!id) return next();
-      const { line_items } = await next(instead(call, { id }, 'get_cart'));
-      return next(instead(call, { checkout: { ...at(call.args, 'checkout'), cart_id: undefined, line_items } }));
+      const { line_items, buyer } = await next(instead(call, { id }, 'get_cart'));
+      return next(instead(call, { checkout: { ...at(call.args, 'checkout'), cart_id: undefined, line_items, buyer } }));
     },
   }),
   defect(

@@ -22,6 +22,8 @@ export interface Basket {
   codes: string[];
   buyer?: Person;
   context?: BuyerContext;
+  /** Why lines of the last request were not taken. */
+  rejected?: Message[];
 }
 
 export interface LineView {
@@ -43,13 +45,28 @@ export interface BasketView {
 
 /** Replaces everything but the currency, which lasts until a context asks for another. */
 export function basketFrom(input: CartInput, dealing: Dealing, earlier?: Basket): Basket {
-  const lines = linesFrom(input.line_items, earlier?.lines ?? []);
+  const wrong = input.line_items.filter(hasWrongUnit);
+  const rejected = wrong.map(({ item }) =>
+    errorMessage('quantity_unit_mismatch', `"${item.id}" is sold by the piece (C62).`, '$.line_items'),
+  );
+  // A line in the wrong unit stays as it was, or is not made.
+  const taken = input.line_items.flatMap((line) => {
+    if (!wrong.includes(line)) return line;
+    const held = earlier?.lines.find(({ id }) => id === line.id);
+    return held ? { id: held.id, item: { id: held.variantId }, quantity: held.quantity } : [];
+  });
+  if (rejected[0] && taken.length === 0) throw new Rejection(rejected[0].code, rejected[0].content, '$.line_items');
+  const lines = linesFrom(taken, earlier?.lines ?? []);
   if (lines.length > 0 && lines.every((line) => stockOf(variantOf(line), dealing) <= 0)) {
     throw new Rejection('out_of_stock', 'Everything asked for is out of stock.', '$.line_items');
   }
   const codes = dealing.capabilities.has(DISCOUNT) ? (input.discounts?.codes ?? []) : [];
   const { buyer, context } = input;
-  return { lines, currency: currencyFor(context, earlier?.currency), codes, buyer, context };
+  return { lines, currency: currencyFor(context, earlier?.currency), codes, buyer, context, rejected };
+}
+
+function hasWrongUnit({ item: { quantity_unit } }: CartInput['line_items'][number]): boolean {
+  return quantity_unit !== undefined && (quantity_unit.unit !== 'C62' || Boolean(quantity_unit.scale));
 }
 
 function linesFrom(requested: CartInput['line_items'], earlier: Line[]): Line[] {
@@ -86,7 +103,12 @@ export function basketView(basket: Basket, dealing: Dealing): BasketView {
     context,
     discounts: dealing.capabilities.has(DISCOUNT) ? { codes, applied } : undefined,
     totals: totalled([subtotalOf(subtotal), ...reductions]),
-    messages: [...shortages(basket.lines, dealing), ...warnings, ...currencyNotes(context, currency)],
+    messages: [
+      ...(basket.rejected ?? []),
+      ...shortages(basket.lines, dealing),
+      ...warnings,
+      ...currencyNotes(context, currency),
+    ],
   };
 }
 

@@ -73,7 +73,16 @@ const lineItems = z
     z.object({
       id: text('The line id from an earlier reply; omit for a new line.').optional(),
       item: z
-        .object({ id: text('A variant id from search_catalog, e.g. sunflowers-classic.') })
+        .object({
+          id: text('A variant id from search_catalog, e.g. sunflowers-classic.'),
+          quantity_unit: z
+            .object({
+              unit: text('Always C62 (each).'),
+              scale: z.int().min(0).max(15).describe('Always 0.').optional(),
+            })
+            .describe('The unit that you expect.')
+            .optional(),
+        })
         .describe('What to buy.'),
       quantity: z.int().min(1).max(MAX_PRICE).describe('How many to buy.'),
     }),

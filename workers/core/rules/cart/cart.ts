@@ -1,12 +1,24 @@
 import { checkoutBasics, line, sampleOf } from '../../scenarios/probe-requests.ts';
 import { defineProbe, type ProbeContext } from '../../scenarios/scenario.ts';
-import { clip } from '../../text.ts';
+import { clip, formatValue } from '../../text.ts';
 import { CHECKOUT } from '../../ucp/capabilities.ts';
 import type { Resource } from '../../ucp/resource.ts';
-import { type AuditRule, defineRules, onStep, report, type Sibling } from '../audit-rule.ts';
-import { contentsOf } from '../checkout/contents.ts';
+import { mentions, type Reply } from '../artifacts.ts';
+import { type AuditRule, defineRules, each, isStep, onStep, report, whyNotTried } from '../audit-rule.ts';
+import { BUYER_MEMBERS, buyerIn, contentsOf, isSameDetail } from '../checkout/contents.ts';
+import { historyOf, isUndisturbed } from '../checkout/history.ts';
+import type { Violation } from '../rule.ts';
 
-const CART_STEPS = ['cart-replace', 'convert', 'convert-again', 'cancel-checkout', 'cart-cancel', 'cart-gone'] as const;
+const AFTER_CANCEL = ['cart-gone', 'update-gone', 'cart-cancel-again'] as const;
+const CART_STEPS = [
+  'cart-replace',
+  'cart-read',
+  'convert',
+  'convert-again',
+  'cancel-checkout',
+  'cart-cancel',
+  ...AFTER_CANCEL,
+] as const;
 type Step = 'sample' | (typeof CART_STEPS)[number];
 
 /** Fills a cart with a sample of the catalog, makes a checkout of it, and cancels it. With no carts, a checkout is filled. */
@@ -28,20 +40,26 @@ export const cartProbe = defineProbe<Step>({
     const made = await call('sample', 'create_cart', { cart: { line_items } });
     const { id } = made.resource;
     if (!made.accepted || !id) return;
-    const replaced = await call('cart-replace', 'update_cart', {
-      id,
-      cart: { line_items: [line(ids[0], 1, made.resource)] },
-    });
+    // With no email the checkout stays incomplete, which converting twice needs.
+    const cart = { line_items: [line(ids[0], 1, made.resource)], buyer: { first_name: 'Test', last_name: 'Cart' } };
+    const replaced = await call('cart-replace', 'update_cart', { id, cart });
+    await call('cart-read', 'get_cart', { id });
     if (context.has(CHECKOUT) && context.session)
       await convert(context, (replaced.accepted ? replaced : made).resource, id);
-    if ((await call('cart-cancel', 'cancel_cart', { id })).accepted)
-      await call('cart-gone', 'get_cart', { id }, { invalid: true });
+    if (!(await call('cart-cancel', 'cancel_cart', { id })).accepted) return;
+    await call('cart-gone', 'get_cart', { id }, { invalid: true });
+    if ((await call('update-gone', 'update_cart', { id, cart }, { invalid: true })).accepted)
+      await call('cart-cancel-again', 'cancel_cart', { id });
   },
 });
 
 async function convert({ call, skip, itemId }: ProbeContext<Step>, cart: Resource, cart_id: string): Promise<void> {
-  // The schema demands items even so. These differ from the cart's, to show which of them win.
-  const checkout = { cart_id, line_items: [line(cart.lineItems?.[0]?.itemId ?? itemId, 2)] };
+  // The schema demands items even so. They and the buyer differ from the cart's, to show which of them win.
+  const checkout = {
+    cart_id,
+    line_items: [line(cart.lineItems?.[0]?.itemId ?? itemId, 2)],
+    buyer: { last_name: 'Checkout' },
+  };
   const { accepted, resource, payload } = await call('convert', 'create_checkout', { checkout });
   if (!accepted) return;
   if (resource.status === 'incomplete' && contentsOf(payload) === contentsOf(cart.raw))
@@ -50,23 +68,34 @@ async function convert({ call, skip, itemId }: ProbeContext<Step>, cart: Resourc
   if (resource.id) await call('cancel-checkout', 'cancel_checkout', { id: resource.id });
 }
 
-function lastContents(sibling: Sibling<Step>): string {
-  return contentsOf((sibling('cart-replace') ?? sibling('sample'))?.body);
+function lostInConversion(reply: Reply, cart: Reply): Violation | undefined {
+  const [had, has] = [contentsOf(cart.body), contentsOf(reply.body)];
+  if (had !== has && !mentions(reply, /line_items|stock|quantit|avail/))
+    return report(reply, `The cart had ${clip(had)}, but its checkout has ${clip(has)}.`, 'line_items');
+  const [was, is] = [buyerIn(cart.body), buyerIn(reply.body)];
+  const member = BUYER_MEMBERS.find((name) => was[name] && !isSameDetail(name, was[name], is[name]));
+  if (!member) return undefined;
+  const message = `The cart's buyer.${member} was ${formatValue(was[member])}, but its checkout's is ${formatValue(is[member])}.`;
+  return { ...report(reply, message, 'buyer', member), impact: 'conformance' };
 }
 
 export const cartRules: AuditRule[] = defineRules({ severity: 'error', since: '2026-04-08', page: 'cart' }, [
   {
     id: 'cart-converts',
     title: "A checkout made from a cart has the cart's contents",
-    fix: 'When `cart_id` is given, take the items from the cart and ignore those in the request.',
-    ...onStep(cartProbe, 'convert', (reply, sibling) => {
-      if (!reply.accepted) return report(reply, 'A checkout could not be made from a cart.', 'cart_id');
-      const [cart, checkout] = [lastContents(sibling), contentsOf(reply.body)];
-      return (
-        cart !== checkout &&
-        report(reply, `The cart had ${clip(cart)}, but its checkout has ${clip(checkout)}.`, 'line_items')
+    impact: 'money',
+    fix: 'When `cart_id` is given, take the items and the buyer from the cart and ignore those in the request.',
+    needs: [cartProbe],
+    check(audit) {
+      const conversions = historyOf(audit).filter(
+        (each) => each.cart && isUndisturbed(each) && (each.reply.accepted || isStep(each.reply, cartProbe, 'convert')),
       );
-    }),
+      return each(conversions, whyNotTried(audit, cartProbe, 'convert'), ({ reply, cart }) => {
+        if (reply.accepted) return cart && lostInConversion(reply, cart);
+        const violation = report(reply, 'A checkout could not be made from a cart.', 'cart_id');
+        return ['declined', 'refused'].includes(reply.outcome) && { ...violation, impact: 'blocks', partial: true };
+      });
+    },
   },
   {
     id: 'cart-converts-once',
@@ -81,27 +110,45 @@ export const cartRules: AuditRule[] = defineRules({ severity: 'error', since: '2
     id: 'cart-cancel',
     title: 'Canceling a cart returns its last state',
     fix: 'Answer with the cart as it was, then delete it.',
-    ...onStep(cartProbe, 'cart-cancel', (reply, sibling) => {
-      if (!reply.accepted) return report(reply, 'An open cart could not be canceled.');
-
-      const [had, shows] = [lastContents(sibling), contentsOf(reply.body)];
-      return (
-        had !== shows && report(reply, `The cart had ${clip(had)}, but the reply shows ${clip(shows)}.`, 'line_items')
+    needs: [cartProbe],
+    check(audit) {
+      const cancels = historyOf(audit).filter(
+        (each) =>
+          each.reply.tool === 'cancel_cart' &&
+          each.reply.variation === undefined &&
+          !['unanswered', 'crashed'].includes(each.reply.outcome) &&
+          each.before &&
+          !each.canceled &&
+          isUndisturbed(each),
       );
-    }),
+      return each(cancels, whyNotTried(audit, cartProbe, 'cart-cancel'), ({ reply, before }) => {
+        if (!reply.accepted) return report(reply, 'An open cart could not be canceled.');
+        const [had, shows] = [contentsOf(before?.body), contentsOf(reply.body)];
+        return (
+          had !== shows && report(reply, `The cart had ${clip(had)}, but the reply shows ${clip(shows)}.`, 'line_items')
+        );
+      });
+    },
   },
   {
     id: 'cart-gone',
     title: 'A canceled cart is not found',
     severity: 'warning',
     fix: 'Answer `not_found` for a cart that was canceled.',
-    ...onStep(
-      cartProbe,
-      'cart-gone',
-      (reply) =>
-        reply.accepted &&
-        !reply.resource.messages.some(({ code }) => code === 'not_found') &&
-        report(reply, 'A canceled cart can still be read.'),
-    ),
+    needs: [cartProbe],
+    check(audit) {
+      const later = historyOf(audit).filter(
+        ({ reply, canceled }) =>
+          canceled?.kind === 'cart' &&
+          reply.variation !== 'reused_key' &&
+          !['unanswered', 'crashed'].includes(reply.outcome),
+      );
+      return each(later, whyNotTried(audit, cartProbe, 'cart-gone'), ({ reply }) => {
+        const done = { get: 'read', update: 'updated' }[String(reply.operation?.action)] ?? 'canceled';
+        return (
+          reply.accepted && !mentions(reply, /not_found/) && report(reply, `A canceled cart can still be ${done}.`)
+        );
+      });
+    },
   },
 ]);

@@ -1,24 +1,32 @@
 import { lacksSession, requestsFor } from '../../scenarios/probe-requests.ts';
-import { defineProbe } from '../../scenarios/scenario.ts';
+import { type CallOptions, defineProbe } from '../../scenarios/scenario.ts';
 import { clip } from '../../text.ts';
 import { isJanuary } from '../../ucp/dialect.ts';
 import { readId } from '../../ucp/payload.ts';
-import { ofKind, reasonGiven, saysNo } from '../artifacts.ts';
-import { type AuditRule, defineRules, each, onStep, report } from '../audit-rule.ts';
+import { reasonGiven, saysNo } from '../artifacts.ts';
+import { type AuditRule, defineRules, each, isStep, onStep, report, whyNotTried } from '../audit-rule.ts';
 import { cartProbe } from '../cart/cart.ts';
+import { BASKET_PROBES } from './baskets.ts';
 import { contentsOf } from './contents.ts';
+import { historyOf, statesOf } from './history.ts';
+
+/** Stores may compare raw bodies, so a retry keeps even its JSON-RPC id. */
+export function newKey(): CallOptions {
+  return { idempotencyKey: crypto.randomUUID(), rpcId: crypto.randomUUID(), requestId: crypto.randomUUID() };
+}
+
+const AFTER_CANCEL = ['cancel-again', 'update-canceled', 'read-canceled'] as const;
 
 /** Opens a checkout or booking, repeats that request, updates it twice, and cancels it. */
 export const lifecycleProbe = defineProbe({
   id: 'lifecycle',
   priority: 90,
-  steps: ['open', 'repeat', 'conflict', 'enlarge', 'replace', 'reread', 'cancel', 'cancel-again', 'update-canceled'],
+  steps: ['open', 'repeat', 'conflict', 'enlarge', 'replace', 'reread', 'cancel', ...AFTER_CANCEL],
   skipIf: lacksSession,
   async run(context) {
     const { call, skip } = context;
     const { kind, tools, plain, enlarged } = requestsFor(context);
-    // Stores may compare raw bodies, so a retry keeps even its JSON-RPC id.
-    const same = { idempotencyKey: crypto.randomUUID(), rpcId: crypto.randomUUID(), requestId: crypto.randomUUID() };
+    const same = newKey();
     const opened = await call('open', tools.create, { [kind]: plain() }, same);
     const { id } = opened.resource;
     if (!opened.accepted || !id) return;
@@ -33,11 +41,17 @@ export const lifecycleProbe = defineProbe({
     if ((await call('replace', tools.update, replacement)).accepted) await call('reread', tools.get, { id });
 
     if ((await call('cancel', tools.cancel, { id })).resource.status !== 'canceled')
-      return skip('Nothing could be canceled.', 'cancel-again', 'update-canceled');
+      return skip('Nothing could be canceled.', ...AFTER_CANCEL);
     await call('cancel-again', tools.cancel, { id });
-    await call('update-canceled', tools.update, replacement);
+    await call('update-canceled', tools.update, {
+      id,
+      [kind]: enlarged(larger.accepted ? larger.resource : opened.resource),
+    });
+    await call('read-canceled', tools.get, { id });
   },
 });
+
+const SHORT_OF_STOCK = /stock|inventory|unavailable|sold.out/i;
 
 export const lifecycleRules: AuditRule[] = defineRules({ severity: 'error', page: 'checkout' }, [
   {
@@ -48,8 +62,8 @@ export const lifecycleRules: AuditRule[] = defineRules({ severity: 'error', page
     needs: [lifecycleProbe, cartProbe],
     check: (audit) =>
       each(
-        ofKind(audit, 'cart', 'checkout', 'booking', 'order').filter(
-          (reply) => 'id' in reply.arguments && reply.step !== 'unknown-id',
+        statesOf(audit, 'cart', 'checkout', 'booking', 'order').filter(
+          (reply) => 'id' in reply.arguments && reply.step !== 'unknown-id' && reply.variation !== 'reused_key',
         ),
         'Nothing was read or updated.',
         (reply) =>
@@ -59,63 +73,37 @@ export const lifecycleRules: AuditRule[] = defineRules({ severity: 'error', page
       ),
   },
   {
-    id: 'update-accepted',
-    title: 'An open checkout can be updated',
-    fix: 'Accept an update that is valid by the schema. Ask for anything more with a message, not by refusing it.',
-    ...onStep(
-      lifecycleProbe,
-      'replace',
-      (reply) => !reply.accepted && report(reply, `${reply.tool} was turned down: ${reasonGiven(reply)}`),
-    ),
-  },
-  {
-    id: 'read-back',
-    title: 'Reading a checkout shows its last update',
-    practical: true,
-    fix: 'Store each update, and answer a read from the same state. Exempt these routes from any page cache.',
-    ...onStep(
-      lifecycleProbe,
-      'reread',
-      (reply, sibling) => {
-        if (!reply.accepted) return report(reply, `${reply.tool} could not find what was just updated.`);
-        const [read, written] = [contentsOf(reply.body), contentsOf(sibling('replace')?.body)];
-        return (
-          read !== written &&
-          report(reply, `The update left ${clip(written)}, but ${reply.tool} shows ${clip(read)}.`, 'line_items')
-        );
-      },
-      (_reply, sibling) => sibling('replace') !== undefined,
-    ),
-  },
-  {
-    id: 'idempotent-retry',
-    title: 'A retry with the same key gets the same result',
-    page: 'checkout-rest',
-    fix: 'Keep each idempotency key with its result for 24 hours, and answer a repeat from that record.',
-    ...onStep(lifecycleProbe, 'repeat', (reply, sibling) => {
-      const isSame = reply.resource.id === sibling('open')?.resource.id;
-      const what = reply.accepted ? 'made a second one' : 'was turned down';
-      return !isSame && report(reply, `Repeating ${reply.tool}, with the same key and body, ${what}.`, 'id');
+    id: 'create-accepted',
+    title: 'A checkout opens with only the required members',
+    impact: 'blocks',
+    fix: 'Accept a create that has only `line_items`. Ask for the buyer and the address with messages, in an `incomplete` checkout.',
+    ...onStep(lifecycleProbe, 'open', (reply) => {
+      const message = `${reply.tool} with only the required members was turned down: ${reasonGiven(reply)}`;
+      return (
+        !reply.accepted && !SHORT_OF_STOCK.test(reasonGiven(reply)) && { ...report(reply, message), partial: true }
+      );
     }),
   },
   {
-    id: 'idempotent-conflict',
-    title: 'A key reused for another request is refused',
-    page: 'checkout-rest',
-    fix: 'Answer 409 (over MCP, a JSON-RPC error) when a known idempotency key comes with a different body.',
-    ...onStep(
-      lifecycleProbe,
-      'conflict',
-      (reply) => {
-        if (reply.accepted) return report(reply, `${reply.tool} accepted a used key with a different body.`);
-        return (
-          reply.transport === 'rest' &&
-          reply.httpStatus !== 409 &&
-          report(reply, `A used key with a different body got ${reply.httpStatus}, not 409.`)
-        );
-      }, // A store that ignores keys altogether is reported once, for the retry.
-      (_reply, sibling) => sibling('repeat')?.resource.id === sibling('open')?.resource.id,
-    ),
+    id: 'update-accepted',
+    title: 'An open cart or checkout can be updated',
+    impact: 'blocks',
+    fix: 'Accept an update that is valid by the schema. Ask for anything more with a message, not by refusing it.',
+    needs: [lifecycleProbe, cartProbe, ...BASKET_PROBES],
+    check(audit) {
+      const updates = audit.replies.filter(
+        (reply) =>
+          !['unanswered', 'crashed'].includes(reply.outcome) &&
+          (isStep(reply, lifecycleProbe, 'replace') ||
+            isStep(reply, cartProbe, 'cart-replace') ||
+            // A store may have its own reasons against these, but not the schema's.
+            (reply.outcome === 'refused' && BASKET_PROBES.some((probe) => isStep(reply, probe, 'remove')))),
+      );
+      return each(updates, whyNotTried(audit, lifecycleProbe, 'replace'), (reply) => {
+        const violation = report(reply, `${reply.tool} was turned down: ${reasonGiven(reply)}`);
+        return !reply.accepted && !SHORT_OF_STOCK.test(reasonGiven(reply)) && { ...violation, partial: true };
+      });
+    },
   },
   {
     id: 'cancel-open',
@@ -142,18 +130,29 @@ export const lifecycleRules: AuditRule[] = defineRules({ severity: 'error', page
   },
   {
     id: 'canceled-final',
-    title: 'A canceled checkout cannot be updated',
-    fix: 'Refuse to change a canceled checkout, and say so with an error.',
-    ...onStep(lifecycleProbe, 'update-canceled', (reply) => {
-      const isRefused = !reply.accepted || (reply.resource.status === 'canceled' && saysNo(reply));
-      return (
-        !isRefused &&
-        report(
-          reply,
-          `${reply.tool} on a canceled checkout answered ${clip(reply.resource.status ?? 'with no status', 40)}, and no error for it.`,
-          'status',
-        )
-      );
-    }),
+    title: 'A canceled checkout stays canceled, as it was',
+    fix: 'Store the cancellation. Refuse to change a canceled checkout, and say so with an error.',
+    needs: [lifecycleProbe],
+    check(audit) {
+      const later = historyOf(audit).flatMap(({ reply, canceled }) => {
+        const { subject, action } = reply.operation ?? {};
+        const isOwn = subject !== 'cart' && action !== 'complete' && reply.variation !== 'reused_key';
+        return canceled && isOwn && reply.outcome !== 'unanswered' ? { reply, canceled } : [];
+      });
+      return each(later, whyNotTried(audit, lifecycleProbe, 'update-canceled'), ({ reply, canceled }) => {
+        if (!reply.accepted || (reply.resource.id === null && saysNo(reply))) return undefined;
+        const { status, lineItems } = reply.resource;
+        const subject = `${reply.tool} on a canceled ${reply.kind}`;
+        if (status !== 'canceled' || (reply.operation?.action === 'update' && !saysNo(reply)))
+          return report(
+            reply,
+            `${subject} answered ${clip(status ?? 'with no status', 40)}, and no error for it.`,
+            'status',
+          );
+        const [was, is] = [contentsOf(canceled.body), contentsOf(reply.body)];
+        const hasChanged = was !== is && Boolean(lineItems?.length && canceled.resource.lineItems?.length);
+        return hasChanged && report(reply, `${subject} shows ${clip(is)}, but it held ${clip(was)}.`, 'line_items');
+      });
+    },
   },
 ]);

@@ -5,6 +5,7 @@ import { clip } from '../../text.ts';
 import { isTerminal } from '../../ucp/resource.ts';
 import { type Artifacts, ofKind, type Reply } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, report } from '../audit-rule.ts';
+import { FORGERY } from './history.ts';
 import { lifecycleProbe } from './lifecycle.ts';
 
 const NONE_OPEN = 'No checkout or booking was opened.';
@@ -23,7 +24,9 @@ function isJsonPath(path: string): boolean {
 }
 
 function sessions(audit: Artifacts, ...statuses: string[]): Reply[] {
-  return ofKind(audit, 'checkout', 'booking').filter(({ resource }) => statuses.includes(resource.status ?? ''));
+  return ofKind(audit, 'checkout', 'booking').filter(
+    ({ resource, scenario }) => statuses.includes(resource.status ?? '') && !scenario.startsWith(FORGERY),
+  );
 }
 
 function open(audit: Artifacts): Reply[] {
@@ -42,6 +45,8 @@ export const statusRules: AuditRule[] = defineRules({ severity: 'error', page: '
   {
     id: 'escalation-url',
     title: 'An escalation says where to continue',
+    impact: 'blocks',
+    explains: ['journey'],
     fix: 'Send `continue_url` with `requires_escalation`. Without it the buyer has nowhere to go.',
     check: (audit) =>
       each(
@@ -66,12 +71,17 @@ export const statusRules: AuditRule[] = defineRules({ severity: 'error', page: '
   {
     id: 'status-agrees',
     title: 'The status agrees with the messages',
+    severity: 'warning',
+    practical: true,
     fix: 'With a recoverable error the status is `incomplete`; with one that needs the buyer, `requires_escalation`. What does not block the order is a warning.',
     check: (audit) =>
       each(open(audit), NONE_OPEN, (reply) => {
         const { status } = reply.resource;
-        // A declined payment leaves the checkout ready for another try.
-        const [error] = reply.operation?.action === 'complete' ? [] : errorsIn(reply);
+        // A declined payment leaves the checkout ready for another try, and a rejected update leaves it as it was.
+        const isRejection = reply.operation?.action === 'complete' || reply.variation === 'invalid';
+        const [error] = isRejection ? [] : errorsIn(reply);
+        if (status === 'ready_for_complete' && Object.values(asObject(reply.body.actions)).flat().length > 0)
+          return report(reply, 'The status is ready_for_complete while an action is outstanding.', 'status');
         if (status === 'ready_for_complete' && error) {
           return report(
             reply,
@@ -127,6 +137,7 @@ export const statusRules: AuditRule[] = defineRules({ severity: 'error', page: '
   {
     id: 'continue-url-https',
     title: '`continue_url` uses HTTPS',
+    impact: 'privacy',
     fix: 'Send an absolute https:// URL. Behind a proxy, build it from X-Forwarded-Proto.',
     check(audit) {
       if (audit.local) return 'The store is local.';
@@ -179,6 +190,7 @@ export const statusRules: AuditRule[] = defineRules({ severity: 'error', page: '
   {
     id: 'expiry',
     title: 'What is open has not already expired',
+    impact: 'blocks',
     practical: true,
     fix: 'Set `expires_at` in the future, with the right offset from UTC. Agents abandon what has expired.',
     check(audit) {
@@ -226,6 +238,7 @@ export const statusRules: AuditRule[] = defineRules({ severity: 'error', page: '
   {
     id: 'credential-echo',
     title: 'Payment credentials are never sent back',
+    impact: 'privacy',
     page: 'overview',
     fix: 'Drop `credential` from the instruments in every reply.',
     check: (audit) =>

@@ -182,7 +182,7 @@ export const protocolRules: AuditRule[] = defineRules({ severity: 'error', page:
       const names = [...new Set(crashes.map(nameOf))];
       return crashes.map((call) => {
         const others = names.filter((name) => name !== nameOf(call));
-        const also = others.length > 0 ? ` So did ${clip(others.join(', '), 300)}.` : '';
+        const also = others.length > 0 ? ` So did ${clip(others.join(', '), 2000)}.` : '';
         const cure = 'accommodation' in call ? ` It works with ${FULLER_BODY}.` : '';
         return report(call, `${nameOf(call)} failed: ${clip(call.failure?.message ?? '', 300)}${cure}${also}`);
       });

@@ -9,6 +9,7 @@ import { type AuditRule, each, report } from '../audit-rule.ts';
 import { lookupProbe } from '../catalog/lookup.ts';
 import { pagingProbe } from '../catalog/paging.ts';
 import { lifecycleProbe } from '../checkout/lifecycle.ts';
+import { misnamedShipping } from '../checkout/totals.ts';
 import type { RuleInfo, Violation } from '../rule.ts';
 
 /** A rule that the schema already enforces. It takes those issues for its own, so that each is reported once. */
@@ -143,8 +144,11 @@ function isLifecycleIssue({ path, code }: SchemaIssue): boolean {
   return code === 'missing' && (path === '$.continue_url' || path === '$.confirmation');
 }
 
-function isEvidence(issue: SchemaIssue, { body }: Reply): boolean {
-  const value = valueAt(body, issue.segments);
+function isEvidence(issue: SchemaIssue, reply: Reply): boolean {
+  // `total-type` gives the cause.
+  const entry = `$.totals[${misnamedShipping(reply)}]`;
+  if (issue.path === `${entry}.type` || issue.path === `${entry}.display_text`) return false;
+  const value = valueAt(reply.body, issue.segments);
   const isMasked = typeof value === 'string' && value.includes(MASK);
   return !issue.schemaFault && !isMasked && !isLifecycleIssue(issue);
 }
