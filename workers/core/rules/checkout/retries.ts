@@ -56,7 +56,7 @@ function retryProbe(kind: BasketKind, priority: number): Probe<Step> {
   });
 }
 
-export const RETRY_PROBES = [retryProbe('checkout', 85), retryProbe('cart', 45)];
+export const RETRY_PROBES = [retryProbe('checkout', 78), retryProbe('cart', 45)];
 
 /** A request with a used key, and the accepted replies to the other steps of its probe. */
 interface Reuse {
