@@ -24,7 +24,7 @@ type Step = 'sample' | (typeof CART_STEPS)[number];
 /** Fills a cart with a sample of the catalog, makes a checkout of it, and cancels it. With no carts, a checkout is filled. */
 export const cartProbe = defineProbe<Step>({
   id: 'cart',
-  priority: 80,
+  priority: 89,
   steps: ['sample', ...CART_STEPS],
   skipIf: (known) =>
     !known.hasCart && (known.session?.kind !== 'checkout' || sampleOf(known).length === 0) && 'No cart was opened.',
