@@ -98,7 +98,7 @@ describe('over REST', () => {
       'complete_checkout',
       { id: 'c', checkout: { payment: { instruments: [card] } } },
       'POST /checkout-sessions/c/complete',
-      { payment_data: card },
+      { payment_data: card, risk_signals: {} },
     ],
   ])('%s %s', async (version, tool, args, route, body) => {
     await store.play({ version, restPath: '/api/?shop=1' }).call(tool, args, rest);

@@ -12,6 +12,8 @@ interface Shop {
   handlersInProfile?: string[];
   handlersInCheckout?: string[];
   fulfillmentSchema?: string;
+  /** What the checkout says of fulfillment, whatever was sent. */
+  fulfillment?: object;
 }
 
 let shop: Shop;
@@ -30,7 +32,12 @@ function profile(origin: string) {
 
 function respond({ path, json, origin }: SeenRequest) {
   if (path === '/.well-known/ucp') return profile(origin);
-  const checkout = { id: 'c1', line_items: [], payment: { handlers: shop.handlersInCheckout?.map((id) => ({ id })) } };
+  const checkout = {
+    id: 'c1',
+    fulfillment: shop.fulfillment,
+    line_items: [],
+    payment: { handlers: shop.handlersInCheckout?.map((id) => ({ id })) },
+  };
   if (path.endsWith('/complete')) {
     const mayPay = isReady || shop.isReady(json) === true;
     return mayPay ? { ...checkout, status: 'completed', order: { id: 'o1' } } : new Response(null, { status: 400 });
@@ -96,6 +103,14 @@ test('an address is given though the fulfillment extension was not negotiated', 
   const isReady = (body: Loose) => Boolean(body.fulfillment);
   const fulfillmentSchema = 'https://example.com/fulfillment.json';
   expect((await walk({ version: '2026-01-11', isReady, fulfillmentSchema }, PAY)).reached).toBe('order');
+});
+
+test('an address to which the store gives its own id is selected by that id', async () => {
+  const method = { id: 'm1', type: 'shipping', destinations: [{ id: 'saved_7' }], selected_destination_id: 'dest_1' };
+  const isReady = (body: Loose) => body.fulfillment?.methods[0].selected_destination_id === 'saved_7';
+  expect((await walk({ version: '2026-01-11', isReady, fulfillment: { methods: [method] } }, PAY)).reached).toBe(
+    'order',
+  );
 });
 
 test("the checkout's handlers come before the profile's, and none is invented", async () => {

@@ -20,11 +20,11 @@ function fromOlderTool(operation: Operation, flat: JsonObject): JsonObject {
   return { id: product_id, selected, ...body };
 }
 
-/** The first version completes with the one instrument alone. */
+/** The first version completes with the one instrument alone. Servers made from its OpenAPI insist on `risk_signals`. */
 function asPaymentData(body: JsonObject): JsonObject {
   const { payment, ...rest } = body;
   const chosen = selectedInstrument(payment) ?? objectsIn(asObject(payment).instruments)[0];
-  return chosen && !('payment_data' in body) ? { ...rest, payment_data: chosen } : body;
+  return chosen && !('payment_data' in body) ? { risk_signals: {}, ...rest, payment_data: chosen } : body;
 }
 
 function innerArguments(operation: Operation, call: Call): unknown {

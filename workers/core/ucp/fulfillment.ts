@@ -42,8 +42,14 @@ export function shippingMethod(checkout: unknown): FulfillmentMethod | undefined
   return readMethods(checkout).find(({ type }) => type === 'shipping');
 }
 
+/** None is selected, or the store has given the only one an id of its own and left ours in the selection. */
+export function lacksDestination({ raw, destinations, selectedDestination }: FulfillmentMethod): boolean {
+  const isRenamed = destinations.length === 1 && Boolean(destinations[0]?.id) && !selectedDestination;
+  return isRenamed || (!raw.selected_destination_id && destinations.length > 0);
+}
+
 /** The store has offered destinations or options, and none has been selected. */
-export function awaitsSelection({ raw, destinations, groups }: FulfillmentMethod): boolean {
-  const lacksOption = groups.some(({ selectedOptionId, options }) => !selectedOptionId && options.length > 0);
-  return lacksOption || (!raw.selected_destination_id && destinations.length > 0);
+export function awaitsSelection(method: FulfillmentMethod): boolean {
+  const lacksOption = method.groups.some(({ selectedOptionId, options }) => !selectedOptionId && options.length > 0);
+  return lacksOption || lacksDestination(method);
 }

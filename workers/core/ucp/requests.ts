@@ -1,7 +1,7 @@
 import { asArray, asObject, type JsonObject, objectsIn } from '../json.ts';
 import { fromJson, toJson } from '../json-text.ts';
 import { versionHas } from './dialect.ts';
-import { type FulfillmentMethod, readMethods } from './fulfillment.ts';
+import { type FulfillmentMethod, lacksDestination, readMethods } from './fulfillment.ts';
 import { type Action, operationOn, type ResourceKind } from './operations.ts';
 import { readId } from './payload.ts';
 import { selectedInstrument } from './payment.ts';
@@ -62,7 +62,8 @@ export function shipTo(version: string, address: JsonObject): JsonObject {
   return { type: 'shipping', destinations: [destination], selected_destination_id: destination.id };
 }
 
-function repeatMethod({ raw, destinations, groups }: FulfillmentMethod, change: Change): JsonObject {
+function repeatMethod(method: FulfillmentMethod, change: Change): JsonObject {
+  const { raw, destinations, groups } = method;
   const { option, selectFirst } = change;
   const first = (offered: unknown): unknown => (selectFirst ? objectsIn(offered)[0]?.id : undefined);
   const selections = groups.map(({ id, raw: group }) => ({
@@ -74,7 +75,8 @@ function repeatMethod({ raw, destinations, groups }: FulfillmentMethod, change: 
     type: raw.type,
     // A store's own locations are selected by id, and never sent back.
     destinations: destinations.length > 0 && (raw.type ?? 'shipping') === 'shipping' ? destinations : undefined,
-    selected_destination_id: raw.selected_destination_id || first(destinations),
+    selected_destination_id:
+      (lacksDestination(method) && first(destinations)) || raw.selected_destination_id || undefined,
     groups: selections.some(({ selected_option_id }) => selected_option_id) ? selections : undefined,
   };
 }

@@ -61,9 +61,11 @@ function isBusinessFailure(reply: Reply): boolean {
 /** A business failure that came as an HTTP or JSON-RPC error. */
 export function isMisplacedOutcome(reply: Reply): boolean {
   if (!isBusinessFailure(reply) || (reply.outcome === 'declined' && !isHttpError(reply))) return false;
-  // A made-up id may be malformed for this store, which is a fair reason to refuse the arguments.
   const { code, store_message = '' } = reply.failure ?? {};
-  return code !== 'invalid_arguments' || /not[_ ]found|unavailable|stock/i.test(store_message ?? '');
+  // The REST binding has 409 for any conflict, such as a write to a checkout that has ended.
+  if (reply.httpStatus === 409 && code === 'http_error') return false;
+  // A made-up id may be malformed for this store, which is a fair reason to refuse the arguments.
+  return code !== 'invalid_arguments' || /not[_ ]found|unavailable/i.test(store_message ?? '');
 }
 
 export const errorRules: AuditRule[] = defineRules({ severity: 'error', page: 'checkout' }, [
