@@ -96,14 +96,15 @@ export class JourneyScenario {
     storeInfo: StoreInfo,
     stopsAt: (call: PlannedCall) => unknown,
   ): Promise<void> {
-    run.ending = await this.#walk(run, journeyFor(task, storeInfo), stopsAt);
+    run.ending = await this.#walk(run, () => journeyFor(task, storeInfo), stopsAt);
     run.interrupted = this.#runner.pacer.stoppedFor(run.transport) !== null;
     const order = run.moves.at(-1)?.result.resource.order;
     if (order && storeInfo.tools.some(({ name }) => name === 'get_order'))
       await this.#runner.steps('journey', run.transport).call('read-order', 'get_order', { id: order.id });
   }
 
-  async #walk(run: JourneyRun, journey: Journey, stopsAt: (call: PlannedCall) => unknown): Promise<Ending> {
+  async #walk(run: JourneyRun, start: () => Journey, stopsAt: (call: PlannedCall) => unknown): Promise<Ending> {
+    let journey = start();
     for (let next = journey.next(); ; ) {
       if (next.done) return next.value;
       const call = next.value;
@@ -111,10 +112,17 @@ export class JourneyScenario {
         const kind = 'booking' in call.arguments ? 'booking' : 'checkout';
         return endingAt('checkout', readResource(run.moves.at(-1)?.result.payload), kind);
       }
+      const accommodations = this.#accommodationsOver(run.transport);
       const result = await this.#make(run.transport, call);
       run.moves.push({ call, result });
+      // The store wanted flat arguments after all, so it never read the query that it seemed to answer.
+      if (call.stage === 'product' && this.#accommodationsOver(run.transport) > accommodations) journey = start();
       next = journey.next({ ok: result.failure === null, payload: result.payload });
     }
+  }
+
+  #accommodationsOver(transport: Transport): number {
+    return this.#runner.log.accommodations.filter((call) => call.transport === transport).length;
   }
 
   #make(transport: Transport, { stage, tool, arguments: args }: PlannedCall): Promise<CallResult> {

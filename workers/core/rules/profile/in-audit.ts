@@ -65,8 +65,11 @@ function withoutRepeats(evaluations: Evaluation[], exchange_id: string | null): 
   const explained = new Set(others.filter(({ severity }) => severity === 'error').map(({ path }) => path));
   const isExplained = ({ path = '', fix }: Violation): boolean =>
     !fix && (explained.has(path) || explained.has(path.replace(/\.\w+$/, '')) || explained.has(`${path}[0]`));
+  const ofServices = evaluations.flatMap(({ rule, violations }) => (rule.id === 'services' ? violations : []));
+  const isRepeat = ({ id }: RuleInfo, each: Violation): boolean =>
+    id === 'schema' ? isExplained(each) : id === 'names' && ofServices.some(({ path }) => path === each.path);
   return evaluations.map(({ rule, violations, notChecked }) => {
-    const own = rule.id === 'schema' ? violations.filter((each) => !isExplained(each)) : violations;
+    const own = violations.filter((each) => !isRepeat(rule, each));
     const covered = own.length < 1 && violations.length > 0 && 'What the schema rejects is reported under other rules.';
     return evaluation(prefixed(rule), notChecked ?? (covered || own.map((each) => ({ ...each, exchange_id }))));
   });

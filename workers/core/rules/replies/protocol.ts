@@ -179,12 +179,13 @@ export const protocolRules: AuditRule[] = defineRules({ severity: 'error', page:
       const crashes = [...cured, ...replies.filter((reply) => reply.outcome === 'crashed' && !isDown(reply))];
       const nameOf = ({ tool, scenario, step }: RecordedCall): string =>
         ['journey', 'session', 'cleanup'].includes(scenario) ? tool : `${tool} (the ${step} probe)`;
-      const names = [...new Set(crashes.map(nameOf))];
       return crashes.map((call) => {
-        const others = names.filter((name) => name !== nameOf(call));
+        const alike = crashes.filter((other) => 'accommodation' in other === 'accommodation' in call);
+        const others = [...new Set(alike.map(nameOf))].filter((name) => name !== nameOf(call));
         const also = others.length > 0 ? ` So did ${clip(others.join(', '), 2000)}.` : '';
         const cure = 'accommodation' in call ? ` It works with ${FULLER_BODY}.` : '';
-        return report(call, `${nameOf(call)} failed: ${clip(call.failure?.message ?? '', 300)}${cure}${also}`);
+        const message = `${nameOf(call)} failed: ${clip(call.failure?.message ?? '', 300)}${cure}${also}`;
+        return { ...report(call, message), cause: cure };
       });
     },
   },
