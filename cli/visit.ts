@@ -23,7 +23,7 @@ export const reachOptions = {
   'profile-listen': {
     value: 'ADDRESS',
     setting: 'CARTWRIGHT_PROFILE_LISTEN',
-    help: 'Serve our profile, and nothing else, on PORT or HOST:PORT',
+    help: 'Serve our profile, and take order webhooks, on PORT or HOST:PORT',
   },
 } as const satisfies Options;
 

@@ -85,6 +85,10 @@ test('buys flowers over MCP, reloads into the same view, and shares it masked', 
   expect(await key.inputValue()).not.toBe(firstKey);
   await ui.held.getByText('closed').waitFor();
 
+  await ui.events.getByText('Order webhook').click();
+  await ui.events.getByText('signature verified').waitFor();
+  expect(await screenFaults(page, 'webhook')).toEqual([]);
+
   await ui.events.getByText('create_checkout').click();
   await ui.tab('Request');
   await ui.press('Copy as curl');
@@ -96,7 +100,7 @@ test('buys flowers over MCP, reloads into the same view, and shares it masked', 
   expect(await ui.field(`${card}.handler_id`).inputValue()).toBe('test_card');
   expect(await ui.field(`${card}.credential.token`).inputValue()).not.toContain('masked');
   await ui.held.getByText('closed').waitFor();
-  expect((await app.api('GET', `/sessions/${ui.param('session')}`)).body.event_count).toBe(5);
+  expect((await app.api('GET', `/sessions/${ui.param('session')}`)).body.event_count).toBe(6);
   expect(await screenFaults(page, 'inspector-event')).toEqual([]);
 
   await ui.press('Share');

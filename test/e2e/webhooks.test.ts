@@ -30,7 +30,7 @@ async function buyInSession(domain: string) {
 
 test.each(stores)("a session's timeline has the webhook of its own order at %s", async (_, domain) => {
   for (const { order, call, webhooks } of await Promise.all([buyInSession(domain), buyInSession(domain)])) {
-    expect(await webhooks()).toMatchObject([{ order_id: order.id, signature: { status: 'verified' } }]);
+    expect(await webhooks()).toMatchObject([{ seq: 3, order_id: order.id, signature: { status: 'verified' } }]);
     expect(await call('get_order', { id: order.id })).toMatchObject({ ok: true, payload: { id: order.id } });
   }
 });
@@ -41,6 +41,7 @@ test('a forged webhook is marked, a share hides the address, and a deleted sessi
   const { 'content-length': _, host: __, connection: ___, ...signed } = headers;
   const post = async (to = url) => (await fetch(to, { method: 'POST', headers: signed, body: '{"id":"x"}' })).status;
   expect(await post()).toBe(200);
+  await eventually(async () => expect(await webhooks()).toHaveLength(2));
   expect((await webhooks())[1].signature).toEqual({
     status: 'failed',
     problem: expect.stringContaining('Content-Digest'),

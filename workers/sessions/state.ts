@@ -24,7 +24,7 @@ export class SessionState {
   deleted = false;
   #row: SessionRow;
   /** Requests on their way to a store, each of which will need an event. */
-  #reserved = 0;
+  readonly #underWay = new Set<Promise<unknown>>();
   #listingDue = 0;
 
   /** Opens the session in this object's storage, or creates it from `fresh`. */
@@ -50,7 +50,7 @@ export class SessionState {
 
   assertRoom(): void {
     const reached =
-      (this.#row.eventCount + this.#reserved >= limits.sessionEvents && plural(limits.sessionEvents, 'event')) ||
+      (this.#row.eventCount + this.#underWay.size >= limits.sessionEvents && plural(limits.sessionEvents, 'event')) ||
       (this.#row.bytes >= limits.sessionBytes && `${limits.sessionBytes / 1024 / 1024} MiB`);
     if (!reached) return;
     throw new Refusal(409, 'session_full', `This session has reached its limit of ${reached}. Start a new one.`);
@@ -59,12 +59,18 @@ export class SessionState {
   /** Refuses before `work` contacts a store if there would be no room to record it, and keeps that room meanwhile. */
   async withRoom<T>(work: () => Promise<T>): Promise<T> {
     this.assertRoom();
-    this.#reserved++;
+    const working = work();
+    this.#underWay.add(working);
     try {
-      return await work();
+      return await working;
     } finally {
-      this.#reserved--;
+      this.#underWay.delete(working);
     }
+  }
+
+  /** Resolves once the requests that are under way now have been recorded. */
+  async afterRequests(): Promise<void> {
+    await Promise.allSettled(this.#underWay);
   }
 
   /**

@@ -3,6 +3,7 @@ import type { Visitor } from '../core/inspect/visitor.ts';
 import { asObject, type JsonObject, tryParse } from '../core/json.ts';
 import { fromJson, toJson } from '../core/json-text.ts';
 import { Secrets } from '../core/net/secrets.ts';
+import { settle } from '../core/refusal.ts';
 import { clip } from '../core/text.ts';
 import { readId } from '../core/ucp/payload.ts';
 import { inboxProfileUrl, webhookUrl } from '../core/webhooks/address.ts';
@@ -39,8 +40,9 @@ export async function recordWebhook(state: SessionState, inbox: string, posted: 
   const { kv } = state.ctx.storage;
   const kept = state.deleted ? undefined : kv.get<string>(`inbox/${inbox}`);
   if (!kept) return 410;
+  const hasRoom = 'value' in (await settle(() => state.assertRoom()));
   const count = kv.get<number>(`inbox-count/${inbox}`) ?? 0;
-  if (count >= MAX_WEBHOOKS) return 429;
+  if (!hasRoom || count >= MAX_WEBHOOKS) return 429;
   kv.put(`inbox-count/${inbox}`, count + 1);
 
   const { merchant, url, ...terms } = fromJson<Sender>(kept);
@@ -62,12 +64,10 @@ export async function recordWebhook(state: SessionState, inbox: string, posted: 
     duration_ms: 0,
   };
   const id = readId(asObject(tryParse(posted.body)).id);
-  try {
-    state.assertRoom();
-  } catch {
-    return 429;
-  }
-  if (state.deleted) return 410;
-  state.record(() => ({ type: 'webhook', at, merchant, order_id: id && clip(id), signature, exchanges: [exchange] }));
+  const event = { type: 'webhook' as const, at, merchant, order_id: id && clip(id), signature, exchanges: [exchange] };
+  // It belongs after the call that placed the order, and the store may want our answer before it gives its own.
+  state.ctx.waitUntil(
+    state.afterRequests().then(() => settle(() => state.withRoom(async () => state.record(() => event)))),
+  );
   return 200;
 }

@@ -33,7 +33,7 @@ export const identityLinking = {
     ],
     ["Tokens can be revoked, with the token endpoint's credentials", ['oauth-endpoints', 'oauth-revocation']],
     ['A revoked token is refused', ['oauth-revocation']],
-    ['Revoking a refresh token voids its access tokens', { unchecked: 'Only the refresh token is tried again.' }],
+    ['Revoking a refresh token voids its access tokens', ['token-revoked']],
     ['A call behind a scope needs a token', ['scope-enforced', 'order-private']],
     ['A missing or bad token gets 401, a Bearer challenge and `identity_required`', ['bearer-challenge']],
     ["A challenge's realm is the issuer", ['bearer-challenge']],

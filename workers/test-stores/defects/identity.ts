@@ -148,6 +148,16 @@ const SLIPS: [rule: string, title: string, Slip][] = [
     },
   ],
   [
+    'token-revoked',
+    'An access token lasts until it expires',
+    {
+      admit(call, admit): Call {
+        const isIssued = call.visit.storage.get(`access/${call.headers.get('authorization')?.slice('Bearer '.length)}`);
+        return isIssued ? { ...call, visit: { ...call.visit, isMember: true } } : admit();
+      },
+    },
+  ],
+  [
     'bearer-challenge',
     'A 401 has no challenge',
     {

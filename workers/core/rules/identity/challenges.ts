@@ -1,15 +1,14 @@
 import { readChallenge } from '../../auth/challenge.ts';
-import { asObject, type JsonObject } from '../../json.ts';
+import { asObject } from '../../json.ts';
 import { parseUrl } from '../../net/address.ts';
-import { defineProbe, MADE_UP_ID } from '../../scenarios/scenario.ts';
+import { defineProbe } from '../../scenarios/scenario.ts';
 import { formatValue } from '../../text.ts';
 import { CHECKOUT, ORDER } from '../../ucp/capabilities.ts';
-import { isJanuary } from '../../ucp/dialect.ts';
 import { type Artifacts, namesCode, type Reply } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, isStep, report, whyNotTried } from '../audit-rule.ts';
 import { forbidsForgery } from '../signatures/signatures.ts';
 import { linkingConfig, metadataOf } from './server.ts';
-import { lacksLinking, serverProbe } from './server-probe.ts';
+import { gatedReads, lacksLinking, serverProbe } from './server-probe.ts';
 
 const MADE_UP_TOKEN = 'cartwright-made-up-token';
 const SCOPES: Record<string, string> = { get_checkout: `${CHECKOUT}:manage`, get_order: `${ORDER}:read` };
@@ -21,15 +20,10 @@ const tokenProbe = defineProbe({
   requests: 4,
   skipIf: lacksLinking,
   run(context) {
-    const { has, session, store } = context;
-    const reads: [string, JsonObject][] = [];
-    if (has(CHECKOUT)) reads.push(['get_checkout', { id: session?.last.id ?? MADE_UP_ID }]);
-    if (has(ORDER) && !isJanuary(store.version))
-      reads.push(['get_order', { id: session?.last.order?.id ?? MADE_UP_ID }]);
     // Naming the profile marks a call as one that the store may rightly turn away.
-    const { profileUrl } = store;
+    const { profileUrl } = context.store;
     return Promise.all(
-      reads.map(async (read) => {
+      gatedReads(context).map(async (read) => {
         const { failure } = await context.call('no-token', ...read, { profileUrl, auth: { omit: 'token' } });
         const reason = forbidsForgery(context) || (failure?.status !== 401 && 'The store asked for no token.');
         if (reason) return context.skip(reason, 'made-up-token');
@@ -42,6 +36,10 @@ const tokenProbe = defineProbe({
 function challengeIn({ exchange }: Reply): string | undefined {
   const header = exchange?.response?.headers['www-authenticate'];
   return header && /(?:^|,)\s*Bearer\b/i.test(header) ? header : undefined;
+}
+
+function isLetIn(reply: Reply): boolean {
+  return reply.accepted || (reply.outcome === 'declined' && namesCode(reply, 'not_found'));
 }
 
 function isGated(audit: Artifacts, { tool }: Reply): boolean {
@@ -112,8 +110,6 @@ export const challengeRules: AuditRule[] = defineRules(
       fix: "Validate every token's issuer, audience, expiry, scopes and client, and answer 401 when any fails.",
       needs: [tokenProbe],
       check(audit) {
-        const isLetIn = (reply: Reply): boolean =>
-          reply.accepted || (reply.outcome === 'declined' && namesCode(reply, 'not_found'));
         const tried = audit.replies.filter(
           (reply) => isStep(reply, tokenProbe, 'made-up-token') && (isLetIn(reply) || reply.httpStatus === 401),
         );
@@ -121,6 +117,35 @@ export const challengeRules: AuditRule[] = defineRules(
           tried,
           whyNotTried(audit, tokenProbe, 'made-up-token'),
           (reply) => isLetIn(reply) && report(reply, `${reply.tool} wants a token, but took a made-up one.`),
+        );
+      },
+    },
+    {
+      id: 'token-revoked',
+      title: 'Revoking a refresh token voids its access token',
+      since: undefined,
+      impact: 'privacy',
+      fix: 'Void every access token of a grant when its refresh token is revoked, and look for that on each request.',
+      needs: [tokenProbe, serverProbe],
+      check(audit) {
+        const refusesMadeUp = ({ tool, transport }: Reply): boolean =>
+          audit.replies.some(
+            (reply) =>
+              isStep(reply, tokenProbe, 'made-up-token') &&
+              reply.tool === tool &&
+              reply.transport === transport &&
+              reply.httpStatus === 401,
+          );
+        const tried = audit.replies.filter(
+          (reply) => isStep(reply, serverProbe, 'read-revoked') && refusesMadeUp(reply),
+        );
+        // A 403 is for a token that is good, but not for this.
+        return each(
+          tried,
+          whyNotTried(audit, serverProbe, 'read-revoked'),
+          (reply) =>
+            (isLetIn(reply) || reply.httpStatus === 403) &&
+            report(reply, `${reply.tool} still knew an access token after it was revoked.`),
         );
       },
     },

@@ -27,6 +27,7 @@ testRules({
   'oauth-revocation': 'A refresh token still worked after it was revoked.',
   'scope-enforced': '…but a checkout was read with no token.',
   'token-checked': 'get_order wants a token, but took a made-up one.',
+  'token-revoked': 'get_order still knew an access token after it was revoked.',
   'bearer-challenge': 'A 401 has no `WWW-Authenticate: Bearer` challenge.',
 });
 

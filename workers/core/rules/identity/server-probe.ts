@@ -10,7 +10,7 @@ import {
   MADE_UP_ID,
   type ProbeContext,
 } from '../../scenarios/scenario.ts';
-import { IDENTITY_LINKING } from '../../ucp/capabilities.ts';
+import { CHECKOUT, IDENTITY_LINKING, ORDER } from '../../ucp/capabilities.ts';
 import { isJanuary } from '../../ucp/dialect.ts';
 import { forbidsForgery } from '../signatures/signatures.ts';
 
@@ -40,6 +40,7 @@ const CODE_STEPS = [
   'token',
   'revoke',
   'token-revoked',
+  'read-revoked',
 ] as const;
 export type ServerStep = (typeof DISCOVERY_STEPS | typeof CLIENT_STEPS | typeof CODE_STEPS)[number];
 
@@ -51,6 +52,14 @@ export function lacksLinking({ store }: Fixtures): string | false {
   return (
     !store.capabilities.some(({ name }) => name === IDENTITY_LINKING) && 'The store does not offer identity linking.'
   );
+}
+
+/** The reads that a store may keep behind a scope. */
+export function gatedReads({ has, session, store }: Fixtures): [tool: string, args: JsonObject][] {
+  const reads: [string, JsonObject][] = [];
+  if (has(CHECKOUT)) reads.push(['get_checkout', { id: session?.last.id ?? MADE_UP_ID }]);
+  if (has(ORDER) && !isJanuary(store.version)) reads.push(['get_order', { id: session?.last.order?.id ?? MADE_UP_ID }]);
+  return reads;
 }
 
 function originOf({ store, options }: Fixtures): string {
@@ -201,6 +210,13 @@ async function tryAsClient(context: Context, server: JsonObject, client: Client)
   ]);
   const refresh_token = asString(tokens?.refresh_token);
   await oauth.post('revoke', 'revocation_endpoint', { token: refresh_token ?? asString(tokens?.access_token) });
+  const token = asString(tokens?.access_token);
+  // Naming the profile marks a call as one that the store may rightly turn away.
+  const { profileUrl } = context.store;
+  if (token)
+    await Promise.all(
+      gatedReads(context).map((read) => context.call('read-revoked', ...read, { profileUrl, auth: { token } })),
+    );
   return refresh_token && oauth.post('token-revoked', 'token_endpoint', { grant_type: 'refresh_token', refresh_token });
 }
 

@@ -293,6 +293,7 @@ export const serverRules: AuditRule[] = defineRules({ severity: 'error', page: '
   },
   {
     id: 'oauth-revocation',
+    explains: ['token-revoked'],
     title: 'A revoked token stops working',
     impact: 'privacy',
     fix: "Take RFC 7009 requests with the token endpoint's client credentials, and void the token and those issued from it.",

@@ -1,6 +1,12 @@
 import { describe, expect, test } from 'vitest';
+import { startAuditor } from '../../../../test/support/audit.ts';
+import { asRequest } from '../../../../test/support/members.ts';
 import { testRules } from '../../../../test/support/rule-tester.ts';
+import { startServer } from '../../../../test/support/server.ts';
 import type { Loose } from '../../../../test/support/store-client.ts';
+import { all, at, onReply } from '../../../test-stores/defects/defect.ts';
+import { findTestStore, type TestStore } from '../../../test-stores/directory.ts';
+import { hostTestStore } from '../../../test-stores/host.ts';
 import { readResource } from '../../ucp/resource.ts';
 import { differencesFrom } from './same-order.ts';
 
@@ -11,6 +17,19 @@ testRules({
   'order-readable': 'The order just placed cannot be read. …',
   'order-consistent': 'A line with 0 of 1 fulfilled is fulfilled, not processing.',
   'unknown-order': 'get_order answered a made-up id with no error.',
+});
+
+test('an order that holds one of everything is found, though the journey buys only one', async () => {
+  const hooks = onReply(/^get_order$/, (order) =>
+    all(order, 'line_items').map((line) => Object.assign(at(line, 'quantity'), { total: 1 })),
+  );
+  const shop = hostTestStore({ store: { ...(findTestStore('flower-shop.local') as TestStore), hooks } });
+  const [server, auditor] = await Promise.all([startServer((seen) => shop(asRequest(seen))), startAuditor()]);
+  const input = { domain: server.origin, sandbox: true, payment: { token: 'tok_visa' }, only_rules: ['order-matches'] };
+  const { report } = await auditor.audit(input).finally(() => Promise.all([server.close(), auditor.close()]));
+  expect(report.findings).toMatchObject([
+    { impact: 'money', message: expect.stringMatching(/had 2 of .*, but its order has 1/) },
+  ]);
 });
 
 describe('an order against its checkout', () => {

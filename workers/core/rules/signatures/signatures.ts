@@ -1,10 +1,9 @@
 import type { Exchange } from '../../../contract/common.ts';
-import { asString, jsonPath } from '../../json.ts';
-import type { AuthOverride } from '../../net/outbound.ts';
+import { asString, type JsonObject, jsonPath } from '../../json.ts';
 import { lacksSession, requestsFor } from '../../scenarios/probe-requests.ts';
-import { type CallResult, defineProbe, type Fixtures } from '../../scenarios/scenario.ts';
+import { defineProbe, type Fixtures, MADE_UP_ID } from '../../scenarios/scenario.ts';
 import { formatValue } from '../../text.ts';
-import { isBeforeAugust } from '../../ucp/dialect.ts';
+import { isBeforeAugust, isJanuary } from '../../ucp/dialect.ts';
 import { probeProfileUrl } from '../../ucp/platform-profile.ts';
 import { readProfile } from '../../ucp/profile/read.ts';
 import { type Artifacts, namesCode, type Reply } from '../artifacts.ts';
@@ -19,6 +18,8 @@ const CURVES = new Map<unknown, [alg: string, length: number]>([
   ['Ed25519', ['EdDSA', 43]],
 ]);
 
+type Request = [tool: string, args: JsonObject];
+
 export function forbidsForgery({ options }: Fixtures): string | false {
   return !options.local && !options.sandbox && 'Made-up credentials go only to a local store. Needs `--sandbox`.';
 }
@@ -27,25 +28,28 @@ const forgeryProbe = defineProbe({
   id: 'forged-signatures',
   priority: 45,
   steps: ['unsigned', 'other-request', 'other-body'],
-  skipIf: (known) => forbidsForgery(known) || lacksSession(known),
-  async run(context) {
-    const { session, store, transport } = context;
-    const read = (step: 'unsigned' | 'other-request' | 'other-body', auth: AuthOverride): Promise<CallResult> => {
-      // An order is what a store is likeliest to want a signature for.
-      const hasOrder = !lacksOrderReads(context) && !lacksOrder(context);
-      const [tool, id] = hasOrder
-        ? ['get_order', session?.last.order?.id]
-        : [requestsFor(context).tools.get, session?.last.id];
-      // Naming the profile marks the call as one that the store may rightly turn away.
-      return context.call(step, tool, { id }, { auth, profileUrl: store.profileUrl });
-    };
-    if ((await read('other-request', { sign: 'other-request' })).accepted)
-      return read('unsigned', { omit: 'signature' });
-    // Only over MCP does a read have a body.
-    return (
-      transport === 'mcp' &&
-      Promise.all([read('other-body', { sign: 'other-body' }), read('unsigned', { omit: 'signature' })])
-    );
+  requests: 6,
+  skipIf: (known) =>
+    forbidsForgery(known) || (isJanuary(known.store.version) && 'This applies from 2026-04-08.') || lacksSession(known),
+  run(context) {
+    // Naming the profile marks a call as one that the store may rightly turn away.
+    const { profileUrl } = context.store;
+    async function forge(forged: Request, unsigned: Request, hasBody: boolean): Promise<unknown> {
+      const [{ accepted }] = await Promise.all([
+        context.call('other-request', ...forged, { profileUrl, auth: { sign: 'other-request' } }),
+        context.call('unsigned', ...unsigned, { profileUrl, auth: { omit: 'signature' } }),
+      ]);
+      return (
+        !accepted && hasBody && context.call('other-body', ...forged, { profileUrl, auth: { sign: 'other-body' } })
+      );
+    }
+    const { kind, tools, plain } = requestsFor(context);
+    const order: Request = ['get_order', { id: context.session?.last.order?.id }];
+    return Promise.all([
+      // Whether writes need a signature is asked in a way that opens nothing.
+      forge([tools.create, { [kind]: plain() }], [tools.cancel, { id: MADE_UP_ID }], true),
+      !lacksOrderReads(context) && !lacksOrder(context) && forge(order, order, context.transport === 'mcp'),
+    ]);
   },
 });
 
@@ -93,7 +97,7 @@ export const signatureRules: AuditRule[] = defineRules({ severity: 'error', page
         audit.replies.some(
           (reply) =>
             isStep(reply, forgeryProbe, 'unsigned') &&
-            reply.tool === tool &&
+            (reply.tool === 'get_order') === (tool === 'get_order') &&
             reply.transport === transport &&
             !reply.accepted &&
             (namesCode(reply, 'signature_missing') ||
@@ -102,7 +106,9 @@ export const signatureRules: AuditRule[] = defineRules({ severity: 'error', page
       // A store that neither wants signatures nor makes them may ignore ours.
       const signsReplies = audit.recording.exchanges.some(({ reply_signature }) => reply_signature);
       if (forged(audit).length === 0) return whyNotTried(audit, forgeryProbe, 'other-request');
-      const telling = forged(audit).filter((reply) => signsReplies || isDemanded(reply));
+      const telling = forged(audit).filter(
+        (reply) => isDemanded(reply) || (signsReplies && reply.tool !== 'get_order'),
+      );
       if (telling.length === 0) return 'The store does not use signatures for the call that was tried.';
       return telling.flatMap((reply) => {
         const what =

@@ -1,7 +1,6 @@
 import { parseDictionary } from 'structured-headers';
 import type { Webhook } from '../../environment.ts';
-import { asObject, isObject, type JsonObject, tryParse } from '../../json.ts';
-import { toJson } from '../../json-text.ts';
+import { asObject, isObject, tryParse } from '../../json.ts';
 import { MASK } from '../../net/secrets.ts';
 import { defineProbe } from '../../scenarios/scenario.ts';
 import { formatValue } from '../../text.ts';
@@ -9,44 +8,14 @@ import { ORDER } from '../../ucp/capabilities.ts';
 import { isJanuary } from '../../ucp/dialect.ts';
 import { tellIssue } from '../../ucp/models/issues.ts';
 import { validateReply } from '../../ucp/models/reply.ts';
-import { readId } from '../../ucp/payload.ts';
 import { readProfile } from '../../ucp/profile/read.ts';
-import type { Resource } from '../../ucp/resource.ts';
 import { type Artifacts, ofKind, type Reply } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, report, whyNotTried } from '../audit-rule.ts';
+import { fullOrderProbe } from '../orders/full-order.ts';
 import { lacksOrder } from '../orders/orders.ts';
 import { differencesFrom } from '../orders/same-order.ts';
 import type { Result, Violation } from '../rule.ts';
-
-/** In seconds. Standard Webhooks suggests a first retry after 5. */
-const WAIT = { arrival: 5, retry: 8, deep: 70 };
-
-function bodyOf({ body }: Webhook): JsonObject {
-  return asObject(tryParse(body));
-}
-
-/** A payload of the wrong shape is still this order's, unless it plainly is another's. */
-function isAbout(webhook: Webhook, checkout: Resource): boolean {
-  const body = bodyOf(webhook);
-  const holders = [body, ...Object.values(body).filter(isObject)];
-  const orderIds = holders.flatMap(({ id, order_id }) => [readId(id), readId(order_id)]).filter((id) => id !== null);
-  if (orderIds.length === 0 || orderIds.includes(checkout.order?.id ?? '')) return true;
-  return holders.some(({ checkout_id }) => readId(checkout_id) === checkout.id);
-}
-
-function eventIdOf(webhook: Webhook): unknown {
-  return webhook.headers['webhook-id'] ?? bodyOf(webhook).event_id;
-}
-
-function isRetryOf(first: Webhook, webhook: Webhook): boolean {
-  const [one, other] = [first, webhook].map((each) => toJson({ ...bodyOf(each), event_id: null, created_time: null }));
-  return (
-    one === other ||
-    (eventIdOf(first) !== undefined &&
-      eventIdOf(first) === eventIdOf(webhook) &&
-      readId(bodyOf(first).id) === readId(bodyOf(webhook).id))
-  );
-}
+import { eventIdOf, isAbout, isRetryOf, WAIT, waitMs } from './deliveries.ts';
 
 const webhookProbe = defineProbe({
   id: 'webhooks',
@@ -55,10 +24,10 @@ const webhookProbe = defineProbe({
   requests: 0,
   skipIf: (known) => (known.has(ORDER) ? lacksOrder(known) : 'The store does not offer orders.'),
   async run({ webhook, session, options, skip }) {
-    const waitMs = (seconds: number): number => 1000 * (options.deep ? WAIT.deep : seconds);
-    const first = session && (await webhook('created', (each) => isAbout(each, session.last), waitMs(WAIT.arrival)));
+    const first =
+      session && (await webhook('created', (each) => isAbout(each, session.last), waitMs('arrival', options)));
     if (!first) return;
-    if (first.status === 500) await webhook('retried', (each) => isRetryOf(first, each), waitMs(WAIT.retry));
+    if (first.status === 500) await webhook('retried', (each) => isRetryOf(first, each), waitMs('retry', options));
     else skip('No webhook for this order was answered with an error.', 'retried');
   },
 });
@@ -71,9 +40,10 @@ interface Wait {
 
 function waitsAt(audit: Artifacts, wanted: 'created' | 'retried'): Wait[] {
   return audit.recording.webhooks.flatMap(({ scenario, step, transport, webhook }) => {
-    if (scenario !== webhookProbe.id || step !== wanted || (!webhook && audit.recording.interrupted)) return [];
+    const payer = { [webhookProbe.id]: 'journey', [fullOrderProbe.id]: fullOrderProbe.id }[scenario];
+    if (!payer || step !== wanted || (!webhook && audit.recording.interrupted)) return [];
     const paid = ofKind(audit, 'checkout').findLast(
-      (reply) => reply.scenario === 'journey' && reply.transport === transport && reply.resource.order,
+      (reply) => reply.scenario === payer && reply.transport === transport && reply.resource.order,
     );
     return paid ? { webhook, paid } : [];
   });
@@ -171,6 +141,7 @@ export const webhookRules: AuditRule[] = defineRules({ severity: 'error', page: 
     title: 'A webhook is the whole order that was paid for',
     fix: 'Send the order itself as the body, complete, as `get_order` would give it.',
     ...onWebhooks(payloadProblems),
+    needs: [webhookProbe, fullOrderProbe],
   },
   {
     id: 'webhook-headers',
