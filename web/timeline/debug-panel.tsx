@@ -34,7 +34,7 @@ interface DebugProps {
 
 export function DebugPanel({ row, recoveredBy, onClose, children }: DebugProps): VNode {
   const { event } = row;
-  const [chosenTab, setTab] = useState<Tab>('response');
+  const [chosenTab, setTab] = useState<Tab>(row.event.type === 'webhook' ? 'request' : 'response');
   const [chosen, setChosen] = useState<{ row: Row; id: string }>();
   const picked = chosen?.row === row ? event.exchanges.find(({ id }) => id === chosen.id) : undefined;
   const exchange = picked ?? row.exchanges.at(-1) ?? event.exchanges.at(-1);

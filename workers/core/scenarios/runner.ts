@@ -83,7 +83,7 @@ export class ScenarioRunner {
         if (isSkipped(step)) return undefined;
         const record: RecordedRequest = { scenario, step, transport, failure: null, exchange_id: null };
         this.log.requests.push(record);
-        const delivery = await this.client.link.door.send({ transport: 'page', ...request });
+        const delivery = await this.client.link.door.send({ ...request, transport: request.transport ?? 'page' });
         Object.assign(record, delivery.ok ? { exchange_id: delivery.exchange.id } : { failure: delivery.failure });
         return delivery;
       },

@@ -6,6 +6,7 @@ import { inboxProfileUrl, webhookUrl } from './address.ts';
 import type { Posted } from './receive.ts';
 
 export const MAX_WEBHOOKS = 64;
+const SLICE_MS = 100;
 
 class Inbox {
   readonly url: string;
@@ -43,7 +44,10 @@ class Inbox {
     look();
     if (taken || signal?.aborted) return taken;
     this.#waiting.add(look);
-    await sleep(timeoutMs, signal ? AbortSignal.any([signal, found.signal]) : found.signal);
+    const ended = signal ? AbortSignal.any([signal, found.signal]) : found.signal;
+    // In slices, so that time in which we were too busy to listen is not held against the store.
+    for (let left = timeoutMs; left > 0 && !ended.aborted; left -= SLICE_MS)
+      await sleep(Math.min(left, SLICE_MS), ended);
     this.#waiting.delete(look);
     return taken;
   }
