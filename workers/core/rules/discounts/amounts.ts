@@ -3,12 +3,13 @@ import { toJson } from '../../json-text.ts';
 import { clip, formatValue } from '../../text.ts';
 import { DISCOUNT } from '../../ucp/capabilities.ts';
 import { isJanuary } from '../../ucp/dialect.ts';
+import { discountCodes } from '../../ucp/resource.ts';
 import { isDiscount } from '../../ucp/totals.ts';
 import type { Artifacts, Reply } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, report } from '../audit-rule.ts';
 import { paymentProbe } from '../payment/orders.ts';
 import type { Result, Violation } from '../rule.ts';
-import { type Applied, appliedIn, discountable, sizeOfAll } from './applied.ts';
+import { type Applied, appliedIn, discountable, sizeOfAll, spelling } from './applied.ts';
 import { codeProbe, NO_DISCOUNT } from './codes.ts';
 
 function totalsOf(holder: JsonObject | undefined, type?: string): JsonObject[] {
@@ -144,6 +145,7 @@ export const discountAmountRules: AuditRule[] = defineRules(
     },
     {
       id: 'discount-bounded',
+      explains: ['total-not-negative'],
       title: 'A discount is no more than what it applies to',
       practical: true,
       impact: 'money',
@@ -160,12 +162,14 @@ export const discountAmountRules: AuditRule[] = defineRules(
       fix: 'Work `applied` out afresh on each update, and count a code once however often, and in whatever case, it is sent.',
       needs: [codeProbe],
       check: (audit) =>
-        eachApplied(audit, NO_DISCOUNT, Boolean, (entry, { body }) => {
+        eachApplied(audit, NO_DISCOUNT, Boolean, (entry, { body, sent }) => {
           // One code may have an entry for each thing that it applies to.
           const keyOf = ({ code, raw, allocations }: Applied): string =>
             toJson([code ?? raw.title, allocations.map(({ path }) => path)]);
           const { length } = appliedIn(body).filter((other) => keyOf(other) === keyOf(entry));
-          return length > 1 && `${nameOf(entry)} is in \`applied\` ${length} times.`;
+          const times = discountCodes(sent).filter((code) => spelling(code) === entry.code).length;
+          const cause = times > 1 ? `, sent ${times} times in one request,` : '';
+          return length > 1 && `${nameOf(entry)}${cause} is in \`applied\` ${length} times.`;
         }),
     },
     {

@@ -1,6 +1,7 @@
 import { asObject, asString, type JsonObject, objectsIn } from '../../json.ts';
 import { isInteger } from '../../numbers.ts';
-import { type Artifacts, ofKind, type Reply } from '../artifacts.ts';
+import type { Artifacts, Reply } from '../artifacts.ts';
+import { statesOf } from '../checkout/history.ts';
 
 export interface Applied {
   /** As `spelling` gives it. */
@@ -45,5 +46,5 @@ export function worthOf(code: string | undefined, body: JsonObject | undefined):
 
 /** The carts and checkouts that the extension is active on. */
 export function discountable(audit: Artifacts): Reply[] {
-  return ofKind(audit, 'cart', 'checkout').filter(({ variation }) => variation !== 'other_profile');
+  return statesOf(audit, 'cart', 'checkout').filter(({ variation }) => variation !== 'other_profile');
 }

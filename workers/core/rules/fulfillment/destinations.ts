@@ -6,9 +6,10 @@ import { formatValue } from '../../text.ts';
 import { FULFILLMENT } from '../../ucp/capabilities.ts';
 import { isBeforeAugust } from '../../ucp/dialect.ts';
 import { readMethods } from '../../ucp/fulfillment.ts';
-import { type Artifacts, mentions, ofKind, type Reply } from '../artifacts.ts';
+import { type Artifacts, mentions, type Reply } from '../artifacts.ts';
 import { type AuditRule, answersTo, defineRules, each, report, whyNotTried } from '../audit-rule.ts';
 import { contentsOf } from '../checkout/contents.ts';
+import { statesOf } from '../checkout/history.ts';
 import { replyBefore } from '../earlier-replies.ts';
 import { addressIn, groupsOf, placeOf, REMOTE_ADDRESS, saysUndeliverable } from './delivery.ts';
 import { lacksDelivery } from './options.ts';
@@ -50,7 +51,7 @@ export const addressProbe = defineProbe({
 });
 
 function checkouts(audit: Artifacts): Reply[] {
-  return ofKind(audit, 'checkout').filter(({ variation }) => variation !== 'invalid');
+  return statesOf(audit, 'checkout').filter(({ variation }) => variation !== 'invalid');
 }
 
 /** Whether two destinations with one id are the same place. */

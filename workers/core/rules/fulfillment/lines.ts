@@ -3,8 +3,9 @@ import { formatValue } from '../../text.ts';
 import { FULFILLMENT } from '../../ucp/capabilities.ts';
 import { isJanuary } from '../../ucp/dialect.ts';
 import { awaitsSelection, type FulfillmentMethod, readMethods } from '../../ucp/fulfillment.ts';
-import { type Artifacts, mentions, ofKind, type Reply } from '../artifacts.ts';
+import { type Artifacts, mentions, type Reply } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, report } from '../audit-rule.ts';
+import { statesOf } from '../checkout/history.ts';
 import type { Violation } from '../rule.ts';
 import { optionsProbe } from './options.ts';
 import { pickupProbe } from './pickup.ts';
@@ -42,14 +43,14 @@ function goodsIn(audit: Artifacts): Set<unknown> {
       ),
     );
   return new Set(
-    ofKind(audit, 'checkout')
+    statesOf(audit, 'checkout')
       .flatMap(delivered)
       .map(({ item }) => asObject(item).id),
   );
 }
 
 function ready(audit: Artifacts): Reply[] {
-  return ofKind(audit, 'checkout').filter(
+  return statesOf(audit, 'checkout').filter(
     ({ resource, variation }) =>
       resource.status === 'ready_for_complete' && (variation === undefined || variation === 'invalid'),
   );
@@ -108,7 +109,7 @@ export const deliveryRules: AuditRule[] = defineRules(
       needs: [optionsProbe],
       check: (audit) =>
         each(
-          ofKind(audit, 'checkout').filter(
+          statesOf(audit, 'checkout').filter(
             ({ body, variation, resource }) =>
               readMethods(body).length > 0 && variation !== 'invalid' && resource.status !== 'canceled',
           ),

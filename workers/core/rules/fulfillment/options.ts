@@ -7,9 +7,10 @@ import { FULFILLMENT } from '../../ucp/capabilities.ts';
 import { type FulfillmentGroup, readMethods } from '../../ucp/fulfillment.ts';
 import { formatMoney, readMoney } from '../../ucp/money.ts';
 import { linesOf } from '../../ucp/requests.ts';
-import { type Artifacts, mentions, ofKind, type Reply, reasonGiven } from '../artifacts.ts';
+import { type Artifacts, mentions, type Reply, reasonGiven } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, isStep, onStep, report, whyNotTried } from '../audit-rule.ts';
 import { contentsOf } from '../checkout/contents.ts';
+import { statesOf } from '../checkout/history.ts';
 import { replyBefore } from '../earlier-replies.ts';
 import type { Result } from '../rule.ts';
 import { groupsOf, placeOf } from './delivery.ts';
@@ -84,7 +85,7 @@ function eachGroup(
   least: number,
   faultOf: (group: FulfillmentGroup, reply: Reply) => string | undefined,
 ): Result {
-  const groups = ofKind(audit, 'checkout').flatMap((reply) =>
+  const groups = statesOf(audit, 'checkout').flatMap((reply) =>
     readMethods(reply.body).flatMap(({ groups }, method) =>
       groups.flatMap((group, index) => (group.options.length >= least ? { reply, group, method, index } : [])),
     ),
@@ -111,7 +112,7 @@ export const optionRules: AuditRule[] = defineRules(
       needs: [optionsProbe],
       check: (audit) =>
         each(
-          ofKind(audit, 'checkout').filter((reply) => choosesAmongOffered(audit, reply)),
+          statesOf(audit, 'checkout').filter((reply) => choosesAmongOffered(audit, reply)),
           'No shipping option was chosen.',
           (reply) => {
             const lost = chosenOptions(reply.sent).find((id) => !chosenOptions(reply.body).includes(id));
@@ -208,7 +209,7 @@ export const optionRules: AuditRule[] = defineRules(
       fix: "Put all of a method's lines in one group, unless the platform's profile has `supports_multi_group: true`.",
       needs: [optionsProbe],
       check(audit) {
-        const grouped = ofKind(audit, 'checkout').filter(
+        const grouped = statesOf(audit, 'checkout').filter(
           (reply) =>
             reply.scenario === optionsProbe.id &&
             groupsOf(reply.body).length > 0 &&

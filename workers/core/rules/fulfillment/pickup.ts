@@ -5,8 +5,9 @@ import { clip } from '../../text.ts';
 import { FULFILLMENT } from '../../ucp/capabilities.ts';
 import { isBeforeAugust } from '../../ucp/dialect.ts';
 import { type FulfillmentMethod, readMethods } from '../../ucp/fulfillment.ts';
-import { ofKind, reasonGiven } from '../artifacts.ts';
+import { reasonGiven } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, onStep, report, whyNotTried } from '../audit-rule.ts';
+import { statesOf } from '../checkout/history.ts';
 import { asksForPickup, dropsPickup } from './delivery.ts';
 import { lacksDelivery } from './options.ts';
 
@@ -58,7 +59,7 @@ export const pickupRules: AuditRule[] = defineRules(
       needs: [pickupProbe],
       check: (audit) =>
         each(
-          ofKind(audit, 'checkout').filter(({ sent }) => asksForPickup(sent)),
+          statesOf(audit, 'checkout').filter(({ sent }) => asksForPickup(sent)),
           whyNotTried(audit, pickupProbe, 'pickup'),
           (reply) =>
             dropsPickup(reply.sent, reply.resource) &&

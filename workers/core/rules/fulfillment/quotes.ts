@@ -1,9 +1,10 @@
 import type { Probe } from '../../scenarios/scenario.ts';
 import { clip, formatValue } from '../../text.ts';
 import { FULFILLMENT } from '../../ucp/capabilities.ts';
-import { type Artifacts, ofKind, type Reply } from '../artifacts.ts';
+import type { Artifacts, Reply } from '../artifacts.ts';
 import { type AuditRule, answersTo, defineRules, each, isStep, report, whyNotTried } from '../audit-rule.ts';
 import { contentsOf } from '../checkout/contents.ts';
+import { statesOf } from '../checkout/history.ts';
 import { replyBefore } from '../earlier-replies.ts';
 import type { Violation } from '../rule.ts';
 import { addressIn, groupsOf, placeOf, saysUndeliverable } from './delivery.ts';
@@ -28,7 +29,7 @@ function taxIn({ resource }: Reply): number | undefined {
 function freshQuotes(audit: Artifacts, changed: Reply): Reply[] {
   const isFresh = (reply: Reply | undefined): boolean =>
     !reply || ([undefined, placeOf(changed.body)].includes(placeOf(reply.body)) && isFresh(replyBefore(audit, reply)));
-  return ofKind(audit, 'checkout').filter(
+  return statesOf(audit, 'checkout').filter(
     (reply) =>
       (reply.scenario === 'journey' || isStep(reply, addressProbe, 'open', 'choose')) &&
       reply.transport === changed.transport &&

@@ -5,8 +5,9 @@ import { isBeforeAugust } from '../../ucp/dialect.ts';
 import { paymentHandlerIds, selectedInstrument } from '../../ucp/payment.ts';
 import { readProfile } from '../../ucp/profile/read.ts';
 import { isTerminal, totalOf } from '../../ucp/resource.ts';
-import { type Artifacts, namesCode, ofKind, type Reply } from '../artifacts.ts';
+import { type Artifacts, namesCode, type Reply } from '../artifacts.ts';
 import { type AuditRule, answersTo, defineRules, each, onStep, report, whyNotTried } from '../audit-rule.ts';
+import { statesOf } from '../checkout/history.ts';
 import { declineProbe } from './orders.ts';
 import {
   cannotPay,
@@ -104,7 +105,7 @@ export const credentialRules: AuditRule[] = defineRules({ severity: 'error', pag
     check(audit) {
       const inProfile = readProfile(audit.recording.profile?.document).handlers.length > 0;
       if (!audit.recording.profile) return 'The recording does not have the profile.';
-      return each(ofKind(audit, 'checkout').filter(awaitsPayment), NEVER_READY, (reply) => {
+      return each(statesOf(audit, 'checkout').filter(awaitsPayment), NEVER_READY, (reply) => {
         const saved = objectsIn(asObject(reply.body.payment).instruments);
         if (paymentHandlerIds(reply.body).length > 0 || saved.length > 0) return undefined;
         const said = (message: string) => report(reply, message, 'ucp', 'payment_handlers');

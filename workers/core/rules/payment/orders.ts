@@ -105,6 +105,7 @@ export const orderingRules: AuditRule[] = defineRules({ severity: 'error', page:
   },
   {
     id: 'complete-once',
+    explains: ['read-back'],
     title: 'One checkout makes one order',
     fix: 'Lock the checkout while it is completed. Answer any later complete with the first order or an error, whatever its key.',
     needs: [paymentProbe, declineProbe],
@@ -163,6 +164,8 @@ export const orderingRules: AuditRule[] = defineRules({ severity: 'error', page:
         return 'The store said that an agent cannot recover from this decline.';
       if (attempts.some(({ resource }) => resource.messages.some(({ code }) => /stock|inventory/.test(code ?? ''))))
         return 'The item sold out.';
+      if (!reply.accepted && !/declin|payment/i.test(reasonGiven(reply)) && reasonGiven(reply) === reasonGiven(decline))
+        return 'Both payments were refused for another reason.';
       const message = `After a decline, a good payment placed no order. ${reasonGiven(reply)}`;
       return [{ ...report(reply, message.trim(), 'status'), partial: true }];
     },
@@ -190,6 +193,7 @@ export const orderingRules: AuditRule[] = defineRules({ severity: 'error', page:
   },
   {
     id: 'completed-uncancelable',
+    explains: ['canceled-final', 'read-back'],
     title: 'A completed checkout stays completed',
     fix: 'Answer a cancel of a completed checkout with an error, and leave it as it is. One that changes nothing but gives no error is a warning.',
     ...onStep(paymentProbe, 'cancel-completed', (reply, sibling) => {

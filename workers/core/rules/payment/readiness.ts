@@ -71,7 +71,7 @@ export const readinessRules: AuditRule[] = defineRules({ severity: 'error', page
         );
         return each(answers, whyNotTried(audit, unreadyProbe, 'pay-incomplete'), (reply) => {
           const said = clip(describeMessages(obstaclesIn(replyBefore(audit, reply)?.resource)));
-          const message = `An order was placed from a checkout that ${said ? `said: ${said}` : 'was not ready.'}`;
+          const message = `An order was placed from a checkout that ${said ? `said: ${said}` : 'was incomplete, and had no address.'}`;
           return isOrdered(reply) && report(reply, message, 'status');
         });
       },
