@@ -26,14 +26,22 @@ type ValueOf<O extends Option> = O extends { multiple: true }
 
 export type Values<O extends Options> = { [Name in keyof O]?: ValueOf<O[Name]> };
 
+export const CONFIG_FILE = 'cartwright.yaml';
+
+/** What that file says in place of operands. */
+interface Config {
+  store?: string;
+  tests?: string[];
+}
+
 /** One declaration gives a command its parser, its `--help` and its part of the manual. */
 export interface Command<O extends Options = Options> {
-  /** The operands as the help shows them, such as `<store> <tool>`. No more than these are accepted. */
+  /** The operands as the help shows them, such as `<store> <tool>`. No more than these are accepted, unless one ends in `…`. */
   operands: string;
   description: string;
   options: O;
   examples: readonly string[];
-  run(values: Values<O>, operands: string[]): Promise<Outcome>;
+  run(values: Values<O>, operands: string[], config: Config): Promise<Outcome>;
 }
 
 export function defineCommand<const O extends Options>(command: Command<O>): Command<O> {

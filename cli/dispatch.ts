@@ -1,5 +1,6 @@
+import { existsSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { type Command, EXIT, type Option, type Options, type Outcome, usageError, type Values } from './command.ts';
+import { CONFIG_FILE, type Command, EXIT, type Option, type Outcome, usageError } from './command.ts';
 import { COMMANDS } from './commands.ts';
 import { isSwitchedOn } from './node/connections.ts';
 import { print } from './output/layout.ts';
@@ -24,11 +25,29 @@ export async function dispatch([name, ...args]: string[]): Promise<Outcome> {
     print((await import('./help.ts')).commandHelp(name, command));
     return EXIT.fine;
   }
-  const { values, operands } = parse(name, command, args);
-  return command.run(values, operands);
+  const { given, operands } = parse(name, command, args);
+  const config = await configFor(command, given, operands);
+  const values = Object.entries(command.options).map(([key, option]) => [
+    key,
+    choose(key, option, given[key] ?? fromSetting(option) ?? config[key]),
+  ]);
+  return command.run(Object.fromEntries(values), operands, config);
 }
 
-function parse(name: string, command: Command, args: string[]): { values: Values<Options>; operands: string[] } {
+async function configFor(
+  { options }: Command,
+  given: Record<string, unknown>,
+  operands: string[],
+): Promise<Record<string, unknown>> {
+  const named = given.config as string | undefined;
+  if (!options.config || (named === undefined && !existsSync(CONFIG_FILE))) return {};
+  const stores = options.store ? [given.store] : [...operands, given.stores, given.endpoint];
+  const store = stores.filter((each) => each !== undefined).join(' ') || undefined;
+  const wanted = ['store', 'tests', ...Object.keys(options)].filter((key) => given[key] === undefined);
+  return (await import('./config.ts')).readConfig(named, store, wanted);
+}
+
+function parse(name: string, command: Command, args: string[]): { given: Record<string, unknown>; operands: string[] } {
   const declared = Object.entries(command.options);
   const options = Object.fromEntries(
     declared.map(([key, { value, choices, multiple = false, short }]) => [
@@ -43,12 +62,14 @@ function parse(name: string, command: Command, args: string[]): { values: Values
   } catch (error) {
     throw usageError(`${(error as Error).message.split(/\.\s/)[0]}.${seeHelp}`);
   }
-  if (parsed.positionals.length > (command.operands.match(/[<[][^>\]]*[>\]]/g)?.length ?? 0)) {
+  if (
+    !command.operands.includes('…') &&
+    parsed.positionals.length > (command.operands.match(/[<[][^>\]]*[>\]]/g)?.length ?? 0)
+  ) {
     const takes = command.operands || 'no operands';
     throw usageError(`Too many operands: ${name} takes ${takes}. Put quotes around a value with spaces.${seeHelp}`);
   }
-  const values = declared.map(([key, option]) => [key, choose(key, option, parsed.values[key] ?? fromSetting(option))]);
-  return { values: Object.fromEntries(values), operands: parsed.positionals };
+  return { given: parsed.values, operands: parsed.positionals };
 }
 
 function fromSetting({ setting, value }: Option): string | boolean | undefined {

@@ -1,8 +1,11 @@
 import type { z } from 'zod';
-import { type AuditInput, type AuditReport, auditInputSchema } from '../workers/contract/audits.ts';
+import { type AuditInput, type AuditReport, auditInputSchema, type Verdict } from '../workers/contract/audits.ts';
 import { type CallInput, type CallReply, callInputSchema } from '../workers/contract/call.ts';
 import { type DiscoverInput, type DiscoverReply, discoverInputSchema } from '../workers/contract/discover.ts';
+import type { SessionRecording } from '../workers/contract/sessions.ts';
+import { type TestInput, type TestReport, testInputSchema } from '../workers/contract/tests.ts';
 import { type ToolsInput, type ToolsReply, toolsInputSchema } from '../workers/contract/tools.ts';
+import type { ReplayInput, ReplayReport } from '../workers/core/audit/replay/replay.ts';
 import type { Environment } from '../workers/core/environment.ts';
 import * as calling from '../workers/core/inspect/call.ts';
 import * as discovery from '../workers/core/inspect/discover.ts';
@@ -14,10 +17,25 @@ import { readNumber } from '../workers/core/numbers.ts';
 import { invalidField, invalidInput } from '../workers/core/refusal.ts';
 import { createNodeEnvironment } from './node/environment.ts';
 
+export type { BaselineEntry, Finding, Verdict } from '../workers/contract/audits.ts';
 export type { Exchange, Failure, Grade } from '../workers/contract/common.ts';
+export type { TestResult } from '../workers/contract/tests.ts';
 export { fromJson, toJson } from '../workers/core/json-text.ts';
 export { ExactNumber } from '../workers/core/numbers.ts';
-export type { AuditInput, AuditReport, CallInput, CallReply, DiscoverInput, DiscoverReply, ToolsInput, ToolsReply };
+export type {
+  AuditInput,
+  AuditReport,
+  CallInput,
+  CallReply,
+  DiscoverInput,
+  DiscoverReply,
+  ReplayInput,
+  ReplayReport,
+  TestInput,
+  TestReport,
+  ToolsInput,
+  ToolsReply,
+};
 
 /** How to reach a store that is still being built. Each is the command's option of the same name. */
 export interface Options {
@@ -42,12 +60,13 @@ async function visitorFor({ signal, ...settings }: Options): Promise<Visitor> {
   return { env: await environment, scope: 'library', signal };
 }
 
-function checked<Input extends { session_id?: string }>(schema: z.ZodType<Input>, input: unknown): Input {
+function checked<Input extends object>(schema: z.ZodType<Input>, input: unknown): Input {
   const result = schema.safeParse(
     mapLeaves(input, (leaf) => (typeof leaf === 'bigint' ? readNumber(`${leaf}`) : leaf)),
   );
   if (!result.success) throw invalidInput(result.error);
-  if (result.data.session_id) throw invalidField('session_id', 'Sessions need a server: use the API.');
+  if ('session_id' in result.data && result.data.session_id)
+    throw invalidField('session_id', 'Sessions need a server: use the API.');
   return result.data;
 }
 
@@ -72,4 +91,60 @@ export async function callTool(input: CallInput, options: Options = {}): Promise
 export async function audit(input: AuditInput, options: Options = {}): Promise<AuditReport> {
   const engine = await import('../workers/core/audit/audit.ts');
   return (await engine.audit(checked(auditInputSchema, input), await visitorFor(options))).report;
+}
+
+/** Audits stores side by side. The best comes first, and one store's failure does not stop the rest. */
+export async function auditStores(
+  inputs: readonly AuditInput[],
+  options: Options = {},
+): Promise<{ verdict: Verdict; audits: AuditReport[] }> {
+  const [engine, many] = await Promise.all([
+    import('../workers/core/audit/audit.ts'),
+    import('../workers/core/audit/many.ts'),
+  ]);
+  const visitor = await visitorFor(options);
+  const ranked = await many.auditEach(
+    inputs.map((input) => checked(auditInputSchema, input)),
+    async (input) => ({
+      report: (await engine.audit(input, visitor, undefined, { amongMany: true })).report,
+    }),
+  );
+  const audits = ranked.map(({ report }) => report);
+  return { verdict: many.worstVerdict(audits.map(({ verdict }) => verdict)), audits };
+}
+
+/** Runs the text of a scenario file. A bad file throws, with its line. */
+export async function runScenario(input: TestInput, options: Options = {}): Promise<TestReport> {
+  const [{ readTests }, { runTests }] = await Promise.all([
+    import('../workers/core/tests/read.ts'),
+    import('../workers/core/tests/run.ts'),
+  ]);
+  const { scenario, ...settings } = checked(testInputSchema, input);
+  return runTests(readTests(scenario, 'scenario'), settings, await visitorFor(options));
+}
+
+/** Makes the calls of a parsed recording again, and says what changed. */
+export async function replay(recording: unknown, input: ReplayInput, options: Options = {}): Promise<ReplayReport> {
+  const [{ readRecording }, engine] = await Promise.all([
+    import('../workers/core/audit/replay/read.ts'),
+    import('../workers/core/audit/replay/replay.ts'),
+  ]);
+  return engine.replay(readRecording(recording), input, await visitorFor(options));
+}
+
+/** A session that was exported as JSON, as the text of a scenario file. */
+export async function scenarioOf(session: SessionRecording): Promise<string> {
+  return (await import('../workers/core/tests/write.ts')).scenarioOfSession(session.session.title, session.events);
+}
+
+export async function formatReport(
+  report: AuditReport | TestReport | ReplayReport,
+  format: 'junit' | 'markdown' | 'html' | 'sarif' | 'github',
+): Promise<string> {
+  const [{ DOCUMENTS }, results] = await Promise.all([
+    import('../workers/core/reporters/documents.ts'),
+    import('../workers/core/reporters/results.ts'),
+  ]);
+  if ('findings' in report) return DOCUMENTS[format].write(report, []);
+  return DOCUMENTS[format].list('tests' in report ? results.resultsOfTests(report) : results.resultsOfReplay(report));
 }

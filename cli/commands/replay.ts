@@ -5,16 +5,16 @@ import { type ReplayReport, replay } from '../../workers/core/audit/replay/repla
 import { fromJson } from '../../workers/core/json-text.ts';
 import { limits } from '../../workers/core/limits.ts';
 import { locateSyntaxError } from '../../workers/core/net/parse-json.ts';
-import { defineCommand, EXIT, usageError } from '../command.ts';
+import { resultsOfReplay } from '../../workers/core/reporters/results.ts';
+import { defineCommand, usageError } from '../command.ts';
 import { readJsonOption, readText } from '../input.ts';
-import { print, printJson } from '../output/layout.ts';
 import { startProgress } from '../output/progress.ts';
 import { replayLines } from '../output/replay.ts';
-import { checkOutputs, deliverReport, reportOptions, ruleChoices } from '../report.ts';
+import { checkOutputs, deliverReport, deliverResults, reportOptions, ruleChoices } from '../report.ts';
 import { stopSignal } from '../stop.ts';
-import { outcomeOf, startVisit, targetOf, visitOptions } from '../visit.ts';
+import { startVisit, targetOf, visitOptions } from '../visit.ts';
 
-const OFFLINE_ONLY = ['output', 'disable', 'only', 'min-grade'] as const;
+const OFFLINE_ONLY = ['disable', 'only', 'min-grade'] as const;
 
 export const command = defineCommand({
   operands: '<recording> [store]',
@@ -31,6 +31,7 @@ export const command = defineCommand({
       value: 'JSON',
       help: 'The payment credential for them, since recordings mask it: a JSON object, or @file',
     },
+    ignore: { value: 'PATH', multiple: true, help: 'A JSONPath of what not to compare; may be repeated' },
     endpoint: { value: 'URL', help: 'Connect here, in place of a store' },
     ...reportOptions,
     verbose: { short: 'v', help: 'Show every step and change, or offline every rule' },
@@ -40,17 +41,15 @@ export const command = defineCommand({
   async run(values, [path, domain]) {
     if (path === undefined) throw usageError('Name a recording. `cartwright audit <store> --record FILE` makes one.');
     const recording = await load(path);
+    checkOutputs(values, { reads: path });
     if (domain === undefined && values.endpoint === undefined) {
-      checkOutputs(values, { reads: path });
       const judged = recording.kind === 'audit' ? recording : recordingOfSession(recording.events);
       const outcome = deliverReport(judge(judged, ruleChoices(values)), judged.exchanges, values);
       process.stderr.write('Judged from the recording: no store was contacted. Name one to make the calls again.\n');
       return outcome;
     }
 
-    const { format = 'text' } = values;
-    const misplaced =
-      format !== 'text' && format !== 'json' ? `format ${format}` : OFFLINE_ONLY.find((name) => values[name]);
+    const misplaced = OFFLINE_ONLY.find((name) => values[name]);
     if (misplaced) throw usageError(`--${misplaced} is for judging a recording offline. Leave out the store.`);
     const { visitor, fields } = await startVisit(values);
     const input = {
@@ -58,6 +57,7 @@ export const command = defineCommand({
       allow_purchase: values['allow-purchase'],
       allow_tools: values['allow-tool'],
       credential: values.credential === undefined ? undefined : await readJsonOption('--credential', values.credential),
+      ignore: values.ignore,
       ...fields,
     };
     const progress = startProgress();
@@ -66,10 +66,7 @@ export const command = defineCommand({
       left = now;
       progress.status(activity);
     }).finally(progress.clear);
-    if (values.json || format === 'json') printJson(report);
-    else print(replayLines(report, values.verbose));
-    const hasChanged = report.steps.some(({ status }) => status === 'changed');
-    return report.interrupted && !hasChanged ? EXIT.inconclusive : outcomeOf(report);
+    return deliverResults(report, resultsOfReplay(report), replayLines(report, values.verbose), values);
   },
 });
 

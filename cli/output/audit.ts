@@ -6,6 +6,7 @@ import {
   byTransport,
   circumstances,
   coverageLine,
+  fixedLine,
   fixFirst,
   headline,
   heaviest,
@@ -26,6 +27,7 @@ function stepRow({ status, step, detail }: JourneyStep): string[] {
 }
 
 function findingLines(finding: Finding, exchanges: readonly Exchange[], verbose: boolean): string[] {
+  if (finding.known && !verbose) return hanging(`  ${marks.skip} `, `${finding.message} (${finding.rule})`, style.dim);
   const cited = exchangesOf(finding, exchanges);
   const exchange = cited.at(-1);
   const fact = (label: string, text: string): string[] => hanging(`    ${style.dim(label)} `, text, style.dim);
@@ -68,7 +70,9 @@ export function auditLines(report: AuditReport, exchanges: readonly Exchange[], 
   const [unchecked = [], inapplicable = []] = splitNotChecked(report).map((rules) =>
     rules.map(({ rule, reason }): [string, string] => [rule, reason]),
   );
-  const grade = report.grade ? `Grade ${gradeBadge(report.grade)}` : style.yellow(style.bold('Inconclusive'));
+  const grade = report.grade
+    ? `Grade ${gradeBadge(report.grade)}`
+    : style.yellow(style.bold(report.verdict === 'fail' ? 'Failed' : 'Inconclusive'));
   return [
     dotted(style.bold(printable(report.domain)), style.dim(printable(circumstances(report)))),
     `${grade}  ${style.bold(headline(report))}`,
@@ -80,7 +84,10 @@ export function auditLines(report: AuditReport, exchanges: readonly Exchange[], 
     ]),
     ...bySeverity(findings).flatMap(([title, found]) => [
       ...heading(title),
-      ...found.flatMap((finding, index) => [...(index > 0 ? [''] : []), ...findingLines(finding, exchanges, verbose)]),
+      ...found.flatMap((finding, index) => [
+        ...(index > 0 && !finding.known ? [''] : []),
+        ...findingLines(finding, exchanges, verbose),
+      ]),
     ]),
     ...costLines(report.cost, verbose),
     ...(verbose
@@ -94,6 +101,7 @@ export function auditLines(report: AuditReport, exchanges: readonly Exchange[], 
       ? [...ruleLines('Not checked', marks.skip, unchecked), ...ruleLines('Not applicable', marks.skip, inapplicable)]
       : []),
     '',
+    ...(report.fixed.length > 0 ? hanging('Fixed since the baseline: ', fixedLine(report)) : []),
     ...(coverage ? hanging('Coverage: ', coverage) : []),
     ...(report.left_behind.length > 0 ? hanging('Left in the store: ', leftBehind(report)) : []),
     ...(disabled_rules.length > 0 ? hanging('Switched off: ', disabled_rules.join(', ')) : []),

@@ -1,6 +1,6 @@
+import { type Cause, describeChange } from '../../workers/core/audit/replay/causes.ts';
 import type { Change } from '../../workers/core/audit/replay/compare.ts';
 import type { ReplayReport, ReplayStep } from '../../workers/core/audit/replay/replay.ts';
-import { toJson } from '../../workers/core/json-text.ts';
 import { leftBehind } from '../../workers/core/reporters/summary.ts';
 import { clip, plural } from '../../workers/core/text.ts';
 import { dotted, fixLines, hanging } from './layout.ts';
@@ -10,29 +10,25 @@ import { marks, printable, style } from './style.ts';
 const CHANGES_SHOWN = 8;
 const MARKS = { same: marks.pass, changed: marks.fail, skipped: marks.skip };
 
-function changeLine({ path, before, after }: Change): string {
-  const shown = (value: unknown): string => printable(clip(toJson(value), 80));
-  const [was, is] = [
-    before !== undefined && style.red(shown(before)),
-    after !== undefined && style.green(shown(after)),
-  ];
-  const what = was && is ? `${was} → ${is}` : was ? `removed ${was}` : `added ${is}`;
-  return `      ${printable(clip(path))}: ${what}`;
+function changeLine(place: string, change: Change): string {
+  return `      ${printable(`${clip(place)}: ${describeChange(change)}`)}`;
 }
 
-function stepLines(
-  { step, tool, transport, status, reason, failure, changes }: ReplayStep,
-  verbose: boolean,
-): string[] {
-  const shown = verbose ? changes : changes.slice(0, CHANGES_SHOWN);
+function causeLines({ summary, changes }: Cause): string[] {
+  const shown = changes.length > 1 ? changes.slice(0, CHANGES_SHOWN) : [];
+  const more = changes.length - CHANGES_SHOWN;
+  return [
+    ...hanging(`  ${marks.fail} `, summary),
+    ...shown.map((change) => changeLine(change.member, change)),
+    ...(more > 0 ? [style.dim(`      and ${more} more; --verbose shows every step`)] : []),
+  ];
+}
+
+function stepLines({ step, tool, transport, status, reason, changes }: ReplayStep): string[] {
   const aside = reason ?? transport?.toUpperCase() ?? '';
   return [
     `  ${MARKS[status]} ${style.dim(`${step}.`)} ${printable(tool)}  ${style.dim(aside)}`,
-    ...shown.map(changeLine),
-    ...(shown.length < changes.length
-      ? [style.dim(`      and ${changes.length - shown.length} more; --verbose shows all`)]
-      : []),
-    ...(failure ? [...hanging('      ', failure.message), ...fixLines(failure.fix, 6)] : []),
+    ...changes.map((change) => changeLine(change.path, change)),
   ];
 }
 
@@ -52,11 +48,12 @@ function skippedLines(steps: readonly ReplayStep[]): string[] {
 export function replayLines(report: ReplayReport, verbose = false): string[] {
   const { domain, steps, failure, interrupted } = report;
   const count = (wanted: string): number => steps.filter(({ status }) => status === wanted).length;
-  const worthShowing = steps.filter(({ status }) => verbose || status === 'changed');
+  const failures = new Map(steps.flatMap((step) => (step.failure ? [[step.failure.code, step.failure]] : [])));
   const totals = `${plural(steps.length, 'step')}: ${count('same')} the same, ${count('changed')} changed, ${count('skipped')} skipped`;
   return [
     dotted(style.bold(printable(domain)), 'replay'),
-    ...worthShowing.flatMap((step) => stepLines(step, verbose)),
+    ...(verbose ? steps.flatMap(stepLines) : report.causes.flatMap(causeLines)),
+    ...[...failures.values()].flatMap(({ message, fix }) => [...hanging('      ', message), ...fixLines(fix, 6)]),
     ...(verbose ? [] : skippedLines(steps)),
     ...failureLines(failure),
     ...(steps.length > 0 ? ['', totals] : []),

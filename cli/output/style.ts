@@ -1,6 +1,7 @@
 import picocolors from 'picocolors';
 import type { Grade } from '../../workers/contract/common.ts';
 import { toJson } from '../../workers/core/json-text.ts';
+import { withoutCommands } from '../../workers/core/reporters/sanitise.ts';
 import { escapeUnicode } from '../../workers/core/text.ts';
 
 function wantsColour({ NO_COLOR, FORCE_COLOR, TERM }: NodeJS.ProcessEnv): boolean {
@@ -16,14 +17,14 @@ const UNSAFE = /[\u0000-\u001f\u007f-\u009f\u2028-\u202e\u2066-\u2069]/g;
 
 /** A store's text as one harmless line. Everything from a store passes through here before it is coloured. */
 export function printable(text: string): string {
-  return text.replace(/[\t\r\n]+/g, ' ').replace(UNSAFE, '');
+  return withoutCommands(text.replace(/[\t\r\n]+/g, ' ').replace(UNSAFE, ''));
 }
 
 /** JSON that means the same, with every unsafe character escaped. */
 export function printableJson(value: unknown): string {
-  return (toJson(value, null, 2) ?? 'null').replace(UNSAFE, (character) =>
-    character === '\n' ? character : escapeUnicode(character),
-  );
+  return (toJson(value, null, 2) ?? 'null')
+    .replace(/#(?=#(vso)?\[)/gi, escapeUnicode)
+    .replace(UNSAFE, (character) => (character === '\n' ? character : escapeUnicode(character)));
 }
 
 /** Each verdict has a shape of its own, so that colour never carries it alone. */

@@ -36,7 +36,7 @@ call to the next, start the shop with \`cartwright store\` and call its address.
 | 0 | Fine. A business outcome, such as an item out of stock, is fine too |
 | 1 | The store failed, or fell below \`--min-grade\` |
 | 2 | Bad usage, or a call that [lacks permission](calls.md). The reason is on standard error |
-| 3 | An audit was [inconclusive](audit.md#the-verdict), or a replay was interrupted |
+| 3 | An audit or a test was [inconclusive](audit.md#the-verdict), or a replay was interrupted |
 
 Output is coloured on a terminal unless \`NO_COLOR\` is set, and elsewhere only with \`FORCE_COLOR\`. A store's control
 characters are removed, and secrets are masked. Files may be UTF-8, or UTF-16 with a byte order mark. An

@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { PUBLIC_LIMITS } from '../../workers/core/audit/gather.ts';
 import { COSTS } from '../../workers/core/audit/grade-audit.ts';
 import { RULES } from '../../workers/core/audit/rules.ts';
@@ -7,6 +8,7 @@ import type { RuleInfo } from '../../workers/core/rules/rule.ts';
 import { MAX_WAIT_MS } from '../../workers/core/scenarios/pacer.ts';
 import { TOKEN_METHOD } from '../../workers/core/tokens.ts';
 import { specUrl } from '../../workers/core/ucp/spec-pages.ts';
+import type { PageRequirements } from './requirements/requirement.ts';
 
 function section([heading, rules]: [string, readonly RuleInfo[]]): string {
   const rows = rules.map(({ id, title, severity, impact, practical, since, page = 'overview', fix }) => {
@@ -22,9 +24,50 @@ function section([heading, rules]: [string, readonly RuleInfo[]]): string {
   ].join('\n');
 }
 
+const UNTESTED = [
+  'buyer consent',
+  'permalinks',
+  'location search and lookup',
+  'loyalty',
+  'split payments',
+  'payment authentication',
+  'AP2 mandates',
+  'cancellation policies',
+];
+
 const share = (hundredths: number): string => (hundredths / 100).toFixed(2);
 
-export default function rules(): string {
+async function readPages(): Promise<PageRequirements[]> {
+  const files = readdirSync(new URL('requirements', import.meta.url)).filter((file) => file !== 'requirement.ts');
+  const modules = await Promise.all(files.sort().map((file) => import(`./requirements/${file}`)));
+  const pages = modules.flatMap((each) => Object.values<PageRequirements | PageRequirements[]>(each).flat());
+  const named = pages.flatMap(({ requirements }) =>
+    requirements.flatMap(([, coverage]) => (Array.isArray(coverage) ? coverage : [])),
+  );
+  const unknown = named.filter((id) => !RULES.some((rule) => rule.id === id));
+  if (unknown.length > 0) throw new Error(`A requirement names rules that do not exist: ${unknown.join(', ')}.`);
+  return pages;
+}
+
+function tallyRow({ title, page, requirements }: PageRequirements): string {
+  const checked = requirements.filter(([, coverage]) => Array.isArray(coverage)).length;
+  const [unchecked = 0, hidden] = ['unchecked', 'hidden'].map(
+    (kind) => requirements.filter(([, coverage]) => kind in coverage).length,
+  );
+  const percent = Math.floor((100 * checked) / (checked + unchecked));
+  return `| [${title}](${specUrl('2026-08-25', page)}) | ${checked} | ${unchecked} | ${hidden} | ${percent}% |`;
+}
+
+function requirementsTable({ title, requirements }: PageRequirements): string {
+  const rows = requirements.map(([requirement, coverage]) => {
+    if (Array.isArray(coverage)) return `| ${requirement} | ${coverage.map((id) => `\`${id}\``).join(', ')} |`;
+    return `| ${requirement} | ${'hidden' in coverage ? `Cannot be seen. ${coverage.hidden}` : `Not checked. ${coverage.unchecked}`} |`;
+  });
+  return [`### Requirements: ${title}`, '', '| Requirement | Checked by |', '|---|---|', ...rows].join('\n');
+}
+
+export default async function rules(): Promise<string> {
+  const pages = await readPages();
   return `# Audit rules
 
 The audit judges a store by ${RULES.length} rules. Each ends as a finding, a pass, or "not checked" with the reason: what could
@@ -35,9 +78,9 @@ not be tried is never a pass. To switch one off, give its id in \`disabled_rules
 1. **The journey**, over each transport that the store declares, with no fallback: search, product, cart, checkout,
    address and shipping choice, or a booking. It ends at \`ready_for_complete\` or at a handoff to \`continue_url\`,
    or when the messages say that only the payment is missing.
-2. **Probes**, built from what the journey found: paging, lookups, a cart of sampled variants, a retry and a reused
-   idempotency key, updates, cancels, made-up ids, and platform profiles that the store should refuse. Those last need
-   a store that can fetch Cartwright's profile from Cartwright itself.
+2. **Probes**, built from what the journey found, which drive the store into the states where it can break.
+   [The audit's page](audit.md#how-deep-it-goes) lists them. Those that name a flawed platform profile need a store that can
+   fetch Cartwright's profile from Cartwright itself.
 3. **Cancels** for whatever is still open.
 
 By default it makes at most ${PUBLIC_LIMITS.requests} requests to a public store, ${PUBLIC_LIMITS.atOnce} at a time. It waits as \`Retry-After\` asks, up to ${MAX_WAIT_MS / 1000} s for each transport, and sends nothing more over one that asks for longer.
@@ -68,15 +111,15 @@ The cost is that of the tool list and of each reply on the journey, over one tra
 
 ## What it does not check
 
-The TLS version, webhooks, OAuth, signatures, embedded checkout and split payments. It knows no valid discount code,
-so it tries only one that should be refused. It does not wait for anything to expire. The search for planted
-instructions looks for common English phrasings and hidden Unicode text, and a determined author can evade it.
+It has no rule for these capabilities: ${UNTESTED.join(', ')}. It does not run the embedded checkout's handshake, which
+takes a browser, nor any OAuth step that takes a person. It does not wait for anything to expire. Only the command can see
+the TLS version. The search for prompt injection looks for common English phrasings and hidden Unicode text, and a
+determined author can evade it. [The specification's requirements](#the-specifications-requirements) has the rest.
 
 ## What it has been run against
 
-The two test stores, the specification's examples, recorded Shopify replies, and two open-source servers on loopback:
-the official Node sample and \`hemanth/ucp-demo\`. Both of those speak 2026-01-11 over REST, so the MCP, catalogue, cart
-and lodging probes have met only the test stores. It has never been run against a live store.
+The two test stores, the specification's examples, recorded Shopify replies, and eight open-source servers on loopback.
+The lodging probes have met only the test hotel. It has never been run against a live store.
 
 ## The rules
 
@@ -88,5 +131,16 @@ ${Object.entries(REPLY_RULES).map(section).join('\n\n')}
 ${section(['The profile', AUDITED_PROFILE_RULES])}
 
 All but the first are the checks of the [Health Check](health-check.md). Some give a warning for a milder flaw.
+
+## The specification's requirements
+
+The MUSTs that each page puts on a business, in our words and by our reading. The share leaves out those that no outsider
+could see broken. "Checked" means that a rule can find it broken, given the options that the rule needs.
+
+| Page | Checked | Not checked | Cannot be seen | Share checked |
+|---|---|---|---|---|
+${pages.map(tallyRow).join('\n')}
+
+${pages.map(requirementsTable).join('\n\n')}
 `;
 }

@@ -48,7 +48,9 @@ test('one run writes several reports, and a store with errors exits with 1', asy
 
 test('a rule can be switched off, and the grade still gates', async () => {
   const target = ['audit', 'variant-mismatch.flower-shop.local', '--json'];
-  const rules = (await cartwright(target)).json.findings.map(({ rule }) => rule).join(',');
+  const rules = (await cartwright(target)).json.findings
+    .flatMap(({ rule, consequences }) => [rule, ...consequences])
+    .join(',');
   const quiet = await cartwright([...target, '--disable', rules]);
   expect([quiet.code, quiet.json.findings]).toEqual([0, []]);
   const gated = await cartwright([...target, '--disable', rules, '--min-grade', 'B']);

@@ -27,6 +27,12 @@ export const ROUTES: readonly PageRoute[] = [
   },
   { path: '/audit/:id', page: lazy(async () => (await import('../audit/report-page.tsx')).ReportPage) },
   {
+    path: '/tests',
+    nav: 'Tests',
+    takesStore: true,
+    page: lazy(async () => (await import('../tests/tests-page.tsx')).TestsPage),
+  },
+  {
     path: '/agent',
     nav: 'Agent',
     takesStore: true,

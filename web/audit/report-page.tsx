@@ -31,6 +31,7 @@ const DOWNLOADS = [
   ['HTML', '', 'html', 'html'],
   ['Markdown', '', 'markdown', 'md'],
   ['JUnit', '', 'junit', 'xml'],
+  ['SARIF', '', 'sarif', 'sarif'],
   ['JSON', '', 'json', 'json'],
   ['Recording', '/recording', undefined, 'recording.json'],
 ] as const;

@@ -74,6 +74,7 @@ function FindingFold({ finding, audit }: { finding: Finding; audit: AuditReply }
           <SafeLink href={finding.spec}>Specification</SafeLink>
         </p>
         <Snippet label="the command that shows it again" text={finding.reproduce} />
+        {finding.scenario && <Snippet label="the scenario that repeats it" text={finding.scenario} />}
         {exchangesOf(finding, audit.exchanges).map((exchange) => (
           <Evidence key={exchange.id} exchange={exchange} />
         ))}

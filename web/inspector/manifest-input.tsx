@@ -4,7 +4,7 @@ import { limits } from '../../workers/core/limits.ts';
 import { useAction } from '../lib/async.ts';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
-import { Field, Form } from '../ui/field.tsx';
+import { Form, TextArea } from '../ui/field.tsx';
 import { ErrorNotice } from '../ui/notice.tsx';
 
 async function textOf(source: File | string): Promise<string> {
@@ -50,19 +50,7 @@ export function ManifestInput({ onManifest }: { onManifest: (text: string) => Pr
       {open && (
         <Dialog title="Grade a manifest" wide onClose={() => setOpen(false)}>
           <Form onSubmit={() => grade.run(text)}>
-            <Field label="The text of /.well-known/ucp">
-              {(control) => (
-                <textarea
-                  {...control}
-                  class="mono"
-                  rows={14}
-                  required
-                  spellcheck={false}
-                  value={text}
-                  onInput={(event) => setText(event.currentTarget.value)}
-                />
-              )}
-            </Field>
+            <TextArea label="The text of /.well-known/ucp" rows={14} required value={text} onValue={setText} />
             <ErrorNotice error={grade.error} />
             <div class="row between">
               <input

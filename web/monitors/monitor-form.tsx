@@ -5,7 +5,7 @@ import { limits } from '../../workers/core/limits.ts';
 import { ApiError } from '../lib/api.ts';
 import { useAction } from '../lib/async.ts';
 import { Button } from '../ui/button.tsx';
-import { Form, SelectField, TextField } from '../ui/field.tsx';
+import { Form, SelectField, TextArea, TextField } from '../ui/field.tsx';
 import { ErrorNotice } from '../ui/notice.tsx';
 import { StorePicker } from '../ui/store-picker.tsx';
 import { DEPTH_NAMES, everyInterval } from './words.ts';
@@ -17,7 +17,9 @@ const DEPTH_HINTS: Record<Depth, string> = {
   audit: 'Also walks to checkout. Hourly at most, and never places an order.',
 };
 
-type MonitorSettings = Required<Pick<MonitorInput, 'domain' | 'depth' | 'interval_minutes' | 'webhook_url'>>;
+type MonitorSettings = Required<
+  Pick<MonitorInput, 'domain' | 'depth' | 'interval_minutes' | 'webhook_url' | 'scenario'>
+>;
 
 interface FormProps {
   initial: MonitorSettings;
@@ -28,10 +30,17 @@ interface FormProps {
 export function MonitorForm({ initial, action, onSave }: FormProps): VNode {
   const [settings, setSettings] = useState(initial);
   const change = (changes: Partial<MonitorSettings>): void => setSettings((last) => ({ ...last, ...changes }));
-  const save = useAction(() => onSave({ ...settings, webhook_url: settings.webhook_url?.trim() || null }));
+  const save = useAction(() =>
+    onSave({
+      ...settings,
+      webhook_url: settings.webhook_url?.trim() || null,
+      scenario: settings.scenario?.trim() ? settings.scenario : null,
+    }),
+  );
   const errorAt = (name: string): string | undefined =>
     save.error instanceof ApiError ? save.error.fields.find(({ field }) => field === name)?.message : undefined;
-  const floorFor = (depth: Depth): number => (depth === 'audit' ? limits.minAuditIntervalMinutes : 0);
+  const floorFor = (depth: Depth, scenario = settings.scenario): number =>
+    depth === 'audit' || scenario?.trim() ? limits.minAuditIntervalMinutes : 0;
   const intervals = [...new Set([...INTERVALS, initial.interval_minutes])].sort((a, b) => a - b);
 
   return (
@@ -64,6 +73,18 @@ export function MonitorForm({ initial, action, onSave }: FormProps): VNode {
         value={settings.webhook_url ?? ''}
         error={errorAt('webhook_url')}
         onValue={(webhook_url) => change({ webhook_url })}
+      />
+      <TextArea
+        label="Scenario (optional)"
+        hint="A test, as on the Tests page. The check fails when it misses an expectation. Hourly at most, and it may not pay."
+        rows={settings.scenario ? 8 : 2}
+        value={settings.scenario ?? ''}
+        onValue={(scenario) =>
+          change({
+            scenario,
+            interval_minutes: Math.max(settings.interval_minutes, floorFor(settings.depth, scenario)),
+          })
+        }
       />
       {!errorAt('domain') && !errorAt('webhook_url') && <ErrorNotice error={save.error} />}
       <div class="row">

@@ -105,7 +105,7 @@ function MonitorView({ monitor, days, results, reload }: Overview & { reload: ()
       {editing && (
         <Dialog title="Edit monitor" wide onClose={() => setEditing(false)}>
           <MonitorForm
-            initial={{ domain, depth, interval_minutes, webhook_url }}
+            initial={{ domain, depth, interval_minutes, webhook_url, scenario: monitor.scenario }}
             action="Save"
             onSave={(settings) => patch(settings).then(() => setEditing(false))}
           />

@@ -3,7 +3,7 @@ import type { Monitor, MonitorInput, MonitorList, NewMonitor } from '../../worke
 import { api } from '../lib/api.ts';
 import { href, navigate } from '../lib/navigation.ts';
 
-export const DEFAULT_SETTINGS = { depth: 'tools', interval_minutes: 15, webhook_url: null } as const;
+export const DEFAULT_SETTINGS = { depth: 'tools', interval_minutes: 15, webhook_url: null, scenario: null } as const;
 
 /** The API shows a signing secret once, so it is held here until its page has been left or reloaded. */
 export const freshSecret = signal<{ id: string; secret: string } | null>(null);

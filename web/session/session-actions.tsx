@@ -16,6 +16,11 @@ export function ExportMenu({ session }: { session: LiveSession }): VNode {
       <a href={address('har')} download>
         HAR, for DevTools
       </a>
+      {session.path.startsWith('/sessions/') && (
+        <a href={apiUrl(`${session.path}/scenario`)} download>
+          Save as test, for cartwright test
+        </a>
+      )}
     </Menu>
   );
 }

@@ -78,6 +78,30 @@ export function TextField({ label, hint, error, onValue, mono, type = 'text', ..
   );
 }
 
+interface TextAreaProps extends Labelled {
+  value: string;
+  onValue: (value: string) => void;
+  rows: number;
+  required?: boolean;
+}
+
+/** For code, such as JSON or YAML. */
+export function TextArea({ label, hint, error, onValue, ...rest }: TextAreaProps): VNode {
+  return (
+    <Field label={label} hint={hint} error={error}>
+      {(control) => (
+        <textarea
+          {...control}
+          {...rest}
+          class="mono"
+          spellcheck={false}
+          onInput={(event) => onValue(event.currentTarget.value)}
+        />
+      )}
+    </Field>
+  );
+}
+
 interface SelectProps<T extends string> extends Labelled {
   value: T;
   options: readonly { value: T; label: string; disabled?: boolean }[];

@@ -9,6 +9,13 @@ export const oauthClientSchema = z.strictObject({
   client_secret: z.string().min(1).max(500).optional(),
   redirect_uri: z.url().max(500),
 });
+export const baselineEntrySchema = z.object({
+  fingerprint: z.string().max(8192),
+  rule: z.string().optional(),
+  message: z.string().optional(),
+  seen_by: z.literal('test').optional().meta({ description: 'A test added it, so an audit never calls it fixed.' }),
+});
+export type BaselineEntry = z.infer<typeof baselineEntrySchema>;
 
 export const auditInputSchema = z
   .strictObject({
@@ -61,6 +68,12 @@ export const auditInputSchema = z
       .max(2 ** 31 - 1)
       .optional()
       .meta({ description: 'Repeats an exploration.' }),
+    baseline: z
+      .array(baselineEntrySchema)
+      .max(2000)
+      .optional()
+      .meta({ description: "Known findings, which do not fail the run. An earlier audit's `findings` will do." }),
+    upgrade_to: z.iso.date().optional().meta({ description: 'List only what would newly break at this version.' }),
     ...visitFields,
   })
   .meta({ id: 'AuditInput' });
@@ -79,7 +92,7 @@ export type JourneyStep = z.infer<typeof journeyStepSchema>;
 
 const ruleFields = { rule: z.string(), title: z.string() };
 
-const findingSchema = z
+export const findingSchema = z
   .object({
     ...ruleFields,
     severity: z.enum(['error', 'warning', 'info']),
@@ -100,6 +113,12 @@ const findingSchema = z
       .array(z.string())
       .meta({ description: 'The rules that fail because of it. They are not findings of their own.' }),
     reproduce: z.string().meta({ description: 'A shell command that shows it again.' }),
+    fingerprint: z.string().meta({ description: 'The same in every audit that finds this fault in these places.' }),
+    known: z.boolean().meta({ description: 'It is in the baseline.' }),
+    scenario: z
+      .string()
+      .optional()
+      .meta({ description: 'For a failure found by exploration, a scenario file that repeats it.' }),
   })
   .meta({ id: 'Finding' });
 export type Finding = z.infer<typeof findingSchema>;
@@ -118,9 +137,11 @@ const costSchema = z.object({
 });
 export type Cost = z.infer<typeof costSchema>;
 
-const verdictSchema = z.enum(['pass', 'fail', 'inconclusive']).meta({
+export const verdictSchema = z.enum(['pass', 'fail', 'inconclusive']).meta({
   description: '`inconclusive`: no error was found, but the audit was kept from looking. `note` says why.',
 });
+
+export type Verdict = z.infer<typeof verdictSchema>;
 
 const leftBehindSchema = z
   .array(z.object({ kind: z.enum(['cart', 'checkout', 'booking', 'order']), id: z.string() }))
@@ -134,11 +155,14 @@ export const auditReportSchema = z
     failure: failureSchema.optional().meta({ description: 'Why the store could not be audited at all.' }),
     domain: z.string(),
     version: z.string().nullable(),
-    grade: gradeSchema.nullable().meta({ description: 'Null when the verdict is `inconclusive`.' }),
+    grade: gradeSchema
+      .nullable()
+      .meta({ description: 'Null when the verdict is `inconclusive`, or the audit was kept from reaching payment.' }),
     score: scoreFields.score.nullable(),
     reached: z.enum(['none', 'search', 'product', 'cart', 'checkout', 'order']),
     journey: z.array(journeyStepSchema),
     findings: z.array(findingSchema).meta({ description: 'By harm, then by where the journey meets them.' }),
+    fixed: z.array(baselineEntrySchema).meta({ description: 'What the baseline has and the store no longer does.' }),
     passed: z.array(z.object(ruleFields)),
     not_checked: z.array(
       z.object({

@@ -7,6 +7,7 @@ import {
   pageLimitSchema,
   timestampSchema,
 } from './common.ts';
+import { scenarioTextSchema } from './tests.ts';
 
 const depthSchema = z
   .enum(['health', 'tools', 'audit'])
@@ -18,9 +19,13 @@ export type MonitorState = z.infer<typeof stateSchema>;
 
 const settingFields = {
   domain: domainSchema,
-  interval_minutes: z.int().min(5).max(1440).meta({ description: 'At least 60 for an audit.' }),
+  interval_minutes: z.int().min(5).max(1440).meta({ description: 'At least 60 for an audit or a scenario.' }),
   depth: depthSchema.optional(),
   webhook_url: z.string().min(1).max(2048).nullable().optional(),
+  scenario: scenarioTextSchema
+    .nullable()
+    .optional()
+    .meta({ description: 'A scenario file to run at each check. A missed expectation is a failed check.' }),
   public: z.boolean().optional().meta({ description: 'Whether it has a badge and a status page. On by default.' }),
   paused: z.boolean().optional(),
 };
@@ -99,6 +104,7 @@ export const monitorSchema = z
     ...standingFields,
     failure: failureSchema.nullable(),
     webhook_url: z.string().nullable(),
+    scenario: z.string().nullable(),
     public: z.boolean(),
     badge_url: z.string().nullable(),
     status_url: z.string().nullable(),

@@ -2,6 +2,7 @@ import type { AuditReply } from '../contract/audit-routes.ts';
 import type { AuditInput, AuditReport } from '../contract/audits.ts';
 import { audit } from '../core/audit/audit.ts';
 import type { OpenResource } from '../core/client/open-resources.ts';
+import type { Visitor } from '../core/inspect/visitor.ts';
 import { Refusal } from '../core/refusal.ts';
 import { evidenceFor, fitExchanges } from '../core/reporters/evidence.ts';
 import type { Recording } from '../core/scenarios/recording.ts';
@@ -44,17 +45,21 @@ async function addToTimeline(
   }
 }
 
+/** The job's caller, with the job's own inbox for webhooks. */
+export function visitorOf({ env, id, caller, signal }: JobContext<OpenResource>, limitMs: number): Visitor {
+  const asker = createVisitor(env, caller, id);
+  return {
+    ...asker,
+    env: { ...asker.env, openInbox: inboxOpener(env, id) },
+    signal: AbortSignal.any([signal, AbortSignal.timeout(limitMs)]),
+  };
+}
+
 export const auditJob: JobDefinition<AuditInput, AuditReply, OpenResource> = {
   async run(asked, job) {
-    const { env, id, caller, signal, leftOpen } = job;
+    const { id, signal, leftOpen } = job;
     const input = leftOpen ? { ...asked, allow_purchase: false, left_open: leftOpen } : asked;
-    const asker = createVisitor(env, caller, id);
-    const visitor = {
-      ...asker,
-      env: { ...asker.env, openInbox: inboxOpener(env, id) },
-      signal: AbortSignal.any([signal, AbortSignal.timeout(TIME_LIMIT_MS)]),
-    };
-    const { report, recording } = await audit(input, visitor, job.onProgress);
+    const { report, recording } = await audit(input, visitorOf(job, TIME_LIMIT_MS), job.onProgress);
     const notes = [
       report.note,
       recording.interrupted && !signal.aborted && TOO_LONG,
@@ -78,6 +83,7 @@ export const auditJob: JobDefinition<AuditInput, AuditReply, OpenResource> = {
     reached: 'none',
     journey: [],
     findings: [],
+    fixed: [],
     passed: [],
     not_checked: [],
     disabled_rules: [],

@@ -10,6 +10,7 @@ import { JobRunner, sealInput } from './runner.ts';
 
 const DEFINITIONS: Record<JobKind, () => Promise<JobDefinition>> = {
   audit: async () => (await import('./audit.ts')).auditJob,
+  test: async () => (await import('./test.ts')).testJob,
 };
 
 /** More than an interrupted job takes to clean up. */

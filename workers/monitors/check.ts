@@ -28,7 +28,12 @@ export interface Checked {
 /** A store is called down only when a second try agrees, and never for throttling us. */
 async function probeTwice(env: Bindings, monitor: MonitorRow): Promise<CheckResult & { tries: number }> {
   const once = (): Promise<CheckResult> =>
-    probe(monitor.domain, monitor.depth, createVisitor(env, workspaceCaller(monitor.workspaceId), monitor.id));
+    probe(
+      monitor.domain,
+      monitor.depth,
+      createVisitor(env, workspaceCaller(monitor.workspaceId), monitor.id),
+      monitor.scenario,
+    );
   const first = await once();
   if (!first.failure || monitor.state === 'down') return { ...first, tries: 1 };
   await scheduler.wait(SECOND_TRY_AFTER_MS);

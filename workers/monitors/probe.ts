@@ -68,9 +68,43 @@ async function addAudit(domain: string, visitor: Visitor, found: CheckResult): P
   return { ...found, grade, ...inconclusive, snapshot: { ...found.snapshot, failingRules } };
 }
 
-export async function probe(domain: string, depth: Depth, visitor: Visitor): Promise<CheckResult> {
+async function probeToDepth(domain: string, depth: Depth, visitor: Visitor): Promise<CheckResult> {
   const manifest = await checkManifest(domain, visitor);
   if (manifest.failure || depth === 'health') return manifest;
   const tools = await addTools(domain, visitor, manifest);
   return tools.failure || depth === 'tools' ? tools : addAudit(domain, visitor, tools);
+}
+
+/** What the rules find in a scenario's replies is left to the audit depth, which reports only what changes. */
+async function addScenario(
+  domain: string,
+  scenario: string,
+  visitor: Visitor,
+  found: CheckResult,
+): Promise<CheckResult> {
+  const [{ readTests }, { runTests }] = await Promise.all([
+    import('../core/tests/read.ts'),
+    import('../core/tests/run.ts'),
+  ]);
+  const { verdict, tests } = await runTests(
+    readTests(scenario, 'scenario'),
+    { domain, never_order: true, accept_findings: true },
+    visitor,
+  );
+  const test = tests.find((each) => each.verdict === verdict);
+  if (!test?.reason) return found;
+  const message = `The test "${test.name}" did not pass, at line ${test.line}. ${test.reason}`;
+  if (verdict === 'inconclusive') return { ...found, grade: null, note: message };
+  const fix = 'Run the scenario on the Tests page, which shows the exchange.';
+  return { ...found, failure: { layer: test.transports[0] ?? 'manifest', code: 'test_failed', message, fix } };
+}
+
+export async function probe(
+  domain: string,
+  depth: Depth,
+  visitor: Visitor,
+  scenario?: string | null,
+): Promise<CheckResult> {
+  const found = await probeToDepth(domain, depth, visitor);
+  return scenario && !found.failure ? addScenario(domain, scenario, visitor, found) : found;
 }

@@ -25,11 +25,14 @@ function toReply(json: string): AuditReply {
     impact: finding.impact ?? (finding.severity === 'error' ? 'conformance' : 'advice'),
     exchange_ids: finding.exchange_ids ?? (finding.exchange_id ? [finding.exchange_id] : []),
     consequences: finding.consequences ?? [],
+    fingerprint: finding.fingerprint ?? '',
+    known: finding.known ?? false,
     reproduce: finding.reproduce ?? reproduceCommand(audit, finding.rule, false),
   }));
   return {
     ...audit,
     findings,
+    fixed: audit.fixed ?? [],
     not_checked: audit.not_checked.map((rule) => ({ ...rule, applies: rule.applies ?? true })),
   };
 }

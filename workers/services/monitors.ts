@@ -27,14 +27,27 @@ import type { ServiceContext } from '../runtime/caller.ts';
 import { newId, randomSecret } from '../runtime/ids.ts';
 import { spendQuota } from '../runtime/quota.ts';
 import { isHosted, settingsOf } from '../runtime/settings.ts';
+import { readScenario } from './tests.ts';
 
 const MAX_MONITORS_HOSTED = 100;
 
-function checkInterval({ depth, intervalMinutes }: Pick<MonitorRow, 'depth' | 'intervalMinutes'>): void {
-  if (depth !== 'audit' || intervalMinutes >= limits.minAuditIntervalMinutes) return;
+async function checkScenario(text: string | null | undefined): Promise<string | null> {
+  if (!text) return null;
+  const steps = (await readScenario(text)).flatMap(({ value }) => value.steps);
+  if (steps.some((step) => 'pay' in step))
+    throw invalidField('scenario', 'A monitor never places an order. Take out the `pay` step.');
+  return text;
+}
+
+function checkInterval({
+  depth,
+  scenario,
+  intervalMinutes,
+}: Pick<MonitorRow, 'depth' | 'scenario' | 'intervalMinutes'>): void {
+  if ((depth !== 'audit' && !scenario) || intervalMinutes >= limits.minAuditIntervalMinutes) return;
   throw invalidField(
     'interval_minutes',
-    `An audit runs hourly at most: give ${limits.minAuditIntervalMinutes} or more.`,
+    `${scenario ? 'A scenario' : 'An audit'} runs hourly at most: give ${limits.minAuditIntervalMinutes} or more.`,
   );
 }
 
@@ -63,6 +76,7 @@ export function describeMonitor(env: Bindings, row: MonitorWithUptime): Monitor 
     ...statusOf(row),
     failure: row.failure,
     webhook_url: openSealed(env, row, 'webhookUrl'),
+    scenario: row.scenario,
     public: token !== null,
     badge_url: token && `${origin}/api/v1/status-pages/${token}/badge.svg`,
     status_url: token && `${origin}/status/${token}`,
@@ -75,7 +89,11 @@ export async function createMonitor({ env, db, caller }: ServiceContext, input: 
   const { workspaceId } = caller;
   const id = newId('mon');
   const now = isoTime(Date.now());
-  const schedule = { depth: input.depth ?? 'health', intervalMinutes: input.interval_minutes };
+  const schedule = {
+    depth: input.depth ?? 'health',
+    scenario: await checkScenario(input.scenario),
+    intervalMinutes: input.interval_minutes,
+  };
   checkInterval(schedule);
   if (isHosted(env) && (await countMonitors(db, workspaceId)) >= MAX_MONITORS_HOSTED) {
     throw new Refusal(
@@ -102,7 +120,12 @@ export async function createMonitor({ env, db, caller }: ServiceContext, input: 
 
 /** A monitor is due at once when it is resumed or would look at something else, and else one new interval on. */
 function dueAfterChange(row: MonitorRow, next: MonitorRow): string | undefined {
-  if (next.domain !== row.domain || next.depth !== row.depth || (row.paused && !next.paused))
+  if (
+    next.domain !== row.domain ||
+    next.depth !== row.depth ||
+    next.scenario !== row.scenario ||
+    (row.paused && !next.paused)
+  )
     return isoTime(Date.now());
   const last = row.recent.at(-1)?.checked_at;
   if (!last || next.intervalMinutes === row.intervalMinutes) return undefined;
@@ -115,6 +138,7 @@ export async function changeMonitor(context: ServiceContext, id: string, patch: 
   const changes = {
     domain: patch.domain === undefined ? row.domain : monitoredDomain(patch.domain, 'domain'),
     depth: patch.depth ?? row.depth,
+    scenario: patch.scenario === undefined ? row.scenario : await checkScenario(patch.scenario),
     intervalMinutes: patch.interval_minutes ?? row.intervalMinutes,
     paused: patch.paused ?? row.paused,
     webhookUrl: patch.webhook_url === undefined ? row.webhookUrl : sealWebhookUrl(env, row.id, patch.webhook_url),
@@ -133,8 +157,8 @@ export async function removeMonitor({ db, caller }: ServiceContext, id: string):
 }
 
 export async function checkNow(context: ServiceContext, id: string): Promise<MonitorResult> {
-  const { depth } = await ownMonitor(context, id);
-  if (depth === 'audit') await spendQuota(context.env, context.caller, 'runs', 1);
+  const { depth, scenario } = await ownMonitor(context, id);
+  if (depth === 'audit' || scenario) await spendQuota(context.env, context.caller, 'runs', 1);
   const result = await checkerFor(context.env, id).check(id);
   if (!result) throw notFound('monitor');
   return result;

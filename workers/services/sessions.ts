@@ -1,5 +1,5 @@
 import { version } from '../../package.json';
-import type { ExportFormat } from '../contract/sessions.ts';
+import type { ExportFormat, SharedSession } from '../contract/sessions.ts';
 import type { EmbeddedMessage, TimelineEvent } from '../contract/timeline.ts';
 import { maskCredentials } from '../core/embedded/messages.ts';
 import { hideCardData } from '../core/net/card-data.ts';
@@ -39,12 +39,10 @@ export function recordEmbeddedMessage(context: ServiceContext, id: string, poste
   });
 }
 
-/** Streams a session as a file to download, up to the event that was its latest when asked. */
-export async function exportSession(
+/** A session with its secrets masked, up to the event that was its latest when asked. */
+async function readMasked(
   view: Remote<SessionView>,
-  format: ExportFormat,
-  masked = false,
-): Promise<Response> {
+): Promise<{ session: SharedSession; pages: AsyncGenerator<TimelineEvent[]> }> {
   const cartSecrets = new CartSecrets();
   // A session may be older than the rules that mask card data as its events are written.
   const mask = <T>(value: T): T => cartSecrets.mask(hideCardData(value));
@@ -58,8 +56,33 @@ export async function exportSession(
     }
   }
 
+  return { session, pages: pages() };
+}
+
+function download(body: BodyInit, type: string, { merchant }: SharedSession, ending: string): Response {
+  const name = `cartwright-${(merchant ?? 'session').replace(/[^\w.-]/g, '-')}.${ending}`;
+  return new Response(body, {
+    headers: { 'content-type': type, 'content-disposition': `attachment; filename="${name}"` },
+  });
+}
+
+export async function exportScenario(view: Remote<SessionView>): Promise<Response> {
+  const { session, pages } = await readMasked(view);
+  const calls: TimelineEvent[] = [];
+  for await (const events of pages)
+    calls.push(...events.flatMap((event) => (event.type === 'call' ? { ...event, result: null, exchanges: [] } : [])));
+  const { scenarioOfSession } = await import('../core/tests/write.ts');
+  return download(scenarioOfSession(session.title, calls), 'application/yaml', session, 'yaml');
+}
+
+export async function exportSession(
+  view: Remote<SessionView>,
+  format: ExportFormat,
+  masked = false,
+): Promise<Response> {
+  const { session, pages } = await readMasked(view);
   const header = { exported_at: new Date().toISOString(), masked, session };
-  const pieces = writeRecording(format, { header, version, pages: pages() });
+  const pieces = writeRecording(format, { header, version, pages });
   const body = new ReadableStream<Uint8Array>({
     async pull(controller): Promise<void> {
       const { done, value } = await pieces.next();
@@ -67,8 +90,5 @@ export async function exportSession(
       else controller.enqueue(new TextEncoder().encode(value));
     },
   });
-  const name = `cartwright-${(session.merchant ?? 'session').replace(/[^\w.-]/g, '-')}.${format}`;
-  return new Response(body, {
-    headers: { 'content-type': 'application/json', 'content-disposition': `attachment; filename="${name}"` },
-  });
+  return download(body, 'application/json', session, format);
 }

@@ -107,7 +107,7 @@ describe('the audit keeps going', () => {
     );
     expect(rulesOf(report)).toEqual(['profile-ucp-object']);
     expect(report).toMatchObject({ grade: 'F', reached: 'checkout' });
-    expect(headline(report)).toMatch(/^An agent cannot buy here, though the audit reached payment/);
+    expect(headline(report)).toMatch(/^An agent cannot buy here \(the audit went on regardless, and reached payment/);
   });
 
   test.each(['', '/.well-known/ucp.json'])('past a profile at /.well-known/ucp.json, typed as "%s"', async (typed) => {

@@ -14,7 +14,10 @@ import { Resource } from '../http/router.ts';
 
 export const auditRoutes = new Resource({ tag: 'Audits', needs: 'inspect' });
 
-async function asDocument(reply: AuditReply, format: 'junit' | 'markdown' | 'html'): Promise<Response> {
+async function asDocument(
+  reply: AuditReply,
+  format: 'junit' | 'markdown' | 'html' | 'sarif' | 'github',
+): Promise<Response> {
   if (reply.status !== 'finished') {
     const detail = reply.note ?? 'The audit has not finished. Ask again with `wait`, in seconds.';
     throw new Refusal(409, 'audit_not_finished', detail);
@@ -48,7 +51,7 @@ auditRoutes.add('GET /audits/{id}', {
   summary: 'Read an audit, or wait for it',
   query: auditQuerySchema,
   reply: [200, auditReplySchema, 'The audit. Any `format` but JSON is a 409 until it has finished.'],
-  otherTypes: ['application/xml', 'text/markdown', 'text/html'],
+  otherTypes: ['application/xml', 'text/markdown', 'text/html', 'application/sarif+json', 'text/plain'],
   async handle(c) {
     const reply = await readAudit(c, c.params.id, c.query.wait);
     return c.query.format === 'json' ? reply : asDocument(reply, c.query.format);

@@ -9,7 +9,7 @@ import {
 import { toJson } from '../../core/json-text.ts';
 import { notFound, Refusal } from '../../core/refusal.ts';
 import { sessionObject } from '../../runtime/sessions.ts';
-import { exportSession, recordEmbeddedMessage } from '../../services/sessions.ts';
+import { exportScenario, exportSession, recordEmbeddedMessage } from '../../services/sessions.ts';
 import { confirmGrant } from '../http/grant.ts';
 import { Resource } from '../http/router.ts';
 
@@ -44,6 +44,13 @@ timelineRoutes.add('GET /sessions/{id}/export', {
   query: exportQuerySchema,
   reply: [200, sessionRecordingSchema, 'A recording, or with `format=har` a HAR 1.2 log.'],
   handle: (c) => exportSession(sessionObject(c, c.params.id), c.query.format),
+});
+
+timelineRoutes.add('GET /sessions/{id}/scenario', {
+  summary: 'Save a session as a test',
+  reply: [200, z.string(), 'A scenario file that makes its calls again, and expects the same answers.'],
+  otherTypes: ['application/yaml'],
+  handle: (c) => exportScenario(sessionObject(c, c.params.id)),
 });
 
 timelineRoutes.add('POST /sessions/{id}/embedded-messages', {

@@ -2,12 +2,15 @@ import type { Finding } from '../../contract/audits.ts';
 import type { Reply } from '../rules/artifacts.ts';
 import { bySeverity, type Evaluation, IMPACTS, type RuleInfo, type Violation } from '../rules/rule.ts';
 import type { Recording } from '../scenarios/recording.ts';
+import { expectationOf, stepsOfCalls, writeScenario } from '../tests/write.ts';
 import { specUrl } from '../ucp/spec-pages.ts';
 import type { Version } from '../ucp/versions.ts';
+import { fingerprintOf, placeOf, placesIn } from './baseline.ts';
 import { reproduceCommand } from './reproduce.ts';
 
 const CAUSES_PER_RULE = 10;
 const EXCHANGES_PER_FINDING = 8;
+const STAGES = ['search', 'product', 'cart', 'checkout', 'address', 'shipping', 'order'];
 
 /** A finding, with what it was made from. */
 export interface Grouped {
@@ -18,7 +21,7 @@ export interface Grouped {
   partial: boolean;
 }
 
-export function byHarm({ finding: one }: Grouped, { finding: other }: Grouped): number {
+function byHarm({ finding: one }: Grouped, { finding: other }: Grouped): number {
   return bySeverity(one, other) || IMPACTS.indexOf(one.impact) - IMPACTS.indexOf(other.impact);
 }
 
@@ -28,16 +31,17 @@ export function findingsOf(
   recording: Recording,
   replies: readonly Reply[],
   version: Version,
+  known: ReadonlySet<string>,
 ): Grouped[] {
   const met = [recording.tool_list?.exchange_id, ...replies.map(({ exchange_id }) => exchange_id)];
-  const steps = recording.journey.map(({ step }) => step);
   const position = ({ finding: { exchange_id } }: Grouped): number => {
-    const step = recording.journey.find((each) => exchange_id && each.exchange_id === exchange_id)?.step;
+    const reply = replies.find((each) => exchange_id && each.exchange_id === exchange_id);
     const index = met.indexOf(exchange_id);
-    return step ? 1 + steps.indexOf(step) : index > 0 ? steps.length + index : index;
+    if (reply?.scenario === 'journey' && STAGES.includes(reply.step)) return 1 + STAGES.indexOf(reply.step);
+    return index > 0 ? STAGES.length + index : index;
   };
   const all = evaluations.flatMap(({ rule, violations }) =>
-    byCause(violations).map((alike) => group(rule, alike, recording, replies, version)),
+    byCause(violations).map((alike) => group(rule, alike, recording, replies, version, known)),
   );
   const inOrder = (one: Grouped, other: Grouped): number => byHarm(one, other) || position(one) - position(other);
   return foldConsequences(all.sort(inOrder), replies).sort(inOrder);
@@ -59,16 +63,27 @@ function group(
   recording: Recording,
   replies: readonly Reply[],
   version: Version,
+  known: ReadonlySet<string>,
 ): Grouped {
   const rated = violations.map((violation) => {
     const { severity = rule.severity, impact = rule.impact ?? (severity === 'error' ? 'conformance' : 'advice') } =
       violation;
     // What is only a warning stops nobody.
-    return { ...violation, severity, impact: severity !== 'error' && impact === 'blocks' ? 'advice' : impact };
+    const place = placeOf(
+      rule.id,
+      { ...violation, severity },
+      replies.find(({ exchange_id }) => exchange_id && exchange_id === violation.exchange_id),
+    );
+    return { ...violation, place, severity, impact: severity !== 'error' && impact === 'blocks' ? 'advice' : impact };
   });
   const [worst] = rated.toSorted(
-    (one, other) => bySeverity(one, other) || IMPACTS.indexOf(one.impact) - IMPACTS.indexOf(other.impact),
+    (one, other) =>
+      bySeverity(one, other) ||
+      Number(known.has(one.place)) - Number(known.has(other.place)) ||
+      IMPACTS.indexOf(one.impact) - IMPACTS.indexOf(other.impact),
   );
+  // A new warning must not turn a known error into a new one.
+  const places = rated.filter((each) => each.severity === worst?.severity).map(({ place }) => place);
   const { severity, impact, message, fix = rule.fix, path = '$', exchange_id = null } = worst as (typeof rated)[number];
   const reply = replies.find((each) => exchange_id && each.exchange_id === exchange_id);
   // A probe's answer means little without the requests that led up to it.
@@ -97,6 +112,14 @@ function group(
     transports: [...new Set(violations.flatMap(({ transport }) => transport ?? []))].sort(),
     occurrences: violations.length,
     consequences: [],
+    fingerprint: fingerprintOf(places),
+    known: places.every((place) => known.has(place)),
+    ...(worst?.calls && {
+      scenario: writeScenario({
+        name: `${rule.title}: ${worst.cause}`,
+        steps: stepsOfCalls(worst.calls, (call) => expectationOf(call)?.outcome && { outcome: 'refused' }),
+      }),
+    }),
     reproduce: reproduceCommand(recording, rule.id, needsOrder || (reply === undefined && rule.page === 'order')),
   };
   return {
@@ -130,6 +153,10 @@ function foldConsequences(all: Grouped[], replies: readonly Reply[]): Grouped[] 
     kept.delete(effect);
     const { finding } = cause;
     finding.consequences = [...new Set([...finding.consequences, effect.finding.rule, ...effect.finding.consequences])];
+    if (effect.finding.severity === finding.severity) {
+      finding.fingerprint = fingerprintOf([...placesIn([finding, effect.finding])]);
+      finding.known &&= effect.finding.known;
+    }
     if (byHarm(effect, cause) >= 0) continue;
     finding.impact = effect.finding.impact;
     cause.partial = effect.partial;

@@ -35,6 +35,8 @@ export interface AuditRequest extends AuditInput {
   never_order?: boolean;
   /** `domain` is an endpoint of this kind, to be audited in place of those that its host's manifest names. */
   as_endpoint?: Transport;
+  /** The journey is left out, for probes that open their own baskets. */
+  probes_only?: boolean;
   /** What an earlier attempt at this audit left at the store, to be cleaned up with the rest. */
   left_open?: OpenResource[];
 }
@@ -101,7 +103,7 @@ export async function gather(
     journey = scenario;
     const servesProfiles = survey.negotiated?.agreement.profile?.source === 'own';
     const gone = await runner.run(async () => {
-      await scenario.run();
+      if (!input.probes_only) await scenario.run();
       const fixtures = scenario.runs.map((run) => fixturesOf(run, { store, servesProfiles, options }));
       await runner.runProbes(probes, fixtures);
       const made = [...runner.log.calls, { transport: 'mcp' as const, failure: tool_list?.failure ?? null }];

@@ -1,4 +1,5 @@
 import type { AuditReport } from '../../contract/audits.ts';
+import { isNewError } from '../reporters/summary.ts';
 import { probesFor, REPLY_RULES } from '../rules/all.ts';
 import { type Artifacts, readArtifacts } from '../rules/artifacts.ts';
 import type { AuditRule } from '../rules/audit-rule.ts';
@@ -10,6 +11,7 @@ import { clip } from '../text.ts';
 import { judgingVersion } from '../ucp/negotiation/version.ts';
 import { operationFor } from '../ucp/operations.ts';
 import { readProfile } from '../ucp/profile/read.ts';
+import { fixedIn, placesIn } from './baseline.ts';
 import { costOf } from './cost.ts';
 import { appliesTo, coverageOf } from './coverage.ts';
 import { findingsOf } from './findings.ts';
@@ -18,6 +20,7 @@ import { chooseRules, type RuleChoices } from './rules.ts';
 
 /** Turns a recording into a report. It is pure, so the same recording always gives the same report. */
 export function judge(recorded: Recording, choices: RuleChoices = {}): AuditReport {
+  const { baseline = [] } = choices;
   const chosen = new Set(chooseRules(choices).map(({ id }) => id));
   const { obstacles, excused: recording } = readObstacles(recorded);
   const version = recording.store?.version ?? judgingVersion(readProfile(recording.profile?.document));
@@ -27,11 +30,16 @@ export function judge(recorded: Recording, choices: RuleChoices = {}): AuditRepo
     ...rules.filter(({ id }) => chosen.has(id)).map((rule) => evaluateIn(audit, rule)),
     ...auditProfile(recording).filter(({ rule }) => chosen.has(rule.id)),
   ];
-  const grouped = findingsOf(evaluations, recording, audit?.replies ?? [], version);
+  const grouped = findingsOf(evaluations, recording, audit?.replies ?? [], version, placesIn(baseline));
   const findings = grouped.map(({ finding }) => finding);
-  const hasError = findings.some(({ severity }) => severity === 'error');
+  const hasError = findings.some(isNewError);
+  const checked = evaluations.flatMap(({ rule, notChecked }) => (notChecked || obstacles.length > 0 ? [] : rule.id));
   const verdict = hasError ? 'fail' : obstacles.length > 0 ? 'inconclusive' : 'pass';
-  const graded = verdict === 'inconclusive' ? { grade: null, score: null } : gradeAudit(grouped, recording);
+  // Where we were kept from reaching payment, no letter's sentence is known to be true.
+  const isUnproven =
+    obstacles.length > 0 && !recording.journey.some(({ step, status }) => step === 'ready' && status === 'pass');
+  const graded =
+    verdict === 'inconclusive' || isUnproven ? { grade: null, score: null } : gradeAudit(grouped, recording);
   return {
     verdict,
     ok: verdict === 'pass',
@@ -43,6 +51,7 @@ export function judge(recorded: Recording, choices: RuleChoices = {}): AuditRepo
     reached: reachedIn(recording),
     journey: recording.journey,
     findings,
+    fixed: fixedIn(baseline, findings, new Set(checked)),
     passed: evaluations.flatMap(({ rule: { id, title }, severity, notChecked }) =>
       severity || notChecked ? [] : { rule: id, title },
     ),

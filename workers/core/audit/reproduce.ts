@@ -1,11 +1,11 @@
+import type { AuditInput } from '../../contract/audits.ts';
 import type { Address } from '../net/address.ts';
 import { shellQuote } from '../net/curl.ts';
 import type { Recording } from '../scenarios/recording.ts';
-import type { AuditRequest } from './gather.ts';
 
 /** What shaped an audit, without its secrets. */
 export function settingsOf(
-  input: AuditRequest,
+  input: AuditInput & { as_endpoint?: string },
   { origin, url }: Address,
   seed: number,
 ): NonNullable<Recording['settings']> {
@@ -24,6 +24,7 @@ export function settingsOf(
   }).flatMap(([name, value]) => [value ?? []].flat().map((each) => `--${name}=${each}`));
   const payments = [
     input.payment && '--payment=@payment.json',
+    input.oauth_client && '--oauth-client=@client.json',
     input.declined_payment && '--declined-payment=@declined.json',
   ];
   const paying = [sandbox ? '--sandbox' : allow_purchase && '--allow-purchase', ...payments].filter(

@@ -8,7 +8,7 @@ import { clip } from '../text.ts';
 
 export const RULES: readonly RuleInfo[] = [...Object.values(REPLY_RULES).flat(), ...AUDITED_PROFILE_RULES];
 
-export type RuleChoices = Pick<AuditInput, 'disabled_rules' | 'only_rules'>;
+export type RuleChoices = Pick<AuditInput, 'disabled_rules' | 'only_rules' | 'baseline'>;
 
 /** The rules to judge by. An id that is no rule's is refused, so that a typing mistake cannot pass unnoticed. */
 export function chooseRules({ disabled_rules = [], only_rules = [] }: RuleChoices): RuleInfo[] {

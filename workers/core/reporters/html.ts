@@ -6,6 +6,7 @@ import { toCurl } from '../net/curl.ts';
 import { clip, formatCount } from '../text.ts';
 import { exchangesOf, requestLine } from './evidence.ts';
 import { STYLE } from './html-style.ts';
+import type { Results } from './results.ts';
 import { harmless, type Markup } from './sanitise.ts';
 import {
   alsoFails,
@@ -13,6 +14,7 @@ import {
   byTransport,
   circumstances,
   coverageLine,
+  fixedLine,
   fixFirst,
   gradeWords,
   headline,
@@ -97,6 +99,24 @@ function ruleFold(title: string, rules: readonly { rule: string; title: string; 
   );
 }
 
+function page(title: string, body: Markup): string {
+  const document = html`<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="${HTML_POLICY}">
+<title>${title}</title>
+<style>${STYLE}</style>
+</head>
+<body>
+${body}
+</body>
+</html>
+`;
+  return harmless(`${document}`);
+}
+
 export function htmlReport(report: AuditReport, exchanges: readonly Exchange[]): string {
   const { domain, grade, journey, cost, disabled_rules } = report;
   const first = fixFirst(report);
@@ -104,23 +124,14 @@ export function htmlReport(report: AuditReport, exchanges: readonly Exchange[]):
   const sections = bySeverity(report.findings).map(
     ([heading, findings]) => html`<h2>${heading}</h2>\n${findings.map((finding) => findingCard(finding, exchanges))}`,
   );
-  const document = html`<!doctype html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy" content="${HTML_POLICY}">
-<title>Audit of ${domain}: ${gradeWords(report)}</title>
-<style>${STYLE}</style>
-</head>
-<body>
-<header><div class="grade ${grade ?? 'skip'}" role="img" aria-label="${grade ? `Grade ${grade}` : 'No grade'}">${grade ?? '?'}</div>
+  const body = html`<header><div class="grade ${grade ?? 'skip'}" role="img" aria-label="${grade ? `Grade ${grade}` : 'No grade'}">${grade ?? '?'}</div>
 <div><p><code>${domain}</code></p><h1>${headline(report)}</h1>${first && html`<p><b>Fix first:</b> ${prose(first)}</p>`}<p class="muted">${tally(report)}. ${circumstances(report)}.</p></div></header>
 <main>
 ${report.note && html`<div class="card"><p>${prose(report.note)}</p></div>`}
 ${journey.length > 0 && html`<h2>Journey</h2><div class="lanes">${byTransport(journey).map(lane)}</div>`}
 ${sections}
 ${cost.tools.length > 0 && costSection(cost)}
+${report.fixed.length > 0 && html`<p><b>Fixed since the baseline:</b> ${fixedLine(report)}</p>`}
 <h2>Coverage</h2>
 <p>${prose(coverageLine(report))}</p>
 ${ruleFold('Passed', report.passed)}
@@ -129,9 +140,22 @@ ${ruleFold('Not applicable', inapplicable)}
 ${disabled_rules.length > 0 && html`<p><b>Switched off:</b> ${disabled_rules.join(', ')}</p>`}
 ${report.left_behind.length > 0 && html`<p><b>Left in the store:</b> ${leftBehind(report)}</p>`}
 </main>
-<footer class="muted">Audited by Cartwright at ${report.started_at}</footer>
-</body>
-</html>
-`;
-  return harmless(`${document}`);
+<footer class="muted">Audited by Cartwright at ${report.started_at}</footer>`;
+  return page(`Audit of ${domain}: ${gradeWords(report)}`, body);
+}
+
+const RESULT_MARKS = { pass: 'pass', fail: 'fail', inconclusive: 'skip', warning: 'warning', known: 'info' } as const;
+
+export function htmlResults({ title, summary, results }: Results): string {
+  const cards = results.map(
+    ({ name, status, message, details, place, exchange }) => html`<article class="card">
+<h2>${mark(RESULT_MARKS[status], status)} ${name}</h2>
+${place && html`<p class="muted"><code>${place.file}:${place.line}</code></p>`}
+${[message, ...details].map((line) => html`<p>${prose(line)}</p>`)}
+${exchange && exchangeFold(exchange)}</article>\n`,
+  );
+  return page(
+    title,
+    html`<header><div><h1>${title}</h1><p class="muted">${summary}</p></div></header>\n<main>${cards}</main>`,
+  );
 }

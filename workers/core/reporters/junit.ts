@@ -3,8 +3,9 @@ import type { AuditReport, Finding, JourneyStep } from '../../contract/audits.ts
 import type { Exchange } from '../../contract/common.ts';
 import { RULES } from '../audit/rules.ts';
 import { requestLine } from './evidence.ts';
+import type { Results } from './results.ts';
 import { harmless, type Markup } from './sanitise.ts';
-import { IMPACT_NAMES, STEP_NAMES } from './summary.ts';
+import { IMPACT_NAMES, isNewError, STEP_NAMES } from './summary.ts';
 
 interface Case {
   name: string;
@@ -15,7 +16,7 @@ interface Case {
 function describe(finding: Finding, exchanges: readonly Exchange[]): string {
   const exchange = exchanges.find(({ id }) => id === finding.exchange_id);
   const lines = [
-    `${finding.severity} (${IMPACT_NAMES[finding.impact]}): ${finding.message}`,
+    `${finding.known ? 'known ' : ''}${finding.severity} (${IMPACT_NAMES[finding.impact]}): ${finding.message}`,
     `At: ${finding.path}`,
     exchange && `In: ${requestLine(exchange)}`,
   ];
@@ -28,10 +29,10 @@ function skipped(name: string, reason: string): Case {
   return { name, outcome: 'skipped', body: html`<skipped message="${reason}"/>` };
 }
 
-/** Only an error fails a case, as only an error makes `ok` false. Warnings are the case's output. */
+/** Only a new error fails a case, as only that makes `ok` false. Warnings are the case's output. */
 function brokenRule(rule: string, report: AuditReport, exchanges: readonly Exchange[]): Case {
   const findings = report.findings.filter((finding) => finding.rule === rule);
-  const error = findings.find(({ severity }) => severity === 'error');
+  const error = findings.find(isNewError);
   const name = `${rule}: ${findings[0]?.title}`;
   const text = findings.map((finding) => describe(finding, exchanges)).join('\n\n');
   if (!error) return { name, outcome: 'passed', body: html`<system-out>${text}</system-out>` };
@@ -62,7 +63,7 @@ function stepCase({ step, transport, status, detail }: JourneyStep): Case {
 
 /** CI shows a file with no failure as green, so a verdict that no rule explains needs a case of its own. */
 function verdictCases({ verdict, note, findings }: AuditReport): Case[] {
-  if (verdict === 'pass' || findings.some(({ severity }) => severity === 'error')) return [];
+  if (verdict === 'pass' || findings.some(isNewError)) return [];
   return verdict === 'fail'
     ? [{ name: 'verdict', outcome: 'failed', body: html`<failure type="grade" message="${note}"/>` }]
     : [{ name: 'verdict', outcome: 'error', body: html`<error type="inconclusive" message="${note}"/>` }];
@@ -97,6 +98,25 @@ export function junitReport(report: AuditReport, exchanges: readonly Exchange[])
       <property name="reached" value="${report.reached}"/>
     </properties>
 ${testcases('cartwright.audit', verdict)}${testcases('cartwright.journey', steps)}${testcases('cartwright.rules', rules)}  </testsuite>
+</testsuites>
+`;
+  return harmless(`${document}`);
+}
+
+export function junitResults({ title, results }: Results): string {
+  const cases = results.map(({ id, name, status, message, details, place, exchange }): Case => {
+    const text = [place && `${place.file}:${place.line}`, ...details, exchange && `In: ${requestLine(exchange)}`]
+      .filter(Boolean)
+      .join('\n');
+    if (status === 'fail')
+      return { name, outcome: 'failed', body: html`<failure type="${id}" message="${message}">${text}</failure>` };
+    if (status !== 'inconclusive') return { name, outcome: 'passed' };
+    return { name, outcome: 'error', body: html`<error type="inconclusive" message="${message}">${text}</error>` };
+  });
+  const document = html`<?xml version="1.0" encoding="UTF-8"?>
+<testsuites name="Cartwright" ${counts(cases)}>
+  <testsuite name="${title}" ${counts(cases)}>
+${testcases('cartwright', cases)}  </testsuite>
 </testsuites>
 `;
   return harmless(`${document}`);

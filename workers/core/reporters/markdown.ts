@@ -2,12 +2,14 @@ import type { AuditReport, Finding } from '../../contract/audits.ts';
 import type { Exchange } from '../../contract/common.ts';
 import { formatCount } from '../text.ts';
 import { requestLine } from './evidence.ts';
+import type { Results } from './results.ts';
 import { harmless } from './sanitise.ts';
 import {
   alsoFails,
   bySeverity,
   circumstances,
   coverageLine,
+  fixedLine,
   fixFirst,
   gradeWords,
   headline,
@@ -106,6 +108,7 @@ export function markdownReport(report: AuditReport, exchanges: readonly Exchange
       table(['Reply', 'Calls', 'Tokens', 'Heaviest fields'], weights),
       cost.method,
     ],
+    report.fixed.length > 0 && `**Fixed since the baseline:** ${text(fixedLine(report))}`,
     text(coverageLine(report)),
     report.left_behind.length > 0 && `**Left in the store:** ${text(leftBehind(report))}`,
     disabled_rules.length > 0 && `**Switched off:** ${disabled_rules.map(code).join(', ')}`,
@@ -117,4 +120,13 @@ export function markdownReport(report: AuditReport, exchanges: readonly Exchange
     folded('Not applicable', reasons(inapplicable)),
   ];
   return `${blocks.flat().filter(Boolean).join('\n\n')}\n`;
+}
+
+export function markdownResults({ title, summary, results }: Results): string {
+  const rows = results.map(({ name, status, message, details, place }) => [
+    status === 'pass' || status === 'fail' ? `${STATUS_MARKS[status]} ${STATUS_NAMES[status]}` : status,
+    `${text(name)}${place ? ` ${code(`${place.file}:${place.line}`)}` : ''}`,
+    text([message, ...details].join(' ')),
+  ]);
+  return `# ${text(title)}\n\n${text(summary)}\n\n${table(['Result', 'Name', 'What happened'], rows)}\n`;
 }

@@ -8,5 +8,10 @@ export type Markup = ReturnType<typeof html>;
 const UNSAFE = /[\u0000-\u0008\u000b-\u001f\u007f-\u009f\u2028-\u202e\u2066-\u2069\ufffe\uffff]|\p{Surrogate}/gu;
 
 export function harmless(text: string): string {
-  return text.replaceAll('\r\n', '\n').replace(UNSAFE, '\ufffd');
+  return withoutCommands(text.replaceAll('\r\n', '\n').replace(UNSAFE, '\ufffd'));
+}
+
+/** A CI runner obeys `::name::` and `##[name]` in a log, wherever the text came from. */
+export function withoutCommands(text: string): string {
+  return text.replace(/::(?=[\w-]*[g-z][\w-]*(::|\s|$))/gi, ': :').replace(/##(?=(vso)?\[)/gi, '# #');
 }

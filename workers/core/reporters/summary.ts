@@ -16,7 +16,16 @@ export const STEP_NAMES: Record<JourneyStep['step'], string> = {
 
 export const STATUS_NAMES = { pass: 'Passed', fail: 'Failed', skip: 'Skipped' } as const;
 
-const SEVERITY_HEADINGS = { error: 'Errors', warning: 'Warnings', info: 'Notes' } as const;
+const SEVERITY_HEADINGS = {
+  error: 'Errors',
+  warning: 'Warnings',
+  info: 'Notes',
+  known: 'Known, from the baseline',
+} as const;
+
+function groupOf({ known, severity }: Finding): keyof typeof SEVERITY_HEADINGS {
+  return known ? 'known' : severity;
+}
 
 export const IMPACT_NAMES: Record<Finding['impact'], string> = {
   blocks: 'stops a purchase',
@@ -30,7 +39,7 @@ type Outline = Pick<AuditReport, 'verdict' | 'grade' | 'failure' | 'journey' | '
 
 /** The answer to "can an agent buy here?", with how far the audit got. */
 export function headline({ verdict, grade, failure, journey, findings, reached }: Outline): string {
-  if (verdict === 'inconclusive') return 'The audit could not tell whether an agent can buy here';
+  if (verdict === 'inconclusive' || !grade) return 'The audit could not tell whether an agent can buy here';
   if (failure) return 'The store could not be audited';
   const stuck = journey.find(({ status }) => status === 'fail');
   const isReady = journey.some(({ step, status }) => step === 'ready' && status === 'pass');
@@ -47,30 +56,43 @@ export function headline({ verdict, grade, failure, journey, findings, reached }
       ? 'placed an order'
       : `reached payment${stuck?.step === 'order' ? '' : '; paying was not tried'}`;
   if (grade === 'F' && stuck?.step === 'order') return 'An agent gets stuck at: Order';
-  if (grade === 'F' && does('blocks')) return `An agent cannot buy here, though the audit ${howFar}`;
+  if (grade === 'F' && does('blocks')) return `An agent cannot buy here (the audit went on regardless, and ${howFar})`;
   const atRisk = [does('money') && 'money', does('privacy') && 'personal data'].filter(Boolean);
   const flaws = [
     atRisk.length > 0 && `${atRisk.join(' and ')} ${atRisk.length > 1 ? 'are' : 'is'} at risk`,
     stuck && `over ${stuck.transport.toUpperCase()} it is stuck at: ${STEP_NAMES[stuck.step]}`,
     does('blocks') && 'not on every path',
-    verdict === 'fail' && 'there are errors to fix',
+    findings.some(({ severity }) => severity === 'error') && 'there are errors to fix',
   ];
   const flaw = flaws.find(Boolean);
   return `An agent can buy here${flaw ? `, but ${flaw}` : ''} (the audit ${howFar})`;
 }
 
-/** The most harmful error, which the findings begin with. */
-export function fixFirst({ findings: [first] }: Pick<AuditReport, 'findings'>): string | undefined {
-  return first?.severity === 'error' ? clip(first.message, 240) : undefined;
+export function isNewError({ severity, known }: Finding): boolean {
+  return severity === 'error' && !known;
 }
 
-export function gradeWords({ grade }: Pick<AuditReport, 'grade'>): string {
-  return grade ? `grade ${grade}` : 'inconclusive';
+/** The most harmful error, of the new ones if there are any. */
+export function fixFirst({ findings }: Pick<AuditReport, 'findings'>): string | undefined {
+  const first = findings.find(isNewError) ?? findings.find(({ severity }) => severity === 'error');
+  return first && clip(first.message, 240);
+}
+
+export function fixedLine({ fixed }: Pick<AuditReport, 'fixed'>): string {
+  return fixed.map(({ rule, message }) => `${message ?? ''} (${rule})`.trim()).join(' ');
+}
+
+export function gradeWords({ grade, verdict }: Pick<AuditReport, 'grade' | 'verdict'>): string {
+  return grade ? `grade ${grade}` : verdict === 'fail' ? 'failed' : 'inconclusive';
 }
 
 export function tally(report: Pick<AuditReport, 'findings' | 'passed' | 'not_checked'>): string {
-  const count = (wanted: string): number => report.findings.filter(({ severity }) => severity === wanted).length;
-  const counts = [plural(count('error'), 'error'), plural(count('warning'), 'warning')];
+  const count = (wanted: string): number => report.findings.filter((finding) => groupOf(finding) === wanted).length;
+  const counts = [
+    plural(count('error'), 'error'),
+    plural(count('warning'), 'warning'),
+    ...(count('known') > 0 ? [`${count('known')} known`] : []),
+  ];
   const [unchecked, inapplicable] = splitNotChecked(report);
   const others = [`${report.passed.length} passed`, `${unchecked.length} not checked`];
   return [...counts, ...others, ...(inapplicable.length > 0 ? [`${inapplicable.length} not applicable`] : [])].join(
@@ -113,7 +135,7 @@ export function circumstances(report: Pick<AuditReport, 'version' | 'requests' |
 
 export function bySeverity(findings: readonly Finding[]): [heading: string, findings: Finding[]][] {
   return Object.entries(SEVERITY_HEADINGS).flatMap(([wanted, heading]): [string, Finding[]][] => {
-    const found = findings.filter(({ severity }) => severity === wanted);
+    const found = findings.filter((finding) => groupOf(finding) === wanted);
     return found.length > 0 ? [[heading, found]] : [];
   });
 }

@@ -1,3 +1,4 @@
+import type { RecordedCall } from '../scenarios/recording.ts';
 import type { Probe } from '../scenarios/scenario.ts';
 import type { Transport } from '../transports/link.ts';
 import type { SpecPage } from '../ucp/spec-pages.ts';
@@ -7,7 +8,7 @@ export type Severity = 'error' | 'warning' | 'info';
 
 /** The harm that an error does, gravest first: no purchase, money or personal data at risk, a requirement unmet. */
 export const IMPACTS = ['blocks', 'money', 'privacy', 'conformance', 'advice'] as const;
-export type Impact = (typeof IMPACTS)[number];
+type Impact = (typeof IMPACTS)[number];
 
 /** One place where a rule is broken. */
 export interface Violation {
@@ -22,6 +23,8 @@ export interface Violation {
   fix?: string;
   exchange_id?: string | null;
   transport?: Transport;
+  /** The calls that show it, to be written as a scenario file. */
+  calls?: readonly RecordedCall[];
   /** The violations of one rule make one finding, unless they name different causes. */
   cause?: string;
 }

@@ -3,8 +3,7 @@ import { declaredField } from '../transports/arguments.ts';
 import type { Attempt, Call, Transport } from '../transports/link.ts';
 import { type Operation, operationFor } from '../ucp/operations.ts';
 import type { Outcome } from './outcome.ts';
-
-export type AccommodationId = 'patch' | 'flat_arguments' | 'fuller_body';
+import type { AccommodationId } from './recording.ts';
 
 export const FULLER_BODY = '`item.title`, `currency`, `payment` and `context` added';
 

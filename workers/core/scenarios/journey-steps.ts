@@ -1,4 +1,5 @@
 import type { JourneyStep } from '../../contract/audits.ts';
+import { asObject } from '../json.ts';
 import { toJson } from '../json-text.ts';
 import type { Ending, PlannedCall, ShoppingTask, Stage } from '../shopper/journey.ts';
 import { clip } from '../text.ts';
@@ -61,7 +62,23 @@ export function stepsOf(run: JourneyRun): JourneyStep[] {
   });
 }
 
+export function namesCart({ call }: Move): boolean {
+  return 'cart_id' in asObject(call.arguments.checkout);
+}
+
+/** A cart that no checkout can be made from has failed, though the journey went on without it. */
+function uselessCart({ moves }: JourneyRun): StepResult | undefined {
+  const opened = moves.findLast(({ call }) => call.tool === 'create_checkout');
+  const refused = moves.findLast(namesCart)?.result;
+  if (!opened?.result.accepted || !refused || refused.accepted) return undefined;
+  const said = clip(refused.failure?.message ?? describeMessages(refused.resource.messages), 400);
+  const detail = `create_checkout refuses the cart that create_cart made, and works without it. ${said}`;
+  return { status: 'fail', detail, exchange_id: refused.exchangeId };
+}
+
 function stageResult(run: JourneyRun, step: JourneyStep['step']): StepResult | undefined {
+  const useless = step === 'cart' && uselessCart(run);
+  if (useless) return useless;
   const moves = run.moves.filter(({ call }) => stepOf(call.stage) === step);
   const move = moves.at(-1);
   if (!move) return undefined;

@@ -11,6 +11,7 @@ import { OPERATIONS, operationFor } from '../ucp/operations.ts';
 import { type Product, readProducts } from '../ucp/products.ts';
 import { readResource } from '../ucp/resource.ts';
 import type { JourneyRun } from './journey-steps.ts';
+import { namesCart } from './journey-steps.ts';
 import { allEnded, type ScenarioRunner } from './runner.ts';
 import type { CallResult } from './scenario.ts';
 
@@ -87,7 +88,9 @@ export class JourneyScenario {
     const task = { ...run.task, itemId };
     if (isStuckAt(run, 'search', 'product')) await this.#attempt(run, task, storeInfo, stopsAt);
     const tools = storeInfo.tools.filter(({ name }) => operationFor(name)?.subject !== 'cart');
-    if (isStuckAt(run, 'cart')) await this.#attempt(run, task, { ...storeInfo, tools }, stopsAt);
+    const last = run.moves.at(-1);
+    if (isStuckAt(run, 'cart') || (isStuckAt(run, 'checkout') && last && namesCart(last)))
+      await this.#attempt(run, task, { ...storeInfo, tools }, stopsAt);
   }
 
   async #attempt(

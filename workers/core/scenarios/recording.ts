@@ -7,9 +7,10 @@ import type { Transport } from '../transports/link.ts';
 import { textsOf } from '../ucp/payload.ts';
 import type { Evidence } from '../ucp/profile/manifest.ts';
 import type { Version } from '../ucp/versions.ts';
-import type { AccommodationId } from './accommodations.ts';
 
 export const FORMAT_VERSION = 2;
+
+export type AccommodationId = 'patch' | 'flat_arguments' | 'fuller_body';
 
 export interface RecordedStep {
   /** `journey`, `cleanup`, `session` for a person's own call, or a probe's id. */
@@ -30,7 +31,7 @@ export interface RecordedCall extends RecordedRequest {
   /** How it differs on purpose from what an agent would send. */
   variation?: 'invalid' | 'other_profile' | 'reused_key';
   payload: unknown;
-  /** The payload was too large to keep, so it is null and nothing is concluded from it. */
+  /** The payload was too large to keep, so it is null, or a probe's summary of it. */
   cut?: true;
   /** Where an MCP result carried its payload. */
   carried?: { structured: boolean; text: boolean };

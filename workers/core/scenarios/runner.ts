@@ -7,10 +7,17 @@ import type { Attempt, Transport } from '../transports/link.ts';
 import { operationFor } from '../ucp/operations.ts';
 import { readResource } from '../ucp/resource.ts';
 import { unwrap } from '../ucp/unwrap.ts';
-import { type AccommodationId, Accommodations } from './accommodations.ts';
+import { Accommodations } from './accommodations.ts';
 import { outcomeOf } from './outcome.ts';
 import type { Pacer } from './pacer.ts';
-import { carriageOf, type RecordedCall, type RecordedRequest, type RecordedStep, type StepLog } from './recording.ts';
+import {
+  type AccommodationId,
+  carriageOf,
+  type RecordedCall,
+  type RecordedRequest,
+  type RecordedStep,
+  type StepLog,
+} from './recording.ts';
 import type { CallOptions, CallResult, Fixtures, Probe, Steps } from './scenario.ts';
 
 /** The payloads that one recording keeps, as JSON text. */
@@ -114,7 +121,10 @@ export class ScenarioRunner {
         return !reason;
       });
       // Probes take turns in starting with either transport, so that a short audit sees both.
-      return (index % 2 ? possible.reverse() : possible).slice(0, probe.once && 1);
+      const inTurn = index % 2 ? possible.reverse() : possible;
+      return probe.once
+        ? inTurn.sort((one, other) => progressOf(other.known) - progressOf(one.known)).slice(0, 1)
+        : inTurn;
     });
     const cost = ({ probe }: { probe: Probe }): number => probe.requests ?? probe.steps.length;
     let waiting = fixtures.flatMap((_, turn) => turns.flatMap((runs) => runs[turn] ?? []));
@@ -144,10 +154,10 @@ export class ScenarioRunner {
     return this.pacer.stoppedFor(transport) ?? (this.#spare < 2 ? 'The audit had no requests to spare.' : undefined);
   }
 
-  /** On the journey, a call that fails is tried in the ways that stores are known to want by mistake. */
+  /** On the journey and in a user's test, a call that fails is tried in the ways that stores are known to want by mistake. */
   async #callPatiently(step: RecordedStep, tool: string, args: JsonObject, options: CallOptions): Promise<CallResult> {
     const first = await this.#call(step, tool, args, options);
-    if (step.scenario !== 'journey') return first.result;
+    if (step.scenario !== 'journey' && step.scenario !== 'test') return first.result;
     const call = { tool, arguments: args };
     for (const accommodation of this.#accommodations.suggest(call, first.attempt, first.result.outcome)) {
       const again = await this.#call(step, tool, args, options, accommodation);
@@ -225,6 +235,10 @@ export class ScenarioRunner {
 /** Like `Promise.all`, but nothing is still running when it throws, since the clean-up comes next. */
 export async function allEnded(work: Promise<unknown>[]): Promise<void> {
   for (const outcome of await Promise.allSettled(work)) if (outcome.status === 'rejected') throw outcome.reason;
+}
+
+function progressOf({ session }: Fixtures): number {
+  return session?.last.status === 'completed' ? 2 : Number(session !== undefined);
 }
 
 function unsent(transport: Transport): CallResult {

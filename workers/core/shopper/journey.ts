@@ -1,7 +1,7 @@
 import type { Tool } from '../../contract/tools.ts';
 import type { JsonObject } from '../json.ts';
 import type { Money } from '../ucp/money.ts';
-import type { ToolCall } from '../ucp/requests.ts';
+import type { Change, ToolCall } from '../ucp/requests.ts';
 import type { Store } from '../ucp/store.ts';
 
 /** What the shopper is sent for. */
@@ -16,6 +16,9 @@ export interface ShoppingTask {
   /** The `payment` object to complete with. Without it a test token is offered, which no real store accepts. */
   payment?: JsonObject;
   stay: { start_date: string; end_date: string };
+  /** What the basket opens with, and where it ships, in place of the shopper's own choices. */
+  contents?: Change;
+  address?: JsonObject;
   /** What a person asked for. Without it, anything that a search finds will do. */
   requirements?: Requirements;
 }

@@ -50,7 +50,14 @@ function soldOut(stage: Stage, { item }: Purchase, reply: ToolReply): Ending | u
 function contents({ task, item }: Purchase, held?: Resource): Change {
   const kept = linesOf(held);
   const lines = kept.length > 0 ? kept : [lineFor(item.id, item.quantity ?? task.quantity)];
-  return { lines, buyer: BUYER, currency: held?.currency ?? item.currency };
+  const { cartId: _, ...given } = task.contents ?? {};
+  return {
+    lines,
+    buyer: BUYER,
+    currency: held?.currency ?? item.currency,
+    ...given,
+    ...(kept.length > 0 && { lines }),
+  };
 }
 
 function* buy(purchase: Purchase): Journey {
@@ -68,7 +75,10 @@ function* buy(purchase: Purchase): Journey {
   }
   if (!canCheckOut) return browsed('product', `I found ${item.title}, but this store has no cart or checkout.`);
 
-  const call = createCall('checkout', store.version, { ...contents(purchase), cartId: cart?.id });
+  const call = createCall('checkout', store.version, {
+    ...contents(purchase),
+    cartId: cart?.id ?? task.contents?.cartId,
+  });
   const reply = yield { stage: 'checkout', ...call, say: 'Opening a checkout for a test buyer.' };
   const unavailable = soldOut('checkout', purchase, reply);
   if (unavailable) return unavailable;
@@ -115,7 +125,9 @@ function* prepare(purchase: Purchase, opened: Resource): Journey<{ stage: Stage;
     if (held.status !== 'incomplete') return { stage: 'checkout', held };
     return { stage: 'checkout', held: acceptedIn(yield update('checkout', {}, "Giving the buyer's details.")) ?? held };
   }
-  for (const address of addressesFor(held.currency).slice(0, MAX_ADDRESSES)) {
+  for (const address of purchase.task.address
+    ? [purchase.task.address]
+    : addressesFor(held.currency).slice(0, MAX_ADDRESSES)) {
     const reply = yield update('address', { address }, `Giving an address in ${address.address_locality}.`);
     const updated = acceptedIn(reply);
     // Goods that need no shipping may be ready as they are.

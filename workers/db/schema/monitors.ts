@@ -12,6 +12,7 @@ export const monitors = sqliteTable(
     domain: text('domain').notNull(),
     intervalMinutes: integer('interval_minutes').notNull(),
     depth: text('depth').$type<Depth>().notNull(),
+    scenario: text('scenario'),
     paused: integer('paused', { mode: 'boolean' }).notNull().default(false),
     /** Both are sealed: a Slack address is itself a credential. */
     webhookUrl: text('webhook_url'),

@@ -1,7 +1,13 @@
-import { fromJson, toJson } from '../../core/json-text.ts';
 import type { Fault } from '../faults/fault.ts';
 import { protocolError } from '../kit/errors.ts';
 import { all, at, CHECKOUTS, defect, onArguments } from './defect.ts';
+
+function undescribed(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(undescribed);
+  if (typeof value !== 'object' || value === null) return value;
+  const kept = Object.entries(value).filter(([name, member]) => name !== 'description' || typeof member !== 'string');
+  return Object.fromEntries(kept.map(([name, member]) => [name, undescribed(member)]));
+}
 
 export const journeyDefects: Fault[] = [
   defect('reply-wrapped', 'MCP wraps each checkout in {"checkout": …}', {
@@ -46,6 +52,6 @@ export const journeyDefects: Fault[] = [
     tools: (tools) => tools.map((tool) => ({ ...tool, inputSchema: { type: 'object', properties: {}, required: [] } })),
   }),
   defect('tool-quality', 'Nothing in the tool list is described', {
-    tools: (tools) => fromJson(toJson(tools, (name, value) => (name === 'description' ? undefined : value))),
+    tools: (tools) => undescribed(tools) as typeof tools,
   }),
 ];

@@ -1,4 +1,4 @@
-import { asObject, isContainer, isObject, isSame, type JsonObject, jsonPath } from '../../json.ts';
+import { asObject, asString, isContainer, isObject, isSame, type JsonObject, jsonPath } from '../../json.ts';
 import { toJson } from '../../json-text.ts';
 import { ALIAS } from '../../net/cart-secrets.ts';
 import { MASK } from '../../net/secrets.ts';
@@ -7,12 +7,15 @@ import { type Id, type IdMap, isId, isIdName, sortOf } from './ids.ts';
 /** One difference. A missing `before` means added, and a missing `after` removed. */
 export interface Change {
   path: string;
+  /** The path with each entry of a list named by its `type`, or else `*`. */
+  member: string;
   before?: unknown;
   after?: unknown;
 }
 
 interface Place {
   path: PropertyKey[];
+  member: string;
   sort: string;
   /** The member's name, which a list passes on to its elements. */
   name: string;
@@ -82,7 +85,8 @@ class Comparison {
     if (Array.isArray(before) && Array.isArray(after)) this.#lists(before, after, place);
     else if (isObject(before) && isObject(after)) this.#objects(before, after, place);
     else if (isIdName(place.name) && isId(before) && isId(after)) this.#ids.learn(place.sort, before, after);
-    else if (!isSame(before, after)) this.changes.push({ path: jsonPath(place.path), before, after });
+    else if (!isSame(before, after))
+      this.changes.push({ path: jsonPath(place.path), member: place.member, before, after });
   }
 
   #objects(before: JsonObject, after: JsonObject, place: Place): void {
@@ -90,12 +94,21 @@ class Comparison {
       const [was, is] = [before, after].map((object) => (Object.hasOwn(object, name) ? object[name] : undefined));
       const isOneOff = ONE_OFF.test(name) || (name === 'label' && /^(order|confirmation)$/.test(place.name));
       if (isOneOff && isId(was) && isId(is)) continue;
-      this.walk(was, is, { path: [...place.path, name], sort: sortOf(name, place.sort), name });
+      this.walk(was, is, {
+        path: [...place.path, name],
+        member: place.member + jsonPath([name]).slice(1),
+        sort: sortOf(name, place.sort),
+        name,
+      });
     }
   }
 
   #lists(before: unknown[], after: unknown[], place: Place): void {
-    const at = (index: number): Place => ({ ...place, path: [...place.path, index] });
+    const at = (index: number, element: unknown): Place => ({
+      ...place,
+      path: [...place.path, index],
+      member: `${place.member}[${asString(asObject(element).type) ?? '*'}]`,
+    });
     const pairs = isIdName(place.name)
       ? new Map(before.slice(0, after.length).map((_, index) => [index, index]))
       : align(before, after, (id) => this.#ids.now(id, place.sort) ?? id);
@@ -103,10 +116,11 @@ class Comparison {
       const match = pairs.get(index);
       // A list of ids refers to things that are learned where they are described.
       if (match === undefined || !isIdName(place.name))
-        this.walk(element, match === undefined ? undefined : after[match], at(match ?? index));
+        this.walk(element, match === undefined ? undefined : after[match], at(match ?? index, element));
     }
     const matched = new Set(pairs.values());
-    for (const [index, element] of after.entries()) if (!matched.has(index)) this.walk(undefined, element, at(index));
+    for (const [index, element] of after.entries())
+      if (!matched.has(index)) this.walk(undefined, element, at(index, element));
   }
 }
 
@@ -123,7 +137,7 @@ export function comparePayloads(
   mask = (text: string): string => text,
 ): Change[] {
   const comparison = new Comparison(ids);
-  comparison.walk(before, after, { path: [], sort, name: '' });
+  comparison.walk(before, after, { path: [], member: '$', sort, name: '' });
   // Text is judged last, once every id that it may mention is known.
   return comparison.changes.filter(({ before: was, after: is }) => {
     if (typeof was !== 'string' || typeof is !== 'string') return true;

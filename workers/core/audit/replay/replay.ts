@@ -6,17 +6,19 @@ import { missingPermission } from '../../client/permission.ts';
 import { StoreClient } from '../../client/store-client.ts';
 import { connect, type Target } from '../../inspect/connect.ts';
 import type { Visitor } from '../../inspect/visitor.ts';
-import { asObject, type JsonObject } from '../../json.ts';
+import { asObject, type JsonObject, jsonPath } from '../../json.ts';
+import { locate, whyNotPath } from '../../json-path.ts';
 import { fromJson, toJson } from '../../json-text.ts';
 import { ALIAS, CartSecrets } from '../../net/cart-secrets.ts';
 import { MASK } from '../../net/secrets.ts';
-import { Refusal } from '../../refusal.ts';
+import { invalidField, Refusal } from '../../refusal.ts';
 import { ScenarioRunner } from '../../scenarios/runner.ts';
 import { TEST_TOKEN } from '../../shopper/buyer.ts';
 import { fetchTools } from '../../transports/tool-list.ts';
 import { knownEffect } from '../../ucp/effects.ts';
 import type { Store } from '../../ucp/store.ts';
 import { openPaced } from '../paced.ts';
+import { type Cause, causesOf } from './causes.ts';
 import { type Change, comparePayloads } from './compare.ts';
 import { Gaps } from './gaps.ts';
 import { IdMap, sortOfTool } from './ids.ts';
@@ -28,6 +30,8 @@ export interface ReplayInput extends Omit<Target, 'transport'> {
   allow_tools?: string[];
   /** Takes the place of each payment credential, since a recording masks them. */
   credential?: JsonObject;
+  /** JSONPaths of what is not compared. */
+  ignore?: string[];
 }
 
 export interface ReplayStep {
@@ -48,6 +52,7 @@ export interface ReplayReport {
   failure?: Failure;
   domain: string;
   steps: ReplayStep[];
+  causes: Cause[];
   interrupted?: true;
   left_behind: AuditReport['left_behind'];
 }
@@ -144,10 +149,18 @@ class Replayer {
 
   #compare({ tool, failure, payload }: Line, answer: Answer): Change[] {
     const [before, after] = [failure, answer.failure].map((one) => one?.code ?? 'ok');
-    if (before !== after) return [{ path: 'outcome', before, after }];
+    if (before !== after) return [{ path: 'outcome', member: `The outcome of ${tool}`, before, after }];
     // An error's body is prose about the ids that were sent.
     if (failure || payload === undefined) return [];
-    return comparePayloads(payload, answer.payload, this.#ids, sortOfTool(tool), (text) => this.#secrets.mask(text));
+    const changes = comparePayloads(payload, answer.payload, this.#ids, sortOfTool(tool), (text) =>
+      this.#secrets.mask(text),
+    );
+    const ignored = (this.#input.ignore ?? [])
+      .flatMap((path) => [...locate(path, payload), ...locate(path, answer.payload)])
+      .map(jsonPath);
+    return changes.filter(
+      ({ path }) => !ignored.some((above) => path.startsWith(above) && /^([.[]|$)/.test(path.slice(above.length))),
+    );
   }
 }
 
@@ -158,6 +171,8 @@ export async function replay(
   visitor: Visitor,
   onProgress: (activity: string, leftBehind: ReplayReport['left_behind']) => void = () => {},
 ): Promise<ReplayReport> {
+  const badPath = input.ignore?.map(whyNotPath).find(Boolean);
+  if (badPath) throw invalidField('ignore', badPath);
   const { address, pacer, linkTo, ...opened } = await openPaced(input, visitor, () => ({
     requests: Number.POSITIVE_INFINITY,
     atOnce: 4,
@@ -202,5 +217,12 @@ export async function replay(
     throw new Refusal(400, 'invalid_recording', `Nothing in the recording can be replayed. ${why}`);
   }
   const ok = !ending && steps.every(({ status }) => status !== 'changed');
-  return { ok, ...ending, domain: address.host, steps, left_behind: secrets.mask(open.leftBehind) };
+  return {
+    ok,
+    ...ending,
+    domain: address.host,
+    steps,
+    causes: causesOf(steps),
+    left_behind: secrets.mask(open.leftBehind),
+  };
 }

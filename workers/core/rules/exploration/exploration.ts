@@ -171,6 +171,7 @@ export const explorationRules: AuditRule[] = defineRules({ severity: 'error', pr
         fix: rule.fix,
         ...violation,
         cause: rule.id,
+        calls,
         message: `${violation.message} The shortest sequence (${calls[0]?.step.split(',')[0]}): ${describe(calls)}.`,
       }));
     },

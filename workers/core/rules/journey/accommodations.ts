@@ -1,7 +1,7 @@
 import { storeSaid } from '../../failures/define.ts';
-import { type AccommodationId, FULLER_BODY } from '../../scenarios/accommodations.ts';
+import { FULLER_BODY } from '../../scenarios/accommodations.ts';
 import { outcomeOf } from '../../scenarios/outcome.ts';
-import type { RecordedCall } from '../../scenarios/recording.ts';
+import type { AccommodationId, RecordedCall } from '../../scenarios/recording.ts';
 import { clip } from '../../text.ts';
 import { isJanuary } from '../../ucp/dialect.ts';
 import { operationFor } from '../../ucp/operations.ts';

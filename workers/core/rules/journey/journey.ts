@@ -31,6 +31,10 @@ function violationOf(
   // An endpoint that is down altogether has been reported for its tool list.
   if (transport === 'mcp' && failure && failure.code === recording.tool_list?.failure?.code) return [];
   const item = itemTurnedDown(reply);
+  const cause =
+    failure?.code === 'path_not_found'
+      ? failure.code
+      : `${step} ${reply?.tool} ${storeSaid(failure?.store_message) ?? describeMessages(reply?.resource.messages ?? [])}`;
   const message = `At the ${step} step${item ? `, with the item id "${formatValue(item)}"` : ''}: ${detail}`;
   return [
     {
@@ -38,7 +42,7 @@ function violationOf(
       path: '$',
       exchange_id,
       transport,
-      cause: `${step} ${reply?.tool} ${storeSaid(failure?.store_message) ?? describeMessages(reply?.resource.messages ?? [])}`,
+      cause,
       fix: failure?.fix,
     },
   ];

@@ -18,7 +18,7 @@ export const isProfileRule: ProfileRule = {
   why: 'Agents read only what is inside the `ucp` object.',
   fix: 'Put `version`, `services`, `capabilities` and `payment_handlers` inside a top-level `ucp` object.',
   impact: 'blocks',
-  explains: ['profile-usable-endpoint'],
+  explains: ['profile-usable-endpoint', 'profile-supported-versions'],
   check: ({ document, misshapen }) => ({
     violations: isProfile(document) && !misshapen ? [] : [fail(misshapen ?? whyNoProfile(document), ['ucp'])],
     passed: 'It has a `ucp` object.',

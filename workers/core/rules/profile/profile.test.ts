@@ -2,7 +2,8 @@ import { testRules } from '../../../../test/support/rule-tester.ts';
 
 testRules({
   'profile-readable': 'The store answered the request for its profile with an HTTP error. … answered 500.',
-  'profile-ucp-object': 'It has no `ucp` member, and it has version and services and capabilities at the root.',
+  'profile-ucp-object':
+    'The profile has no `ucp` member, and it has version and services and capabilities at the root.',
   'profile-version-format': '"1.0" is not a date of the form YYYY-MM-DD.',
   'profile-version-published': 'Cartwright knows no release 2026-08-26, so the profile is judged as 2026-08-25.',
   'profile-schema': '$.ucp.capabilities["dev.ucp.shopping.order"][0].config must be an object, not "none".',

@@ -178,7 +178,7 @@ export const protocolRules: AuditRule[] = defineRules({ severity: 'error', page:
         transport === 'mcp' && failure?.code === recording.tool_list?.failure?.code;
       const crashes = [...cured, ...replies.filter((reply) => reply.outcome === 'crashed' && !isDown(reply))];
       const nameOf = ({ tool, scenario, step }: RecordedCall): string =>
-        ['journey', 'session', 'cleanup'].includes(scenario) ? tool : `${tool} (the ${step} probe)`;
+        ['journey', 'session', 'test', 'cleanup'].includes(scenario) ? tool : `${tool} (the ${step} probe)`;
       return crashes.map((call) => {
         const alike = crashes.filter((other) => 'accommodation' in other === 'accommodation' in call);
         const others = [...new Set(alike.map(nameOf))].filter((name) => name !== nameOf(call));

@@ -167,6 +167,10 @@ function fixFor({ sketch }: Pick<SchemaIssue, 'sketch'>, reply: Reply, claim: Cl
   return claim === CLAIMS.at(-1) ? `Send it in the form \`${sketch}\`.` : `${claim.fix} The form is \`${sketch}\`.`;
 }
 
+function kindOf(value: unknown): string {
+  return Array.isArray(value) ? 'array' : value === null ? 'null' : typeof value;
+}
+
 function violationOf(issue: SchemaIssue, reply: Reply, claim: Claim, replies: readonly Reply[]): Violation {
   const parentOf = ({ segments }: SchemaIssue): string => jsonPath(segments.slice(0, -1));
   const lacking = reply.issues.filter((other) => other.code === 'missing' && parentOf(other) === parentOf(issue));
@@ -198,7 +202,7 @@ function violationOf(issue: SchemaIssue, reply: Reply, claim: Claim, replies: re
     other.operation?.subject === subject &&
     other.transport === reply.transport &&
     other.accepted &&
-    valueAt(other.body, issue.segments) !== undefined &&
+    kindOf(valueAt(other.body, issue.segments)) !== kindOf(valueAt(reply.body, issue.segments)) &&
     !other.issues.some(({ path }) => path === issue.path);
   // Where another operation gets the same member right, each has code of its own to mend.
   const isOwn = subject !== 'catalog' && replies.some((other) => other.tool !== reply.tool && getsItRight(other));

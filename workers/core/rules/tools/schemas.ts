@@ -1,4 +1,4 @@
-import { asObject, asString, type JsonObject } from '../../json.ts';
+import { asObject, asString, type JsonObject, stringsIn } from '../../json.ts';
 import { toJson } from '../../json-text.ts';
 import { clip } from '../../text.ts';
 import { declaredField } from '../../transports/arguments.ts';
@@ -70,6 +70,17 @@ export const toolSchemaRules: AuditRule[] = defineRules({ severity: 'error', pra
           );
           const wanted = argumentsOf(operationFor(name) as Operation);
           const lacking = wanted.filter((member) => !declaredField(input_schema, member));
+          const extra = stringsIn(asObject(input_schema).required).filter(
+            (member) => ![...wanted, 'meta'].includes(member),
+          );
+          if (lacking.length === 0 && extra.length > 0 && !isJanuary(audit.version)) {
+            const violation = inToolList(
+              audit,
+              `${name} requires ${clip(extra.join(' and '), 80)}, which UCP does not have and no agent sends.`,
+              `$.tools[${index}].inputSchema.required`,
+            );
+            return { ...violation, cause: 'extra', fix: 'Make it optional, or ask for it with a message.' };
+          }
           // January's examples flatten the arguments, so any that are declared will do.
           if (lacking.length === 0 || (isJanuary(audit.version) && declared.length > 0)) return undefined;
           const isMisplaced = /"properties"/.test(toJson(raw.annotations ?? {}));

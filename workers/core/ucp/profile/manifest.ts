@@ -26,7 +26,7 @@ export function whyNoProfile(document: unknown): string {
   if (!isObject(document)) return 'It is not a JSON object.';
   if (isObject(document.ucp)) return 'Its `ucp` object has neither `version` nor `services`.';
   const strays = ['version', 'services', 'capabilities'].filter((name) => name in asObject(document));
-  const lack = 'ucp' in document ? 'Its `ucp` member is not an object' : 'It has no `ucp` member';
+  const lack = 'ucp' in document ? 'Its `ucp` member is not an object' : 'The profile has no `ucp` member';
   return strays.length > 0 ? `${lack}, and it has ${strays.join(' and ')} at the root.` : `${lack}.`;
 }
 

@@ -1,0 +1,53 @@
+import { existsSync } from 'node:fs';
+import { z } from 'zod';
+import { type BaselineEntry, baselineEntrySchema } from '../workers/contract/audits.ts';
+import { toJson } from '../workers/core/json-text.ts';
+import { plural } from '../workers/core/text.ts';
+import { usageError } from './command.ts';
+import { readJsonOption } from './input.ts';
+import { save } from './report.ts';
+
+export const BASELINE_FILE = 'cartwright-baseline.json';
+
+const fileSchema = z.object({ findings: z.array(baselineEntrySchema.extend({ store: z.string().optional() })) });
+type Entry = z.infer<typeof fileSchema>['findings'][number];
+
+/** The known findings of one store, or of many, each under its address. */
+export class BaselineFile {
+  readonly #path: string;
+  #entries: Entry[];
+
+  constructor(path: string, entries: Entry[] = []) {
+    this.#path = path;
+    this.#entries = entries;
+  }
+
+  static async open(values: { baseline?: string; 'update-baseline'?: boolean }): Promise<BaselineFile> {
+    const { baseline: path = BASELINE_FILE, 'update-baseline': updates } = values;
+    if (updates ? !existsSync(path) : values.baseline === undefined) return new BaselineFile(path);
+    if (!existsSync(path)) throw usageError(`There is no baseline ${path}. Make it with --update-baseline.`);
+    const { data } = fileSchema.safeParse(await readJsonOption('--baseline', `@${path}`));
+    if (!data) throw usageError(`${path} is not a baseline: it needs \`findings\`, each with a \`fingerprint\`.`);
+    return new BaselineFile(path, data.findings);
+  }
+
+  /** `store` is given only in a run over many. */
+  of(store?: string): BaselineEntry[] {
+    return this.#entries.filter((entry) => entry.store === store).map(({ store: _, ...entry }) => entry);
+  }
+
+  replace(entries: BaselineEntry[], store?: string): void {
+    this.#entries = [
+      ...this.#entries.filter((entry) => entry.store !== store),
+      ...entries.map((entry) => ({ store, ...entry })),
+    ];
+  }
+
+  /** Sorted, so that a change makes a small diff. Gives a line for the log. */
+  save(): string {
+    const keyOf = ({ store, rule, fingerprint }: Entry): string => `${store} ${rule} ${fingerprint}`;
+    const findings = this.#entries.toSorted((one, other) => (keyOf(one) < keyOf(other) ? -1 : 1));
+    save(this.#path, `${toJson({ findings }, null, 2)}\n`);
+    return `Wrote ${this.#path}, with ${plural(findings.length, 'known finding')}.`;
+  }
+}

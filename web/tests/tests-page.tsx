@@ -1,0 +1,114 @@
+import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
+import { useLocation } from 'preact-iso/router';
+import type { TestReport, TestResult } from '../../workers/contract/tests.ts';
+import { leftBehind } from '../../workers/core/reporters/summary.ts';
+import { plural } from '../../workers/core/text.ts';
+import { Evidence } from '../audit/evidence.tsx';
+import { headersTyped, parseHeaders } from '../inspector/headers.ts';
+import { api } from '../lib/api.ts';
+import { useAction } from '../lib/async.ts';
+import { Button } from '../ui/button.tsx';
+import { Snippet } from '../ui/copy.tsx';
+import { Checkbox, Form, TextArea } from '../ui/field.tsx';
+import { ErrorNotice, Prose } from '../ui/notice.tsx';
+import { Card, Page } from '../ui/page.tsx';
+import { StorePicker } from '../ui/store-picker.tsx';
+import { Verdict } from '../ui/verdict.tsx';
+
+const EXAMPLE = `name: WELCOME10 takes 10% off
+steps:
+  - checkout:
+      items: [{ id: red-roses-12-stems-paper, quantity: 2 }]
+      discount_codes: [WELCOME10]
+    expect:
+      status: ready_for_complete
+      totals: { discount: -780 }
+`;
+
+const TONES = { pass: 'pass', fail: 'fail', inconclusive: 'skip' } as const;
+
+function Result({ test, report }: { test: TestResult; report: TestReport }): VNode {
+  const exchange = report.exchanges.find(({ id }) => id === test.exchange_id);
+  return (
+    <li class="stack tight">
+      <p>
+        <Verdict status={TONES[test.verdict]} /> <strong>{test.name}</strong>
+      </p>
+      <p class={test.passed ? 'muted' : undefined}>
+        <Prose
+          text={
+            test.reason
+              ? `Line ${test.line}. ${test.reason}`
+              : `Passed over ${test.transports.join(' and ').toUpperCase()}.`
+          }
+        />
+      </p>
+      {exchange && <Evidence exchange={exchange} />}
+    </li>
+  );
+}
+
+export function TestsPage(): VNode {
+  const [store, setStore] = useState(useLocation().query.store ?? 'flower-shop.local');
+  const [scenario, setScenario] = useState(EXAMPLE);
+  const [sandbox, setSandbox] = useState(false);
+  const [report, setReport] = useState<TestReport>();
+  const run = useAction(async () => {
+    setReport(undefined);
+    const { headers } = parseHeaders(headersTyped(store));
+    setReport(await api.post<TestReport>('/tests', { domain: store.trim(), headers, scenario, sandbox }));
+  });
+  const passed = report?.tests.filter((test) => test.passed).length;
+
+  return (
+    <Page
+      title="Tests"
+      lead="Check your own business rules. A scenario runs over each transport, with every reply audited."
+    >
+      <Form onSubmit={run.run} label="Run a scenario" class="stack card pad">
+        <StorePicker
+          value={store}
+          onValue={(address) => {
+            setStore(address);
+            setSandbox(false);
+          }}
+        />
+        <TextArea
+          label="Scenario"
+          hint="YAML. In the Inspector, Export, then Save as test, writes one from a session."
+          rows={12}
+          required
+          value={scenario}
+          onValue={setScenario}
+        />
+        <Checkbox
+          label="This store is a sandbox"
+          hint="Steps that pay then place orders."
+          checked={sandbox}
+          onValue={setSandbox}
+        />
+        <ErrorNotice error={run.error} />
+        <div class="row">
+          <Button type="submit" variant="primary" icon="play" busy={run.busy}>
+            Run the scenario
+          </Button>
+        </div>
+      </Form>
+      {report && (
+        <Card title={`${passed} of ${plural(report.tests.length, 'test')} passed`}>
+          {report.note && <p>{report.note}</p>}
+          <ul class="plain stack">
+            {report.tests.map((test, index) => (
+              <Result key={index} test={test} report={report} />
+            ))}
+          </ul>
+          {report.left_behind.length > 0 && <p class="muted">Left in the store: {leftBehind(report)}</p>}
+        </Card>
+      )}
+      <Card title="Before every merge" lead="This writes the options, a baseline, a first scenario and a workflow.">
+        <Snippet label="the command" text="cartwright init localhost:3000" />
+      </Card>
+    </Page>
+  );
+}

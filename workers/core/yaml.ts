@@ -1,0 +1,92 @@
+import { type Document, isMap, isNode, isScalar, LineCounter, parseAllDocuments, visit } from 'yaml';
+import { z } from 'zod';
+import { nearMiss } from './near-miss.ts';
+import { readNumber } from './numbers.ts';
+import { Refusal } from './refusal.ts';
+import { clip } from './text.ts';
+
+type Path = readonly PropertyKey[];
+
+export interface YamlDocument<Value> {
+  value: Value;
+  /** The line of a member, or of the nearest one above it that is there. */
+  lineOf(...path: Path): number;
+}
+
+/** An object that answers a key it does not have with the nearest that it does. */
+export function keyed<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+  const keys = Object.keys(shape);
+  return z.strictObject(shape, {
+    error(issue) {
+      if (issue.code !== 'unrecognized_keys') return undefined;
+      const [key = ''] = issue.keys;
+      const near =
+        nearMiss(key, keys) ?? keys.find((each) => key.length > 2 && (each.includes(key) || key.includes(each)));
+      return `There is no key "${clip(key, 60)}" here. ${near ? `Did you mean ${near}?` : `The keys are ${keys.join(', ')}.`}`;
+    },
+  });
+}
+
+function offsetOf(document: Document, path: Path): number {
+  if (path.length === 0) return document.contents?.range?.[0] ?? 0;
+  const parent = document.getIn(path.slice(0, -1), true);
+  const node = isMap(parent)
+    ? parent.items.find(({ key }) => `${key}` === path.at(-1))?.key
+    : document.getIn(path, true);
+  return (isNode(node) ? node.range?.[0] : undefined) ?? offsetOf(document, path.slice(0, -1));
+}
+
+/** Of a value that fits no form of a union, what is wrong with it in the form that it came closest to. */
+function innermost(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
+  if (issue.code !== 'invalid_union') return [issue];
+  const isOtherType = (issues: z.core.$ZodIssue[]): boolean =>
+    issues.some(({ code, path }) => code === 'invalid_type' && path.length === 0);
+  const closest = issue.errors.find((issues) => !isOtherType(issues)) ?? issue.errors[0] ?? [];
+  return closest.flatMap((inner) => innermost({ ...inner, path: [...issue.path, ...inner.path] }));
+}
+
+/** Each document of a YAML file, checked. What is wrong with one is thrown, with its file and line. */
+export function readYaml<Value>(text: string, file: string, schema: z.ZodType<Value>): YamlDocument<Value>[] {
+  const lines = new LineCounter();
+  const refuse = (offset: number, message: string): Refusal =>
+    new Refusal(400, 'invalid_file', `${file}:${lines.linePos(offset).line}: ${clip(message, 600)}`);
+
+  function read(document: Document): YamlDocument<Value>[] {
+    const [error] = document.errors;
+    if (error) throw refuse(error.pos[0], `This is not valid YAML. ${error.message}.`);
+    visit(document, {
+      Scalar(_, node) {
+        if (typeof node.value === 'number' && /^-?[1-9]\d{15,}$/.test(node.source ?? ''))
+          node.value = readNumber(node.source ?? '');
+      },
+    });
+    const parse = (): z.ZodSafeParseResult<Value> => {
+      try {
+        return schema.safeParse(document.toJS(), { reportInput: true });
+      } catch (thrown) {
+        throw refuse(offsetOf(document, []), `This is not valid YAML. ${(thrown as Error).message}.`);
+      }
+    };
+    if (document.contents === null || (isScalar(document.contents) && document.contents.value === null)) return [];
+    // A postal code or an id needs no quotes, and keeps its leading zeros.
+    for (const issue of parse().error?.issues.flatMap(innermost) ?? []) {
+      const node = document.getIn(issue.path, true);
+      if (issue.code === 'invalid_type' && issue.expected === 'string' && isScalar(node) && node.value !== null)
+        node.value = node.source;
+    }
+    const result = parse();
+    if (result.success)
+      return [{ value: result.data, lineOf: (...path) => lines.linePos(offsetOf(document, path)).line }];
+    const issues = result.error.issues.flatMap(innermost);
+    const unknown = issues.find((issue) => issue.code === 'unrecognized_keys');
+    if (unknown) throw refuse(offsetOf(document, [...unknown.path, unknown.keys[0] ?? '']), unknown.message);
+    const { path, message, code, input } = issues[0] as z.core.$ZodIssue;
+    const name = String(path.findLast((step) => typeof step === 'string') ?? 'The file');
+    throw refuse(
+      offsetOf(document, path),
+      code === 'invalid_type' && input === undefined ? `${name} is missing.` : `${name}: ${message}`,
+    );
+  }
+
+  return parseAllDocuments(text, { lineCounter: lines, prettyErrors: false }).flatMap(read);
+}

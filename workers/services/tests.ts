@@ -1,0 +1,31 @@
+import type { TestInput, TestReport } from '../contract/tests.ts';
+import { fromJson } from '../core/json-text.ts';
+import { parseAddress } from '../core/net/address.ts';
+import { invalidField } from '../core/refusal.ts';
+import type { Test } from '../core/tests/read.ts';
+import type { ServiceContext } from '../runtime/caller.ts';
+import { newId } from '../runtime/ids.ts';
+import { jobObject } from '../runtime/jobs.ts';
+import { spendQuota } from '../runtime/quota.ts';
+
+const WAIT_SECONDS = 120;
+/** So that one run of the daily limit sends a store about as much as an audit does. */
+const MAX_STEPS = 50;
+
+export async function readScenario(text: string): Promise<Test[]> {
+  const tests = (await import('../core/tests/read.ts')).readTests(text, 'scenario');
+  if (tests.flatMap(({ value }) => value.steps).length > MAX_STEPS)
+    throw invalidField('scenario', `Here a scenario may have ${MAX_STEPS} steps. The command has no such limit.`);
+  return tests;
+}
+
+export async function runScenario({ env, caller }: ServiceContext, input: TestInput): Promise<TestReport> {
+  const domain = parseAddress(input.domain, 'domain').host;
+  await readScenario(input.scenario);
+  if (input.disabled_rules) (await import('../core/audit/rules.ts')).chooseRules(input);
+  await spendQuota(env, caller, 'runs', 1);
+  const job = jobObject(env, { kind: 'test', id: newId('tst'), caller });
+  await job.start(domain, input);
+  const reply = await job.read(WAIT_SECONDS);
+  return fromJson((await job.remove()) ?? reply);
+}
