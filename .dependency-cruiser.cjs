@@ -22,7 +22,7 @@ const LAYERS = {
 /** Inside the core, a folder may import only those in its own row and the rows above. */
 const CORE = [
   'failures|schema',
-  'net|auth|ucp',
+  'http|auth|ucp',
   'transports|embedded|session',
   'client|shopper',
   'scenarios',

@@ -1,4 +1,4 @@
-import { Refusal } from '../workers/core/refusal.ts';
+import { RequestError } from '../workers/core/request-error.ts';
 
 export const EXIT = { fine: 0, storeFailed: 1, usage: 2, inconclusive: 3 } as const;
 export type Outcome = (typeof EXIT)[keyof typeof EXIT] | 'keep running';
@@ -48,8 +48,8 @@ export function defineCommand<const O extends Options>(command: Command<O>): Com
   return command;
 }
 
-export function usageError(detail: string): Refusal {
-  return new Refusal(400, 'bad_usage', detail);
+export function usageError(detail: string): RequestError {
+  return new RequestError(400, 'bad_usage', detail);
 }
 
 export function wholeNumber(option: string, text: string, min: number, max: number): number {

@@ -1,5 +1,5 @@
 import { stringify } from 'yaml';
-import { shellQuote } from '../workers/core/net/curl.ts';
+import { shellQuote } from '../workers/core/http/curl.ts';
 import { BASELINE_FILE } from './baseline.ts';
 import { parseHeaders } from './input.ts';
 

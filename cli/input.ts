@@ -1,8 +1,8 @@
 import { createReadStream } from 'node:fs';
+import { decodeBytes } from '../workers/core/http/decode.ts';
+import { parseJson } from '../workers/core/http/parse-json.ts';
 import { isObject, type JsonObject } from '../workers/core/json.ts';
 import { limits } from '../workers/core/limits.ts';
-import { decodeBytes } from '../workers/core/net/decode.ts';
-import { parseJson } from '../workers/core/net/parse-json.ts';
 import { usageError } from './command.ts';
 
 const READ_ERRORS: Record<string, string> = {

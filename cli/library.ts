@@ -9,12 +9,12 @@ import type { ReplayInput, ReplayReport } from '../workers/core/audit/replay/rep
 import type { Environment } from '../workers/core/environment.ts';
 import * as calling from '../workers/core/inspect/call.ts';
 import * as discovery from '../workers/core/inspect/discover.ts';
+import type { RequestContext } from '../workers/core/inspect/request-context.ts';
 import * as listing from '../workers/core/inspect/tools.ts';
-import type { Visitor } from '../workers/core/inspect/visitor.ts';
 import { mapLeaves } from '../workers/core/json.ts';
 import { toJson } from '../workers/core/json-text.ts';
 import { readNumber } from '../workers/core/numbers.ts';
-import { invalidField, invalidInput } from '../workers/core/refusal.ts';
+import { invalidField, invalidInput } from '../workers/core/request-error.ts';
 import { createNodeEnvironment } from './node/environment.ts';
 
 export type { BaselineEntry, Finding, Verdict } from '../workers/contract/audits.ts';
@@ -53,7 +53,7 @@ export interface Options {
 /** Kept for the life of the process, so that MCP sessions and the test stores' carts last from call to call. */
 const environments = new Map<string, Promise<Environment>>();
 
-async function visitorFor({ signal, ...settings }: Options): Promise<Visitor> {
+async function contextFor({ signal, ...settings }: Options): Promise<RequestContext> {
   const key = toJson(settings);
   const environment = environments.get(key) ?? createNodeEnvironment(settings);
   environments.set(key, environment);
@@ -72,25 +72,25 @@ function checked<Input extends object>(schema: z.ZodType<Input>, input: unknown)
 
 /** Reads, negotiates and grades a store's manifest. A store's failure is in the reply; only bad input throws. */
 export async function discover(input: DiscoverInput, options: Options = {}): Promise<DiscoverReply> {
-  return discovery.discover(checked(discoverInputSchema, input), await visitorFor(options));
+  return discovery.discover(checked(discoverInputSchema, input), await contextFor(options));
 }
 
 /** Lists a store's tools and grades their schemas. */
 export async function listTools(input: ToolsInput, options: Options = {}): Promise<ToolsReply> {
-  return listing.listTools(checked(toolsInputSchema, input), await visitorFor(options));
+  return listing.listTools(checked(toolsInputSchema, input), await contextFor(options));
 }
 
 /** Calls one tool. At a real store, an order throws without `allow_purchase`, and a tool of unknown effect without `allow_tools`. */
 export async function callTool(input: CallInput, options: Options = {}): Promise<CallReply> {
   const call = checked(callInputSchema, input);
   if (call.transport === 'webmcp') throw invalidField('transport', "A page's tools need a browser: use the API.");
-  return calling.callTool(call, await visitorFor(options));
+  return calling.callTool(call, await contextFor(options));
 }
 
 /** Walks the buying journey and checks every reply. It places an order only with `allow_purchase`, or at a test store. */
 export async function audit(input: AuditInput, options: Options = {}): Promise<AuditReport> {
   const engine = await import('../workers/core/audit/audit.ts');
-  return (await engine.audit(checked(auditInputSchema, input), await visitorFor(options))).report;
+  return (await engine.audit(checked(auditInputSchema, input), await contextFor(options))).report;
 }
 
 /** Audits stores side by side. The best comes first, and one store's failure does not stop the rest. */
@@ -102,11 +102,11 @@ export async function auditStores(
     import('../workers/core/audit/audit.ts'),
     import('../workers/core/audit/many.ts'),
   ]);
-  const visitor = await visitorFor(options);
+  const requestContext = await contextFor(options);
   const ranked = await many.auditEach(
     inputs.map((input) => checked(auditInputSchema, input)),
     async (input) => ({
-      report: (await engine.audit(input, visitor, undefined, { amongMany: true })).report,
+      report: (await engine.audit(input, requestContext, undefined, { amongMany: true })).report,
     }),
   );
   const audits = ranked.map(({ report }) => report);
@@ -120,7 +120,7 @@ export async function runScenario(input: TestInput, options: Options = {}): Prom
     import('../workers/core/tests/run.ts'),
   ]);
   const { scenario, ...settings } = checked(testInputSchema, input);
-  return runTests(readTests(scenario, 'scenario'), settings, await visitorFor(options));
+  return runTests(readTests(scenario, 'scenario'), settings, await contextFor(options));
 }
 
 /** Makes the calls of a parsed recording again, and says what changed. */
@@ -129,7 +129,7 @@ export async function replay(recording: unknown, input: ReplayInput, options: Op
     import('../workers/core/audit/replay/read.ts'),
     import('../workers/core/audit/replay/replay.ts'),
   ]);
-  return engine.replay(readRecording(recording), input, await visitorFor(options));
+  return engine.replay(readRecording(recording), input, await contextFor(options));
 }
 
 /** A session that was exported as JSON, as the text of a scenario file. */

@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { Refusal } from '../workers/core/refusal.ts';
+import { RequestError } from '../workers/core/request-error.ts';
 import { EXIT } from './command.ts';
 import { dispatch } from './dispatch.ts';
 import { printable, printableJson } from './output/style.ts';
@@ -11,7 +11,7 @@ process.stdout.on('error', (error: NodeJS.ErrnoException) => {
 
 const args = process.argv.slice(2);
 const code = await dispatch(args).catch((error: unknown) => {
-  if (!(error instanceof Refusal)) throw error;
+  if (!(error instanceof RequestError)) throw error;
   process.stderr.write(`cartwright: ${error.message.split('\n').map(printable).join('\n')}\n`);
   if (args.includes('--json')) process.stdout.write(`${printableJson(error.data)}\n`);
   return EXIT.usage;

@@ -1,5 +1,5 @@
 import { parse } from 'csv-parse/sync';
-import { parseAddress } from '../workers/core/net/address.ts';
+import { parseAddress } from '../workers/core/http/address.ts';
 import { clip } from '../workers/core/text.ts';
 import { usageError } from './command.ts';
 

@@ -1,5 +1,5 @@
 import type { Failure, Grade } from '../workers/contract/common.ts';
-import type { Visitor } from '../workers/core/inspect/visitor.ts';
+import type { RequestContext } from '../workers/core/inspect/request-context.ts';
 import { limits } from '../workers/core/limits.ts';
 import { isWorse } from '../workers/core/rules/grade.ts';
 import { EXIT, type Options, type Outcome, usageError, type Values, wholeNumber } from './command.ts';
@@ -50,7 +50,7 @@ export const endpointOption = {
 } as const satisfies Options;
 
 export interface Visit {
-  visitor: Visitor;
+  requestContext: RequestContext;
   /** To spread into the input of a core function. */
   fields: { headers: Record<string, string>; timeout_ms?: number };
 }
@@ -66,7 +66,7 @@ export async function startVisit(values: Values<typeof visitOptions>): Promise<V
     profileListen: values['profile-listen'],
     signing: values.sign ? await (await import('./node/signing.ts')).createSigning() : undefined,
   });
-  return { visitor: { env, scope: 'command' }, fields };
+  return { requestContext: { env, scope: 'command' }, fields };
 }
 
 export function targetOf(

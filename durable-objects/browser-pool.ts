@@ -2,7 +2,7 @@ import { DurableObject } from 'cloudflare:workers';
 import type { PoolMethods } from '../workers/browser/client.ts';
 import type { PagePool } from '../workers/browser/pool.ts';
 import type { WarmBrowsers } from '../workers/browser/warm-browsers.ts';
-import { type Settled, settle } from '../workers/core/refusal.ts';
+import { type Settled, settle } from '../workers/core/request-error.ts';
 import { fromCloneable } from '../workers/core/rpc.ts';
 import type { Bindings } from '../workers/runtime/bindings.ts';
 

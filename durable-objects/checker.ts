@@ -1,5 +1,5 @@
 import { DurableObject } from 'cloudflare:workers';
-import type { Settled } from '../workers/core/refusal.ts';
+import type { Settled } from '../workers/core/request-error.ts';
 import { monitorChecks } from '../workers/jobs/monitor-checks.ts';
 import type { Bindings } from '../workers/runtime/bindings.ts';
 import { type Invocation, serve } from '../workers/runtime/objects.ts';

@@ -1,5 +1,5 @@
 import { DurableObject } from 'cloudflare:workers';
-import type { Settled } from '../workers/core/refusal.ts';
+import type { Settled } from '../workers/core/request-error.ts';
 import type { Posted } from '../workers/core/webhooks/receive.ts';
 import { StoredJob } from '../workers/jobs/stored-job.ts';
 import type { Bindings } from '../workers/runtime/bindings.ts';

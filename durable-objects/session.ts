@@ -1,6 +1,6 @@
 import { DurableObject } from 'cloudflare:workers';
 import { fromJson } from '../workers/core/json-text.ts';
-import { notFound, type Settled } from '../workers/core/refusal.ts';
+import { notFound, type Settled } from '../workers/core/request-error.ts';
 import type { Posted } from '../workers/core/webhooks/receive.ts';
 import type { Grant } from '../workers/db/access.ts';
 import { AgentRuns } from '../workers/jobs/agent-runs.ts';

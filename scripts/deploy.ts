@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { readWorkerConfig } from '../cli/serve/worker-config.ts';
-import { Refusal } from '../workers/core/refusal.ts';
+import { RequestError } from '../workers/core/request-error.ts';
 import { buildStale } from './build/index.ts';
 import { deploy, rehearse } from './deploy/deploy.ts';
 import { readOptions } from './deploy/options.ts';
@@ -23,7 +23,7 @@ try {
   };
   await (dryRun ? rehearse(deployment) : deploy(deployment, logIn));
 } catch (error) {
-  if (!(error instanceof Refusal)) throw error;
+  if (!(error instanceof RequestError)) throw error;
   console.error(`The deployment stopped. ${error.message}`);
   process.exit(1);
 }

@@ -4,8 +4,8 @@ import { createNodeSend } from '../../cli/node/send.ts';
 import { type App, startApp } from '../../test/support/app.ts';
 import { StoreCache } from '../../workers/core/cache.ts';
 import { callTool } from '../../workers/core/inspect/call.ts';
+import type { RequestContext } from '../../workers/core/inspect/request-context.ts';
 import { listTools } from '../../workers/core/inspect/tools.ts';
-import type { Visitor } from '../../workers/core/inspect/visitor.ts';
 import { check, SEARCH, search } from '../api.ts';
 import { interleave, type Row, ratioRow } from '../measure.ts';
 import { startSizedStore } from '../sized-store.ts';
@@ -13,7 +13,7 @@ import { startSizedStore } from '../sized-store.ts';
 const MOST = 12;
 const ROUNDS = { rounds: 15, warmUp: 3 };
 
-const visitor: Visitor = {
+const requestContext: RequestContext = {
   scope: 'bench',
   env: {
     mode: 'local',
@@ -103,13 +103,13 @@ export default async function run(): Promise<Row[]> {
         '1,000 tools against 100',
         [{ tools: 100 }, { tools: 1000 }],
         (domain) => listOverApi(app, domain),
-        (domain) => listTools({ domain }, visitor),
+        (domain) => listTools({ domain }, requestContext),
       )),
       ...(await growth(
         'a 3.5 MB reply against 0.35 MB',
         [{ products: 600 }, { products: 6000 }],
         (domain) => search(app, domain),
-        (domain) => callTool({ domain, ...SEARCH }, visitor),
+        (domain) => callTool({ domain, ...SEARCH }, requestContext),
       )),
       await timelineGrowth(app),
       await resultsGrowth(app),

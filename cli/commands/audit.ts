@@ -5,8 +5,8 @@ import { audit } from '../../workers/core/audit/audit.ts';
 import { baselineAfterAudit } from '../../workers/core/audit/baseline.ts';
 import { judge } from '../../workers/core/audit/judge.ts';
 import { auditEach } from '../../workers/core/audit/many.ts';
+import { parseAddress } from '../../workers/core/http/address.ts';
 import { toJson } from '../../workers/core/json-text.ts';
-import { parseAddress } from '../../workers/core/net/address.ts';
 import { evidenceFor } from '../../workers/core/reporters/evidence.ts';
 import { gradeWords, STEP_NAMES } from '../../workers/core/reporters/summary.ts';
 import { plural } from '../../workers/core/text.ts';
@@ -67,7 +67,7 @@ export const command = defineCommand({
     for (const store of stores) parseAddress(store, 'domain');
     checkOutputs(values, { writes: values.record, reads: values.stores });
     const known = await BaselineFile.open(values);
-    const { visitor, fields } = await startVisit(values);
+    const { requestContext, fields } = await startVisit(values);
     const shared = {
       ...(await auditInputOf(values)),
       as_endpoint: endpoint ? (values.transport ?? 'mcp') : undefined,
@@ -86,7 +86,7 @@ export const command = defineCommand({
       const input = { ...shared, domain: store, baseline: known.of(key) };
       const { report, recording } = await audit(
         input,
-        { ...visitor, signal },
+        { ...requestContext, signal },
         (now) => {
           left.set(store, now.left_behind);
           show?.(now);

@@ -3,7 +3,7 @@ import type { CallReply } from '../../workers/contract/call.ts';
 import type { BuyerContext } from '../../workers/contract/common.ts';
 import { callTool } from '../../workers/core/inspect/call.ts';
 import { interruptedReply } from '../../workers/core/inspect/interrupted.ts';
-import type { BeforeWrite, Write } from '../../workers/core/transports/link.ts';
+import type { BeforeWrite, Write } from '../../workers/core/transports/connection.ts';
 import { defineCommand, usageError } from '../command.ts';
 import { readJsonOption } from '../input.ts';
 import { callLines } from '../output/call.ts';
@@ -54,12 +54,12 @@ export const command = defineCommand({
       allow_tools: values['allow-tool']?.map((name) => name.trim()),
       idempotency_key: values['idempotency-key']?.trim() || undefined,
     };
-    const { visitor, fields } = await startVisit(values);
+    const { requestContext, fields } = await startVisit(values);
     const show = (reply: CallReply): void =>
       values.json ? printJson(reply) : print(callLines(reply, tool, values.verbose));
     const { beforeWrite, end } = reportingInterruption(show);
     const reply = await askingPermission({ ...input, ...fields }, (allowed) =>
-      callTool(allowed, { ...visitor, beforeWrite }),
+      callTool(allowed, { ...requestContext, beforeWrite }),
     );
     end();
     show(reply);

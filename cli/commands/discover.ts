@@ -20,8 +20,8 @@ export const command = defineCommand({
     if (target === undefined)
       throw usageError('Name a store, such as localhost:3000 or flower-shop.local, or a manifest file.');
     const source = isFile(target) ? { manifest: await readText(target) } : { domain: target };
-    const { visitor, fields } = await startVisit(values);
-    const reply = await discover({ ...source, ...fields }, visitor);
+    const { requestContext, fields } = await startVisit(values);
+    const reply = await discover({ ...source, ...fields }, requestContext);
     if (values.json) printJson(reply);
     else print(discoverLines(reply, target, values.verbose));
     return outcomeOf(reply, reply.health?.grade, values['min-grade']);

@@ -30,11 +30,11 @@ export const command = defineCommand({
     const existing = [CONFIG_FILE, BASELINE_FILE, SCENARIO_FILE, WORKFLOW_FILE].filter(existsSync);
     if (existing.length > 0 && !force)
       throw usageError(`This would replace ${existing.join(', ')}. To allow that, give --force.`);
-    const { visitor, fields } = await startVisit(values);
+    const { requestContext, fields } = await startVisit(values);
     const input = { ...(await auditInputOf(values)), ...fields, domain: store };
     const progress = startProgress();
     let left: AuditReport['left_behind'] = [];
-    const stoppable = { ...visitor, signal: stopSignal(() => left) };
+    const stoppable = { ...requestContext, signal: stopSignal(() => left) };
     const { report, recording } = await audit(input, stoppable, (now) => {
       left = now.left_behind;
       progress.status(now.activity);

@@ -2,9 +2,9 @@ import { judge } from '../../workers/core/audit/judge.ts';
 import { recordingOfSession } from '../../workers/core/audit/replay/from-session.ts';
 import { type AnyRecording, readRecording } from '../../workers/core/audit/replay/read.ts';
 import { type ReplayReport, replay } from '../../workers/core/audit/replay/replay.ts';
+import { locateSyntaxError } from '../../workers/core/http/parse-json.ts';
 import { fromJson } from '../../workers/core/json-text.ts';
 import { limits } from '../../workers/core/limits.ts';
-import { locateSyntaxError } from '../../workers/core/net/parse-json.ts';
 import { resultsOfReplay } from '../../workers/core/reporters/results.ts';
 import { defineCommand, usageError } from '../command.ts';
 import { readJsonOption, readText } from '../input.ts';
@@ -51,7 +51,7 @@ export const command = defineCommand({
 
     const misplaced = OFFLINE_ONLY.find((name) => values[name]);
     if (misplaced) throw usageError(`--${misplaced} is for judging a recording offline. Leave out the store.`);
-    const { visitor, fields } = await startVisit(values);
+    const { requestContext, fields } = await startVisit(values);
     const input = {
       ...targetOf(domain, values.endpoint),
       allow_purchase: values['allow-purchase'],
@@ -62,10 +62,15 @@ export const command = defineCommand({
     };
     const progress = startProgress();
     let left: ReplayReport['left_behind'] = [];
-    const report = await replay(recording, input, { ...visitor, signal: stopSignal(() => left) }, (activity, now) => {
-      left = now;
-      progress.status(activity);
-    }).finally(progress.clear);
+    const report = await replay(
+      recording,
+      input,
+      { ...requestContext, signal: stopSignal(() => left) },
+      (activity, now) => {
+        left = now;
+        progress.status(activity);
+      },
+    ).finally(progress.clear);
     return deliverResults(report, resultsOfReplay(report), replayLines(report, values.verbose), values);
   },
 });

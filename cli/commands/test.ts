@@ -49,7 +49,7 @@ export const command = defineCommand({
     if (values.store === undefined) throw usageError('Name the store with --store, such as localhost:3000.');
     checkOutputs(values);
     const known = await BaselineFile.open(values);
-    const { visitor, fields } = await startVisit(values);
+    const { requestContext, fields } = await startVisit(values);
     const input = { ...(await auditInputOf(values)), ...ruleChoices(values), ...fields, domain: values.store };
     const progress = startProgress();
     let left: AuditReport['left_behind'] = [];
@@ -57,7 +57,7 @@ export const command = defineCommand({
     const report: TestReport = await runTests(
       tests,
       { ...input, baseline: known.of(), accept_findings: values['update-baseline'] },
-      { ...visitor, signal },
+      { ...requestContext, signal },
       (now) => {
         left = now.left_behind;
         progress.status(now.activity);

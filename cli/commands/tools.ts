@@ -23,8 +23,8 @@ export const command = defineCommand({
   ],
   async run(values, [domain]) {
     const target = targetOf(domain, values.endpoint);
-    const { visitor, fields } = await startVisit(values);
-    const reply = await listTools({ ...target, transport: values.transport, ...fields }, visitor);
+    const { requestContext, fields } = await startVisit(values);
+    const reply = await listTools({ ...target, transport: values.transport, ...fields }, requestContext);
     if (values.tool === undefined || !reply.ok) {
       if (values.json) printJson(reply);
       else print(toolsLines(reply, values.verbose));

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import http from 'node:http';
 import type { LookupFunction } from 'node:net';
-import { isPrivateIp } from '../../workers/core/net/guard.ts';
-import { invalidField } from '../../workers/core/refusal.ts';
+import { isPrivateIp } from '../../workers/core/http/guard.ts';
+import { invalidField } from '../../workers/core/request-error.ts';
 import { resolveHost } from './resolve.ts';
 
 export interface ConnectionSettings {

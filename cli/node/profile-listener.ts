@@ -1,9 +1,9 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { parseUrl } from '../../workers/core/http/address.ts';
 import { toJson } from '../../workers/core/json-text.ts';
-import { parseUrl } from '../../workers/core/net/address.ts';
-import { invalidField } from '../../workers/core/refusal.ts';
+import { invalidField } from '../../workers/core/request-error.ts';
 import { PROFILE_HEADERS } from '../../workers/core/ucp/platform-profile.ts';
 import { profileWithInbox } from '../../workers/core/webhooks/address.ts';
 import { receiveWebhook, type WebhookReceiver } from '../../workers/core/webhooks/receive.ts';

@@ -1,5 +1,5 @@
 import { lookup } from 'node:dns/promises';
-import { isLocalhost } from '../../workers/core/net/guard.ts';
+import { isLocalhost } from '../../workers/core/http/guard.ts';
 
 /** A name's addresses as the operating system sees them, hosts file included. Empty when it has none. */
 export async function resolveHost(hostname: string): Promise<string[]> {

@@ -1,8 +1,8 @@
 import { createHash, randomBytes } from 'node:crypto';
 import { signingKeyFrom } from '../../workers/core/auth/signatures/key.ts';
 import { signRequest } from '../../workers/core/auth/signatures/sign.ts';
-import type { CredentialSource, Signer } from '../../workers/core/net/credentials.ts';
-import { invalidField } from '../../workers/core/refusal.ts';
+import type { CredentialSource, Signer } from '../../workers/core/http/credentials.ts';
+import { invalidField } from '../../workers/core/request-error.ts';
 
 export interface Signing {
   jwk: object;

@@ -2,7 +2,7 @@ import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as delay } from 'node:timers/promises';
 import { createAdaptorServer, type HttpBindings } from '@hono/node-server';
-import { invalidField } from '../../workers/core/refusal.ts';
+import { invalidField } from '../../workers/core/request-error.ts';
 import { findTestStore, listTestStores, type TestStore } from '../../workers/test-stores/directory.ts';
 import { combine } from '../../workers/test-stores/faults/combine.ts';
 import { type HostOptions, hostTestStore } from '../../workers/test-stores/host.ts';
@@ -28,7 +28,7 @@ export interface StoreServer {
   close(): Promise<void>;
 }
 
-/** Serves a test store on loopback. Rejects with a `Refusal` for an unknown store or fault, or with the listen error. */
+/** Serves a test store on loopback. Rejects with a `RequestError` for an unknown store or fault, or with the listen error. */
 export async function listenAsTestStore(options: StoreServerOptions): Promise<StoreServer> {
   const answer = hostTestStore({ ...options, store: chooseStore(options) });
   const server = createAdaptorServer({

@@ -1,6 +1,6 @@
 import type { Exchange, Failure } from '../../workers/contract/common.ts';
 import type { Note } from '../../workers/contract/discover.ts';
-import { parseJson } from '../../workers/core/net/parse-json.ts';
+import { parseJson } from '../../workers/core/http/parse-json.ts';
 import { plural } from '../../workers/core/text.ts';
 import { dotted, fixLines, hanging, heading } from './layout.ts';
 import { highlightJson, marks, printable, style } from './style.ts';

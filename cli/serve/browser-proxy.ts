@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { type AddressInfo, connect, createServer, type LookupFunction, type Socket } from 'node:net';
 import { pipeline } from 'node:stream/promises';
-import { isPrivateHost } from '../../workers/core/net/guard.ts';
+import { isPrivateHost } from '../../workers/core/http/guard.ts';
 import { checkedLookup } from '../node/connections.ts';
 import { resolveHost } from '../node/resolve.ts';
 

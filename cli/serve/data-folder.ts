@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { DatabaseSync } from 'node:sqlite';
 import { fromJson, toJson } from '../../workers/core/json-text.ts';
-import { Refusal } from '../../workers/core/refusal.ts';
+import { RequestError } from '../../workers/core/request-error.ts';
 
 const SQLITE_BUSY = 5;
 /** Long enough for a server that was just killed to be gone. */
@@ -22,8 +22,8 @@ export async function takeDataFolder(dataDir: string, port: number): Promise<voi
     const { code, errcode, errstr } = error as { code?: string; errcode?: number; errstr?: string };
     const advice = 'Set CARTWRIGHT_DATA_DIR to another folder.';
     throw errcode === SQLITE_BUSY
-      ? new Refusal(409, 'data_in_use', `${dataDir} is in use by ${describeHolder(note)}. ${advice}`)
-      : new Refusal(400, 'invalid_setting', `${dataDir} cannot be written (${errstr ?? code}). ${advice}`);
+      ? new RequestError(409, 'data_in_use', `${dataDir} is in use by ${describeHolder(note)}. ${advice}`)
+      : new RequestError(400, 'invalid_setting', `${dataDir} cannot be written (${errstr ?? code}). ${advice}`);
   }
 }
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Miniflare } from 'miniflare';
-import { Refusal } from '../../workers/core/refusal.ts';
+import { RequestError } from '../../workers/core/request-error.ts';
 
 type Database = Awaited<ReturnType<Miniflare['getD1Database']>>;
 
@@ -20,7 +20,7 @@ export async function migrate(db: Database, folder: string): Promise<void> {
   const unknown = applied.find((name) => !known.includes(name));
   if (unknown) {
     const detail = `The data folder was written by a later release (it has the migration ${unknown}). Upgrade Cartwright, or set CARTWRIGHT_DATA_DIR to another folder.`;
-    throw new Refusal(400, 'data_too_new', detail);
+    throw new RequestError(400, 'data_too_new', detail);
   }
   for (const name of known.filter((file) => !applied.includes(file))) {
     const statements = readFileSync(join(folder, name), 'utf8').split('--> statement-breakpoint');

@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
-import { Refusal } from '../../workers/core/refusal.ts';
+import { RequestError } from '../../workers/core/request-error.ts';
 
 /** Miniflare needs 22.19, though the rest of the command runs on Node 20. */
 export function nodeCanServe(): boolean {
@@ -16,7 +16,7 @@ export function rerunOnNewerNode(): void {
   const node = join(folder, 'bin', process.platform === 'win32' ? 'node.exe' : 'node');
   if (!existsSync(node)) {
     const detail = `Serving needs Node 22.19 or later. This is ${process.version}, and the newer one that comes with Cartwright is missing because install scripts were off. Upgrade Node, or install again with them on.`;
-    throw new Refusal(400, 'node_too_old', detail);
+    throw new RequestError(400, 'node_too_old', detail);
   }
   // The channel closes when this process ends, however it does, which tells the other to stop.
   const child = spawn(node, process.argv.slice(1), { stdio: ['inherit', 'inherit', 'inherit', 'ipc'] });

@@ -1,5 +1,5 @@
 import { type AddressInfo, createServer } from 'node:net';
-import { Refusal } from '../../workers/core/refusal.ts';
+import { RequestError } from '../../workers/core/request-error.ts';
 
 const DEFAULT_PORT = 8787;
 
@@ -7,13 +7,13 @@ const DEFAULT_PORT = 8787;
 export async function choosePort(setting: string | undefined): Promise<number> {
   const text = setting?.trim() || String(DEFAULT_PORT);
   if (!/^\d+$/.test(text) || Number(text) > 65_535) {
-    throw new Refusal(400, 'invalid_setting', `PORT must be a number from 0 to 65535, not "${text}".`);
+    throw new RequestError(400, 'invalid_setting', `PORT must be a number from 0 to 65535, not "${text}".`);
   }
   return new Promise((resolve, reject) => {
     const probe = createServer();
     probe.once('error', (error: NodeJS.ErrnoException) => {
       const reason = error.code === 'EADDRINUSE' ? 'is already in use' : `cannot be opened (${error.code})`;
-      reject(new Refusal(400, 'port_unavailable', `Port ${text} ${reason}. Set PORT to another one.`));
+      reject(new RequestError(400, 'port_unavailable', `Port ${text} ${reason}. Set PORT to another one.`));
     });
     probe.listen(Number(text), '127.0.0.1', () => {
       const { port } = probe.address() as AddressInfo;

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fromJson, toJson } from '../../workers/core/json-text.ts';
-import { Refusal } from '../../workers/core/refusal.ts';
+import { RequestError } from '../../workers/core/request-error.ts';
 
 export interface Secrets {
   CARTWRIGHT_SECRET: string;
@@ -27,6 +27,6 @@ export function keptSecrets(dataDir: string): Secrets {
     return fromJson(readFileSync(file, 'utf8'));
   } catch (error) {
     const advice = 'Restore it from a backup, or delete it and enter stored credentials again.';
-    throw new Refusal(400, 'invalid_setting', `${file} cannot be read (${String(error)}). ${advice}`);
+    throw new RequestError(400, 'invalid_setting', `${file} cannot be read (${String(error)}). ${advice}`);
   }
 }

@@ -1,4 +1,4 @@
-import { Refusal } from '../../workers/core/refusal.ts';
+import { RequestError } from '../../workers/core/request-error.ts';
 import { detachWorkerd, stopGracefully } from './graceful-stop.ts';
 import { type LaunchOptions, launch } from './launch.ts';
 
@@ -16,7 +16,7 @@ export async function serve(options: LaunchOptions): Promise<void> {
       ].join('\n'),
     );
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof RequestError)) throw error;
     console.error(`Cartwright cannot start. ${error.message}`);
     process.exit(2);
   }

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fromJson } from '../../workers/core/json-text.ts';
-import { Refusal } from '../../workers/core/refusal.ts';
+import { RequestError } from '../../workers/core/request-error.ts';
 
 interface RateLimitConfig {
   name: string;
@@ -42,7 +42,7 @@ export function rateLimitsFor(config: WorkerConfig, env: NodeJS.ProcessEnv, host
     const name = `CARTWRIGHT_${rate.name}`;
     const setting = env[name]?.trim();
     if (setting && !/^\d+$/.test(setting)) {
-      throw new Refusal(
+      throw new RequestError(
         400,
         'invalid_setting',
         `${name} must be a whole number of requests a minute, not "${setting}".`,

@@ -1,4 +1,4 @@
-import { Refusal } from '../../workers/core/refusal.ts';
+import { RequestError } from '../../workers/core/request-error.ts';
 
 interface Envelope<Result> {
   success?: boolean;
@@ -13,8 +13,8 @@ export interface Account {
   send<Result>(method: string, path: string, body?: unknown): Promise<Result>;
 }
 
-export function deployError(detail: string): Refusal {
-  return new Refusal(400, 'deploy_failed', detail);
+export function deployError(detail: string): RequestError {
+  return new RequestError(400, 'deploy_failed', detail);
 }
 
 export function openAccount(accountUrl: string, credentials: Record<string, string>): Account {

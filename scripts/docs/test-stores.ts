@@ -85,7 +85,7 @@ has a booker with a name and an email address or phone number.
 
 - They read your platform profile only if it is Cartwright's own or, on your machine, on loopback. Any other address is
   accepted unread, with every capability, at the version of the endpoint called.
-- Over MCP the catalogue can be read with no \`meta\` at all, so that general MCP clients can browse it.
+- Over MCP the catalog can be read with no \`meta\` at all, so that general MCP clients can browse it.
 - An idempotency key is compared with the arguments and not with the raw body, so it holds across transports.
 - An order can be read by the platform that placed it, known only by the origin of its profile address.
 - They send no order webhooks.

@@ -1,9 +1,9 @@
 import { readdirSync } from 'node:fs';
-import type { CatalogueEntry } from '../../workers/core/failures/define.ts';
+import type { CatalogEntry } from '../../workers/core/failures/define.ts';
 
-type Entries = Readonly<Record<string, CatalogueEntry>>;
+type Entries = Readonly<Record<string, CatalogEntry>>;
 
-/** Each section of the catalogue, by the name it is exported under: its heading, and how to look into it. */
+/** Each section of the catalog, by the name it is exported under: its heading, and how to look into it. */
 const SECTIONS: Record<string, [heading: string, steps: string]> = {
   networkFailure: [
     'Layer `network`',
@@ -48,16 +48,16 @@ const SECTIONS: Record<string, [heading: string, steps: string]> = {
   pageAdvice: ['Advice on pages', ''],
 };
 
-async function loadCatalogue(): Promise<Map<string, Entries>> {
+async function loadCatalog(): Promise<Map<string, Entries>> {
   const folder = new URL('../../workers/core/failures/', import.meta.url);
-  const catalogue = new Map<string, Entries>();
+  const catalog = new Map<string, Entries>();
   for (const file of readdirSync(folder).sort()) {
     const exported: Record<string, unknown> = await import(new URL(file, folder).href);
     for (const [name, section] of Object.entries(exported)) {
-      if (typeof section === 'function' && 'entries' in section) catalogue.set(name, section.entries as Entries);
+      if (typeof section === 'function' && 'entries' in section) catalog.set(name, section.entries as Entries);
     }
   }
-  return catalogue;
+  return catalog;
 }
 
 function cell(text: string): string {
@@ -76,10 +76,10 @@ function section(name: string, entries: Entries): string {
 }
 
 export default async function troubleshooting(): Promise<string> {
-  const catalogue = await loadCatalogue();
-  const names = [...new Set([...Object.keys(SECTIONS), ...catalogue.keys()])];
+  const catalog = await loadCatalog();
+  const names = [...new Set([...Object.keys(SECTIONS), ...catalog.keys()])];
   const sections = names.flatMap((name) => {
-    const entries = catalogue.get(name);
+    const entries = catalog.get(name);
     return entries ? section(name, entries) : [];
   });
   return `# Troubleshooting

@@ -140,7 +140,7 @@ describe('shopping over REST', () => {
     await view.getByRole('button', { name: 'Place order', disabled: false }).waitFor();
   });
 
-  it('takes an item id where there is no catalogue or cart, and asks before a real order', async () => {
+  it('takes an item id where there is no catalog or cart, and asks before a real order', async () => {
     const shop = await storeWith('flower-shop', ({ capabilities }) => {
       for (const name of ['catalog.search', 'catalog.lookup', 'cart']) delete capabilities[`dev.ucp.shopping.${name}`];
     });

@@ -8,7 +8,7 @@ import { findTestStore, type TestStore } from '../../workers/test-stores/directo
 import { hostTestStore } from '../../workers/test-stores/host.ts';
 import { type App, startApp } from '../support/app.ts';
 import { cartwright } from '../support/command.ts';
-import { serve } from '../support/doors.ts';
+import { serve } from '../support/http-clients.ts';
 import { asRequest, serveShop } from '../support/members.ts';
 import { startServer } from '../support/server.ts';
 

@@ -3,14 +3,14 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { discoverReplySchema } from '../../workers/contract/discover.ts';
 import { discover } from '../../workers/core/inspect/discover.ts';
-import { testVisitor } from '../support/environment.ts';
+import { testContext } from '../support/environment.ts';
 import { SHARED } from '../support/oracle.ts';
 import { specExamples } from '../support/spec-examples.ts';
 
 const corpus = join(SHARED, 'corpus');
 const expectations = JSON.parse(readFileSync(join(corpus, 'expected.json'), 'utf8'));
 const judge = (name: string) =>
-  discover({ manifest: readFileSync(join(corpus, 'profiles', name), 'utf8') }, testVisitor());
+  discover({ manifest: readFileSync(join(corpus, 'profiles', name), 'utf8') }, testContext());
 
 describe('the corpus', () => {
   test.each(readdirSync(join(corpus, 'profiles')))('%s is read as expected', async (name) => {
@@ -55,7 +55,7 @@ describe('the corpus', () => {
 test("the specification's own business profiles fail no check", async () => {
   const failures = [];
   for (const { name, json } of specExamples().filter(({ operation }) => operation === 'business_profile')) {
-    const { health } = await discover({ manifest: json }, testVisitor());
+    const { health } = await discover({ manifest: json }, testContext());
     failures.push(
       ...(health?.checks ?? []).filter(({ status }) => status === 'fail').map(({ detail }) => `${name}: ${detail}`),
     );

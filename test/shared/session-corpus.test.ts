@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { holdSchema } from '../../workers/contract/holds.ts';
 import type { EventOf } from '../../workers/contract/timeline.ts';
-import { hideCardData } from '../../workers/core/net/card-data.ts';
+import { hideCardData } from '../../workers/core/http/card-data.ts';
 import { holdAfter } from '../../workers/core/session/holds.ts';
 import { findInShared, ShareMask } from '../../workers/core/session/mask.ts';
 import { payloadOf } from '../../workers/core/ucp/payload.ts';

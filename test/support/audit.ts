@@ -3,7 +3,7 @@ import { inboxes } from '../../cli/node/inboxes.ts';
 import { listenForProfiles } from '../../cli/node/profile-listener.ts';
 import type { AuditInput } from '../../workers/contract/audits.ts';
 import { audit } from '../../workers/core/audit/audit.ts';
-import { signedProfile, type TestEnvironmentOptions, testVisitor } from './environment.ts';
+import { signedProfile, type TestEnvironmentOptions, testContext } from './environment.ts';
 import { type SeenRequest, startServer } from './server.ts';
 
 /** Audits stores on loopback, serving them our profiles and taking their webhooks on loopback too. */
@@ -13,7 +13,7 @@ export async function startAuditor() {
   const openInbox = inboxes.open.bind(inboxes);
   return {
     audit: (input: AuditInput, { signal, ...options }: TestEnvironmentOptions & { signal?: AbortSignal } = {}) =>
-      audit(input, { ...testVisitor({ profiles, ...(!options.profiles && { openInbox }), ...options }), signal }),
+      audit(input, { ...testContext({ profiles, ...(!options.profiles && { openInbox }), ...options }), signal }),
     close: listener.close,
   };
 }

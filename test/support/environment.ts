@@ -4,7 +4,7 @@ import { createSigning } from '../../cli/node/signing.ts';
 import { IN_PROCESS_PROFILE, inProcessStores } from '../../cli/node/test-stores.ts';
 import { StoreCache } from '../../workers/core/cache.ts';
 import type { Environment, Send } from '../../workers/core/environment.ts';
-import type { Visitor } from '../../workers/core/inspect/visitor.ts';
+import type { RequestContext } from '../../workers/core/inspect/request-context.ts';
 import { profileDocument } from '../../workers/core/ucp/platform-profile.ts';
 
 export interface TestEnvironmentOptions extends Partial<Environment> {
@@ -57,6 +57,6 @@ export function testEnvironment({ publicHosts = {}, ...overrides }: TestEnvironm
   };
 }
 
-export function testVisitor(options: TestEnvironmentOptions = {}): Visitor {
+export function testContext(options: TestEnvironmentOptions = {}): RequestContext {
   return { env: testEnvironment(options), scope: 'test' };
 }

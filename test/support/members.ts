@@ -1,6 +1,6 @@
 import { findTestStore, type TestStore } from '../../workers/test-stores/directory.ts';
 import { hostTestStore } from '../../workers/test-stores/host.ts';
-import { serve } from './doors.ts';
+import { serve } from './http-clients.ts';
 import type { SeenRequest } from './server.ts';
 
 /** Answers in the shop's place, or returns nothing to let it answer. `own` gives the shop's answer, to change. */

@@ -36,7 +36,7 @@ export function replyErrors(version: string, kind: Kind, payload: unknown, exten
   return check(version, 'response', [`${folder}/types/error_response.json`], payload);
 }
 
-/** A REST body, which is also the inner object of an MCP call. `use` does not matter for the catalogue. */
+/** A REST body, which is also the inner object of an MCP call. `use` does not matter for the catalog. */
 export function requestErrors(
   version: string,
   kind: Exclude<Kind, 'error' | 'order'>,

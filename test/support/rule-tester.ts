@@ -2,11 +2,11 @@ import { expect, test } from 'vitest';
 import type { AuditInput } from '../../workers/contract/audits.ts';
 import { audit } from '../../workers/core/audit/audit.ts';
 import { defects } from '../../workers/test-stores/defects/all.ts';
-import { testVisitor } from './environment.ts';
+import { testContext } from './environment.ts';
 
 /** Audits a test store in process by one rule alone, so that only the probes that it names are run. */
 function auditBy(id: string, domain: string, input: object) {
-  return audit({ domain, only_rules: [id], ...input }, testVisitor());
+  return audit({ domain, only_rules: [id], ...input }, testContext());
 }
 
 /**

@@ -2,7 +2,7 @@ import type { ServerResponse } from 'node:http';
 import type { CallInput } from '../../workers/contract/call.ts';
 import { callTool } from '../../workers/core/inspect/call.ts';
 import { listTools } from '../../workers/core/inspect/tools.ts';
-import { testVisitor } from './environment.ts';
+import { testContext } from './environment.ts';
 import { specCapability } from './profiles.ts';
 import { type Handler, type SeenRequest, startServer } from './server.ts';
 
@@ -71,14 +71,14 @@ export async function startScriptedStore() {
   function play(next: Script = {}) {
     script = next;
     server.requests.length = 0;
-    const visitor = testVisitor();
+    const requestContext = testContext();
     const domain = server.origin;
     return {
-      visitor,
+      requestContext,
       script,
-      tools: (more = {}) => listTools({ domain, ...more }, visitor),
+      tools: (more = {}) => listTools({ domain, ...more }, requestContext),
       call: (tool: string, args: CallInput['arguments'] = {}, more: Partial<CallInput> = {}) =>
-        callTool({ ...(!more.endpoint && { domain }), tool, arguments: args, ...more }, visitor),
+        callTool({ ...(!more.endpoint && { domain }), tool, arguments: args, ...more }, requestContext),
     };
   }
 

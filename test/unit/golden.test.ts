@@ -3,17 +3,17 @@ import { audit } from '../../workers/core/audit/audit.ts';
 import { discover } from '../../workers/core/inspect/discover.ts';
 import { listTools } from '../../workers/core/inspect/tools.ts';
 import { listTestStores } from '../../workers/test-stores/directory.ts';
-import { testVisitor } from '../support/environment.ts';
+import { testContext } from '../support/environment.ts';
 
 // Every verdict on every test store, without its wording. After a change that is meant: `npm test -- golden -u`.
 
 async function verdictsOn({ domain, fault }) {
   const input = { domain, ...(fault === 'timeout' && { timeout_ms: 100 }) };
-  const visitor = testVisitor();
+  const requestContext = testContext();
   const [{ report }, { health }, { quality, tools }] = await Promise.all([
-    audit(input, visitor),
-    discover(input, visitor),
-    listTools(input, visitor),
+    audit(input, requestContext),
+    discover(input, requestContext),
+    listTools(input, requestContext),
   ]);
   if (fault?.startsWith('rule-'))
     expect(report.findings.length, `${fault} must not set off a heap of findings`).toBeLessThanOrEqual(2);

@@ -3,7 +3,7 @@ import { openPaced } from '../../workers/core/audit/paced.ts';
 import { StoreClient } from '../../workers/core/client/store-client.ts';
 import { connect } from '../../workers/core/inspect/connect.ts';
 import { ScenarioRunner } from '../../workers/core/scenarios/runner.ts';
-import { testVisitor } from '../support/environment.ts';
+import { testContext } from '../support/environment.ts';
 import { openAt } from '../support/held-store.ts';
 import { startTestStore } from '../support/test-store.ts';
 
@@ -13,9 +13,9 @@ afterAll(() => shop.close());
 const cart = { line_items: [{ item: { id: 'glass-vase-small' }, quantity: 1 }] };
 
 async function runnerAt(maxRequests: number) {
-  const paced = await openPaced({ domain: shop.url }, testVisitor(), () => ({ requests: maxRequests, atOnce: 4 }));
-  const { link } = await connect(paced);
-  return new ScenarioRunner(new StoreClient(paced.linkTo(link.store), {}), paced.pacer);
+  const paced = await openPaced({ domain: shop.url }, testContext(), () => ({ requests: maxRequests, atOnce: 4 }));
+  const { connection } = await connect(paced);
+  return new ScenarioRunner(new StoreClient(paced.connectTo(connection.store), {}), paced.pacer);
 }
 
 test('a scenario that throws is cleaned up after', async () => {
@@ -41,7 +41,7 @@ test('a plain request is a step too, paced and recorded', async () => {
     { neverSent: true },
   ]);
   expect(runner.log.requests).toMatchObject([
-    { scenario: 'links', step: 'first', exchange_id: runner.client.link.door.exchanges.at(-1)?.id },
+    { scenario: 'links', step: 'first', exchange_id: runner.client.connection.httpClient.exchanges.at(-1)?.id },
     { step: 'second', failure: { code: 'cancelled' } },
   ]);
 });

@@ -12,7 +12,7 @@ import { consumeJobs } from '../../workers/monitors/queue.ts';
 import { tickMonitors } from '../../workers/monitors/tick.ts';
 import type { MonitorJob } from '../../workers/runtime/bindings.ts';
 import { OWNER } from '../../workers/runtime/caller.ts';
-import { createVisitor } from '../../workers/runtime/visitor.ts';
+import { createRequestContext } from '../../workers/runtime/request-context.ts';
 import { changeMonitor, createMonitor } from '../../workers/services/monitors.ts';
 
 const MINUTE_MS = 60_000;
@@ -118,9 +118,9 @@ it('refuses a private webhook when hosted, and never sends to one saved before',
 });
 
 it('audits up to checkout and places no order, even at a test store', async () => {
-  const visitor = createVisitor(env, OWNER);
-  const send = vi.spyOn(visitor.env.testStores, 'send');
-  expect(await probe('flower-shop.local', 'audit', visitor)).toMatchObject({ grade: 'A' });
+  const requestContext = createRequestContext(env, OWNER);
+  const send = vi.spyOn(requestContext.env.testStores, 'send');
+  expect(await probe('flower-shop.local', 'audit', requestContext)).toMatchObject({ grade: 'A' });
   const sent = send.mock.calls.map(([url, { body }]) => `${url} ${body}`).join('\n');
   expect(sent).toContain('create_checkout');
   expect(sent).not.toMatch(/complete_checkout|\/complete/);

@@ -1,25 +1,25 @@
 import { env } from 'cloudflare:workers';
 import { expect, inject, test } from 'vitest';
-import { parseAddress } from '../../workers/core/net/address.ts';
-import { type DoorOptions, openDoor } from '../../workers/core/net/door.ts';
-import type { OutboundRequest } from '../../workers/core/net/outbound.ts';
+import { parseAddress } from '../../workers/core/http/address.ts';
+import { type HttpClientOptions, openHttpClient } from '../../workers/core/http/client.ts';
+import type { OutboundRequest } from '../../workers/core/http/outbound.ts';
 import { OWNER } from '../../workers/runtime/caller.ts';
-import { createVisitor } from '../../workers/runtime/visitor.ts';
+import { createRequestContext } from '../../workers/runtime/request-context.ts';
 
 // With no launcher bound, requests leave by the runtime's own `fetch`, as they do when deployed.
 
 const origin = inject('awkwardOrigin');
 
-async function send(path: string, request: Partial<OutboundRequest> = {}, options: DoorOptions = {}) {
+async function send(path: string, request: Partial<OutboundRequest> = {}, options: HttpClientOptions = {}) {
   const url = new URL(path, origin).href;
-  const door = await openDoor(createVisitor(env, OWNER).env, parseAddress(url, 'domain'), options);
-  return { door, delivery: await door.send({ transport: 'rest', method: 'GET', url, ...request }) };
+  const httpClient = await openHttpClient(createRequestContext(env, OWNER).env, parseAddress(url, 'domain'), options);
+  return { httpClient, delivery: await httpClient.send({ transport: 'rest', method: 'GET', url, ...request }) };
 }
 
 test('a request goes out whole and uncached, and each redirect is a hop of our own', async () => {
   const options = { headers: { 'x-forwarded-for': '192.0.2.1' } };
-  const { door, delivery } = await send('/moved', { method: 'POST', body: '"é"' }, options);
-  expect(door.exchanges.map(({ response }) => response?.status)).toEqual([307, 200]);
+  const { httpClient, delivery } = await send('/moved', { method: 'POST', body: '"é"' }, options);
+  expect(httpClient.exchanges.map(({ response }) => response?.status)).toEqual([307, 200]);
   expect(JSON.parse(delivery.text)).toMatchObject({
     method: 'POST',
     body: '"é"',

@@ -9,7 +9,7 @@ const STAGES: [Outcome, string][] = [
   ['purchased', 'Order'],
 ];
 
-/** A store with no catalogue or no cart is passed through those stages without reaching them. */
+/** A store with no catalog or no cart is passed through those stages without reaching them. */
 export function Funnel({ reached }: { reached: readonly Outcome[] }): VNode {
   return (
     <ol class="funnel plain">

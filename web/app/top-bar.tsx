@@ -80,7 +80,7 @@ export function TopBar(): VNode {
   // Going back to the Inspector from another page resumes its session.
   const inspector = useMemo(() => ({ url: '/' }), [visitor.value?.workspace.id]);
   if (here === '/') inspector.url = url;
-  const linkTo = (path: string, takesStore?: boolean): string =>
+  const connectTo = (path: string, takesStore?: boolean): string =>
     path === '/' && here !== '/' ? inspector.url : href(sectionOf(path), { store: takesStore ? query.store : null });
   return (
     <header class="top-bar">
@@ -90,7 +90,7 @@ export function TopBar(): VNode {
       </a>
       <nav aria-label="Main">
         {ROUTES.filter((route) => route.nav).map(({ path, nav, takesStore }) => (
-          <a key={path} href={linkTo(path, takesStore)} aria-current={sectionOf(path) === here ? 'page' : undefined}>
+          <a key={path} href={connectTo(path, takesStore)} aria-current={sectionOf(path) === here ? 'page' : undefined}>
             {nav}
           </a>
         ))}

@@ -99,7 +99,7 @@ export function AuditForm({ initial }: { initial: AuditChoices }): VNode {
                 onValue={setQuery}
                 maxLength={256}
               />
-              <TextField label="Item id" hint="For a store with no catalogue." value={item} onValue={setItem} mono />
+              <TextField label="Item id" hint="For a store with no catalog." value={item} onValue={setItem} mono />
             </div>
             <div class="columns">
               <TextField

@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Exchange } from '../../workers/contract/common.ts';
-import { toCurl } from '../../workers/core/net/curl.ts';
+import { toCurl } from '../../workers/core/http/curl.ts';
 import { requestLine } from '../../workers/core/reporters/evidence.ts';
 import { RequestView, ResponseView } from '../timeline/exchange-view.tsx';
 import { Button } from '../ui/button.tsx';

@@ -1,7 +1,7 @@
 import type { ConnectReply } from '../../workers/contract/connections.ts';
+import { parseJson } from '../../workers/core/http/parse-json.ts';
 import { asObject, asString } from '../../workers/core/json.ts';
 import { toJson } from '../../workers/core/json-text.ts';
-import { parseJson } from '../../workers/core/net/parse-json.ts';
 import { me } from '../lib/me.ts';
 import { safeUrl } from '../lib/safe-url.ts';
 import { recall, remember } from '../lib/storage.ts';

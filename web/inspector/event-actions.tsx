@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { EventOf, TimelineEvent } from '../../workers/contract/timeline.ts';
+import { MASK } from '../../workers/core/http/secrets.ts';
 import { toJson } from '../../workers/core/json-text.ts';
-import { MASK } from '../../workers/core/net/secrets.ts';
 import { asError } from '../lib/api.ts';
 import { useAction } from '../lib/async.ts';
 import { href } from '../lib/navigation.ts';

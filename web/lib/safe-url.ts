@@ -1,4 +1,4 @@
-import { MASK } from '../../workers/core/net/rewrite.ts';
+import { MASK } from '../../workers/core/http/rewrite.ts';
 
 /** An address from a store, if it is an absolute http(s) one and no part of it is masked. */
 export function safeUrl(value: unknown): string | undefined {

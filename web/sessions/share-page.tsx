@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useRoute } from 'preact-iso/router';
-import { MASK } from '../../workers/core/net/rewrite.ts';
+import { MASK } from '../../workers/core/http/rewrite.ts';
 import { useTitle } from '../lib/navigation.ts';
 import { HealthPanel } from '../rail/health-panel.tsx';
 import { HeldPanel } from '../rail/held-panel.tsx';

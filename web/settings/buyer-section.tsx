@@ -47,7 +47,7 @@ export function BuyerSection(): VNode {
         <>
           <Card
             title={own ? "The workspace's buyer context" : 'Buyer context'}
-            lead="Where the buyer is, so that a store can answer with local prices and stock. It goes with catalogue searches, and with any tool that asks for a context."
+            lead="Where the buyer is, so that a store can answer with local prices and stock. It goes with catalog searches, and with any tool that asks for a context."
           >
             <Editor member="buyer_context" saved={shared} onSaved={settings.reload} />
           </Card>

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Exchange } from '../../workers/contract/common.ts';
-import { toCurl } from '../../workers/core/net/curl.ts';
+import { toCurl } from '../../workers/core/http/curl.ts';
 import { formatDuration } from '../lib/format.ts';
 import { Button } from '../ui/button.tsx';
 import { CopyButton } from '../ui/copy.tsx';

@@ -1,7 +1,7 @@
 import type { EventOf } from '../../workers/contract/timeline.ts';
+import { MASK } from '../../workers/core/http/secrets.ts';
 import { asObject, isObject, type JsonObject } from '../../workers/core/json.ts';
 import { fromJson, toJson } from '../../workers/core/json-text.ts';
-import { MASK } from '../../workers/core/net/secrets.ts';
 import { fingerprint, isIdempotencyKey } from '../../workers/core/transports/idempotency.ts';
 import { shapeOf } from './shape.ts';
 

@@ -14,7 +14,7 @@ export function Notice({ tone = 'info', children }: { tone?: Tone; children: Com
   );
 }
 
-/** Catalogue sentences put code between backticks. All of it is still drawn as text. */
+/** Catalog sentences put code between backticks. All of it is still drawn as text. */
 export function Prose({ text }: { text: string }): VNode {
   const parts = text.split(/`([^`\n]+)`/);
   return <>{parts.map((part, index) => (index % 2 === 1 ? <code key={index}>{part}</code> : part))}</>;

@@ -3,11 +3,11 @@ import type { DiscoverReply } from '../contract/discover.ts';
 import type { StoreAddresses } from '../core/auth/oauth/metadata.ts';
 import { type PendingSignIn, startSignIn } from '../core/auth/oauth/start.ts';
 import { finishSignIn, type Grant, revokeGrant } from '../core/auth/oauth/tokens.ts';
+import { type Address, parseAddress, parseUrl } from '../core/http/address.ts';
+import { openHttpClient } from '../core/http/client.ts';
+import type { HttpClient } from '../core/http/outbound.ts';
 import { discover } from '../core/inspect/discover.ts';
-import { type Address, parseAddress, parseUrl } from '../core/net/address.ts';
-import { openDoor } from '../core/net/door.ts';
-import type { Door } from '../core/net/outbound.ts';
-import { invalidField, notFound, Refusal } from '../core/refusal.ts';
+import { invalidField, notFound, RequestError } from '../core/request-error.ts';
 import { MINUTE_MS } from '../core/time.ts';
 import {
   type ConnectionRow,
@@ -24,7 +24,7 @@ import { CLAIM_MS } from '../runtime/connections/open.ts';
 import { forgetConnections } from '../runtime/connections/source.ts';
 import { openSecret, sealSecret } from '../runtime/connections/vault.ts';
 import { newId } from '../runtime/ids.ts';
-import { createVisitor } from '../runtime/visitor.ts';
+import { createRequestContext } from '../runtime/request-context.ts';
 
 const MAX_CONNECTIONS = 100;
 const MAX_ORIGINS = 4;
@@ -40,14 +40,14 @@ export async function connect(context: ServiceContext, input: ConnectionInput, o
     throw invalidField('client_id', 'Give it with the secret.');
   const abandoned = new Date(Date.now() - 2 * SIGN_IN_MS).toISOString();
   if ((await countOthers(db, caller.workspaceId, address.host, abandoned)) >= MAX_CONNECTIONS) {
-    throw new Refusal(
+    throw new RequestError(
       409,
       'too_many_connections',
       `A workspace keeps up to ${MAX_CONNECTIONS} connections. Remove one first.`,
     );
   }
   // A store with no manifest yet can still be connected to, for its own origin. One that cannot be reached cannot.
-  const found = await discover({ domain: input.domain, headers }, createVisitor(env, caller));
+  const found = await discover({ domain: input.domain, headers }, createRequestContext(env, caller));
   const { failure, exchanges } = found;
   if (failure?.layer === 'network') return { ok: false, failure, ...NOTHING, exchanges };
   const store = addressesOf(address, found);
@@ -99,7 +99,7 @@ async function keep(
   return describeConnection(row);
 }
 
-interface Approach {
+interface OpenedClient {
   input: OAuthInput;
   address: Address;
   store: StoreAddresses;
@@ -109,13 +109,13 @@ interface Approach {
 
 async function beginOAuth(
   context: ServiceContext,
-  { input, address, store, found, origin }: Approach,
+  { input, address, store, found, origin }: OpenedClient,
   row: Unsealed,
 ): Promise<ConnectReply> {
-  const door = await openDoor(createVisitor(context.env, context.caller).env, address);
+  const httpClient = await openHttpClient(createRequestContext(context.env, context.caller).env, address);
   const redirectUri = `${origin}/connect/callback`;
-  const started = await startSignIn(door, { ...input, store, manifest: found.manifest, redirectUri });
-  const shown = { steps: started.steps, exchanges: [...found.exchanges, ...door.exchanges] };
+  const started = await startSignIn(httpClient, { ...input, store, manifest: found.manifest, redirectUri });
+  const shown = { steps: started.steps, exchanges: [...found.exchanges, ...httpClient.exchanges] };
   if (!started.ok) return { ok: false, failure: started.failure, ...NOTHING, ...shown };
   const { url, pending } = started.value;
   const details = { ...row.details, scopes: pending.scopes, steps: started.steps };
@@ -123,8 +123,11 @@ async function beginOAuth(
   return { ok: true, connection, authorization_url: url, ...shown };
 }
 
-function doorTo({ env, caller }: ServiceContext, row: ConnectionRow): Promise<Door> {
-  return openDoor(createVisitor(env, caller).env, parseAddress(row.details.origins[0] ?? row.domain, 'domain'));
+function clientFor({ env, caller }: ServiceContext, row: ConnectionRow): Promise<HttpClient> {
+  return openHttpClient(
+    createRequestContext(env, caller).env,
+    parseAddress(row.details.origins[0] ?? row.domain, 'domain'),
+  );
 }
 
 export async function completeOAuth(context: ServiceContext, id: string, callbackUrl: string): Promise<ConnectReply> {
@@ -134,17 +137,17 @@ export async function completeOAuth(context: ServiceContext, id: string, callbac
   const pending = row.status === 'pending' ? openSecret<PendingSignIn>(env, row) : undefined;
   const now = Date.now();
   if (!pending || !(await claimConnection(db, row, now, CLAIM_MS))) {
-    throw new Refusal(409, 'not_pending', 'This connection is not waiting for a sign-in.');
+    throw new RequestError(409, 'not_pending', 'This connection is not waiting for a sign-in.');
   }
-  const door = await doorTo(context, row);
+  const httpClient = await clientFor(context, row);
   const isLate = now > Date.parse(row.createdAt) + SIGN_IN_MS;
-  const finished = await finishSignIn(door, pending, {
+  const finished = await finishSignIn(httpClient, pending, {
     url: new URL(callbackUrl),
     steps: row.details.steps,
     isLate,
     now,
   });
-  const shown = { authorization_url: null, steps: finished.steps, exchanges: door.exchanges };
+  const shown = { authorization_url: null, steps: finished.steps, exchanges: httpClient.exchanges };
   if (!finished.ok) {
     // An answer with the wrong state may be a forgery, which must not be able to end the real sign-in.
     await (finished.failure.code === 'state_mismatch' ? releaseConnection(db, row, {}) : deleteConnection(db, row));
@@ -165,5 +168,5 @@ export async function disconnect(context: ServiceContext, id: string): Promise<D
   forgetConnections(row.workspaceId);
   if (row.kind !== 'oauth' || row.status === 'pending') return { revoked: null };
   const grant = openSecret<Grant>(context.env, row);
-  return { revoked: grant !== undefined && (await revokeGrant(await doorTo(context, row), grant)) };
+  return { revoked: grant !== undefined && (await revokeGrant(await clientFor(context, row), grant)) };
 }

@@ -1,5 +1,5 @@
 import type { NewInvitation, Role, Workspace } from '../contract/accounts.ts';
-import { notFound, Refusal } from '../core/refusal.ts';
+import { notFound, RequestError } from '../core/request-error.ts';
 import { DAY_MS } from '../core/time.ts';
 import type { Database } from '../db/database.ts';
 import { findInvitation, insertInvitation, redeemInvitation } from '../db/invitations.ts';
@@ -10,8 +10,8 @@ import { requireRoomToOwn } from './workspaces.ts';
 
 const LIFE_MS = 7 * DAY_MS;
 
-function noSuchInvitation(): Refusal {
-  return new Refusal(
+function noSuchInvitation(): RequestError {
+  return new RequestError(
     404,
     'not_found',
     'This invitation has been used, has expired or was withdrawn. Ask for a new one.',

@@ -1,8 +1,8 @@
 import type { ModelChoice, ModelKey, ModelKeyInput, Provider } from '../contract/runs.ts';
 import { type ModelAccess, PROVIDERS } from '../core/agent/providers/addresses.ts';
-import { parseAddress } from '../core/net/address.ts';
-import { guardUrl } from '../core/net/guard.ts';
-import { invalidField } from '../core/refusal.ts';
+import { parseAddress } from '../core/http/address.ts';
+import { guardUrl } from '../core/http/guard.ts';
+import { invalidField } from '../core/request-error.ts';
 import { openDatabase } from '../db/database.ts';
 import { findModelKey, upsertModelKey } from '../db/model-keys.ts';
 import type { Bindings } from '../runtime/bindings.ts';

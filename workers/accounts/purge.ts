@@ -1,4 +1,4 @@
-import { Refusal } from '../core/refusal.ts';
+import { RequestError } from '../core/request-error.ts';
 import { listAudits } from '../db/audits.ts';
 import { type Database, openDatabase } from '../db/database.ts';
 import { deleteExpiredRows, deleteHistoryOf } from '../db/retention.ts';
@@ -14,7 +14,7 @@ const WORKSPACES_PER_TICK = 20;
 const OBJECTS_PER_ROUND = 100;
 
 function ignoreGone(error: unknown): void {
-  if (!(error instanceof Refusal)) throw error;
+  if (!(error instanceof RequestError)) throw error;
 }
 
 /**

@@ -1,6 +1,6 @@
 import type { NewToken, TokenInput } from '../contract/tokens.ts';
 import { ExpiringCache } from '../core/cache.ts';
-import { invalidField, notFound, Refusal } from '../core/refusal.ts';
+import { invalidField, notFound, RequestError } from '../core/request-error.ts';
 import { type Database, openDatabase } from '../db/database.ts';
 import { deleteToken, describeToken, findToken, insertToken, noteTokenUse, type TokenRow } from '../db/tokens.ts';
 import type { Bindings } from '../runtime/bindings.ts';
@@ -54,7 +54,8 @@ async function lookUp(env: Bindings, hash: string): Promise<KnownToken | undefin
 
 export async function createToken(db: Database, caller: Caller, input: TokenInput): Promise<NewToken> {
   const beyond = input.abilities.find((ability) => !caller.abilities.includes(ability));
-  if (beyond) throw new Refusal(403, 'ability_missing', `A token cannot grant "${beyond}", which it lacks itself.`);
+  if (beyond)
+    throw new RequestError(403, 'ability_missing', `A token cannot grant "${beyond}", which it lacks itself.`);
   const createdAt = new Date().toISOString();
   const expiresAt = input.expires_at ? new Date(input.expires_at).toISOString() : null;
   if (expiresAt !== null && expiresAt <= createdAt) throw invalidField('expires_at', 'That time has passed');

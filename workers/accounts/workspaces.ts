@@ -1,5 +1,5 @@
 import type { Role, Workspace } from '../contract/accounts.ts';
-import { notFound, Refusal } from '../core/refusal.ts';
+import { notFound, RequestError } from '../core/request-error.ts';
 import type { Database } from '../db/database.ts';
 import {
   deleteMember,
@@ -25,19 +25,23 @@ export async function requireRole(db: Database, workspaceId: string, userId: str
   const role = await roleIn(db, workspaceId, userId);
   if (!role) throw notFound('workspace');
   if (needed === 'owner' && role !== 'owner')
-    throw new Refusal(403, 'owner_required', "Only the workspace's owners can do this.");
+    throw new RequestError(403, 'owner_required', "Only the workspace's owners can do this.");
 }
 
 function forgetMembersOf(workspaceId: string): void {
   forgetPeople(({ workspaces }) => workspaces.some(({ id }) => id === workspaceId));
 }
 
-function lastOwner(name: string): Refusal {
-  return new Refusal(409, 'last_owner', `${name} would have no owner. Make someone else an owner first, or delete it.`);
+function lastOwner(name: string): RequestError {
+  return new RequestError(
+    409,
+    'last_owner',
+    `${name} would have no owner. Make someone else an owner first, or delete it.`,
+  );
 }
 
-function tooManyWorkspaces(): Refusal {
-  return new Refusal(409, 'too_many_workspaces', `One person can own ${MAX_OWNED} workspaces at most.`);
+function tooManyWorkspaces(): RequestError {
+  return new RequestError(409, 'too_many_workspaces', `One person can own ${MAX_OWNED} workspaces at most.`);
 }
 
 export async function requireRoomToOwn(db: Database, userId: string): Promise<void> {

@@ -1,4 +1,4 @@
-import { Refusal } from '../core/refusal.ts';
+import { RequestError } from '../core/request-error.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import { untilMigrated } from '../runtime/readiness.ts';
 import { settingsOf } from '../runtime/settings.ts';
@@ -19,7 +19,11 @@ export async function routeRequest(received: Request, env: Bindings, ctx: Execut
   if (url.origin === settings.CARTWRIGHT_STORES_ORIGIN) return serveStorePage(request, env);
   if (settings.CARTWRIGHT_MODE === 'local' && !isLoopback(url)) {
     // Otherwise a site could point its own name at 127.0.0.1 and be treated as our origin.
-    throw new Refusal(403, 'unknown_host', `In local mode Cartwright answers only at ${settings.CARTWRIGHT_ORIGIN}.`);
+    throw new RequestError(
+      403,
+      'unknown_host',
+      `In local mode Cartwright answers only at ${settings.CARTWRIGHT_ORIGIN}.`,
+    );
   }
   if (!WORKER_PATHS.test(url.pathname)) return env.ASSETS.fetch(request);
   await untilMigrated(env);

@@ -1,8 +1,8 @@
 import type { BrowserWorker } from '@cloudflare/puppeteer';
 import type { Bindings } from '../runtime/bindings.ts';
 import { OWNER } from '../runtime/caller.ts';
+import { createRequestContext } from '../runtime/request-context.ts';
 import { settingsOf } from '../runtime/settings.ts';
-import { createVisitor } from '../runtime/visitor.ts';
 import { newWatchedPage } from './bridge.ts';
 import { PagePool } from './pool.ts';
 import { WarmBrowsers } from './warm-browsers.ts';
@@ -32,6 +32,6 @@ export function assemblePool(
     idleMs: IDLE_PAGE_MS,
   };
   // Resolving a name does not depend on who asks.
-  const { resolve, cache } = createVisitor(env, OWNER).env;
+  const { resolve, cache } = createRequestContext(env, OWNER).env;
   return { browsers, pool: new PagePool({ rules, browsers, env: { resolve, cache } }) };
 }

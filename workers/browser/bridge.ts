@@ -1,9 +1,9 @@
 import type { BrowserContext, Page } from '@cloudflare/puppeteer';
 import polyfill from '@mcp-b/webmcp-polyfill/iife?raw';
+import { parseJson } from '../core/http/parse-json.ts';
 import { asArray, asObject, asString, type JsonObject, objectsIn } from '../core/json.ts';
 import { toJson } from '../core/json-text.ts';
 import { limits } from '../core/limits.ts';
-import { parseJson } from '../core/net/parse-json.ts';
 import { clip } from '../core/text.ts';
 import type { PageSnapshot, RegisteredTool } from './diagnose.ts';
 import watcher from './in-page/webmcp.js?raw';

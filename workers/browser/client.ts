@@ -1,7 +1,7 @@
 import type { BrowserStatus } from '../contract/browser.ts';
 import { webmcpFailure } from '../core/failures/webmcp.ts';
 import { limits } from '../core/limits.ts';
-import { type Settled, unsettle } from '../core/refusal.ts';
+import { type Settled, unsettle } from '../core/request-error.ts';
 import { exactStub } from '../core/rpc.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import type { Caller } from '../runtime/caller.ts';

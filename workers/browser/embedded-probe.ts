@@ -4,8 +4,8 @@ import { framingFailure, judgeFraming } from '../core/embedded/framing.ts';
 import { DELEGATIONS, frameUrl, unframeable } from '../core/embedded/offer.ts';
 import type { Environment } from '../core/environment.ts';
 import { ecpFailure } from '../core/failures/ecp.ts';
-import { parseAddress } from '../core/net/address.ts';
-import { openDoor } from '../core/net/door.ts';
+import { parseAddress } from '../core/http/address.ts';
+import { openHttpClient } from '../core/http/client.ts';
 import { LATEST_RELEASE } from '../core/ucp/versions.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import type { Caller } from '../runtime/caller.ts';
@@ -50,13 +50,13 @@ async function checkFraming(
 ): Promise<Pick<EmbeddedReply, 'framing' | 'failure' | 'exchanges'>> {
   const address = parseAddress(url, 'url');
   const outside = target.testStore ? { ...core, testStores: testPages(env, address.hostname) } : core;
-  const door = await openDoor(outside, address, { headers: target.headers, timeoutMs: input.timeout_ms });
-  const { exchanges } = door;
+  const httpClient = await openHttpClient(outside, address, { headers: target.headers, timeoutMs: input.timeout_ms });
+  const { exchanges } = httpClient;
   const unjudged = (failure: Failure): Pick<EmbeddedReply, 'framing' | 'failure' | 'exchanges'> => {
     const framing: Framing = { allowed: false, reason: failure.message, header: null, allow_with: null };
     return { framing, failure, exchanges };
   };
-  const delivery = await door.send({ transport: 'page', method: 'GET', url, headers: AS_A_FRAME });
+  const delivery = await httpClient.send({ transport: 'page', method: 'GET', url, headers: AS_A_FRAME });
   if (!delivery.ok) return unjudged(delivery.failure);
   const { status } = delivery;
   if (status >= 400) {

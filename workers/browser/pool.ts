@@ -4,7 +4,7 @@ import { guardCall, type Permission } from '../core/client/permission.ts';
 import type { EmbeddedOffer } from '../core/embedded/offer.ts';
 import { pageAdvice, webmcpFailure } from '../core/failures/webmcp.ts';
 import type { JsonObject } from '../core/json.ts';
-import { Refusal } from '../core/refusal.ts';
+import { RequestError } from '../core/request-error.ts';
 import { clip } from '../core/text.ts';
 import { log } from '../runtime/log.ts';
 import { BrowserSlot } from './browser-slot.ts';
@@ -181,7 +181,7 @@ async function survivingOneCrash<T>(
     try {
       return await work(slot);
     } catch (error) {
-      if (error instanceof Refusal) throw error;
+      if (error instanceof RequestError) throw error;
       log('browser_failed', { reason: clip(String(error instanceof LaunchError ? error.cause : error)) });
       await slot.clear();
       if (error instanceof LaunchError && (attempt > 1 || error.failure.code === 'browsers_busy')) {

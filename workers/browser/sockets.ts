@@ -1,7 +1,7 @@
 import type { CDPSession } from '@cloudflare/puppeteer';
+import { parseUrl } from '../core/http/address.ts';
+import { PRIVATE_DOMAINS } from '../core/http/guard.ts';
 import { toJson } from '../core/json-text.ts';
-import { parseUrl } from '../core/net/address.ts';
-import { PRIVATE_DOMAINS } from '../core/net/guard.ts';
 import guard from './in-page/sockets.js?raw';
 import type { PageTarget } from './target.ts';
 import { ignore, promptly } from './waiting.ts';

@@ -1,14 +1,14 @@
 import type { Failure } from '../contract/common.ts';
 import type { Environment } from '../core/environment.ts';
 import { webmcpFailure } from '../core/failures/webmcp.ts';
-import { type Address, parseAddress } from '../core/net/address.ts';
-import { locate, type Reach, vetUrl } from '../core/net/guard.ts';
-import { invalidField } from '../core/refusal.ts';
+import { type Address, parseAddress } from '../core/http/address.ts';
+import { locate, type Reach, vetUrl } from '../core/http/guard.ts';
+import { invalidField } from '../core/request-error.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import type { Caller } from '../runtime/caller.ts';
+import { createRequestContext } from '../runtime/request-context.ts';
 import { settingsOf } from '../runtime/settings.ts';
 import { pagesUrlFor, readPageAddress, visitorIdOf } from '../runtime/test-stores.ts';
-import { createVisitor } from '../runtime/visitor.ts';
 import { withCause } from './diagnose.ts';
 
 /** A page to open, as plain data that can be sent to the pool. */
@@ -47,7 +47,7 @@ export async function locatePage(env: Bindings, caller: Caller, name: PageName, 
   if ((domain === undefined) === (url === undefined))
     throw invalidField('domain', `Give either domain or ${urlField}.`);
   const address = parseAddress(url ?? domain ?? '', url === undefined ? 'domain' : urlField);
-  const core = createVisitor(env, caller).env;
+  const core = createRequestContext(env, caller).env;
   const given = Object.entries(name.headers ?? {}).map(([header, value]) => [header.toLowerCase(), value.trim()]);
   const { authorization } = address;
   const common = {

@@ -1,6 +1,6 @@
 import type { CDPEvents, CDPSession } from '@cloudflare/puppeteer';
 import type { Environment } from '../core/environment.ts';
-import { vetUrl } from '../core/net/guard.ts';
+import { vetUrl } from '../core/http/guard.ts';
 import { clip } from '../core/text.ts';
 import { guardSockets } from './sockets.ts';
 import type { PageTarget } from './target.ts';

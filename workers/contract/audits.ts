@@ -31,7 +31,7 @@ export const auditInputSchema = z
       .min(1)
       .max(1024)
       .optional()
-      .meta({ description: 'The item to buy, for a store with no catalogue.' }),
+      .meta({ description: 'The item to buy, for a store with no catalog.' }),
     allow_purchase: z.boolean().optional().meta({ description: 'Place a real order, paying with `payment`.' }),
     allow_tools: allowToolsSchema.optional(),
     payment: jsonObjectSchema

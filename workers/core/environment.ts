@@ -1,5 +1,5 @@
 import type { StoreCache } from './cache.ts';
-import type { CredentialSource, Signer } from './net/credentials.ts';
+import type { CredentialSource, Signer } from './http/credentials.ts';
 
 export type Mode = 'local' | 'hosted';
 
@@ -14,7 +14,7 @@ export interface SendInit {
   placesOrder?: boolean;
 }
 
-/** The part of a `Response` that the door reads. The body is already decompressed. */
+/** The part of a `Response` that the HTTP client reads. The body is already decompressed. */
 export interface SendResult {
   status: number;
   headers: Iterable<[string, string]>;
@@ -45,13 +45,13 @@ export interface Environment {
   testStores: { has(hostname: string): boolean; send: Send };
   profiles: ProfileAddresses;
   cache: StoreCache;
-  /** What is kept for stores that want credentials. The door applies it to every request. */
+  /** What is kept for stores that want credentials. The HTTP client applies it to every request. */
   credentials?: CredentialSource;
   /** Signs with the key in our own profile, for a store that wants an order read to be authenticated. */
   sign?: Signer;
   /** Opens an inbox for one audit or session. Undefined unless we serve the profile at this address ourselves. */
   openInbox?(profileUrl: string, options: InboxOptions): WebhookInbox | undefined;
-  /** Called before each request leaves for a host. Throws a `Refusal` when that host has had too many. */
+  /** Called before each request leaves for a host. Throws a `RequestError` when that host has had too many. */
   admit?(hostname: string): Promise<void>;
 }
 

@@ -2,7 +2,7 @@ import { type Document, isMap, isNode, isScalar, LineCounter, parseAllDocuments,
 import { z } from 'zod';
 import { nearMiss } from './near-miss.ts';
 import { readNumber } from './numbers.ts';
-import { Refusal } from './refusal.ts';
+import { RequestError } from './request-error.ts';
 import { clip } from './text.ts';
 
 type Path = readonly PropertyKey[];
@@ -48,8 +48,8 @@ function innermost(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
 /** Each document of a YAML file, checked. What is wrong with one is thrown, with its file and line. */
 export function readYaml<Value>(text: string, file: string, schema: z.ZodType<Value>): YamlDocument<Value>[] {
   const lines = new LineCounter();
-  const refuse = (offset: number, message: string): Refusal =>
-    new Refusal(400, 'invalid_file', `${file}:${lines.linePos(offset).line}: ${clip(message, 600)}`);
+  const refuse = (offset: number, message: string): RequestError =>
+    new RequestError(400, 'invalid_file', `${file}:${lines.linePos(offset).line}: ${clip(message, 600)}`);
 
   function read(document: Document): YamlDocument<Value>[] {
     const [error] = document.errors;

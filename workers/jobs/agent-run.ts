@@ -5,7 +5,7 @@ import { changeStatus, connectionFailure, hasEnded, isActive, stoppedBy } from '
 import { systemPrompt } from '../core/agent/prompts.ts';
 import { settleInterruptedWrite } from '../core/agent/send-call.ts';
 import { MINUTE_MS } from '../core/time.ts';
-import { createVisitor } from '../runtime/visitor.ts';
+import { createRequestContext } from '../runtime/request-context.ts';
 import type { SessionState } from '../sessions/state.ts';
 import type { RunJournal } from './run-journal.ts';
 import { type Connected, connect, disconnect, type RunRequest } from './run-shop.ts';
@@ -92,5 +92,5 @@ async function agentFor(
   }
   const access = await accessTo(env, caller.workspaceId, input.model);
   const { modelAgent } = await import('../core/agent/providers/model-agent.ts');
-  return modelAgent(createVisitor(env, caller).env, access, prompt, shop.tools);
+  return modelAgent(createRequestContext(env, caller).env, access, prompt, shop.tools);
 }

@@ -9,7 +9,7 @@ import {
   initialState,
   isActive,
 } from '../core/agent/progress.ts';
-import { hideCardData } from '../core/net/card-data.ts';
+import { hideCardData } from '../core/http/card-data.ts';
 import { openDatabase } from '../db/database.ts';
 import { insertRun, updateRun } from '../db/runs.ts';
 import type { Caller } from '../runtime/caller.ts';

@@ -2,16 +2,16 @@ import type { AuditReply } from '../contract/audit-routes.ts';
 import type { AuditInput, AuditReport } from '../contract/audits.ts';
 import { audit } from '../core/audit/audit.ts';
 import type { OpenResource } from '../core/client/open-resources.ts';
-import type { Visitor } from '../core/inspect/visitor.ts';
-import { Refusal } from '../core/refusal.ts';
+import type { RequestContext } from '../core/inspect/request-context.ts';
 import { evidenceFor, fitExchanges } from '../core/reporters/evidence.ts';
+import { RequestError } from '../core/request-error.ts';
 import type { Recording } from '../core/scenarios/recording.ts';
 import { requestOnRecord } from '../core/session/request.ts';
 import { MINUTE_MS } from '../core/time.ts';
 import { deleteAudit, insertAudit, updateAudit } from '../db/audits.ts';
 import { logError } from '../runtime/log.ts';
+import { createRequestContext } from '../runtime/request-context.ts';
 import { sessionObject } from '../runtime/sessions.ts';
-import { createVisitor } from '../runtime/visitor.ts';
 import { inboxOpener } from '../runtime/webhooks.ts';
 import type { JobContext, JobDefinition } from './definition.ts';
 
@@ -40,14 +40,14 @@ async function addToTimeline(
     await sessionObject(job, input.session_id).append(event);
     return undefined;
   } catch (error) {
-    if (!(error instanceof Refusal)) logError('audit_timeline_failed', error, { audit_id: job.id });
+    if (!(error instanceof RequestError)) logError('audit_timeline_failed', error, { audit_id: job.id });
     return "The exchanges could not be added to the session. They are in the audit's recording.";
   }
 }
 
 /** The job's caller, with the job's own inbox for webhooks. */
-export function visitorOf({ env, id, caller, signal }: JobContext<OpenResource>, limitMs: number): Visitor {
-  const asker = createVisitor(env, caller, id);
+export function contextOf({ env, id, caller, signal }: JobContext<OpenResource>, limitMs: number): RequestContext {
+  const asker = createRequestContext(env, caller, id);
   return {
     ...asker,
     env: { ...asker.env, openInbox: inboxOpener(env, id) },
@@ -59,7 +59,7 @@ export const auditJob: JobDefinition<AuditInput, AuditReply, OpenResource> = {
   async run(asked, job) {
     const { id, signal, leftOpen } = job;
     const input = leftOpen ? { ...asked, allow_purchase: false, left_open: leftOpen } : asked;
-    const { report, recording } = await audit(input, visitorOf(job, TIME_LIMIT_MS), job.onProgress);
+    const { report, recording } = await audit(input, contextOf(job, TIME_LIMIT_MS), job.onProgress);
     const notes = [
       report.note,
       recording.interrupted && !signal.aborted && TOO_LONG,

@@ -2,7 +2,7 @@ import { asc, eq } from 'drizzle-orm';
 import type { EventDraft } from '../contract/timeline.ts';
 import type { Entry } from '../core/agent/conversation.ts';
 import type { Journal, RunEvent, RunState } from '../core/agent/progress.ts';
-import { notFound } from '../core/refusal.ts';
+import { notFound } from '../core/request-error.ts';
 import { runEntries, runs } from '../sessions/schema.ts';
 import type { SessionState } from '../sessions/state.ts';
 import { fromStored, toStored } from './sealed-cards.ts';

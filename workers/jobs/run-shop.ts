@@ -3,13 +3,13 @@ import type { PromptVariant } from '../contract/discover.ts';
 import type { RunInput } from '../contract/runs.ts';
 import type { ToolsReply } from '../contract/tools.ts';
 import type { Shop } from '../core/agent/send-call.ts';
-import { addressOf, approach, connect as findStore } from '../core/inspect/connect.ts';
+import { addressOf, connect as findStore, openClient } from '../core/inspect/connect.ts';
 import type { StoreInfo } from '../core/shopper/journey.ts';
 import { effectOf } from '../core/ucp/effects.ts';
 import { operationFor } from '../core/ucp/operations.ts';
 import { RELEASES } from '../core/ucp/versions.ts';
 import type { Caller } from '../runtime/caller.ts';
-import { createVisitor } from '../runtime/visitor.ts';
+import { createRequestContext } from '../runtime/request-context.ts';
 import { isToolAllowed } from '../sessions/allowed-tools.ts';
 import type { SessionState } from '../sessions/state.ts';
 import { callInSession, discoverInSession, listToolsInSession, type Requester } from '../sessions/store-requests.ts';
@@ -61,9 +61,11 @@ async function openEndpoints(session: SessionState, requester: Requester, { inpu
   const { tools } = transport === 'auto' && mcpIsDown(listing) && offers('rest') ? await list('rest') : listing;
   if (listing.failure && tools.length === 0) return { failure: listing.failure };
   // Discovery has just filled the cache, so this asks the store nothing.
-  const found = await findStore(await approach(target, createVisitor(session.env, requester.caller, session.row.id)));
+  const found = await findStore(
+    await openClient(target, createRequestContext(session.env, requester.caller, session.row.id)),
+  );
   if (!found.ok) return found;
-  const { store } = found.link;
+  const { store } = found.connection;
 
   // UCP has no lodging search, so a hotel's is a tool of its own with no REST form. Without it nothing can be booked.
   const needsMcp = transport === 'rest' && store.promptVariant === 'lodging' && offers('mcp');

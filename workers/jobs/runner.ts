@@ -1,6 +1,6 @@
 import { fromJson, toJson } from '../core/json-text.ts';
 import { limits } from '../core/limits.ts';
-import { Refusal } from '../core/refusal.ts';
+import { RequestError } from '../core/request-error.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import { logError } from '../runtime/log.ts';
 import { seal, unseal } from '../runtime/seal.ts';
@@ -15,7 +15,7 @@ interface Job<Input> {
   /** Stores and returns the number of this start. A job that goes on from its last step has no need to count. */
   countStart?(): number;
   work(input: Input, signal: AbortSignal): Promise<void>;
-  /** A `Refusal` is for the caller to read. Any other error is our bug, and has been logged. */
+  /** A `RequestError` is for the caller to read. Any other error is our bug, and has been logged. */
   fail(error: unknown, signal: AbortSignal): void;
 }
 
@@ -50,16 +50,20 @@ export class JobRunner {
       const { signal } = this.#controllerOf(id);
       try {
         if (countStart && countStart() > MAX_STARTS) {
-          throw new Refusal(409, 'interrupted', `The ${kind} was interrupted ${MAX_STARTS} times, and was given up.`);
+          throw new RequestError(
+            409,
+            'interrupted',
+            `The ${kind} was interrupted ${MAX_STARTS} times, and was given up.`,
+          );
         }
         const text = unseal(this.#env, `${kind} ${id}`, sealedInput);
         if (text === undefined) {
           const detail = `This ${kind}'s request was encrypted under another CARTWRIGHT_SECRET.`;
-          throw new Refusal(409, 'secret_changed', detail);
+          throw new RequestError(409, 'secret_changed', detail);
         }
         await work(fromJson(text), signal);
       } catch (error) {
-        if (!(error instanceof Refusal)) logError(`${kind}_failed`, error, { [`${kind}_id`]: id });
+        if (!(error instanceof RequestError)) logError(`${kind}_failed`, error, { [`${kind}_id`]: id });
         fail(error, signal);
       } finally {
         this.#controllers.delete(id);

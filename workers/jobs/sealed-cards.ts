@@ -1,5 +1,5 @@
+import { hideCardData } from '../core/http/card-data.ts';
 import { fromJson, toJson } from '../core/json-text.ts';
-import { hideCardData } from '../core/net/card-data.ts';
 import { byteLength } from '../core/text.ts';
 import { seal, unseal } from '../runtime/seal.ts';
 import type { Stored } from '../sessions/schema.ts';

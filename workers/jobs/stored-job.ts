@@ -1,6 +1,6 @@
 import { fromJson, toJson } from '../core/json-text.ts';
 import { RETENTION_MS } from '../core/limits.ts';
-import { notFound, Refusal } from '../core/refusal.ts';
+import { notFound, RequestError } from '../core/request-error.ts';
 import { openDatabase } from '../db/database.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import type { JobAddress, JobKind, JobMethods } from '../runtime/jobs.ts';
@@ -60,7 +60,7 @@ export class StoredJob {
       recording: () => {
         own();
         const stream = streamChunked(this.#storage.kv, 'recording');
-        if (!stream) throw new Refusal(409, `${kind}_not_finished`, `Only a finished ${kind} has a recording.`);
+        if (!stream) throw new RequestError(409, `${kind}_not_finished`, `Only a finished ${kind} has a recording.`);
         return stream;
       },
       remove: async () => {
@@ -138,7 +138,7 @@ export class StoredJob {
       work: async (input, signal) => finish(await run(input, { ...job, env: this.#env, signal, leftOpen, onProgress })),
       fail(error) {
         const ourFault = `Cartwright itself failed. Its log has the cause, under ${job.id}.`;
-        finish({ reply: emptyReply(job, 'failed', error instanceof Refusal ? error.message : ourFault) });
+        finish({ reply: emptyReply(job, 'failed', error instanceof RequestError ? error.message : ourFault) });
       },
     });
   }

@@ -2,7 +2,7 @@ import type { TestInput, TestReport } from '../contract/tests.ts';
 import type { OpenResource } from '../core/client/open-resources.ts';
 import { readTests } from '../core/tests/read.ts';
 import { runTests } from '../core/tests/run.ts';
-import { visitorOf } from './audit.ts';
+import { contextOf } from './audit.ts';
 import type { JobDefinition } from './definition.ts';
 
 /** With its clean-up, less than the longest that a caller can wait for a job. */
@@ -13,7 +13,7 @@ export const testJob: JobDefinition<TestInput, TestReport, OpenResource> = {
   async run({ scenario, ...options }, job) {
     const input = { ...options, left_open: job.leftOpen };
     return {
-      reply: await runTests(readTests(scenario, 'scenario'), input, visitorOf(job, TIME_LIMIT_MS), job.onProgress),
+      reply: await runTests(readTests(scenario, 'scenario'), input, contextOf(job, TIME_LIMIT_MS), job.onProgress),
     };
   },
   emptyReply: ({ domain }, _, note = 'The scenario did not end in time.') => ({

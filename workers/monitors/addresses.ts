@@ -1,6 +1,6 @@
-import { parseAddress } from '../core/net/address.ts';
-import { guardUrl } from '../core/net/guard.ts';
-import { invalidField } from '../core/refusal.ts';
+import { parseAddress } from '../core/http/address.ts';
+import { guardUrl } from '../core/http/guard.ts';
+import { invalidField } from '../core/request-error.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import { settingsOf } from '../runtime/settings.ts';
 

@@ -10,7 +10,7 @@ import { loadMonitor, loadWithBaseline, type MonitorRow } from '../db/monitors.t
 import type { Bindings } from '../runtime/bindings.ts';
 import { workspaceCaller } from '../runtime/caller.ts';
 import { sha256 } from '../runtime/ids.ts';
-import { createVisitor } from '../runtime/visitor.ts';
+import { createRequestContext } from '../runtime/request-context.ts';
 import { alertsFor, type Transition } from './alerts.ts';
 import { changesBetween } from './changes.ts';
 import { draftAlert } from './deliver.ts';
@@ -31,7 +31,7 @@ async function probeTwice(env: Bindings, monitor: MonitorRow): Promise<CheckResu
     probe(
       monitor.domain,
       monitor.depth,
-      createVisitor(env, workspaceCaller(monitor.workspaceId), monitor.id),
+      createRequestContext(env, workspaceCaller(monitor.workspaceId), monitor.id),
       monitor.scenario,
     );
   const first = await once();

@@ -1,8 +1,8 @@
 import { Webhook } from 'standardwebhooks';
 import type { Alert, AlertType, DeliveryAttempt } from '../contract/monitors.ts';
-import { parseAddress } from '../core/net/address.ts';
-import { openDoor } from '../core/net/door.ts';
-import { Refusal } from '../core/refusal.ts';
+import { parseAddress } from '../core/http/address.ts';
+import { openHttpClient } from '../core/http/client.ts';
+import { RequestError } from '../core/request-error.ts';
 import { isoTime } from '../core/time.ts';
 import { openDatabase } from '../db/database.ts';
 import { type AlertRow, describeAlert, insertAlert, saveAttempt, waitingAlerts } from '../db/monitor-alerts.ts';
@@ -10,8 +10,8 @@ import { loadMonitor, type MonitorRow } from '../db/monitors.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import { workspaceCaller } from '../runtime/caller.ts';
 import { newId } from '../runtime/ids.ts';
+import { createRequestContext } from '../runtime/request-context.ts';
 import { settingsOf } from '../runtime/settings.ts';
-import { createVisitor } from '../runtime/visitor.ts';
 import { alertPayload, type Transition, webhookBody } from './alerts.ts';
 import { openSealed } from './secrets.ts';
 
@@ -52,10 +52,14 @@ async function post(env: Bindings, monitor: MonitorRow, alert: AlertRow): Promis
     'webhook-timestamp': String(Math.floor(now.getTime() / 1000)),
     'webhook-signature': new Webhook(secret).sign(alert.id, now, body),
   };
-  const door = await openDoor(createVisitor(env, workspaceCaller(monitor.workspaceId)).env, address, {
-    timeoutMs: TIMEOUT_MS,
-  });
-  const answer = await door.send({ transport: 'webhook', method: 'POST', url: address.url, headers, body });
+  const httpClient = await openHttpClient(
+    createRequestContext(env, workspaceCaller(monitor.workspaceId)).env,
+    address,
+    {
+      timeoutMs: TIMEOUT_MS,
+    },
+  );
+  const answer = await httpClient.send({ transport: 'webhook', method: 'POST', url: address.url, headers, body });
   if (!answer.ok)
     return { status: null, error: answer.failure.message, permanent: answer.failure.code === 'not_public' };
   const { status } = answer;
@@ -75,7 +79,7 @@ async function attempt(
 ): Promise<AlertRow> {
   const at = isoTime(Date.now());
   const { permanent, ...outcome } = await post(env, monitor, alert).catch((error): Outcome => {
-    if (error instanceof Refusal) return { status: null, error: error.message };
+    if (error instanceof RequestError) return { status: null, error: error.message };
     throw error;
   });
   const attempts = [...alert.attempts, { at, ...outcome }];

@@ -1,10 +1,10 @@
 import type { Exchange, Failure, Grade } from '../contract/common.ts';
 import type { Depth } from '../contract/monitors.ts';
 import { ping } from '../core/audit/liveness.ts';
-import { approach } from '../core/inspect/connect.ts';
+import { openClient } from '../core/inspect/connect.ts';
 import { discover } from '../core/inspect/discover.ts';
+import type { RequestContext } from '../core/inspect/request-context.ts';
 import { listTools } from '../core/inspect/tools.ts';
-import type { Visitor } from '../core/inspect/visitor.ts';
 import { capGrade } from '../core/rules/grade.ts';
 import { canonicalJson, manifestSnapshot, type Snapshot, toFacts, toolsSnapshot } from './snapshot.ts';
 
@@ -27,8 +27,8 @@ function timeSpent(exchanges: readonly Exchange[]): number {
   return exchanges.reduce((total, exchange) => total + exchange.duration_ms, 0);
 }
 
-async function checkManifest(domain: string, visitor: Visitor): Promise<CheckResult> {
-  const reply = await discover({ domain }, visitor);
+async function checkManifest(domain: string, requestContext: RequestContext): Promise<CheckResult> {
+  const reply = await discover({ domain }, requestContext);
   const latencyMs = timeSpent(reply.exchanges);
   if (!reply.ok) return { failure: reply.failure, grade: 'F', latencyMs, snapshot: {} };
   const manifest = canonicalJson(reply.manifest);
@@ -36,25 +36,26 @@ async function checkManifest(domain: string, visitor: Visitor): Promise<CheckRes
 }
 
 /** REST operations are listed from the manifest alone, so the endpoint is asked too. */
-async function pingEndpoint(domain: string, url: string, visitor: Visitor): Promise<Failure | undefined> {
-  const { door } = await approach({ domain }, visitor);
-  door.trust(url);
-  return ping(door, url);
+async function pingEndpoint(domain: string, url: string, requestContext: RequestContext): Promise<Failure | undefined> {
+  const { httpClient } = await openClient({ domain }, requestContext);
+  httpClient.trust(url);
+  return ping(httpClient, url);
 }
 
-async function addTools(domain: string, visitor: Visitor, found: CheckResult): Promise<CheckResult> {
-  const reply = await listTools({ domain }, visitor);
+async function addTools(domain: string, requestContext: RequestContext, found: CheckResult): Promise<CheckResult> {
+  const reply = await listTools({ domain }, requestContext);
   const latencyMs = found.latencyMs + timeSpent(reply.exchanges);
   if (!reply.ok) return { ...found, latencyMs, failure: reply.failure };
-  const failure = reply.transport === 'rest' && reply.endpoint && (await pingEndpoint(domain, reply.endpoint, visitor));
+  const failure =
+    reply.transport === 'rest' && reply.endpoint && (await pingEndpoint(domain, reply.endpoint, requestContext));
   if (failure) return { ...found, latencyMs, failure };
   const grade = capGrade(found.grade ?? 'A', reply.quality?.grade ?? 'A');
   return { ...found, latencyMs, grade, snapshot: { ...found.snapshot, ...toolsSnapshot(reply.tools) } };
 }
 
-async function addAudit(domain: string, visitor: Visitor, found: CheckResult): Promise<CheckResult> {
+async function addAudit(domain: string, requestContext: RequestContext, found: CheckResult): Promise<CheckResult> {
   const { audit } = await import('../core/audit/audit.ts');
-  const { report } = await audit({ domain, never_order: true }, visitor);
+  const { report } = await audit({ domain, never_order: true }, requestContext);
   if (report.failure) return { ...found, failure: report.failure };
   const errors = report.findings.filter(({ severity }) => severity === 'error');
   const failingRules = toFacts(
@@ -68,18 +69,18 @@ async function addAudit(domain: string, visitor: Visitor, found: CheckResult): P
   return { ...found, grade, ...inconclusive, snapshot: { ...found.snapshot, failingRules } };
 }
 
-async function probeToDepth(domain: string, depth: Depth, visitor: Visitor): Promise<CheckResult> {
-  const manifest = await checkManifest(domain, visitor);
+async function probeToDepth(domain: string, depth: Depth, requestContext: RequestContext): Promise<CheckResult> {
+  const manifest = await checkManifest(domain, requestContext);
   if (manifest.failure || depth === 'health') return manifest;
-  const tools = await addTools(domain, visitor, manifest);
-  return tools.failure || depth === 'tools' ? tools : addAudit(domain, visitor, tools);
+  const tools = await addTools(domain, requestContext, manifest);
+  return tools.failure || depth === 'tools' ? tools : addAudit(domain, requestContext, tools);
 }
 
 /** What the rules find in a scenario's replies is left to the audit depth, which reports only what changes. */
 async function addScenario(
   domain: string,
   scenario: string,
-  visitor: Visitor,
+  requestContext: RequestContext,
   found: CheckResult,
 ): Promise<CheckResult> {
   const [{ readTests }, { runTests }] = await Promise.all([
@@ -89,7 +90,7 @@ async function addScenario(
   const { verdict, tests } = await runTests(
     readTests(scenario, 'scenario'),
     { domain, never_order: true, accept_findings: true },
-    visitor,
+    requestContext,
   );
   const test = tests.find((each) => each.verdict === verdict);
   if (!test?.reason) return found;
@@ -102,9 +103,9 @@ async function addScenario(
 export async function probe(
   domain: string,
   depth: Depth,
-  visitor: Visitor,
+  requestContext: RequestContext,
   scenario?: string | null,
 ): Promise<CheckResult> {
-  const found = await probeToDepth(domain, depth, visitor);
-  return scenario && !found.failure ? addScenario(domain, scenario, visitor, found) : found;
+  const found = await probeToDepth(domain, depth, requestContext);
+  return scenario && !found.failure ? addScenario(domain, scenario, requestContext, found) : found;
 }

@@ -1,4 +1,4 @@
-import { type Settled, settle, unsettle } from '../core/refusal.ts';
+import { type Settled, settle, unsettle } from '../core/request-error.ts';
 import { fromCloneable, toCloneable } from '../core/rpc.ts';
 
 /** A call to a Durable Object. `asker` comes with every call, so that the object checks access in one place. */

@@ -1,5 +1,5 @@
 import type { Usage } from '../contract/settings.ts';
-import { Refusal } from '../core/refusal.ts';
+import { RequestError } from '../core/request-error.ts';
 import { DAY_MS } from '../core/time.ts';
 import type { Bindings } from './bindings.ts';
 import type { Caller } from './caller.ts';
@@ -60,10 +60,10 @@ export async function spendQuota(env: Bindings, caller: Caller, resource: Resour
   }
 }
 
-function limitReached(caller: Caller, limit: string): Refusal {
+function limitReached(caller: Caller, limit: string): RequestError {
   const advice = caller.kind === 'guest' ? 'Sign up for more, or wait until' : 'It starts again at';
   const detail = `Today's limit of ${limit} has been reached. ${advice} midnight UTC.`;
-  return new Refusal(429, 'daily_limit_reached', detail, {
+  return new RequestError(429, 'daily_limit_reached', detail, {
     retryAfter: Math.ceil((nextMidnight() - Date.now()) / 1000),
   });
 }

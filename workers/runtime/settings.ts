@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Refusal } from '../core/refusal.ts';
+import { RequestError } from '../core/request-error.ts';
 
 const wholeNumber = z.string().regex(/^\d+$/, 'must be a whole number').transform(Number);
 const webAddress = z.url({ protocol: /^https?$/, error: 'must be an http or https address' });
@@ -49,10 +49,10 @@ export function settingsOf(source: SettingsText): Settings {
   const result = settingsSchema.safeParse(given);
   if (!result.success) {
     const faults = result.error.issues.map((issue) => `${issue.path.join('.')} ${issue.message}.`);
-    throw new Refusal(503, 'not_configured', faults.join(' '));
+    throw new RequestError(503, 'not_configured', faults.join(' '));
   }
   if (result.data.CARTWRIGHT_ORIGIN === result.data.CARTWRIGHT_STORES_ORIGIN) {
-    throw new Refusal(503, 'not_configured', 'CARTWRIGHT_STORES_ORIGIN must differ from CARTWRIGHT_ORIGIN.');
+    throw new RequestError(503, 'not_configured', 'CARTWRIGHT_STORES_ORIGIN must differ from CARTWRIGHT_ORIGIN.');
   }
   parsed.set(source, result.data);
   return result.data;

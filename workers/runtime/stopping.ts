@@ -1,4 +1,4 @@
-import { Refusal } from '../core/refusal.ts';
+import { RequestError } from '../core/request-error.ts';
 import type { Bindings } from './bindings.ts';
 
 /**
@@ -15,7 +15,7 @@ export async function delayingStop<T>(
       if (!LAUNCHER || url) return;
       url = `http://launcher/in-flight?id=${crypto.randomUUID()}`;
       if ((await LAUNCHER.fetch(url, { method: 'PUT' })).ok) return;
-      throw new Refusal(503, 'stopping', 'Cartwright is stopping, so the call was not sent.', { retryAfter: 5 });
+      throw new RequestError(503, 'stopping', 'Cartwright is stopping, so the call was not sent.', { retryAfter: 5 });
     });
   } finally {
     // The store's answer matters more than this, and the launcher gives up waiting by itself.

@@ -8,7 +8,7 @@ import type {
   StatusPage,
 } from '../contract/monitors.ts';
 import { limits } from '../core/limits.ts';
-import { invalidField, notFound, Refusal } from '../core/refusal.ts';
+import { invalidField, notFound, RequestError } from '../core/request-error.ts';
 import { isoTime, MINUTE_MS } from '../core/time.ts';
 import {
   countMonitors,
@@ -96,7 +96,7 @@ export async function createMonitor({ env, db, caller }: ServiceContext, input: 
   };
   checkInterval(schedule);
   if (isHosted(env) && (await countMonitors(db, workspaceId)) >= MAX_MONITORS_HOSTED) {
-    throw new Refusal(
+    throw new RequestError(
       409,
       'too_many_monitors',
       `A workspace may have ${MAX_MONITORS_HOSTED} monitors. Delete one first.`,
@@ -166,7 +166,7 @@ export async function checkNow(context: ServiceContext, id: string): Promise<Mon
 
 export async function testWebhook(context: ServiceContext, id: string): Promise<Alert> {
   const monitor = await ownMonitor(context, id);
-  if (!monitor.webhookUrl) throw new Refusal(409, 'no_webhook', 'This monitor has no webhook_url to send to.');
+  if (!monitor.webhookUrl) throw new RequestError(409, 'no_webhook', 'This monitor has no webhook_url to send to.');
   return (await import('../monitors/deliver.ts')).sendTestAlert(context.env, monitor);
 }
 

@@ -1,7 +1,7 @@
 import type { PageVisit } from '../browser/page-tools.ts';
 import type { EmbeddedInput, EmbeddedReply, WebmcpInput, WebmcpReply } from '../contract/browser.ts';
 import type { EventDraft } from '../contract/timeline.ts';
-import { notFound } from '../core/refusal.ts';
+import { notFound } from '../core/request-error.ts';
 import { requestOnRecord } from '../core/session/request.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import type { Caller, ServiceContext } from '../runtime/caller.ts';

@@ -1,6 +1,6 @@
 import type { FollowUpInput, Run } from '../contract/runs.ts';
 import { assertTakesFollowUp } from '../core/agent/progress.ts';
-import { notFound } from '../core/refusal.ts';
+import { notFound } from '../core/request-error.ts';
 import { findComparedRuns, findRun } from '../db/runs.ts';
 import type { ServiceContext } from '../runtime/caller.ts';
 import type { Remote } from '../runtime/objects.ts';

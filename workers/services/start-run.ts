@@ -1,9 +1,9 @@
 import { accessTo } from '../accounts/model-keys.ts';
 import type { Failure } from '../contract/common.ts';
 import type { ComparisonInput, RunInput, StartedRun } from '../contract/runs.ts';
-import { parseAddress } from '../core/net/address.ts';
-import { hideCardData } from '../core/net/card-data.ts';
-import { Refusal } from '../core/refusal.ts';
+import { parseAddress } from '../core/http/address.ts';
+import { hideCardData } from '../core/http/card-data.ts';
+import { RequestError } from '../core/request-error.ts';
 import { clip } from '../core/text.ts';
 import type { ServiceContext } from '../runtime/caller.ts';
 import { newId } from '../runtime/ids.ts';
@@ -61,7 +61,7 @@ async function checkPlan(context: ServiceContext, { input, field }: Plan): Promi
   if (input.connection === 'webmcp' && caller.kind === 'guest') {
     const detail =
       'A store-page run keeps a browser to itself, so it needs an account. Sign in, or choose a UCP connection.';
-    throw new Refusal(403, 'sign_in_required', detail);
+    throw new RequestError(403, 'sign_in_required', detail);
   }
   if (input.model !== 'scripted') await accessTo(env, caller.workspaceId, input.model, field);
   if (input.session_id) await sessionObject(context, input.session_id).checkRoom();
@@ -106,7 +106,7 @@ async function claimPage(
   const { failure } = (await readPageTools(env, caller, request)).reply;
   if (failure?.code !== 'browsers_busy' && failure?.code !== 'browser_unavailable') return failure;
   const retryAfter = failure.code === 'browsers_busy' ? BUSY_RETRY_SECONDS : undefined;
-  throw new Refusal(
+  throw new RequestError(
     503,
     failure.code,
     `The run was not started. ${failure.message}${retryAfter ? '' : ` ${failure.fix}`}`,

@@ -1,7 +1,7 @@
 import type { TestInput, TestReport } from '../contract/tests.ts';
+import { parseAddress } from '../core/http/address.ts';
 import { fromJson } from '../core/json-text.ts';
-import { parseAddress } from '../core/net/address.ts';
-import { invalidField } from '../core/refusal.ts';
+import { invalidField } from '../core/request-error.ts';
 import type { Test } from '../core/tests/read.ts';
 import type { ServiceContext } from '../runtime/caller.ts';
 import { newId } from '../runtime/ids.ts';

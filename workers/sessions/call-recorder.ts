@@ -2,9 +2,9 @@ import { eq } from 'drizzle-orm';
 import type { CallInput, CallReply } from '../contract/call.ts';
 import { interruptedReply } from '../core/inspect/interrupted.ts';
 import { fromJson } from '../core/json-text.ts';
-import { notFound, Refusal } from '../core/refusal.ts';
+import { notFound, RequestError } from '../core/request-error.ts';
 import { fitEvent } from '../core/session/events.ts';
-import type { Write } from '../core/transports/link.ts';
+import type { Write } from '../core/transports/connection.ts';
 import { applyCall } from './holds.ts';
 import { claimOrderKey, type OrderKey } from './order-keys.ts';
 import { type CallFacts, callsInFlight } from './schema.ts';
@@ -52,7 +52,7 @@ export class CallRecorder {
   /** A refusal comes before the call is sent. Any other error may have come after. */
   abandon(error: unknown): void {
     if (!this.#noted || this.#state.deleted) return;
-    if (error instanceof Refusal) {
+    if (error instanceof RequestError) {
       forget(this.#state, this.#noted.id);
       this.#order?.settle(undefined);
     } else this.record(interruptedReply(this.#noted.write));

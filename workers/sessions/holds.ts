@@ -1,6 +1,6 @@
 import { eq } from 'drizzle-orm';
 import type { Hold } from '../contract/holds.ts';
-import { notFound } from '../core/refusal.ts';
+import { notFound } from '../core/request-error.ts';
 import { type AnsweredCall, expiryOf, holdAfter, markStale } from '../core/session/holds.ts';
 import { holds } from './schema.ts';
 import type { SessionState } from './state.ts';

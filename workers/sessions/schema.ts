@@ -4,7 +4,7 @@ import type { Hold } from '../contract/holds.ts';
 import type { EventOf } from '../contract/timeline.ts';
 import type { Entry } from '../core/agent/conversation.ts';
 import type { RunState } from '../core/agent/progress.ts';
-import type { Write } from '../core/transports/link.ts';
+import type { Write } from '../core/transports/connection.ts';
 import { jsonText } from './json-column.ts';
 
 /** The tables of one session. Times are epoch milliseconds. */

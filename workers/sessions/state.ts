@@ -1,7 +1,7 @@
 import { drizzle } from 'drizzle-orm/durable-sqlite';
 import type { EventDraft, LiveDelta, TimelineEvent } from '../contract/timeline.ts';
 import { limits } from '../core/limits.ts';
-import { notFound, Refusal } from '../core/refusal.ts';
+import { notFound, RequestError } from '../core/request-error.ts';
 import { plural } from '../core/text.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import { Deadlines } from './deadlines.ts';
@@ -53,7 +53,7 @@ export class SessionState {
       (this.#row.eventCount + this.#underWay.size >= limits.sessionEvents && plural(limits.sessionEvents, 'event')) ||
       (this.#row.bytes >= limits.sessionBytes && `${limits.sessionBytes / 1024 / 1024} MiB`);
     if (!reached) return;
-    throw new Refusal(409, 'session_full', `This session has reached its limit of ${reached}. Start a new one.`);
+    throw new RequestError(409, 'session_full', `This session has reached its limit of ${reached}. Start a new one.`);
   }
 
   /** Refuses before `work` contacts a store if there would be no room to record it, and keeps that room meanwhile. */

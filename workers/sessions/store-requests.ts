@@ -5,14 +5,14 @@ import type { EventDraft } from '../contract/timeline.ts';
 import type { ToolsInput, ToolsReply } from '../contract/tools.ts';
 import { callTool } from '../core/inspect/call.ts';
 import { discover } from '../core/inspect/discover.ts';
+import type { RequestContext } from '../core/inspect/request-context.ts';
 import { listTools } from '../core/inspect/tools.ts';
-import type { Visitor } from '../core/inspect/visitor.ts';
 import { type RequestOnRecord, requestOnRecord } from '../core/session/request.ts';
-import type { BeforeWrite } from '../core/transports/link.ts';
+import type { BeforeWrite } from '../core/transports/connection.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import type { Caller } from '../runtime/caller.ts';
+import { createRequestContext } from '../runtime/request-context.ts';
 import { delayingStop } from '../runtime/stopping.ts';
-import { createVisitor } from '../runtime/visitor.ts';
 import { withRememberedTool } from './allowed-tools.ts';
 import { CallRecorder } from './call-recorder.ts';
 import { fallbackMemory } from './fallbacks.ts';
@@ -26,9 +26,9 @@ export interface Requester {
   runId?: string;
 }
 
-function visitorFor(state: SessionState, { caller }: Requester): Visitor {
+function contextFor(state: SessionState, { caller }: Requester): RequestContext {
   return {
-    ...createVisitor(state.env, caller, state.row.id),
+    ...createRequestContext(state.env, caller, state.row.id),
     fallbacks: fallbackMemory(state),
     nameInbox: inboxNamer(state),
   };
@@ -42,12 +42,12 @@ function stamp({ runId }: Requester, startedAt: number): Pick<CallFacts, 'at' | 
 /** Makes a read of a store into one that a session records, if it has room for the event. */
 function recorded<Input extends DiscoverInput | ToolsInput, Reply extends DiscoverReply | ToolsReply>(
   type: 'discover' | 'tools',
-  read: (input: Input, visitor: Visitor) => Promise<Reply>,
+  read: (input: Input, requestContext: RequestContext) => Promise<Reply>,
 ): (state: SessionState, requester: Requester, input: Input) => Promise<Reply> {
   return (state, requester, input) =>
     state.withRoom(async () => {
       const startedAt = Date.now();
-      const reply = await read(input, visitorFor(state, requester));
+      const reply = await read(input, contextFor(state, requester));
       const { merchant, target } = requestOnRecord(input);
       state.record(() => ({ type, ...stamp(requester, startedAt), merchant, target, ...reply }) as EventDraft);
       return reply;
@@ -73,9 +73,11 @@ export function callInSession(
   const call = async (delayStop: () => Promise<unknown>): Promise<CallReply> => {
     const recorder = new CallRecorder(state, input, facts);
     const beforeWrite: BeforeWrite = (attempt) => delayStop().then(() => recorder.note(attempt));
-    const visitor = { ...visitorFor(state, requester), beforeWrite };
+    const requestContext = { ...contextFor(state, requester), beforeWrite };
     try {
-      return recorder.record(await sendCall(state.env, requester.caller, withRememberedTool(state, input), visitor));
+      return recorder.record(
+        await sendCall(state.env, requester.caller, withRememberedTool(state, input), requestContext),
+      );
     } catch (error) {
       recorder.abandon(error);
       throw error;
@@ -89,9 +91,9 @@ export async function sendCall(
   env: Bindings,
   caller: Caller,
   input: CallInput & PageOptions,
-  visitor: Visitor & { beforeWrite: BeforeWrite },
+  requestContext: RequestContext & { beforeWrite: BeforeWrite },
 ): Promise<CallReply> {
-  if (input.transport !== 'webmcp') return callTool(input, visitor);
+  if (input.transport !== 'webmcp') return callTool(input, requestContext);
   const { callPageTool } = await import('../browser/page-tools.ts');
-  return callPageTool(env, caller, input, visitor.beforeWrite);
+  return callPageTool(env, caller, input, requestContext.beforeWrite);
 }

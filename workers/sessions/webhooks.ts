@@ -1,9 +1,9 @@
 import type { Exchange } from '../contract/common.ts';
-import type { Visitor } from '../core/inspect/visitor.ts';
+import { Secrets } from '../core/http/secrets.ts';
+import type { RequestContext } from '../core/inspect/request-context.ts';
 import { asObject, type JsonObject, tryParse } from '../core/json.ts';
 import { fromJson, toJson } from '../core/json-text.ts';
-import { Secrets } from '../core/net/secrets.ts';
-import { settle } from '../core/refusal.ts';
+import { settle } from '../core/request-error.ts';
 import { clip } from '../core/text.ts';
 import { readId } from '../core/ucp/payload.ts';
 import { inboxProfileUrl, webhookUrl } from '../core/webhooks/address.ts';
@@ -22,7 +22,7 @@ interface Sender {
 }
 
 /** Each store has an inbox of its own in a session, so that none can speak for another. */
-export function inboxNamer(state: SessionState): Visitor['nameInbox'] {
+export function inboxNamer(state: SessionState): RequestContext['nameInbox'] {
   const { id: objectId, storage } = state.ctx;
   return ({ merchant, version, profileUrl }, keys) => {
     if (state.deleted) return profileUrl;

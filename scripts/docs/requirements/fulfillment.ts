@@ -26,12 +26,12 @@ export const fulfillment = {
       { unchecked: "Cartwright's profile does not extend the catalog with fulfillment." },
     ],
     [
-      'A title with no description is enough to decide by',
-      { unchecked: 'It takes a reader to judge. `option-titles` finds only an empty one.' },
+      'A title with no description is enough to decide by (only an empty title, a placeholder or a code is found)',
+      ['option-titles', 'option-wording'],
     ],
     [
-      "An available method's description is a sentence that says what, when and where",
-      { unchecked: 'It takes a reader to judge.' },
+      "An available method's description is a sentence that says what, when and where (only a label of a word or two is found)",
+      ['option-wording'],
     ],
   ],
 } satisfies PageRequirements;

@@ -3,10 +3,10 @@ import { afterAll, expect, test } from 'vitest';
 import { auditLines } from '../../../cli/output/audit.ts';
 import { readRecording } from '../../../workers/core/audit/replay/read.ts';
 import { replay } from '../../../workers/core/audit/replay/replay.ts';
-import { CartSecrets } from '../../../workers/core/net/cart-secrets.ts';
+import { CartSecrets } from '../../../workers/core/http/cart-secrets.ts';
 import { DOCUMENTS } from '../../../workers/core/reporters/documents.ts';
 import { startAuditor } from '../../support/audit.ts';
-import { testVisitor } from '../../support/environment.ts';
+import { testContext } from '../../support/environment.ts';
 import { startServer } from '../../support/server.ts';
 import { startTestStore } from '../../support/test-store.ts';
 
@@ -59,7 +59,7 @@ test('no key is in the recording or in any report, and the verdict is unchanged'
 
 test('the masked recording replays with the new keys, and its report has none of them', async () => {
   const file = readRecording(JSON.parse(JSON.stringify(recording)));
-  const replayed = await replay(file, { domain: keyed.origin }, testVisitor());
+  const replayed = await replay(file, { domain: keyed.origin }, testContext());
   expect(replayed).toMatchObject({ ok: true, left_behind: [] });
   expect(replayed.steps.filter(({ tool }) => tool === 'update_cart')).toMatchObject(Array(2).fill({ status: 'same' }));
   expect(leaksIn(JSON.stringify(replayed))).toEqual([]);

@@ -3,7 +3,7 @@ import { audit } from '../../../workers/core/audit/audit.ts';
 import { judge } from '../../../workers/core/audit/judge.ts';
 import { coverageLine, fixFirst, headline } from '../../../workers/core/reporters/summary.ts';
 import { meddlingWith, startAuditor, startFront } from '../../support/audit.ts';
-import { testVisitor } from '../../support/environment.ts';
+import { testContext } from '../../support/environment.ts';
 import { startTestStore } from '../../support/test-store.ts';
 
 const [auditor, shop] = await Promise.all([startAuditor(), startTestStore()]);
@@ -11,7 +11,7 @@ const auditThrough = meddlingWith(shop, auditor);
 afterAll(() => Promise.all([auditor.close(), shop.close()]));
 
 const inProcess = async (fault: string, input = {}) =>
-  (await audit({ domain: `${fault}flower-shop.local`, ...input }, testVisitor())).report;
+  (await audit({ domain: `${fault}flower-shop.local`, ...input }, testContext())).report;
 const rulesOf = ({ findings }) => findings.map(({ rule }) => rule);
 const errorsOf = ({ findings }) => findings.filter(({ severity }) => severity === 'error');
 const isProfile = ({ path }) => path === '/.well-known/ucp';

@@ -7,7 +7,7 @@ import { judge } from '../../../workers/core/audit/judge.ts';
 import { RULES } from '../../../workers/core/audit/rules.ts';
 import { profileDocument } from '../../../workers/core/ucp/platform-profile.ts';
 import { meddlingWith, startAuditor } from '../../support/audit.ts';
-import { testVisitor } from '../../support/environment.ts';
+import { testContext } from '../../support/environment.ts';
 import { membersOf, mutations } from '../../support/mutate.ts';
 import { startServer } from '../../support/server.ts';
 import { startTestStore } from '../../support/test-store.ts';
@@ -109,8 +109,8 @@ describe('a sound store', () => {
   });
 
   test('is not bought from, even as a test store, by an audit that must never order', async () => {
-    const visitor = testVisitor({ testStores: inProcessStores(profileDocument) });
-    const { recording } = await audit({ domain: 'flower-shop.local', never_order: true }, visitor);
+    const requestContext = testContext({ testStores: inProcessStores(profileDocument) });
+    const { recording } = await audit({ domain: 'flower-shop.local', never_order: true }, requestContext);
     expect(toolsCalled(recording, 'update_checkout')).not.toEqual([]);
     expect(toolsCalled(recording, 'complete_checkout')).toEqual([]);
   });
@@ -215,7 +215,7 @@ describe('verdicts', () => {
   });
 });
 
-test('a catalogue that knows none of the words is browsed', async () => {
+test('a catalog that knows none of the words is browsed', async () => {
   const { report } = await auditThrough((request, forward) => {
     request.body = request.body.replace(/"query":"[^"]*"/, '"query":"zzz"');
     return forward();
@@ -259,7 +259,7 @@ test('whatever a store sends, gathering ends within its limits', async () => {
 
 test('progress is told as the journey goes', async () => {
   const told: AuditProgress[] = [];
-  await audit({ domain: shop.url }, testVisitor({ profiles: { own: async () => undefined } }), (progress) =>
+  await audit({ domain: shop.url }, testContext({ profiles: { own: async () => undefined } }), (progress) =>
     told.push(progress),
   );
   expect(told.find(({ activity }) => activity === 'create_cart over MCP')?.journey).toContainEqual(

@@ -61,7 +61,7 @@ describe('a reply that misses the schema', () => {
   });
 });
 
-test("a checkout that does not know the catalogue's variant is told which id, and why", () => {
+test("a checkout that does not know the catalog's variant is told which id, and why", () => {
   expect(draft.of('catalog-item')).toMatchObject([
     { message: expect.stringContaining('does not know "mug-blue"'), fix: expect.stringContaining('variants[].id') },
   ]);

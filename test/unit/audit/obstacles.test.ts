@@ -110,7 +110,7 @@ test('an error that was seen still fails the audit', async () => {
   expect(report.findings.map(({ rule }) => rule)).toContain('currency-code');
 });
 
-test('with no catalogue and no item nothing is proven, and JUnit is not green', async () => {
+test('with no catalog and no item nothing is proven, and JUnit is not green', async () => {
   const { report } = await auditThrough(async (request, forward) => {
     if (!isProfile(request)) return forward();
     const reply = await forward();

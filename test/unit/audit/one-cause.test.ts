@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from 'vitest';
 import { audit } from '../../../workers/core/audit/audit.ts';
-import { testVisitor } from '../../support/environment.ts';
+import { testContext } from '../../support/environment.ts';
 import { CHECKOUT, rpcError, rpcResult, type Script, startScriptedStore } from '../../support/scripted-store.ts';
 import { startServer } from '../../support/server.ts';
 
@@ -8,8 +8,8 @@ const store = await startScriptedStore();
 afterAll(store.close);
 
 async function findingsAt(script: Script, input: object) {
-  const { visitor } = store.play(script);
-  return (await audit({ domain: store.origin, ...input }, visitor)).report.findings;
+  const { requestContext } = store.play(script);
+  return (await audit({ domain: store.origin, ...input }, requestContext)).report.findings;
 }
 
 test('a search that ignored its nested query is no evidence against filters or paging', async () => {
@@ -54,6 +54,6 @@ test('a crash with a known cure is not merged with other crashes', async () => {
 
 test('a misnamed service is one finding', async () => {
   const server = await startServer(() => ({ ucp: { version: '2026-08-25', services: { checkout: [] } } }));
-  const { report } = await audit({ domain: server.origin }, testVisitor()).finally(server.close);
+  const { report } = await audit({ domain: server.origin }, testContext()).finally(server.close);
   expect(report.findings.filter(({ path }) => path === '$.ucp.services.checkout')).toHaveLength(1);
 });

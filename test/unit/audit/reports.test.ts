@@ -5,9 +5,9 @@ import { audit } from '../../../workers/core/audit/audit.ts';
 import { DOCUMENTS } from '../../../workers/core/reporters/documents.ts';
 import { evidenceFor, fitExchanges } from '../../../workers/core/reporters/evidence.ts';
 import { headline } from '../../../workers/core/reporters/summary.ts';
-import { testVisitor } from '../../support/environment.ts';
+import { testContext } from '../../support/environment.ts';
 
-const { report, recording } = await audit({ domain: 'variant-mismatch.flower-shop.local' }, testVisitor());
+const { report, recording } = await audit({ domain: 'variant-mismatch.flower-shop.local' }, testContext());
 const evidence = evidenceFor(report, recording.exchanges);
 
 const HOSTILE =

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { type SignInRequest, startSignIn } from '../../../workers/core/auth/oauth/start.ts';
 import { finishSignIn, refreshGrant, revokeGrant } from '../../../workers/core/auth/oauth/tokens.ts';
-import { parseAddress } from '../../../workers/core/net/address.ts';
-import { openDoor } from '../../../workers/core/net/door.ts';
+import { parseAddress } from '../../../workers/core/http/address.ts';
+import { openHttpClient } from '../../../workers/core/http/client.ts';
 import { testEnvironment } from '../../support/environment.ts';
 import { consent, rewriting, serveShop, type Tamper } from '../../support/members.ts';
 
@@ -18,11 +18,11 @@ const answering =
 
 async function begin(tamper?: Tamper, request: Partial<SignInRequest> = {}) {
   const shop = await serveShop('members-only', tamper);
-  const door = await openDoor(testEnvironment(), parseAddress(shop.origin, 'domain'));
+  const httpClient = await openHttpClient(testEnvironment(), parseAddress(shop.origin, 'domain'));
   const manifest = await (await fetch(`${shop.origin}/.well-known/ucp`)).json();
   const store = { origins: [shop.origin] as const, endpoints: [`${shop.origin}/mcp`] };
-  const start = (more = request) => startSignIn(door, { store, manifest, redirectUri: REDIRECT_URI, ...more });
-  return { shop, door, start, started: await start() };
+  const start = (more = request) => startSignIn(httpClient, { store, manifest, redirectUri: REDIRECT_URI, ...more });
+  return { shop, httpClient, start, started: await start() };
 }
 
 async function signIn({
@@ -38,32 +38,32 @@ async function signIn({
   isLate?: boolean;
   request?: Partial<SignInRequest>;
 } = {}) {
-  const { shop, door, started } = await begin(tamper, request);
+  const { shop, httpClient, started } = await begin(tamper, request);
   if (!started.ok) throw new Error(started.failure.message);
   const url = await consent(started.value.url, answer);
   alter?.(url.searchParams);
   const finish = () =>
-    finishSignIn(door, started.value.pending, { url, steps: started.steps, isLate, now: Date.now() });
-  return { shop, door, finish, finished: await finish() };
+    finishSignIn(httpClient, started.value.pending, { url, steps: started.steps, isLate, now: Date.now() });
+  return { shop, httpClient, finish, finished: await finish() };
 }
 
 const failedStep = ({ steps }: { steps: { id: string; status: string }[] }) =>
   steps.find(({ status }) => status === 'fail')?.id;
 
 test('signs in, refreshes once for each refresh token, and revokes, leaving no secret on record', async () => {
-  const { door, finished, finish } = await signIn();
+  const { httpClient, finished, finish } = await signIn();
   if (!finished.ok) throw new Error(finished.failure.message);
   expect(finished.steps.map(({ status }) => status)).toEqual(Array(6).fill('pass'));
   expect(finished.value.scopes).toEqual(SCOPES);
   expect(await finish()).toMatchObject({ failure: { code: 'token_exchange_failed' } });
 
-  const renewed = await refreshGrant(door, finished.value, Date.now());
+  const renewed = await refreshGrant(httpClient, finished.value, Date.now());
   if (typeof renewed === 'string') throw new Error(renewed);
   expect(renewed.accessToken).not.toBe(finished.value.accessToken);
-  expect(await refreshGrant(door, finished.value, Date.now())).toBe('refused');
-  expect(await revokeGrant(door, renewed)).toBe(true);
-  expect(await refreshGrant(door, renewed, Date.now())).toBe('refused');
-  expect(JSON.stringify(door.exchanges)).not.toMatch(/(access|refresh|code)_[\da-f]{32}|code_verifier=[\w-]/);
+  expect(await refreshGrant(httpClient, finished.value, Date.now())).toBe('refused');
+  expect(await revokeGrant(httpClient, renewed)).toBe(true);
+  expect(await refreshGrant(httpClient, renewed, Date.now())).toBe('refused');
+  expect(JSON.stringify(httpClient.exchanges)).not.toMatch(/(access|refresh|code)_[\da-f]{32}|code_verifier=[\w-]/);
 });
 
 test.each<[string, string, string, Tamper?, Partial<SignInRequest>?]>([
@@ -160,23 +160,23 @@ test('a confidential client authenticates with its secret, which stays off the r
     client_secret_expires_at: 0,
     token_endpoint_auth_method: 'client_secret_post',
   };
-  const { shop, door, finished } = await signIn({ tamper: rewriting('/oauth/register', issued) });
+  const { shop, httpClient, finished } = await signIn({ tamper: rewriting('/oauth/register', issued) });
   expect(finished.ok).toBe(true);
   expect(shop.requests.at(-1)?.body).toContain('client_secret=planted-client-secret');
-  expect(JSON.stringify(door.exchanges)).not.toContain('planted');
+  expect(JSON.stringify(httpClient.exchanges)).not.toContain('planted');
 });
 
 test('an outage does not spend the connection', async () => {
   const tamper: Tamper = ({ body }) =>
     body.includes('grant_type=refresh_token') ? new Response('down', { status: 503 }) : undefined;
-  const { door, finished } = await signIn({ tamper });
-  expect(finished.ok && (await refreshGrant(door, finished.value, Date.now()))).toBe('unavailable');
+  const { httpClient, finished } = await signIn({ tamper });
+  expect(finished.ok && (await refreshGrant(httpClient, finished.value, Date.now()))).toBe('unavailable');
 });
 
 test('the shop refuses a wrong PKCE verifier', async () => {
-  const { door, started } = await begin();
+  const { httpClient, started } = await begin();
   if (!started.ok) throw new Error(started.failure.message);
   const callback = { url: await consent(started.value.url), steps: started.steps, isLate: false, now: 0 };
-  const finished = await finishSignIn(door, { ...started.value.pending, verifier: 'v'.repeat(43) }, callback);
+  const finished = await finishSignIn(httpClient, { ...started.value.pending, verifier: 'v'.repeat(43) }, callback);
   expect(finished).toMatchObject({ failure: { message: expect.stringContaining('does not match the challenge') } });
 });

@@ -31,7 +31,7 @@ describe('over MCP', () => {
 
   test('the request wins over the stored context, field by field', async () => {
     const shop = store.play();
-    shop.visitor.buyerContext = async () => ({ currency: 'USD', language: 'fr', postal_code: '' });
+    shop.requestContext.buyerContext = async () => ({ currency: 'USD', language: 'fr', postal_code: '' });
     await shop.call('search_catalog', { catalog: {} }, FRANCE);
     expect(store.rpc()[0]?.json.params.arguments.catalog.context).toEqual({ ...FRANCE.buyer_context, language: 'fr' });
   });

@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { afterAll, describe, expect, test } from 'vitest';
-import { Refusal } from '../../../workers/core/refusal.ts';
+import { RequestError } from '../../../workers/core/request-error.ts';
 import {
   CHECKOUT,
   dropConnection,
@@ -118,7 +118,7 @@ describe('the fallback table', () => {
   test('a session remembers a fallback for that tool alone', async () => {
     const shop = store.play({ call: (r) => rpcError(r, -32601, 'Method not found') });
     const reasons = new Map<string, string>();
-    shop.visitor.fallbacks = {
+    shop.requestContext.fallbacks = {
       reasonFor: (_, tool) => reasons.get(tool),
       remember: (_, tool, why) => void reasons.set(tool, why),
     };
@@ -159,8 +159,8 @@ describe('an order', () => {
 
   test('whose reply is lost is not reported as our rate limit, which would invite a second', async () => {
     const shop = store.play({ call: dropConnection });
-    shop.visitor.env.admit = async () => {
-      if (store.rpc().length > 0) throw new Refusal(429, 'rate_limited', 'Try again in a minute.');
+    shop.requestContext.env.admit = async () => {
+      if (store.rpc().length > 0) throw new RequestError(429, 'rate_limited', 'Try again in a minute.');
     };
     expect((await shop.call('complete_checkout', PAY, allowed)).failure?.code).toBe('outcome_unknown');
     await expect(shop.call('complete_checkout', PAY, allowed)).rejects.toMatchObject({ data: { status: 429 } });

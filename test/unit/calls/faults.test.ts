@@ -9,23 +9,23 @@ import { mcpFaults } from '../../../workers/test-stores/faults/mcp.ts';
 import { networkFaults } from '../../../workers/test-stores/faults/network.ts';
 import { restFaults } from '../../../workers/test-stores/faults/rest.ts';
 import { toolFaults } from '../../../workers/test-stores/faults/tools.ts';
-import { testVisitor } from '../../support/environment.ts';
+import { testContext } from '../../support/environment.ts';
 import { lines, paymentWith, readyCheckout } from '../../support/store-client.ts';
 
 /** Lists, searches, checks out and pays, and gives every code raised on the way. */
 async function codesRaisedAt(domain: string, timeout_ms?: number) {
-  const visitor = testVisitor();
-  const listed = await listTools({ domain, timeout_ms }, visitor);
+  const requestContext = testContext();
+  const listed = await listTools({ domain, timeout_ms }, requestContext);
   const replies: CallReply[] = [];
   async function call(tool: string, args: Record<string, unknown>) {
-    replies.push(await callTool({ domain, timeout_ms, tool, arguments: args }, visitor));
+    replies.push(await callTool({ domain, timeout_ms, tool, arguments: args }, requestContext));
     return replies.at(-1)?.payload;
   }
   const search = { catalog: { query: 'sunflowers' } };
   // A fallback would hide what MCP said.
   const overMcp = await callTool(
     { domain, timeout_ms, tool: 'search_catalog', arguments: search, transport: 'mcp' },
-    visitor,
+    requestContext,
   );
   const variant = readProducts(await call('search_catalog', search))[0]?.variants[0]?.id;
   const id = variant && readResource(await call('create_checkout', { checkout: readyCheckout(lines(variant)) })).id;

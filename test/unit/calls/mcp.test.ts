@@ -47,7 +47,7 @@ describe('round trips', () => {
     await shop.tools();
     await shop.tools();
     await shop.tools({ headers: { authorization: 'Bearer another-one' } });
-    await listTools({ domain: store.origin }, { ...shop.visitor, scope: 'stranger' });
+    await listTools({ domain: store.origin }, { ...shop.requestContext, scope: 'stranger' });
     expect(store.rpc('initialize')).toHaveLength(3);
     expect(new Set(store.rpc('tools/list').map(({ headers }) => headers['mcp-session-id'])).size).toBe(3);
   });

@@ -65,7 +65,7 @@ test('a tool of unknown effect that answers with an error keeps its own words', 
 test('only a write is announced, and a read carries no key', async () => {
   const shop = store.play({ tools });
   const announced: boolean[] = [];
-  shop.visitor.beforeWrite = async ({ mayOrder }) => void announced.push(mayOrder);
+  shop.requestContext.beforeWrite = async ({ mayOrder }) => void announced.push(mayOrder);
   for (const tool of ['get_cart', 'lagerbestand', 'create_cart', 'get_seats'])
     await shop.call(tool, {}, { allow_purchase: true });
   expect(announced).toEqual([false, true]);

@@ -7,7 +7,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { callTool } from '../../../workers/core/inspect/call.ts';
 import { listTools } from '../../../workers/core/inspect/tools.ts';
-import { testVisitor } from '../../support/environment.ts';
+import { testContext } from '../../support/environment.ts';
 import { type Handler, startServer } from '../../support/server.ts';
 
 const echo = ({ word }: { word: string }) => ({ content: [{ type: 'text' as const, text: JSON.stringify({ word }) }] });
@@ -15,14 +15,14 @@ const echo = ({ word }: { word: string }) => ({ content: [{ type: 'text' as cons
 async function clientOf(handler: Handler) {
   const server = await startServer(handler);
   onTestFinished(server.close);
-  const visitor = testVisitor();
+  const requestContext = testContext();
   const endpoint = `${server.origin}/mcp`;
   return {
     /** The methods that the server has seen since this was last asked. */
     seen: () => server.requests.splice(0).map(({ json, method }) => json?.method ?? method),
-    tools: () => listTools({ endpoint }, visitor),
+    tools: () => listTools({ endpoint }, requestContext),
     call: (tool: string, word: unknown) =>
-      callTool({ endpoint, tool, arguments: { word }, allow_tools: [tool] }, visitor),
+      callTool({ endpoint, tool, arguments: { word }, allow_tools: [tool] }, requestContext),
   };
 }
 

@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { discoverReplySchema } from '../../../workers/contract/discover.ts';
 import { discover } from '../../../workers/core/inspect/discover.ts';
 import { validateProfile } from '../../../workers/core/ucp/models/profile.ts';
-import { testVisitor } from '../../support/environment.ts';
+import { testContext } from '../../support/environment.ts';
 import { membersOf, mutations } from '../../support/mutate.ts';
 import { type AnyProfile, soundProfile, specCapability } from '../../support/profiles.ts';
 
@@ -16,7 +16,7 @@ const vendor = (more: object = {}) => [
 function judge(change: (profile: AnyProfile, capabilities: AnyProfile) => unknown, version = '2026-08-25') {
   const manifest = soundProfile(undefined, version);
   change(manifest, manifest.ucp.capabilities);
-  return discover({ manifest }, testVisitor());
+  return discover({ manifest }, testContext());
 }
 
 describe('health', () => {
@@ -154,12 +154,12 @@ describe("a manifest's text", () => {
   const text = JSON.stringify(soundProfile(), null, 2);
 
   test('gives the same result with a BOM and CRLF', async () => {
-    const plain = await discover({ manifest: text }, testVisitor());
-    expect(await discover({ manifest: `\ufeff${text.replaceAll('\n', '\r\n')}` }, testVisitor())).toEqual(plain);
+    const plain = await discover({ manifest: text }, testContext());
+    expect(await discover({ manifest: `\ufeff${text.replaceAll('\n', '\r\n')}` }, testContext())).toEqual(plain);
   });
 
   test('with a syntax error gives its line and column, and no health', async () => {
-    const reply = await discover({ manifest: text.replace('",\n', '"\n') }, testVisitor());
+    const reply = await discover({ manifest: text.replace('",\n', '"\n') }, testContext());
     expect(reply.failure).toMatchObject({
       code: 'manifest_not_json',
       message: expect.stringContaining('line 4, column 5'),
@@ -168,17 +168,17 @@ describe("a manifest's text", () => {
   });
 
   test('is refused with a domain, or past the limit', async () => {
-    await expect(discover({ manifest: text, domain: 'example.com' }, testVisitor())).rejects.toMatchObject({
+    await expect(discover({ manifest: text, domain: 'example.com' }, testContext())).rejects.toMatchObject({
       data: { status: 400 },
     });
-    await expect(discover({}, testVisitor())).rejects.toMatchObject({ data: { status: 400 } });
-    await expect(discover({ manifest: text.padEnd(1_100_000) }, testVisitor())).rejects.toMatchObject({
+    await expect(discover({}, testContext())).rejects.toMatchObject({ data: { status: 400 } });
+    await expect(discover({ manifest: text.padEnd(1_100_000) }, testContext())).rejects.toMatchObject({
       data: { status: 413 },
     });
   });
 
   test('names like __proto__ are read as any other', async () => {
-    const reply = await discover({ manifest: text.replace(CHECKOUT, '__proto__') }, testVisitor());
+    const reply = await discover({ manifest: text.replace(CHECKOUT, '__proto__') }, testContext());
     expect(reply.capabilities).toMatchObject([{ name: '__proto__', status: 'excluded' }]);
     expect(reply.health?.checks.find(({ id }) => id === 'schema')?.status).toBe('fail');
   });
@@ -187,7 +187,7 @@ describe("a manifest's text", () => {
     const manifest = soundProfile();
     manifest.ucp.capabilities[CHECKOUT] = Array(200_000).fill({});
     expect(validateProfile('2026-08-25', manifest).length).toBeLessThan(200);
-    expect((await discover({ manifest }, testVisitor())).health?.checks.find(({ id }) => id === 'schema')?.status).toBe(
+    expect((await discover({ manifest }, testContext())).health?.checks.find(({ id }) => id === 'schema')?.status).toBe(
       'fail',
     );
   });
@@ -198,7 +198,7 @@ describe("a manifest's text", () => {
     const documents = mutations(rich, membersOf([rich]), 400, 1).map(({ mutant }) => mutant);
     await fc.assert(
       fc.asyncProperty(fc.oneof(fc.constantFrom(...documents), fc.jsonValue()), async (document) => {
-        discoverReplySchema.parse(await discover({ manifest: JSON.stringify(document) }, testVisitor()));
+        discoverReplySchema.parse(await discover({ manifest: JSON.stringify(document) }, testContext()));
       }),
       { seed: 1, numRuns: 600 },
     );

@@ -1,11 +1,11 @@
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
+import { parseAddress } from '../../../workers/core/http/address.ts';
+import { openHttpClient } from '../../../workers/core/http/client.ts';
 import { discover } from '../../../workers/core/inspect/discover.ts';
+import type { RequestContext } from '../../../workers/core/inspect/request-context.ts';
 import { resolveStore } from '../../../workers/core/inspect/resolve.ts';
-import type { Visitor } from '../../../workers/core/inspect/visitor.ts';
-import { parseAddress } from '../../../workers/core/net/address.ts';
-import { openDoor } from '../../../workers/core/net/door.ts';
 import { chooseProfile } from '../../../workers/core/ucp/platform-profile.ts';
-import { testVisitor } from '../../support/environment.ts';
+import { testContext } from '../../support/environment.ts';
 import { servedWell, soundProfile } from '../../support/profiles.ts';
 import { startServer, type TestServer } from '../../support/server.ts';
 
@@ -22,7 +22,7 @@ beforeEach(() => {
 });
 afterAll(() => server.close());
 
-const visit = (path = '') => discover({ domain: server.origin + path }, testVisitor());
+const visit = (path = '') => discover({ domain: server.origin + path }, testContext());
 const flawed = (reply: Awaited<ReturnType<typeof discover>>) =>
   reply.health?.checks.filter(({ status }) => status === 'warn' || status === 'fail').map(({ id }) => id);
 
@@ -112,42 +112,42 @@ describe('discover', () => {
   test('a public store may not name a development address', async () => {
     const reply = await discover(
       { domain: 'shop.example.com' },
-      testVisitor({ publicHosts: { 'shop.example.com': server } }),
+      testContext({ publicHosts: { 'shop.example.com': server } }),
     );
     expect(flawed(reply)).toEqual(['endpoint-https', 'endpoint-public']);
   });
 });
 
 describe('resolveStore', () => {
-  async function resolve(visitor: Visitor, headers?: Record<string, string>) {
+  async function resolve(requestContext: RequestContext, headers?: Record<string, string>) {
     const address = parseAddress(server.origin, 'domain');
-    const door = await openDoor(visitor.env, address, { headers });
-    return { door, ...(await resolveStore(address, door, visitor)) };
+    const httpClient = await openHttpClient(requestContext.env, address, { headers });
+    return { httpClient, ...(await resolveStore(address, httpClient, requestContext)) };
   }
 
   test('is warm after discovery, for the same caller and credentials only', async () => {
-    const visitor = testVisitor();
-    await discover({ domain: `${server.origin}/products/rose` }, visitor);
-    expect((await resolve(visitor)).door.exchanges).toHaveLength(0);
-    expect((await resolve({ ...visitor, scope: 'another' })).door.exchanges).toHaveLength(1);
-    expect((await resolve(visitor, { 'x-key': 'a-long-secret' })).door.exchanges).toHaveLength(1);
+    const requestContext = testContext();
+    await discover({ domain: `${server.origin}/products/rose` }, requestContext);
+    expect((await resolve(requestContext)).httpClient.exchanges).toHaveLength(0);
+    expect((await resolve({ ...requestContext, scope: 'another' })).httpClient.exchanges).toHaveLength(1);
+    expect((await resolve(requestContext, { 'x-key': 'a-long-secret' })).httpClient.exchanges).toHaveLength(1);
   });
 
   test('forgets a store whose profile has gone', async () => {
-    const visitor = testVisitor();
-    await resolve(visitor);
+    const requestContext = testContext();
+    await resolve(requestContext);
     routes = {};
-    await discover({ domain: server.origin }, visitor);
-    expect(await resolve(visitor)).toMatchObject({ ok: false, failure: { code: 'manifest_not_found' } });
+    await discover({ domain: server.origin }, requestContext);
+    expect(await resolve(requestContext)).toMatchObject({ ok: false, failure: { code: 'manifest_not_found' } });
   });
 
   test('lets credentials go to a declared endpoint on another origin, cold or warm', async () => {
     const backend = await startServer(() => ({}));
     routes[PROFILE] = () => servedWell(soundProfile(backend.origin));
-    const visitor = testVisitor();
+    const requestContext = testContext();
     for (const _ of ['cold', 'warm']) {
-      const { door } = await resolve(visitor, { 'x-key': 'a-long-secret' });
-      await door.send({ transport: 'mcp', method: 'POST', url: `${backend.origin}/mcp`, body: '{}' });
+      const { httpClient } = await resolve(requestContext, { 'x-key': 'a-long-secret' });
+      await httpClient.send({ transport: 'mcp', method: 'POST', url: `${backend.origin}/mcp`, body: '{}' });
     }
     await backend.close();
     expect(backend.requests.map(({ headers }) => headers['x-key'])).toEqual(['a-long-secret', 'a-long-secret']);
@@ -156,7 +156,7 @@ describe('resolveStore', () => {
   test('says no_endpoint, with what the manifest seems to mean', async () => {
     routes[PROFILE] = () => servedWell(soundProfile(''));
     const message = expect.stringContaining(`${server.origin}/mcp`);
-    expect(await resolve(testVisitor())).toMatchObject({ failure: { code: 'no_endpoint', message } });
+    expect(await resolve(testContext())).toMatchObject({ failure: { code: 'no_endpoint', message } });
   });
 });
 

@@ -8,19 +8,19 @@ import { judge } from '../../../workers/core/audit/judge.ts';
 import { readRecording } from '../../../workers/core/audit/replay/read.ts';
 import { scriptOf } from '../../../workers/core/audit/replay/script.ts';
 import { StoreCache } from '../../../workers/core/cache.ts';
+import { parseAddress } from '../../../workers/core/http/address.ts';
 import { callTool } from '../../../workers/core/inspect/call.ts';
 import { discover } from '../../../workers/core/inspect/discover.ts';
 import { listTools } from '../../../workers/core/inspect/tools.ts';
-import { parseAddress } from '../../../workers/core/net/address.ts';
-import { Refusal } from '../../../workers/core/refusal.ts';
 import { DOCUMENTS } from '../../../workers/core/reporters/documents.ts';
+import { RequestError } from '../../../workers/core/request-error.ts';
 import { holdAfter } from '../../../workers/core/session/holds.ts';
-import { testVisitor } from '../../support/environment.ts';
+import { testContext } from '../../support/environment.ts';
 import { type Dice, FUZZ_TIMEOUT, fuzz, garbleJson, garbleText, pick } from '../../support/fuzz.ts';
 
-// Whatever comes in, the answer is a reply that fits the contract, or a `Refusal`. Anything else thrown is a 500.
+// Whatever comes in, the answer is a reply that fits the contract, or a `RequestError`. Anything else thrown is a 500.
 
-const clean = testVisitor();
+const clean = testContext();
 const recordings = await Promise.all(
   ['flower-shop.local', 'hotel.local'].map(async (domain) => (await audit({ domain }, clean)).recording),
 );
@@ -29,7 +29,7 @@ function unlessRefused<Value>(work: () => Value) {
   try {
     return work();
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof RequestError)) throw error;
   }
 }
 
@@ -64,14 +64,16 @@ function garbling(roll: Dice) {
 
 async function callWith(
   roll: Dice,
-  visitorFor: (isCall: (url: string, body: string) => boolean) => ReturnType<typeof bentStore>,
+  contextFor: (isCall: (url: string, body: string) => boolean) => ReturnType<typeof bentStore>,
   over?: string,
 ) {
   const { domain, calls } = pick(roll, recordings);
   const { tool, arguments: args, transport } = pick(roll, calls);
-  const visitor = visitorFor((url, body) => url.includes('/rest/') || body.includes('tools/call') || roll(8) === 0);
+  const requestContext = contextFor(
+    (url, body) => url.includes('/rest/') || body.includes('tools/call') || roll(8) === 0,
+  );
   const reply = callReplySchema.parse(
-    await callTool({ domain, tool, arguments: args, transport: over ?? transport }, visitor),
+    await callTool({ domain, tool, arguments: args, transport: over ?? transport }, requestContext),
   );
   holdSchema.nullable().parse(holdAfter({ merchant: domain, tool, arguments: args, reply }, [], Date.now()));
 }
@@ -113,8 +115,8 @@ test('profiles', FUZZ_TIMEOUT, async () => {
 
 test('tool lists', FUZZ_TIMEOUT, async () => {
   await fuzz(60, async (roll) => {
-    const visitor = bentStore(roll, (_url, body) => body.includes('tools/list'), garbling(roll));
-    toolsReplySchema.parse(await listTools({ domain: pick(roll, recordings).domain }, visitor));
+    const requestContext = bentStore(roll, (_url, body) => body.includes('tools/list'), garbling(roll));
+    toolsReplySchema.parse(await listTools({ domain: pick(roll, recordings).domain }, requestContext));
   });
 });
 

@@ -3,7 +3,7 @@ import { audit } from '../../../workers/core/audit/audit.ts';
 import { baselineAfterAudit } from '../../../workers/core/audit/baseline.ts';
 import { junitReport } from '../../../workers/core/reporters/junit.ts';
 import { meddlingWith, startAuditor } from '../../support/audit.ts';
-import { testVisitor } from '../../support/environment.ts';
+import { testContext } from '../../support/environment.ts';
 import { startTestStore } from '../../support/test-store.ts';
 
 const [auditor, shop] = await Promise.all([startAuditor(), startTestStore()]);
@@ -63,9 +63,9 @@ test('upgrade_to lists only what would newly break', async () => {
     never_order: true,
     only_rules: ['reply-schema'],
   };
-  expect((await audit(input, testVisitor())).report.findings).toMatchObject([{ path: '$.links' }]);
-  const { report } = await audit({ ...input, upgrade_to: '2026-08-25' }, testVisitor());
+  expect((await audit(input, testContext())).report.findings).toMatchObject([{ path: '$.links' }]);
+  const { report } = await audit({ ...input, upgrade_to: '2026-08-25' }, testContext());
   expect(report.findings.map(({ path }) => path)).toContainEqual(expect.stringMatching(/options\[0\]\.description$/));
   expect(report.findings.map(({ path }) => path)).not.toContain('$.links');
-  await expect(audit({ ...input, upgrade_to: '2026-01-11' }, testVisitor())).rejects.toThrow('Name a later version');
+  await expect(audit({ ...input, upgrade_to: '2026-01-11' }, testContext())).rejects.toThrow('Name a later version');
 });

@@ -6,7 +6,7 @@ import { audit } from '../../../workers/core/audit/audit.ts';
 import { replay } from '../../../workers/core/audit/replay/replay.ts';
 import { DOCUMENTS } from '../../../workers/core/reporters/documents.ts';
 import { startFront } from '../../support/audit.ts';
-import { testVisitor } from '../../support/environment.ts';
+import { testContext } from '../../support/environment.ts';
 import { startTestStore } from '../../support/test-store.ts';
 
 describe("a store's text", () => {
@@ -73,7 +73,7 @@ describe('a list of stores', () => {
 describe('a replay', async () => {
   const { recording } = await audit(
     { domain: 'flower-shop.local', only_rules: ['totals-sum'], never_order: true },
-    testVisitor(),
+    testContext(),
   );
 
   async function replayWith(change: (name: string, value) => unknown, ignore?: string[]) {
@@ -84,7 +84,7 @@ describe('a replay', async () => {
       const isCall = /checkout/.test(request.path) || /"name":"\w+_checkout"/.test(request.body);
       return new Response(isCall ? JSON.stringify(JSON.parse(text, change)) : text || null, reply);
     });
-    return replay(recording, { domain: front.origin, ignore }, testVisitor()).finally(() =>
+    return replay(recording, { domain: front.origin, ignore }, testContext()).finally(() =>
       Promise.all([front.close(), shop.close()]),
     );
   }

@@ -3,15 +3,15 @@ import { Ajv } from 'ajv';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
-import { Refusal } from '../../../workers/core/refusal.ts';
+import { RequestError } from '../../../workers/core/request-error.ts';
 import { readTests } from '../../../workers/core/tests/read.ts';
 import { runTests } from '../../../workers/core/tests/run.ts';
-import { testVisitor } from '../../support/environment.ts';
+import { testContext } from '../../support/environment.ts';
 import { startTestStore } from '../../support/test-store.ts';
 
 const example = (name: string) => readFileSync(`docs/examples/${name}`, 'utf8');
 const run = (text: string, input = {}) =>
-  runTests(readTests(text, 'a.yaml'), { domain: 'flower-shop.local', ...input }, testVisitor());
+  runTests(readTests(text, 'a.yaml'), { domain: 'flower-shop.local', ...input }, testContext());
 const VASE = 'name: A vase\nsteps:\n  - checkout:\n      items: [{ id: glass-vase-small }]\n';
 
 describe.each(readdirSync('docs/examples'))('the example %s', (name) => {
@@ -121,7 +121,7 @@ describe('reading a file', () => {
         try {
           return readTests(text.slice(0, at) + put + text.slice(at + cut), 'a.yaml').length > 0;
         } catch (error) {
-          return error instanceof Refusal && /^a\.yaml:\d+: /.test(error.message);
+          return error instanceof RequestError && /^a\.yaml:\d+: /.test(error.message);
         }
       }),
       { seed: 1, numRuns: 300 },

@@ -4,7 +4,7 @@ import { discover } from '../../../workers/core/inspect/discover.ts';
 import { changesBetween } from '../../../workers/monitors/changes.ts';
 import { fieldsOf } from '../../../workers/monitors/fields.ts';
 import { canonicalJson, manifestSnapshot, toolsSnapshot } from '../../../workers/monitors/snapshot.ts';
-import { testVisitor } from '../../support/environment.ts';
+import { testContext } from '../../support/environment.ts';
 import { type AnyProfile, soundProfile, specCapability } from '../../support/profiles.ts';
 
 const key = (kid: string, x = `x-of-${kid}`) => ({ kid, kty: 'EC', crv: 'P-256', x, y: 'y' });
@@ -14,7 +14,7 @@ async function changesAfter(edit: (profile: AnyProfile) => unknown) {
   const edited = original();
   edit(edited);
   const [before, after] = await Promise.all(
-    [original(), edited].map(async (manifest) => manifestSnapshot(await discover({ manifest }, testVisitor()))),
+    [original(), edited].map(async (manifest) => manifestSnapshot(await discover({ manifest }, testContext()))),
   );
   return changesBetween(before, after);
 }

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { probe } from '../../../workers/monitors/probe.ts';
-import { testVisitor } from '../../support/environment.ts';
+import { testContext } from '../../support/environment.ts';
 import { startServer } from '../../support/server.ts';
 
 async function restOnlyStore(status: number) {
@@ -10,7 +10,7 @@ async function restOnlyStore(status: number) {
   const capabilities = { 'dev.ucp.shopping.checkout': [{ version }] };
   const site = await startServer(() => ({ ucp: { version, services, capabilities, payment_handlers: {} } }));
   onTestFinished(() => site.close());
-  return { api, failure: async () => (await probe(site.origin, 'tools', testVisitor())).failure };
+  return { api, failure: async () => (await probe(site.origin, 'tools', testContext())).failure };
 }
 
 test('a REST store is up while its endpoint answers at all, and down once it does not', async () => {

@@ -4,7 +4,7 @@ import { audit } from '../../../workers/core/audit/audit.ts';
 import { judge } from '../../../workers/core/audit/judge.ts';
 import { readRecording } from '../../../workers/core/audit/replay/read.ts';
 import { type ReplayReport, replay } from '../../../workers/core/audit/replay/replay.ts';
-import { signedProfile, testVisitor } from '../../support/environment.ts';
+import { signedProfile, testContext } from '../../support/environment.ts';
 import { startServer } from '../../support/server.ts';
 import { startTestStore } from '../../support/test-store.ts';
 
@@ -12,7 +12,7 @@ const saved = (value: unknown) => JSON.parse(JSON.stringify(value));
 const withStatus = ({ steps }: ReplayReport, wanted: string) => steps.filter(({ status }) => status === wanted);
 
 // At a built-in store the audit places orders, so this recording has some.
-const { report, recording } = await audit({ domain: 'flower-shop.local' }, testVisitor());
+const { report, recording } = await audit({ domain: 'flower-shop.local' }, testContext());
 
 // The shop must be able to fetch our key, to let us read an order.
 const listener = await listenForProfiles('0', signedProfile);
@@ -25,7 +25,7 @@ async function replayAt(fault?: string, allow_purchase = false) {
   const replayed = await replay(
     readRecording(saved(recording)),
     { domain: store.url, allow_purchase },
-    testVisitor({ profiles }),
+    testContext({ profiles }),
   );
   const sent = store.requests.map(({ path, body }) => path + body);
   return { replayed, sent, orders: sent.filter((text) => /\/complete|"complete_checkout"/.test(text)) };
@@ -82,7 +82,7 @@ describe('against a store', () => {
   test('a store that is not there is one failure', async () => {
     const gone = await startServer(() => undefined);
     await gone.close();
-    const replayed = await replay(recording, { domain: gone.origin }, testVisitor());
+    const replayed = await replay(recording, { domain: gone.origin }, testContext());
     expect(replayed).toMatchObject({ ok: false, failure: { code: 'connection_failed' }, steps: [] });
   });
 });

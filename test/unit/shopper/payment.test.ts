@@ -1,6 +1,6 @@
 import { afterAll, describe, expect, test } from 'vitest';
 import { audit } from '../../../workers/core/audit/audit.ts';
-import { testVisitor } from '../../support/environment.ts';
+import { testContext } from '../../support/environment.ts';
 import { type SeenRequest, startServer } from '../../support/server.ts';
 import type { Loose } from '../../support/store-client.ts';
 
@@ -57,7 +57,7 @@ afterAll(server.close);
 async function walk(at: Shop, input = {}) {
   [shop, isReady, server.requests.length] = [at, false, 0];
   const given = { domain: server.origin, item_id: 'rose', only_rules: ['journey'], ...input };
-  const { report } = await audit(given, testVisitor());
+  const { report } = await audit(given, testContext());
   const [paying, others] = [true, false].map((wanted) =>
     server.requests.filter(({ path }) => path.endsWith('/complete') === wanted).map(({ json }) => json),
   );

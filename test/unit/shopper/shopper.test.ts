@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { callTool } from '../../../workers/core/inspect/call.ts';
-import { approach, connect } from '../../../workers/core/inspect/connect.ts';
+import { connect, openClient } from '../../../workers/core/inspect/connect.ts';
 import { defaultTask } from '../../../workers/core/shopper/default-task.ts';
 import { finish } from '../../../workers/core/shopper/ending.ts';
 import { fillArguments } from '../../../workers/core/shopper/fill.ts';
@@ -10,25 +10,28 @@ import { readTask } from '../../../workers/core/shopper/task.ts';
 import { fetchTools } from '../../../workers/core/transports/tool-list.ts';
 import { operationFor } from '../../../workers/core/ucp/operations.ts';
 import { readResource } from '../../../workers/core/ucp/resource.ts';
-import { testVisitor } from '../../support/environment.ts';
+import { testContext } from '../../support/environment.ts';
 
 const FRIDAY = Date.parse('2026-12-25T12:00:00Z');
 
 async function enter(domain: string) {
-  const visitor = testVisitor();
-  const { link } = await connect(await approach({ domain }, visitor));
-  return { visitor, storeInfo: { ...link.store, tools: (await fetchTools(link, 'mcp')).tools } };
+  const requestContext = testContext();
+  const { link } = await connect(await openClient({ domain }, requestContext));
+  return { requestContext, storeInfo: { ...link.store, tools: (await fetchTools(link, 'mcp')).tools } };
 }
 
 async function walk(domain: string, transport: string, task, keepTool = (_name: string) => true) {
-  const { visitor, storeInfo } = await enter(domain);
+  const { requestContext, storeInfo } = await enter(domain);
   storeInfo.tools = storeInfo.tools.filter(({ name }) => keepTool(name));
   const [calls, replies, problems] = [[], [], []];
   for (;;) {
     const move = nextMove(task, storeInfo, replies);
     if ('ending' in move) return { ...move, calls, problems, tools: calls.map(({ tool }) => tool) };
     const over = operationFor(move.tool) ? transport : 'mcp';
-    const reply = await callTool({ domain, transport: over, tool: move.tool, arguments: move.arguments }, visitor);
+    const reply = await callTool(
+      { domain, transport: over, tool: move.tool, arguments: move.arguments },
+      requestContext,
+    );
     calls.push(move);
     replies.push({ ok: reply.ok, payload: reply.payload });
     problems.push(...reply.problems);

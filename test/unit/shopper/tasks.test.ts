@@ -2,10 +2,10 @@ import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { scriptedAgent } from '../../../workers/core/agent/scripted.ts';
 import { callTool } from '../../../workers/core/inspect/call.ts';
-import { approach, connect } from '../../../workers/core/inspect/connect.ts';
+import { connect, openClient } from '../../../workers/core/inspect/connect.ts';
 import { fetchTools } from '../../../workers/core/transports/tool-list.ts';
 import { readResource } from '../../../workers/core/ucp/resource.ts';
-import { testVisitor } from '../../support/environment.ts';
+import { testContext } from '../../support/environment.ts';
 
 const [SHOP, HOTEL] = ['flower-shop.local', 'hotel.local'];
 const IN_A_MONTH = new Date(Date.now() + 30 * 86_400_000).toISOString().slice(0, 10);
@@ -30,12 +30,12 @@ async function converse(market, messages: string[], call, setting = {}) {
 
 /** What a built-in store sold, as "QUANTITY ID". `alter` changes its replies. */
 async function shopAt(domain: string, messages: string[], alter = (payload) => payload) {
-  const visitor = testVisitor();
-  const { link } = await connect(await approach({ domain }, visitor));
+  const requestContext = testContext();
+  const { link } = await connect(await openClient({ domain }, requestContext));
   const market = { ...link.store, tools: (await fetchTools(link, 'mcp')).tools };
   const [bought, stays] = [[], []];
   const result = await converse(market, messages, async ({ tool, arguments: args }) => {
-    const { ok, payload } = await callTool({ domain, tool, arguments: args }, visitor);
+    const { ok, payload } = await callTool({ domain, tool, arguments: args }, requestContext);
     const { status, lineItems, raw } = readResource(payload);
     if (status === 'completed') bought.push(...lineItems.map(({ quantity, itemId }) => `${quantity ?? 1} ${itemId}`));
     if (status === 'completed') stays.push(...(raw.stays ?? []));

@@ -10,7 +10,7 @@ import { mcpFaults } from '../../../workers/test-stores/faults/mcp.ts';
 import { networkFaults } from '../../../workers/test-stores/faults/network.ts';
 import { restFaults } from '../../../workers/test-stores/faults/rest.ts';
 import { toolFaults } from '../../../workers/test-stores/faults/tools.ts';
-import { testVisitor } from '../../support/environment.ts';
+import { testContext } from '../../support/environment.ts';
 import { type Loose, lines, paymentWith, readyCheckout, storeClient } from '../../support/store-client.ts';
 import { startTestStore } from '../../support/test-store.ts';
 
@@ -22,13 +22,16 @@ const notFound = mcpFailure('tool_not_found', { case: 'listed' });
 
 /** Lists the tools and tries to buy, and gives every code that Cartwright raised on the way. */
 async function codesRaisedAt(domain: string, timeout_ms?: number) {
-  const visitor = testVisitor();
-  const listing = await listTools({ domain, timeout_ms }, visitor);
+  const requestContext = testContext();
+  const listing = await listTools({ domain, timeout_ms }, requestContext);
   const codes = [listing.failure?.code, ...listing.advice.map(({ code }) => code)];
   codes.push(...listing.tools.flatMap(({ quality }) => quality.findings.map(({ rule }) => rule)));
 
   async function call(tool: string, args: CallReply['payload']): Promise<Loose> {
-    const reply = await callTool({ domain, tool, arguments: args as Loose, allow_purchase: true, timeout_ms }, visitor);
+    const reply = await callTool(
+      { domain, tool, arguments: args as Loose, allow_purchase: true, timeout_ms },
+      requestContext,
+    );
     codes.push(reply.failure?.code, ...[...reply.problems, ...reply.advice].map(({ code }) => code));
     // A fallback that worked keeps only the words of the failure behind it.
     if (reply.fallback?.reason.startsWith(notFound.message)) codes.push(notFound.code);
@@ -60,8 +63,8 @@ it('raises nothing at the clean shop', async () => {
 });
 
 it.each(['flower-shop.local', 'hotel.local'])('gives %s full marks', async (domain) => {
-  expect((await discover({ domain }, testVisitor())).health?.score).toBe(1);
-  expect((await listTools({ domain }, testVisitor())).quality?.grade).toBe('A');
+  expect((await discover({ domain }, testContext())).health?.score).toBe(1);
+  expect((await listTools({ domain }, testContext())).quality?.grade).toBe('A');
 });
 
 it('shortens lifetimes under short-expiry', async () => {

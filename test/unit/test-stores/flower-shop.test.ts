@@ -14,7 +14,7 @@ import {
 const idsOf = (items: Loose[]) => items.map(({ id }) => id);
 const amountsOf = ({ totals }: Loose) => Object.fromEntries(totals.map(({ type, amount }: Loose) => [type, amount]));
 
-describe('the catalogue', () => {
+describe('the catalog', () => {
   const { call, send } = storeClient();
   const search = (catalog: object) => call('search_catalog', { catalog });
 

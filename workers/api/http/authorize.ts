@@ -2,7 +2,7 @@ import type { MiddlewareHandler } from 'hono';
 import { canSendMail } from '../../accounts/mail.ts';
 import { callerForToken } from '../../accounts/tokens.ts';
 import type { Ability } from '../../contract/tokens.ts';
-import { Refusal } from '../../core/refusal.ts';
+import { RequestError } from '../../core/request-error.ts';
 import type { Caller } from '../../runtime/caller.ts';
 import { countRequest } from '../../runtime/rate-limit.ts';
 import { isHosted, settingsOf } from '../../runtime/settings.ts';
@@ -19,8 +19,8 @@ export function authorize(ability: Ability | undefined): MiddlewareHandler<ApiEn
     refuseOtherWorkspaces(c, caller);
     if (ability && !caller.abilities.includes(ability)) {
       throw caller.kind === 'guest'
-        ? new Refusal(403, 'sign_in_required', 'Guests cannot do this. Sign up or sign in first.')
-        : new Refusal(403, 'ability_missing', `This token lacks the "${ability}" ability.`);
+        ? new RequestError(403, 'sign_in_required', 'Guests cannot do this. Sign up or sign in first.')
+        : new RequestError(403, 'ability_missing', `This token lacks the "${ability}" ability.`);
     }
     const limiter = caller.kind === 'guest' ? c.env.RATE_GUEST : c.env.RATE_CALLER;
     await countRequest(limiter, caller.tokenId ?? caller.userId ?? caller.meter, 'You have sent too many requests.');
@@ -39,20 +39,21 @@ function refuseOtherWorkspaces(c: ApiContext, caller: Caller): void {
   const detail = c.req.header('authorization')
     ? 'This token belongs to another workspace than the one that the request names.'
     : 'You are no longer in this workspace, or have signed in or out in another window. Reload the page.';
-  throw new Refusal(403, 'wrong_workspace', detail);
+  throw new RequestError(403, 'wrong_workspace', detail);
 }
 
 async function identify(c: ApiContext): Promise<Caller> {
   const authorization = c.req.header('authorization');
   if (authorization === undefined) {
     const caller = await callerForCookies(c);
-    if (!caller) throw new Refusal(401, 'unauthorized', 'Send an API token in the header Authorization: Bearer TOKEN.');
+    if (!caller)
+      throw new RequestError(401, 'unauthorized', 'Send an API token in the header Authorization: Bearer TOKEN.');
     refuseOtherSites(c);
     return caller;
   }
   if (!isHosted(c.env)) refuseOtherSites(c);
   const token = /^Bearer +(.+)$/i.exec(authorization)?.[1];
   const caller = token && (await callerForToken(c.env, token, c.executionCtx));
-  if (!caller) throw new Refusal(401, 'unauthorized', 'This token is unknown, expired or revoked.');
+  if (!caller) throw new RequestError(401, 'unauthorized', 'This token is unknown, expired or revoked.');
   return caller;
 }

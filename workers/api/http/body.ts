@@ -1,6 +1,6 @@
+import { parseJson } from '../../core/http/parse-json.ts';
 import { limits } from '../../core/limits.ts';
-import { parseJson } from '../../core/net/parse-json.ts';
-import { Refusal } from '../../core/refusal.ts';
+import { RequestError } from '../../core/request-error.ts';
 import type { ApiContext } from './context.ts';
 
 /** Reads a JSON body within the limits, and leaves it where the route's validator looks for it. */
@@ -12,10 +12,10 @@ export async function readJsonBody(c: ApiContext): Promise<void> {
   Object.assign(c.req.bodyCache, { text: Promise.resolve(text) });
   if (text === '') return keep({});
   if (!/^application\/json\b/i.test(c.req.header('content-type') ?? '')) {
-    throw new Refusal(415, 'not_json', 'Send the body as JSON, with the header Content-Type: application/json.');
+    throw new RequestError(415, 'not_json', 'Send the body as JSON, with the header Content-Type: application/json.');
   }
   const parsed = parseJson(text);
-  if (!parsed.ok) throw new Refusal(400, 'invalid_json', `The body is not usable JSON. ${parsed.message}`);
+  if (!parsed.ok) throw new RequestError(400, 'invalid_json', `The body is not usable JSON. ${parsed.message}`);
   keep(parsed.value);
 }
 
@@ -29,6 +29,7 @@ export async function readCapped(request: Request): Promise<string> {
     if (bytes > 16 * limits.apiRequestBytes) break;
     if (bytes <= limits.apiRequestBytes) text += decoder.decode(chunk, { stream: true });
   }
-  if (bytes > limits.apiRequestBytes) throw new Refusal(413, 'request_too_large', 'A request may be 1 MiB at most.');
+  if (bytes > limits.apiRequestBytes)
+    throw new RequestError(413, 'request_too_large', 'A request may be 1 MiB at most.');
   return text + decoder.decode();
 }

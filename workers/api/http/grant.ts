@@ -1,4 +1,4 @@
-import { Refusal } from '../../core/refusal.ts';
+import { RequestError } from '../../core/request-error.ts';
 import { type Grant, grantHolds } from '../../db/access.ts';
 import { openDatabase } from '../../db/database.ts';
 import type { ApiContext } from './context.ts';
@@ -16,7 +16,7 @@ function grantOf(c: ApiContext): Grant {
 export async function confirmGrant(c: ApiContext): Promise<Grant> {
   const grant = grantOf(c);
   if (await grantHolds(openDatabase(c.env.DB), grant)) return grant;
-  throw new Refusal(
+  throw new RequestError(
     401,
     'unauthorized',
     'You were signed out or removed from the workspace, or the token was revoked.',

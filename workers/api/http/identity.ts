@@ -3,7 +3,7 @@ import { guestCaller, isGuest } from '../../accounts/guests.ts';
 import { lookUpPerson, type Person, rememberedPerson } from '../../accounts/people.ts';
 import type { Workspace } from '../../contract/accounts.ts';
 import { ABILITIES } from '../../contract/tokens.ts';
-import { Refusal } from '../../core/refusal.ts';
+import { RequestError } from '../../core/request-error.ts';
 import { type Caller, OWNER, personOf } from '../../runtime/caller.ts';
 import { isHosted } from '../../runtime/settings.ts';
 import type { ApiContext } from './context.ts';
@@ -48,7 +48,7 @@ export function personCaller({ user, meter }: Person, workspaceId: string): Call
 /** For routes about people, which a token cannot stand in for. */
 export function requirePerson(c: ApiContext): string {
   const userId = personOf(c.var.caller);
-  if (!userId) throw new Refusal(403, 'account_required', 'Only a signed-in person can do this, in hosted mode.');
+  if (!userId) throw new RequestError(403, 'account_required', 'Only a signed-in person can do this, in hosted mode.');
   return userId;
 }
 

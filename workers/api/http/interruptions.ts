@@ -1,4 +1,4 @@
-import { Refusal } from '../../core/refusal.ts';
+import { RequestError } from '../../core/request-error.ts';
 import { isInterruption, isOverload } from '../../db/transient.ts';
 import { logError } from '../../runtime/log.ts';
 
@@ -11,10 +11,10 @@ export function explainInterruption(error: unknown, request: Request, requestId:
   if (request.method !== 'GET') {
     const detail =
       'Cartwright was interrupted, and this request may or may not have taken effect. If it places an order, read the checkout before you send it again.';
-    return new Refusal(500, 'interrupted', detail);
+    return new RequestError(500, 'interrupted', detail);
   }
   if (isInterruption(error)) worthRepeating.add(request);
-  return new Refusal(503, 'busy', 'Cartwright is restarting or overloaded. Try again shortly.', { retryAfter: 2 });
+  return new RequestError(503, 'busy', 'Cartwright is restarting or overloaded. Try again shortly.', { retryAfter: 2 });
 }
 
 /** Every deploy restarts the Durable Objects, under whoever is waiting on a run or an audit. A read is simply made again. */

@@ -1,4 +1,4 @@
-import { Refusal } from '../../core/refusal.ts';
+import { RequestError } from '../../core/request-error.ts';
 import { isHosted } from '../../runtime/settings.ts';
 import type { ApiContext } from './context.ts';
 
@@ -21,5 +21,5 @@ export function refuseOtherSites(c: ApiContext): void {
   const detail = isHosted(c.env)
     ? "The sign-in cookie works only from Cartwright's own pages. From another site, send an API token."
     : 'In local mode Cartwright takes no requests from the pages of other sites.';
-  throw new Refusal(403, 'cross_site_request', detail);
+  throw new RequestError(403, 'cross_site_request', detail);
 }

@@ -1,6 +1,6 @@
 import { HTTPException } from 'hono/http-exception';
 import { toJson } from '../../core/json-text.ts';
-import { Refusal, type RefusalData } from '../../core/refusal.ts';
+import { RequestError, type RequestErrorData } from '../../core/request-error.ts';
 import { logError } from '../../runtime/log.ts';
 
 const TITLES: Record<number, string> = {
@@ -17,7 +17,7 @@ const TITLES: Record<number, string> = {
   503: 'Service Unavailable',
 };
 
-export function problemResponse({ retryAfter, ...problem }: RefusalData): Response {
+export function problemResponse({ retryAfter, ...problem }: RequestErrorData): Response {
   const headers = new Headers({ 'content-type': 'application/problem+json' });
   if (retryAfter !== undefined) headers.set('retry-after', String(retryAfter));
   if (problem.status === 401) headers.set('www-authenticate', 'Bearer realm="Cartwright"');
@@ -27,7 +27,7 @@ export function problemResponse({ retryAfter, ...problem }: RefusalData): Respon
 
 /** A refusal is the caller's to read. Anything else is our bug: it is logged, and the caller gets the request's id. */
 export function errorResponse(error: unknown, requestId: string): Response {
-  if (error instanceof Refusal) return problemResponse(error.data);
+  if (error instanceof RequestError) return problemResponse(error.data);
   if (error instanceof HTTPException && error.status < 500) {
     return problemResponse({ status: error.status, code: 'invalid_request', detail: error.message });
   }

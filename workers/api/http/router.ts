@@ -2,7 +2,7 @@ import { OpenAPIHono, type RouteConfig } from '@hono/zod-openapi';
 import { z } from 'zod';
 import { httpProblemSchema } from '../../contract/common.ts';
 import type { Ability } from '../../contract/tokens.ts';
-import { invalidInput } from '../../core/refusal.ts';
+import { invalidInput } from '../../core/request-error.ts';
 import type { ServiceContext } from '../../runtime/caller.ts';
 import { authorize } from './authorize.ts';
 import type { ApiContext, ApiEnv } from './context.ts';

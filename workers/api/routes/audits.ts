@@ -8,7 +8,7 @@ import {
 } from '../../contract/audit-routes.ts';
 import { type AuditReport, auditInputSchema } from '../../contract/audits.ts';
 import { jsonObjectSchema } from '../../contract/common.ts';
-import { Refusal } from '../../core/refusal.ts';
+import { RequestError } from '../../core/request-error.ts';
 import { auditRecording, cancelAudit, pastAudits, readAudit, removeAudit, startAudit } from '../../services/audits.ts';
 import { Resource } from '../http/router.ts';
 
@@ -20,7 +20,7 @@ async function asDocument(
 ): Promise<Response> {
   if (reply.status !== 'finished') {
     const detail = reply.note ?? 'The audit has not finished. Ask again with `wait`, in seconds.';
-    throw new Refusal(409, 'audit_not_finished', detail);
+    throw new RequestError(409, 'audit_not_finished', detail);
   }
   const { DOCUMENTS } = await import('../../core/reporters/documents.ts');
   const { write, type, policy } = DOCUMENTS[format];

@@ -8,7 +8,7 @@ import {
   workspaceSchema,
 } from '../../contract/accounts.ts';
 import { pageQuerySchema } from '../../contract/common.ts';
-import { notFound } from '../../core/refusal.ts';
+import { notFound } from '../../core/request-error.ts';
 import { deleteInvitation, listInvitations } from '../../db/invitations.ts';
 import { named } from '../../db/paging.ts';
 import { settingsOf } from '../../runtime/settings.ts';

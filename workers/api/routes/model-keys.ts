@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { saveModelKey } from '../../accounts/model-keys.ts';
 import { modelKeyInputSchema, modelKeyListSchema, modelKeySchema, providerSchema } from '../../contract/runs.ts';
-import { notFound } from '../../core/refusal.ts';
+import { notFound } from '../../core/request-error.ts';
 import { deleteModelKey, listModelKeys } from '../../db/model-keys.ts';
 import { Resource } from '../http/router.ts';
 

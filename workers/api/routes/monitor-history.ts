@@ -7,7 +7,7 @@ import {
 } from '../../contract/monitors.ts';
 import type { JsonObject } from '../../core/json.ts';
 import { fromJson } from '../../core/json-text.ts';
-import { notFound } from '../../core/refusal.ts';
+import { notFound } from '../../core/request-error.ts';
 import { listAlerts } from '../../db/monitor-alerts.ts';
 import { findManifest, listDays, listMonitorResults } from '../../db/monitor-history.ts';
 import { ownMonitor } from '../../services/monitors.ts';

@@ -1,5 +1,5 @@
 import { Hono } from 'hono';
-import { notFound } from '../../core/refusal.ts';
+import { notFound } from '../../core/request-error.ts';
 import { PROFILE_HEADERS } from '../../core/ucp/platform-profile.ts';
 import { receiveWebhook } from '../../core/webhooks/receive.ts';
 import { publishedProfile } from '../../runtime/platform-key.ts';

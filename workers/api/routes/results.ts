@@ -1,6 +1,6 @@
 import { resultListSchema, resultQuerySchema, resultSchema } from '../../contract/results.ts';
-import { parseAddress } from '../../core/net/address.ts';
-import { notFound } from '../../core/refusal.ts';
+import { parseAddress } from '../../core/http/address.ts';
+import { notFound } from '../../core/request-error.ts';
 import { named } from '../../db/paging.ts';
 import { findResult, listResults } from '../../db/results.ts';
 import { Resource } from '../http/router.ts';

@@ -1,5 +1,5 @@
 import { type Settings, settingsPatchSchema, settingsSchema, usageSchema } from '../../contract/settings.ts';
-import { invalidField } from '../../core/refusal.ts';
+import { invalidField } from '../../core/request-error.ts';
 import { readBuyerContexts, setAccountBuyerContext, setWorkspaceBuyerContext } from '../../db/workspaces.ts';
 import { forgetBuyerContext } from '../../runtime/buyer-context.ts';
 import { personOf } from '../../runtime/caller.ts';

@@ -1,6 +1,6 @@
 import { Hono } from 'hono';
 import { forgetPeople } from '../../accounts/people.ts';
-import { Refusal } from '../../core/refusal.ts';
+import { RequestError } from '../../core/request-error.ts';
 import { countRequest } from '../../runtime/rate-limit.ts';
 import { isHosted } from '../../runtime/settings.ts';
 import { readCapped } from '../http/body.ts';
@@ -11,7 +11,7 @@ import { refuseOtherSites } from '../http/origin.ts';
 
 /** better-auth's own routes: sign-up, sign-in and out, verification, reset, GitHub. */
 export const signInRoutes = new Hono<ApiEnv>().on(['GET', 'POST'], '/api/auth/*', async (c) => {
-  if (!isHosted(c.env)) throw new Refusal(404, 'not_found', 'Local mode has no accounts.');
+  if (!isHosted(c.env)) throw new RequestError(404, 'not_found', 'Local mode has no accounts.');
   await countRequest(c.env.RATE_SIGN_IN, clientAddress(c), 'There have been too many attempts from your address.');
   const auth = await (await import('../../accounts/better-auth.ts')).createAuth(c.env);
   if (c.req.method !== 'POST') return auth.handler(c.req.raw);

@@ -1,5 +1,5 @@
 import { statusPageSchema } from '../../contract/monitors.ts';
-import { notFound } from '../../core/refusal.ts';
+import { notFound } from '../../core/request-error.ts';
 import { listDays } from '../../db/monitor-history.ts';
 import { findPublicMonitor, type MonitorWithUptime } from '../../db/monitors.ts';
 import { badgeSvg } from '../../monitors/badge.ts';

@@ -7,7 +7,7 @@ import {
   timelineQuerySchema,
 } from '../../contract/timeline.ts';
 import { toJson } from '../../core/json-text.ts';
-import { notFound, Refusal } from '../../core/refusal.ts';
+import { notFound, RequestError } from '../../core/request-error.ts';
 import { sessionObject } from '../../runtime/sessions.ts';
 import { exportScenario, exportSession, recordEmbeddedMessage } from '../../services/sessions.ts';
 import { confirmGrant } from '../http/grant.ts';
@@ -29,7 +29,11 @@ timelineRoutes.add('GET /sessions/{id}/live', {
   async handle(c) {
     if (c.http.req.header('upgrade')?.toLowerCase() !== 'websocket') {
       await sessionObject(c, c.params.id).describe();
-      throw new Refusal(426, 'websocket_required', 'Open this address as a WebSocket, or read the timeline in pages.');
+      throw new RequestError(
+        426,
+        'websocket_required',
+        'Open this address as a WebSocket, or read the timeline in pages.',
+      );
     }
     const headers = { upgrade: 'websocket', authorization: toJson(await confirmGrant(c.http)) };
     const session = c.env.SESSIONS.getByName(c.params.id);

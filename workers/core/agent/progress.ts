@@ -3,7 +3,7 @@ import type { Note } from '../../contract/discover.ts';
 import type { Run, RunError, RunSummary } from '../../contract/runs.ts';
 import type { EventDraft } from '../../contract/timeline.ts';
 import { runEnding, runStop } from '../failures/run.ts';
-import { Refusal } from '../refusal.ts';
+import { RequestError } from '../request-error.ts';
 import type { Entry, ToolCall } from './conversation.ts';
 
 /** All that a run needs, besides its conversation, to go on after a restart. Plain JSON. */
@@ -115,7 +115,7 @@ export function connectionFailure(cause: Failure): StatusChange {
 /** The run met one of our own limits, or a bug of ours. */
 export function stoppedBy(thrown: unknown): StatusChange {
   const note =
-    thrown instanceof Refusal ? runStop('limit_reached', { detail: thrown.message }) : runStop('internal_error');
+    thrown instanceof RequestError ? runStop('limit_reached', { detail: thrown.message }) : runStop('internal_error');
   return { status: 'failed', error: { ...note, blame: 'cartwright' } };
 }
 
@@ -134,20 +134,24 @@ export function addMessage(journal: Journal, text: string, buyerContext = journa
 export function assertTakesFollowUp(run: Run): void {
   if (run.connection === 'webmcp') {
     const detail = 'A store-page run takes one task, since its browser closes when it ends. Start a new run.';
-    throw new Refusal(409, 'one_task_per_page_run', detail);
+    throw new RequestError(409, 'one_task_per_page_run', detail);
   }
   if (hasEnded(run)) return;
   const detail =
     run.status === 'waiting'
       ? 'The run is waiting for an approval. Approve or decline the call first.'
       : 'The run is still working. Wait for it to end, or cancel it.';
-  throw new Refusal(409, 'run_busy', detail);
+  throw new RequestError(409, 'run_busy', detail);
 }
 
 export function decide(journal: Journal, approvalId: string, approved: boolean): void {
   const { run, declined = [] } = journal.state;
   if (run.pending?.id !== approvalId) {
-    throw new Refusal(404, 'not_found', 'The run is not waiting for that approval. It may have been answered already.');
+    throw new RequestError(
+      404,
+      'not_found',
+      'The run is not waiting for that approval. It may have been answered already.',
+    );
   }
   const { tool, needs: asked } = run.pending;
   const refused = !approved && asked === 'allow_tools' ? [tool] : [];

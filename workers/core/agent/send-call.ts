@@ -3,10 +3,10 @@ import type { Note } from '../../contract/discover.ts';
 import type { Tool } from '../../contract/tools.ts';
 import { grants, missingPermission } from '../client/permission.ts';
 import { skippedCall } from '../failures/run.ts';
+import { Secrets } from '../http/secrets.ts';
 import type { JsonObject } from '../json.ts';
 import { fromJson, toJson } from '../json-text.ts';
-import { Secrets } from '../net/secrets.ts';
-import { Refusal } from '../refusal.ts';
+import { RequestError } from '../request-error.ts';
 import { fingerprint } from '../transports/idempotency.ts';
 import { readResource } from '../ucp/resource.ts';
 import { hasWrongSum } from '../ucp/totals.ts';
@@ -59,7 +59,7 @@ export async function sendNextCall(journal: Journal, shop: Shop, call: ToolCall,
   try {
     record(journal, call, await shop.call(call.tool, call.arguments, permission), now() - startedAt);
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
+    if (!(error instanceof RequestError)) throw error;
     if (error.data.status === 400)
       return skip(journal, call, skippedCall('invalid_arguments', { case: 'refused', detail: error.message }));
     // The store may describe the tool otherwise now than when the run listed it.

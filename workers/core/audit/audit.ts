@@ -1,7 +1,7 @@
 import type { AuditReport } from '../../contract/audits.ts';
-import type { Visitor } from '../inspect/visitor.ts';
-import { parseAddress } from '../net/address.ts';
-import { Refusal } from '../refusal.ts';
+import { parseAddress } from '../http/address.ts';
+import type { RequestContext } from '../inspect/request-context.ts';
+import { RequestError } from '../request-error.ts';
 import { probesFor } from '../rules/all.ts';
 import type { Recording } from '../scenarios/recording.ts';
 import { emptyRecording } from '../scenarios/recording.ts';
@@ -16,18 +16,21 @@ import { judgeUpgrade, laterVersion } from './upgrade-to.ts';
  */
 export async function audit(
   input: AuditRequest,
-  visitor: Visitor,
+  requestContext: RequestContext,
   onProgress?: OnProgress,
   { amongMany = false } = {},
 ): Promise<{ report: AuditReport; recording: Recording }> {
   const probes = probesFor(chooseRules(input));
   const later = input.upgrade_to === undefined ? undefined : laterVersion(input.upgrade_to);
   try {
-    const recording = await gather(input, probes, visitor, onProgress);
+    const recording = await gather(input, probes, requestContext, onProgress);
     return { report: later ? judgeUpgrade(recording, later, input) : judge(recording, input), recording };
   } catch (error) {
-    if (!amongMany || !(error instanceof Refusal)) throw error;
-    const empty = emptyRecording(parseAddress(input.domain, 'domain').host, new Date(visitor.env.now()).toISOString());
+    if (!amongMany || !(error instanceof RequestError)) throw error;
+    const empty = emptyRecording(
+      parseAddress(input.domain, 'domain').host,
+      new Date(requestContext.env.now()).toISOString(),
+    );
     const recording = { ...empty, stopped: error.message };
     return { report: { ...judge(recording, input), note: error.message }, recording };
   }

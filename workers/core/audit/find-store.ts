@@ -1,10 +1,10 @@
+import type { Address } from '../http/address.ts';
+import type { HttpClient } from '../http/outbound.ts';
 import { fetchManifest, fetchMisplaced, findManifest, type ManifestResult } from '../inspect/manifest.ts';
-import { negotiate, type Survey } from '../inspect/resolve.ts';
-import type { Visitor } from '../inspect/visitor.ts';
+import type { RequestContext } from '../inspect/request-context.ts';
+import { type Discovery, negotiate } from '../inspect/resolve.ts';
 import { isObject, type JsonObject } from '../json.ts';
-import type { Address } from '../net/address.ts';
-import type { Door } from '../net/outbound.ts';
-import { invalidField } from '../refusal.ts';
+import { invalidField } from '../request-error.ts';
 import { clip } from '../text.ts';
 import { listedVersions } from '../ucp/negotiation/version.ts';
 import { type Manifest, whyNoProfile } from '../ucp/profile/manifest.ts';
@@ -17,13 +17,18 @@ const UCP_MEMBERS = ['version', 'supported_versions', 'services', 'capabilities'
  * Discovery as a patient engineer does it: past a profile with the wrong name, shape or kind of endpoint, each of which
  * the rules then report, and at the version that was asked for.
  */
-export async function findStore(address: Address, door: Door, visitor: Visitor, version?: string): Promise<Survey> {
-  let found = await findManifest(address, door);
+export async function findStore(
+  address: Address,
+  httpClient: HttpClient,
+  requestContext: RequestContext,
+  version?: string,
+): Promise<Discovery> {
+  let found = await findManifest(address, httpClient);
   if (!found.ok && found.failure.code === 'manifest_not_found')
-    found = (await fetchMisplaced(`${address.origin}/.well-known/ucp.json`, door)) ?? found;
+    found = (await fetchMisplaced(`${address.origin}/.well-known/ucp.json`, httpClient)) ?? found;
   found = withUcpObject(found);
-  if (found.ok) found = withUcpObject((await otherVersion(found.manifest, address, door, version)) ?? found);
-  return negotiate(found, address, door, visitor, { takesOffers: true });
+  if (found.ok) found = withUcpObject((await otherVersion(found.manifest, address, httpClient, version)) ?? found);
+  return negotiate(found, address, httpClient, requestContext, { takesOffers: true });
 }
 
 function withUcpObject(found: ManifestResult): ManifestResult {
@@ -41,7 +46,7 @@ function withUcpObject(found: ManifestResult): ManifestResult {
 async function otherVersion(
   manifest: Manifest,
   address: Address,
-  door: Door,
+  httpClient: HttpClient,
   version?: string,
 ): Promise<ManifestResult | undefined> {
   const profile = readProfile(manifest.document);
@@ -50,12 +55,12 @@ async function otherVersion(
   const serves = ({ services }: Profile): boolean => services.some(({ endpoint }) => isTyped(endpoint));
   if (version === profile.version) return undefined;
   const named = listed.find((each) => (version ? each.version === version : isTyped(each.url)));
-  if (named) return fetchManifest(named.url, door);
+  if (named) return fetchManifest(named.url, httpClient);
   if (version) {
     const offered = [profile.version ?? 'no version', ...listed.map((each) => each.version)].join(', ');
     throw invalidField('ucp_version', `The store does not offer ${clip(version, 20)}. It offers ${clip(offered)}.`);
   }
   if (address.path.length <= 1 || serves(profile)) return undefined;
-  const others = await Promise.all(listed.map(({ url }) => fetchManifest(url, door)));
+  const others = await Promise.all(listed.map(({ url }) => fetchManifest(url, httpClient)));
   return others.find((other) => other.ok && serves(readProfile(other.manifest.document)));
 }

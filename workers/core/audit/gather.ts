@@ -3,11 +3,11 @@ import type { Failure } from '../../contract/common.ts';
 import { type OpenResource, OpenResources } from '../client/open-resources.ts';
 import { StoreClient } from '../client/store-client.ts';
 import type { WebhookInbox } from '../environment.ts';
+import { CartSecrets } from '../http/cart-secrets.ts';
+import type { HttpClient } from '../http/outbound.ts';
 import { gatherEvidence } from '../inspect/discover.ts';
-import type { Visitor } from '../inspect/visitor.ts';
+import type { RequestContext } from '../inspect/request-context.ts';
 import type { JsonObject } from '../json.ts';
-import { CartSecrets } from '../net/cart-secrets.ts';
-import type { Door } from '../net/outbound.ts';
 import { fixturesOf } from '../scenarios/fixtures.ts';
 import { JourneyScenario } from '../scenarios/journey.ts';
 import { lackOfItem, stepsOf } from '../scenarios/journey-steps.ts';
@@ -15,7 +15,7 @@ import { emptyRecording, type Recording } from '../scenarios/recording.ts';
 import { ScenarioRunner } from '../scenarios/runner.ts';
 import type { AuditOptions, Probe } from '../scenarios/scenario.ts';
 import { defaultTask } from '../shopper/default-task.ts';
-import type { ListedTool, Transport } from '../transports/link.ts';
+import type { ListedTool, Transport } from '../transports/connection.ts';
 import { fetchTools, isToolList } from '../transports/tool-list.ts';
 import type { Store } from '../ucp/store.ts';
 import { openAuditInbox } from '../webhooks/open.ts';
@@ -44,19 +44,19 @@ export interface AuditRequest extends AuditInput {
 /** `open` has its ids unmasked, for `left_open`. */
 export type OnProgress = (progress: AuditProgress, open: OpenResource[]) => void;
 
-/** Does all of an audit's talking to the store, and judges nothing. The visitor's signal stops it in good order. */
+/** Does all of an audit's talking to the store, and judges nothing. The context's signal stops it in good order. */
 export async function gather(
   input: AuditRequest,
   probes: readonly Probe[],
-  visitor: Visitor,
+  requestContext: RequestContext,
   onProgress: OnProgress = () => {},
 ): Promise<Recording> {
-  const now = visitor.env.now();
+  const now = requestContext.env.now();
   const seed = input.seed ?? now % 2 ** 31;
   const { domain, headers, timeout_ms, allow_tools } = input;
-  const { address, door, pacer, linkTo } = await openPaced(
+  const { address, httpClient, pacer, connectTo } = await openPaced(
     { domain, headers, timeout_ms },
-    visitor,
+    requestContext,
     ({ local, testStore }) => {
       const { requests, atOnce } = local || testStore || input.sandbox ? OWN_LIMITS : PUBLIC_LIMITS;
       return { requests: input.max_requests ?? (input.deep ? DEEP_REQUESTS : requests), atOnce };
@@ -68,18 +68,18 @@ export async function gather(
   const tell = (latest = activity): void => {
     activity = latest;
     const steps = journey?.runs.flatMap(stepsOf) ?? [];
-    const progress = { requests: door.exchanges.length, activity, journey: steps, left_behind: open.leftBehind };
-    onProgress(new CartSecrets().mask(door.mask(progress)), open.all);
+    const progress = { requests: httpClient.exchanges.length, activity, journey: steps, left_behind: open.leftBehind };
+    onProgress(new CartSecrets().mask(httpClient.mask(progress)), open.all);
   };
   const open = new OpenResources(input.left_open, tell);
   tell();
-  const survey = await findStore(address, door, visitor, input.ucp_version);
-  const { resolution } = survey;
+  const discovery = await findStore(address, httpClient, requestContext, input.ucp_version);
+  const { resolution } = discovery;
 
   async function explore(found: Store): Promise<Partial<Recording>> {
     const options: AuditOptions = {
-      sandbox: !input.never_order && (input.sandbox === true || door.testStore),
-      local: door.local || door.testStore,
+      sandbox: !input.never_order && (input.sandbox === true || httpClient.testStore),
+      local: httpClient.local || httpClient.testStore,
       payment: paymentOf(input.payment),
       declinedPayment: paymentOf(input.declined_payment),
       oauthClient: input.oauth_client,
@@ -88,31 +88,31 @@ export async function gather(
       seed,
     };
     const order = options.sandbox || (!input.never_order && input.allow_purchase === true);
-    if (order) webhooks = openAuditInbox(visitor.env, found, door, survey.negotiated?.selected);
+    if (order) webhooks = openAuditInbox(requestContext.env, found, httpClient, discovery.negotiated?.selected);
     const store = { ...found, profileUrl: webhooks?.profileUrl ?? found.profileUrl };
-    const client = new StoreClient(linkTo(store), { allow_purchase: order, allow_tools }, { open });
+    const client = new StoreClient(connectTo(store), { allow_purchase: order, allow_tools }, { open });
     const runner = new ScenarioRunner(client, pacer, { onStep: tell, webhooks });
-    const { link, transports } = client;
-    const listing = transports.includes('mcp') ? await fetchTools(link, 'mcp') : undefined;
-    const tool_list = listing ? toolListOf(listing.tools, listing.error?.failure ?? null, door) : null;
+    const { connection, transports } = client;
+    const listing = transports.includes('mcp') ? await fetchTools(connection, 'mcp') : undefined;
+    const tool_list = listing ? toolListOf(listing.tools, listing.error?.failure ?? null, httpClient) : null;
     const task = defaultTask({ query: input.query, itemId: input.item_id, order, payment: options.payment }, now);
     const scenario = new JourneyScenario(runner, task, listing?.tools ?? [], {
       allow_tools,
       sandbox: options.sandbox,
     });
     journey = scenario;
-    const servesProfiles = survey.negotiated?.agreement.profile?.source === 'own';
+    const servesProfiles = discovery.negotiated?.agreement.profile?.source === 'own';
     const gone = await runner.run(async () => {
       if (!input.probes_only) await scenario.run();
       const fixtures = scenario.runs.map((run) => fixturesOf(run, { store, servesProfiles, options }));
       await runner.runProbes(probes, fixtures);
       const made = [...runner.log.calls, { transport: 'mcp' as const, failure: tool_list?.failure ?? null }];
-      return goneTransports(link, made, survey.manifest?.served?.url ?? address.url);
+      return goneTransports(connection, made, discovery.manifest?.served?.url ?? address.url);
     });
     const steps = scenario.runs.flatMap(stepsOf);
     const isReady = steps.some(({ step, status }) => step === 'ready' && status === 'pass');
     return {
-      store: { version: store.version, local: door.local, transports, capabilities: store.capabilities },
+      store: { version: store.version, local: httpClient.local, transports, capabilities: store.capabilities },
       tool_list,
       ...runner.log,
       ...(gone.length > 0 && { gone }),
@@ -122,7 +122,7 @@ export async function gather(
   }
 
   const [profile = null, explored] = await Promise.all([
-    gatherEvidence(survey, address, door),
+    gatherEvidence(discovery, address, httpClient),
     resolution.ok
       ? explore(storeToAudit(resolution.store, address.url, input.as_endpoint))
       : { failure: resolution.failure },
@@ -132,12 +132,12 @@ export async function gather(
   });
   return new CartSecrets().mask<Recording>({
     ...emptyRecording(address.host, new Date(now).toISOString()),
-    settings: door.mask(settingsOf(input, address, seed)),
-    duration_ms: visitor.env.now() - now,
-    ...door.mask({ profile, ...explored, left_behind: open.leftBehind }),
+    settings: httpClient.mask(settingsOf(input, address, seed)),
+    duration_ms: requestContext.env.now() - now,
+    ...httpClient.mask({ profile, ...explored, left_behind: open.leftBehind }),
     stopped: pacer.stopped,
     ...(pacer.interruption.happened && { interrupted: true }),
-    exchanges: door.exchanges,
+    exchanges: httpClient.exchanges,
   });
 }
 
@@ -147,8 +147,8 @@ function storeToAudit(store: Store, url: string, transport: Transport | undefine
     : store;
 }
 
-function toolListOf(tools: ListedTool[], failure: Failure | null, door: Door): Recording['tool_list'] {
-  const overMcp = door.exchanges.filter(({ transport }) => transport === 'mcp');
+function toolListOf(tools: ListedTool[], failure: Failure | null, httpClient: HttpClient): Recording['tool_list'] {
+  const overMcp = httpClient.exchanges.filter(({ transport }) => transport === 'mcp');
   return {
     tools: tools.map(({ raw }) => raw),
     failure,

@@ -1,7 +1,7 @@
 import type { Grade } from '../../contract/common.ts';
 import { grade } from '../rules/grade.ts';
 import type { Recording } from '../scenarios/recording.ts';
-import type { Transport } from '../transports/link.ts';
+import type { Transport } from '../transports/connection.ts';
 import type { Grouped } from './findings.ts';
 
 /** The best score of each letter, and the least. */

@@ -1,6 +1,6 @@
 import type { AuditInput } from '../../contract/audits.ts';
-import type { Address } from '../net/address.ts';
-import { shellQuote } from '../net/curl.ts';
+import type { Address } from '../http/address.ts';
+import { shellQuote } from '../http/curl.ts';
 import type { Recording } from '../scenarios/recording.ts';
 
 /** What shaped an audit, without its secrets. */

@@ -1,6 +1,6 @@
 import type { AuditInput } from '../../contract/audits.ts';
 import { nearMiss } from '../near-miss.ts';
-import { invalidField } from '../refusal.ts';
+import { invalidField } from '../request-error.ts';
 import { REPLY_RULES } from '../rules/all.ts';
 import { AUDITED_PROFILE_RULES } from '../rules/profile/in-audit.ts';
 import type { RuleInfo } from '../rules/rule.ts';

@@ -1,6 +1,6 @@
 import type { AuditReport } from '../../contract/audits.ts';
 import { fromJson, toJson } from '../json-text.ts';
-import { invalidField } from '../refusal.ts';
+import { invalidField } from '../request-error.ts';
 import type { Recording } from '../scenarios/recording.ts';
 import { isVersion, VERSIONS, type Version } from '../ucp/versions.ts';
 import { judge } from './judge.ts';

@@ -1,4 +1,4 @@
-import type { Answer } from '../net/outbound.ts';
+import type { Answer } from '../http/outbound.ts';
 
 const SIGNATURE_CODES = [
   'signature_missing',

@@ -1,10 +1,10 @@
 import type { Failure } from '../../contract/common.ts';
 import type { Note } from '../../contract/discover.ts';
 import { authFailure, authNote } from '../failures/auth.ts';
+import type { HttpState } from '../http/keyring.ts';
+import type { Answer, Delivery, HttpClient, OutboundRequest } from '../http/outbound.ts';
+import { parseJson } from '../http/parse-json.ts';
 import { asObject } from '../json.ts';
-import type { Passage } from '../net/keyring.ts';
-import type { Answer, Delivery, Door, OutboundRequest } from '../net/outbound.ts';
-import { parseJson } from '../net/parse-json.ts';
 import { clip } from '../text.ts';
 import { describeMessages, readErrorBody } from '../ucp/messages.ts';
 import { readChallenge, type SignatureCode, signatureCodeIn } from './challenge.ts';
@@ -13,23 +13,23 @@ import { storeKeys } from './signatures/store-keys.ts';
 import { verifyMessage } from './signatures/verify.ts';
 
 /** Turns an answer into an `auth` failure when a token or a signature is what went wrong. */
-export async function review(answer: Answer, request: OutboundRequest, passage: Passage): Promise<Delivery> {
+export async function review(answer: Answer, request: OutboundRequest, httpState: HttpState): Promise<Delivery> {
   const code = signatureCodeIn(answer);
-  const refusal = code ? refusedSignature(code, answer, passage.door) : refusedToken(answer, passage);
-  if (refusal) return { ok: false, failure: passage.door.mask(refusal), neverSent: true };
-  const failure = answer.headers['signature-input'] ? await checkReply(answer, request, passage) : undefined;
-  return failure ? { ok: false, failure: passage.door.mask(failure), neverSent: false } : answer;
+  const refusal = code ? refusedSignature(code, answer, httpState.httpClient) : refusedToken(answer, httpState);
+  if (refusal) return { ok: false, failure: httpState.httpClient.mask(refusal), neverSent: true };
+  const failure = answer.headers['signature-input'] ? await checkReply(answer, request, httpState) : undefined;
+  return failure ? { ok: false, failure: httpState.httpClient.mask(failure), neverSent: false } : answer;
 }
 
-function advise({ advice }: Door, note: Note): void {
+function advise({ advice }: HttpClient, note: Note): void {
   if (!advice.some(({ code }) => code === note.code)) advice.push(note);
 }
 
-function refusedToken({ status, headers, url }: Answer, { keyring, door }: Passage): Failure | undefined {
+function refusedToken({ status, headers, url }: Answer, { keyring, httpClient }: HttpState): Failure | undefined {
   if (status !== 401 && status !== 403) return undefined;
   const shown = keyring.storedFor(new URL(url));
   if (shown.length < keyring.stored.length) {
-    advise(door, authNote('credential_withheld', { detail: `The origin is ${clip(new URL(url).origin)}.` }));
+    advise(httpClient, authNote('credential_withheld', { detail: `The origin is ${clip(new URL(url).origin)}.` }));
   }
   const token = shown.find((credential) => credential.token)?.token;
   if (!token || keyring.hasOwnAuthorization) return undefined;
@@ -46,8 +46,8 @@ const COMPONENT_AT_FAULT: Partial<Record<SignatureCode, string>> = {
   algorithm_unsupported: 'keyid',
 };
 
-function refusedSignature(code: SignatureCode, answer: Answer, door: Door): Failure {
-  const words = clip(door.mask(wordsOf(answer.text)), 300);
+function refusedSignature(code: SignatureCode, answer: Answer, httpClient: HttpClient): Failure {
+  const words = clip(httpClient.mask(wordsOf(answer.text)), 300);
   const particulars = { status: answer.status, detail: words && `The store says: ${words}` };
   const sent = answer.exchange.request;
   const signature = readSignature(sent.headers);
@@ -70,25 +70,29 @@ function wordsOf(text: string): string {
 }
 
 /** A bad signature fails the call for someone who asked for signing. For anyone else it is advice. */
-async function checkReply(answer: Answer, request: OutboundRequest, passage: Passage): Promise<Failure | undefined> {
+async function checkReply(
+  answer: Answer,
+  request: OutboundRequest,
+  httpState: HttpState,
+): Promise<Failure | undefined> {
   const { status, headers, text, exchange } = answer;
   const asked = { method: request.method, url: new URL(answer.url), headers: exchange.request.headers };
-  const verdict = await verifyMessage({ status, headers, body: text, request: asked }, await storeKeys(passage), {
-    now: passage.env.now(),
+  const verdict = await verifyMessage({ status, headers, body: text, request: asked }, await storeKeys(httpState), {
+    now: httpState.env.now(),
     required: text ? ['@status', 'content-digest', 'content-type'] : ['@status'],
   });
   exchange.reply_signature = verdict.ok ? 'verified' : 'failed';
   if (verdict.ok) {
-    if (!verdict.bodyChecked) advise(passage.door, authNote('digest_not_checked'));
+    if (!verdict.bodyChecked) advise(httpState.httpClient, authNote('digest_not_checked'));
     return undefined;
   }
   const { base, component, reason } = verdict;
-  exchange.reply_signature_problem = passage.door.mask(reason);
+  exchange.reply_signature_problem = httpState.httpClient.mask(reason);
   const failure = {
     ...authFailure('reply_signature_invalid', { status, detail: reason }),
     signature: { base, component },
   };
-  if (passage.keyring.stored.some(({ sign }) => sign)) return failure;
-  advise(passage.door, { code: failure.code, message: failure.message, fix: failure.fix });
+  if (httpState.keyring.stored.some(({ sign }) => sign)) return failure;
+  advise(httpState.httpClient, { code: failure.code, message: failure.message, fix: failure.fix });
   return undefined;
 }

@@ -10,10 +10,10 @@ import {
   type Call,
   endpointFor,
   inconclusive,
-  type Link,
+  type StoreConnection,
   type Transport,
   type Write,
-} from '../transports/link.ts';
+} from '../transports/connection.ts';
 import { hasRestForm } from '../transports/rest.ts';
 import { knownEffect, mayOrder } from '../ucp/effects.ts';
 import { operationFor, operationOn } from '../ucp/operations.ts';
@@ -46,30 +46,34 @@ export function unknownOutcome(
 }
 
 /** After a lost reply, only the checkout itself can say whether the order was placed. */
-async function reread(link: Link, call: Call, transports: readonly Transport[]): Promise<Attempt | undefined> {
+async function reread(
+  connection: StoreConnection,
+  call: Call,
+  transports: readonly Transport[],
+): Promise<Attempt | undefined> {
   const subject = operationFor(call.tool)?.subject;
   const tool = subject && operationOn(subject, 'get')?.tool;
   if (!tool || readId(call.arguments.id) === null) return undefined;
-  const { profileUrl } = metadataFor(call, link.store);
+  const { profileUrl } = metadataFor(call, connection.store);
   for (const transport of transports) {
-    const read = await attempt(link, transport, { tool, arguments: { id: call.arguments.id }, profileUrl });
+    const read = await attempt(connection, transport, { tool, arguments: { id: call.arguments.id }, profileUrl });
     if (!read.error) return read;
   }
   return undefined;
 }
 
 async function settleOrder(
-  link: Link,
+  connection: StoreConnection,
   call: Call,
   lost: Attempt,
   cause: Failure,
   others: Transport[],
   idempotencyKey: string | null,
 ): Promise<Attempt> {
-  const read = await reread(link, call, [lost.transport, ...others.filter((other) => other !== lost.transport)]);
+  const read = await reread(connection, call, [lost.transport, ...others.filter((other) => other !== lost.transport)]);
   const { status, order } = readResource(read?.payload);
   if (read && (status === 'completed' || order !== null)) {
-    advise(link, endpointAdvice('order_confirmed', { detail: cause.message }));
+    advise(connection, endpointAdvice('order_confirmed', { detail: cause.message }));
     return { ...read, arguments: lost.arguments, listed: lost.listed };
   }
   // The tool did answer, in words, and nothing contradicts it.
@@ -92,31 +96,31 @@ async function settleOrder(
  * idempotency key. A call that may have placed an order is never sent again, on either.
  */
 export async function deliver(
-  link: Link,
+  connection: StoreConnection,
   call: Call,
   transports: readonly [Transport] | readonly ['mcp', 'rest'],
   memory?: FallbackMemory,
 ): Promise<Delivered> {
-  const { merchant } = link.store;
-  const metadata = metadataFor(call, link.store);
-  const restUrl = transports.length > 1 ? endpointFor(link.store, 'rest', call.tool) : undefined;
-  const canUseRest = (): boolean => restUrl !== undefined && hasRestForm(link, restUrl, call, metadata);
+  const { merchant } = connection.store;
+  const metadata = metadataFor(call, connection.store);
+  const restUrl = transports.length > 1 ? endpointFor(connection.store, 'rest', call.tool) : undefined;
+  const canUseRest = (): boolean => restUrl !== undefined && hasRestForm(connection, restUrl, call, metadata);
   const mayHaveOrdered = ({ error, listed }: Attempt): boolean =>
     error?.mayHaveRun === true && mayOrder(listed ?? { name: call.tool });
 
   const failedAttempts: Failure[] = [];
   let reason = memory?.reasonFor(merchant, call.tool);
   if (reason !== undefined && !canUseRest()) reason = undefined;
-  let final = await attempt(link, reason === undefined ? transports[0] : 'rest', call, metadata);
+  let final = await attempt(connection, reason === undefined ? transports[0] : 'rest', call, metadata);
   if (final.transport === 'mcp' && final.error?.fallsBack && !mayHaveOrdered(final) && canUseRest()) {
     failedAttempts.push(final.error.failure);
     reason = final.error.failure.message;
-    final = await attempt(link, 'rest', call, metadata);
+    final = await attempt(connection, 'rest', call, metadata);
     if (!final.error) memory?.remember(merchant, call.tool, reason);
   }
   if (final.error && mayHaveOrdered(final)) {
     failedAttempts.push(final.error.failure);
-    final = await settleOrder(link, call, final, final.error.failure, [...transports], metadata.idempotencyKey);
+    final = await settleOrder(connection, call, final, final.error.failure, [...transports], metadata.idempotencyKey);
   }
   return { final, failedAttempts, fallback: reason === undefined ? null : { from: 'mcp', to: 'rest', reason } };
 }

@@ -1,7 +1,7 @@
 import type { AuditReport } from '../../contract/audits.ts';
 import type { Failure } from '../../contract/common.ts';
 import type { JsonObject } from '../json.ts';
-import type { Transport } from '../transports/link.ts';
+import type { Transport } from '../transports/connection.ts';
 import { isErrorOutcome } from '../ucp/messages.ts';
 import { operationFor, operationOn } from '../ucp/operations.ts';
 import { readId } from '../ucp/payload.ts';

@@ -1,5 +1,5 @@
 import type { Tool } from '../../contract/tools.ts';
-import { Refusal } from '../refusal.ts';
+import { RequestError } from '../request-error.ts';
 import { clip } from '../text.ts';
 import { knownEffect, type ToolFacts } from '../ucp/effects.ts';
 import { operationFor } from '../ucp/operations.ts';
@@ -26,17 +26,17 @@ export function grants(permission: Permission, name: string, needs: Needs): bool
 }
 
 /** The 409 for a call that lacks permission, or undefined when it may be sent. */
-export function refusalToCall(tool: ToolFacts, permission: Permission): Refusal | undefined {
+export function refusalToCall(tool: ToolFacts, permission: Permission): RequestError | undefined {
   const { needs } = classifyTool(tool);
   if (grants(permission, tool.name, needs)) return undefined;
   const name = clip(tool.name, 80);
   if (needs === 'allow_tools') {
     const detail = `Cartwright cannot know what "${name}" does, so it was not sent. If it places no order, name it in allow_tools (--allow-tool ${name}).`;
-    return new Refusal(409, 'tool_not_allowed', detail);
+    return new RequestError(409, 'tool_not_allowed', detail);
   }
   const what = operationFor(tool.name) ? 'places a real order' : 'may place a real order';
   const detail = `"${name}" ${what}, so it was not sent. To go ahead, set allow_purchase (--allow-purchase).`;
-  return new Refusal(409, 'purchase_not_allowed', detail);
+  return new RequestError(409, 'purchase_not_allowed', detail);
 }
 
 export function guardCall(tool: ToolFacts, permission: Permission): void {
@@ -46,7 +46,7 @@ export function guardCall(tool: ToolFacts, permission: Permission): void {
 
 /** The permission whose lack an error reports, if it is one of the guard's. */
 export function missingPermission(error: unknown): Needs | undefined {
-  const code = error instanceof Refusal && error.data.code;
+  const code = error instanceof RequestError && error.data.code;
   if (code === 'tool_not_allowed') return 'allow_tools';
   return code === 'purchase_not_allowed' ? 'allow_purchase' : undefined;
 }

@@ -1,5 +1,5 @@
-import type { AuthOverride } from '../net/outbound.ts';
-import { type Call, endpointFor, type Link, type Transport } from '../transports/link.ts';
+import type { AuthOverride } from '../http/outbound.ts';
+import { type Call, endpointFor, type StoreConnection, type Transport } from '../transports/connection.ts';
 import { type Delivered, deliver, type FallbackMemory } from './deliver.ts';
 import { OpenResources } from './open-resources.ts';
 import { guardCall, type Permission } from './permission.ts';
@@ -7,23 +7,29 @@ import { withAuth } from './with-auth.ts';
 
 /** Every tool call to a store goes through one of these: it checks permission, and knows what the call left there. */
 export class StoreClient {
-  readonly link: Link;
+  readonly connection: StoreConnection;
   readonly open: OpenResources;
   readonly #permission: Permission;
   readonly #fallbacks: FallbackMemory | undefined;
 
-  constructor(link: Link, permission: Permission, memory: { open?: OpenResources; fallbacks?: FallbackMemory } = {}) {
-    this.link = link;
+  constructor(
+    connection: StoreConnection,
+    permission: Permission,
+    memory: { open?: OpenResources; fallbacks?: FallbackMemory } = {},
+  ) {
+    this.connection = connection;
     this.open = memory.open ?? new OpenResources();
     this.#permission = permission;
     this.#fallbacks = memory.fallbacks;
   }
 
   get transports(): Transport[] {
-    return (['mcp', 'rest'] as const).filter((transport) => endpointFor(this.link.store, transport) !== undefined);
+    return (['mcp', 'rest'] as const).filter(
+      (transport) => endpointFor(this.connection.store, transport) !== undefined,
+    );
   }
 
-  /** Throws a `Refusal`, with the call unsent, when it lacks the permission that the tool needs. */
+  /** Throws a `RequestError`, with the call unsent, when it lacks the permission that the tool needs. */
   async call(
     { auth, ...call }: Call & { auth?: AuthOverride },
     transport: Transport | 'auto' = 'auto',
@@ -33,7 +39,7 @@ export class StoreClient {
     this.open.sending(call);
     const vet: Call['vet'] = (listed) => guardCall(listed, this.#permission);
     const delivered = await deliver(
-      withAuth(this.link, call.tool, auth),
+      withAuth(this.connection, call.tool, auth),
       { ...call, vet },
       transports,
       this.#fallbacks,
@@ -45,8 +51,8 @@ export class StoreClient {
 
   #transportsFor(tool: string, wanted: Transport | 'auto'): Parameters<typeof deliver>[2] {
     if (wanted !== 'auto') return [wanted];
-    if (endpointFor(this.link.store, 'rest', tool) === undefined) return ['mcp'];
-    return endpointFor(this.link.store, 'mcp', tool) === undefined ? ['rest'] : ['mcp', 'rest'];
+    if (endpointFor(this.connection.store, 'rest', tool) === undefined) return ['mcp'];
+    return endpointFor(this.connection.store, 'mcp', tool) === undefined ? ['rest'] : ['mcp', 'rest'];
   }
 }
 

@@ -1,7 +1,7 @@
+import { MASK } from '../http/secrets.ts';
 import { asObject, asString, isContainer, isObject, type JsonObject } from '../json.ts';
 import { fromJson, toJson } from '../json-text.ts';
 import { limits } from '../limits.ts';
-import { MASK } from '../net/secrets.ts';
 import { isNumber, type JsonNumber } from '../numbers.ts';
 import { versionHas } from '../ucp/dialect.ts';
 import { type Message, readMessages } from '../ucp/messages.ts';

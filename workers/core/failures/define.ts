@@ -6,12 +6,12 @@ interface Advice {
   readonly fix: string;
 }
 
-export interface CatalogueEntry extends Advice {
+export interface CatalogEntry extends Advice {
   /** Causes that share the code and need words of their own, such as each status of `http_error`. */
   readonly cases?: Readonly<Record<string, Advice>>;
 }
 
-type Entries = Readonly<Record<string, CatalogueEntry>>;
+type Entries = Readonly<Record<string, CatalogEntry>>;
 type CaseOf<Entry> = Entry extends { cases: infer Cases } ? keyof Cases & string : never;
 
 export interface Particulars<Case extends string = string> {
@@ -23,7 +23,7 @@ export interface Particulars<Case extends string = string> {
   rpc_code?: number;
 }
 
-/** A part of the catalogue: call it to raise one of its codes; the troubleshooting page lists `entries`. */
+/** A part of the catalog: call it to raise one of its codes; the troubleshooting page lists `entries`. */
 export interface Section<Table extends Entries, Raised> {
   <Code extends keyof Table & string>(code: Code, particulars?: Particulars<CaseOf<Table[Code]>>): Raised;
   readonly entries: Table;
@@ -36,7 +36,7 @@ export function storeSaid(words: string | undefined): string | undefined {
 function describe(entries: Entries, code: string, particulars: Particulars): Note {
   const entry = entries[code];
   const advice = (particulars.case && entry?.cases?.[particulars.case]) || entry;
-  if (!advice) throw new Error(`The failure catalogue has no entry "${code}".`);
+  if (!advice) throw new Error(`The failure catalog has no entry "${code}".`);
   const message = particulars.detail ? `${advice.message} ${particulars.detail}` : advice.message;
   return { code, message, fix: advice.fix };
 }

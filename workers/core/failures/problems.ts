@@ -18,11 +18,11 @@ export const toolProblem = defineNotes({
   },
   variant_mismatch: {
     message: 'The store does not know a variant id that was sent.',
-    fix: "Send the id of a variant, not of its product, exactly as the catalogue gave it. If it did come from the catalogue, make the cart and checkout accept the catalogue's ids.",
+    fix: "Send the id of a variant, not of its product, exactly as the catalog gave it. If it did come from the catalog, make the cart and checkout accept the catalog's ids.",
     cases: {
       own_id: {
-        message: 'The store does not know an id from its own catalogue.',
-        fix: "Make `line_items[].item.id` take the catalogue's `variants[].id`. Agents send the id of a variant, not of its product.",
+        message: 'The store does not know an id from its own catalog.',
+        fix: "Make `line_items[].item.id` take the catalog's `variants[].id`. Agents send the id of a variant, not of its product.",
       },
     },
   },

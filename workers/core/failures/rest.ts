@@ -1,5 +1,5 @@
 import { defineFailures } from './define.ts';
-import { BUSINESS_OUTCOME, HTTP_CASES, OUTCOME_UNKNOWN, UNAUTHORIZED } from './refusals.ts';
+import { BUSINESS_OUTCOME, HTTP_CASES, OUTCOME_UNKNOWN, UNAUTHORIZED } from './request-errors.ts';
 
 const { bad_gateway, unavailable, gateway_timeout, rate_limited, conflict } = HTTP_CASES;
 

@@ -3,38 +3,38 @@ import type { BuyerContext, Exchange, Failure } from '../../contract/common.ts';
 import type { Note } from '../../contract/discover.ts';
 import { guardName, StoreClient } from '../client/store-client.ts';
 import { problemsOf } from '../rules/calls/problems.ts';
-import type { Call } from '../transports/link.ts';
-import { adviceOf, approach, connect } from './connect.ts';
-import type { Visitor } from './visitor.ts';
+import type { Call } from '../transports/connection.ts';
+import { adviceOf, connect, openClient } from './connect.ts';
+import type { RequestContext } from './request-context.ts';
 
 type Outcome = Omit<CallReply, 'hold' | 'exchanges'> & { exchange: Exchange | null };
 
-/** Calls one tool. Throws a `Refusal`, with the call unsent, when it lacks the permission that the tool needs. */
-export async function callTool(input: CallInput, visitor: Visitor): Promise<CallReply> {
-  const approached = await approach(input, visitor);
-  const { door } = approached;
+/** Calls one tool. Throws a `RequestError`, with the call unsent, when it lacks the permission that the tool needs. */
+export async function callTool(input: CallInput, requestContext: RequestContext): Promise<CallReply> {
+  const openedClient = await openClient(input, requestContext);
+  const { httpClient } = openedClient;
   const permission = {
-    testStore: door.testStore,
+    testStore: httpClient.testStore,
     allow_purchase: input.allow_purchase,
     allow_tools: input.allow_tools,
   };
   guardName(input.tool, permission);
 
-  const [connection, stored] = await Promise.all([connect(approached), visitor.buyerContext?.()]);
+  const [connection, stored] = await Promise.all([connect(openedClient), requestContext.buyerContext?.()]);
   const call: Call = {
     tool: input.tool,
     arguments: input.arguments ?? {},
     raw: input.raw,
     buyerContext: mergeHints(stored, input.buyer_context),
     idempotencyKey: input.idempotency_key,
-    beforeWrite: visitor.beforeWrite,
+    beforeWrite: requestContext.beforeWrite,
   };
   const { exchange, ...outcome } = connection.ok
-    ? await callOver(new StoreClient(connection.link, permission, visitor), call, input.transport)
-    : unconnected(connection.failure, door.advice);
+    ? await callOver(new StoreClient(connection.connection, permission, requestContext), call, input.transport)
+    : unconnected(connection.failure, httpClient.advice);
   // Requests that overlapped are recorded as they end, and readers look for the answer last.
-  const others = door.exchanges.filter((other) => other !== exchange);
-  return { ...door.mask(outcome), hold: null, exchanges: exchange ? [...others, exchange] : others };
+  const others = httpClient.exchanges.filter((other) => other !== exchange);
+  return { ...httpClient.mask(outcome), hold: null, exchanges: exchange ? [...others, exchange] : others };
 }
 
 /** Later sources win, field by field. A blank hint is no hint. */
@@ -48,7 +48,7 @@ function unconnected(failure: Failure, advice: Note[]): Outcome {
 }
 
 async function callOver(client: StoreClient, call: Call, wanted: CallInput['transport']): Promise<Outcome> {
-  const { link } = client;
+  const { connection } = client;
   const delivered = await client.call(call, wanted === 'webmcp' ? 'auto' : wanted);
   const { error, transport, result, payload, exchange } = delivered.final;
   return {
@@ -60,9 +60,9 @@ async function callOver(client: StoreClient, call: Call, wanted: CallInput['tran
     fallback: delivered.fallback,
     problems: problemsOf({
       failures: [...delivered.failedAttempts, ...(error ? [error.failure] : [])],
-      made: { tool: call.tool, attempt: delivered.final, store: link.store },
+      made: { tool: call.tool, attempt: delivered.final, store: connection.store },
     }),
-    advice: adviceOf(link),
+    advice: adviceOf(connection),
     exchange: error?.failure.code === 'outcome_unknown' ? null : exchange,
   };
 }

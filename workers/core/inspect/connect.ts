@@ -1,23 +1,23 @@
 import type { Failure } from '../../contract/common.ts';
 import type { Note } from '../../contract/discover.ts';
 import type { ToolsInput } from '../../contract/tools.ts';
+import { type Address, parseAddress } from '../http/address.ts';
+import { openHttpClient } from '../http/client.ts';
+import type { HttpClient } from '../http/outbound.ts';
 import { toJson } from '../json-text.ts';
-import { type Address, parseAddress } from '../net/address.ts';
-import { openDoor } from '../net/door.ts';
-import type { Door } from '../net/outbound.ts';
-import { invalidField } from '../refusal.ts';
-import type { Link } from '../transports/link.ts';
+import { invalidField } from '../request-error.ts';
+import type { StoreConnection } from '../transports/connection.ts';
+import type { RequestContext } from './request-context.ts';
 import { resolveStore, storeAtEndpoint } from './resolve.ts';
-import type { Visitor } from './visitor.ts';
 
 export type Target = Pick<ToolsInput, 'domain' | 'endpoint' | 'headers' | 'timeout_ms'> & { transport?: string };
 
-/** A door opened for a target. Nothing has been sent yet. */
-export interface Approach {
+/** An HTTP client opened for a target. Nothing has been sent yet. */
+export interface OpenedClient {
   target: Target;
   address: Address;
-  door: Door;
-  visitor: Visitor;
+  httpClient: HttpClient;
+  requestContext: RequestContext;
 }
 
 export function addressOf({ domain, endpoint }: Target): Address {
@@ -28,30 +28,40 @@ export function addressOf({ domain, endpoint }: Target): Address {
   return parseAddress(domain, 'domain');
 }
 
-export async function approach(target: Target, visitor: Visitor): Promise<Approach> {
+export async function openClient(target: Target, requestContext: RequestContext): Promise<OpenedClient> {
   const address = addressOf(target);
-  const options = { headers: target.headers, timeoutMs: target.timeout_ms, signal: visitor.signal };
-  return { target, address, visitor, door: await openDoor(visitor.env, address, options) };
+  const options = { headers: target.headers, timeoutMs: target.timeout_ms, signal: requestContext.signal };
+  return { target, address, requestContext, httpClient: await openHttpClient(requestContext.env, address, options) };
 }
 
 /** Learns where the store's endpoints are: from its manifest, from the cache unless `fresh`, or from the caller. */
 export async function connect(
-  { target, address, door, visitor }: Approach,
+  { target, address, httpClient, requestContext }: OpenedClient,
   { fresh = false } = {},
-): Promise<{ ok: true; link: Link } | { ok: false; failure: Failure }> {
+): Promise<{ ok: true; connection: StoreConnection } | { ok: false; failure: Failure }> {
   const transport = target.transport === 'rest' ? 'rest' : 'mcp';
   const resolution =
     target.endpoint === undefined
-      ? await resolveStore(address, door, visitor, { fresh })
-      : { ok: true as const, store: await storeAtEndpoint(address.url, transport, door, visitor), advice: [] };
+      ? await resolveStore(address, httpClient, requestContext, { fresh })
+      : {
+          ok: true as const,
+          store: await storeAtEndpoint(address.url, transport, httpClient, requestContext),
+          advice: [],
+        };
   if (!resolution.ok) return resolution;
-  const scope = toJson([visitor.scope, door.credentialKey]);
+  const scope = toJson([requestContext.scope, httpClient.credentialKey]);
   return {
     ok: true,
-    link: { store: resolution.store, door, cache: visitor.env.cache, scope, advice: [...resolution.advice] },
+    connection: {
+      store: resolution.store,
+      httpClient,
+      cache: requestContext.env.cache,
+      scope,
+      advice: [...resolution.advice],
+    },
   };
 }
 
-export function adviceOf(link: Link): Note[] {
-  return [...link.advice, ...link.door.advice];
+export function adviceOf(connection: StoreConnection): Note[] {
+  return [...connection.advice, ...connection.httpClient.advice];
 }

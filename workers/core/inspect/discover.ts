@@ -1,13 +1,13 @@
 import type { Failure } from '../../contract/common.ts';
 import type { DiscoverInput, DiscoverReply, Note } from '../../contract/discover.ts';
 import { manifestNote } from '../failures/manifest.ts';
+import { type Address, parseAddress } from '../http/address.ts';
+import { openHttpClient } from '../http/client.ts';
+import { blocksBrowsers } from '../http/cors.ts';
+import type { HttpClient } from '../http/outbound.ts';
 import { toJson } from '../json-text.ts';
 import { limits } from '../limits.ts';
-import { type Address, parseAddress } from '../net/address.ts';
-import { blocksBrowsers } from '../net/cors.ts';
-import { openDoor } from '../net/door.ts';
-import type { Door } from '../net/outbound.ts';
-import { invalidField, Refusal } from '../refusal.ts';
+import { invalidField, RequestError } from '../request-error.ts';
 import { judgeHealth } from '../rules/profile/health.ts';
 import { byteLength, clip } from '../text.ts';
 import { intersect } from '../ucp/negotiation/negotiate.ts';
@@ -17,27 +17,27 @@ import { listEndpoints, offerEndpoints } from '../ucp/profile/endpoints.ts';
 import type { Evidence, Manifest, OlderProfile, Served } from '../ucp/profile/manifest.ts';
 import { isProfile, type Profile, readProfile } from '../ucp/profile/read.ts';
 import { fetchManifest, parseManifest } from './manifest.ts';
-import { type Survey, surveyStore, unsupported } from './resolve.ts';
-import type { Visitor } from './visitor.ts';
+import type { RequestContext } from './request-context.ts';
+import { type Discovery, discoverStore, unsupported } from './resolve.ts';
 
 /** Reads, negotiates and grades a store's profile, or a manifest that is given. It never answers from the cache. */
-export async function discover(input: DiscoverInput, visitor: Visitor): Promise<DiscoverReply> {
+export async function discover(input: DiscoverInput, requestContext: RequestContext): Promise<DiscoverReply> {
   if (input.manifest !== undefined) {
     if (input.domain !== undefined) throw invalidField('manifest', 'Give either domain or manifest, not both.');
     return judgeGiven(typeof input.manifest === 'string' ? input.manifest : textOf(input.manifest));
   }
   if (input.domain === undefined) throw invalidField('domain', 'Give a domain to discover, or a manifest to judge.');
   const address = parseAddress(input.domain, 'domain');
-  const options = { headers: input.headers, timeoutMs: input.timeout_ms, signal: visitor.signal };
-  const door = await openDoor(visitor.env, address, options);
-  const survey = await surveyStore(address, door, visitor);
-  const { resolution, manifest, negotiated } = survey;
-  const evidence = await gatherEvidence(survey, address, door);
+  const options = { headers: input.headers, timeoutMs: input.timeout_ms, signal: requestContext.signal };
+  const httpClient = await openHttpClient(requestContext.env, address, options);
+  const discovery = await discoverStore(address, httpClient, requestContext);
+  const { resolution, manifest, negotiated } = discovery;
+  const evidence = await gatherEvidence(discovery, address, httpClient);
   const failure = resolution.ok || negotiated ? undefined : resolution.failure;
   const reply = describe({ failure, evidence, negotiated });
-  const notes = [...(resolution.ok ? resolution.advice : []), ...door.advice, ...corsAdvice(manifest?.served)];
-  const visited = { domain: address.host, test_store: door.testStore, advice: [...notes, ...reply.advice] };
-  return { ...door.mask({ ...reply, ...visited }), exchanges: door.exchanges };
+  const notes = [...(resolution.ok ? resolution.advice : []), ...httpClient.advice, ...corsAdvice(manifest?.served)];
+  const visited = { domain: address.host, test_store: httpClient.testStore, advice: [...notes, ...reply.advice] };
+  return { ...httpClient.mask({ ...reply, ...visited }), exchanges: httpClient.exchanges };
 }
 
 function textOf(manifest: object): string {
@@ -50,7 +50,7 @@ function textOf(manifest: object): string {
 
 function judgeGiven(text: string): DiscoverReply {
   if (byteLength(text) > limits.manifestBytes) {
-    throw new Refusal(413, 'too_large', 'The manifest is larger than the limit of 1 MiB.');
+    throw new RequestError(413, 'too_large', 'The manifest is larger than the limit of 1 MiB.');
   }
   const parsed = parseManifest(text);
   const evidence = parsed.manifest && { ...parsed.manifest, local: false, older: [] };
@@ -65,9 +65,9 @@ function judgeGiven(text: string): DiscoverReply {
 
 /** What the health checks judge: the manifest, and the older profiles that it lists on the same origin. */
 export async function gatherEvidence(
-  { manifest, negotiated }: Survey,
+  { manifest, negotiated }: Discovery,
   address: Address,
-  door: Door,
+  httpClient: HttpClient,
 ): Promise<Evidence | undefined> {
   if (!manifest) return undefined;
   const origins = [address.origin, new URL(manifest.served?.url ?? address.url).origin];
@@ -76,7 +76,7 @@ export async function gatherEvidence(
     async ({ version, url }): Promise<OlderProfile[]> => {
       if (negotiated && choice?.version === version) return [{ version, ...leafFacts(negotiated.selected) }];
       if (!origins.includes(new URL(url).origin)) return [];
-      const older = await fetchManifest(url, door);
+      const older = await fetchManifest(url, httpClient);
       return [
         older.ok
           ? { version, ...leafFacts(readProfile(older.manifest.document)) }
@@ -84,7 +84,7 @@ export async function gatherEvidence(
       ];
     },
   );
-  return { ...manifest, local: door.local, older: (await Promise.all(reads)).flat() };
+  return { ...manifest, local: httpClient.local, older: (await Promise.all(reads)).flat() };
 }
 
 function leafFacts({ version, supportedVersions }: Profile): Omit<OlderProfile, 'version'> {
@@ -94,7 +94,7 @@ function leafFacts({ version, supportedVersions }: Profile): Omit<OlderProfile, 
 interface Learned {
   failure?: Failure;
   evidence?: Evidence;
-  negotiated?: Survey['negotiated'];
+  negotiated?: Discovery['negotiated'];
 }
 
 function describe({ failure, evidence, negotiated }: Learned): DiscoverReply {

@@ -1,6 +1,6 @@
 import type { CallReply } from '../../contract/call.ts';
 import { unknownOutcome } from '../client/deliver.ts';
-import type { Write } from '../transports/link.ts';
+import type { Write } from '../transports/connection.ts';
 
 /** The reply to a write that was at the store when Cartwright stopped. */
 export function interruptedReply(write: Write): CallReply {

@@ -1,12 +1,12 @@
 import type { Failure } from '../../contract/common.ts';
 import type { Note } from '../../contract/discover.ts';
 import { manifestFailure } from '../failures/manifest.ts';
+import type { Address } from '../http/address.ts';
+import type { Answer, HttpClient } from '../http/outbound.ts';
+import { parseJson } from '../http/parse-json.ts';
 import { jsonPath } from '../json.ts';
 import { toJson } from '../json-text.ts';
 import { limits } from '../limits.ts';
-import type { Address } from '../net/address.ts';
-import type { Answer, Door } from '../net/outbound.ts';
-import { parseJson } from '../net/parse-json.ts';
 import { clip } from '../text.ts';
 import { type Manifest, whyNoProfile } from '../ucp/profile/manifest.ts';
 import { withholdPrivateKeys, withholdPrivateKeysInText } from '../ucp/profile/private-keys.ts';
@@ -19,23 +19,23 @@ export type ManifestResult =
 const WELL_KNOWN = '/.well-known/ucp';
 
 /** Tries the root, then the path that was pasted and its first folder, for a shop that is installed in one. */
-export async function findManifest(address: Address, door: Door): Promise<ManifestResult> {
-  const atRoot = await fetchManifest(address.origin + WELL_KNOWN, door);
+export async function findManifest(address: Address, httpClient: HttpClient): Promise<ManifestResult> {
+  const atRoot = await fetchManifest(address.origin + WELL_KNOWN, httpClient);
   if (atRoot.ok || atRoot.failure.layer !== 'manifest') return atRoot;
   for (const folder of foldersOf(address)) {
-    const inFolder = await fetchManifest(address.origin + folder + WELL_KNOWN, door, folder);
+    const inFolder = await fetchManifest(address.origin + folder + WELL_KNOWN, httpClient, folder);
     if (inFolder.ok) return inFolder;
     // A broken file in the folder says more than the absence of one at the root.
     const isFile = inFolder.manifest !== undefined || inFolder.isBrokenJson;
     if (isFile && atRoot.failure.code === 'manifest_not_found') return inFolder;
   }
   const namesFile = /\/\.well-known\/.|\.json$/i.test(address.path) && !address.path.endsWith(WELL_KNOWN);
-  return (namesFile && (await fetchMisplaced(address.url, door))) || atRoot;
+  return (namesFile && (await fetchMisplaced(address.url, httpClient))) || atRoot;
 }
 
 /** What is at an address where no agent would look, if it is JSON. */
-export async function fetchMisplaced(url: string, door: Door): Promise<ManifestResult | undefined> {
-  const found = await fetchManifest(url, door);
+export async function fetchMisplaced(url: string, httpClient: HttpClient): Promise<ManifestResult | undefined> {
+  const found = await fetchManifest(url, httpClient);
   if (!found.manifest?.served) return undefined;
   found.manifest.served.misplaced = true;
   return found;
@@ -46,9 +46,9 @@ export function foldersOf({ path }: Address): string[] {
   return names.length === 0 ? [] : [...new Set([`/${names.join('/')}`, `/${names[0]}`])];
 }
 
-export async function fetchManifest(url: string, door: Door, folder = ''): Promise<ManifestResult> {
+export async function fetchManifest(url: string, httpClient: HttpClient, folder = ''): Promise<ManifestResult> {
   const headers = { accept: 'application/json' };
-  const answer = await door.send({
+  const answer = await httpClient.send({
     transport: 'manifest',
     method: 'GET',
     url,
@@ -62,7 +62,7 @@ export async function fetchManifest(url: string, door: Door, folder = ''): Promi
   if (response && !result.manifest) response.body = withholdPrivateKeysInText(response.body);
   if (!result.manifest) return result;
   if (response && result.manifest.privateKeyPaths.length > 0) {
-    response.body = toJson(door.mask(result.manifest.document)).slice(0, limits.exchangeBodyBytes);
+    response.body = toJson(httpClient.mask(result.manifest.document)).slice(0, limits.exchangeBodyBytes);
   }
   const { redirects, bytes } = answer;
   result.manifest.served = {

@@ -1,9 +1,9 @@
 import type { Failure } from '../../contract/common.ts';
 import type { Note } from '../../contract/discover.ts';
 import { manifestFailure, manifestNote } from '../failures/manifest.ts';
+import type { Address } from '../http/address.ts';
+import type { HttpClient } from '../http/outbound.ts';
 import { toJson } from '../json-text.ts';
-import type { Address } from '../net/address.ts';
-import type { Door } from '../net/outbound.ts';
 import { clip } from '../text.ts';
 import { OWN_CAPABILITIES, SHOPPING } from '../ucp/capabilities.ts';
 import { intersect } from '../ucp/negotiation/negotiate.ts';
@@ -17,12 +17,12 @@ import type { Store } from '../ucp/store.ts';
 import type { Version } from '../ucp/versions.ts';
 import { wantsInbox } from '../webhooks/open.ts';
 import { fetchManifest, findManifest, foldersOf, type ManifestResult } from './manifest.ts';
-import type { Visitor } from './visitor.ts';
+import type { RequestContext } from './request-context.ts';
 
 export type Resolution = { ok: true; store: Store; advice: Note[] } | { ok: false; failure: Failure };
 
 /** All that was learned on the way to a store, however far that went. */
-export interface Survey {
+export interface Discovery {
   resolution: Resolution;
   manifest?: Manifest;
   /** Present once a version was agreed. `selected` is the profile of that version. */
@@ -32,55 +32,59 @@ export interface Survey {
 /** Gives the store at an address: from the cache, or else by reading its profile. */
 export async function resolveStore(
   address: Address,
-  door: Door,
-  visitor: Visitor,
+  httpClient: HttpClient,
+  requestContext: RequestContext,
   { fresh = false } = {},
 ): Promise<Resolution> {
-  for (const key of fresh ? [] : cacheKeys(address, door, visitor)) {
-    const known = visitor.env.cache.get<Resolution & { ok: true }>(key);
+  for (const key of fresh ? [] : cacheKeys(address, httpClient, requestContext)) {
+    const known = requestContext.env.cache.get<Resolution & { ok: true }>(key);
     if (!known) continue;
-    for (const { url } of known.store.endpoints) door.trust(url);
+    for (const { url } of known.store.endpoints) httpClient.trust(url);
     return known;
   }
-  return (await surveyStore(address, door, visitor)).resolution;
+  return (await discoverStore(address, httpClient, requestContext)).resolution;
 }
 
 /** Reads the profile afresh and negotiates. What it finds, or fails to find, replaces what the cache held. */
-export async function surveyStore(address: Address, door: Door, visitor: Visitor): Promise<Survey> {
-  const survey = await negotiate(await findManifest(address, door), address, door, visitor);
-  const { resolution, manifest } = survey;
-  const keys = cacheKeys(address, door, visitor);
-  for (const key of keys) visitor.env.cache.delete(key);
+export async function discoverStore(
+  address: Address,
+  httpClient: HttpClient,
+  requestContext: RequestContext,
+): Promise<Discovery> {
+  const discovery = await negotiate(await findManifest(address, httpClient), address, httpClient, requestContext);
+  const { resolution, manifest } = discovery;
+  const keys = cacheKeys(address, httpClient, requestContext);
+  for (const key of keys) requestContext.env.cache.delete(key);
   if (resolution.ok) {
     const key = keys.at(manifest?.served?.folder ? -1 : 0) as string;
-    visitor.env.cache.set(key, resolution, toJson(resolution).length);
+    requestContext.env.cache.set(key, resolution, toJson(resolution).length);
   }
-  return survey;
+  return discovery;
 }
 
 /** A profile at the root serves every path on the host, so its key comes first and leaves the path out. */
-function cacheKeys(address: Address, door: Door, { scope }: Visitor): string[] {
+function cacheKeys(address: Address, httpClient: HttpClient, { scope }: RequestContext): string[] {
   const folders = ['', ...foldersOf(address).slice(0, 1)];
-  return folders.map((folder) => toJson(['store', scope, address.origin + folder, door.credentialKey]));
+  return folders.map((folder) => toJson(['store', scope, address.origin + folder, httpClient.credentialKey]));
 }
 
 /** With `takesOffers`, a profile with no usable endpoint is taken to mean those on its own origin that it hints at. */
 export async function negotiate(
   found: ManifestResult,
   address: Address,
-  door: Door,
-  visitor: Visitor,
+  httpClient: HttpClient,
+  requestContext: RequestContext,
   { takesOffers = false } = {},
-): Promise<Survey> {
+): Promise<Discovery> {
   const { manifest } = found;
   if (!found.ok) return { resolution: { ok: false, failure: found.failure }, manifest };
   const declared = readProfile(found.manifest.document);
-  const selection = await selectProfile(declared, door);
+  const selection = await selectProfile(declared, httpClient);
   if ('failure' in selection) return { resolution: { ok: false, ...selection }, manifest };
 
   const { choice, selected } = selection;
   const intersection = intersect(selected, choice.version);
-  const profile = await chooseProfile(choice.version, visitor.env.profiles, door);
+  const profile = await chooseProfile(choice.version, requestContext.env.profiles, httpClient);
   const negotiated = {
     agreement: { declared: declared.version, choice, fetched: true, intersection, profile },
     selected,
@@ -100,27 +104,27 @@ export async function negotiate(
     promptVariant: intersection.promptVariant,
     paymentHandlers: selected.handlers.flatMap(({ id, name, raw }) => (id ? [{ id, name, config: raw.config }] : [])),
   };
-  for (const { url } of store.endpoints) door.trust(url);
-  if (visitor.nameInbox && profile.source === 'own' && wantsInbox(store, door))
-    store.profileUrl = visitor.nameInbox(
+  for (const { url } of store.endpoints) httpClient.trust(url);
+  if (requestContext.nameInbox && profile.source === 'own' && wantsInbox(store, httpClient))
+    store.profileUrl = requestContext.nameInbox(
       store,
       selected.keys.map(({ jwk }) => jwk),
     );
   const resolution: Resolution =
     store.endpoints.length > 0
-      ? { ok: true, store, advice: adviceOn(found.manifest, store, door) }
+      ? { ok: true, store, advice: adviceOn(found.manifest, store, httpClient) }
       : { ok: false, failure: noEndpoint(found.manifest, selected) };
   return { resolution, manifest, negotiated };
 }
 
 async function selectProfile(
   declared: Profile,
-  door: Door,
+  httpClient: HttpClient,
 ): Promise<{ choice: VersionChoice; selected: Profile } | { failure: Failure }> {
   let detail: string | undefined;
   for (const choice of versionChoices(declared)) {
     if (!choice.url) return { choice, selected: declared };
-    const older = await fetchManifest(choice.url, door);
+    const older = await fetchManifest(choice.url, httpClient);
     const selected = readProfile(older.manifest?.document);
     if (selected.version === choice.version) return { choice, selected };
     detail ??= `For ${choice.version}: ${older.ok ? 'the profile there declares another version.' : older.failure.message}`;
@@ -145,8 +149,9 @@ function noEndpoint({ document, served }: Manifest, profile: Profile): Failure {
   return manifestFailure('no_endpoint', detail ? { detail } : {});
 }
 
-function adviceOn({ served }: Manifest, store: Store, door: Door): Note[] {
-  const plain = door.local || door.testStore ? undefined : store.endpoints.find(({ url }) => /^http:/i.test(url));
+function adviceOn({ served }: Manifest, store: Store, httpClient: HttpClient): Note[] {
+  const plain =
+    httpClient.local || httpClient.testStore ? undefined : store.endpoints.find(({ url }) => /^http:/i.test(url));
   return [
     ...(served?.folder ? [manifestNote('profile_in_subfolder', { detail: `It is at ${clip(served.url)}.` })] : []),
     ...(plain ? [manifestNote('endpoint_not_https', { detail: `It is ${clip(plain.url)}.` })] : []),
@@ -160,8 +165,8 @@ const ASSUMED_VERSION: Version = '2026-08-25';
 export async function storeAtEndpoint(
   url: string,
   transport: 'mcp' | 'rest',
-  door: Door,
-  visitor: Visitor,
+  httpClient: HttpClient,
+  requestContext: RequestContext,
 ): Promise<Store> {
   const version = ASSUMED_VERSION;
   const reason = 'Assumed, since no manifest was read.';
@@ -169,7 +174,7 @@ export async function storeAtEndpoint(
   return {
     merchant: new URL(url).host,
     version,
-    profileUrl: (await chooseProfile(version, visitor.env.profiles, door)).url,
+    profileUrl: (await chooseProfile(version, requestContext.env.profiles, httpClient)).url,
     endpoints: [{ service: SHOPPING, transport, url }],
     capabilities: assumed.map(({ name }) => ({ name, version, kind: 'spec', status: 'active', reason })),
     promptVariant: 'generic',

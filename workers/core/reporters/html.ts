@@ -1,8 +1,8 @@
 import { html } from 'hono/html';
 import type { AuditReport, Finding, JourneyStep } from '../../contract/audits.ts';
 import type { Exchange } from '../../contract/common.ts';
+import { toCurl } from '../http/curl.ts';
 import { fromJson, toJson } from '../json-text.ts';
-import { toCurl } from '../net/curl.ts';
 import { clip, formatCount } from '../text.ts';
 import { exchangesOf, requestLine } from './evidence.ts';
 import { STYLE } from './html-style.ts';

@@ -1,6 +1,6 @@
 import type { RecordedCall } from '../scenarios/recording.ts';
 import type { Probe } from '../scenarios/scenario.ts';
-import type { Transport } from '../transports/link.ts';
+import type { Transport } from '../transports/connection.ts';
 import type { SpecPage } from '../ucp/spec-pages.ts';
 import type { Version } from '../ucp/versions.ts';
 

@@ -1,6 +1,6 @@
 import { asObject, type JsonObject, objectsIn } from '../json.ts';
 import { declaredField } from '../transports/arguments.ts';
-import type { Attempt, Call, Transport } from '../transports/link.ts';
+import type { Attempt, Call, Transport } from '../transports/connection.ts';
 import { type Operation, operationFor } from '../ucp/operations.ts';
 import type { Outcome } from './outcome.ts';
 import type { AccommodationId } from './recording.ts';

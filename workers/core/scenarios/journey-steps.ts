@@ -3,7 +3,7 @@ import { asObject } from '../json.ts';
 import { toJson } from '../json-text.ts';
 import type { Ending, PlannedCall, ShoppingTask, Stage } from '../shopper/journey.ts';
 import { clip } from '../text.ts';
-import type { Transport } from '../transports/link.ts';
+import type { Transport } from '../transports/connection.ts';
 import { describeMessages, readErrorBody } from '../ucp/messages.ts';
 import { saysUnknownItem } from '../ucp/unknown-item.ts';
 import type { CallResult } from './scenario.ts';

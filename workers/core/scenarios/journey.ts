@@ -4,7 +4,7 @@ import { toJson } from '../json-text.ts';
 import { endingAt } from '../shopper/ending.ts';
 import type { Ending, Journey, PlannedCall, ShoppingTask, Stage, StoreInfo } from '../shopper/journey.ts';
 import { journeyFor } from '../shopper/shopper.ts';
-import type { ListedTool, Transport } from '../transports/link.ts';
+import type { ListedTool, Transport } from '../transports/connection.ts';
 import { CHECKOUT } from '../ucp/capabilities.ts';
 import { effectOf } from '../ucp/effects.ts';
 import { OPERATIONS, operationFor } from '../ucp/operations.ts';
@@ -139,7 +139,7 @@ export class JourneyScenario {
 
   /** What the profile promises and what MCP lists. */
   #storeInfoFor(transport: Transport): StoreInfo {
-    const { store } = this.#runner.client.link;
+    const { store } = this.#runner.client.connection;
     // A capability that negotiation excluded is tried even so: its flaw is reported once, for the profile.
     const declared = new Set(store.capabilities.map(({ name }) => name));
     if (declared.size === 0 && this.runs[0]?.task.itemId) declared.add(CHECKOUT);

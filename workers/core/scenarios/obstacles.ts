@@ -1,7 +1,7 @@
 import type { JourneyStep } from '../../contract/audits.ts';
 import type { Exchange, Failure } from '../../contract/common.ts';
 import { clip } from '../text.ts';
-import type { Transport } from '../transports/link.ts';
+import type { Transport } from '../transports/connection.ts';
 import { operationFor } from '../ucp/operations.ts';
 import type { RecordedCall, Recording } from './recording.ts';
 

@@ -1,5 +1,5 @@
 import { networkFailure } from '../failures/network.ts';
-import type { Answer, Delivery, Door, OutboundRequest } from '../net/outbound.ts';
+import type { Answer, Delivery, HttpClient, OutboundRequest } from '../http/outbound.ts';
 import { sleep } from '../time.ts';
 import type { Interruption } from './interruption.ts';
 
@@ -14,13 +14,13 @@ export interface RequestLimits {
   atOnce: number;
 }
 
-/** Keeps everything that goes through a door within a run's limits: so many requests, so many at once, and no sooner than asked. */
+/** Keeps everything that goes through an HTTP client within a run's limits: so many requests, so many at once, and no sooner than asked. */
 export class Pacer {
-  /** The door, with its requests paced. */
-  readonly door: Door;
+  /** The HTTP client, with its requests paced. */
+  readonly httpClient: HttpClient;
   readonly maxRequests: number;
   readonly #atOnce: number;
-  readonly #inner: Door;
+  readonly #inner: HttpClient;
   readonly interruption: Interruption;
   /** Why a transport is sent nothing more, and how long it has kept us waiting. */
   readonly #stopped = new Map<string, string>();
@@ -35,14 +35,14 @@ export class Pacer {
   #pause: Promise<void> = Promise.resolve();
   #resumeAt = 0;
 
-  constructor(door: Door, interruption: Interruption, limits: RequestLimits) {
+  constructor(httpClient: HttpClient, interruption: Interruption, limits: RequestLimits) {
     this.maxRequests = limits.requests;
     this.#atOnce = limits.atOnce;
-    this.#inner = door;
+    this.#inner = httpClient;
     this.interruption = interruption;
-    const send: Door['send'] = (request) => this.#paced(request);
-    this.door = new Proxy(door, {
-      get(target, name: keyof Door): unknown {
+    const send: HttpClient['send'] = (request) => this.#paced(request);
+    this.httpClient = new Proxy(httpClient, {
+      get(target, name: keyof HttpClient): unknown {
         const member = name === 'send' ? send : target[name];
         return typeof member === 'function' ? member.bind(target) : member;
       },
@@ -52,7 +52,9 @@ export class Pacer {
   /** How many more sends there is room for, after those under way or waiting. */
   get remaining(): number {
     return (
-      Math.floor((this.maxRequests - this.door.exchanges.length) / this.#hops) - this.#running - this.#waiting.length
+      Math.floor((this.maxRequests - this.httpClient.exchanges.length) / this.#hops) -
+      this.#running -
+      this.#waiting.length
     );
   }
 

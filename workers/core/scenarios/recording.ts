@@ -3,7 +3,7 @@ import type { Exchange, Failure } from '../../contract/common.ts';
 import type { Capability } from '../../contract/discover.ts';
 import type { Webhook } from '../environment.ts';
 import { asObject, type JsonObject } from '../json.ts';
-import type { Transport } from '../transports/link.ts';
+import type { Transport } from '../transports/connection.ts';
 import { textsOf } from '../ucp/payload.ts';
 import type { Evidence } from '../ucp/profile/manifest.ts';
 import type { Version } from '../ucp/versions.ts';

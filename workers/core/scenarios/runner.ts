@@ -1,9 +1,9 @@
 import type { StoreClient } from '../client/store-client.ts';
 import type { WebhookInbox } from '../environment.ts';
+import { MASK } from '../http/secrets.ts';
 import { isObject, type JsonObject } from '../json.ts';
 import { fromJson, toJson } from '../json-text.ts';
-import { MASK } from '../net/secrets.ts';
-import type { Attempt, Transport } from '../transports/link.ts';
+import type { Attempt, Transport } from '../transports/connection.ts';
 import { operationFor } from '../ucp/operations.ts';
 import { readResource } from '../ucp/resource.ts';
 import { unwrap } from '../ucp/unwrap.ts';
@@ -90,7 +90,10 @@ export class ScenarioRunner {
         if (isSkipped(step)) return undefined;
         const record: RecordedRequest = { scenario, step, transport, failure: null, exchange_id: null };
         this.log.requests.push(record);
-        const delivery = await this.client.link.door.send({ ...request, transport: request.transport ?? 'page' });
+        const delivery = await this.client.connection.httpClient.send({
+          ...request,
+          transport: request.transport ?? 'page',
+        });
         Object.assign(record, delivery.ok ? { exchange_id: delivery.exchange.id } : { failure: delivery.failure });
         return delivery;
       },
@@ -184,7 +187,7 @@ export class ScenarioRunner {
   ): Promise<{ result: CallResult; record: RecordedCall; attempt: Attempt }> {
     const { transport: wanted = step.transport, invalid, activity, keep, ...call } = options;
     const { calls } = this.log;
-    const { door, store } = this.client.link;
+    const { httpClient, store } = this.client.connection;
     const variation = this.#variationOf(options);
     const record: RecordedCall = {
       ...step,
@@ -213,10 +216,14 @@ export class ScenarioRunner {
     const size = summary ? 0 : toJson(seen.payload).length;
     const fits = !summary && this.#bytes + size <= PAYLOAD_BUDGET;
     if (fits) this.#bytes += size;
-    Object.assign(record, door.mask({ ...record, ...seen, ...(!fits && { payload: summary ?? null, cut: true }) }), {
-      exchange_id: final.exchange?.id ?? null,
-      ...(transport === 'mcp' && isObject(result) && { carried: carriageOf(result) }),
-    });
+    Object.assign(
+      record,
+      httpClient.mask({ ...record, ...seen, ...(!fits && { payload: summary ?? null, cut: true }) }),
+      {
+        exchange_id: final.exchange?.id ?? null,
+        ...(transport === 'mcp' && isObject(result) && { carried: carriageOf(result) }),
+      },
+    );
     if (failure?.layer === 'network') this.#lost[transport]++;
     // A call that was held back is not the store's to answer for.
     if (failure?.code === 'cancelled' && !error?.mayHaveRun) this.#unlog(record);

@@ -1,9 +1,9 @@
 import type { AuditInput } from '../../contract/audits.ts';
 import type { Failure } from '../../contract/common.ts';
 import type { Webhook } from '../environment.ts';
+import type { AuthOverride, Delivery, OutboundRequest } from '../http/outbound.ts';
 import type { JsonObject } from '../json.ts';
-import type { AuthOverride, Delivery, OutboundRequest } from '../net/outbound.ts';
-import type { Call, Transport } from '../transports/link.ts';
+import type { Call, Transport } from '../transports/connection.ts';
 import type { Product } from '../ucp/products.ts';
 import type { Resource } from '../ucp/resource.ts';
 import type { Store } from '../ucp/store.ts';

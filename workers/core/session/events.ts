@@ -1,6 +1,6 @@
+import { hideCardData } from '../http/card-data.ts';
 import { isObject, type JsonObject } from '../json.ts';
 import { toJson } from '../json-text.ts';
-import { hideCardData } from '../net/card-data.ts';
 import { byteLength, clip } from '../text.ts';
 
 /** An event is one row, less its exchanges, and a row may hold 2 MB. */

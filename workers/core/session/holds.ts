@@ -1,8 +1,8 @@
 import type { CallReply } from '../../contract/call.ts';
 import type { Hold } from '../../contract/holds.ts';
+import { hideCardData } from '../http/card-data.ts';
 import { asObject, isObject, type JsonObject } from '../json.ts';
 import { toJson } from '../json-text.ts';
-import { hideCardData } from '../net/card-data.ts';
 import { clip } from '../text.ts';
 import { isErrorOutcome } from '../ucp/messages.ts';
 import { type Operation, operationFor } from '../ucp/operations.ts';

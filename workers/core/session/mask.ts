@@ -1,6 +1,6 @@
-import { hideCardData } from '../net/card-data.ts';
-import { type Hide, hideInIds, hideInLink, replaceLinks } from '../net/link-secrets.ts';
-import { MASK, normaliseName } from '../net/rewrite.ts';
+import { hideCardData } from '../http/card-data.ts';
+import { type Hide, hideInIds, hideInLink, replaceLinks } from '../http/link-secrets.ts';
+import { MASK, normaliseName } from '../http/rewrite.ts';
 import { Echoes, fold } from './echoes.ts';
 import { isPicture, TERM } from './private-fields.ts';
 import { hideContactDetails } from './private-text.ts';

@@ -1,4 +1,4 @@
-import type { Hide } from '../net/link-secrets.ts';
+import type { Hide } from '../http/link-secrets.ts';
 
 const EMAIL = /(?<![\p{L}\p{N}_.+-])[\p{L}\p{N}_.+-]+(?:@|%40)[\p{L}\p{N}-]+(?:\.[\p{L}\p{N}-]+)+/gu;
 /** `logo@2x.png` and `package@1.2.3` only look like addresses. */

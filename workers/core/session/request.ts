@@ -1,7 +1,7 @@
 import type { EventOf } from '../../contract/timeline.ts';
+import { parseAddress } from '../http/address.ts';
+import { Keyring } from '../http/keyring.ts';
 import type { JsonObject } from '../json.ts';
-import { parseAddress } from '../net/address.ts';
-import { Keyring } from '../net/keyring.ts';
 
 type Target = EventOf<'call'>['target'];
 
@@ -17,7 +17,7 @@ export interface RequestOnRecord {
   arguments: JsonObject;
 }
 
-/** What the timeline may keep of a request: it hides what the door hides in the exchanges. */
+/** What the timeline may keep of a request: it hides what the HTTP client hides in the exchanges. */
 export function requestOnRecord(request: StoreRequest): RequestOnRecord {
   const field = (['domain', 'endpoint', 'url'] as const).find((name) => request[name] !== undefined);
   const typed = field && request[field];

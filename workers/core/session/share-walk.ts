@@ -1,6 +1,6 @@
 import type { SharedSession } from '../../contract/sessions.ts';
 import type { TimelineEvent } from '../../contract/timeline.ts';
-import { normaliseName, type Rewriter, rewrite } from '../net/rewrite.ts';
+import { normaliseName, type Rewriter, rewrite } from '../http/rewrite.ts';
 import {
   CATALOG,
   ENVELOPE,

@@ -1,6 +1,6 @@
 import { toJson } from '../json-text.ts';
 import { nearMiss } from '../near-miss.ts';
-import { Refusal } from '../refusal.ts';
+import { RequestError } from '../request-error.ts';
 import { readYaml, type YamlDocument } from '../yaml.ts';
 import { type Scenario, scenarioSchema, type TestStep } from './schema.ts';
 
@@ -25,8 +25,8 @@ function lacking(step: TestStep, earlier: TestStep[]): string | undefined {
 
 function checkOrder({ file, value: { steps }, lineOf }: Test): void {
   for (const [index, step] of steps.entries()) {
-    const refuse = (message: string): Refusal =>
-      new Refusal(400, 'invalid_file', `${file}:${lineOf('steps', index)}: ${message}`);
+    const refuse = (message: string): RequestError =>
+      new RequestError(400, 'invalid_file', `${file}:${lineOf('steps', index)}: ${message}`);
     const earlier = steps.slice(0, index);
     const lack = lacking(step, earlier);
     if (lack) throw refuse(`This step needs ${lack}.`);
@@ -43,7 +43,7 @@ function checkOrder({ file, value: { steps }, lineOf }: Test): void {
 export function readTests(text: string, file: string): Test[] {
   const tests = readYaml(text, file, scenarioSchema).map((document) => ({ ...document, file }));
   if (tests.length === 0)
-    throw new Refusal(400, 'invalid_file', `${file}:1: It has no test. A test has a name and steps.`);
+    throw new RequestError(400, 'invalid_file', `${file}:1: It has no test. A test has a name and steps.`);
   tests.forEach(checkOrder);
   return tests;
 }

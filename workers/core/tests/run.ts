@@ -5,14 +5,14 @@ import { judge } from '../audit/judge.ts';
 import { worstVerdict } from '../audit/many.ts';
 import { chooseRules } from '../audit/rules.ts';
 import { missingPermission } from '../client/permission.ts';
-import type { Visitor } from '../inspect/visitor.ts';
+import { MASK } from '../http/secrets.ts';
+import type { RequestContext } from '../inspect/request-context.ts';
 import { mapLeaves } from '../json.ts';
-import { MASK } from '../net/secrets.ts';
 import { fitExchanges } from '../reporters/evidence.ts';
 import { isNewError } from '../reporters/summary.ts';
 import type { Recording } from '../scenarios/recording.ts';
 import type { Probe, ProbeContext } from '../scenarios/scenario.ts';
-import type { Transport } from '../transports/link.ts';
+import type { Transport } from '../transports/connection.ts';
 import { unwrap } from '../ucp/unwrap.ts';
 import { type Acted, TestActions } from './actions.ts';
 import { type Got, type Miss, missesOf, valuesAt } from './expect.ts';
@@ -153,7 +153,7 @@ function resultOf(test: Test, stops: Stop[], tried: Transport[], recording: Reco
 async function runTest(
   test: Test,
   input: TestRequest,
-  visitor: Visitor,
+  requestContext: RequestContext,
   onProgress?: OnProgress,
 ): Promise<{ result: TestResult; recording: Recording }> {
   const { steps, transports } = test.value;
@@ -167,14 +167,14 @@ async function runTest(
       transports?.includes(transport) === false && `The store does not offer ${transports.join(' or ').toUpperCase()}.`,
     async run(context) {
       tried.push(context.transport);
-      stops.push(...[await follow(steps, context, visitor.env.now())].filter((stop) => !!stop));
+      stops.push(...[await follow(steps, context, requestContext.env.now())].filter((stop) => !!stop));
     },
   };
   // A step makes at most nine calls over each transport.
   const recording = await gather(
     { ...input, probes_only: true, max_requests: 30 + 20 * steps.length },
     [probe],
-    visitor,
+    requestContext,
     onProgress,
   );
   return { result: resultOf(test, stops, tried.sort(), recording, input), recording };
@@ -184,11 +184,11 @@ async function runTest(
 export async function runTests(
   tests: readonly Test[],
   input: TestRequest,
-  visitor: Visitor,
+  requestContext: RequestContext,
   onProgress?: OnProgress,
 ): Promise<TestReport> {
   chooseRules(input);
-  const started = visitor.env.now();
+  const started = requestContext.env.now();
   const results: TestResult[] = [];
   const cited: Exchange[] = [];
   const report = { domain: input.domain, left_behind: [] as Recording['left_behind'] };
@@ -196,7 +196,7 @@ export async function runTests(
     const { result, recording } = await runTest(
       test,
       { ...input, left_open: test === tests[0] ? input.left_open : undefined },
-      visitor,
+      requestContext,
       onProgress,
     );
     results.push(result);
@@ -209,6 +209,6 @@ export async function runTests(
     ...report,
     tests: results,
     exchanges: fitExchanges(cited, EXCHANGE_BUDGET),
-    duration_ms: visitor.env.now() - started,
+    duration_ms: requestContext.env.now() - started,
   };
 }

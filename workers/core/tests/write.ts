@@ -4,7 +4,7 @@ import type { TimelineEvent } from '../../contract/timeline.ts';
 import { isIdName } from '../audit/replay/ids.ts';
 import { merchantIn } from '../audit/replay/script.ts';
 import { asObject, isContainer, type JsonObject, jsonPath, objectsIn, withDoubles } from '../json.ts';
-import { Refusal } from '../refusal.ts';
+import { RequestError } from '../request-error.ts';
 import type { Recording } from '../scenarios/recording.ts';
 import { clip } from '../text.ts';
 import { isErrorOutcome } from '../ucp/messages.ts';
@@ -95,7 +95,7 @@ export function scenarioOfSession(title: string | null, events: readonly Timelin
       ({ merchant: called, transport, omitted, failure }) =>
         called === merchant && transport !== 'webmcp' && !omitted && failure?.layer !== 'network',
     );
-  if (calls.length === 0) throw new Refusal(409, 'nothing_to_save', 'The session has called no tool yet.');
+  if (calls.length === 0) throw new RequestError(409, 'nothing_to_save', 'The session has called no tool yet.');
   const overMcp = calls.some(({ tool }) => !operationFor(tool));
   return writeScenario({
     name: title ?? `A session at ${merchant}`,

@@ -1,13 +1,13 @@
 import type { BuyerContext } from '../../contract/common.ts';
 import { endpointAdvice } from '../failures/problems.ts';
 import { asObject, asString, isObject, type JsonObject } from '../json.ts';
-import { invalidField } from '../refusal.ts';
+import { invalidField } from '../request-error.ts';
 import { resolveRef } from '../schema/refs.ts';
 import { versionHas } from '../ucp/dialect.ts';
 import { knownEffect, mayOrder, type ToolFacts } from '../ucp/effects.ts';
 import { operationFor } from '../ucp/operations.ts';
 import type { Store } from '../ucp/store.ts';
-import { advise, type Call, type Link, type Transport } from './link.ts';
+import { advise, type Call, type StoreConnection, type Transport } from './connection.ts';
 
 /** What a request says about itself, in headers and in `meta` alike. The caller's own arguments win. */
 export interface CallMetadata {
@@ -38,7 +38,7 @@ export function metadataFor(call: Call, store: Store): CallMetadata {
 
 /** The last step before a call is sent. It settles the key in `metadata`, which every attempt at the call shares. */
 export async function prepareToSend(
-  link: Link,
+  connection: StoreConnection,
   transport: Transport,
   call: Call,
   tool: ToolFacts,
@@ -52,7 +52,7 @@ export async function prepareToSend(
   const key = await call.beforeWrite?.({ transport, mayOrder: mayOrder(tool), idempotencyKey, isKeyChosen });
   if (!key || key === idempotencyKey) return;
   metadata.idempotencyKey = key;
-  advise(link, endpointAdvice('idempotency_key_reused'));
+  advise(connection, endpointAdvice('idempotency_key_reused'));
 }
 
 /** Follows one local `$ref`, and the wrapper that makes a field optional, to the schema that says what a field is. */

@@ -5,11 +5,11 @@ import {
   type Call,
   type CallError,
   endpointFor,
-  type Link,
   refused,
+  type StoreConnection,
   type Transport,
   unanswered,
-} from './link.ts';
+} from './connection.ts';
 import { callOverMcp } from './mcp.ts';
 import { callOverRest } from './rest.ts';
 
@@ -19,12 +19,12 @@ export function noEndpoint(transport: Transport): CallError {
 
 /** Sends a call once, on one transport. It neither guards purchases nor falls back: see `callTool` for both. */
 export async function attempt(
-  link: Link,
+  connection: StoreConnection,
   transport: Transport,
   call: Call,
-  metadata: CallMetadata = metadataFor(call, link.store),
+  metadata: CallMetadata = metadataFor(call, connection.store),
 ): Promise<Attempt> {
-  const url = endpointFor(link.store, transport, call.tool);
+  const url = endpointFor(connection.store, transport, call.tool);
   if (url === undefined) return unanswered(transport, call, noEndpoint(transport));
-  return (transport === 'mcp' ? callOverMcp : callOverRest)(link, url, call, metadata);
+  return (transport === 'mcp' ? callOverMcp : callOverRest)(connection, url, call, metadata);
 }

@@ -1,10 +1,10 @@
 import { createParser } from 'eventsource-parser';
+import type { Delivery, OutboundRequest } from '../http/outbound.ts';
 import { asObject, type JsonObject } from '../json.ts';
 import { toJson } from '../json-text.ts';
-import type { Delivery, OutboundRequest } from '../net/outbound.ts';
 import { isNumber } from '../numbers.ts';
 import { sleep } from '../time.ts';
-import type { Link } from './link.ts';
+import type { StoreConnection } from './connection.ts';
 import { type Body, readBody } from './read-body.ts';
 
 const MAX_SERVER_REQUESTS = 10;
@@ -14,7 +14,7 @@ const UNSTATED_RETRY_MS = 1000;
 /** The events that answer one POST. They are read until one is the response, since a stream may stay open. */
 export class EventStream {
   response: Body | undefined;
-  readonly #link: Link;
+  readonly #connection: StoreConnection;
   readonly #request: OutboundRequest;
   readonly #isResponse: (value: unknown) => boolean;
   readonly #answers: Promise<unknown>[] = [];
@@ -32,23 +32,23 @@ export class EventStream {
     },
   });
 
-  constructor(link: Link, request: OutboundRequest, isResponse: (value: unknown) => boolean) {
-    this.#link = link;
+  constructor(connection: StoreConnection, request: OutboundRequest, isResponse: (value: unknown) => boolean) {
+    this.#connection = connection;
     this.#request = request;
     this.#isResponse = isResponse;
   }
 
   /** Sends the request. A server may end the stream early and have the rest fetched, which sends no call again. */
   async open(): Promise<Delivery> {
-    const { door } = this.#link;
-    const endsAt = Date.now() + door.timeoutMs;
+    const { httpClient } = this.#connection;
+    const endsAt = Date.now() + httpClient.timeoutMs;
     const onEventText = (text: string): boolean => {
       this.#isLive = true;
       this.#parser.feed(text);
       return this.response !== undefined;
     };
     try {
-      const first = await door.send({ ...this.#request, onEventText });
+      const first = await httpClient.send({ ...this.#request, onEventText });
       let latest = first;
       for (let count = 0; count < MAX_RESUMPTIONS && this.#canResume(latest); count++) {
         const timeoutMs = endsAt - Date.now() - this.#retryMs;
@@ -57,7 +57,7 @@ export class EventStream {
         await sleep(this.#retryMs);
         this.#parser.reset();
         const { transport, url } = this.#request;
-        latest = await door.send({ transport, method: 'GET', url, headers, timeoutMs, onEventText });
+        latest = await httpClient.send({ transport, method: 'GET', url, headers, timeoutMs, onEventText });
       }
       // A GET that is turned down says nothing about the call, which did arrive.
       return this.response || (!latest.ok && latest.failure.code === 'timeout') ? latest : first;
@@ -85,7 +85,7 @@ export class EventStream {
 
   #read(data: string): void {
     if (this.response || !/"(result|error|id)"/.test(data)) return;
-    const body = readBody(this.#link, data);
+    const body = readBody(this.#connection, data);
     if (body.error || this.#isResponse(body.value)) this.response = body;
     else if (this.#isLive) this.#answer(asObject(body.value));
   }
@@ -98,6 +98,8 @@ export class EventStream {
     const { transport, url } = this.#request;
     const headers = { ...this.#headers(), 'content-type': 'application/json' };
     const body = toJson({ jsonrpc: '2.0', id, ...outcome });
-    this.#answers.push(this.#link.door.send({ transport, method: 'POST', url, headers, body }).catch(() => undefined));
+    this.#answers.push(
+      this.#connection.httpClient.send({ transport, method: 'POST', url, headers, body }).catch(() => undefined),
+    );
   }
 }

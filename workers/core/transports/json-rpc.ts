@@ -1,9 +1,9 @@
+import type { Answer } from '../http/outbound.ts';
 import { asString, isObject, type JsonObject } from '../json.ts';
 import { toJson } from '../json-text.ts';
-import type { Answer } from '../net/outbound.ts';
 import { isNumber } from '../numbers.ts';
+import { type CallError, type StoreConnection, undelivered } from './connection.ts';
 import { EventStream } from './event-stream.ts';
-import { type CallError, type Link, undelivered } from './link.ts';
 import { type Body, readBody } from './read-body.ts';
 
 export type RpcId = string | number;
@@ -63,7 +63,7 @@ function readReply(answer: Answer, body: Body, id: RpcId | undefined, isStream: 
 
 /** One POST, and the response in its body, read before the HTTP status is judged. */
 export async function post(
-  link: Link,
+  connection: StoreConnection,
   url: string,
   message: RpcMessage,
   headers: Record<string, string>,
@@ -77,12 +77,12 @@ export async function post(
     body: toJson({ jsonrpc: '2.0', ...message }),
     placesOrder,
   };
-  const events = new EventStream(link, request, (value) => responseIn(value, message.id) !== undefined);
+  const events = new EventStream(connection, request, (value) => responseIn(value, message.id) !== undefined);
   const answer = await events.open();
   if (!answer.ok) return { kind: 'failed', error: undelivered(answer) };
   // Servers mislabel both kinds, so the text decides.
   const isStream = /^\s*(event:|data:|id:|retry:|:)/.test(answer.text);
-  if (!isStream) return readReply(answer, events.response ?? readBody(link, answer.text), message.id, false);
+  if (!isStream) return readReply(answer, events.response ?? readBody(connection, answer.text), message.id, false);
   if (!events.response) events.end(answer.text);
   return readReply(answer, events.response ?? {}, message.id, true);
 }

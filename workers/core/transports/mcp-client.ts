@@ -2,8 +2,8 @@ import own from '../../../package.json' with { type: 'json' };
 import { endpointAdvice } from '../failures/problems.ts';
 import { asObject, asString, type JsonObject } from '../json.ts';
 import { toJson } from '../json-text.ts';
+import { advise, agentHeader, type CallError, type StoreConnection } from './connection.ts';
 import { post, type RpcId, type RpcReply } from './json-rpc.ts';
-import { advise, agentHeader, type CallError, type Link } from './link.ts';
 import { errorOfReply } from './mcp-errors.ts';
 import { MODERN_REVISION, modernRequest, refusesForRevision } from './mcp-modern.ts';
 
@@ -29,7 +29,7 @@ export interface RequestOptions {
 
 /** Speaks MCP to one endpoint for the length of one visit. Only the session outlives it, in the cache. */
 export class McpClient {
-  readonly link: Link;
+  readonly connection: StoreConnection;
   readonly url: string;
   readonly #cacheKey: string;
   #session: Session | undefined;
@@ -37,11 +37,11 @@ export class McpClient {
   #renewal: Promise<CallError | null> | undefined;
   #probedList: RpcReply | undefined;
 
-  constructor(link: Link, url: string) {
-    this.link = link;
+  constructor(connection: StoreConnection, url: string) {
+    this.connection = connection;
     this.url = url;
-    this.#cacheKey = toJson(['mcp-session', link.scope, url]);
-    this.#session = link.cache.get(this.#cacheKey);
+    this.#cacheKey = toJson(['mcp-session', connection.scope, url]);
+    this.#session = connection.cache.get(this.#cacheKey);
   }
 
   /** The server has given no sign yet of speaking MCP. */
@@ -56,14 +56,14 @@ export class McpClient {
 
   /** Shakes hands unless a session is at hand, and then does `work`. If it is handed an error, nothing more has run. */
   static async use<T>(
-    link: Link,
+    connection: StoreConnection,
     url: string,
     work: (client: McpClient, error: CallError | null) => Promise<T>,
   ): Promise<T> {
-    const client = new McpClient(link, url);
+    const client = new McpClient(connection, url);
     try {
       const error = client.#session ? null : await client.#shakeHands();
-      if (!error && client.isUnproven) advise(link, endpointAdvice('no_initialize'));
+      if (!error && client.isUnproven) advise(connection, endpointAdvice('no_initialize'));
       return await work(client, error);
     } finally {
       // What was sent in the background may not outlive the visit.
@@ -81,7 +81,8 @@ export class McpClient {
       if (error) return { kind: 'failed', error };
       if (this.#session !== session) reply = await this.#send(method, params, options);
     }
-    if (reply.kind === 'result' || reply.kind === 'error') this.link.cache.set(this.#cacheKey, this.#session, 128);
+    if (reply.kind === 'result' || reply.kind === 'error')
+      this.connection.cache.set(this.#cacheKey, this.#session, 128);
     return reply;
   }
 
@@ -92,12 +93,12 @@ export class McpClient {
   }
 
   forget(): void {
-    this.link.cache.delete(this.#cacheKey);
+    this.connection.cache.delete(this.#cacheKey);
   }
 
   /** Shopify negotiates before it lists, and looks for the profile where a call would have it. */
   #listParams(): JsonObject {
-    return { arguments: { meta: { 'ucp-agent': { profile: this.link.store.profileUrl } } } };
+    return { arguments: { meta: { 'ucp-agent': { profile: this.connection.store.profileUrl } } } };
   }
 
   #send(
@@ -117,11 +118,11 @@ export class McpClient {
       params: modern ? modern.params : params,
     };
     return post(
-      this.link,
+      this.connection,
       this.url,
       message,
       {
-        ...(options.headers ?? agentHeader(this.link.store.profileUrl)),
+        ...(options.headers ?? agentHeader(this.connection.store.profileUrl)),
         ...(session?.revision && { 'mcp-protocol-version': session.revision }),
         ...(session?.id && { 'mcp-session-id': session.id }),
         ...modern?.headers,
@@ -153,7 +154,7 @@ export class McpClient {
       this.#session = modern;
       return null;
     }
-    const error = errorOfReply(this.link, refusal);
+    const error = errorOfReply(this.connection, refusal);
     const { code, status = 0 } = error.failure;
     const wouldRefuseAnything = refusal.kind === 'failed' || code === 'unauthorized' || status === 429 || status > 501;
     if (wouldRefuseAnything) return { ...error, mayHaveRun: false };
@@ -161,7 +162,7 @@ export class McpClient {
     if (probe.kind === 'failed') return { ...probe.error, mayHaveRun: false };
     if (probe.kind === 'result') this.#probedList = probe;
     this.#session = probe.kind === 'result' && 'resultType' in asObject(probe.result) ? modern : { revision: null };
-    if (probe.kind === 'result') this.link.cache.set(this.#cacheKey, this.#session, 128);
+    if (probe.kind === 'result') this.connection.cache.set(this.#cacheKey, this.#session, 128);
     return null;
   }
 }

@@ -1,11 +1,11 @@
 import { mcpFailure } from '../failures/mcp.ts';
+import type { Answer } from '../http/outbound.ts';
 import { asObject, asString, isContainer, isObject } from '../json.ts';
-import type { Answer } from '../net/outbound.ts';
 import { saysBusinessOutcome } from '../ucp/business-outcomes.ts';
 import { textsOf } from '../ucp/payload.ts';
 import { readResource } from '../ucp/resource.ts';
+import { type CallError, inconclusive, refused, type StoreConnection, transportFailed } from './connection.ts';
 import type { RpcReply } from './json-rpc.ts';
-import { type CallError, inconclusive, type Link, refused, transportFailed } from './link.ts';
 import {
   CLIENT_CASES,
   detailsOf,
@@ -72,13 +72,13 @@ export function blamesAnotherTool(said: string, tool: string): boolean {
 }
 
 /** Why a reply that is not a result failed. */
-export function errorOfReply(link: Link, reply: Exclude<RpcReply, { kind: 'result' }>): CallError {
+export function errorOfReply(connection: StoreConnection, reply: Exclude<RpcReply, { kind: 'result' }>): CallError {
   if (reply.kind === 'failed') return reply.error;
   if (reply.kind === 'error') {
     const { code, message, data } = reply.error;
-    return classifyStoreError({ ...readStoreError(link, reply.answer, data, message), rpcCode: code });
+    return classifyStoreError({ ...readStoreError(connection, reply.answer, data, message), rpcCode: code });
   }
-  const storeError = readStoreError(link, reply.answer, reply.body);
+  const storeError = readStoreError(connection, reply.answer, reply.body);
   if (storeError.status < 300) return transportFailed(mcpFailure('invalid_jsonrpc', { detail: reply.why }));
   const negotiation = negotiationFailure(storeError);
   if (negotiation) return refused(negotiation);
@@ -103,7 +103,7 @@ function isBareError(payload: unknown): boolean {
 
 /** Null when the result is the tool's answer, even if that answer is "out of stock". */
 export function errorOfResult(
-  link: Link,
+  connection: StoreConnection,
   answer: Answer,
   result: unknown,
   payload: unknown,
@@ -119,8 +119,8 @@ export function errorOfResult(
   const text = textsOf(result).join(' ');
   // The MCP SDK turns a handler's protocol error into text that starts with its code.
   const [prefix = '', code] = /^MCP error (-\d{1,9}): /.exec(text) ?? [];
-  const storeError = readStoreError(link, answer, payload ?? text.slice(prefix.length));
-  const withWords = storeError.words ? storeError : readStoreError(link, answer, text);
+  const storeError = readStoreError(connection, answer, payload ?? text.slice(prefix.length));
+  const withWords = storeError.words ? storeError : readStoreError(connection, answer, text);
   if (!isFailure && withWords.words.replace(/^error: /i, '').search(UNKNOWN_TOOL) !== 0) return null;
   return classifyStoreError({ ...withWords, rpcCode: code ? Number(code) : undefined });
 }

@@ -5,8 +5,8 @@ import { asObject, asString, isObject } from '../json.ts';
 import { toJson } from '../json-text.ts';
 import { limits } from '../limits.ts';
 import { plural } from '../text.ts';
+import { advise, type CallError, inconclusive, type ListedTool, transportFailed } from './connection.ts';
 import type { RpcReply } from './json-rpc.ts';
-import { advise, type CallError, inconclusive, type ListedTool, transportFailed } from './link.ts';
 import type { McpClient } from './mcp-client.ts';
 import { errorOfReply, errorOfResult } from './mcp-errors.ts';
 
@@ -24,16 +24,16 @@ export interface KnownTools {
   takesMethods?: boolean;
 }
 
-function cacheKey({ link, url }: McpClient): string {
-  return toJson(['mcp-tools', link.scope, url, link.store.profileUrl]);
+function cacheKey({ connection, url }: McpClient): string {
+  return toJson(['mcp-tools', connection.scope, url, connection.store.profileUrl]);
 }
 
 export function cachedTools(client: McpClient): KnownTools | undefined {
-  return client.link.cache.get(cacheKey(client));
+  return client.connection.cache.get(cacheKey(client));
 }
 
 export function cacheTools(client: McpClient, known: KnownTools, bytes = 0): KnownTools {
-  client.link.cache.set(cacheKey(client), known, bytes);
+  client.connection.cache.set(cacheKey(client), known, bytes);
   return known;
 }
 
@@ -45,13 +45,13 @@ function readListedTool(raw: unknown): ListedTool[] {
   ];
 }
 
-function errorOfPage({ link }: McpClient, reply: RpcReply): CallError | null {
+function errorOfPage({ connection }: McpClient, reply: RpcReply): CallError | null {
   if (reply.kind === 'result') {
     if (Array.isArray(asObject(reply.result).tools)) return null;
     const notAList = transportFailed(mcpFailure('invalid_jsonrpc', { case: 'not_a_list' }));
-    return errorOfResult(link, reply.answer, reply.result, null) ?? notAList;
+    return errorOfResult(connection, reply.answer, reply.result, null) ?? notAList;
   }
-  const error = errorOfReply(link, reply);
+  const error = errorOfReply(connection, reply);
   const { code, status, rpc_code } = error.failure;
   if (code !== 'tool_not_found') return error;
   return { ...error, failure: mcpFailure('tool_not_found', { case: 'no_list', status, rpc_code }) };
@@ -85,7 +85,7 @@ async function readPages(client: McpClient): Promise<{ entries: unknown[]; bytes
     const names = new Set(cursor && cursors.has(cursor) ? entries.map((entry) => asObject(entry).name) : []);
     entries = entries.concat((page.tools as unknown[]).filter((entry) => !names.has(asObject(entry).name)));
     const detail = reasonToStop(entries.length, cursors, cursor);
-    if (detail) advise(client.link, endpointAdvice('tool_list_cut', { detail }));
+    if (detail) advise(client.connection, endpointAdvice('tool_list_cut', { detail }));
     if (detail || !cursor) return { entries: entries.slice(0, limits.tools), bytes, error: null };
     cursors.add(cursor);
   }
@@ -97,7 +97,7 @@ export async function listMcpTools(client: McpClient): Promise<Listing> {
   const tools = entries.flatMap(readListedTool);
   if (tools.length < entries.length) {
     const detail = `${plural(entries.length - tools.length, 'entry has', 'entries have')} no name.`;
-    advise(client.link, endpointAdvice('tool_unreadable', { detail }));
+    advise(client.connection, endpointAdvice('tool_unreadable', { detail }));
   }
   if (!error) cacheTools(client, { tools, lacksList: false }, bytes);
   return { tools, error };

@@ -8,17 +8,17 @@ import { mayOrder } from '../ucp/effects.ts';
 import { operationFor } from '../ucp/operations.ts';
 import { payloadOf } from '../ucp/payload.ts';
 import { type CallMetadata, mcpArguments, prepareToSend } from './arguments.ts';
-import type { RpcReply } from './json-rpc.ts';
 import {
   type Attempt,
   advise,
   agentHeader,
   type Call,
   type CallError,
-  type Link,
   type ListedTool,
+  type StoreConnection,
   unanswered,
-} from './link.ts';
+} from './connection.ts';
+import type { RpcReply } from './json-rpc.ts';
 import { McpClient } from './mcp-client.ts';
 import { blamesAnotherTool, errorOfReply, errorOfResult } from './mcp-errors.ts';
 import { cachedTools, cacheTools, type KnownTools, listMcpTools } from './mcp-tools.ts';
@@ -28,17 +28,21 @@ function unsent(call: Call, error: CallError): Attempt {
   return unanswered('mcp', call, { ...error, mayHaveRun: false });
 }
 
-function readOutcome(link: Link, reply: RpcReply, isListed: boolean): Pick<Attempt, 'error' | 'result' | 'payload'> {
-  if (reply.kind !== 'result') return { error: errorOfReply(link, reply), result: null, payload: null };
+function readOutcome(
+  connection: StoreConnection,
+  reply: RpcReply,
+  isListed: boolean,
+): Pick<Attempt, 'error' | 'result' | 'payload'> {
+  if (reply.kind !== 'result') return { error: errorOfReply(connection, reply), result: null, payload: null };
   // JSON inside a text block escaped the limits on the reply around it.
   let pastLimit: CallError | undefined;
   const payload = payloadOf(reply.result, (text) => {
-    const body = readBody(link, text, { repair: false });
+    const body = readBody(connection, text, { repair: false });
     pastLimit ??= body.error;
     return body.value;
   });
   return {
-    error: pastLimit ?? errorOfResult(link, reply.answer, reply.result, payload, isListed),
+    error: pastLimit ?? errorOfResult(connection, reply.answer, reply.result, payload, isListed),
     result: reply.result,
     payload,
   };
@@ -52,12 +56,12 @@ function rpcIdOf(write: string): number {
 }
 
 async function send(client: McpClient, call: Call, metadata: CallMetadata, known?: KnownTools): Promise<Attempt> {
-  const { link } = client;
+  const { connection } = client;
   const { profileUrl, idempotencyKey } = metadata;
   const listed = findTool(known, call);
-  const sent = mcpArguments(call, listed?.inputSchema, metadata, link.store);
+  const sent = mcpArguments(call, listed?.inputSchema, metadata, connection.store);
   const beside: JsonObject =
-    versionHas(link.store.version, 'profileBesideArguments') && profileUrl
+    versionHas(connection.store.version, 'profileBesideArguments') && profileUrl
       ? { _meta: { ucp: { profile: profileUrl } } }
       : {};
   const options = {
@@ -72,7 +76,7 @@ async function send(client: McpClient, call: Call, metadata: CallMetadata, known
       : await client.request('tools/call', { name: call.tool, arguments: sent, ...beside }, options);
   return {
     transport: 'mcp',
-    ...readOutcome(link, reply, listed !== null),
+    ...readOutcome(connection, reply, listed !== null),
     arguments: sent,
     listed,
     exchange: reply.answer?.exchange ?? null,
@@ -109,22 +113,26 @@ async function sendWithTools(client: McpClient, call: Call, metadata: CallMetada
   if ('failure' in known) return early ?? unsent(call, known);
   const listed = findTool(known, call);
   if (early) {
-    const intended = mcpArguments(call, listed?.inputSchema, metadata, client.link.store);
+    const intended = mcpArguments(call, listed?.inputSchema, metadata, client.connection.store);
     const guessedRight = toJson(intended) === toJson(early.arguments);
     if (guessedRight || early.error?.failure.layer === 'network') return { ...early, listed };
   }
   // A name that is listed twice has to pass as both.
   const namesakes = known.tools.filter(({ name }) => name === call.tool);
   for (const tool of listed ? namesakes : [{ name: call.tool }]) call.vet?.(tool);
-  await prepareToSend(client.link, 'mcp', call, listed ?? { name: call.tool }, metadata);
+  await prepareToSend(client.connection, 'mcp', call, listed ?? { name: call.tool }, metadata);
   const attempt = await send(client, call, metadata, known);
   const lacksToolsCall = known.lacksList && !known.takesMethods && attempt.error?.failure.rpc_code === -32601;
-  if (!lacksToolsCall || !operationFor(call.tool) || !versionHas(client.link.store.version, 'operationsAsMethods'))
+  if (
+    !lacksToolsCall ||
+    !operationFor(call.tool) ||
+    !versionHas(client.connection.store.version, 'operationsAsMethods')
+  )
     return attempt;
   const asMethod = await send(client, call, metadata, { ...known, takesMethods: true });
   if (asMethod.error?.failure.code !== 'tool_not_found') {
     cacheTools(client, { ...known, takesMethods: true });
-    advise(client.link, endpointAdvice('operations_as_methods'));
+    advise(client.connection, endpointAdvice('operations_as_methods'));
   }
   return asMethod;
 }
@@ -140,8 +148,13 @@ function refineUnknownTool(attempt: Attempt, tool: string): Attempt {
   return { ...attempt, error: { ...error, failure, mayHaveRun: blamesAnotherTool(store_message, tool) } };
 }
 
-export async function callOverMcp(link: Link, url: string, call: Call, metadata: CallMetadata): Promise<Attempt> {
-  return McpClient.use(link, url, async (client, error) =>
+export async function callOverMcp(
+  connection: StoreConnection,
+  url: string,
+  call: Call,
+  metadata: CallMetadata,
+): Promise<Attempt> {
+  return McpClient.use(connection, url, async (client, error) =>
     error ? unsent(call, error) : refineUnknownTool(await sendWithTools(client, call, metadata), call.tool),
   );
 }

@@ -1,6 +1,6 @@
 import { endpointAdvice } from '../failures/problems.ts';
-import { parseJson } from '../net/parse-json.ts';
-import { advise, type CallError, inconclusive, type Link } from './link.ts';
+import { parseJson } from '../http/parse-json.ts';
+import { advise, type CallError, inconclusive, type StoreConnection } from './connection.ts';
 
 /** Neither member is set for text that is not JSON. */
 export interface Body {
@@ -10,11 +10,11 @@ export interface Body {
 }
 
 /** Parses a store's text within the limits. With `repair`, JSON is recovered from among stray text, with advice. */
-export function readBody(link: Link, text: string, { repair = true } = {}): Body {
+export function readBody(connection: StoreConnection, text: string, { repair = true } = {}): Body {
   const parsed = parseJson(text);
   if (!parsed.ok) return parsed.reason === 'limit' ? { error: inconclusive(parsed.failure) } : {};
   const [flaw] = parsed.warnings;
   if (flaw && !repair) return {};
-  if (flaw) advise(link, endpointAdvice('reply_repaired', { detail: flaw.message }));
+  if (flaw) advise(connection, endpointAdvice('reply_repaired', { detail: flaw.message }));
   return { value: parsed.value };
 }

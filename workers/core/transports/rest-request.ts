@@ -1,13 +1,13 @@
+import type { OutboundRequest } from '../http/outbound.ts';
 import { asObject, isObject, type JsonObject, objectsIn } from '../json.ts';
 import { toJson } from '../json-text.ts';
-import type { OutboundRequest } from '../net/outbound.ts';
 import { repeatsIdInUpdate, versionHas } from '../ucp/dialect.ts';
 import type { Operation } from '../ucp/operations.ts';
 import { readId } from '../ucp/payload.ts';
 import { selectedInstrument } from '../ucp/payment.ts';
 import type { Store } from '../ucp/store.ts';
 import { type CallMetadata, withDefaults } from './arguments.ts';
-import { agentHeader, type Call } from './link.ts';
+import { agentHeader, type Call } from './connection.ts';
 
 /** The older catalog tools take flat arguments, and `context` as a sentence. */
 function fromOlderTool(operation: Operation, flat: JsonObject): JsonObject {

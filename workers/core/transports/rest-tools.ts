@@ -2,7 +2,7 @@ import { argumentSchemaFor, describeOperation } from '../ucp/argument-schemas.ts
 import { activeNames } from '../ucp/capabilities.ts';
 import { OPERATIONS, type Operation } from '../ucp/operations.ts';
 import type { Store } from '../ucp/store.ts';
-import type { ListedTool } from './link.ts';
+import type { ListedTool } from './connection.ts';
 
 /** REST has no list to ask for, so its tools are the operations of the active capabilities, in our own words. */
 export function restTools(store: Store): ListedTool[] {

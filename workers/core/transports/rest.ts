@@ -1,7 +1,7 @@
 import { endpointAdvice } from '../failures/problems.ts';
 import { restFailure } from '../failures/rest.ts';
+import type { Answer } from '../http/outbound.ts';
 import { isContainer } from '../json.ts';
-import type { Answer } from '../net/outbound.ts';
 import { saysBusinessOutcome } from '../ucp/business-outcomes.ts';
 import { isErrorOutcome } from '../ucp/messages.ts';
 import { type Operation, operationFor } from '../ucp/operations.ts';
@@ -13,11 +13,11 @@ import {
   type Call,
   type CallError,
   inconclusive,
-  type Link,
   refused,
+  type StoreConnection,
   unanswered,
   undelivered,
-} from './link.ts';
+} from './connection.ts';
 import { readBody } from './read-body.ts';
 import { restRequest } from './rest-request.ts';
 import {
@@ -64,36 +64,45 @@ function errorOfStatus(operation: Operation, storeError: StoreError): CallError 
   return status < 400 || status === 408 ? inconclusive(failure) : refused(failure);
 }
 
-function readOutcome(link: Link, operation: Operation, answer: Answer): Pick<Attempt, 'error' | 'result' | 'payload'> {
-  const { value, error } = readBody(link, answer.text);
+function readOutcome(
+  connection: StoreConnection,
+  operation: Operation,
+  answer: Answer,
+): Pick<Attempt, 'error' | 'result' | 'payload'> {
+  const { value, error } = readBody(connection, answer.text);
   if (error) return { error, result: null, payload: null };
   const payload = isContainer(value) ? value : null;
   const result = value === undefined ? answer.text || null : value;
   if (STATUSES_OF_OUTCOMES.includes(answer.status) && isBusinessOutcome(payload)) {
-    advise(link, endpointAdvice('outcome_as_http_error', { detail: `HTTP ${answer.status}.` }));
+    advise(connection, endpointAdvice('outcome_as_http_error', { detail: `HTTP ${answer.status}.` }));
     return { error: null, result, payload };
   }
   if (answer.status >= 300)
-    return { error: errorOfStatus(operation, readStoreError(link, answer, result)), result, payload };
+    return { error: errorOfStatus(operation, readStoreError(connection, answer, result)), result, payload };
   const isAnswer = payload !== null || (result === null && operation.action === 'cancel');
   const notJson = inconclusive(restFailure('http_error', { case: 'not_json', status: answer.status }));
   return { error: isAnswer ? null : notJson, result, payload };
 }
 
 /** Whether a call has a REST equivalent. An older storefront's `update_cart` shares only its name with ours. */
-export function hasRestForm(link: Link, url: string, call: Call, metadata: CallMetadata): boolean {
+export function hasRestForm(connection: StoreConnection, url: string, call: Call, metadata: CallMetadata): boolean {
   const operation = operationFor(call.tool);
-  return operation !== undefined && restRequest(url, operation, call, metadata, link.store) !== null;
+  return operation !== undefined && restRequest(url, operation, call, metadata, connection.store) !== null;
 }
 
-export async function callOverRest(link: Link, url: string, call: Call, metadata: CallMetadata): Promise<Attempt> {
+export async function callOverRest(
+  connection: StoreConnection,
+  url: string,
+  call: Call,
+  metadata: CallMetadata,
+): Promise<Attempt> {
   const failed = (error: CallError | null): Attempt => unanswered('rest', call, error);
   const operation = operationFor(call.tool);
   if (!operation) return failed(refused(restFailure('path_not_found', { case: 'no_route' })));
-  await prepareToSend(link, 'rest', call, { name: call.tool }, metadata);
-  const request = restRequest(url, operation, call, metadata, link.store);
+  await prepareToSend(connection, 'rest', call, { name: call.tool }, metadata);
+  const request = restRequest(url, operation, call, metadata, connection.store);
   if (!request) return failed(refused(restFailure('invalid_arguments', { case: 'no_id' })));
-  const answer = await link.door.send({ ...request, placesOrder: operation.effect === 'order' });
+  const answer = await connection.httpClient.send({ ...request, placesOrder: operation.effect === 'order' });
   if (!answer.ok) return failed(undelivered(answer));
-  return { ...failed(null), ...readOutcome(link, operation, answer), exchange: answer.exchange };
+  return { ...failed(null), ...readOutcome(connection, operation, answer), exchange: answer.exchange };
 }

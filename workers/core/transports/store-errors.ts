@@ -4,11 +4,11 @@ import { manifestFailure } from '../failures/manifest.ts';
 import { mcpFailure } from '../failures/mcp.ts';
 import { platformFailure } from '../failures/platform.ts';
 import { restFailure } from '../failures/rest.ts';
+import type { Answer } from '../http/outbound.ts';
 import { asObject } from '../json.ts';
-import type { Answer } from '../net/outbound.ts';
 import { clip, decodeEntities } from '../text.ts';
 import { describeMessages, readErrorBody } from '../ucp/messages.ts';
-import type { Link, Transport } from './link.ts';
+import type { StoreConnection, Transport } from './connection.ts';
 
 /** What a store said in turning a request away, whichever transport carried it. */
 export interface StoreError {
@@ -32,7 +32,7 @@ function exceptionOn(page: string): string {
   return decodeEntities(EXCEPTION.exec(page.slice(0, PAGE_START))?.[0] ?? '');
 }
 
-export function readStoreError(link: Link, answer: Answer, body: unknown, title = ''): StoreError {
+export function readStoreError(connection: StoreConnection, answer: Answer, body: unknown, title = ''): StoreError {
   const isPage = typeof body === 'string' && /^\s*</.test(body);
   const messages = isPage ? [] : readErrorBody(body);
   const described = isPage && answer.status === 500 ? exceptionOn(body) : describeMessages(messages);
@@ -42,7 +42,7 @@ export function readStoreError(link: Link, answer: Answer, body: unknown, title 
   return {
     status: answer.status,
     codes: messages.flatMap(({ code }) => code ?? []),
-    words: clip(link.door.mask(words).replace(/\s+/g, ' ').trim(), MAX_WORDS),
+    words: clip(connection.httpClient.mask(words).replace(/\s+/g, ' ').trim(), MAX_WORDS),
     ...((typeof retryAfter === 'string' || typeof retryAfter === 'number') && { retryAfter: String(retryAfter) }),
   };
 }

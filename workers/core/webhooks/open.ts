@@ -1,5 +1,5 @@
 import type { Environment, WebhookInbox } from '../environment.ts';
-import type { Door } from '../net/outbound.ts';
+import type { HttpClient } from '../http/outbound.ts';
 import { ORDER } from '../ucp/capabilities.ts';
 import type { Profile } from '../ucp/profile/read.ts';
 import type { Store } from '../ucp/store.ts';
@@ -11,17 +11,17 @@ const IN_PROCESS_WAIT_MS = 2000;
 export function openAuditInbox(
   env: Environment,
   store: Store,
-  door: Door,
+  httpClient: HttpClient,
   profile: Profile | undefined,
 ): WebhookInbox | undefined {
   const keys = profile?.keys.map(({ jwk }) => jwk) ?? [];
   // One order for each transport's journey.
-  const inbox = wantsInbox(store, door) ? env.openInbox?.(store.profileUrl, { failFirst: 2 }) : undefined;
+  const inbox = wantsInbox(store, httpClient) ? env.openInbox?.(store.profileUrl, { failFirst: 2 }) : undefined;
   return (
     inbox && {
       ...inbox,
       async next(match, timeoutMs, signal): ReturnType<WebhookInbox['next']> {
-        const webhook = await inbox.next(match, door.testStore ? IN_PROCESS_WAIT_MS : timeoutMs, signal);
+        const webhook = await inbox.next(match, httpClient.testStore ? IN_PROCESS_WAIT_MS : timeoutMs, signal);
         const terms = { version: store.version, keys, now: env.now() };
         const { verifyWebhook } = await import('./verify.ts');
         return webhook && { ...webhook, signature: await verifyWebhook(webhook, terms) };
@@ -31,7 +31,7 @@ export function openAuditInbox(
 }
 
 /** A public store may have bound our credentials to our profile's address, and an inbox has another. */
-export function wantsInbox({ capabilities }: Store, { local, testStore, hasCredentials }: Door): boolean {
+export function wantsInbox({ capabilities }: Store, { local, testStore, hasCredentials }: HttpClient): boolean {
   const hasOrders = capabilities.some(({ name, status }) => name === ORDER && status === 'active');
   return hasOrders && (local || testStore || !hasCredentials);
 }

@@ -1,8 +1,8 @@
 import { type Grant, refreshGrant } from '../../core/auth/oauth/tokens.ts';
 import { signRequest } from '../../core/auth/signatures/sign.ts';
+import type { Credential } from '../../core/http/credentials.ts';
+import type { HttpClient } from '../../core/http/outbound.ts';
 import { limits } from '../../core/limits.ts';
-import type { Credential } from '../../core/net/credentials.ts';
-import type { Door } from '../../core/net/outbound.ts';
 import { type ConnectionRow, claimConnection, findConnection, releaseConnection } from '../../db/connections.ts';
 import { openDatabase } from '../../db/database.ts';
 import type { Bindings } from '../bindings.ts';
@@ -27,7 +27,12 @@ export async function credentialOf(env: Bindings, row: ConnectionRow): Promise<C
 }
 
 /** Refreshes the row's token if it is still the one that `stale` holds. One caller does it; the others wait for that. */
-export async function refreshIfStale(env: Bindings, row: ConnectionRow, stale: Credential, door: Door): Promise<void> {
+export async function refreshIfStale(
+  env: Bindings,
+  row: ConnectionRow,
+  stale: Credential,
+  httpClient: HttpClient,
+): Promise<void> {
   const grant = row.status === 'connected' ? openSecret<Grant>(env, row) : undefined;
   if (!grant || stale.headers?.authorization !== `Bearer ${grant.accessToken}`) return;
   const db = openDatabase(env.DB);
@@ -37,7 +42,7 @@ export async function refreshIfStale(env: Bindings, row: ConnectionRow, stale: C
   }
   let changes = {};
   try {
-    const outcome = await refreshGrant(door, grant, Date.now());
+    const outcome = await refreshGrant(httpClient, grant, Date.now());
     if (outcome === 'refused') changes = { status: 'expired' };
     else if (outcome !== 'unavailable') changes = { sealed: sealSecret(env, row, outcome) };
   } finally {

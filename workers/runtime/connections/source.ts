@@ -1,6 +1,6 @@
 import { ExpiringCache } from '../../core/cache.ts';
-import type { Address } from '../../core/net/address.ts';
-import type { Credential, CredentialSource } from '../../core/net/credentials.ts';
+import type { Address } from '../../core/http/address.ts';
+import type { Credential, CredentialSource } from '../../core/http/credentials.ts';
 import { type ConnectionRow, connectionsTo } from '../../db/connections.ts';
 import { openDatabase } from '../../db/database.ts';
 import type { Bindings } from '../bindings.ts';
@@ -8,7 +8,7 @@ import type { Bindings } from '../bindings.ts';
 /** Still sealed. That a store has none is remembered too, which keeps D1 off every warm call. */
 const remembered = new ExpiringCache<ConnectionRow[]>({ capacity: 1000 });
 
-/** A workspace's connections, as the door asks for them. The code that opens one loads only for a store that has one. */
+/** A workspace's connections, as the HTTP client asks for them. The code that opens one loads only for a store that has one. */
 export function storedCredentials(env: Bindings, workspaceId: string): CredentialSource {
   const keyOf = ({ host }: Address): string => `${workspaceId} ${host}`;
 
@@ -24,12 +24,12 @@ export function storedCredentials(env: Bindings, workspaceId: string): Credentia
 
   return {
     find: async (address) => open(remembered.get(keyOf(address)) ?? (await read(env.DB.withSession(), address))),
-    async renew(address, stale, door): Promise<Credential[]> {
+    async renew(address, stale, httpClient): Promise<Credential[]> {
       const rows = await read(env.DB, address);
       const token = stale.find((credential) => credential.token?.spent === false);
       const row = rows.find(({ id }) => id === token?.id);
       if (!token || !row) return open(rows);
-      await (await import('./open.ts')).refreshIfStale(env, row, token, door);
+      await (await import('./open.ts')).refreshIfStale(env, row, token, httpClient);
       return open(await read(env.DB, address));
     },
   };

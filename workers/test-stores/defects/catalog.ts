@@ -170,7 +170,7 @@ export const catalogDefects: Fault[] = [
     'The cart drops all but its first variant',
     onArguments(/^create_cart$/, (args) => all(args, 'cart', 'line_items').splice(1)),
   ),
-  inProducts('variant-price', 'The catalogue shows old prices', CATALOG, (product) => reprice(product, -200)),
+  inProducts('variant-price', 'The catalog shows old prices', CATALOG, (product) => reprice(product, -200)),
   inProducts(
     'parity-catalog',
     'REST shows other prices than MCP',

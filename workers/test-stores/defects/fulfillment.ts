@@ -45,6 +45,9 @@ export const fulfillmentDefects: Fault[] = [
   inOptions('option-titles', 'Two options have one title', (first, last) =>
     Object.assign(last, { title: first.title }),
   ),
+  inOptions('option-wording', 'An option shows its code for a title', (first) =>
+    Object.assign(first, { title: 'flat_rate:1', description: undefined }),
+  ),
   inOptions('option-ids', 'Two options have one id', (first, last) => Object.assign(last, { id: first.id })),
   inOptions('option-description', 'A description repeats the title', (first) =>
     Object.assign(first, { description: { plain: first.title } }),

@@ -101,7 +101,7 @@ export const protocolDefects: Fault[] = [
     'retry-after',
     'A 503 does not say when to retry',
     onFailure(/^get_product$/, () => {
-      throw new ProtocolError('unavailable', 'The catalogue is being reindexed.', { status: 503, rpcCode: -32000 });
+      throw new ProtocolError('unavailable', 'The catalog is being reindexed.', { status: 503, rpcCode: -32000 });
     }),
   ),
   defect(

@@ -4,7 +4,7 @@ import { hang, toolCalledBy } from './hooks.ts';
 
 const SHORT_LIFETIME_MS = 5000;
 
-/** Gives the variants ids that only the catalogue knows. */
+/** Gives the variants ids that only the catalog knows. */
 function renameVariants(payload: Json): void {
   const products = (payload.products ?? (payload.product ? [payload.product] : [])) as { variants?: Json[] }[];
   for (const variant of products.flatMap((product) => product.variants ?? [])) variant.id = `legacy-${variant.id}`;
@@ -20,7 +20,7 @@ export const toolFaults: Fault[] = [
   },
   {
     id: 'variant-mismatch',
-    title: "The cart does not know the catalogue's ids",
+    title: "The cart does not know the catalog's ids",
     expect: 'variant_mismatch',
     reply: renameVariants,
   },

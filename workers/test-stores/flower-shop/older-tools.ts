@@ -4,7 +4,7 @@ import { type Operation, operation } from '../kit/merchant.ts';
 import { getProduct, searchCatalog } from './catalog.ts';
 import { olderSearchInput } from './inputs.ts';
 
-/** The names that stores used before UCP had a catalogue. They take flat arguments and need no profile. */
+/** The names that stores used before UCP had a catalog. They take flat arguments and need no profile. */
 export const olderTools: Operation[] = [
   operation({
     name: 'search_shop_catalog',

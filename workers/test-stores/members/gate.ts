@@ -20,7 +20,7 @@ function scopeFor(tool: string): keyof typeof SCOPES | undefined {
   return tool === 'get_order' ? 'dev.ucp.shopping.order:read' : undefined;
 }
 
-/** Any member's token opens the catalogue and carts. Checkouts and orders each need their scope. */
+/** Any member's token opens the catalog and carts. Checkouts and orders each need their scope. */
 export function admitMember(call: Call): Call {
   const { headers, visit, tool } = call;
   const refuse = (status: number, code: string, content: string, parameters: string): ProtocolError => {

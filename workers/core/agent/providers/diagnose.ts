@@ -1,8 +1,8 @@
 import type { RunError } from '../../../contract/runs.ts';
 import { runEnding } from '../../failures/run.ts';
+import { jsonValueOf } from '../../http/parse-json.ts';
 import { asArray, asObject } from '../../json.ts';
 import { toJson } from '../../json-text.ts';
-import { jsonValueOf } from '../../net/parse-json.ts';
 import { clip } from '../../text.ts';
 import { firstText } from '../../ucp/payload.ts';
 import type { RawResponse } from './provider-fetch.ts';

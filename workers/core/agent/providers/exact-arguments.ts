@@ -1,6 +1,6 @@
+import { jsonValueOf } from '../../http/parse-json.ts';
 import { isContainer, isObject, mapLeaves } from '../../json.ts';
 import { mayHoldExactNumber, newMark, toJson, unquoteNumbers } from '../../json-text.ts';
-import { jsonValueOf } from '../../net/parse-json.ts';
 import { ExactNumber } from '../../numbers.ts';
 import type { Reply } from './read-reply.ts';
 

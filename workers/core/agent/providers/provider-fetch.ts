@@ -1,7 +1,7 @@
 import type { Exchange, Failure } from '../../../contract/common.ts';
 import type { Environment } from '../../environment.ts';
-import { parseAddress } from '../../net/address.ts';
-import { type GuardedFetch, guardedFetch, NetworkError } from '../../net/guarded-fetch.ts';
+import { parseAddress } from '../../http/address.ts';
+import { type GuardedFetch, guardedFetch, NetworkError } from '../../http/guarded-fetch.ts';
 
 /** What came back for one request, as far as it got. The clients each hide a different part of this. */
 export interface RawResponse {

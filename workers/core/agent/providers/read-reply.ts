@@ -1,5 +1,5 @@
+import { parseJson } from '../../http/parse-json.ts';
 import { asObject, isObject, type JsonObject } from '../../json.ts';
-import { parseJson } from '../../net/parse-json.ts';
 import type { Client } from './clients.ts';
 import type { Part } from './prompt.ts';
 

@@ -1,7 +1,7 @@
+import { ALIAS } from '../../http/cart-secrets.ts';
+import { MASK } from '../../http/secrets.ts';
 import { asObject, asString, isContainer, isObject, isSame, type JsonObject, jsonPath } from '../../json.ts';
 import { toJson } from '../../json-text.ts';
-import { ALIAS } from '../../net/cart-secrets.ts';
-import { MASK } from '../../net/secrets.ts';
 import { type Id, type IdMap, isId, isIdName, sortOf } from './ids.ts';
 
 /** One difference. A missing `before` means added, and a missing `after` removed. */

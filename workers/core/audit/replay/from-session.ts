@@ -1,10 +1,10 @@
 import { createParser } from 'eventsource-parser';
 import type { Exchange } from '../../../contract/common.ts';
 import type { EventOf, TimelineEvent } from '../../../contract/timeline.ts';
+import { isLocalhost, isPrivateIp } from '../../http/guard.ts';
+import { parseJson } from '../../http/parse-json.ts';
 import { asObject, isObject, type JsonObject, objectsIn } from '../../json.ts';
-import { isLocalhost, isPrivateIp } from '../../net/guard.ts';
-import { parseJson } from '../../net/parse-json.ts';
-import { Refusal } from '../../refusal.ts';
+import { RequestError } from '../../request-error.ts';
 import { carriageOf, emptyRecording, type RecordedCall, type Recording } from '../../scenarios/recording.ts';
 import { isToolList } from '../../transports/tool-list.ts';
 import { replyVersion } from '../../ucp/payload.ts';
@@ -75,7 +75,8 @@ export function recordingOfSession(events: readonly TimelineEvent[]): Recording 
   const domain = merchantIn(events);
   const visits = events.filter((event): event is Visit => 'merchant' in event && event.merchant === domain);
   const [first] = visits;
-  if (domain === undefined || !first) throw new Refusal(400, 'invalid_recording', 'The session contacted no store.');
+  if (domain === undefined || !first)
+    throw new RequestError(400, 'invalid_recording', 'The session contacted no store.');
   const discovery = visits.findLast((event) => event.type === 'discover');
   const listing = visits
     .filter((event) => event.type === 'tools')

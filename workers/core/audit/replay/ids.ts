@@ -16,7 +16,7 @@ export function isId(value: unknown): value is Id {
   return isNumber(value) || (typeof value === 'string' && value !== '');
 }
 
-/** The sort of thing that a member holds or names: `line_items` and `line_item_ids` agree, as do all catalogue ids. */
+/** The sort of thing that a member holds or names: `line_items` and `line_item_ids` agree, as do all catalog ids. */
 export function sortOf(name: string, parent: string): string {
   if (name === 'id' || name === 'ids') return parent;
   const noun = name.replace(/^selected_|_ids?$/g, '').replace(/s$/, '');

@@ -3,11 +3,11 @@ import { auditReportSchema } from '../../../contract/audits.ts';
 import { exchangeSchema, failureSchema, jsonObjectSchema } from '../../../contract/common.ts';
 import { discoverReplySchema, noteSchema } from '../../../contract/discover.ts';
 import { type SessionRecording, sessionRecordingSchema } from '../../../contract/sessions.ts';
+import { CartSecrets } from '../../http/cart-secrets.ts';
 import { asArray, asObject, isContainer, type JsonObject, jsonPath, withDoubles } from '../../json.ts';
 import { toJson } from '../../json-text.ts';
 import { limits } from '../../limits.ts';
-import { CartSecrets } from '../../net/cart-secrets.ts';
-import { Refusal } from '../../refusal.ts';
+import { RequestError } from '../../request-error.ts';
 import { FORMAT_VERSION, type Recording } from '../../scenarios/recording.ts';
 import { clip } from '../../text.ts';
 import { VERSIONS } from '../../ucp/versions.ts';
@@ -74,8 +74,8 @@ const auditRecordingSchema = z.looseObject({
 
 const REPLAYED_EVENTS: unknown[] = ['discover', 'tools', 'call'];
 
-function unreadable(detail: string): Refusal {
-  return new Refusal(400, 'invalid_recording', detail);
+function unreadable(detail: string): RequestError {
+  return new RequestError(400, 'invalid_recording', detail);
 }
 
 /** Each payload was within the limit on depth when it was recorded, so a deeper file was not written by us. */

@@ -4,14 +4,14 @@ import type { Failure } from '../../../contract/common.ts';
 import { OpenResources } from '../../client/open-resources.ts';
 import { missingPermission } from '../../client/permission.ts';
 import { StoreClient } from '../../client/store-client.ts';
+import { ALIAS, CartSecrets } from '../../http/cart-secrets.ts';
+import { MASK } from '../../http/secrets.ts';
 import { connect, type Target } from '../../inspect/connect.ts';
-import type { Visitor } from '../../inspect/visitor.ts';
+import type { RequestContext } from '../../inspect/request-context.ts';
 import { asObject, type JsonObject, jsonPath } from '../../json.ts';
 import { locate, whyNotPath } from '../../json-path.ts';
 import { fromJson, toJson } from '../../json-text.ts';
-import { ALIAS, CartSecrets } from '../../net/cart-secrets.ts';
-import { MASK } from '../../net/secrets.ts';
-import { invalidField, Refusal } from '../../refusal.ts';
+import { invalidField, RequestError } from '../../request-error.ts';
 import { ScenarioRunner } from '../../scenarios/runner.ts';
 import { TEST_TOKEN } from '../../shopper/buyer.ts';
 import { fetchTools } from '../../transports/tool-list.ts';
@@ -126,11 +126,11 @@ class Replayer {
 
   /** Gives the reason instead when the call lacks permission. */
   async #send({ tool, transport = 'auto', buyerContext }: Line, args: JsonObject): Promise<Answer | string> {
-    const { link, transports } = this.#runner.client;
+    const { connection, transports } = this.#runner.client;
     const first = transport === 'auto' ? (transports[0] ?? 'mcp') : transport;
     if (tool === TOOL_LIST) {
-      const { tools, error } = await fetchTools(link, first);
-      return link.door.mask({
+      const { tools, error } = await fetchTools(connection, first);
+      return connection.httpClient.mask({
         transport: first,
         failure: error?.failure,
         payload: toolListPayload(tools.map(({ raw }) => raw)),
@@ -139,7 +139,11 @@ class Replayer {
     try {
       const made = await this.#runner.steps('replay', first).call(tool, tool, args, { transport, buyerContext });
       this.#secrets.learn(made.payload);
-      return link.door.mask({ transport: made.transport, failure: made.failure ?? undefined, payload: answerIn(made) });
+      return connection.httpClient.mask({
+        transport: made.transport,
+        failure: made.failure ?? undefined,
+        payload: answerIn(made),
+      });
     } catch (error) {
       const needs = missingPermission(error);
       if (!needs) throw error;
@@ -168,12 +172,12 @@ class Replayer {
 export async function replay(
   recording: AnyRecording,
   input: ReplayInput,
-  visitor: Visitor,
+  requestContext: RequestContext,
   onProgress: (activity: string, leftBehind: ReplayReport['left_behind']) => void = () => {},
 ): Promise<ReplayReport> {
   const badPath = input.ignore?.map(whyNotPath).find(Boolean);
   if (badPath) throw invalidField('ignore', badPath);
-  const { address, pacer, linkTo, ...opened } = await openPaced(input, visitor, () => ({
+  const { address, pacer, connectTo, ...opened } = await openPaced(input, requestContext, () => ({
     requests: Number.POSITIVE_INFINITY,
     atOnce: 4,
   }));
@@ -187,8 +191,8 @@ export async function replay(
   async function play(store: Store): Promise<Failure | undefined> {
     const { allow_purchase, allow_tools } = input;
     const client = new StoreClient(
-      linkTo(store),
-      { testStore: opened.door.testStore, allow_purchase, allow_tools },
+      connectTo(store),
+      { testStore: opened.httpClient.testStore, allow_purchase, allow_tools },
       { open },
     );
     const runner = new ScenarioRunner(client, pacer);
@@ -209,12 +213,12 @@ export async function replay(
   }
 
   const failure = await connect({ ...opened, address })
-    .then((found) => (found.ok ? play(found.link.store) : found.failure))
+    .then((found) => (found.ok ? play(found.connection.store) : found.failure))
     .finally(() => pacer.close());
   const ending = pacer.interruption.happened ? { interrupted: true as const } : failure && { failure };
   if (!ending && steps.every(({ status }) => status === 'skipped')) {
     const why = steps[0]?.reason ?? 'It has no calls.';
-    throw new Refusal(400, 'invalid_recording', `Nothing in the recording can be replayed. ${why}`);
+    throw new RequestError(400, 'invalid_recording', `Nothing in the recording can be replayed. ${why}`);
   }
   const ok = !ending && steps.every(({ status }) => status !== 'changed');
   return {

@@ -1,7 +1,7 @@
 import * as oauth from 'oauth4webapi';
 import type { Failure } from '../../../contract/common.ts';
 import type { HandshakeStep } from '../../../contract/connections.ts';
-import type { Door } from '../../net/outbound.ts';
+import type { HttpClient } from '../../http/outbound.ts';
 import { clip } from '../../text.ts';
 
 const STEP_IDS = ['resource', 'metadata', 'client', 'consent', 'token', 'scopes'] as const;
@@ -36,12 +36,13 @@ export type Stepped<Value> = { steps: HandshakeStep[] } & (
 export type Report = (id: HandshakeStep['id'], status: HandshakeStep['status'], detail: string) => void;
 
 export async function runSteps<Value>(
-  door: Door,
+  httpClient: HttpClient,
   earlier: readonly HandshakeStep[],
   work: (report: Report) => Promise<Value>,
 ): Promise<Stepped<Value>> {
   const steps = earlier.filter(({ status }) => status === 'pass' || status === 'warn');
-  const report: Report = (id, status, detail) => void steps.push({ id, status, detail: clip(door.mask(detail), 600) });
+  const report: Report = (id, status, detail) =>
+    void steps.push({ id, status, detail: clip(httpClient.mask(detail), 600) });
   const all = (): HandshakeStep[] => STEP_IDS.map((id, index) => steps[index] ?? { id, status: 'skip', detail: '' });
   try {
     const value = await work(report);
@@ -49,13 +50,13 @@ export async function runSteps<Value>(
   } catch (error) {
     if (!(error instanceof Halt)) throw error;
     report(STEP_IDS[steps.length] ?? 'scopes', 'fail', error.failure.message);
-    return { ok: false, failure: door.mask(error.failure), steps: all() };
+    return { ok: false, failure: httpClient.mask(error.failure), steps: all() };
   }
 }
 
 /** Only a store in development may do OAuth over plain HTTP. */
-export function allowsHttp(door: Door): boolean {
-  return door.local || door.testStore;
+export function allowsHttp(httpClient: HttpClient): boolean {
+  return httpClient.local || httpClient.testStore;
 }
 
 interface LibraryRequest {
@@ -64,13 +65,13 @@ interface LibraryRequest {
   body?: unknown;
 }
 
-/** The library's options that send its requests through the door. */
-export function through(door: Door): oauth.HttpRequestOptions<string, unknown> {
+/** The library's options that send its requests through the HTTP client. */
+export function through(httpClient: HttpClient): oauth.HttpRequestOptions<string, unknown> {
   return {
-    [oauth.allowInsecureRequests]: allowsHttp(door),
+    [oauth.allowInsecureRequests]: allowsHttp(httpClient),
     async [oauth.customFetch](url: string, { method, headers, body }: LibraryRequest): Promise<Response> {
       const request = { method, url, headers, body: body?.toString(), maxBytes: MAX_REPLY_BYTES };
-      const answer = await door.send({ transport: 'oauth', ...request });
+      const answer = await httpClient.send({ transport: 'oauth', ...request });
       if (!answer.ok) throw new Halt(answer.failure);
       const status = answer.status >= 200 && answer.status < 600 ? answer.status : 502;
       const text = [204, 205, 304].includes(status) ? null : answer.text.replace(/^\ufeff/, '');
@@ -87,10 +88,10 @@ export interface Objection {
 }
 
 /** What the library found wrong with an answer. Anything else that was thrown goes on its way. */
-export function objectionIn(error: unknown, door: Door): Objection {
+export function objectionIn(error: unknown, httpClient: HttpClient): Objection {
   if (error instanceof oauth.ResponseBodyError || error instanceof oauth.AuthorizationResponseError) {
     const status = error instanceof oauth.ResponseBodyError ? error.status : undefined;
-    return { code: error.error, status, detail: serverSays(door, error.error, error.error_description) };
+    return { code: error.error, status, detail: serverSays(httpClient, error.error, error.error_description) };
   }
   const isAboutTheAnswer =
     error instanceof oauth.OperationProcessingError || error instanceof oauth.UnsupportedOperationError;
@@ -100,6 +101,6 @@ export function objectionIn(error: unknown, door: Door): Objection {
   return { detail: `The answer was rejected: ${error.message.replaceAll('"response" ', '')}.` };
 }
 
-export function serverSays(door: Door, code: string, description?: unknown): string {
-  return `The server says: ${clip(door.mask(typeof description === 'string' ? `${description} (${code})` : code), 300)}`;
+export function serverSays(httpClient: HttpClient, code: string, description?: unknown): string {
+  return `The server says: ${clip(httpClient.mask(typeof description === 'string' ? `${description} (${code})` : code), 300)}`;
 }

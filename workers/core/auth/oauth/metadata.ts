@@ -1,9 +1,9 @@
 import * as oauth from 'oauth4webapi';
 import { authFailure } from '../../failures/auth.ts';
+import { parseUrl } from '../../http/address.ts';
+import type { HttpClient } from '../../http/outbound.ts';
+import { parseJson } from '../../http/parse-json.ts';
 import { asObject, asString, type JsonObject, stringsIn } from '../../json.ts';
-import { parseUrl } from '../../net/address.ts';
-import type { Door } from '../../net/outbound.ts';
-import { parseJson } from '../../net/parse-json.ts';
 import { clip } from '../../text.ts';
 import { allowsHttp, Halt, objectionIn, type Report, through } from './handshake.ts';
 
@@ -29,7 +29,7 @@ interface Protection {
 
 /** Finds out who issues the store's tokens: whoever its protected-resource metadata names, or else the store itself. */
 export async function findIssuer(
-  door: Door,
+  httpClient: HttpClient,
   store: StoreAddresses,
   challenged: string | undefined,
   report: Report,
@@ -39,7 +39,7 @@ export async function findIssuer(
     return origin + WELL_KNOWN_RESOURCE + pathname.replace(/\/$/, '');
   });
   for (const url of new Set([challenged ?? [], store.origins[0] + WELL_KNOWN_RESOURCE, ofEndpoints].flat())) {
-    const document = await readDocument(door, url);
+    const document = await readDocument(httpClient, url);
     const [issuer] = stringsIn(document.authorization_servers);
     if (!issuer) continue;
     const resource = asString(document.resource);
@@ -54,19 +54,24 @@ export async function findIssuer(
   return { issuer: store.origins[0], scopes: [] };
 }
 
-async function readDocument(door: Door, url: string): Promise<JsonObject> {
+async function readDocument(httpClient: HttpClient, url: string): Promise<JsonObject> {
   const headers = { accept: 'application/json' };
-  const answer = await door.send({ transport: 'oauth', method: 'GET', url, headers, maxBytes: 64 * 1024 });
+  const answer = await httpClient.send({ transport: 'oauth', method: 'GET', url, headers, maxBytes: 64 * 1024 });
   if (!answer.ok) throw new Halt(answer.failure);
   const parsed = parseJson(answer.status === 200 ? answer.text : '');
   return asObject(parsed.ok && parsed.value);
 }
 
 /** Reads the issuer's RFC 8414 metadata. OpenID's is tried only after a 404, as UCP asks. */
-export async function readServer(door: Door, issuer: string, report: Report): Promise<oauth.AuthorizationServer> {
-  const url = usableUrl(door, 'The issuer', issuer);
-  let response = await oauth.discoveryRequest(url, { ...through(door), algorithm: 'oauth2' });
-  if (response.status === 404) response = await oauth.discoveryRequest(url, { ...through(door), algorithm: 'oidc' });
+export async function readServer(
+  httpClient: HttpClient,
+  issuer: string,
+  report: Report,
+): Promise<oauth.AuthorizationServer> {
+  const url = usableUrl(httpClient, 'The issuer', issuer);
+  let response = await oauth.discoveryRequest(url, { ...through(httpClient), algorithm: 'oauth2' });
+  if (response.status === 404)
+    response = await oauth.discoveryRequest(url, { ...through(httpClient), algorithm: 'oidc' });
   const parsed = parseJson(response.status === 200 ? await response.clone().text() : '');
   if (!parsed.ok) {
     const answered = response.status === 200 ? 'something other than JSON' : `HTTP ${response.status}`;
@@ -74,16 +79,16 @@ export async function readServer(door: Door, issuer: string, report: Report): Pr
       authFailure('no_metadata', { status: response.status, detail: `${clip(issuer)} answered ${answered}.` }),
     );
   }
-  const named = usableUrl(door, '`issuer`', asObject(parsed.value).issuer);
+  const named = usableUrl(httpClient, '`issuer`', asObject(parsed.value).issuer);
   if (named.href !== url.href) {
     throw new Halt(authFailure('issuer_mismatch', { detail: `Expected ${clip(issuer)}, found ${clip(named.href)}.` }));
   }
   const server = await oauth.processDiscoveryResponse(url, response).catch((error: unknown) => {
-    throw new Halt(authFailure('metadata_invalid', objectionIn(error, door)));
+    throw new Halt(authFailure('metadata_invalid', objectionIn(error, httpClient)));
   });
   for (const name of ENDPOINTS) {
     const isRequired = name === 'authorization_endpoint' || name === 'token_endpoint';
-    if (isRequired || server[name]) usableUrl(door, `\`${name}\``, server[name]);
+    if (isRequired || server[name]) usableUrl(httpClient, `\`${name}\``, server[name]);
   }
   const hasPkce = stringsIn(server.code_challenge_methods_supported).includes('S256');
   const warning = hasPkce ? '' : ' It does not declare PKCE S256, which is sent anyway.';
@@ -96,9 +101,9 @@ export async function readServer(door: Door, issuer: string, report: Report): Pr
   return { ...Object.fromEntries(needed), issuer: server.issuer };
 }
 
-function usableUrl(door: Door, what: string, value: unknown): URL {
+function usableUrl(httpClient: HttpClient, what: string, value: unknown): URL {
   const url = typeof value === 'string' ? parseUrl(value) : undefined;
-  if (url?.protocol === 'https:' || (url?.protocol === 'http:' && allowsHttp(door))) return url;
+  if (url?.protocol === 'https:' || (url?.protocol === 'http:' && allowsHttp(httpClient))) return url;
   const detail = typeof value === 'string' ? `${what} is not an HTTPS URL: ${clip(value)}` : `${what} is missing.`;
   throw new Halt(authFailure('metadata_invalid', { detail }));
 }

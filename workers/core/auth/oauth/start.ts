@@ -2,9 +2,9 @@ import * as oauth from 'oauth4webapi';
 import type { Failure } from '../../../contract/common.ts';
 import type { OAuthInput } from '../../../contract/connections.ts';
 import { authFailure } from '../../failures/auth.ts';
+import { parseUrl } from '../../http/address.ts';
+import type { HttpClient } from '../../http/outbound.ts';
 import { asArray, asObject, asString, objectsIn, stringsIn } from '../../json.ts';
-import { parseUrl } from '../../net/address.ts';
-import type { Door } from '../../net/outbound.ts';
 import { IDENTITY_LINKING } from '../../ucp/capabilities.ts';
 import { readChallenge } from '../challenge.ts';
 import {
@@ -39,23 +39,23 @@ export interface SignInRequest extends Omit<OAuthInput, 'kind' | 'domain'> {
 
 /** Everything up to the consent page. The value's `url` is where to send the person. */
 export function startSignIn(
-  door: Door,
+  httpClient: HttpClient,
   request: SignInRequest,
 ): Promise<Stepped<{ url: string; pending: PendingSignIn }>> {
-  return runSteps(door, [], async (report) => {
+  return runSteps(httpClient, [], async (report) => {
     const challenge = readChallenge(request.challenge);
     const {
       issuer,
       resource,
       scopes: offered,
-    } = await findIssuer(door, request.store, challenge.resourceMetadata, report);
-    const server = await readServer(door, issuer, report);
+    } = await findIssuer(httpClient, request.store, challenge.resourceMetadata, report);
+    const server = await readServer(httpClient, issuer, report);
     const demanded = [...new Set([...linkingScopes(request.manifest), ...challenge.scopes])];
     const scopes = (request.scopes ?? (demanded.length > 0 ? demanded : offered)).slice(0, 50);
-    const client = await findClient(door, server, request, scopes, report);
+    const client = await findClient(httpClient, server, request, scopes, report);
     const pending = { ...client, server, resource, redirectUri: request.redirectUri, scopes, ...freshSecrets() };
     // A test store's consent page is on our own stores' origin, which only a browser can reach.
-    if (!door.testStore) await rehearse(door, { ...pending, ...freshSecrets() });
+    if (!httpClient.testStore) await rehearse(httpClient, { ...pending, ...freshSecrets() });
     report(
       'consent',
       'waiting',
@@ -80,7 +80,7 @@ function linkingScopes(manifest: unknown): string[] {
 type Client = Pick<Registration, 'clientId' | 'clientSecret' | 'authMethod'>;
 
 async function findClient(
-  door: Door,
+  httpClient: HttpClient,
   server: oauth.AuthorizationServer,
   request: SignInRequest,
   scopes: string[],
@@ -106,7 +106,7 @@ async function findClient(
     scope: scopes.join(' ') || undefined,
   };
   try {
-    const response = await oauth.dynamicClientRegistrationRequest(server, metadata, through(door));
+    const response = await oauth.dynamicClientRegistrationRequest(server, metadata, through(httpClient));
     // Many servers answer 200 where RFC 7591 says 201.
     const created =
       response.status === 200 ? new Response(response.body, { status: 201, headers: response.headers }) : response;
@@ -115,7 +115,7 @@ async function findClient(
     const authMethod = asString(client.token_endpoint_auth_method) ?? metadata.token_endpoint_auth_method;
     return { clientId: String(client.client_id), clientSecret: asString(client.client_secret), authMethod };
   } catch (error) {
-    const { code, status, detail } = objectionIn(error, door);
+    const { code, status, detail } = objectionIn(error, httpClient);
     if (code === 'invalid_redirect_uri')
       throw new Halt(authFailure('redirect_uri_refused', { status, detail: `${ours}. ${detail}` }));
     throw new Halt(authFailure('registration_refused', { status, detail }));
@@ -139,8 +139,8 @@ async function authorizationUrl(pending: PendingSignIn): Promise<string> {
 }
 
 /** A server that dislikes the client or its redirect URI never sends the person back, so it is asked beforehand. */
-async function rehearse(door: Door, pending: PendingSignIn): Promise<void> {
-  const answer = await door.send({
+async function rehearse(httpClient: HttpClient, pending: PendingSignIn): Promise<void> {
+  const answer = await httpClient.send({
     transport: 'oauth',
     method: 'GET',
     url: await authorizationUrl(pending),
@@ -157,7 +157,7 @@ async function rehearse(door: Door, pending: PendingSignIn): Promise<void> {
     : undefined;
   const error = sentBack?.get('error');
   if (error && error !== 'access_denied' && !error.endsWith('_required')) {
-    throw new Halt(authorizationError(error, serverSays(door, error, sentBack?.get('error_description'))));
+    throw new Halt(authorizationError(error, serverSays(httpClient, error, sentBack?.get('error_description'))));
   }
   if (status !== 400 && status !== 401) return;
   if (/invalid_client|unauthorized_client|(?:unknown|invalid) client/i.test(text)) {

@@ -1,7 +1,7 @@
 import * as oauth from 'oauth4webapi';
 import type { HandshakeStep } from '../../../contract/connections.ts';
 import { authFailure } from '../../failures/auth.ts';
-import type { Door } from '../../net/outbound.ts';
+import type { HttpClient } from '../../http/outbound.ts';
 import { clip } from '../../text.ts';
 import { Halt, objectionIn, type Registration, runSteps, type Stepped, through } from './handshake.ts';
 import { authorizationError, type PendingSignIn } from './start.ts';
@@ -25,8 +25,8 @@ function clientOf({ server, clientId, clientSecret, authMethod }: Registration):
   ];
 }
 
-function tokenOptions(door: Door, { resource }: Registration): oauth.TokenEndpointRequestOptions {
-  return { ...through(door), additionalParameters: resource ? { resource } : {} };
+function tokenOptions(httpClient: HttpClient, { resource }: Registration): oauth.TokenEndpointRequestOptions {
+  return { ...through(httpClient), additionalParameters: resource ? { resource } : {} };
 }
 
 function grantFrom(reply: oauth.TokenEndpointResponse, earlier: Registration & Partial<Grant>, now: number): Grant {
@@ -52,12 +52,16 @@ interface Callback {
 }
 
 /** Checks the address that the person was sent back to, and exchanges its code. */
-export function finishSignIn(door: Door, pending: PendingSignIn, callback: Callback): Promise<Stepped<Grant>> {
-  return runSteps(door, callback.steps, async (report) => {
+export function finishSignIn(
+  httpClient: HttpClient,
+  pending: PendingSignIn,
+  callback: Callback,
+): Promise<Stepped<Grant>> {
+  return runSteps(httpClient, callback.steps, async (report) => {
     if (callback.isLate) throw new Halt(authFailure('expired', { case: 'sign_in' }));
-    const parameters = checkCallback(door, pending, callback.url);
+    const parameters = checkCallback(httpClient, pending, callback.url);
     report('consent', 'pass', 'Approved, and the state matches.');
-    const grant = grantFrom(await exchangeCode(door, pending, parameters), pending, callback.now);
+    const grant = grantFrom(await exchangeCode(httpClient, pending, parameters), pending, callback.now);
     const life = grant.expiresAt
       ? `It lasts ${Math.round((grant.expiresAt - callback.now) / 1000)} s`
       : 'It states no end';
@@ -70,7 +74,7 @@ export function finishSignIn(door: Door, pending: PendingSignIn, callback: Callb
   });
 }
 
-function checkCallback(door: Door, pending: PendingSignIn, url: URL): URLSearchParams {
+function checkCallback(httpClient: HttpClient, pending: PendingSignIn, url: URL): URLSearchParams {
   const { server, state } = pending;
   if (url.searchParams.get('state') !== state) throw new Halt(authFailure('state_mismatch'));
   const issuer = url.searchParams.get('iss');
@@ -83,13 +87,13 @@ function checkCallback(door: Door, pending: PendingSignIn, url: URL): URLSearchP
     if (!parameters.get('code')) throw new Halt(authFailure('authorization_failed'));
     return parameters;
   } catch (error) {
-    const { code, detail } = objectionIn(error, door);
+    const { code, detail } = objectionIn(error, httpClient);
     throw new Halt(authorizationError(code, detail));
   }
 }
 
 async function exchangeCode(
-  door: Door,
+  httpClient: HttpClient,
   pending: PendingSignIn,
   parameters: URLSearchParams,
 ): Promise<oauth.TokenEndpointResponse> {
@@ -103,16 +107,20 @@ async function exchangeCode(
       parameters,
       redirectUri,
       verifier,
-      tokenOptions(door, pending),
+      tokenOptions(httpClient, pending),
     );
     return await oauth.processAuthorizationCodeResponse(server, client, response);
   } catch (error) {
-    throw new Halt(authFailure('token_exchange_failed', objectionIn(error, door)));
+    throw new Halt(authFailure('token_exchange_failed', objectionIn(error, httpClient)));
   }
 }
 
 /** `refused` is final. After `unavailable`, such as an outage, it is worth trying again later. */
-export async function refreshGrant(door: Door, grant: Grant, now: number): Promise<Grant | 'refused' | 'unavailable'> {
+export async function refreshGrant(
+  httpClient: HttpClient,
+  grant: Grant,
+  now: number,
+): Promise<Grant | 'refused' | 'unavailable'> {
   if (!grant.refreshToken) return 'refused';
   const [server, client, auth] = clientOf(grant);
   try {
@@ -121,22 +129,22 @@ export async function refreshGrant(door: Door, grant: Grant, now: number): Promi
       client,
       auth,
       grant.refreshToken,
-      tokenOptions(door, grant),
+      tokenOptions(httpClient, grant),
     );
     return grantFrom(await oauth.processRefreshTokenResponse(server, client, response), grant, now);
   } catch (error) {
     if (error instanceof Halt) return 'unavailable';
-    const { status } = objectionIn(error, door);
+    const { status } = objectionIn(error, httpClient);
     return status === 400 || status === 401 ? 'refused' : 'unavailable';
   }
 }
 
 /** Whether the server confirmed that both tokens are void. */
-export async function revokeGrant(door: Door, grant: Grant): Promise<boolean> {
+export async function revokeGrant(httpClient: HttpClient, grant: Grant): Promise<boolean> {
   if (!grant.server.revocation_endpoint) return false;
   const revoke = async (hint: string, token: string | undefined): Promise<boolean> => {
     if (!token) return true;
-    const options = { ...through(door), additionalParameters: { token_type_hint: hint } };
+    const options = { ...through(httpClient), additionalParameters: { token_type_hint: hint } };
     return oauth.revocationRequest(...clientOf(grant), token, options).then(
       (response) => response.status === 200,
       () => false,

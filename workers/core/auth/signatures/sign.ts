@@ -1,5 +1,5 @@
 import { type InnerList, serializeDictionary } from 'structured-headers';
-import type { Signable } from '../../net/credentials.ts';
+import type { Signable } from '../../http/credentials.ts';
 import { signatureBase } from './base.ts';
 import { ES256, type SigningKey } from './key.ts';
 

@@ -1,13 +1,13 @@
+import type { HttpState } from '../../http/keyring.ts';
+import { parseJson } from '../../http/parse-json.ts';
 import { asObject, type JsonObject, objectsIn } from '../../json.ts';
 import { toJson } from '../../json-text.ts';
 import { limits } from '../../limits.ts';
-import type { Passage } from '../../net/keyring.ts';
-import { parseJson } from '../../net/parse-json.ts';
 
 /** The keys in the store's manifest: from this visit's own reading of it, else from the cache, else asked for. */
-export async function storeKeys({ env, address, door }: Passage): Promise<JsonObject[]> {
-  const cacheKey = toJson(['store-keys', address.url, door.credentialKey]);
-  const seen = door.exchanges.flatMap(({ transport, response }) =>
+export async function storeKeys({ env, address, httpClient }: HttpState): Promise<JsonObject[]> {
+  const cacheKey = toJson(['store-keys', address.url, httpClient.credentialKey]);
+  const seen = httpClient.exchanges.flatMap(({ transport, response }) =>
     transport === 'manifest' && response?.status === 200 ? keysIn(response.body) : [],
   );
   const cached = seen.length > 0 ? undefined : env.cache.get<JsonObject[]>(cacheKey);
@@ -16,7 +16,7 @@ export async function storeKeys({ env, address, door }: Passage): Promise<JsonOb
   const fetched =
     seen.length > 0
       ? undefined
-      : await door.send({ transport: 'manifest', method: 'GET', url, maxBytes: limits.manifestBytes });
+      : await httpClient.send({ transport: 'manifest', method: 'GET', url, maxBytes: limits.manifestBytes });
   const keys = fetched?.ok ? keysIn(fetched.text) : seen;
   env.cache.set(cacheKey, keys, toJson(keys).length);
   return keys;

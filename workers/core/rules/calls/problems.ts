@@ -6,7 +6,7 @@ import { asObject, type JsonObject, objectsIn } from '../../json.ts';
 import { toJson } from '../../json-text.ts';
 import { validateArguments } from '../../schema/validate.ts';
 import { clip } from '../../text.ts';
-import type { Attempt } from '../../transports/link.ts';
+import type { Attempt } from '../../transports/connection.ts';
 import { restTools } from '../../transports/rest-tools.ts';
 import { describeMessages, readErrorBody } from '../../ucp/messages.ts';
 import { operationFor } from '../../ucp/operations.ts';

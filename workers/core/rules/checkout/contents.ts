@@ -1,5 +1,5 @@
+import { MASK } from '../../http/secrets.ts';
 import { asObject, asString, type JsonObject } from '../../json.ts';
-import { MASK } from '../../net/secrets.ts';
 import { clip } from '../../text.ts';
 import { type LineItem, readResource } from '../../ucp/resource.ts';
 import type { Reply } from '../artifacts.ts';

@@ -1,6 +1,6 @@
+import { isLocalhost } from '../../http/guard.ts';
 import { asObject, isObject, objectsIn } from '../../json.ts';
 import { toJson } from '../../json-text.ts';
-import { isLocalhost } from '../../net/guard.ts';
 import { clip } from '../../text.ts';
 import { isTerminal } from '../../ucp/resource.ts';
 import { type Artifacts, ofKind, type Reply } from '../artifacts.ts';

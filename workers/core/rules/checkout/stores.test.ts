@@ -1,6 +1,6 @@
 import { afterAll, expect, test } from 'vitest';
 import { meddlingWith, startAuditor } from '../../../../test/support/audit.ts';
-import { testVisitor } from '../../../../test/support/environment.ts';
+import { testContext } from '../../../../test/support/environment.ts';
 import { startTestStore } from '../../../../test/support/test-store.ts';
 import { audit } from '../../audit/audit.ts';
 import { fromJson } from '../../json-text.ts';
@@ -127,5 +127,5 @@ test('shipping under another type is one finding', async () => {
     domain: 'rule-total-type.flower-shop.local',
     only_rules: ['total-type', 'total-label', 'shipping-charged'],
   };
-  expect((await audit(input, testVisitor())).report.findings).toMatchObject([{ rule: 'total-type', consequences: [] }]);
+  expect((await audit(input, testContext())).report.findings).toMatchObject([{ rule: 'total-type', consequences: [] }]);
 });

@@ -3,7 +3,7 @@ import { asObject, tryParse } from '../../json.ts';
 import { checkoutBasics, lacksSession, requestsFor } from '../../scenarios/probe-requests.ts';
 import { defineProbe, type ProbeContext } from '../../scenarios/scenario.ts';
 import { metadataFor } from '../../transports/arguments.ts';
-import { endpointFor } from '../../transports/link.ts';
+import { endpointFor } from '../../transports/connection.ts';
 import { restRequest } from '../../transports/rest-request.ts';
 import { LOOKUP } from '../../ucp/capabilities.ts';
 import { operationFor } from '../../ucp/operations.ts';

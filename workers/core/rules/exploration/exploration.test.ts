@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { testVisitor } from '../../../../test/support/environment.ts';
+import { testContext } from '../../../../test/support/environment.ts';
 import { testRules } from '../../../../test/support/rule-tester.ts';
 import { audit } from '../../audit/audit.ts';
 
@@ -11,7 +11,7 @@ const messages = {
 testRules(messages, { deep: true, seed: 1 });
 
 test('the other probes do not reveal that defect, and nothing is explored without deep', async () => {
-  const { report } = await audit({ domain: 'rule-sequence.flower-shop.local' }, testVisitor());
+  const { report } = await audit({ domain: 'rule-sequence.flower-shop.local' }, testContext());
   expect(report.findings).toEqual([]);
   expect(report.not_checked).toContainEqual(expect.objectContaining({ rule: 'sequence', reason: 'Needs `--deep`.' }));
 });

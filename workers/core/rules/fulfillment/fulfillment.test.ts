@@ -7,6 +7,7 @@ testRules({
   'option-accepted': 'Choosing the option express failed: …',
   'option-unknown': 'A checkout is ready with a made-up shipping option.',
   'option-titles': 'Two options have the title "Standard delivery".',
+  'option-wording': 'The option "flat_rate:1" has no description, and its title tells a buyer nothing.',
   'option-ids': 'Two options have the id standard.',
   'option-description': 'The description of "Standard delivery" repeats its title.',
   'single-group': 'A method has 2 groups, though the platform takes one.',

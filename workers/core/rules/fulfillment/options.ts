@@ -1,4 +1,4 @@
-import { type JsonObject, objectsIn } from '../../json.ts';
+import { asObject, type JsonObject, objectsIn } from '../../json.ts';
 import { toJson } from '../../json-text.ts';
 import { journeyLine, lacksCheckout, otherLine, ProbedCheckout } from '../../scenarios/checkout-steps.ts';
 import { defineProbe, type Fixtures, MADE_UP_ID } from '../../scenarios/scenario.ts';
@@ -6,8 +6,9 @@ import { clip } from '../../text.ts';
 import { FULFILLMENT } from '../../ucp/capabilities.ts';
 import { type FulfillmentGroup, readMethods } from '../../ucp/fulfillment.ts';
 import { formatMoney, readMoney } from '../../ucp/money.ts';
+import { readDescription } from '../../ucp/products.ts';
 import { linesOf } from '../../ucp/requests.ts';
-import { type Artifacts, mentions, type Reply, reasonGiven } from '../artifacts.ts';
+import { type Artifacts, mentions, ofKind, type Reply, reasonGiven } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, isStep, onStep, report, whyNotTried } from '../audit-rule.ts';
 import { contentsOf } from '../checkout/contents.ts';
 import { statesOf } from '../checkout/history.ts';
@@ -27,6 +28,9 @@ export function lacksDelivery(known: Fixtures): string | false {
 }
 
 /** Chooses each option in turn for a basket of two lines, and then changes the lines. */
+/** Such as "Option 2", "Default" or an id. */
+const PLACEHOLDER_TITLE = /^((option|method|rate) ?#?\d*|default|\d+|[a-z\d]+([_:][a-z\d]+)+)$/i;
+
 export const optionsProbe = defineProbe({
   id: 'options',
   priority: 88,
@@ -174,6 +178,40 @@ export const optionRules: AuditRule[] = defineRules(
             `Two options have the title ${toJson(clip(titles.find((title) => plain(title) === shared) ?? '', 80))}.`
           );
         }),
+    },
+    {
+      id: 'option-wording',
+      title: 'A buyer can choose from the words alone',
+      severity: 'warning',
+      fix: 'Give an option a title that names the method or the speed, and describe an available method in a sentence that says what, when and where.',
+      check: (audit) =>
+        each(
+          ofKind(audit, 'checkout').filter(({ body }) => body.fulfillment),
+          'No checkout had fulfillment.',
+          (reply) => {
+            const options = readMethods(reply.body).flatMap(({ groups }) => groups.flatMap((group) => group.options));
+            const bare = options.find(({ title, description }) => !description && PLACEHOLDER_TITLE.test(title.trim()));
+            if (bare)
+              return report(
+                reply,
+                `The option ${toJson(clip(bare.title, 80))} has no description, and its title tells a buyer nothing.`,
+                'fulfillment',
+                'methods',
+              );
+            const terse = objectsIn(asObject(reply.body.fulfillment).available_methods)
+              .map(({ description }) => readDescription(description))
+              .find((words) => /^[\w-]+( [\w-]+)?\.?$/.test(words));
+            return (
+              terse !== undefined &&
+              report(
+                reply,
+                `An available method is described as ${toJson(clip(terse, 80))}, which is no sentence.`,
+                'fulfillment',
+                'available_methods',
+              )
+            );
+          },
+        ),
     },
     {
       id: 'option-ids',

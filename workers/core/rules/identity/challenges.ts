@@ -1,6 +1,6 @@
 import { readChallenge } from '../../auth/challenge.ts';
+import { parseUrl } from '../../http/address.ts';
 import { asObject } from '../../json.ts';
-import { parseUrl } from '../../net/address.ts';
 import { defineProbe } from '../../scenarios/scenario.ts';
 import { formatValue } from '../../text.ts';
 import { CHECKOUT, ORDER } from '../../ucp/capabilities.ts';

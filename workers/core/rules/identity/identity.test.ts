@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { testVisitor } from '../../../../test/support/environment.ts';
+import { testContext } from '../../../../test/support/environment.ts';
 import { asRequest } from '../../../../test/support/members.ts';
 import { testRules } from '../../../../test/support/rule-tester.ts';
 import { startServer } from '../../../../test/support/server.ts';
@@ -36,9 +36,12 @@ const only_rules = [...serverRules, ...challengeRules].map(({ id }) => id);
 async function auditSoundShop(isPublic: boolean, rules: string[]) {
   const shop = hostTestStore({ store: { ...(findTestStore('flower-shop.local') as TestStore), hooks: linkingShop() } });
   const server = await startServer((seen) => shop(asRequest(seen, isPublic ? 'https://shop.example.com' : undefined)));
-  const visitor = testVisitor({ publicHosts: { 'shop.example.com': server } });
+  const requestContext = testContext({ publicHosts: { 'shop.example.com': server } });
   const domain = isPublic ? 'shop.example.com' : server.origin;
-  return { ...(await audit({ domain, only_rules: rules }, visitor).finally(server.close)), requests: server.requests };
+  return {
+    ...(await audit({ domain, only_rules: rules }, requestContext).finally(server.close)),
+    requests: server.requests,
+  };
 }
 
 test('a sound server that approves by itself passes, and its tokens are in no record', async () => {
@@ -49,7 +52,7 @@ test('a sound server that approves by itself passes, and its tokens are in no re
 });
 
 test('a shop for members only raises nothing', async () => {
-  const { report } = await audit({ domain: 'members-only.flower-shop.local', only_rules }, testVisitor());
+  const { report } = await audit({ domain: 'members-only.flower-shop.local', only_rules }, testContext());
   expect(report.findings).toEqual([]);
   expect(report.passed.map(({ rule }) => rule)).toEqual(expect.arrayContaining(['scope-enforced', 'bearer-challenge']));
 });

@@ -1,8 +1,8 @@
 import { base64url } from 'jose';
+import { parseUrl } from '../../http/address.ts';
+import type { Answer, OutboundRequest } from '../../http/outbound.ts';
 import { asObject, asString, type JsonObject, stringsIn, tryParse } from '../../json.ts';
 import { toJson } from '../../json-text.ts';
-import { parseUrl } from '../../net/address.ts';
-import type { Answer, OutboundRequest } from '../../net/outbound.ts';
 import {
   type AuditOptions,
   defineProbe,

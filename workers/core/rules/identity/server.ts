@@ -1,5 +1,5 @@
+import { parseUrl } from '../../http/address.ts';
 import { asObject, asString, type JsonObject, objectsIn, stringsIn, tryParse } from '../../json.ts';
-import { parseUrl } from '../../net/address.ts';
 import { formatValue } from '../../text.ts';
 import { IDENTITY_LINKING } from '../../ucp/capabilities.ts';
 import { isJanuary } from '../../ucp/dialect.ts';

@@ -1,6 +1,6 @@
 import type { Exchange } from '../../../contract/common.ts';
-import { parseUrl } from '../../net/address.ts';
-import { isLocalhost, isPrivateHost } from '../../net/guard.ts';
+import { parseUrl } from '../../http/address.ts';
+import { isLocalhost, isPrivateHost } from '../../http/guard.ts';
 import type { Fixtures, Probe, ProbeContext } from '../../scenarios/scenario.ts';
 import { clip } from '../../text.ts';
 import type { Artifacts } from '../artifacts.ts';

@@ -1,5 +1,5 @@
+import { parseUrl } from '../../http/address.ts';
 import { jsonPath } from '../../json.ts';
-import { parseUrl } from '../../net/address.ts';
 import { clip } from '../../text.ts';
 import { readProfile } from '../../ucp/profile/read.ts';
 import { type AuditRule, each } from '../audit-rule.ts';

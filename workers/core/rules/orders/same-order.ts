@@ -1,5 +1,5 @@
+import { MASK } from '../../http/secrets.ts';
 import { asObject, asString, type JsonObject, objectsIn } from '../../json.ts';
-import { MASK } from '../../net/secrets.ts';
 import { isInteger } from '../../numbers.ts';
 import { formatValue } from '../../text.ts';
 import { readId } from '../../ucp/payload.ts';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { testVisitor } from '../../../../test/support/environment.ts';
+import { testContext } from '../../../../test/support/environment.ts';
 import { testRules } from '../../../../test/support/rule-tester.ts';
 import { audit } from '../../audit/audit.ts';
 import { judge } from '../../audit/judge.ts';
@@ -24,7 +24,7 @@ test('no payment is tried outside a sandbox', async () => {
   const only_rules = ['payment-required', 'complete-canceled', 'complete-retry', 'payment-declined'];
   const { report, recording } = await audit(
     { domain: 'flower-shop.local', never_order: true, only_rules },
-    testVisitor(),
+    testContext(),
   );
   expect(recording.calls.filter(({ tool }) => tool === 'complete_checkout')).toEqual([]);
   expect(report.not_checked.map(({ reason }) => reason)).toEqual(only_rules.map(() => 'Needs `--sandbox`.'));
@@ -32,7 +32,7 @@ test('no payment is tried outside a sandbox', async () => {
 
 describe('a sound recording, altered', async () => {
   const only_rules = ['payment-required', 'complete-once'];
-  const { recording } = await audit({ domain: 'flower-shop.local', only_rules }, testVisitor());
+  const { recording } = await audit({ domain: 'flower-shop.local', only_rules }, testContext());
 
   /** The findings if the first call of each of these steps had placed an order of its own. */
   function ordering(steps: string[], profile = recording.profile) {

@@ -1,4 +1,4 @@
-import { isPrivateHost } from '../../net/guard.ts';
+import { isPrivateHost } from '../../http/guard.ts';
 import { clip, plural } from '../../text.ts';
 import { LODGING, SHOPPING } from '../../ucp/capabilities.ts';
 import { isHttpUrl, isUsable } from '../../ucp/profile/endpoints.ts';

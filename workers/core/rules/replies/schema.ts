@@ -1,5 +1,5 @@
+import { MASK } from '../../http/secrets.ts';
 import { asArray, asObject, jsonPath, objectsIn } from '../../json.ts';
-import { MASK } from '../../net/secrets.ts';
 import { clip } from '../../text.ts';
 import { isFirstRelease } from '../../ucp/dialect.ts';
 import { TOTAL_TYPES } from '../../ucp/models/common.ts';

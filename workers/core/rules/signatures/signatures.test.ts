@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { signing, testVisitor } from '../../../../test/support/environment.ts';
+import { signing, testContext } from '../../../../test/support/environment.ts';
 import { testRules } from '../../../../test/support/rule-tester.ts';
 import { audit } from '../../audit/audit.ts';
 import { signatureRules } from './signatures.ts';
@@ -14,7 +14,10 @@ testRules({
 
 test('a store that demands signatures, and makes them, passes every rule', async () => {
   const only_rules = signatureRules.map(({ id }) => id);
-  const visitor = testVisitor({ credentials: signing.credentials });
-  const { report } = await audit({ domain: 'signatures.flower-shop.local', only_rules, never_order: true }, visitor);
+  const requestContext = testContext({ credentials: signing.credentials });
+  const { report } = await audit(
+    { domain: 'signatures.flower-shop.local', only_rules, never_order: true },
+    requestContext,
+  );
   expect(report.passed.map(({ rule }) => rule)).toEqual(only_rules);
 });

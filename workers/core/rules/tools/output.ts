@@ -1,6 +1,6 @@
+import { ALIAS } from '../../http/cart-secrets.ts';
+import { MASK } from '../../http/secrets.ts';
 import { asObject, isContainer, isObject, jsonPath, tryParse } from '../../json.ts';
-import { ALIAS } from '../../net/cart-secrets.ts';
-import { MASK } from '../../net/secrets.ts';
 import { validateArguments } from '../../schema/validate.ts';
 import { clip } from '../../text.ts';
 import type { Reply } from '../artifacts.ts';

@@ -1,7 +1,7 @@
 import { parseDictionary } from 'structured-headers';
 import type { Webhook } from '../../environment.ts';
+import { MASK } from '../../http/secrets.ts';
 import { asObject, isObject, tryParse } from '../../json.ts';
-import { MASK } from '../../net/secrets.ts';
 import { defineProbe } from '../../scenarios/scenario.ts';
 import { formatValue } from '../../text.ts';
 import { ORDER } from '../../ucp/capabilities.ts';

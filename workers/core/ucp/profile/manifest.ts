@@ -1,6 +1,6 @@
 import type { Note } from '../../../contract/discover.ts';
+import type { Answer } from '../../http/outbound.ts';
 import { asObject, isObject } from '../../json.ts';
-import type { Answer } from '../../net/outbound.ts';
 
 /** How a manifest came over the wire. */
 export interface Served extends Pick<Answer, 'url' | 'redirects' | 'headers' | 'bytes'> {

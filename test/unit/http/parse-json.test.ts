@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { decodeBytes } from '../../../workers/core/net/decode.ts';
-import { parseJson } from '../../../workers/core/net/parse-json.ts';
+import { decodeBytes } from '../../../workers/core/http/decode.ts';
+import { parseJson } from '../../../workers/core/http/parse-json.ts';
 
 const nested = (depth: number) => '['.repeat(depth) + ']'.repeat(depth);
 

@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { parseAddress } from '../../../workers/core/net/address.ts';
-import { guardUrl, isPrivateHost } from '../../../workers/core/net/guard.ts';
-import { Refusal } from '../../../workers/core/refusal.ts';
+import { parseAddress } from '../../../workers/core/http/address.ts';
+import { guardUrl, isPrivateHost } from '../../../workers/core/http/guard.ts';
+import { RequestError } from '../../../workers/core/request-error.ts';
 
 test.each([
   ['Shop.Example.com', 'https://shop.example.com/'],
@@ -52,7 +52,7 @@ test('any text is an address that reads back the same, or a refusal', () => {
     try {
       url = parseAddress(pieces.join(''), 'domain').url;
     } catch (error) {
-      return error instanceof Refusal;
+      return error instanceof RequestError;
     }
     return parseAddress(url, 'domain').url === url;
   });

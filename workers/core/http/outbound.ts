@@ -15,7 +15,7 @@ export interface OutboundRequest {
   transport: 'manifest' | 'mcp' | 'rest' | 'oauth' | 'page' | 'webhook' | 'model';
   method: string;
   url: string;
-  /** Lower-case names. The caller's own headers and credentials are added by the door. */
+  /** Lower-case names. The caller's own headers and credentials are added by the HTTP client. */
   headers?: Record<string, string>;
   body?: string;
   auth?: AuthOverride;
@@ -55,7 +55,7 @@ export interface NoAnswer {
 export type Delivery = Answer | NoAnswer;
 
 /** The one way out, opened for one visit to one store. Every request and redirect hop leaves an exchange. */
-export interface Door {
+export interface HttpClient {
   readonly exchanges: Exchange[];
   /** Flaws in how replies were encoded or signed, each once. They belong in the reply's `advice`. */
   readonly advice: Note[];
@@ -71,6 +71,6 @@ export interface Door {
   send(request: OutboundRequest): Promise<Delivery>;
   /** Lets the caller's credentials go to an endpoint that the store's manifest declares. */
   trust(url: string): void;
-  /** A copy of a reply with every secret that this door knows masked, echoes included. */
+  /** A copy of a reply with every secret that this HTTP client knows masked, echoes included. */
   mask<T>(value: T): T;
 }

@@ -1,6 +1,6 @@
 import { StoreCache } from '../core/cache.ts';
 import type { Environment } from '../core/environment.ts';
-import type { Visitor } from '../core/inspect/visitor.ts';
+import type { RequestContext } from '../core/inspect/request-context.ts';
 import type { Bindings } from './bindings.ts';
 import { storedBuyerContext } from './buyer-context.ts';
 import type { Caller } from './caller.ts';
@@ -14,7 +14,7 @@ import { testStoresFor } from './test-stores.ts';
 const cache = new StoreCache();
 
 /** The core's view of this Worker, for one caller. */
-export function createVisitor(env: Bindings, caller: Caller, sessionId = ''): Visitor {
+export function createRequestContext(env: Bindings, caller: Caller, sessionId = ''): RequestContext {
   return {
     env: createEnvironment(env, caller),
     scope: `${caller.workspaceId} ${sessionId}`,

@@ -2,7 +2,7 @@ import type { Failure } from '../../contract/common.ts';
 import type { Send } from '../environment.ts';
 import { networkFailure } from '../failures/network.ts';
 import { limits } from '../limits.ts';
-import { Refusal } from '../refusal.ts';
+import { RequestError } from '../request-error.ts';
 import { formatCount } from '../text.ts';
 import { type Lease, leaseBytes } from './budget.ts';
 import type { Deadline } from './deadline.ts';
@@ -63,7 +63,7 @@ export async function makeHop(hop: Hop, send: Send, deadline: Deadline, now: () 
     const failed = diagnosePage(received, url) ?? (failure && { ok: false as const, failure, neverSent: false });
     return failed ? { received, failed } : { received };
   } catch (error) {
-    if (error instanceof Refusal) throw error;
+    if (error instanceof RequestError) throw error;
     const received = assemble(progress, false);
     const failure = deadline.failure();
     if (failure) return { received, failed: { ok: false, failure, neverSent: false } };

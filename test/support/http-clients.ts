@@ -1,7 +1,7 @@
 import { onTestFinished } from 'vitest';
-import { parseAddress } from '../../workers/core/net/address.ts';
-import { type DoorOptions, openDoor } from '../../workers/core/net/door.ts';
-import type { OutboundRequest } from '../../workers/core/net/outbound.ts';
+import { parseAddress } from '../../workers/core/http/address.ts';
+import { type HttpClientOptions, openHttpClient } from '../../workers/core/http/client.ts';
+import type { OutboundRequest } from '../../workers/core/http/outbound.ts';
 import { testEnvironment } from './environment.ts';
 import { startServer } from './server.ts';
 
@@ -12,16 +12,16 @@ export async function serve(...args: Parameters<typeof startServer>) {
   return server;
 }
 
-/** Opens a door on `typed` and sends one request there. */
-export async function knock(
+/** Opens an HTTP client on `typed` and sends one request there. */
+export async function sendTo(
   typed: string,
   request: Partial<OutboundRequest> = {},
-  { env = testEnvironment(), ...options }: DoorOptions & { env?: ReturnType<typeof testEnvironment> } = {},
+  { env = testEnvironment(), ...options }: HttpClientOptions & { env?: ReturnType<typeof testEnvironment> } = {},
 ) {
   const address = parseAddress(typed, 'domain');
-  const door = await openDoor(env, address, options);
+  const httpClient = await openHttpClient(env, address, options);
   const method = request.body === undefined ? 'GET' : 'POST';
-  return { door, delivery: await door.send({ transport: 'rest', method, url: address.url, ...request }) };
+  return { httpClient, delivery: await httpClient.send({ transport: 'rest', method, url: address.url, ...request }) };
 }
 
 export function redirect(location: string, status = 302) {

@@ -1,7 +1,7 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { toCurl } from '../../../workers/core/net/curl.ts';
+import { toCurl } from '../../../workers/core/http/curl.ts';
 
 test.skipIf(process.platform === 'win32')('a shell hands curl every piece unchanged', async () => {
   const awkward = `it's "$(echo no)" \`echo no\` \\ !\n@file`;

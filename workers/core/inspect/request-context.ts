@@ -2,11 +2,11 @@ import type { BuyerContext } from '../../contract/common.ts';
 import type { FallbackMemory } from '../client/deliver.ts';
 import type { Environment } from '../environment.ts';
 import type { JsonObject } from '../json.ts';
-import type { BeforeWrite } from '../transports/link.ts';
+import type { BeforeWrite } from '../transports/connection.ts';
 import type { Store } from '../ucp/store.ts';
 
 /** Who is asking, and with what. The API, a session, a monitor and the command each make one. */
-export interface Visitor {
+export interface RequestContext {
   env: Environment;
   /** The workspace or guest, and the session. Part of every cache key, so strangers never share an MCP session. */
   scope: string;

@@ -1,19 +1,19 @@
 import { signatureCodeIn } from '../auth/challenge.ts';
 import type { Credential } from './credentials.ts';
-import { type Passage, STORE_TRANSPORTS } from './keyring.ts';
-import type { Answer, Delivery, Door, OutboundRequest } from './outbound.ts';
+import { type HttpState, STORE_TRANSPORTS } from './keyring.ts';
+import type { Answer, Delivery, HttpClient, OutboundRequest } from './outbound.ts';
 
 /** A token this close to its end might not outlast the request. */
 const EXPIRY_MARGIN_MS = 5000;
 
 /** Wraps `deliver` so that stored credentials are renewed when they must be, and what went wrong with them is named. */
-export function withCredentials(passage: Passage, deliver: Door['send']): Door['send'] {
-  const { env, address, door, keyring } = passage;
+export function withCredentials(httpState: HttpState, deliver: HttpClient['send']): HttpClient['send'] {
+  const { env, address, httpClient, keyring } = httpState;
   let renewal: Promise<void> | undefined;
 
   /** Requests that overlap share one renewal. */
   function renew(stale: readonly Credential[]): Promise<void> {
-    renewal ??= Promise.resolve(env.credentials?.renew(address, stale, door))
+    renewal ??= Promise.resolve(env.credentials?.renew(address, stale, httpClient))
       .then((credentials = []) => keyring.keep(credentials))
       .finally(() => {
         renewal = undefined;
@@ -51,7 +51,7 @@ export function withCredentials(passage: Passage, deliver: Door['send']): Door['
     if (!delivery.ok || !isOperation(request)) return delivery;
     const wasRefused = keyring.stored.length > 0 && isRefusal(delivery);
     if (!wasRefused && !delivery.headers['signature-input'] && !signatureCodeIn(delivery)) return delivery;
-    return (await import('../auth/review.ts')).review(delivery, request, passage);
+    return (await import('../auth/review.ts')).review(delivery, request, httpState);
   };
 }
 

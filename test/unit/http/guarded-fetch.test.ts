@@ -1,10 +1,10 @@
 import type { ServerResponse } from 'node:http';
 import { expect, test } from 'vitest';
 import type { Exchange } from '../../../workers/contract/common.ts';
-import { parseAddress } from '../../../workers/core/net/address.ts';
-import { guardedFetch } from '../../../workers/core/net/guarded-fetch.ts';
-import { serve } from '../../support/doors.ts';
+import { parseAddress } from '../../../workers/core/http/address.ts';
+import { guardedFetch } from '../../../workers/core/http/guarded-fetch.ts';
 import { testEnvironment } from '../../support/environment.ts';
+import { serve } from '../../support/http-clients.ts';
 
 test('streams a reply as it comes, and records it masked at its end', async () => {
   let open: ServerResponse | undefined;

@@ -4,7 +4,7 @@ import type { Environment } from '../environment.ts';
 import { networkFailure, wireNote } from '../failures/network.ts';
 import { toJson } from '../json-text.ts';
 import { limits } from '../limits.ts';
-import { Refusal } from '../refusal.ts';
+import { RequestError } from '../request-error.ts';
 import { clip } from '../text.ts';
 import { type Address, parseUrl } from './address.ts';
 import { withCredentials } from './credentialed.ts';
@@ -12,11 +12,11 @@ import { type Deadline, startDeadline } from './deadline.ts';
 import type { Diagnosis } from './diagnose.ts';
 import { locate, vetUrl } from './guard.ts';
 import { type Hop, type HopOutcome, makeHop, type Received } from './hop.ts';
-import { Keyring, type Passage } from './keyring.ts';
-import type { Answer, Delivery, Door, NoAnswer, OutboundRequest } from './outbound.ts';
+import { type HttpState, Keyring } from './keyring.ts';
+import type { Answer, Delivery, HttpClient, NoAnswer, OutboundRequest } from './outbound.ts';
 import { recordExchange } from './record.ts';
 
-export interface DoorOptions {
+export interface HttpClientOptions {
   /** The caller's own headers: sent to the store's origins only, and masked in records. */
   headers?: Record<string, string>;
   timeoutMs?: number;
@@ -25,22 +25,26 @@ export interface DoorOptions {
 
 type Step = { exchange: Exchange; received: Received; failed?: undefined } | { failed: Diagnosis };
 
-export async function openDoor(env: Environment, address: Address, options: DoorOptions = {}): Promise<Door> {
+export async function openHttpClient(
+  env: Environment,
+  address: Address,
+  options: HttpClientOptions = {},
+): Promise<HttpClient> {
   const testStore = env.testStores.has(address.hostname);
   const local = !testStore && env.mode === 'local' && (await isPrivate(env, address, options));
   const keyring = new Keyring(address, options.headers, env.sign);
   if (env.credentials) keyring.keep(await env.credentials.find(address));
-  return new StoreDoor({ env, address, keyring }, options, { testStore, local });
+  return new StoreHttpClient({ env, address, keyring }, options, { testStore, local });
 }
 
-async function isPrivate(env: Environment, { hostname }: Address, options: DoorOptions): Promise<boolean> {
+async function isPrivate(env: Environment, { hostname }: Address, options: HttpClientOptions): Promise<boolean> {
   const deadline = startDeadline(allowedMs(options), options.signal);
   const place = await deadline.race(locate(env, hostname)).catch(() => 'unresolved');
   deadline.clear();
   return place === 'private';
 }
 
-class StoreDoor implements Door {
+class StoreHttpClient implements HttpClient {
   readonly exchanges: Exchange[] = [];
   readonly advice: Note[] = [];
   readonly credentialKey: string;
@@ -48,14 +52,18 @@ class StoreDoor implements Door {
   readonly local: boolean;
   readonly testStore: boolean;
   readonly timeoutMs: number;
-  readonly send: Door['send'];
+  readonly send: HttpClient['send'];
   readonly #env: Environment;
   readonly #address: Address;
-  readonly #options: DoorOptions;
+  readonly #options: HttpClientOptions;
   readonly #keyring: Keyring;
   #hasSentOrder = false;
 
-  constructor(parts: Omit<Passage, 'door'>, options: DoorOptions, kind: Pick<Door, 'local' | 'testStore'>) {
+  constructor(
+    parts: Omit<HttpState, 'httpClient'>,
+    options: HttpClientOptions,
+    kind: Pick<HttpClient, 'local' | 'testStore'>,
+  ) {
     this.#env = parts.env;
     this.#address = parts.address;
     this.#keyring = parts.keyring;
@@ -65,7 +73,7 @@ class StoreDoor implements Door {
     this.local = kind.local;
     this.testStore = kind.testStore;
     this.timeoutMs = allowedMs(options);
-    this.send = withCredentials({ ...parts, door: this }, (request) => this.#deliver(request));
+    this.send = withCredentials({ ...parts, httpClient: this }, (request) => this.#deliver(request));
   }
 
   trust(url: string): void {
@@ -87,7 +95,7 @@ class StoreDoor implements Door {
         : { ok: false, failure: this.mask(delivery.failure), neverSent: delivery.neverSent };
     } catch (error) {
       // A refusal says "try again", which nobody may be told in place of what became of their order.
-      if (!(error instanceof Refusal && this.#hasSentOrder)) throw error;
+      if (!(error instanceof RequestError && this.#hasSentOrder)) throw error;
       const detail = "One of Cartwright's own limits was reached.";
       return { ok: false, failure: networkFailure('cancelled', { detail }), neverSent: false };
     } finally {
@@ -173,7 +181,7 @@ class StoreDoor implements Door {
   }
 }
 
-function allowedMs({ timeoutMs }: DoorOptions, request?: OutboundRequest): number {
+function allowedMs({ timeoutMs }: HttpClientOptions, request?: OutboundRequest): number {
   const limit = request?.transport === 'model' ? limits.modelTimeoutMs : limits.timeoutMs;
   return Math.min(timeoutMs ?? limit, request?.timeoutMs ?? limit, limit);
 }

@@ -1,4 +1,4 @@
-import type { CatalogueEntry } from './define.ts';
+import type { CatalogEntry } from './define.ts';
 
 // The ways a store turns a request away that read the same over MCP and REST.
 
@@ -27,12 +27,12 @@ export const UNAUTHORIZED = {
       fix: 'Add the header that the store names, with `headers` (`--header "Name: value"`).',
     },
   },
-} as const satisfies CatalogueEntry;
+} as const satisfies CatalogEntry;
 
 export const BUSINESS_OUTCOME = {
   message: 'The store turned the sale down, and sent that business outcome as a protocol error.',
   fix: 'Act on what the store said: choose another item, quantity, address or payment. If the store is yours, answer with a result (HTTP 200) and `messages`, as UCP requires from 2026-04-08.',
-} as const satisfies CatalogueEntry;
+} as const satisfies CatalogEntry;
 
 export const HTTP_CASES = {
   rate_limited: {
@@ -71,4 +71,4 @@ export const OUTCOME_UNKNOWN = {
       fix: 'Read the cart, checkout or booking to find out.',
     },
   },
-} as const satisfies CatalogueEntry;
+} as const satisfies CatalogEntry;

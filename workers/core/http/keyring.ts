@@ -1,9 +1,9 @@
 import type { Environment } from '../environment.ts';
 import { toJson } from '../json-text.ts';
-import { invalidField } from '../refusal.ts';
+import { invalidField } from '../request-error.ts';
 import { type Address, parseUrl } from './address.ts';
 import type { Credential, Signable, Signer } from './credentials.ts';
-import type { AuthOverride, Door, OutboundRequest } from './outbound.ts';
+import type { AuthOverride, HttpClient, OutboundRequest } from './outbound.ts';
 import { isSecretName, Secrets } from './secrets.ts';
 
 const USER_AGENT = 'Cartwright (UCP inspector)';
@@ -17,11 +17,11 @@ const FRAMING =
 /** The requests that are meant for the store itself, and so carry what is stored for it. */
 export const STORE_TRANSPORTS = new Set(['manifest', 'mcp', 'rest', 'page']);
 
-/** The inside of an open door. */
-export interface Passage {
+/** The inside of an open HTTP client. */
+export interface HttpState {
   env: Environment;
   address: Address;
-  door: Door;
+  httpClient: HttpClient;
   keyring: Keyring;
 }
 

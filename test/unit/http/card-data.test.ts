@@ -1,8 +1,8 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { hideCardData } from '../../../workers/core/http/card-data.ts';
+import { Secrets } from '../../../workers/core/http/secrets.ts';
 import { fromJson, toJson } from '../../../workers/core/json-text.ts';
-import { hideCardData } from '../../../workers/core/net/card-data.ts';
-import { Secrets } from '../../../workers/core/net/secrets.ts';
 
 const M = '[masked]';
 const sent = <T>(value: T): T => hideCardData(value, 'request');

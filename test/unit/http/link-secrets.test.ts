@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { hideInIds, hideInLink, isOpaque, replaceLinks } from '../../../workers/core/net/link-secrets.ts';
+import { hideInIds, hideInLink, isOpaque, replaceLinks } from '../../../workers/core/http/link-secrets.ts';
 
 const hide = (): string => '#';
 const inText = (text: string): string => replaceLinks(text, (link) => hideInLink(link, hide));

@@ -1,5 +1,5 @@
 import { toJson } from '../json-text.ts';
-import { invalidField } from '../refusal.ts';
+import { invalidField } from '../request-error.ts';
 import { clip } from '../text.ts';
 import { isLocalhost, isPrivateIp } from './guard.ts';
 
@@ -13,7 +13,7 @@ export interface Address {
   hostname: string;
   /** `/` when none was typed. */
   path: string;
-  /** No scheme was typed, so the door tries the other one if a local store does not speak this one. */
+  /** No scheme was typed, so the HTTP client tries the other one if a local store does not speak this one. */
   schemeGuessed: boolean;
   /** The header value for `user:pass@host`. */
   authorization?: string;
@@ -23,7 +23,7 @@ const WRAPPING = /^(?:<(.*)>|"(.*)"|'(.*)'|`(.*)`)$/s;
 const HOST_NAME = /^(?:\[[\da-f:.]+\]|[\w-]{1,63}(?:\.[\w-]{1,63})*)$/;
 const EXAMPLE = 'Give a domain such as shop.example.com, a URL on it, or localhost:3000.';
 
-/** Reads whatever people paste. `field` names the input in the `Refusal` for text that is no address. */
+/** Reads whatever people paste. `field` names the input in the `RequestError` for text that is no address. */
 export function parseAddress(text: string, field: string): Address {
   const pasted = unwrap(text);
   if (!pasted) throw invalidField(field, `No address was given. ${EXAMPLE}`);

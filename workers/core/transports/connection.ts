@@ -1,9 +1,9 @@
 import type { BuyerContext, Exchange, Failure } from '../../contract/common.ts';
 import type { Note } from '../../contract/discover.ts';
 import type { StoreCache } from '../cache.ts';
+import type { HttpClient, NoAnswer } from '../http/outbound.ts';
 import type { JsonObject } from '../json.ts';
 import { toJson } from '../json-text.ts';
-import type { Door, NoAnswer } from '../net/outbound.ts';
 import { LODGING, SHOPPING } from '../ucp/capabilities.ts';
 import type { ToolFacts } from '../ucp/effects.ts';
 import { operationFor } from '../ucp/operations.ts';
@@ -12,9 +12,9 @@ import type { Store } from '../ucp/store.ts';
 export type Transport = 'mcp' | 'rest';
 
 /** One visit's way to one store. */
-export interface Link {
+export interface StoreConnection {
   store: Store;
-  door: Door;
+  httpClient: HttpClient;
   cache: StoreCache;
   /** Who is asking and with which credentials. MCP sessions and tool lists are cached under it. */
   scope: string;
@@ -110,8 +110,8 @@ export function undelivered({ failure, neverSent }: NoAnswer): CallError {
   return { failure, fallsBack: NO_CONNECTION.includes(failure.code) || isOtherHttpError, mayHaveRun: !neverSent };
 }
 
-export function advise(link: Link, note: Note): void {
-  if (!link.advice.some(({ code }) => code === note.code)) link.advice.push(note);
+export function advise(connection: StoreConnection, note: Note): void {
+  if (!connection.advice.some(({ code }) => code === note.code)) connection.advice.push(note);
 }
 
 /** The endpoint of the tool's own service, else of the store's main one. Never chosen by position alone. */

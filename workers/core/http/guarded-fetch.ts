@@ -36,7 +36,7 @@ export interface GuardedFetch {
   mask<T>(value: T): T;
 }
 
-/** The door's guard, limits and records as a streaming `fetch` to the model at `address`. It follows no redirect. */
+/** The HTTP client's guard, limits and records as a streaming `fetch` to the model at `address`. It follows no redirect. */
 export function guardedFetch(env: Environment, address: Address, options: GuardedFetchOptions = {}): GuardedFetch {
   const keyring = new Keyring(address);
 

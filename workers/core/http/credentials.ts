@@ -1,5 +1,5 @@
 import type { Address } from './address.ts';
-import type { Door } from './outbound.ts';
+import type { HttpClient } from './outbound.ts';
 
 export interface Signable {
   method: string;
@@ -26,6 +26,6 @@ export interface Credential {
 export interface CredentialSource {
   /** Asked on every visit, so it must be quick. */
   find(address: Address): Promise<Credential[]>;
-  /** Looks afresh. A token in `stale` was refused or has run out; if it is still current, it is refreshed at `door`. */
-  renew(address: Address, stale: readonly Credential[], door: Door): Promise<Credential[]>;
+  /** Looks afresh. A token in `stale` was refused or has run out; if it is still current, it is refreshed at `httpClient`. */
+  renew(address: Address, stale: readonly Credential[], httpClient: HttpClient): Promise<Credential[]>;
 }

@@ -1,12 +1,12 @@
 import { limits } from '../limits.ts';
-import { Refusal } from '../refusal.ts';
+import { RequestError } from '../request-error.ts';
 
 /** A reply is held as bytes, as text and as parsed values, so this is a small share of an isolate's 128 MB. */
 const BUDGET_BYTES = 4 * limits.replyBytes;
 const SMALL_REPLY_BYTES = limits.exchangeBodyBytes;
 
 export interface Lease {
-  /** Throws a `Refusal` when the isolate cannot hold this many bytes of one more large reply. */
+  /** Throws a `RequestError` when the isolate cannot hold this many bytes of one more large reply. */
   growTo(bytes: number): void;
   release(): void;
 }
@@ -30,7 +30,7 @@ export function leaseBytes(): Lease {
       held.delete(own);
       const detail =
         'Too many large replies are being read at once. The store got this request, but its reply was dropped.';
-      throw new Refusal(503, 'busy', detail, { retryAfter: 2 });
+      throw new RequestError(503, 'busy', detail, { retryAfter: 2 });
     },
     release(): void {
       held.delete(own);

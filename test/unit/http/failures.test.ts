@@ -1,22 +1,22 @@
 import { brotliCompressSync, gzipSync } from 'node:zlib';
 import { expect, test, vi } from 'vitest';
-import { diagnoseError } from '../../../workers/core/net/diagnose.ts';
-import { knock, serve } from '../../support/doors.ts';
+import { diagnoseError } from '../../../workers/core/http/diagnose.ts';
 import { testEnvironment } from '../../support/environment.ts';
+import { sendTo, serve } from '../../support/http-clients.ts';
 
 const encoded = (body: Uint8Array, encoding: string) =>
   new Response(body, { headers: { 'content-encoding': encoding } });
 
 test('an unknown name and a closed port are provably unsent', async () => {
-  expect((await knock('nowhere.example.com')).delivery).toMatchObject({
+  expect((await sendTo('nowhere.example.com')).delivery).toMatchObject({
     failure: { code: 'dns_failed' },
     neverSent: true,
   });
   const server = await serve(() => ({}));
   await server.close();
-  const { door, delivery } = await knock(server.origin);
+  const { httpClient, delivery } = await sendTo(server.origin);
   expect(delivery).toMatchObject({ failure: { code: 'connection_failed' }, neverSent: true });
-  expect(door.exchanges).toMatchObject([{ response: null }]);
+  expect(httpClient.exchanges).toMatchObject([{ response: null }]);
 });
 
 test('a request dropped on a reused connection is neither repeated nor called unsent', async () => {
@@ -26,25 +26,25 @@ test('a request dropped on a reused connection is neither repeated nor called un
     return method === 'GET' ? {} : void response.destroy();
   });
   const env = testEnvironment();
-  await knock(server.host, {}, { env });
-  const { delivery } = await knock(server.host, { body: '{}' }, { env });
+  await sendTo(server.host, {}, { env });
+  const { delivery } = await sendTo(server.host, { body: '{}' }, { env });
   expect(delivery).toMatchObject({ failure: { code: 'connection_failed' }, neverSent: false });
   expect([server.requests.length, ports.size]).toEqual([2, 1]);
 });
 
 test('a reset in the middle of a reply keeps what had arrived', async () => {
   const server = await serve((_, response) => void response.write('{"half', () => response.socket?.end()));
-  const { door, delivery } = await knock(server.host);
+  const { httpClient, delivery } = await sendTo(server.host);
   expect(delivery).toMatchObject({ failure: { code: 'connection_failed' }, neverSent: false });
-  expect(door.exchanges).toMatchObject([{ response: { status: 200, truncated: true } }]);
+  expect(httpClient.exchanges).toMatchObject([{ response: { status: 200, truncated: true } }]);
 });
 
 test('the time limit covers the body, and cancelling ends the wait', async () => {
   const server = await serve((_, response) => void response.write('{'));
-  expect((await knock(server.host, {}, { timeoutMs: 200 })).delivery).toMatchObject({ failure: { code: 'timeout' } });
+  expect((await sendTo(server.host, {}, { timeoutMs: 200 })).delivery).toMatchObject({ failure: { code: 'timeout' } });
   const controller = new AbortController();
   const stalled = await serve(() => controller.abort());
-  const { delivery } = await knock(stalled.host, {}, { signal: controller.signal });
+  const { delivery } = await sendTo(stalled.host, {}, { signal: controller.signal });
   expect(delivery).toMatchObject({ failure: { code: 'cancelled' }, neverSent: false });
 });
 
@@ -57,7 +57,7 @@ test('decompresses, and stops a compression bomb at the limit', async () => {
   };
   const server = await serve(({ path }) => replies[path as '/br']());
   const deliveries = await Promise.all(
-    Object.keys(replies).map(async (path) => (await knock(server.host + path)).delivery),
+    Object.keys(replies).map(async (path) => (await sendTo(server.host + path)).delivery),
   );
   expect(deliveries).toMatchObject([
     { text: '{}' },
@@ -71,14 +71,14 @@ test('reads an event stream only as far as the caller needs', async () => {
   const server = await serve((_, response) => {
     response.writeHead(200, { 'content-type': 'text/event-stream' }).write('data: 1\n\n');
   });
-  const { delivery } = await knock(server.host, { onEventText: (text) => text.endsWith('\n\n') });
+  const { delivery } = await sendTo(server.host, { onEventText: (text) => text.endsWith('\n\n') });
   expect(delivery).toMatchObject({ ok: true, text: 'data: 1\n\n' });
 });
 
 test('reads invalid UTF-8, with advice', async () => {
   const server = await serve(() => new Response(Buffer.from('"é"', 'latin1')));
-  const { door, delivery } = await knock(server.host);
-  expect([delivery, door.advice]).toMatchObject([{ text: '"\ufffd"' }, [{ code: 'not_utf8' }]]);
+  const { httpClient, delivery } = await sendTo(server.host);
+  expect([delivery, httpClient.advice]).toMatchObject([{ text: '"\ufffd"' }, [{ code: 'not_utf8' }]]);
 });
 
 test('refuses one large reply too many, and still serves small ones', async () => {
@@ -88,10 +88,10 @@ test('refuses one large reply too many, and still serves small ones', async () =
   const controller = new AbortController();
   const refusals: unknown[] = [];
   const readers = Array.from({ length: 5 }, () =>
-    knock(server.host, {}, { signal: controller.signal }).catch((error) => refusals.push(error.data)),
+    sendTo(server.host, {}, { signal: controller.signal }).catch((error) => refusals.push(error.data)),
   );
   await vi.waitFor(() => expect(refusals).toMatchObject([{ status: 503, retryAfter: 2 }]), 20_000);
-  expect((await knock(`${server.host}/small`)).delivery.ok).toBe(true);
+  expect((await sendTo(`${server.host}/small`)).delivery.ok).toBe(true);
   controller.abort();
   await Promise.all(readers);
 });
@@ -126,7 +126,7 @@ test.each([
   [403, '<html><script src="https://ct.captcha-delivery.com/c.js">', {}, 'bot_wall', false],
 ])('a %i page saying %j is not the store', async (status, body, headers, code, neverSent) => {
   const server = await serve(() => new Response(body, { status, headers }));
-  expect((await knock(server.host)).delivery).toMatchObject({ failure: { code }, neverSent });
+  expect((await sendTo(server.host)).delivery).toMatchObject({ failure: { code }, neverSent });
 });
 
 test.each([
@@ -135,5 +135,5 @@ test.each([
   [521, '{"error":"own"}'],
 ])('a %i page saying %j is the store', async (status, body) => {
   const server = await serve(() => new Response(body, { status }));
-  expect((await knock(server.host)).delivery).toMatchObject({ ok: true, status });
+  expect((await sendTo(server.host)).delivery).toMatchObject({ ok: true, status });
 });
