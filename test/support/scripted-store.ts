@@ -14,6 +14,8 @@ export interface Script {
   restPath?: string;
   /** In place of `/mcp` on this server. */
   mcpUrl?: string;
+  /** Beyond checkout, cart and catalog, by the last part of the name. */
+  capabilities?: string[];
   tools?: unknown[];
   initialize?: Handler;
   list?: Handler;
@@ -45,7 +47,10 @@ export function dropConnection(_request: SeenRequest, response: ServerResponse) 
 function profileOf({ version = '2026-08-25', transports = ['mcp', 'rest'], ...script }: Script, origin: string) {
   const urls = { mcp: script.mcpUrl ?? `${origin}/mcp`, rest: origin + (script.restPath ?? '/rest') };
   const services = transports.map((transport) => ({ version, transport, endpoint: urls[transport] }));
-  const capabilities = CAPABILITIES.map((name) => [`dev.ucp.shopping.${name}`, specCapability(version)]);
+  const capabilities = [...CAPABILITIES, ...(script.capabilities ?? [])].map((name) => [
+    `dev.ucp.shopping.${name}`,
+    specCapability(version),
+  ]);
   return {
     ucp: { version, services: { 'dev.ucp.shopping': services }, capabilities: Object.fromEntries(capabilities) },
   };

@@ -57,3 +57,69 @@ test('a misnamed service is one finding', async () => {
   const { report } = await audit({ domain: server.origin }, testContext()).finally(server.close);
   expect(report.findings.filter(({ path }) => path === '$.ucp.services.checkout')).toHaveLength(1);
 });
+
+const PRODUCTS = { products: [{ id: 'rose', variants: [{ id: 'rose-red' }] }] };
+const READY = { ...CHECKOUT, status: 'ready_for_complete', payment: { handlers: [{ id: 'wallet' }] } };
+
+test('a checkout that loses the cart is not blamed on the item', async () => {
+  const lost = { ucp: { status: 'error' }, messages: [{ type: 'error', code: 'not_found', content: 'No such cart' }] };
+  const rest: Script['rest'] = ({ path, json }) => (path.includes('catalog') ? PRODUCTS : json?.cart_id ? lost : READY);
+  const findings = await findingsAt({ transports: ['rest'], rest }, { only_rules: ['journey', 'catalog-item'] });
+  expect(findings).toMatchObject([{ rule: 'journey', message: expect.stringContaining('refuses the cart') }]);
+});
+
+test('a missing tool is not hidden by a missing tool list, and placed no order', async () => {
+  const { requestContext } = store.play({
+    transports: ['mcp'],
+    list: (request) => rpcError(request, -32601, 'Method not found'),
+    call: (request) =>
+      request.json.params.name.startsWith('create_')
+        ? rpcResult(request, { structuredContent: READY })
+        : rpcError(request, -32601, 'Unknown tool'),
+  });
+  const input = { domain: store.origin, item_id: 'rose', allow_purchase: true, only_rules: ['journey'] };
+  const { report } = await audit(input, requestContext);
+  expect(report).toMatchObject({ note: null, findings: [{ message: expect.stringContaining('complete_checkout') }] });
+});
+
+test('a route that is not served is no business failure, and no error of the wrong shape', async () => {
+  const rest: Script['rest'] = ({ path }) =>
+    /carts|lookup/.test(path) ? new Response('<p>Not Found</p>', { status: 404 }) : { ...PRODUCTS, ...READY };
+  const only_rules = ['business-outcome', 'error-shape', 'unknown-item', 'impossible-quantity', 'sold-out'];
+  const findings = await findingsAt({ transports: ['rest'], rest }, { only_rules });
+  expect(findings.filter(({ message }) => message.includes('404'))).toEqual([]);
+});
+
+test("a January tool may require the checkout's members, but none of its own", async () => {
+  const tool = (name: string, required: string[]) => {
+    return { name, inputSchema: { required, properties: Object.fromEntries(required.map((each) => [each, {}])) } };
+  };
+  const tools = [tool('create_checkout', ['line_items', 'currency']), tool('complete_checkout', ['id', 'approval'])];
+  const findings = await findingsAt({ version: '2026-01-23', tools }, { only_rules: ['tool-arguments'] });
+  expect(findings).toMatchObject([{ message: expect.stringMatching(/^complete_checkout requires approval,/) }]);
+});
+
+test('a capability that is in no release is one finding, though its schema is in none either', async () => {
+  const refund = [{ version: '2026-08-25', schema: 'https://ucp.dev/2026-08-25/schemas/shopping/refund.json' }];
+  const server = await startServer(({ origin }) => {
+    const services = { 'dev.ucp.shopping': [{ version: '2026-08-25', transport: 'rest', endpoint: origin }] };
+    return { ucp: { version: '2026-08-25', services, capabilities: { 'dev.ucp.shopping.refund': refund } } };
+  });
+  const input = { domain: server.origin, only_rules: ['profile-capability-known', 'spec-files'] };
+  const { report } = await audit(input, testContext()).finally(server.close);
+  expect(report.findings).toMatchObject([{ rule: 'profile-capability-known' }]);
+});
+
+test('a line that outlives an empty update is not also said to lack a delivery', async () => {
+  const line_items = [{ id: 'l1', item: { id: 'rose' }, quantity: 1 }];
+  const rest: Script['rest'] = ({ json }) => {
+    const line_item_ids = json?.line_items?.length === 0 ? [] : ['l1'];
+    const groups = [{ id: 'g', line_item_ids, options: [{ id: 'post' }], selected_option_id: 'post' }];
+    const to = { destinations: [{ id: 'd' }], selected_destination_id: 'd' };
+    return { ...READY, line_items, fulfillment: { methods: [{ type: 'shipping', line_item_ids, groups, ...to }] } };
+  };
+  const input = { item_id: 'rose', only_rules: ['lines-delivered', 'empty-checkout'] };
+  expect(await findingsAt({ transports: ['rest'], capabilities: ['fulfillment'], rest }, input)).toMatchObject([
+    { rule: 'empty-checkout' },
+  ]);
+});

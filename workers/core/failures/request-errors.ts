@@ -12,7 +12,7 @@ export const UNAUTHORIZED = {
     },
     untrusted: {
       message: 'The store serves only platforms that it has approved, and ours is not among them.',
-      fix: 'Have the store trust the address of our profile. `--profile-listen PORT` keeps that address the same from run to run (`--profile-url` names a published one), and `--sign` proves that the profile is ours.',
+      fix: 'Have the store trust the origin of our profile. `--profile-listen PORT` keeps that origin the same from run to run (`--profile-url` names a published profile), and `--sign` proves that the profile is ours.',
     },
     unsigned: {
       message: 'The store serves only callers that sign their requests.',

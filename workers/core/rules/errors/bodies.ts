@@ -3,7 +3,7 @@ import { clip } from '../../text.ts';
 import { isJanuary } from '../../ucp/dialect.ts';
 import type { Artifacts, Reply } from '../artifacts.ts';
 import { type AuditRule, defineRules, each } from '../audit-rule.ts';
-import { isMisplacedOutcome, unknownIdsProbe, zeroQuantityProbe } from './errors.ts';
+import { isMisplacedOutcome, lacksRoute, unknownIdsProbe, zeroQuantityProbe } from './errors.ts';
 import { type Answered, answersToMalformed, malformedProbe } from './malformed.ts';
 
 const INTERNALS: [what: string, pattern: RegExp][] = [
@@ -50,6 +50,7 @@ export const errorBodyRules: AuditRule[] = defineRules({ severity: 'warning', pr
       // An operation that is not there, or that fails in the wrong layer, has a finding of its own.
       const isReported = (reply: Reply): boolean =>
         reply.httpStatus === 405 ||
+        lacksRoute(audit, reply) ||
         (reply.httpStatus === 404 && reply.variation !== 'invalid') ||
         (!isJanuary(audit.version) && isMisplacedOutcome(reply));
       const overRest = isJanuary(audit.version) ? '{messages}' : '{code, content}';

@@ -21,14 +21,17 @@ test.each([
 ])('a 409 that says "%s" breaks %j', async (content, broken) => {
   const store = await startScriptedStore();
   onTestFinished(store.close);
-  const { visitor } = store.play({
+  const { requestContext } = store.play({
     transports: ['rest'],
     rest: ({ method, body }) =>
       method === 'POST' && body.includes(MADE_UP_ID)
         ? Response.json({ code: 'conflict', content }, { status: 409 })
         : CHECKOUT,
   });
-  const { report } = await audit({ domain: store.origin, item_id: 'rose', only_rules: ['business-outcome'] }, visitor);
+  const { report } = await audit(
+    { domain: store.origin, item_id: 'rose', only_rules: ['business-outcome'] },
+    requestContext,
+  );
   expect(store.rest().some(({ body }) => body.includes(MADE_UP_ID))).toBe(true);
   expect(report.findings.map(({ rule }) => rule)).toEqual(broken);
 });

@@ -1,7 +1,7 @@
 import { lacksSession, requestsFor } from '../../scenarios/probe-requests.ts';
 import { defineProbe, MADE_UP_ID } from '../../scenarios/scenario.ts';
 import { CHECKOUT, SEARCH } from '../../ucp/capabilities.ts';
-import { namesCode, type Reply, saysNo } from '../artifacts.ts';
+import { type Artifacts, namesCode, type Reply, saysNo } from '../artifacts.ts';
 import { type AuditRule, answersTo, defineRules, each, onStep, report, whyNotTried } from '../audit-rule.ts';
 import { cartProbe } from '../cart/cart.ts';
 import { lookupProbe } from '../catalog/lookup.ts';
@@ -56,6 +56,12 @@ function isBusinessFailure(reply: Reply): boolean {
   const isMalformed = [zeroQuantityProbe.id, malformedProbe.id].includes(reply.scenario);
   const wasRead = !['unanswered', 'crashed'].includes(reply.outcome);
   return reply.variation === 'invalid' && !isMalformed && wasRead && (!reply.accepted || isHttpError(reply));
+}
+
+/** The store does not serve the operation at all, so its 404 is no answer to what was asked. */
+export function lacksRoute({ replies }: Artifacts, { failure, payload, operation, tool }: Reply): boolean {
+  if (failure?.code !== 'path_not_found' || payload !== null || operation?.rest.path.includes('{id}')) return false;
+  return !replies.some((other) => other.transport === 'rest' && other.tool === tool && other.accepted);
 }
 
 /** A business failure that came as an HTTP or JSON-RPC error. */
@@ -136,14 +142,20 @@ export const errorRules: AuditRule[] = defineRules({ severity: 'error', page: 'c
     fix: 'Answer HTTP 200 with `ucp.status: "error"` and `messages`. HTTP and JSON-RPC errors are for faults in the protocol.',
     needs: [unknownIdsProbe, unknownOrderProbe, lookupProbe, cartProbe, overfillProbe],
     check: (audit) =>
-      each(audit.replies.filter(isBusinessFailure), whyNotTried(audit, unknownIdsProbe, 'unknown-id'), (reply) => {
-        const { failure, tool, step } = reply;
-        const how = failure?.rpc_code === undefined ? `HTTP ${reply.httpStatus}` : `JSON-RPC error ${failure.rpc_code}`;
-        const what = /^unknown-|-unknown$|-gone$/.test(step) ? 'an unknown id' : 'a business failure';
-        if (isMisplacedOutcome(reply))
-          return report(reply, `${tool} answers ${what} with ${how}, not a result with messages.`);
-        const isSilent = reply.outcome === 'declined' && reply.resource.messages.length === 0 && reply.kind !== 'error';
-        return isSilent && report(reply, `${tool} failed with no messages.`, 'messages');
-      }),
+      each(
+        audit.replies.filter((reply) => isBusinessFailure(reply) && !lacksRoute(audit, reply)),
+        whyNotTried(audit, unknownIdsProbe, 'unknown-id'),
+        (reply) => {
+          const { failure, tool, step } = reply;
+          const how =
+            failure?.rpc_code === undefined ? `HTTP ${reply.httpStatus}` : `JSON-RPC error ${failure.rpc_code}`;
+          const what = /^unknown-|-unknown$|-gone$/.test(step) ? 'an unknown id' : 'a business failure';
+          if (isMisplacedOutcome(reply))
+            return report(reply, `${tool} answers ${what} with ${how}, not a result with messages.`);
+          const isSilent =
+            reply.outcome === 'declined' && reply.resource.messages.length === 0 && reply.kind !== 'error';
+          return isSilent && report(reply, `${tool} failed with no messages.`, 'messages');
+        },
+      ),
   },
 ]);

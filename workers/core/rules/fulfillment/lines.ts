@@ -57,6 +57,8 @@ function ready(audit: Artifacts): Reply[] {
 }
 
 function misdelivered(reply: Reply, goods: Set<unknown>): Violation[] {
+  // We assigned no line to a delivery, because we sent none. `empty-checkout` reports those that stayed.
+  if (Array.isArray(reply.sent.line_items) && reply.sent.line_items.length === 0 && !reply.sent.cart_id) return [];
   const all = readMethods(reply.body);
   // A method that is not settled may be an alternative on offer.
   const methods = all.filter(isSettled);

@@ -29,8 +29,9 @@ function violationOf(
   );
   const failure = reply?.failure;
   // An endpoint that is down altogether has been reported for its tool list.
-  if (transport === 'mcp' && failure && failure.code === recording.tool_list?.failure?.code) return [];
-  const item = itemTurnedDown(reply);
+  const isDown = transport === 'mcp' && !replies.some((each) => each.transport === 'mcp' && each.accepted);
+  if (isDown && failure && failure.code === recording.tool_list?.failure?.code) return [];
+  const item = reply?.sent.cart_id ? undefined : itemTurnedDown(reply);
   const cause =
     failure?.code === 'path_not_found'
       ? failure.code
@@ -80,9 +81,11 @@ export const journeyRules: AuditRule[] = defineRules({ severity: 'error', practi
       return each(creates, 'No item from the catalog was put in a basket.', (reply) => {
         const item = itemTurnedDown(reply);
         const said = readErrorBody(reply.payload ?? reply.failure?.store_message);
-        const anotherWorks = creates.some(
+        const taken = creates.filter(
           ({ accepted, tool, transport }) => accepted && tool === reply.tool && transport === reply.transport,
         );
+        const anotherWorks = taken.length > 0;
+        if (taken.some((other) => firstItem(other) === item)) return undefined;
         if (!item || said.some(({ code, content }) => SOLD_OUT.test(`${code} ${content}`))) return undefined;
         const isUnknown = said.some(saysUnknownItem);
         if (!isUnknown && !(anotherWorks && reply.outcome !== 'crashed')) return undefined;

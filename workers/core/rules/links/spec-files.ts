@@ -1,6 +1,7 @@
 import { parseUrl } from '../../http/address.ts';
 import { jsonPath } from '../../json.ts';
 import { clip } from '../../text.ts';
+import { isSpecName, PUBLISHED_CAPABILITIES } from '../../ucp/capabilities.ts';
 import { readProfile } from '../../ucp/profile/read.ts';
 import { type AuditRule, each } from '../audit-rule.ts';
 
@@ -72,7 +73,9 @@ export const specFilesRule: AuditRule = {
   fix: "Copy each `schema` and `spec` from the release's own example of a profile. An agent that composes schemas fetches them.",
   check({ recording: { profile } }) {
     const { services, capabilities, handlers } = readProfile(profile?.document);
-    const links = [...services, ...capabilities, ...handlers].flatMap((entry) =>
+    // A made-up capability has a finding of its own.
+    const real = capabilities.filter(({ name }) => !isSpecName(name) || PUBLISHED_CAPABILITIES.includes(name));
+    const links = [...services, ...real, ...handlers].flatMap((entry) =>
       (['schema', 'spec'] as const).flatMap((field) => {
         const found = lookUp(entry[field] ?? '');
         return found ? { ...found, field, entry } : [];

@@ -13,6 +13,17 @@ import { inToolList, whyNoTools } from './tool-list.ts';
 import type { ToolDefinition } from './tool-rule.ts';
 
 const PROBLEMS_NAMED = 3;
+/** What January's documents and examples put among a checkout tool's arguments. */
+const JANUARY_ARGUMENTS = [
+  '_meta',
+  'idempotency_key',
+  'line_items',
+  'currency',
+  'buyer',
+  'fulfillment',
+  'payment',
+  'payment_data',
+];
 
 function listedTools({ recording }: Artifacts): (ToolDefinition & { index: number; raw: JsonObject })[] {
   return (recording.tool_list?.tools ?? []).map((raw, index) => {
@@ -68,12 +79,13 @@ export const toolSchemaRules: AuditRule[] = defineRules({ severity: 'error', pra
           const declared = Object.keys(asObject(asObject(input_schema).properties)).filter(
             (member) => member !== 'meta',
           );
-          const wanted = argumentsOf(operationFor(name) as Operation);
+          const operation = operationFor(name) as Operation;
+          const wanted = argumentsOf(operation);
           const lacking = wanted.filter((member) => !declaredField(input_schema, member));
-          const extra = stringsIn(asObject(input_schema).required).filter(
-            (member) => ![...wanted, 'meta'].includes(member),
-          );
-          if (lacking.length === 0 && extra.length > 0 && !isJanuary(audit.version)) {
+          const known = [...wanted, 'meta', ...(isJanuary(audit.version) ? JANUARY_ARGUMENTS : [])];
+          const extra = stringsIn(asObject(input_schema).required).filter((member) => !known.includes(member));
+          const isComparable = isJanuary(audit.version) ? operation.subject === 'checkout' : lacking.length === 0;
+          if (isComparable && extra.length > 0) {
             const violation = inToolList(
               audit,
               `${name} requires ${clip(extra.join(' and '), 80)}, which UCP does not have and no agent sends.`,
