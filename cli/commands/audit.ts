@@ -77,8 +77,8 @@ export const command = defineCommand({
       ...fields,
     };
     const progress = startProgress();
-    const left = new Map<string, AuditReport['left_behind']>();
-    const signal = stopSignal(() => [...left.values()].flat());
+    const latest = new Map<string, AuditProgress>();
+    const signal = stopSignal(() => [...latest.values()].flatMap(({ left_behind }) => left_behind));
     const show = isMany ? undefined : showOn(progress);
 
     async function auditOne(store: string): Promise<Audited> {
@@ -88,7 +88,7 @@ export const command = defineCommand({
         input,
         { ...requestContext, signal },
         (now) => {
-          left.set(store, now.left_behind);
+          latest.set(store, now);
           show?.(now);
         },
         { amongMany: isMany },
@@ -96,7 +96,7 @@ export const command = defineCommand({
       if (values.record !== undefined) save(values.record, `${toJson(recording)}\n`);
       if (values['save-tests'] !== undefined) saveTests(values['save-tests'], report);
       if (isMany) progress.log([printable(`${report.domain}: ${gradeWords(report)}`)]);
-      if (isMany) progress.status(`${left.size} of ${stores.length} stores begun`);
+      if (isMany) progress.status(`${latest.size} of ${stores.length} stores begun`);
       // A store that could not be audited has shown nothing to accept.
       if (!values['update-baseline'] || report.failure) return audited(report, recording.exchanges);
       known.replace(baselineAfterAudit(input.baseline, report), key);

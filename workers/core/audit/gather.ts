@@ -65,11 +65,23 @@ export async function gather(
   let journey: JourneyScenario | undefined;
   let webhooks: WebhookInbox | undefined;
   let activity = 'Reading the profile';
+  let told = { taken: '', steps: [] as AuditProgress['journey'] };
+  const masked = <T>(value: T): T => new CartSecrets().mask(httpClient.mask(value));
   const tell = (latest = activity): void => {
     activity = latest;
-    const steps = journey?.runs.flatMap(stepsOf) ?? [];
-    const progress = { requests: httpClient.exchanges.length, activity, journey: steps, left_behind: open.leftBehind };
-    onProgress(new CartSecrets().mask(httpClient.mask(progress)), open.all);
+    const left = open.leftBehind;
+    const taken = (journey?.runs ?? []).map(({ moves, ending }) => `${moves.length} ${ending?.ending}`).join();
+    // Masking is costly, and most steps change neither of these.
+    if (taken !== told.taken) told = { taken, steps: masked(journey?.runs.flatMap(stepsOf) ?? []) };
+    const progress = {
+      requests: httpClient.exchanges.length,
+      activity: httpClient.mask(activity),
+      journey: told.steps,
+      get left_behind(): AuditProgress['left_behind'] {
+        return masked(left);
+      },
+    };
+    onProgress(progress, open.all);
   };
   const open = new OpenResources(input.left_open, tell);
   tell();
