@@ -61,7 +61,9 @@ test('the masked recording replays with the new keys, and its report has none of
   const file = readRecording(JSON.parse(JSON.stringify(recording)));
   const replayed = await replay(file, { domain: keyed.origin }, testContext());
   expect(replayed).toMatchObject({ ok: true, left_behind: [] });
-  expect(replayed.steps.filter(({ tool }) => tool === 'update_cart')).toMatchObject(Array(2).fill({ status: 'same' }));
+  const updates = replayed.steps.filter(({ tool, status }) => tool === 'update_cart' && status === 'same');
+  expect(new Set(updates.map(({ transport }) => transport))).toEqual(new Set(['mcp', 'rest']));
+  expect(replayed.steps.filter(({ reason }) => reason?.includes('needs the key'))).toEqual([]);
   expect(leaksIn(JSON.stringify(replayed))).toEqual([]);
 });
 

@@ -3,7 +3,8 @@ import { expect, test } from 'vitest';
 import { comparePayloads } from '../../../workers/core/audit/replay/compare.ts';
 import { IdMap } from '../../../workers/core/audit/replay/ids.ts';
 
-const changes = (before: unknown, after: unknown, ids = new IdMap()) => comparePayloads(before, after, ids, 'checkout');
+const changes = (before: unknown, after: unknown, ids = new IdMap()) =>
+  comparePayloads(before, after, ids, 'checkout').map(({ member: _, ...change }) => change);
 const line = (id: string, title: string, price = 5) => ({ id, item: { id: `sku-${id}`, title, price } });
 
 test('ids, times and the address of the store are no change', () => {

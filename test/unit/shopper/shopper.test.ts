@@ -16,8 +16,8 @@ const FRIDAY = Date.parse('2026-12-25T12:00:00Z');
 
 async function enter(domain: string) {
   const requestContext = testContext();
-  const { link } = await connect(await openClient({ domain }, requestContext));
-  return { requestContext, storeInfo: { ...link.store, tools: (await fetchTools(link, 'mcp')).tools } };
+  const { connection } = await connect(await openClient({ domain }, requestContext));
+  return { requestContext, storeInfo: { ...connection.store, tools: (await fetchTools(connection, 'mcp')).tools } };
 }
 
 async function walk(domain: string, transport: string, task, keepTool = (_name: string) => true) {

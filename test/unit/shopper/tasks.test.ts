@@ -31,8 +31,8 @@ async function converse(market, messages: string[], call, setting = {}) {
 /** What a built-in store sold, as "QUANTITY ID". `alter` changes its replies. */
 async function shopAt(domain: string, messages: string[], alter = (payload) => payload) {
   const requestContext = testContext();
-  const { link } = await connect(await openClient({ domain }, requestContext));
-  const market = { ...link.store, tools: (await fetchTools(link, 'mcp')).tools };
+  const { connection } = await connect(await openClient({ domain }, requestContext));
+  const market = { ...connection.store, tools: (await fetchTools(connection, 'mcp')).tools };
   const [bought, stays] = [[], []];
   const result = await converse(market, messages, async ({ tool, arguments: args }) => {
     const { ok, payload } = await callTool({ domain, tool, arguments: args }, requestContext);

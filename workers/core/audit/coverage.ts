@@ -31,9 +31,7 @@ export function appliesTo(rule: RuleInfo, { store }: Recording): boolean {
 
 export function coverageOf(evaluations: readonly Evaluation[], audit: Artifacts | undefined): AuditReport['coverage'] {
   if (!audit) return { products_checked: 0, products_total: null, untested_capabilities: [] };
-  const called = audit.replies.flatMap(({ outcome, operation }) =>
-    outcome === 'unanswered' ? [] : (operation?.capability ?? []),
-  );
+  const called = audit.replies.flatMap(({ accepted, operation }) => (accepted ? (operation?.capability ?? []) : []));
   // A capability with operations is tested by calling them. An extension has only its rules.
   const judged = evaluations
     .flatMap(({ rule, notChecked }) => (notChecked ? [] : capabilitiesOf(rule)))

@@ -35,11 +35,11 @@ export function judge(recorded: Recording, choices: RuleChoices = {}): AuditRepo
   const hasError = findings.some(isNewError);
   const checked = evaluations.flatMap(({ rule, notChecked }) => (notChecked || obstacles.length > 0 ? [] : rule.id));
   const verdict = hasError ? 'fail' : obstacles.length > 0 ? 'inconclusive' : 'pass';
-  // Where we were kept from reaching payment, no letter's sentence is known to be true.
-  const isUnproven =
-    obstacles.length > 0 && !recording.journey.some(({ step, status }) => step === 'ready' && status === 'pass');
-  const graded =
-    verdict === 'inconclusive' || isUnproven ? { grade: null, score: null } : gradeAudit(grouped, recording);
+  const earned = gradeAudit(grouped, recording);
+  // Every letter but F says that an agent can buy, which an audit that was kept from reaching payment has not seen.
+  const isReady = recording.journey.some(({ step, status }) => step === 'ready' && status === 'pass');
+  const isUnproven = obstacles.length > 0 && !isReady && earned.grade !== 'F';
+  const graded = verdict === 'inconclusive' || isUnproven ? { grade: null, score: null } : earned;
   return {
     verdict,
     ok: verdict === 'pass',

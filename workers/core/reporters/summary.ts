@@ -39,7 +39,7 @@ type Outline = Pick<AuditReport, 'verdict' | 'grade' | 'failure' | 'journey' | '
 
 /** The answer to "can an agent buy here?", with how far the audit got. */
 export function headline({ verdict, grade, failure, journey, findings, reached }: Outline): string {
-  if (verdict === 'inconclusive' || !grade) return 'The audit could not tell whether an agent can buy here';
+  if (verdict === 'inconclusive' || grade === null) return 'The audit could not tell whether an agent can buy here';
   if (failure) return 'The store could not be audited';
   const stuck = journey.find(({ status }) => status === 'fail');
   const isReady = journey.some(({ step, status }) => step === 'ready' && status === 'pass');

@@ -3,8 +3,10 @@ import type { Failure } from '../../../contract/common.ts';
 import type { EventOf, TimelineEvent } from '../../../contract/timeline.ts';
 import type { JsonObject } from '../../json.ts';
 import { fromJson } from '../../json-text.ts';
-import type { Recording } from '../../scenarios/recording.ts';
+import type { RecordedCall, Recording } from '../../scenarios/recording.ts';
+import { operationFor } from '../../ucp/operations.ts';
 import { textsOf } from '../../ucp/payload.ts';
+import { readResource } from '../../ucp/resource.ts';
 import type { AnyRecording } from './read.ts';
 
 export const TOOL_LIST = 'tools/list';
@@ -38,6 +40,20 @@ export function answerIn({ payload, result }: Pick<CallReply, 'payload' | 'resul
   return payload ?? (textsOf(result).join('\n') || null);
 }
 
+/** More than a buyer would ask for. A store may set stock aside for it. */
+const HUGE_QUANTITY = 1000;
+
+/** The store that a recording is replayed at may be no sandbox, and a masked bad payment would be sent as a good one. */
+function whyOnlyAnAudit({ scenario, variation, tool, arguments: args }: RecordedCall): string | undefined {
+  if (variation === 'other_profile' || variation === 'reused_key')
+    return 'It probes negotiation or idempotency, which only an audit can do.';
+  const isHuge = readResource(args.checkout ?? args.cart).lineItems?.some(
+    ({ quantity }) => Number(quantity) > HUGE_QUANTITY,
+  );
+  const pays = scenario !== 'journey' && operationFor(tool)?.effect === 'order';
+  return isHuge || pays ? 'It probes payment or stock, which only an audit of a sandbox may do.' : undefined;
+}
+
 function auditLines({ tool_list, calls }: Recording): Line[] {
   const listing: Line[] = tool_list
     ? [
@@ -50,16 +66,17 @@ function auditLines({ tool_list, calls }: Recording): Line[] {
         },
       ]
     : [];
-  const lines = calls.map(({ variation, tool, arguments: args, transport, failure, payload, cut }) => ({
-    tool,
-    arguments: args,
-    transport,
-    failure,
-    payload: cut ? undefined : (payload ?? undefined),
-    ...((variation === 'other_profile' || variation === 'reused_key') && {
-      unplayable: 'It probes negotiation or idempotency, which only an audit can do.',
-    }),
-  }));
+  const lines = calls.map((call) => {
+    const { tool, arguments: args, transport, failure, payload, cut } = call;
+    return {
+      tool,
+      arguments: args,
+      transport,
+      failure,
+      payload: cut ? undefined : (payload ?? undefined),
+      unplayable: whyOnlyAnAudit(call),
+    };
+  });
   return [...listing, ...lines];
 }
 

@@ -106,8 +106,9 @@ function deliveryDifference(checkout: JsonObject, order: JsonObject): string | u
 export function differencesFrom(checkout: Resource, order: JsonObject): Difference[] {
   const isEdited = objectsIn(order.adjustments).length > 0;
   const [type, paid, ordered] = (!isEdited && totalThatDiffers([checkout.raw], [order])) || [];
+  // Behind a proxy, a store may not know its own origin when it sends a webhook.
   const [link, orderLink] = [checkout.order?.url, asString(order.permalink_url)].map((url) =>
-    url?.includes(MASK) ? undefined : url?.replace(/\/?(?:[?#].*)?$/s, ''),
+    url?.includes(MASK) ? undefined : url?.replace(/^\w+:\/\/[^/]*|\/?(?:[?#].*)?$/gs, ''),
   );
   const ids = { impact: 'conformance' } as const;
   const checks: [member: string, message: string | false | undefined, more?: Partial<Difference>][] = [
