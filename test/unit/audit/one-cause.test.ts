@@ -123,3 +123,15 @@ test('a line that outlives an empty update is not also said to lack a delivery',
     { rule: 'empty-checkout' },
   ]);
 });
+
+test.each([
+  [401, 'AP2 mandate required', 1],
+  [200, 'Something went wrong', 0],
+])('after %i "%s" over MCP, the one purchase is tried over REST %i times', async (status, words, times) => {
+  const call: Script['call'] = (request) =>
+    request.json.params.name === 'complete_checkout'
+      ? rpcError(request, -32000, words, status)
+      : rpcResult(request, { structuredContent: READY });
+  await findingsAt({ call, rest: () => READY }, { item_id: 'rose', allow_purchase: true, only_rules: ['journey'] });
+  expect(store.rest().filter(({ path }) => path.endsWith('/complete'))).toHaveLength(times);
+});

@@ -151,8 +151,9 @@ export class JourneyScenario {
   }
 }
 
+/** A caller that was turned away has placed no order, so the other transport may still place the one. */
 function hasTriedToPay({ moves }: JourneyRun): boolean {
-  return moves.some(({ call }) => call.stage === 'order');
+  return moves.some(({ call, result }) => call.stage === 'order' && result.failure?.code !== 'unauthorized');
 }
 
 function isStuckAt({ ending, moves, interrupted }: JourneyRun, ...stages: Stage[]): boolean {
