@@ -106,9 +106,14 @@ export function scenarioOfSession(title: string | null, events: readonly Timelin
 
 /** The checkout or booking that an audit's journey opened, expected to go as it went. Failing that, its search. */
 export function firstScenario({ calls, journey }: Recording): string | undefined {
-  const walked = calls.filter(
-    ({ scenario, failure, payload }) => scenario === 'journey' && !failure && !isErrorOutcome(payload),
+  const steps = (transport: string): string[] =>
+    journey.filter((step) => step.transport === transport).map(({ status }) => status);
+  const [soundest] = (['rest', 'mcp'] as const).filter(
+    (transport) => steps(transport).includes('pass') && !steps(transport).includes('fail'),
   );
+  const walked = calls
+    .filter(({ transport }) => transport === (soundest ?? transport))
+    .filter(({ scenario, failure, payload }) => scenario === 'journey' && !failure && !isErrorOutcome(payload));
   const opened = walked.findLast(({ tool }) => tool === 'create_checkout' || tool === 'create_booking_session');
   const made = opened ?? walked.findLast(({ tool }) => tool === 'search_catalog');
   if (!made) return undefined;
