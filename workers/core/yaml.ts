@@ -88,5 +88,9 @@ export function readYaml<Value>(text: string, file: string, schema: z.ZodType<Va
     );
   }
 
-  return parseAllDocuments(text, { lineCounter: lines, prettyErrors: false }).flatMap(read);
+  // A file copied from a web page has no-break spaces where YAML needs plain ones.
+  const plain = text
+    .replace(/\r\n?/g, '\n')
+    .replace(/^[ \u00a0-]+|:\u00a0/gm, (lead) => lead.replaceAll('\u00a0', ' '));
+  return parseAllDocuments(plain, { lineCounter: lines, prettyErrors: false }).flatMap(read);
 }

@@ -30,10 +30,10 @@ describe("a store's text", () => {
 
   test('becomes no workflow command in any format', () => {
     const written = [...Object.values(DOCUMENTS).map(({ list }) => list(results)), resultsLines(results).join('\n')];
-    for (const text of written) expect(text).not.toMatch(/::(add-mask|stop-commands|error file=a:)|##\[/);
+    for (const text of written) expect(text).not.toMatch(/(?<!\S)::(add-mask|stop-commands|error file=a:)|##\[/);
     expect(printableJson(planted)).not.toContain('##[');
     expect(JSON.parse(printableJson(planted))).toBe(planted);
-    expect(printable('http://[::1]:80 fe80::ab')).toBe('http://[::1]:80 fe80::ab');
+    expect(printable('http://[::1]:80 ::1 Cart::total()')).toBe('http://[::1]:80 ::1 Cart::total()');
   });
 
   test('becomes no markup', () => {

@@ -3,6 +3,7 @@ import { Ajv } from 'ajv';
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { parse } from 'yaml';
+import { locate } from '../../../workers/core/json-path.ts';
 import { RequestError } from '../../../workers/core/request-error.ts';
 import { readTests } from '../../../workers/core/tests/read.ts';
 import { runTests } from '../../../workers/core/tests/run.ts';
@@ -26,6 +27,12 @@ describe.each(readdirSync('docs/examples'))('the example %s', (name) => {
     );
     expect([fits(parse(example(name))), fits({ ...parse(example(name)), step: [] })]).toEqual([true, false]);
   });
+});
+
+test('a path may hold a pattern, which cannot backtrack', () => {
+  const titles = [{ title: `${'a'.repeat(60)}!` }, { title: 'aa' }];
+  expect(locate('$[?match(@.title, "(a+)+")]', titles)).toEqual([[1]]);
+  expect(locate('$[?search(@.title, "a!")]', titles)).toEqual([[0]]);
 });
 
 describe('a failure', () => {
@@ -111,6 +118,13 @@ describe('reading a file', () => {
     const tests = readTests(text, 'a.yaml');
     expect(tests.map(({ lineOf }) => lineOf('name'))).toEqual([1, 7]);
     expect(tests[0].value.steps[0].checkout?.ship_to).toEqual({ postal_code: '01234' });
+  });
+
+  test.each([
+    VASE.replaceAll('\n', '\r'),
+    VASE.replace(/^ +|(?<=[:-]) /gm, (spaces) => '\u00a0'.repeat(spaces.length)),
+  ])('reads %j as the plain file', (text) => {
+    expect(readTests(text, 'a.yaml')[0].value).toEqual(readTests(VASE, 'a.yaml')[0].value);
   });
 
   test('gives tests or a refusal with a line, whatever is done to a file', () => {

@@ -11,7 +11,7 @@ export function harmless(text: string): string {
   return withoutCommands(text.replaceAll('\r\n', '\n').replace(UNSAFE, '\ufffd'));
 }
 
-/** A CI runner obeys `::name::` and `##[name]` in a log, wherever the text came from. */
+/** A CI runner obeys `::name::` at the start of a line, and `##[name]` anywhere, wherever the text came from. */
 export function withoutCommands(text: string): string {
-  return text.replace(/::(?=[\w-]*[g-z][\w-]*(::|\s|$))/gi, ': :').replace(/##(?=(vso)?\[)/gi, '# #');
+  return text.replace(/(?<!\S)::(?=[\w-]*[g-z])/gi, ': :').replace(/##(?=(vso)?\[)/gi, '# #');
 }
