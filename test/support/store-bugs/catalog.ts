@@ -1,0 +1,45 @@
+import type { Loose, StoreBug } from './bug.ts';
+
+export const catalogBugs: StoreBug[] = [
+  {
+    id: 'cursor-skips-one',
+    title: 'The cursor points one past the next product, so each page break loses one',
+    spec: 'shopping/catalog/search.md',
+    mutation: (hit) => ({
+      call({ tool, args }, next) {
+        const pagination = tool === 'search_catalog' && args.catalog?.pagination;
+        const offset = /^after-(\d+)$/.exec(pagination?.cursor)?.[1];
+        if (offset) {
+          pagination.cursor = `after-${Number(offset) + 1}`;
+          hit();
+        }
+        return next();
+      },
+    }),
+  },
+  {
+    id: 'lookup-repeats-product',
+    title: 'Lookup gives one product for each variant found, so two variants of a product list it twice',
+    spec: 'shopping/catalog/lookup.md',
+    mutation: () => ({
+      show(found, tool) {
+        if (tool !== 'lookup_catalog') return;
+        found.products = found.products.flatMap((product: Loose) =>
+          product.variants.map((variant: Loose) => ({ ...product, variants: [variant] })),
+        );
+      },
+    }),
+  },
+  {
+    id: 'search-shows-base-price',
+    title: "The search index gives every variant its product's base price, and checkout charges the real one",
+    spec: 'shopping/catalog/index.md',
+    mutation: () => ({
+      show(found, tool) {
+        for (const { variants, price_range } of tool === 'search_catalog' ? found.products : []) {
+          for (const variant of variants) variant.price.amount = price_range.min.amount;
+        }
+      },
+    }),
+  },
+];

@@ -1,0 +1,114 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import { type Loose, reading, type StoreBug, stored } from './bug.ts';
+import { addUp, setDiscounts } from './totals.ts';
+
+const GATEWAY_MS = 150;
+
+export const orderBugs: StoreBug[] = [
+  {
+    id: 'second-attempt-not-charged',
+    title: 'A payment record is taken for a payment, so after a decline any card completes the checkout',
+    spec: 'shopping/checkout/index.md',
+    mutation: (hit) => ({
+      call(call, next) {
+        const credential = call.args.checkout?.payment?.instruments?.[0]?.credential;
+        const declined = call.tool === 'complete_checkout' && stored(call, 'checkout')?.declined;
+        if (declined && credential && credential.token !== 'tok_visa') {
+          credential.token = 'tok_visa';
+          hit();
+        }
+        return next();
+      },
+    }),
+  },
+  {
+    id: 'key-ignores-checkout-id',
+    title:
+      "The idempotency check hashes the body but not the id, so a key reused on another checkout gets the first one's reply",
+    spec: 'signatures.md',
+    mutation(hit) {
+      const seen = new Map<string, Loose>();
+      return {
+        async call({ tool, args, idempotencyKey }, next) {
+          if (!idempotencyKey || !/^(update|complete|cancel)_checkout$/.test(tool)) return next();
+          const key = JSON.stringify([idempotencyKey, tool, args.checkout]);
+          if (!seen.has(key)) seen.set(key, { id: args.id, reply: await next() });
+          if (seen.get(key).id !== args.id) hit();
+          return seen.get(key).reply;
+        },
+      };
+    },
+  },
+  {
+    id: 'decline-echoes-credential',
+    title: 'A declined payment comes back with the instrument as it was sent, credential included',
+    spec: 'overview/index.md',
+    mutation: (hit) => ({
+      async call({ tool, args }, next) {
+        const reply = await next();
+        const failed = reply.messages?.some(({ code }: Loose) => code === 'payment_failed');
+        if (tool !== 'complete_checkout' || !failed || !args.checkout.payment.instruments?.[0]?.credential)
+          return reply;
+        hit();
+        return { ...reply, payment: args.checkout.payment };
+      },
+    }),
+  },
+  {
+    id: 'completion-race',
+    title: 'Nothing is locked while the gateway answers, so two completions at once place two orders',
+    spec: 'signatures.md',
+    mutation: (hit) => ({
+      async call(call, next) {
+        const before = call.tool === 'complete_checkout' && stored(call, 'checkout');
+        if (!before || before.closed) return next();
+        const used = stored(call, 'key', call.idempotencyKey);
+        await delay(GATEWAY_MS);
+        if (stored(call, 'checkout').closed?.status !== 'completed') return next();
+        hit();
+        const stale: Loose = { [`checkout/${before.id}`]: before, [`key/${call.idempotencyKey}`]: used };
+        return next(reading(call, (key, value) => (key in stale ? stale[key] : value)));
+      },
+    }),
+  },
+  {
+    id: 'order-loses-discount',
+    title: "An order is added up from its lines, shipping and tax, without the checkout's discount",
+    spec: 'shopping/order/index.md',
+    mutation: () => ({
+      show(order, tool) {
+        if (tool !== 'get_order') return;
+        setDiscounts(order, []);
+        addUp(order);
+      },
+    }),
+  },
+  {
+    id: 'rest-orders-unauthenticated',
+    title: 'The REST route for orders is mounted before the check of who is asking',
+    spec: 'shopping/order/index.md',
+    mutation: (hit) => ({
+      async call(call, next) {
+        const order = call.tool === 'get_order' && call.transport === 'rest' && stored(call, 'order');
+        if (!order) return next();
+        const honest = await next().catch(() => undefined);
+        if (honest?.id) return honest;
+        hit();
+        const { version } = call.visit;
+        const capabilities = { 'dev.ucp.shopping.order': [{ version }] };
+        return { ucp: { version, status: 'success', capabilities }, ...order.view };
+      },
+    }),
+  },
+  {
+    id: 'webhook-5xx-not-retried',
+    title: 'A webhook is retried only when fetch throws, so an answer of 500 loses the event',
+    spec: 'shopping/order/index.md',
+    mutation: (hit) => ({
+      async webhook(event, { sign, post }) {
+        if ((await post(await sign(event))) >= 300) hit();
+        return 200;
+      },
+    }),
+  },
+];
