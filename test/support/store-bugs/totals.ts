@@ -2,7 +2,7 @@ import { applyCodes } from '../../../workers/test-stores/flower-shop/discounts.t
 import { sum, totalOf } from '../../../workers/test-stores/kit/records.ts';
 import type { Loose } from './bug.ts';
 
-export function amountOf({ totals }: Loose, type: string): number {
+function amountOf({ totals }: Loose, type: string): number {
   return sum(totals.filter((each: Loose) => each.type === type).map((each: Loose) => each.amount));
 }
 

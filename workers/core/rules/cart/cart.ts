@@ -3,14 +3,16 @@ import { defineProbe, type ProbeContext } from '../../scenarios/scenario.ts';
 import { clip, formatValue } from '../../text.ts';
 import { CHECKOUT } from '../../ucp/capabilities.ts';
 import type { Resource } from '../../ucp/resource.ts';
-import { mentions, type Reply } from '../artifacts.ts';
-import { type AuditRule, defineRules, each, isStep, onStep, report, whyNotTried } from '../audit-rule.ts';
+import { type Artifacts, mentions, type Reply } from '../artifacts.ts';
+import { type AuditRule, answersTo, defineRules, each, isStep, onStep, report, whyNotTried } from '../audit-rule.ts';
 import { BUYER_MEMBERS, buyerIn, contentsOf, isSameDetail } from '../checkout/contents.ts';
 import { historyOf, isUndisturbed } from '../checkout/history.ts';
+import { INVALID, lacksBasket, TestBasket } from '../checkout/test-basket.ts';
 import type { Violation } from '../rule.ts';
 
 const AFTER_CANCEL = ['cart-gone', 'update-gone', 'cart-cancel-again'] as const;
 const CART_STEPS = [
+  'cart-first-read',
   'cart-replace',
   'cart-read',
   'convert',
@@ -40,6 +42,7 @@ export const cartProbe = defineProbe<Step>({
     const made = await call('sample', 'create_cart', { cart: { line_items } });
     const { id } = made.resource;
     if (!made.accepted || !id) return;
+    await call('cart-first-read', 'get_cart', { id });
     // With no email the checkout stays incomplete, which converting twice needs.
     const cart = { line_items: [line(ids[0], 1, made.resource)], buyer: { first_name: 'Test', last_name: 'Cart' } };
     const replaced = await call('cart-replace', 'update_cart', { id, cart });
@@ -68,6 +71,40 @@ async function convert({ call, skip, itemId }: ProbeContext<Step>, cart: Resourc
   if (resource.id) await call('cancel-checkout', 'cancel_checkout', { id: resource.id });
 }
 
+/** The buyer goes back to the cart from its checkout, changes it, and checks out again. */
+const reconversionProbe = defineProbe({
+  id: 'reconversion',
+  priority: 60,
+  once: true,
+  steps: ['open', 'convert', 'change', 'convert-again', 'read-first'],
+  skipIf: (known) => lacksBasket('cart')(known) || lacksBasket('checkout')(known),
+  async run(context) {
+    const { call, itemId = '' } = context;
+    const cart = new TestBasket(context, 'cart');
+    await cart.write('open', { lines: [cart.line(itemId, 2)] });
+    if (!cart.held) return;
+    const checkout = checkoutBasics(context, { cartId: cart.held.id, lines: [line(itemId, 1)] });
+    const { id, status } = (await call('convert', 'create_checkout', { checkout })).resource;
+    if (!id || status !== 'incomplete') return;
+    // A store may freeze a cart while it has a checkout.
+    if (!(await cart.write('change', { lines: [cart.line(itemId, 1)] }, INVALID)).accepted) return;
+    const again = await call('convert-again', 'create_checkout', { checkout });
+    if (again.accepted && again.resource.id !== id) await call('read-first', 'get_checkout', { id }, INVALID);
+  },
+});
+
+const convertedTwice = onStep(cartProbe, 'convert-again', (reply, sibling) => {
+  const isSame = reply.resource.id === sibling('convert')?.resource.id;
+  return !isSame && report(reply, 'Converting the same cart again did not give its existing checkout.', 'id');
+});
+
+/** A store may cancel the checkout of a cart that changes, so a second one is wrong only while the first is open. */
+function secondCheckouts(audit: Artifacts): Violation[] {
+  return answersTo(audit, reconversionProbe, 'read-first')
+    .filter(({ resource }) => resource.status === 'incomplete')
+    .map((reply) => report(reply, 'Converting a cart after it changed left it with two open checkouts.', 'id'));
+}
+
 function lostInConversion(reply: Reply, cart: Reply): Violation | undefined {
   const [had, has] = [contentsOf(cart.body), contentsOf(reply.body)];
   if (had !== has && !mentions(reply, /line_items|stock|quantit|avail/))
@@ -85,7 +122,7 @@ export const cartRules: AuditRule[] = defineRules({ severity: 'error', since: '2
     title: "A checkout made from a cart has the cart's contents",
     impact: 'money',
     fix: 'When `cart_id` is given, take the items and the buyer from the cart and ignore those in the request.',
-    needs: [cartProbe],
+    needs: [cartProbe, reconversionProbe],
     check(audit) {
       const conversions = historyOf(audit).filter(
         (each) => each.cart && isUndisturbed(each) && (each.reply.accepted || isStep(each.reply, cartProbe, 'convert')),
@@ -101,10 +138,13 @@ export const cartRules: AuditRule[] = defineRules({ severity: 'error', since: '2
     id: 'cart-converts-once',
     title: 'A cart has one open checkout',
     fix: 'When a cart already has an incomplete checkout, answer with that one.',
-    ...onStep(cartProbe, 'convert-again', (reply, sibling) => {
-      const isSame = reply.resource.id === sibling('convert')?.resource.id;
-      return !isSame && report(reply, 'Converting the same cart again did not give its existing checkout.', 'id');
-    }),
+    needs: [cartProbe, reconversionProbe],
+    check(audit) {
+      const unchanged = convertedTwice.check(audit);
+      if (Array.isArray(unchanged) && unchanged.length > 0) return unchanged;
+      const changed = secondCheckouts(audit);
+      return changed.length > 0 ? changed : unchanged;
+    },
   },
   {
     id: 'cart-cancel',

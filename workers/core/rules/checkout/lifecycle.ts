@@ -21,7 +21,7 @@ const AFTER_CANCEL = ['cancel-again', 'update-canceled', 'read-canceled'] as con
 export const lifecycleProbe = defineProbe({
   id: 'lifecycle',
   priority: 90,
-  steps: ['open', 'repeat', 'conflict', 'enlarge', 'replace', 'reread', 'cancel', ...AFTER_CANCEL],
+  steps: ['open', 'repeat', 'conflict', 'enlarge', 'read', 'replace', 'reread', 'cancel', ...AFTER_CANCEL],
   skipIf: lacksSession,
   async run(context) {
     const { call, skip } = context;
@@ -37,6 +37,8 @@ export const lifecycleProbe = defineProbe({
     } else skip('The store does not honour idempotency keys.', 'conflict');
 
     const larger = await call('enlarge', tools.update, { id, [kind]: enlarged(opened.resource) });
+    // A cache shows only if something was read before the write.
+    await call('read', tools.get, { id });
     const replacement = { id, [kind]: plain((larger.accepted ? larger : opened).resource) };
     if ((await call('replace', tools.update, replacement)).accepted) await call('reread', tools.get, { id });
 

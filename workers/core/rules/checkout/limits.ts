@@ -13,6 +13,8 @@ import { INVALID, lacksBasket, TestBasket } from './test-basket.ts';
 
 /** More than any shelf holds, and enough to overflow a total that is kept in 32 bits. */
 export const HUGE = 9_999_999;
+/** In minor units: an order that a store may want the buyer to review, and may still have the stock for. */
+const COSTLY = 500_000;
 const UNKNOWN_CLAIM = 'com.example.cartwright.no_such_claim';
 
 /** Brings a checkout as far as the journey did, and then asks for what should set it back. */
@@ -20,7 +22,7 @@ export const limitsProbe = defineProbe({
   id: 'limits',
   priority: 75,
   once: true,
-  steps: ['open', 'address', 'option', 'fewer', 'huge', 'claim', 'empty'],
+  steps: ['open', 'address', 'option', 'fewer', 'costly', 'huge', 'claim', 'empty'],
   skipIf: lacksBasket('checkout'),
   async run(context) {
     const { itemId = '', options, store, skip } = context;
@@ -31,9 +33,11 @@ export const limitsProbe = defineProbe({
     const one = (): JsonObject => basket.body({ lines: [basket.line(itemId, 1)], selectFirst: true });
     await basket.send('fewer', 'update', one());
     // A store may set aside all its stock for this.
-    if (options.local || options.sandbox)
+    if (options.local || options.sandbox) {
+      const count = Math.ceil(COSTLY / (Number(basket.held.lineItems?.[0]?.price?.amount) || COSTLY));
+      await basket.write('costly', { lines: [basket.line(itemId, count)], selectFirst: true }, INVALID);
       await basket.write('huge', { lines: [{ ...basket.line(itemId, 1), quantity: HUGE }] }, INVALID);
-    else skip('Needs `--sandbox`.', 'huge');
+    } else skip('Needs `--sandbox`.', 'costly', 'huge');
     if (!isJanuary(store.version))
       await basket.send('claim', 'update', { ...one(), context: { eligibility: [UNKNOWN_CLAIM] } });
     await basket.write('empty', { lines: [] }, INVALID);

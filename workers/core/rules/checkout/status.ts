@@ -5,8 +5,10 @@ import { clip } from '../../text.ts';
 import { isTerminal } from '../../ucp/resource.ts';
 import { type Artifacts, ofKind, type Reply } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, report } from '../audit-rule.ts';
+import { declineProbe } from '../payment/orders.ts';
 import { FORGERY } from './history.ts';
 import { lifecycleProbe } from './lifecycle.ts';
+import { limitsProbe } from './limits.ts';
 
 const NONE_OPEN = 'No checkout or booking was opened.';
 const NO_ESCALATION = 'The store never handed over to the buyer.';
@@ -48,6 +50,7 @@ export const statusRules: AuditRule[] = defineRules({ severity: 'error', page: '
     impact: 'blocks',
     explains: ['journey'],
     fix: 'Send `continue_url` with `requires_escalation`. Without it the buyer has nowhere to go.',
+    needs: [limitsProbe],
     check: (audit) =>
       each(
         sessions(audit, 'requires_escalation'),
@@ -60,6 +63,7 @@ export const statusRules: AuditRule[] = defineRules({ severity: 'error', page: '
     id: 'escalation-message',
     title: 'An escalation says what the buyer must do',
     fix: 'Add an error message whose severity is `requires_buyer_input` or `requires_buyer_review`.',
+    needs: [limitsProbe],
     check: (audit) =>
       each(
         sessions(audit, 'requires_escalation'),
@@ -241,6 +245,7 @@ export const statusRules: AuditRule[] = defineRules({ severity: 'error', page: '
     impact: 'privacy',
     page: 'overview',
     fix: 'Drop `credential` from the instruments in every reply.',
+    needs: [declineProbe],
     check: (audit) =>
       each(
         ofKind(audit, 'checkout', 'booking').filter(

@@ -7,6 +7,7 @@ import { readMethods } from '../../ucp/fulfillment.ts';
 import { isDiscount, sumOfParts } from '../../ucp/totals.ts';
 import { type Artifacts, ofKind, type Reply } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, report } from '../audit-rule.ts';
+import { optionsProbe } from '../fulfillment/options.ts';
 import type { Violation } from '../rule.ts';
 import { BASKET_PROBES } from './baskets.ts';
 import { statesOf } from './history.ts';
@@ -251,6 +252,7 @@ export const totalsRules: AuditRule[] = defineRules({ severity: 'error', page: '
     practical: true,
     page: 'fulfillment',
     fix: "Charge the selected option's price as the `fulfillment` total, and show any reduction as a discount.",
+    needs: [optionsProbe],
     check: (audit) =>
       each(
         baskets(audit).filter((reply) => chosenShipping(reply).length > 0 && reply.resource.lineItems?.length),

@@ -19,12 +19,12 @@ const ABOUT_ADDRESS = /destination|address|undeliverable/;
 /** For a store that ships only within the United States, where tax and rates differ by state. */
 const OTHER_STATE = { address_locality: 'New York', address_region: 'NY', postal_code: '10001' };
 
-/** Opens a checkout for an address elsewhere, moves it home and back, and then to where few stores deliver. */
+/** Opens a checkout for an address elsewhere, moves it home and back, selects the second of two, and then one where few stores deliver. */
 export const addressProbe = defineProbe({
   id: 'address',
   priority: 85,
-  steps: ['open', 'unknown-destination', 'choose', 'move', 'remote'],
-  requests: 7,
+  steps: ['open', 'unknown-destination', 'choose', 'move', 'second-address', 'remote'],
+  requests: 8,
   once: true,
   skipIf: lacksDelivery,
   async run(context) {
@@ -46,6 +46,13 @@ export const addressProbe = defineProbe({
     }
     await checkout.choose('choose');
     for (const address of [home, away]) await checkout.update('move', { address, selectFirst: true });
+    const both = checkout.updateFor({ address: { ...home, id: 'dest_2' } });
+    const [shipping] = readMethods(both.checkout);
+    if (shipping && away) {
+      const [selected] = shipping.destinations;
+      shipping.raw.destinations = [{ type: selected?.type, ...away, id: 'dest_1' }, selected];
+      await checkout.send('second-address', 'update_checkout', both);
+    }
     await checkout.update('remote', { address: REMOTE_ADDRESS });
   },
 });

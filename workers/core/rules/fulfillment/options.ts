@@ -1,4 +1,4 @@
-import { asObject, type JsonObject, objectsIn } from '../../json.ts';
+import { asArray, asObject, type JsonObject, objectsIn } from '../../json.ts';
 import { toJson } from '../../json-text.ts';
 import { journeyLine, lacksCheckout, otherLine, ProbedCheckout } from '../../scenarios/checkout-steps.ts';
 import { defineProbe, type Fixtures, MADE_UP_ID } from '../../scenarios/scenario.ts';
@@ -7,11 +7,12 @@ import { FULFILLMENT } from '../../ucp/capabilities.ts';
 import { type FulfillmentGroup, readMethods } from '../../ucp/fulfillment.ts';
 import { formatMoney, readMoney } from '../../ucp/money.ts';
 import { readDescription } from '../../ucp/products.ts';
-import { linesOf } from '../../ucp/requests.ts';
+import { lineFor, linesOf } from '../../ucp/requests.ts';
 import { type Artifacts, mentions, ofKind, type Reply, reasonGiven } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, isStep, onStep, report, whyNotTried } from '../audit-rule.ts';
 import { contentsOf } from '../checkout/contents.ts';
 import { statesOf } from '../checkout/history.ts';
+import { itemsOf } from '../checkout/test-basket.ts';
 import { replyBefore } from '../earlier-replies.ts';
 import type { Result } from '../rule.ts';
 import { groupsOf, placeOf } from './delivery.ts';
@@ -34,7 +35,7 @@ const PLACEHOLDER_TITLE = /^((option|method|rate) ?#?\d*|default|\d+|[a-z\d]+([_
 export const optionsProbe = defineProbe({
   id: 'options',
   priority: 88,
-  steps: ['open', 'groups', 'choose', 'remove-line', 'add-line', 'shrink', 'unknown-option'],
+  steps: ['open', 'groups', 'choose', 'remove-line', 'add-line', 'shrink', 'unknown-option', 'alone'],
   requests: 9,
   once: true,
   skipIf: lacksDelivery,
@@ -56,9 +57,18 @@ export const optionsProbe = defineProbe({
 
     const kept = linesOf(checkout.held).filter(({ item }) => item.id !== context.itemId);
     if (kept.length > 0) await checkout.update('remove-line', { lines: kept });
-    await checkout.update('add-line', { lines: [...kept, journeyLine(context, BULK, checkout.held)] });
+    // A line that comes back may get its old id, and with it its old place in a group.
+    const unseen = itemsOf(context)
+      .slice(2, 3)
+      .map((id) => lineFor(id, 1));
+    await checkout.update('add-line', { lines: [...kept, journeyLine(context, BULK, checkout.held), ...unseen] });
+    const grouped = groupsOf(checkout.held?.raw).flatMap(({ raw }) => asArray(raw.line_item_ids));
+    const ungrouped = linesOf(checkout.held).filter(({ id }) => !grouped.includes(id));
     await checkout.update('shrink', { lines: [journeyLine(context, 1, checkout.held)] });
     if (group) await checkout.update('unknown-option', choice(MADE_UP_ID), { invalid: true });
+    // It may be digital. A checkout of its own shows whether it needs delivery.
+    const lines = unseen.filter(({ item }) => ungrouped.some((line) => line.item.id === item.id));
+    if (lines.length > 0) await checkout.open('alone', { lines });
   },
 });
 

@@ -1,7 +1,7 @@
 import { embeddedOffer, frameUrl } from '../../embedded/offer.ts';
 import { asString, objectsIn } from '../../json.ts';
-import { lacksSession, line, requestsFor } from '../../scenarios/probe-requests.ts';
-import { defineProbe, type Probe } from '../../scenarios/scenario.ts';
+import { checkoutBasics, lacksSession, line, requestsFor } from '../../scenarios/probe-requests.ts';
+import { defineProbe } from '../../scenarios/scenario.ts';
 import { clip } from '../../text.ts';
 import { CHECKOUT } from '../../ucp/capabilities.ts';
 import type { Artifacts } from '../artifacts.ts';
@@ -36,13 +36,18 @@ export const handoffProbe = defineProbe({
 const cartLinkProbe = defineProbe({
   id: 'cart-link',
   priority: 55,
-  steps: ['open', 'page'],
-  requests: 3,
+  steps: ['open', 'page', 'convert', 'checkout-page'],
+  requests: 5,
   once: true,
   skipIf: ({ hasCart, itemId }) => !(hasCart && itemId) && 'No cart was opened.',
   async run(context) {
-    const { resource } = await context.call('open', 'create_cart', { cart: { line_items: [line(context.itemId, 1)] } });
+    const lines = [line(context.itemId, 1)];
+    const { resource } = await context.call('open', 'create_cart', { cart: { line_items: lines } });
     await follow(context, 'page', resource.id && resource.continueUrl);
+    if (!resource.id || context.session?.kind !== 'checkout') return;
+    const checkout = checkoutBasics(context, { cartId: resource.id, lines });
+    const converted = (await context.call('convert', 'create_checkout', { checkout })).resource;
+    await follow(context, 'checkout-page', converted.id && converted.continueUrl);
   },
 });
 
@@ -105,16 +110,19 @@ function continueLinks(audit: Artifacts): Link[] {
   const handsOver = audit.replies.some(
     ({ scenario, resource }) => scenario === 'journey' && resource.status === 'requires_escalation',
   );
-  const link = (probe: Probe<'open' | 'page' | 'frame'>, kind: string, isOnlyWay: boolean): Link => ({
+  const link = (visit: Visit, kind: string, isOnlyWay: boolean): Link => ({
     name: `The continue_url of an open ${kind}`,
-    visit: visitOf(audit, probe, 'page'),
+    visit,
     path: '$.continue_url',
     ...(!isOnlyWay && { partial: true }),
   });
   const hasCheckout = audit.capabilities.has(CHECKOUT);
+  const direct = visitOf(audit, handoffProbe, 'page');
+  const isBroken = typeof direct !== 'string' && direct.broken;
   return [
-    link(handoffProbe, hasCheckout ? 'checkout' : 'booking', handsOver),
-    link(cartLinkProbe, 'cart', !hasCheckout),
+    link(direct, hasCheckout ? 'checkout' : 'booking', handsOver),
+    link(visitOf(audit, cartLinkProbe, 'page'), 'cart', !hasCheckout),
+    ...(isBroken ? [] : [link(visitOf(audit, cartLinkProbe, 'checkout-page'), 'checkout made from a cart', false)]),
   ];
 }
 

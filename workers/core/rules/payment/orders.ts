@@ -25,8 +25,8 @@ const AFTER_PAYING = ['retry', 'pay-again', 'cancel-completed', 'reread'] as con
 export const paymentProbe = defineProbe({
   id: 'payment',
   priority: 99,
-  steps: ['prepare', 'pay', ...AFTER_PAYING],
-  requests: 8,
+  steps: ['prepare', 'read', 'pay', ...AFTER_PAYING],
+  requests: 9,
   skipIf: cannotOrder,
   async run(context) {
     const checkout = new ProbedCheckout(context);
@@ -43,6 +43,8 @@ export const paymentProbe = defineProbe({
     if (!checkout.isReady) await checkout.prepare('prepare');
     if (!checkout.isReady) return context.skip(NEVER_READY, 'pay', ...AFTER_PAYING);
 
+    // So that a cache which paying does not clear has something in it.
+    await checkout.act('read', 'get');
     const payment = paymentFor(context);
     // Stores may compare raw bodies, so a retry keeps even its JSON-RPC id.
     const same = { idempotencyKey: crypto.randomUUID(), rpcId: crypto.randomUUID(), requestId: crypto.randomUUID() };
@@ -82,6 +84,40 @@ export const declineProbe = defineProbe({
     await Promise.all([1, 2].map(() => pay(checkout, 'pay-at-once', paymentFor(context))));
   },
 });
+
+/** It has a checkout of its own, since a store may rightly close one that is declined twice. */
+const secondDeclineProbe = defineProbe({
+  id: 'second-decline',
+  priority: 70,
+  steps: ['prepare', 'decline', 'after-decline', 'decline-again'],
+  requests: 6,
+  once: true,
+  skipIf: (known) => cannotOrder(known) || (!declinedPayment(known) && 'Needs `--declined-payment`.'),
+  async run(context) {
+    const checkout = new ProbedCheckout(context);
+    const declined = declinedPayment(context);
+    const isOver = (): boolean => isTerminal(checkout.held?.status ?? null);
+    await checkout.prepare('prepare');
+    if (!declined || !checkout.isReady) return;
+    const first = await pay(checkout, 'decline', declined);
+    if (isOrdered(first) || first.resource.status === 'complete_in_progress') return;
+    // Straight away, and again after an update, which may reset what the store remembers of the attempts.
+    if (!isOver()) await pay(checkout, 'decline-again', declined, { invalid: true });
+    if (!isOver()) await checkout.update('after-decline', {}, { invalid: true });
+    if (!isOver()) await pay(checkout, 'decline-again', declined, { invalid: true });
+  },
+});
+
+const firstDecline = onStep(
+  declineProbe,
+  'decline',
+  (reply) => {
+    if (isOrdered(reply)) return report(reply, 'An order was placed with a payment that should be declined.', 'status');
+    const violation = report(reply, 'A declined payment drew no error message.', 'messages');
+    return !saysNo(reply) && { ...violation, severity: 'warning', impact: 'advice' };
+  },
+  ({ resource }) => resource.status !== 'complete_in_progress',
+);
 
 function totalIn({ resource }: Reply): string {
   return `${formatValue(totalOf(resource.totals))} ${clip(resource.currency?.toUpperCase() ?? '', 10)}`.trim();
@@ -132,17 +168,12 @@ export const orderingRules: AuditRule[] = defineRules({ severity: 'error', page:
     title: 'A declined payment places no order, and says so',
     practical: true,
     fix: 'Place the order only after the payment is authorized. Answer a decline with the checkout and a `payment_failed` error.',
-    ...onStep(
-      declineProbe,
-      'decline',
-      (reply) => {
-        if (isOrdered(reply))
-          return report(reply, 'An order was placed with a payment that should be declined.', 'status');
-        const violation = report(reply, 'A declined payment drew no error message.', 'messages');
-        return !saysNo(reply) && { ...violation, severity: 'warning', impact: 'advice' };
-      },
-      ({ resource }) => resource.status !== 'complete_in_progress',
-    ),
+    needs: [declineProbe, secondDeclineProbe],
+    check(audit) {
+      const ordered = answersTo(audit, secondDeclineProbe, 'decline-again').find(isOrdered);
+      const message = 'A payment that was declined placed an order when it was sent again.';
+      return ordered ? [report(ordered, message, 'status')] : firstDecline.check(audit);
+    },
   },
   {
     id: 'decline-recoverable',
