@@ -19,7 +19,7 @@ function causeLines({ summary, changes }: Cause): string[] {
   const more = changes.length - CHANGES_SHOWN;
   return [
     ...hanging(`  ${marks.fail} `, summary),
-    ...shown.map((change) => changeLine(change.member, change)),
+    ...shown.map((change) => changeLine(change.member.includes('[*]') ? change.path : change.member, change)),
     ...(more > 0 ? [style.dim(`      and ${more} more; --verbose shows every step`)] : []),
   ];
 }

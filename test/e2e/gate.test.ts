@@ -124,7 +124,7 @@ describe('the server', () => {
     expect(scenario).toContain('{{cart}}');
     expect(scenario).not.toContain(cart.id);
     expect((await app.api('POST', '/tests', { domain, scenario })).body.tests).toMatchObject([{ reason: null }]);
-    expect((await app.api('POST', '/tests', { domain: `variant-mismatch.${domain}`, scenario })).body.verdict).toBe(
+    expect((await app.api('POST', '/tests', { domain: `rule-catalog-item.${domain}`, scenario })).body.verdict).toBe(
       'fail',
     );
   });

@@ -54,7 +54,10 @@ describe.concurrent('a page with tools', () => {
     const reply = await read({ domain: 'flower-shop.local', screenshot: true });
     expect(reply).toMatchObject({ ok: true, model_context: true, api: 'native', quality: { grade: 'A' }, advice: [] });
     expect(reply.tools).toContainEqual(
-      expect.objectContaining({ name: 'search_products', source: 'form', effect: 'read' }),
+      expect.objectContaining({ name: 'search_products', source: 'form', effect: 'write', needs: 'allow_tools' }),
+    );
+    expect(reply.tools).toContainEqual(
+      expect.objectContaining({ name: 'view_cart', effect: 'read', needs: 'nothing' }),
     );
     expect(reply.tools).toContainEqual(
       expect.objectContaining({ name: 'place_order', source: 'script', effect: 'order' }),

@@ -6,7 +6,7 @@ import type { Change } from './compare.ts';
 export interface Cause {
   summary: string;
   steps: number[];
-  /** The first of its changes at each member. */
+  /** The first addition, removal and change at each member. */
   changes: Change[];
 }
 
@@ -70,7 +70,10 @@ export function causesOf(steps: readonly { step: number; changes: Change[] }[]):
   return [...groups.values()].map((group) => {
     const members = new Set<string>();
     const changes = group
-      .filter(({ member }) => members.size < members.add(member).size)
+      .filter(
+        ({ member, before, after }) =>
+          members.size < members.add(`${member} ${before === undefined} ${after === undefined}`).size,
+      )
       .map(({ step: _, ...change }) => change);
     const inSteps = [...new Set(group.map(({ step }) => step))];
     return { summary: summaryOf(changes, inSteps), steps: inSteps, changes };
