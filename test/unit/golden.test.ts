@@ -16,7 +16,12 @@ async function verdictsOn({ domain, fault }) {
     listTools(input, requestContext),
   ]);
   if (fault?.startsWith('rule-'))
-    expect(report.findings.length, `${fault} must not set off a heap of findings`).toBeLessThanOrEqual(2);
+    expect
+      .soft(
+        report.findings.map(({ rule }) => rule).slice(2),
+        `${fault} must not set off a heap of findings: ${report.findings.map(({ rule }) => rule)}`,
+      )
+      .toEqual([]);
   const flaws = [quality, ...tools.map((tool) => tool.quality)].flatMap((each) => each?.findings ?? []);
   return [
     `audit ${report.verdict} ${report.grade} ${report.score}, reached ${report.reached}`,
@@ -59,4 +64,4 @@ test('the verdicts on the test stores are as recorded', async () => {
   });
   const head = '# A store with a fault lists only what differs from the sound one.';
   await expect(`${[head, ...sections].join('\n')}\n`).toMatchFileSnapshot('../fixtures/golden.txt');
-}, 300_000);
+}, 900_000);

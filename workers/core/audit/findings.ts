@@ -132,7 +132,13 @@ function group(
 
 function explains(cause: Grouped, effect: Grouped, replies: readonly Reply[]): boolean {
   const [{ transports }, { finding }] = [cause.finding, effect];
-  if (!cause.rule.explains?.includes(finding.rule) || bySeverity(cause.finding, finding) > 0) return false;
+  if (bySeverity(cause.finding, finding) > 0) return false;
+  const sharesPlace = ({ exchange_id, path = '$' }: Violation): boolean =>
+    cause.violations.some(
+      (each) => (exchange_id && each.exchange_id === exchange_id) || (path !== '$' && each.path === path),
+    );
+  if (cause.rule.explainsInPlace?.includes(finding.rule)) return effect.violations.every(sharesPlace);
+  if (!cause.rule.explains?.includes(finding.rule)) return false;
   if (transports.length > 0 && !finding.transports.every((transport) => transports.includes(transport))) return false;
   // A journey can fail for many reasons, so a fault explains it only where it failed.
   const shown = new Set(cause.violations.map(({ exchange_id }) => exchange_id));

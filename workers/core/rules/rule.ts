@@ -42,6 +42,8 @@ export interface RuleInfo {
   impact?: Impact;
   /** Rules that fail because this one does. Their findings are listed under its own. */
   explains?: readonly string[];
+  /** The same, but only where they fail in a reply, or at a member, where this one does. */
+  explainsInPlace?: readonly string[];
   /** It does not apply to a store without this capability. */
   capability?: string;
   fix: string;

@@ -37,9 +37,14 @@ export const statusDefects: Fault[] = [
   whenStatus('status-agrees', 'A ready checkout has an error', 'ready_for_complete', () => ({
     messages: [errorMessage('invalid', 'Check the card message.')],
   })),
-  whenStatus('incomplete-explained', 'An incomplete checkout has no messages', 'incomplete', (checkout) => ({
-    messages: all(checkout, 'messages').filter(({ type }) => type !== 'error'),
-  })),
+  whenStatus(
+    'incomplete-explained',
+    'An incomplete checkout does not say what is missing',
+    'incomplete',
+    (checkout) => ({
+      messages: all(checkout, 'messages').filter(({ code }) => code !== 'missing'),
+    }),
+  ),
   whenStatus('message-path', 'Paths lack their root', 'incomplete', (checkout) => ({
     messages: all(checkout, 'messages').map((message) => ({
       ...message,

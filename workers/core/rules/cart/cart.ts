@@ -119,6 +119,7 @@ function lostInConversion(reply: Reply, cart: Reply): Violation | undefined {
 export const cartRules: AuditRule[] = defineRules({ severity: 'error', since: '2026-04-08', page: 'cart' }, [
   {
     id: 'cart-converts',
+    explains: ['cart-converts-once'],
     title: "A checkout made from a cart has the cart's contents",
     impact: 'money',
     fix: 'When `cart_id` is given, take the items and the buyer from the cart and ignore those in the request.',

@@ -227,6 +227,7 @@ export const statusRules: AuditRule[] = defineRules({ severity: 'error', page: '
   },
   {
     id: 'early-order',
+    explainsInPlace: ['payment-declined', 'payment-required', 'one-instrument', 'complete-unready'],
     title: 'An open checkout names no order',
     since: '2026-08-25',
     fix: 'Send `order` only with the status `completed`, not while completion is in progress or before.',

@@ -123,6 +123,7 @@ export const serverRules: AuditRule[] = defineRules({ severity: 'error', page: '
   },
   {
     id: 'oauth-issuer',
+    explains: ['oauth-iss'],
     title: 'The metadata names the issuer that it was fetched for',
     fix: "Make `issuer` the very text that `authorization_servers` gives, or else the store's own origin. Platforms compare them byte for byte.",
     ...onMetadata(({ issuer }, audit, url) => {

@@ -119,6 +119,7 @@ export const orderRules: AuditRule[] = defineRules({ severity: 'error', page: 'o
   },
   {
     id: 'order-matches',
+    explainsInPlace: ['webhook-payload'],
     title: 'The order is the checkout that was paid',
     practical: true,
     impact: 'money',

@@ -12,6 +12,7 @@ function whenServed(check: (served: Served, facts: ProfileFacts) => Result): Pro
 export const servingRules: ProfileRule[] = [
   {
     id: 'served-https',
+    explains: ['profile-endpoint-https', 'continue-url-https'],
     impact: 'money',
     title: 'The profile is served over HTTPS',
     severity: 'error',

@@ -59,6 +59,7 @@ const CLAIMS: Claim[] = [
   },
   {
     id: 'total-signs',
+    explainsInPlace: ['discount-totals', 'total-not-negative'],
     title: 'Discounts and charges have the right sign',
     severity: 'error',
     page: 'checkout',
@@ -83,6 +84,7 @@ const CLAIMS: Claim[] = [
   },
   {
     id: 'message-shape',
+    explainsInPlace: ['destination-unknown', 'escalation-message'],
     title: 'Messages have a type, a code, a severity and words',
     severity: 'error',
     page: 'checkout',
