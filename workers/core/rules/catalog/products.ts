@@ -62,7 +62,7 @@ export function cursorIn(payload: unknown): string | undefined {
 
 export function totalCountIn(payload: unknown): number | undefined {
   const count = asObject(asObject(payload).pagination).total_count;
-  return typeof count === 'number' ? count : undefined;
+  return typeof count === 'number' && Number.isSafeInteger(count) ? count : undefined;
 }
 
 export function lacksProduct(known: Fixtures): string | false {
