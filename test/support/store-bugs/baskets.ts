@@ -189,4 +189,30 @@ export const basketBugs: StoreBug[] = [
       },
     }),
   },
+  {
+    id: 'quantity-cut-silently',
+    title: 'A quantity is cut to 99, with no message',
+    spec: 'shopping/checkout/index.md',
+    mutation: (hit) => ({
+      call({ args }, next) {
+        for (const line of args.checkout?.line_items ?? []) {
+          if (!(line.quantity > 99)) continue;
+          line.quantity = 99;
+          hit();
+        }
+        return next();
+      },
+    }),
+  },
+  {
+    id: 'stock-error-on-wrong-line',
+    title: "A stock error's path counts only the lines that are short, so it selects another line",
+    spec: 'shopping/checkout/index.md',
+    mutation: () => ({
+      show({ messages = [] }) {
+        const errors = messages.filter(({ code }: Loose) => code === 'out_of_stock');
+        for (const [index, error] of errors.entries()) error.path = `$.line_items[${index}].quantity`;
+      },
+    }),
+  },
 ];

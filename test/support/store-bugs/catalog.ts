@@ -42,4 +42,31 @@ export const catalogBugs: StoreBug[] = [
       },
     }),
   },
+  {
+    id: 'next-page-unfiltered',
+    title: 'A search with a cursor forgets its filters',
+    spec: 'shopping/catalog/search.md',
+    mutation: (hit) => ({
+      call({ args: { catalog } }, next) {
+        if (catalog?.pagination?.cursor && catalog.filters) {
+          catalog.filters = { price: { min: 0 } };
+          hit();
+        }
+        return next();
+      },
+    }),
+  },
+  {
+    id: 'availability-of-product',
+    title: 'A variant is shown as available while any variant of its product is',
+    spec: 'shopping/catalog/index.md',
+    mutation: () => ({
+      show(found, tool) {
+        for (const { variants } of tool === 'search_catalog' ? found.products : []) {
+          const available = variants.some(({ availability }: Loose) => availability.available);
+          for (const variant of variants) variant.availability = { available };
+        }
+      },
+    }),
+  },
 ];

@@ -111,4 +111,43 @@ export const orderBugs: StoreBug[] = [
       },
     }),
   },
+  {
+    id: 'decline-quotes-token',
+    title: "The gateway's error, which quotes the token, is passed on in the message",
+    spec: 'overview/index.md',
+    mutation: (hit) => ({
+      async call({ args }, next) {
+        const reply = structuredClone(await next());
+        const token = args.checkout?.payment?.instruments?.[0]?.credential?.token;
+        const failure = reply.messages?.find(({ code }: Loose) => code === 'payment_failed');
+        if (!token || !failure) return reply;
+        failure.content = `Could not charge ${token}.`;
+        hit();
+        return reply;
+      },
+    }),
+  },
+  {
+    id: 'order-loses-apartment',
+    title: "An order's address is copied without its second line",
+    spec: 'shopping/order/index.md',
+    mutation: () => ({
+      show(order, tool) {
+        for (const { destination } of tool === 'get_order' ? order.fulfillment.expectations : [])
+          delete destination.extended_address;
+      },
+    }),
+  },
+  {
+    id: 'order-ships-one-of-each',
+    title: "An order's expectations have one of each line, however many were bought",
+    spec: 'shopping/order/index.md',
+    mutation: () => ({
+      show(order, tool) {
+        for (const { line_items } of tool === 'get_order' ? order.fulfillment.expectations : []) {
+          for (const line of line_items) line.quantity = 1;
+        }
+      },
+    }),
+  },
 ];

@@ -142,4 +142,57 @@ export const pricingBugs: StoreBug[] = [
       },
     }),
   },
+  {
+    id: 'currency-relabelled',
+    title: 'An update to another currency changes the code and keeps the amounts',
+    spec: 'shopping/checkout/index.md',
+    mutation: (hit) => ({
+      async call({ tool, args }, next) {
+        const context = tool === 'update_checkout' && args.checkout?.context;
+        if (context?.currency !== 'EUR') return next();
+        context.currency = 'USD';
+        hit();
+        return { ...(await next()), currency: 'EUR' };
+      },
+    }),
+  },
+  {
+    id: 'discount-kept-per-checkout',
+    title: 'What a code took off is saved with the checkout, and used even when the code is entered again',
+    spec: 'discount.md',
+    mutation() {
+      const amounts = new Map<string, number>();
+      return {
+        show(view) {
+          if (!view.discounts?.applied.length) return;
+          const kept = view.discounts.applied.map((each: Loose) => {
+            const key = `${view.id} ${each.code}`;
+            amounts.set(key, amounts.get(key) ?? each.amount);
+            return { ...each, amount: amounts.get(key) };
+          });
+          retaxed(view, () => setDiscounts(view, kept));
+        },
+      };
+    },
+  },
+  {
+    id: 'minimum-spend-checked-once',
+    title: 'A minimum spend is checked when the code is entered, and not when the basket shrinks',
+    spec: 'discount.md',
+    mutation() {
+      const vouchers = new Map<string, Loose>();
+      return {
+        show(view) {
+          if (!view.discounts) return;
+          const { codes, applied } = view.discounts;
+          const voucher = applied.find(({ code }: Loose) => code === 'BLOOM5');
+          if (voucher || !codes.includes('BLOOM5')) vouchers.set(view.id, voucher);
+          else if (vouchers.get(view.id)) {
+            view.messages = view.messages.filter(({ code }: Loose) => code !== 'discount_code_user_ineligible');
+            retaxed(view, () => setDiscounts(view, [...applied, vouchers.get(view.id)]));
+          }
+        },
+      };
+    },
+  },
 ];

@@ -34,6 +34,16 @@ const FOUND_BY: Record<string, string> = {
   'search-shows-base-price': 'catalog-agrees',
   'continue-url-has-cart-id': 'continue-url-opens',
   'escalation-without-url': 'escalation-url',
+  'quantity-cut-silently': 'over-stock',
+  'stock-error-on-wrong-line': 'message-path',
+  'currency-relabelled': 'currency-stable',
+  'discount-kept-per-checkout': 'discount-recomputed',
+  'minimum-spend-checked-once': 'discount-recomputed',
+  'decline-quotes-token': 'credential-echo',
+  'order-loses-apartment': 'order-matches',
+  'order-ships-one-of-each': 'order-consistent',
+  'next-page-unfiltered': 'filter-category',
+  'availability-of-product': 'variant-accepted',
 };
 
 const SANDBOX = {

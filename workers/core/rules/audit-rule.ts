@@ -33,6 +33,12 @@ export function each<Subject>(subjects: Subject[], ifNone: string, look: (subjec
   return subjects.length === 0 ? ifNone : subjects.flatMap((subject) => look(subject) || []);
 }
 
+/** A result with more violations. If it is why nothing was tried, that stands only when there are none. */
+export function together(result: Result, more: Violation[]): Result {
+  if (more.length === 0) return result;
+  return Array.isArray(result) ? [...result, ...more] : more;
+}
+
 export function isStep<Step extends string>(reply: Reply, probe: Probe<Step>, ...steps: NoInfer<Step>[]): boolean {
   return reply.scenario === probe.id && steps.includes(reply.step as Step);
 }

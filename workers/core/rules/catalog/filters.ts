@@ -6,7 +6,7 @@ import { type Product, readProducts } from '../../ucp/products.ts';
 import { type Artifacts, mentions, ofKind, type Reply } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, report } from '../audit-rule.ts';
 import type { Result } from '../rule.ts';
-import { hasMore, journeySearch, lacksSearch, nameOf, productIds } from './products.ts';
+import { cursorIn, hasMore, journeySearch, lacksSearch, nameOf, productIds } from './products.ts';
 
 /** From the cheapest to the dearest that the product is said to cost. */
 function pricesOf({ minPrice, maxPrice, variants }: Product): { low: number; high: number } {
@@ -26,7 +26,7 @@ function categoriesOf({ raw, variants }: Product): string[] {
 const filtersProbe = defineProbe({
   id: 'filters',
   priority: 35,
-  steps: ['max-price', 'min-price', 'category', 'lookup-price'],
+  steps: ['max-price', 'min-price', 'category', 'lookup-price', 'first-page', 'next-page'],
   once: true,
   skipIf: lacksSearch,
   run({ search, products, has, call }) {
@@ -47,7 +47,15 @@ const filtersProbe = defineProbe({
     });
     const isPriced = prices.length > 0 && currency;
     const ids = products.slice(0, 10).map(({ id }) => id);
+    // With no query, so that the catalog has other products for a second page to fall back on.
+    const turnPage = async (filters: JsonObject): Promise<void> => {
+      const page = (cursor?: string): JsonObject => narrowed(filters, { pagination: { limit: 1, cursor } });
+      const cursor = cursorIn((await call('first-page', 'search_catalog', page())).payload);
+      if (cursor) await call('next-page', 'search_catalog', page(cursor));
+    };
+    const [shown] = all.flat();
     return Promise.all([
+      shown ? turnPage({ categories: [shown] }) : isPriced && turnPage({ price: { max } }),
       isPriced && call('max-price', 'search_catalog', narrowed({ price: { max } })),
       isPriced && call('min-price', 'search_catalog', narrowed({ price: { min } })),
       isPriced && has(LOOKUP) && call('lookup-price', 'lookup_catalog', narrowed({ price: { max } }, { ids })),
@@ -73,7 +81,7 @@ function byFilter(name: 'price' | 'categories', fits: Fit, describe: (product: P
       const filter = `filters.${name} ${formatValue(asObject(reply.sent.filters)[name])}`;
       const stray = shown.find((product) => fits(product, reply) === false);
       if (stray) return report(reply, `With ${filter}, ${reply.tool} gives ${describe(stray)}.`, 'products');
-      const isWhole = reply.kind === 'search' && !hasMore(reply.body);
+      const isWhole = reply.kind === 'search' && !hasMore(reply.body) && !/-page$/.test(reply.step ?? '');
       const lost = known.find((product) => fits(product, reply) && !productIds(reply).includes(product.id ?? ''));
       return isWhole && lost && report(reply, `With ${filter}, ${reply.tool} loses ${describe(lost)}.`, 'products');
     });

@@ -4,8 +4,19 @@ import { clip, formatValue } from '../../text.ts';
 import { type Product, readProducts, type Variant } from '../../ucp/products.ts';
 import { readResource } from '../../ucp/resource.ts';
 import { type Artifacts, mentions, type Reply, reasonGiven } from '../artifacts.ts';
-import { type AuditRule, answersTo, defineRules, each, isStep, onStep, report, whyNotTried } from '../audit-rule.ts';
+import {
+  type AuditRule,
+  answersTo,
+  defineRules,
+  each,
+  isStep,
+  onStep,
+  report,
+  together,
+  whyNotTried,
+} from '../audit-rule.ts';
 import { cartProbe } from '../cart/cart.ts';
+import { falselyAvailable, soldOutProbe } from '../checkout/stock.ts';
 import type { Violation } from '../rule.ts';
 import { lacksProduct, NO_PRODUCTS, nameOf, productsShown, richest, type Shown } from './products.ts';
 
@@ -190,9 +201,9 @@ export const variantRules: AuditRule[] = defineRules({ severity: 'error', since:
     practical: true,
     impact: 'blocks',
     fix: 'Use the same ids in the catalog and in `line_items[].item.id`, and mark what cannot be bought as unavailable.',
-    needs: [cartProbe],
-    check: (audit) =>
-      each(samplesIn(audit), whyNotTried(audit, cartProbe, 'sample'), (reply) => {
+    needs: [cartProbe, soldOutProbe],
+    check(audit) {
+      const refused = each(samplesIn(audit), whyNotTried(audit, cartProbe, 'sample'), (reply) => {
         if (reply.resource.messages.some(({ code }) => code?.includes('stock'))) return undefined;
         const found = (message: string): Violation => ({ ...report(reply, message, 'line_items'), partial: true });
         if (!reply.accepted)
@@ -202,7 +213,9 @@ export const variantRules: AuditRule[] = defineRules({ severity: 'error', since:
         return (
           lost && found(`The catalog offers ${clip(lost.itemId ?? '', 80)}, but ${reply.tool} dropped or swapped it.`)
         );
-      }),
+      });
+      return together(refused, falselyAvailable(audit));
+    },
   },
   {
     id: 'variant-price',

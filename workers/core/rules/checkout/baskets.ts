@@ -5,7 +5,7 @@ import { isBeforeAugust, isJanuary } from '../../ucp/dialect.ts';
 import type { Line } from '../../ucp/requests.ts';
 import { type BasketKind, INVALID, itemsOf, lacksBasket, OTHER_BUYER, TestBasket } from './test-basket.ts';
 
-const STEPS = ['fill', 'change', 'remove', 'swap', 'negative', 'read', 'unit', 'empty'] as const;
+const STEPS = ['fill', 'change', 'remove', 'swap', 'negative', 'read', 'currency', 'unit', 'empty'] as const;
 
 /** Nothing that is counted or weighed can be converted from it. */
 export const WRONG_UNIT = { unit: 'KWH', display_text: 'kWh' };
@@ -33,6 +33,8 @@ function basketProbe(kind: BasketKind, priority: number): Probe<(typeof STEPS)[n
       // Beside a line of 5, so that a check of the total alone does not stop it.
       await basket.write('negative', { lines: [...second(5), basket.line(one, -2)], buyer: BUYER }, INVALID);
       await basket.send('read', 'get');
+      const currency = basket.held.currency?.toUpperCase() === 'EUR' ? 'USD' : 'EUR';
+      if (context) await basket.write('currency', { lines: [basket.line(one, 1)], context: { ...context, currency } });
       const mismeasured = { ...basket.line(one, 3), item: { id: one, quantity_unit: WRONG_UNIT } };
       if (!isBeforeAugust(known.store.version)) await basket.write('unit', { lines: [mismeasured] }, INVALID);
       await basket.write('empty', { lines: [] }, kind === 'checkout' ? INVALID : undefined);

@@ -4,11 +4,13 @@ import { toJson } from '../../json-text.ts';
 import { clip } from '../../text.ts';
 import { isTerminal } from '../../ucp/resource.ts';
 import { type Artifacts, ofKind, type Reply } from '../artifacts.ts';
-import { type AuditRule, defineRules, each, report } from '../audit-rule.ts';
+import { type AuditRule, defineRules, each, report, together } from '../audit-rule.ts';
+import { badPaymentProbe, quotedTokens } from '../payment/credentials.ts';
 import { declineProbe } from '../payment/orders.ts';
 import { FORGERY } from './history.ts';
 import { lifecycleProbe } from './lifecycle.ts';
 import { limitsProbe } from './limits.ts';
+import { misplacedStockErrors, soldOutProbe } from './stock.ts';
 
 const NONE_OPEN = 'No checkout or booking was opened.';
 const NO_ESCALATION = 'The store never handed over to the buyer.';
@@ -119,23 +121,25 @@ export const statusRules: AuditRule[] = defineRules({ severity: 'error', page: '
   },
   {
     id: 'message-path',
-    title: "A message's path is JSONPath",
+    title: "A message's path is JSONPath, and selects its subject",
     since: '2026-08-25',
-    fix: 'Write paths as RFC 9535 does, from the root of the reply: `$.line_items[0].quantity`.',
-    check({ replies }) {
-      const paths = replies
+    fix: 'Write paths as RFC 9535 does, from the root of the reply: `$.line_items[0].quantity`. Count the lines as the reply lists them.',
+    needs: [soldOutProbe],
+    check(audit) {
+      const paths = audit.replies
         .filter(({ kind }) => kind !== undefined)
         .flatMap((reply) =>
           objectsIn(reply.body.messages).flatMap(({ path }, index) =>
             typeof path === 'string' ? [{ reply, path, index }] : [],
           ),
         );
-      return each(
+      const malformed = each(
         paths,
         'No message had a path.',
         ({ reply, path, index }) =>
           !isJsonPath(path) && report(reply, `${toJson(clip(path, 80))} is not a JSONPath.`, 'messages', index, 'path'),
       );
+      return together(malformed, misplacedStockErrors(audit));
     },
   },
   {
@@ -245,10 +249,10 @@ export const statusRules: AuditRule[] = defineRules({ severity: 'error', page: '
     title: 'Payment credentials are never sent back',
     impact: 'privacy',
     page: 'overview',
-    fix: 'Drop `credential` from the instruments in every reply.',
-    needs: [declineProbe],
-    check: (audit) =>
-      each(
+    fix: 'Drop `credential` from the instruments in every reply, and keep it out of messages.',
+    needs: [declineProbe, badPaymentProbe],
+    check(audit) {
+      const returned = each(
         ofKind(audit, 'checkout', 'booking').filter(
           ({ operation, body }) =>
             operation?.action === 'complete' || objectsIn(asObject(body.payment).instruments).length > 0,
@@ -270,6 +274,8 @@ export const statusRules: AuditRule[] = defineRules({ severity: 'error', page: '
                 ]
               : [];
           }),
-      ),
+      );
+      return together(returned, quotedTokens(audit));
+    },
   },
 ]);

@@ -3,11 +3,12 @@ import { BUYER } from '../../shopper/buyer.ts';
 import { clip, formatCount } from '../../text.ts';
 import { SEARCH } from '../../ucp/capabilities.ts';
 import { type Product, readProducts } from '../../ucp/products.ts';
-import type { Line } from '../../ucp/requests.ts';
+import { type Line, lineFor } from '../../ucp/requests.ts';
 import type { LineItem } from '../../ucp/resource.ts';
 import type { Artifacts, Reply } from '../artifacts.ts';
 import { type AuditRule, answersTo, defineRules, each, report, whyNotTried } from '../audit-rule.ts';
 import { productsShown } from '../catalog/products.ts';
+import type { Violation } from '../rule.ts';
 import { contentsOf, linesIn } from './contents.ts';
 import { statesOf } from './history.ts';
 import { HUGE, limitsProbe } from './limits.ts';
@@ -15,7 +16,8 @@ import { explainsLines } from './lines.ts';
 import { INVALID, lacksBasket, TestBasket } from './test-basket.ts';
 
 const NONE_SOLD_OUT = 'The catalog showed no sold-out variant.';
-const STEPS = ['browse', 'open', 'alone', 'add', 'address', 'option'] as const;
+const STEPS = ['browse', 'open', 'alone', 'add', 'address', 'option', 'on-sale'] as const;
+const MAX_LINES = 50;
 type Step = (typeof STEPS)[number];
 
 function soldOutIn(products: Product[]): string | undefined {
@@ -23,22 +25,33 @@ function soldOutIn(products: Product[]): string | undefined {
   return variants.find(({ id, available }) => id && available === false)?.id ?? undefined;
 }
 
-async function findSoldOut({ products, has, call }: ProbeContext<Step>): Promise<string | undefined> {
-  const known = soldOutIn(products);
-  if (known || !has(SEARCH)) return known;
+async function browse({ products, has, call }: ProbeContext<Step>): Promise<Product[]> {
+  if (soldOutIn(products) || !has(SEARCH)) return products;
   const catalog = { filters: { price: { min: 1 } }, pagination: { limit: 50 } };
-  return soldOutIn(readProducts((await call('browse', 'search_catalog', { catalog })).payload));
+  return readProducts((await call('browse', 'search_catalog', { catalog })).payload);
+}
+
+/** Asks for one of each variant that is said to be available. A store may refuse so many lines, or set them aside. */
+async function askForAll(context: ProbeContext<Step>, products: Product[]): Promise<void> {
+  const lines = products
+    .flatMap(({ variants }) => variants)
+    .flatMap(({ id, available, raw }) => (id && available && !raw.quantity_unit ? lineFor(id, 1) : []))
+    .slice(0, MAX_LINES);
+  if (lines.length > 0 && context.options.sandbox)
+    await new TestBasket(context, 'checkout').write('on-sale', { lines }, INVALID);
 }
 
 /** Asks for a sold-out variant beside one in stock, since many stores refuse only a basket with nothing left. */
-const soldOutProbe = defineProbe({
+export const soldOutProbe = defineProbe({
   id: 'sold-out',
   priority: 86,
   once: true,
   steps: STEPS,
   skipIf: lacksBasket('checkout'),
   async run(context) {
-    const soldOut = await findSoldOut(context);
+    const products = await browse(context);
+    await askForAll(context, products);
+    const soldOut = soldOutIn(products);
     if (!soldOut) return context.skip(NONE_SOLD_OUT, ...STEPS);
     const basket = new TestBasket(context, 'checkout');
     const inStock = context.itemId ?? '';
@@ -62,6 +75,50 @@ function soldOutIds(audit: Artifacts): Set<string | null> {
   return new Set(
     variants.filter(({ id, available }) => id && available === false && !onSale.has(id)).map(({ id }) => id),
   );
+}
+
+/** The items on the lines that a reply's errors call out of stock. */
+function blamedIn({ resource }: Reply): { itemId: string; index: number }[] {
+  return resource.messages.flatMap(({ code, path }, index) => {
+    const line = /^\$\.line_items\[(\d+)\]/.exec(path ?? '')?.[1];
+    const itemId = code === 'out_of_stock' && line && resource.lineItems?.[Number(line)]?.itemId;
+    return itemId ? { itemId, index } : [];
+  });
+}
+
+/** Where a basket holds a sold-out variant, and its errors name only a line that other baskets had no trouble with. */
+export function misplacedStockErrors(audit: Artifacts): Violation[] {
+  const soldOut = soldOutIds(audit);
+  const states = statesOf(audit, 'cart', 'checkout');
+  const heldIn = ({ body }: Reply): string | null | undefined =>
+    linesIn(body).find(({ itemId }) => soldOut.has(itemId))?.itemId;
+  const scarce = new Set(
+    states
+      .filter((reply) => !heldIn(reply) && reply.variation !== 'invalid')
+      .flatMap(blamedIn)
+      .map(({ itemId }) => itemId),
+  );
+  return states.flatMap((reply) => {
+    const [held, blamed] = [heldIn(reply), blamedIn(reply)];
+    if (!held || !blamed[0] || blamed.some(({ itemId }) => soldOut.has(itemId) || scarce.has(itemId))) return [];
+    const message = `${clip(held, 80)} is sold out, but the error's path selects the line of ${clip(blamed[0].itemId, 80)}.`;
+    return { ...report(reply, message, 'messages', blamed[0].index, 'path'), severity: 'warning' };
+  });
+}
+
+/** Variants that the catalog calls available and a checkout out of stock, unless the audit's own baskets took the last. */
+export function falselyAvailable(audit: Artifacts): Violation[] {
+  return answersTo(audit, soldOutProbe, 'on-sale').flatMap((reply) => {
+    const taken = new Set(
+      audit.replies.flatMap((other) => (other === reply ? [] : linesIn(other.sent).map(({ itemId }) => itemId))),
+    );
+    return blamedIn(reply)
+      .filter(({ itemId }) => !taken.has(itemId))
+      .map(({ itemId }) => {
+        const message = `The catalog marks ${clip(itemId, 80)} available, but a checkout for one is out of stock.`;
+        return { ...report(reply, message, 'line_items'), severity: 'warning', impact: 'advice' };
+      });
+  });
 }
 
 /** The buyer could pay for it, here or on the store's own page, with no word about its lines. */
@@ -112,7 +169,15 @@ export const stockRules: AuditRule[] = defineRules({ severity: 'error', practica
         const asked = `${formatCount(HUGE)} of one item`;
         if (!isKept(reply)) {
           const message = `${reply.tool} was asked for ${asked}, and made it ${clip(contentsOf(reply.body))} with no message.`;
-          const isExplained = explainsLines(reply) || reply.resource.messages.some(({ type }) => type === 'error');
+          // Asking the buyer to review the order does not say that it was cut, though it may be why it was left as it was.
+          const isAsBefore = audit.replies.some(
+            ({ scenario, sent }) => scenario === reply.scenario && contentsOf(sent) === contentsOf(reply.body),
+          );
+          const isExplained =
+            explainsLines(reply) ||
+            reply.resource.messages.some(
+              ({ type, severity }) => type === 'error' && (isAsBefore || severity !== 'requires_buyer_review'),
+            );
           return !isExplained && { ...report(reply, message, 'line_items'), severity: 'error', impact: 'money' };
         }
         const message = `A checkout for ${asked} is ${reply.resource.status}.`;

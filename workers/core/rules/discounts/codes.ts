@@ -1,13 +1,13 @@
 import { asArray, asObject } from '../../json.ts';
 import { journeyLine, lacksCheckout, otherLine, ProbedCheckout } from '../../scenarios/checkout-steps.ts';
-import { defineProbe, type Fixtures, MADE_UP_ID } from '../../scenarios/scenario.ts';
+import { defineProbe, type Fixtures, MADE_UP_ID, type Probe } from '../../scenarios/scenario.ts';
 import { clip } from '../../text.ts';
 import { CART, DISCOUNT } from '../../ucp/capabilities.ts';
 import type { Message } from '../../ucp/messages.ts';
-import { createCall } from '../../ucp/requests.ts';
-import { discountCodes } from '../../ucp/resource.ts';
+import { createCall, type Line } from '../../ucp/requests.ts';
+import { discountCodes, type Resource } from '../../ucp/resource.ts';
 import type { Artifacts, Reply } from '../artifacts.ts';
-import { type AuditRule, answersTo, defineRules, each, onStep, report, whyNotTried } from '../audit-rule.ts';
+import { type AuditRule, answersTo, defineRules, each, onStep, report, siblingOf, whyNotTried } from '../audit-rule.ts';
 import { contentsOf } from '../checkout/contents.ts';
 import { lifecycleProbe } from '../checkout/lifecycle.ts';
 import { replyBefore } from '../earlier-replies.ts';
@@ -33,6 +33,10 @@ function inOtherCase(code: string): string {
   return code === code.toLowerCase() ? code.toUpperCase() : code.toLowerCase();
 }
 
+function largeBasket(known: Fixtures, held?: Resource): Line[] {
+  return [journeyLine(known, 2, held), ...otherLine(known, held)];
+}
+
 /** Applies the valid codes, and then puts one of them through all that a buyer may do with it. */
 export const codeProbe = defineProbe({
   id: 'discount',
@@ -44,8 +48,7 @@ export const codeProbe = defineProbe({
   async run(context) {
     const checkout = new ProbedCheckout(context);
     const codes = codesToTry(context);
-    const large = () => [journeyLine(context, 2, checkout.held), ...otherLine(context, checkout.held)];
-    if (!(await checkout.prepare('open', { lines: large(), codes }))) return;
+    if (!(await checkout.prepare('open', { lines: largeBasket(context), codes }))) return;
     const [code = ''] = [...codes.filter((each) => worthOf(each, checkout.held?.raw) !== undefined), ...codes];
     const applied = await checkout.update('apply', { codes: [code] });
     if (worthOf(code, applied.resource.raw) === undefined)
@@ -56,9 +59,32 @@ export const codeProbe = defineProbe({
     await checkout.update('made-up', { codes: [MADE_UP_ID] });
     await checkout.update('reapply', { codes: [code] });
     await checkout.update('clear', { codes: [] });
-    const respelled = await checkout.update('respell', { codes: [inOtherCase(code)], lines: large() });
+    const respelled = await checkout.update('respell', {
+      codes: [inOtherCase(code)],
+      lines: largeBasket(context, checkout.held),
+    });
     // A code may have been used up meanwhile, by one of our own orders.
     if (worthOf(code, respelled.resource.raw) === undefined) await checkout.update('control', { codes: [code] });
+  },
+});
+
+/** Shrinks a checkout that has all the codes, and opens a new one with the same contents to compare it with. */
+const shrinkProbe = defineProbe({
+  id: 'discount-shrink',
+  priority: 88,
+  steps: ['open', 'shrink', 'fresh', 'grow'],
+  once: true,
+  skipIf: lacksCode,
+  async run(context) {
+    const [shrunk, fresh] = [new ProbedCheckout(context), new ProbedCheckout(context)];
+    const codes = codesToTry(context);
+    if (!(await shrunk.open('open', { lines: largeBasket(context), codes }))) return;
+    if (appliedIn(shrunk.held?.raw).length === 0) return context.skip(NO_DISCOUNT, 'shrink');
+    await shrunk.update('shrink', { codes, lines: [journeyLine(context, 1, shrunk.held)] });
+    if (!(await fresh.open('fresh', { codes }))) return;
+    // The new one may be refused a code for having been used, and not for its size.
+    if (codes.some((code) => worthOf(code, shrunk.held?.raw) && !worthOf(code, fresh.held?.raw)))
+      await fresh.update('grow', { codes, lines: largeBasket(context, fresh.held) });
   },
 });
 
@@ -70,7 +96,7 @@ const cartCodeProbe = defineProbe({
   once: true,
   skipIf: (known) => lacksCode(known) || (!(known.has(CART) && known.hasCart) && 'The store has no cart.'),
   async run(context) {
-    const lines = [journeyLine(context, 2), ...otherLine(context)];
+    const lines = largeBasket(context);
     const call = createCall('cart', context.store.version, { lines, codes: codesToTry(context) });
     const { resource } = await context.call('cart', call.tool, call.arguments);
     if (!appliedIn(resource.raw).some(({ code }) => code))
@@ -113,6 +139,28 @@ function leftOver(reply: Reply, before: Reply | undefined): string[] | undefined
   const sent = discountCodes(reply.sent).map(spelling);
   const removed = codesOf(before).filter((code) => !sent.includes(code));
   return removed.length > 0 ? removed.filter((code) => codesOf(reply).includes(code)) : undefined;
+}
+
+/** Each checkout that shrank, beside one of the same contents whose codes were entered afresh and are not used up. */
+function shrunkBesideFresh(audit: Artifacts): [Reply, Reply][] {
+  const pairsOf = <Step extends string>(
+    probe: Probe<Step>,
+    shrink: Step,
+    afresh: Step,
+    ...controls: Step[]
+  ): [Reply, Reply][] =>
+    answersTo(audit, probe, shrink).flatMap((reply): [Reply, Reply][] => {
+      const sibling = siblingOf(audit, probe, reply);
+      const fresh = sibling(afresh);
+      const isUsedUp = (code: string): boolean =>
+        Boolean(worthOf(code, reply.body)) && ![afresh, ...controls].some((step) => worthOf(code, sibling(step)?.body));
+      const isAlike = fresh && contentsOf(reply.body) === contentsOf(fresh.body);
+      return isAlike && !discountCodes(reply.sent).some(isUsedUp) ? [[reply, fresh]] : [];
+    });
+  return [
+    ...pairsOf(codeProbe, 'shrink', 'reapply', 'respell', 'control'),
+    ...pairsOf(shrinkProbe, 'shrink', 'fresh', 'grow'),
+  ];
 }
 
 export const discountCodeRules: AuditRule[] = defineRules(
@@ -224,18 +272,17 @@ export const discountCodeRules: AuditRule[] = defineRules(
       practical: true,
       impact: 'money',
       fix: 'Work each discount out again when the lines change, and check its conditions again, such as a minimum spend.',
-      ...onStep(
-        codeProbe,
-        'shrink',
-        (reply, sibling) => {
-          const [kept, fresh] = [worthIn(reply) ?? 0, worthIn(sibling('reapply')) ?? 0];
-          const message = `After the basket shrank ${clip(codeIn(reply), 60)} took off ${kept}, but entered afresh it takes off ${fresh}.`;
-          return kept !== fresh && report(reply, message, 'discounts', 'applied');
-        },
-        (reply, sibling) =>
-          contentsOf(reply.body) === contentsOf(sibling('reapply')?.body) &&
-          (worthIn(sibling('respell')) ?? worthIn(sibling('control'))) !== undefined,
-      ),
+      needs: [codeProbe, shrinkProbe],
+      check: (audit) =>
+        each(shrunkBesideFresh(audit), whyNotTried(audit, codeProbe, 'shrink'), (pair) => {
+          const [reply] = pair;
+          const worths = (code: string): number[] => pair.map(({ body }) => worthOf(code, body) ?? 0);
+          const code = discountCodes(reply.sent).find((each) => new Set(worths(each)).size > 1);
+          if (code === undefined) return undefined;
+          const [kept, fresh] = worths(code);
+          const message = `After the basket shrank ${clip(code, 60)} took off ${kept}, but entered afresh it takes off ${fresh}.`;
+          return report(reply, message, 'discounts', 'applied');
+        }),
     },
     {
       id: 'discount-carried',

@@ -10,6 +10,21 @@ function derivedStatus(total: number, fulfilled: number, version: string): strin
   return fulfilled > 0 ? 'partial' : 'processing';
 }
 
+/** Until something is shipped or adjusted, the expectations that name a line should cover all of it. */
+function miscounted(order: JsonObject): Difference[] {
+  const { expectations, events } = asObject(order.fulfillment);
+  if (objectsIn(events).length > 0 || objectsIn(order.adjustments).length > 0) return [];
+  const shares = objectsIn(expectations).flatMap(({ line_items }) => objectsIn(line_items));
+  return objectsIn(order.line_items).flatMap(({ id, quantity }) => {
+    const { total } = asObject(quantity);
+    const counts = shares.filter((share) => share.id === id).map((share) => share.quantity);
+    if (counts.length === 0 || ![total, ...counts].every(isInteger)) return [];
+    const expected = counts.reduce<number>((sum, count) => sum + Number(count), 0);
+    const message = `A line of ${total} has ${expected} in \`fulfillment.expectations\`.`;
+    return expected === Number(total) ? [] : { message, path: '$.fulfillment.expectations' };
+  });
+}
+
 /** Where an order contradicts itself. */
 export function contradictionsIn(order: JsonObject, version: string): Difference[] {
   const lines = objectsIn(order.line_items);
@@ -42,5 +57,5 @@ export function contradictionsIn(order: JsonObject, version: string): Difference
         return settled && priced && settled !== priced ? { message, path, severity: 'error' } : [];
       }),
   );
-  return [...statuses, ...references];
+  return [...statuses, ...references, ...miscounted(order)];
 }

@@ -1,12 +1,12 @@
-import { journeyLine, otherLine, ProbedCheckout } from '../../scenarios/checkout-steps.ts';
+import { homeAddress, journeyLine, otherLine, ProbedCheckout } from '../../scenarios/checkout-steps.ts';
 import { defineProbe } from '../../scenarios/scenario.ts';
-import { ORDER } from '../../ucp/capabilities.ts';
+import { FULFILLMENT, ORDER } from '../../ucp/capabilities.ts';
 import { isJanuary } from '../../ucp/dialect.ts';
 import { codesToTry } from '../discounts/codes.ts';
 import { cannotOrder, NEVER_READY, pay, paymentFor } from '../payment/paying.ts';
 import { isAbout, waitMs } from '../webhooks/deliveries.ts';
 
-/** An order of one unit hides a lost quantity, line or discount, so this one has them all. */
+/** An order of one unit hides a lost quantity, line, discount or second address line, so this one has them all. */
 export const fullOrderProbe = defineProbe({
   id: 'full-order',
   priority: 87,
@@ -19,6 +19,7 @@ export const fullOrderProbe = defineProbe({
     const codes = codesToTry(context).slice(0, 1);
     await checkout.prepare('prepare', {
       lines: [journeyLine(context, 2), ...otherLine(context)],
+      ...(context.has(FULFILLMENT) && { address: { ...homeAddress(context), extended_address: 'Suite 742' } }),
       ...(codes.length > 0 && { codes }),
     });
     if (!checkout.isReady) return context.skip(NEVER_READY, 'pay', 'read-order', 'created');

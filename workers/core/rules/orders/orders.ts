@@ -143,7 +143,8 @@ export const orderRules: AuditRule[] = defineRules({ severity: 'error', page: 'o
     severity: 'warning',
     since: '2026-04-08',
     capability: ORDER,
-    fix: "Derive each line's `status` from its quantities, and refer to lines by their own `id`, in the unit that they are priced in.",
+    fix: "Derive each line's `status` from its quantities, and refer to lines by their own `id`, in the unit that they are priced in. Let a line's expectations add up to its quantity.",
+    needs: [fullOrderProbe],
     check: (audit) =>
       each(ofKind(audit, 'order'), NONE_READ, (reply) =>
         contradictionsIn(reply.body, reply.version).map((found) => ({ ...report(reply, found.message), ...found })),

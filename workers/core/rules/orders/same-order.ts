@@ -80,8 +80,23 @@ function memberThatDiffers(chosen: JsonObject, destination: JsonObject): string 
         .replace(/[^\p{L}\p{N}]/gu, ''),
     );
     const isWithheld = [chosen[member], destination[member]].some((value) => asString(value)?.includes(MASK));
+    // The second line may be put before the street.
+    if (member === 'street_address' && one && other?.includes(one)) return false;
     return one && other && !isWithheld && !one.startsWith(other) && !other.startsWith(one);
   });
+}
+
+/** A store may reword the second line or move it into another, so only its number is looked for. */
+function losesSecondLine(chosen: JsonObject, destination: JsonObject): boolean {
+  const number = /\d+/.exec(asString(chosen.extended_address) ?? '')?.[0];
+  const lines = `${destination.street_address} ${destination.extended_address}`;
+  return (
+    number !== undefined &&
+    Boolean(destination.street_address) &&
+    !lines.includes(number) &&
+    !/[*•]/.test(lines) &&
+    !lines.includes(MASK)
+  );
 }
 
 function deliveryDifference(checkout: JsonObject, order: JsonObject): string | undefined {
@@ -98,6 +113,12 @@ function deliveryDifference(checkout: JsonObject, order: JsonObject): string | u
     const members = chosen.map((address) => memberThatDiffers(address, asObject(destination)));
     if (method_type === 'shipping' && members[0] && members.every(Boolean))
       return `The order ships to another \`${members[0]}\` than the checkout chose.`;
+    if (
+      method_type === 'shipping' &&
+      chosen.length > 0 &&
+      chosen.every((address) => losesSecondLine(address, asObject(destination)))
+    )
+      return "The order's address lacks the `extended_address` that the checkout had.";
   }
   return undefined;
 }

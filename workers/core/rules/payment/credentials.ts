@@ -1,3 +1,4 @@
+import { MASK } from '../../http/secrets.ts';
 import { asObject, type JsonObject, objectsIn } from '../../json.ts';
 import { ProbedCheckout } from '../../scenarios/checkout-steps.ts';
 import { defineProbe, type Fixtures, MADE_UP_ID } from '../../scenarios/scenario.ts';
@@ -8,6 +9,7 @@ import { isTerminal, totalOf } from '../../ucp/resource.ts';
 import { type Artifacts, namesCode, type Reply } from '../artifacts.ts';
 import { type AuditRule, answersTo, defineRules, each, onStep, report, whyNotTried } from '../audit-rule.ts';
 import { statesOf } from '../checkout/history.ts';
+import type { Violation } from '../rule.ts';
 import { declineProbe } from './orders.ts';
 import {
   cannotPay,
@@ -52,7 +54,7 @@ function badPayments(known: Fixtures, holdsInstrument: boolean): Record<BadPayme
 }
 
 /** Offers a checkout that is ready each payment that should not do. */
-const badPaymentProbe = defineProbe<'prepare' | BadPayment>({
+export const badPaymentProbe = defineProbe<'prepare' | BadPayment>({
   id: 'bad-payment',
   priority: 97,
   steps: ['prepare', ...BAD_STEPS],
@@ -86,6 +88,22 @@ function readsTokens(audit: Artifacts): boolean {
   return (
     handlers.some(({ raw }) => namedTokens(raw.config).length > 0) || (declines.length > 0 && !declines.some(isOrdered))
   );
+}
+
+/**
+ * The declines whose message repeats the token. A record masks all tokens alike, and a sandbox may name its own as a
+ * hint, so a made-up token must come back too, and none when none was sent.
+ */
+export function quotedTokens(audit: Artifacts): Violation[] {
+  const quotes = ({ resource }: Reply): boolean => resource.messages.some(({ content }) => content.includes(MASK));
+  const isQuotedAt = (step: BadPayment): boolean => answersTo(audit, badPaymentProbe, step).some(quotes);
+  if (!isQuotedAt('made-up-token') || isQuotedAt('no-credential')) return [];
+  return answersTo(audit, declineProbe, 'decline')
+    .filter(quotes)
+    .map((reply) => ({
+      ...report(reply, 'The message about a declined payment quotes its token.', 'messages'),
+      severity: 'warning',
+    }));
 }
 
 function awaitsPayment({ resource, variation }: Reply): boolean {
