@@ -3,6 +3,7 @@ import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { buildStale } from '../scripts/build/index.ts';
 import type { Row } from './measure.ts';
+import './raw-imports.ts';
 
 // `npm run bench` runs every file in cases/; `npm run bench -- call audit` runs those named.
 const available = readdirSync(join(import.meta.dirname, 'cases')).map((file) => file.replace(/\.ts$/, ''));

@@ -31,7 +31,8 @@ export default async function auditBench(): Promise<Row[]> {
       const { report, recording } = await audit({ domain: store.url }, { env, scope: 'bench' });
       elapsed.push(performance.now() - started);
       summed.push(recording.exchanges.reduce((sum, { duration_ms }) => sum + duration_ms, 0));
-      if (report.grade !== 'A' || report.reached !== 'checkout') throw new Error('The audit did not go through.');
+      if (report.grade !== 'A' || report.reached !== 'checkout')
+        throw new Error(`The audit did not go through. ${report.note ?? report.findings[0]?.message}`);
     }
   } finally {
     profiles.close();

@@ -8,6 +8,7 @@ import { interleave, type Row, ratioRow } from '../measure.ts';
 const STORES = 50;
 
 const SERVE = `
+  import ${JSON.stringify(new URL('../raw-imports.ts', import.meta.url))};
   import { listenAsTestStore } from ${JSON.stringify(new URL('../../cli/node/store-server.ts', import.meta.url))};
   const stores = await Promise.all(Array.from({ length: ${STORES} }, () => listenAsTestStore({ name: 'flower-shop', delayMs: 50 })));
   console.log(stores.map(({ url }) => url).join(' '));`;
