@@ -118,8 +118,10 @@ determined author can evade it. [The specification's requirements](#the-specific
 
 ## What it has been run against
 
-The two test stores, the specification's examples, recorded Shopify replies, and eight open-source servers on loopback.
-The lodging probes have met only the test hotel. It has never been run against a live store.
+The two test stores, the specification's examples, recorded Shopify replies, and seven open-source servers on loopback.
+None of those speaks 2026-08-25, and the lodging probes have met only the test hotel. It has never been run against a live store.
+
+
 
 ## The rules
 

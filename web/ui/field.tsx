@@ -94,6 +94,7 @@ export function TextArea({ label, hint, error, onValue, ...rest }: TextAreaProps
           {...control}
           {...rest}
           class="mono"
+          wrap="off"
           spellcheck={false}
           onInput={(event) => onValue(event.currentTarget.value)}
         />

@@ -65,6 +65,9 @@ describe('one fault is one finding', () => {
     expect(report.findings[0].consequences).toContain('journey');
     expect(report.passed.map(({ rule }) => rule)).not.toContain('journey');
     expect(report.grade).toBe('F');
+    expect(report.not_checked).toContainEqual(
+      expect.objectContaining({ rule: 'webhook-sent', reason: 'The journey opened no checkout.' }),
+    );
   });
 
   test.each(['reply-wrapped', 'update-method', 'flat-arguments', 'optional-members'])(

@@ -31,7 +31,9 @@ export function appliesTo(rule: RuleInfo, { store }: Recording): boolean {
 
 export function coverageOf(evaluations: readonly Evaluation[], audit: Artifacts | undefined): AuditReport['coverage'] {
   if (!audit) return { products_checked: 0, products_total: null, untested_capabilities: [] };
-  const called = audit.replies.flatMap(({ accepted, operation }) => (accepted ? (operation?.capability ?? []) : []));
+  const called = audit.replies.flatMap(({ accepted, scenario, operation }) =>
+    accepted || scenario === 'journey' ? (operation?.capability ?? []) : [],
+  );
   // A capability with operations is tested by calling them. An extension has only its rules.
   const judged = evaluations
     .flatMap(({ rule, notChecked }) => (notChecked ? [] : capabilitiesOf(rule)))
@@ -41,4 +43,15 @@ export function coverageOf(evaluations: readonly Evaluation[], audit: Artifacts 
     called.includes(name) || judged.includes(name) || (terms && name.endsWith('.payment.terms'));
   const declared = new Set(audit.recording.store?.capabilities.map(({ name }) => name));
   return { ...productsCovered(audit), untested_capabilities: [...declared].filter((name) => !isTested(name)) };
+}
+
+/** An option is no cure where the journey stopped short of what the rule needs. */
+export function trueReason(reason: string, { journey }: Recording): string {
+  const is = (wanted: string, outcome: string): boolean =>
+    journey.some(({ step, status }) => step === wanted && status === outcome);
+  if (journey.length === 0 || !/--(sandbox|allow-purchase|discount-code)/.test(reason)) return reason;
+  if (!is('checkout', 'pass')) return 'The journey opened no checkout.';
+  return is('order', 'fail') && !is('order', 'pass') && reason.includes('--allow-purchase')
+    ? 'The order failed.'
+    : reason;
 }

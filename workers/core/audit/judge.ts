@@ -13,7 +13,7 @@ import { operationFor } from '../ucp/operations.ts';
 import { readProfile } from '../ucp/profile/read.ts';
 import { fixedIn, placesIn } from './baseline.ts';
 import { costOf } from './cost.ts';
-import { appliesTo, coverageOf } from './coverage.ts';
+import { appliesTo, coverageOf, trueReason } from './coverage.ts';
 import { findingsOf } from './findings.ts';
 import { gradeAudit } from './grade-audit.ts';
 import { chooseRules, type RuleChoices } from './rules.ts';
@@ -56,7 +56,14 @@ export function judge(recorded: Recording, choices: RuleChoices = {}): AuditRepo
       severity || notChecked ? [] : { rule: id, title },
     ),
     not_checked: evaluations.flatMap(({ rule, notChecked: reason }) =>
-      reason ? { rule: rule.id, title: rule.title, reason, applies: appliesTo(rule, recording) } : [],
+      reason
+        ? {
+            rule: rule.id,
+            title: rule.title,
+            reason: trueReason(reason, recording),
+            applies: appliesTo(rule, recording),
+          }
+        : [],
     ),
     coverage: coverageOf(evaluations, audit),
     disabled_rules: [...new Set(choices.disabled_rules)],
