@@ -73,7 +73,7 @@ export async function readConfig(
       : [written].flat();
     const values = listed
       .map((each) => expand(name, `${each}`))
-      .map((each) => (value === 'FILE' ? beside(each) : each));
+      .map((each) => (value === 'FILE' || value === 'FOLDER' ? beside(each) : each));
     return multiple ? values : values[0];
   }
 

@@ -40,7 +40,7 @@ export const command = defineCommand({
     'upgrade-to': { value: 'DATE', help: 'List only what would newly break at this version' },
     stores: { value: 'FILE', help: 'Audit each store in this list: one to a line, or a CSV file' },
     record: { value: 'FILE', help: 'Save every call, for `cartwright replay`' },
-    'save-tests': { value: 'FILE', help: 'Write each failure found by exploration to this folder, as a scenario' },
+    'save-tests': { value: 'FOLDER', help: 'Write each failure found by exploration to this folder, as a scenario' },
     endpoint: { value: 'URL', help: "Audit only this endpoint, by its host's profile" },
     transport: { choices: ['mcp', 'rest'], help: 'What --endpoint speaks, MCP by default' },
     ...baselineOptions,
