@@ -65,7 +65,7 @@ test('upgrade_to lists only what would newly break', async () => {
   };
   expect((await audit(input, testContext())).report.findings).toMatchObject([{ path: '$.links' }]);
   const { report } = await audit({ ...input, upgrade_to: '2026-08-25' }, testContext());
-  expect(report.findings.map(({ path }) => path)).toContainEqual(expect.stringMatching(/options\[0\]\.description$/));
+  expect(report.findings.filter(({ path }) => path.endsWith('options[0].description'))).toHaveLength(1);
   expect(report.findings.map(({ path }) => path)).not.toContain('$.links');
   await expect(audit({ ...input, upgrade_to: '2026-01-11' }, testContext())).rejects.toThrow('Name a later version');
 });

@@ -70,7 +70,11 @@ export const credentialRules: ProfileRule[] = [
         violations: [
           ...malformed,
           ...(stray
-            ? [misplaced(`They are in \`${stray.member}\`, but ${facts.version} reads \`${member}\`.`, [stray.member])]
+            ? [
+                misplaced(`The keys are in \`${stray.member}\`, but ${facts.version} reads \`${member}\`.`, [
+                  stray.member,
+                ]),
+              ]
             : []),
           ...repeats(
             inPlace.map(({ jwk, path }) => ({ id: jwk.kid, path })),

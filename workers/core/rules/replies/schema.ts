@@ -204,6 +204,7 @@ function violationOf(issue: SchemaIssue, reply: Reply, claim: Claim, replies: re
     other.operation?.subject === subject &&
     other.transport === reply.transport &&
     other.accepted &&
+    valueAt(other.body, issue.segments) !== undefined &&
     kindOf(valueAt(other.body, issue.segments)) !== kindOf(valueAt(reply.body, issue.segments)) &&
     !other.issues.some(({ path }) => path === issue.path);
   // Where another operation gets the same member right, each has code of its own to mend.
