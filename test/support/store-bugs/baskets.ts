@@ -215,4 +215,19 @@ export const basketBugs: StoreBug[] = [
       },
     }),
   },
+  {
+    id: 'stock-checked-per-line',
+    title: 'Each line is compared with the stock by itself, so several lines of one item oversell it',
+    spec: 'shopping/checkout/index.md',
+    mutation: () => ({
+      show(view) {
+        if (!view.line_items || !view.messages) return;
+        view.messages = view.messages.filter(({ code, path, content }: Loose) => {
+          const line = view.line_items[Number(/\d+/.exec(path)?.[0])];
+          const stock = Number(/only (\d+)/.exec(content)?.[1] ?? 0);
+          return code !== 'out_of_stock' || !line || line.quantity > stock;
+        });
+      },
+    }),
+  },
 ];

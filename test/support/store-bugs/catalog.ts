@@ -1,3 +1,4 @@
+import { priceIn } from '../../../workers/test-stores/flower-shop/markets.ts';
 import type { Loose, StoreBug } from './bug.ts';
 
 export const catalogBugs: StoreBug[] = [
@@ -66,6 +67,21 @@ export const catalogBugs: StoreBug[] = [
           const available = variants.some(({ availability }: Loose) => availability.available);
           for (const variant of variants) variant.availability = { available };
         }
+      },
+    }),
+  },
+  {
+    id: 'filter-in-default-currency',
+    title: "A price filter is compared with dollar prices, whatever the context's currency",
+    spec: 'shopping/catalog/search.md',
+    mutation: (hit) => ({
+      call({ args: { catalog } }, next) {
+        const price = catalog?.context?.currency === 'EUR' && catalog.filters?.price;
+        for (const bound of Object.keys(price || {})) {
+          price[bound] = priceIn('EUR', price[bound]);
+          hit();
+        }
+        return next();
       },
     }),
   },

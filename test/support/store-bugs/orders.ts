@@ -150,4 +150,33 @@ export const orderBugs: StoreBug[] = [
       },
     }),
   },
+  {
+    id: 'order-ships-to-first',
+    title: 'An order ships to the first destination, whichever was selected',
+    spec: 'shopping/order/index.md',
+    mutation() {
+      const firsts = new Map<string, Loose>();
+      return {
+        show(view, tool) {
+          if (tool.endsWith('_checkout')) firsts.set(view.id, view.fulfillment?.methods?.[0]?.destinations?.[0]);
+          const street = tool === 'get_order' && firsts.get(view.checkout_id)?.street_address;
+          for (const { destination } of street ? view.fulfillment.expectations : [])
+            destination.street_address = street;
+        },
+      };
+    },
+  },
+  {
+    id: 'digest-of-escaped-json',
+    title: "A webhook's digest is taken over JSON with escapes for what is not ASCII, and the body is sent without",
+    spec: 'signatures.md',
+    mutation: (hit) => ({
+      async webhook(event, { sign, post }) {
+        const escaped = (char: string) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`;
+        const body = event.body.replace(/[\u0080-\uffff]/g, escaped);
+        if (body !== event.body) hit();
+        return post({ ...(await sign({ ...event, body })), body: event.body });
+      },
+    }),
+  },
 ];

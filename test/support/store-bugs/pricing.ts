@@ -195,4 +195,22 @@ export const pricingBugs: StoreBug[] = [
       };
     },
   },
+  {
+    id: 'express-charge-sticks',
+    title: 'After going back from express to standard delivery, express is still charged',
+    spec: 'shopping/fulfillment.md',
+    mutation() {
+      const charges = new Map<string, number>();
+      return {
+        show(view, tool) {
+          const charge = tool.endsWith('_checkout') && view.totals?.find(({ type }: Loose) => type === 'fulfillment');
+          if (!charge) return;
+          if (view.fulfillment?.methods[0].groups[0].selected_option_id === 'express')
+            charges.set(view.id, charge.amount);
+          charge.amount = charges.get(view.id) ?? charge.amount;
+          addUp(view);
+        },
+      };
+    },
+  },
 ];

@@ -44,6 +44,11 @@ const FOUND_BY: Record<string, string> = {
   'order-ships-one-of-each': 'order-consistent',
   'next-page-unfiltered': 'filter-category',
   'availability-of-product': 'variant-accepted',
+  'stock-checked-per-line': 'over-stock',
+  'express-charge-sticks': 'shipping-charged',
+  'order-ships-to-first': 'order-matches',
+  'digest-of-escaped-json': 'webhook-signature',
+  'filter-in-default-currency': 'filter-price',
 };
 
 const SANDBOX = {

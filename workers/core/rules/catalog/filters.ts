@@ -4,7 +4,7 @@ import { formatValue } from '../../text.ts';
 import { LOOKUP } from '../../ucp/capabilities.ts';
 import { type Product, readProducts } from '../../ucp/products.ts';
 import { type Artifacts, mentions, ofKind, type Reply } from '../artifacts.ts';
-import { type AuditRule, defineRules, each, report } from '../audit-rule.ts';
+import { type AuditRule, answersTo, defineRules, each, report } from '../audit-rule.ts';
 import type { Result } from '../rule.ts';
 import { cursorIn, hasMore, journeySearch, lacksSearch, nameOf, productIds } from './products.ts';
 
@@ -22,11 +22,29 @@ function categoriesOf({ raw, variants }: Product): string[] {
     .flatMap(({ value }) => asString(value) ?? []);
 }
 
+/** Bounds around the product whose prices differ least, with room for a store that converts them and rounds. */
+function boundsAround(products: Product[]): JsonObject | undefined {
+  const [narrowest] = products
+    .map(pricesOf)
+    .filter(({ low, high }) => low > 0 && Number.isFinite(high))
+    .sort((one, other) => one.high / one.low - other.high / other.low);
+  return narrowest && { min: Math.floor(narrowest.low * 0.97), max: Math.ceil(narrowest.high * 1.03) };
+}
+
 /** Narrows the journey's search so that some of what it found must stay, on the very bound, and some must go. */
 const filtersProbe = defineProbe({
   id: 'filters',
   priority: 35,
-  steps: ['max-price', 'min-price', 'category', 'lookup-price', 'first-page', 'next-page'],
+  steps: [
+    'max-price',
+    'min-price',
+    'category',
+    'lookup-price',
+    'first-page',
+    'next-page',
+    'other-currency',
+    'other-price',
+  ],
   once: true,
   skipIf: lacksSearch,
   run({ search, products, has, call }) {
@@ -53,12 +71,22 @@ const filtersProbe = defineProbe({
       const cursor = cursorIn((await call('first-page', 'search_catalog', page())).payload);
       if (cursor) await call('next-page', 'search_catalog', page(cursor));
     };
+    const inOtherCurrency = async (): Promise<void> => {
+      const context = { currency: currency === 'EUR' ? 'USD' : 'EUR' };
+      const { payload } = await call('other-currency', 'search_catalog', { catalog: { ...search, context } });
+      const price = boundsAround(
+        readProducts(payload).filter(({ minPrice }) => minPrice?.currency === context.currency),
+      );
+      const filters = { ...asObject(search?.filters), price };
+      if (price) await call('other-price', 'search_catalog', { catalog: { ...search, filters, context } });
+    };
     const [shown] = all.flat();
     return Promise.all([
       shown ? turnPage({ categories: [shown] }) : isPriced && turnPage({ price: { max } }),
       isPriced && call('max-price', 'search_catalog', narrowed({ price: { max } })),
       isPriced && call('min-price', 'search_catalog', narrowed({ price: { min } })),
       isPriced && has(LOOKUP) && call('lookup-price', 'lookup_catalog', narrowed({ price: { max } }, { ids })),
+      isPriced && inOtherCurrency(),
       all.flat().length > 0 && call('category', 'search_catalog', narrowed({ categories: [category ?? MADE_UP_ID] })),
     ]);
   },
@@ -74,8 +102,14 @@ function byFilter(name: 'price' | 'categories', fits: Fit, describe: (product: P
     );
     const cases = filtered.flatMap((reply) => {
       const shown = readProducts(reply.body);
-      const known = reply.scenario === filtersProbe.id ? readProducts(journeySearch(audit, reply)?.body) : [];
-      return [...shown, ...known].some((product) => fits(product, reply) === false) ? { reply, shown, known } : [];
+      const isConverted = reply.step === 'other-price';
+      const unfiltered = isConverted
+        ? answersTo(audit, filtersProbe, 'other-currency')[0]
+        : journeySearch(audit, reply);
+      const known = reply.scenario === filtersProbe.id ? readProducts(unfiltered?.body) : [];
+      return isConverted || [...shown, ...known].some((product) => fits(product, reply) === false)
+        ? { reply, shown, known }
+        : [];
     });
     return each(cases, `No search could be narrowed by ${name}.`, ({ reply, shown, known }) => {
       const filter = `filters.${name} ${formatValue(asObject(reply.sent.filters)[name])}`;

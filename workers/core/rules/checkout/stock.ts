@@ -4,7 +4,7 @@ import { clip, formatCount } from '../../text.ts';
 import { SEARCH } from '../../ucp/capabilities.ts';
 import { type Product, readProducts } from '../../ucp/products.ts';
 import { type Line, lineFor } from '../../ucp/requests.ts';
-import type { LineItem } from '../../ucp/resource.ts';
+import type { LineItem, Resource } from '../../ucp/resource.ts';
 import type { Artifacts, Reply } from '../artifacts.ts';
 import { type AuditRule, answersTo, defineRules, each, report, whyNotTried } from '../audit-rule.ts';
 import { productsShown } from '../catalog/products.ts';
@@ -67,6 +67,55 @@ export const soldOutProbe = defineProbe({
     if (isIn(basket.held?.lineItems)) await basket.prepare('address', 'option');
   },
 });
+
+/** Each quantity that is tried is this many times the last, so that as many lines of the last make it up. */
+const FACTOR = 8;
+const MAX_QUANTITY = FACTOR ** 5;
+
+function saysShort({ messages }: Resource): boolean {
+  return messages.some(
+    ({ type, code, content }) =>
+      (type === 'error' && /stock/.test(code ?? '')) || (code === 'quantity_adjusted' && /stock/i.test(content)),
+  );
+}
+
+/** Raises a quantity until the stock is short, and then asks for it over several lines that are each within stock. */
+const splitLinesProbe = defineProbe({
+  id: 'split-lines',
+  priority: 30,
+  once: true,
+  steps: ['one-line', 'split', 'again', 'release'],
+  // A store may set aside all its stock for this.
+  skipIf: (known) =>
+    known.options.local || known.options.sandbox ? lacksBasket('checkout')(known) : 'Needs `--sandbox`.',
+  async run(context) {
+    const basket = new TestBasket(context, 'checkout');
+    const line = (count: number): Line => basket.line(context.itemId ?? '', count);
+    await basket.write('one-line', { lines: [line(1)], buyer: BUYER });
+    if (!basket.held) return;
+    for (let count = FACTOR; count <= MAX_QUANTITY; count *= FACTOR) {
+      const whole = { lines: [line(count)] };
+      if (!saysShort((await basket.write('one-line', whole, INVALID)).resource)) continue;
+      const first = line(count / FACTOR);
+      const others = Array.from({ length: FACTOR - 1 }, () => ({ item: first.item, quantity: first.quantity }));
+      const { accepted, resource } = await basket.write('split', { lines: [first, ...others] }, INVALID);
+      // Stock may have come back in between.
+      if (accepted && !saysShort(resource)) await basket.write('again', whole, INVALID);
+      break;
+    }
+    await basket.write('release', { lines: [line(1)] }, INVALID);
+  },
+});
+
+/** Where a quantity that is short on one line, before and after, is taken on several with no message. */
+function oversoldBySplitting(audit: Artifacts): Violation[] {
+  if (!answersTo(audit, splitLinesProbe, 'again').some(({ resource }) => saysShort(resource))) return [];
+  return answersTo(audit, splitLinesProbe, 'split').flatMap((reply) => {
+    if (!reply.accepted || contentsOf(reply.body) !== contentsOf(reply.sent) || explainsLines(reply)) return [];
+    const message = `${clip(contentsOf(reply.sent))} is more than the stock on one line, but is taken on ${FACTOR} lines.`;
+    return { ...report(reply, message, 'line_items'), severity: 'error', impact: 'money' };
+  });
+}
 
 /** The variants that the catalog marked unavailable every time that it showed them. */
 function soldOutIds(audit: Artifacts): Set<string | null> {
@@ -156,9 +205,11 @@ export const stockRules: AuditRule[] = defineRules({ severity: 'error', practica
     id: 'over-stock',
     title: 'More than the stock cannot be bought',
     severity: 'warning',
-    fix: 'Compare each quantity with the stock on every update. Cut it with the warning `quantity_adjusted`, or keep the checkout `incomplete` with the error `out_of_stock`.',
-    needs: [limitsProbe, soldOutProbe],
+    fix: "Compare each item's quantity, over all its lines, with the stock on every update. Cut it with the warning `quantity_adjusted`, or keep the checkout `incomplete` with the error `out_of_stock`.",
+    needs: [limitsProbe, soldOutProbe, splitLinesProbe],
     check(audit) {
+      const oversold = oversoldBySplitting(audit);
+      if (oversold.length > 0) return oversold;
       const answers = answersTo(audit, limitsProbe, 'huge');
       const isKept = (reply: Reply): boolean => reply.accepted && contentsOf(reply.body) === contentsOf(reply.sent);
       const isSilent = (reply: Reply): boolean => isKept(reply) && !explainsLines(reply);

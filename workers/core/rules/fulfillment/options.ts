@@ -28,15 +28,15 @@ export function lacksDelivery(known: Fixtures): string | false {
   );
 }
 
-/** Chooses each option in turn for a basket of two lines, and then changes the lines. */
 /** Such as "Option 2", "Default" or an id. */
 const PLACEHOLDER_TITLE = /^((option|method|rate) ?#?\d*|default|\d+|[a-z\d]+([_:][a-z\d]+)+)$/i;
 
+/** Chooses each option in turn for a basket of two lines, goes back to the first, and then changes the lines. */
 export const optionsProbe = defineProbe({
   id: 'options',
   priority: 88,
   steps: ['open', 'groups', 'choose', 'remove-line', 'add-line', 'shrink', 'unknown-option', 'alone'],
-  requests: 9,
+  requests: 10,
   once: true,
   skipIf: lacksDelivery,
   async run(context) {
@@ -54,6 +54,8 @@ export const optionsProbe = defineProbe({
     });
     context.skip('The store offered no other option.', 'choose');
     for (const { id } of others) await checkout.update('choose', choice(id));
+    const first = group?.selectedOptionId ?? others[0]?.id;
+    if (first && others.some(({ id }) => id !== first)) await checkout.update('choose', choice(first));
 
     const kept = linesOf(checkout.held).filter(({ item }) => item.id !== context.itemId);
     if (kept.length > 0) await checkout.update('remove-line', { lines: kept });

@@ -1,10 +1,34 @@
 import { homeAddress, journeyLine, otherLine, ProbedCheckout } from '../../scenarios/checkout-steps.ts';
 import { defineProbe } from '../../scenarios/scenario.ts';
+import { BUYER } from '../../shopper/buyer.ts';
 import { FULFILLMENT, ORDER } from '../../ucp/capabilities.ts';
 import { isJanuary } from '../../ucp/dialect.ts';
+import { shippingMethod } from '../../ucp/fulfillment.ts';
+import type { Change } from '../../ucp/requests.ts';
 import { codesToTry } from '../discounts/codes.ts';
+import { groupsOf } from '../fulfillment/delivery.ts';
 import { cannotOrder, NEVER_READY, pay, paymentFor } from '../payment/paying.ts';
 import { isAbout, waitMs } from '../webhooks/deliveries.ts';
+
+/** Not ASCII, so that a digest or a length taken over another encoding shows. */
+const NAME = { first_name: 'Renée', last_name: 'Müller' };
+
+/** Lists another address before the selected one, takes another option, and renames the buyer. */
+async function changeMind(checkout: ProbedCheckout<string>): Promise<void> {
+  const buyer = { ...BUYER, ...NAME };
+  const args = checkout.updateFor({ buyer });
+  const shipping = shippingMethod(args.checkout);
+  const selected = shipping?.selectedDestination;
+  if (shipping && selected) {
+    const other = { ...selected, id: 'dest_unselected', street_address: '9 Other Road', extended_address: undefined };
+    shipping.raw.destinations = [other, selected];
+  }
+  await checkout.send('prepare', 'update_checkout', args);
+  const [group] = groupsOf(checkout.held?.raw);
+  const option = group?.options.slice(1).at(-1);
+  if (group && option) await checkout.update('prepare', { buyer, option: { groupId: group.id, optionId: option.id } });
+  if (!checkout.isReady) await checkout.getReady('prepare');
+}
 
 /** An order of one unit hides a lost quantity, line, discount or second address line, so this one has them all. */
 export const fullOrderProbe = defineProbe({
@@ -12,16 +36,20 @@ export const fullOrderProbe = defineProbe({
   priority: 87,
   once: true,
   steps: ['prepare', 'pay', 'read-order', 'created'],
-  requests: 7,
+  requests: 9,
   skipIf: (known) => (known.has(ORDER) ? cannotOrder(known) : 'The store does not offer orders.'),
   async run(context) {
     const checkout = new ProbedCheckout(context);
     const codes = codesToTry(context).slice(0, 1);
-    await checkout.prepare('prepare', {
+    const contents = (name = {}): Change => ({
       lines: [journeyLine(context, 2), ...otherLine(context)],
-      ...(context.has(FULFILLMENT) && { address: { ...homeAddress(context), extended_address: 'Suite 742' } }),
+      ...(context.has(FULFILLMENT) && { address: { ...homeAddress(context), ...name, extended_address: 'Suite 742' } }),
       ...(codes.length > 0 && { codes }),
     });
+    await checkout.prepare('prepare', contents(NAME));
+    if (checkout.isReady) await changeMind(checkout);
+    // A store may take only one address, or only ASCII.
+    if (!checkout.isReady) await checkout.prepare('prepare', contents());
     if (!checkout.isReady) return context.skip(NEVER_READY, 'pay', 'read-order', 'created');
     const { resource } = await pay(checkout, 'pay', paymentFor(context));
     if (!resource.order) return context.skip('The payment did not place an order.', 'read-order', 'created');

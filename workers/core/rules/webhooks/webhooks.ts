@@ -60,7 +60,7 @@ function onWebhooks(
   look: (webhook: Webhook, paid: Reply, audit: Artifacts) => Found[],
 ): Pick<AuditRule, 'needs' | 'check'> {
   return {
-    needs: [webhookProbe],
+    needs: [webhookProbe, fullOrderProbe],
     check(audit): Result {
       const came = [...waitsAt(audit, 'created'), ...waitsAt(audit, 'retried')].flatMap(({ webhook, paid }) =>
         webhook ? { webhook, paid } : [],
@@ -141,7 +141,6 @@ export const webhookRules: AuditRule[] = defineRules({ severity: 'error', page: 
     title: 'A webhook is the whole order that was paid for',
     fix: 'Send the order itself as the body, complete, as `get_order` would give it.',
     ...onWebhooks(payloadProblems),
-    needs: [webhookProbe, fullOrderProbe],
   },
   {
     id: 'webhook-headers',
