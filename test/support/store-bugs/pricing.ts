@@ -213,4 +213,21 @@ export const pricingBugs: StoreBug[] = [
       };
     },
   },
+  {
+    id: 'pickup-charge-sticks',
+    title: 'After going back from pickup to shipping, delivery stays free',
+    spec: 'shopping/fulfillment.md',
+    mutation() {
+      const collected = new Set<string>();
+      return {
+        show(view) {
+          if (view.fulfillment?.methods?.[0]?.type === 'pickup') collected.add(view.id);
+          const charge = collected.has(view.id) && view.totals.find(({ type }: Loose) => type === 'fulfillment');
+          if (!charge) return;
+          charge.amount = 0;
+          addUp(view);
+        },
+      };
+    },
+  },
 ];

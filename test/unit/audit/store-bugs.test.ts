@@ -46,6 +46,7 @@ const FOUND_BY: Record<string, string> = {
   'availability-of-product': 'variant-accepted',
   'stock-checked-per-line': 'over-stock',
   'express-charge-sticks': 'shipping-charged',
+  'pickup-charge-sticks': 'shipping-charged',
   'order-ships-to-first': 'order-matches',
   'digest-of-escaped-json': 'webhook-signature',
   'filter-in-default-currency': 'filter-price',

@@ -8,6 +8,7 @@ import { isDiscount, sumOfParts } from '../../ucp/totals.ts';
 import { type Artifacts, ofKind, type Reply } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, report } from '../audit-rule.ts';
 import { optionsProbe } from '../fulfillment/options.ts';
+import { pickupProbe } from '../fulfillment/pickup.ts';
 import type { Violation } from '../rule.ts';
 import { BASKET_PROBES } from './baskets.ts';
 import { statesOf } from './history.ts';
@@ -252,7 +253,7 @@ export const totalsRules: AuditRule[] = defineRules({ severity: 'error', page: '
     practical: true,
     page: 'fulfillment',
     fix: "Charge the selected option's price as the `fulfillment` total, and show any reduction as a discount.",
-    needs: [optionsProbe],
+    needs: [optionsProbe, pickupProbe],
     check: (audit) =>
       each(
         baskets(audit).filter((reply) => chosenShipping(reply).length > 0 && reply.resource.lineItems?.length),

@@ -1,5 +1,5 @@
 import { asObject, asString, objectsIn } from '../../json.ts';
-import { ProbedCheckout } from '../../scenarios/checkout-steps.ts';
+import { homeAddress, ProbedCheckout } from '../../scenarios/checkout-steps.ts';
 import { defineProbe, type Fixtures } from '../../scenarios/scenario.ts';
 import { clip } from '../../text.ts';
 import { FULFILLMENT } from '../../ucp/capabilities.ts';
@@ -24,12 +24,12 @@ function advertisedLocation({ products, itemId }: Fixtures): string | undefined 
   );
 }
 
-/** Changes from shipping to pickup, and selects the last of the store's locations. */
+/** Changes from shipping to pickup, selects the last of the store's locations, and changes back. */
 export const pickupProbe = defineProbe({
   id: 'pickup',
   priority: 55,
-  steps: ['open', 'pickup', 'location', 'advertised'],
-  requests: 5,
+  steps: ['open', 'pickup', 'location', 'advertised', 'ship'],
+  requests: 7,
   once: true,
   skipIf: lacksDelivery,
   async run(context) {
@@ -44,6 +44,9 @@ export const pickupProbe = defineProbe({
     const locationId = advertisedLocation(context);
     if (locationId) await checkout.update('advertised', { pickup: { locationId } });
     else context.skip('The catalog names no pickup location for the item.', 'advertised');
+    if (!pickupIn(checkout.held?.raw)) return;
+    await checkout.update('ship', { address: homeAddress(context) });
+    await checkout.choose('ship');
   },
 });
 
