@@ -1,4 +1,5 @@
 import { priceIn } from '../../../workers/test-stores/flower-shop/markets.ts';
+import { findVariant } from '../../../workers/test-stores/flower-shop/products.ts';
 import type { Loose, StoreBug } from './bug.ts';
 
 export const catalogBugs: StoreBug[] = [
@@ -82,6 +83,18 @@ export const catalogBugs: StoreBug[] = [
           hit();
         }
         return next();
+      },
+    }),
+  },
+  {
+    id: 'lookup-not-converted',
+    title: "Lookup gives dollar amounts under the context's currency",
+    spec: 'shopping/catalog/lookup.md',
+    mutation: () => ({
+      show({ products = [] }, tool) {
+        if (tool !== 'lookup_catalog') return;
+        for (const { id, price } of products.flatMap(({ variants }: Loose) => variants))
+          price.amount = findVariant(id)?.price;
       },
     }),
   },

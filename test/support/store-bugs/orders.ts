@@ -179,4 +179,48 @@ export const orderBugs: StoreBug[] = [
       },
     }),
   },
+  {
+    id: 'declined-credential-kept',
+    title: 'A declined checkout keeps the payment as it was sent, and a read shows its credential',
+    spec: 'overview.md',
+    mutation(hit) {
+      const payments = new Map<string, Loose>();
+      return {
+        async call(call, next) {
+          const reply = await next();
+          if (call.tool === 'complete_checkout') payments.set(call.args.id, call.args.checkout?.payment);
+          const record = call.tool === 'get_checkout' && stored(call, 'checkout');
+          if (!record?.declined || record.closed) return reply;
+          hit();
+          return { ...reply, payment: payments.get(call.args.id) };
+        },
+      };
+    },
+  },
+  {
+    id: 'order-ships-to-old-address',
+    title: 'The address is copied when shipping is first quoted, so the order misses a later change',
+    spec: 'order.md',
+    mutation() {
+      const streets = new Map<string, string>();
+      return {
+        show(view, tool) {
+          const street = view.fulfillment?.methods?.[0]?.destinations?.[0]?.street_address;
+          if (street && !streets.has(view.id)) streets.set(view.id, street);
+          const first = tool === 'get_order' && streets.get(view.checkout_id);
+          for (const { destination } of first ? view.fulfillment.expectations : []) destination.street_address = first;
+        },
+      };
+    },
+  },
+  {
+    id: 'order-in-default-currency',
+    title: 'An order is in dollars, whatever its checkout was paid in',
+    spec: 'order.md',
+    mutation: () => ({
+      show(view, tool) {
+        if (tool === 'get_order' && view.currency) view.currency = 'USD';
+      },
+    }),
+  },
 ];

@@ -230,4 +230,18 @@ export const pricingBugs: StoreBug[] = [
       };
     },
   },
+  {
+    id: 'tax-ignores-quantity',
+    title: 'Tax is worked out on unit prices, whatever the quantities',
+    spec: 'shopping/checkout/index.md',
+    mutation: () => ({
+      show(view) {
+        const tax = view.status && view.totals?.find(({ type }: Loose) => type === 'tax');
+        if (!tax || !view.totals[0].amount) return;
+        const units = view.line_items.reduce((all: number, { item }: Loose) => all + item.price, 0);
+        tax.amount = Math.round((tax.amount * units) / view.totals[0].amount);
+        addUp(view);
+      },
+    }),
+  },
 ];

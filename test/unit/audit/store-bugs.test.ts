@@ -50,6 +50,11 @@ const FOUND_BY: Record<string, string> = {
   'order-ships-to-first': 'order-matches',
   'digest-of-escaped-json': 'webhook-signature',
   'filter-in-default-currency': 'filter-price',
+  'tax-ignores-quantity': 'tax-follows',
+  'declined-credential-kept': 'credential-echo',
+  'order-ships-to-old-address': 'order-matches',
+  'order-in-default-currency': 'order-matches',
+  'lookup-not-converted': 'catalog-agrees',
 };
 
 const SANDBOX = {

@@ -37,6 +37,7 @@ export function otherLine(known: Fixtures, held?: Resource): Line[] {
 export class ProbedCheckout<Step extends string> {
   readonly #context: ProbeContext<Step>;
   #lines: Line[] = [];
+  #buyerContext: JsonObject | undefined;
   held: Resource | undefined;
 
   constructor(context: ProbeContext<Step>) {
@@ -63,6 +64,7 @@ export class ProbedCheckout<Step extends string> {
     const contents = { lines: [journeyLine(context)], buyer: BUYER, address, currency, ...change };
     this.held = undefined;
     this.#lines = contents.lines;
+    this.#buyerContext = change.context;
     const call = createCall('checkout', context.store.version, contents);
     const { accepted, resource } = await context.call(step, call.tool, call.arguments);
     if (!accepted || resource.id === null) return false;
@@ -93,11 +95,16 @@ export class ProbedCheckout<Step extends string> {
     if (this.held?.status === 'incomplete' && instrument.id) await this.update(step, { instrument });
   }
 
-  /** The body of an update. A store may leave the lines or the buyer out of its reply, so they are not counted on. */
+  /** The body of an update. A store may leave the lines, the buyer or the context out of its reply, so they are not counted on. */
   updateFor(change: Change): JsonObject {
     const { held } = this;
     const kept = linesOf(held);
-    const contents = { lines: kept.length > 0 ? kept : this.#lines, buyer: BUYER, ...change };
+    const contents = {
+      lines: kept.length > 0 ? kept : this.#lines,
+      buyer: BUYER,
+      context: this.#buyerContext,
+      ...change,
+    };
     return held ? updateCall('checkout', this.#context.store.version, held, contents).arguments : {};
   }
 

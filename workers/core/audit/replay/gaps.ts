@@ -27,6 +27,9 @@ export class Gaps {
   /** Call it once the step's new ids, if any, have been learned. */
   note({ tool, payload, arguments: args }: Line, step: number, wasSkipped: boolean): void {
     const { id, order, kind, status } = readResource(payload);
+    // A payment that was declined leaves its mark on the checkout too.
+    if (wasSkipped && operationFor(tool)?.effect === 'order')
+      this.#add(sortOfTool(tool), readId(args.id) ?? undefined, step);
     if (id === null) return;
     const sort = operationFor(tool) ? sortOfTool(tool) : (kind ?? 'resource');
     const cart = readId(asObject(args.checkout).cart_id);

@@ -4,6 +4,7 @@ import { clip } from '../../text.ts';
 import type { Product, Variant } from '../../ucp/products.ts';
 import { type Artifacts, ofKind, saysNo } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, report } from '../audit-rule.ts';
+import { filtersProbe } from './filters.ts';
 import { lookupProbe } from './lookup.ts';
 import { NO_PRODUCTS, nameOf, productsShown, type Shown } from './products.ts';
 import { combinationOf, variantsProbe } from './variants.ts';
@@ -69,7 +70,7 @@ export const agreementRules: AuditRule[] = defineRules(
       id: 'catalog-agrees',
       title: 'Search, lookup and `get_product` agree',
       fix: 'Serve all three from one source, or refresh the search index when a price or the stock changes.',
-      needs: [lookupProbe, variantsProbe],
+      needs: [lookupProbe, variantsProbe, filtersProbe],
       check(audit) {
         // What the audit put in a basket may be held or sold, and free again later.
         const held = new Set(

@@ -32,7 +32,7 @@ function boundsAround(products: Product[]): JsonObject | undefined {
 }
 
 /** Narrows the journey's search so that some of what it found must stay, on the very bound, and some must go. */
-const filtersProbe = defineProbe({
+export const filtersProbe = defineProbe({
   id: 'filters',
   priority: 35,
   steps: [
@@ -44,6 +44,8 @@ const filtersProbe = defineProbe({
     'next-page',
     'other-currency',
     'other-price',
+    'other-lookup',
+    'other-product',
   ],
   once: true,
   skipIf: lacksSearch,
@@ -74,11 +76,14 @@ const filtersProbe = defineProbe({
     const inOtherCurrency = async (): Promise<void> => {
       const context = { currency: currency === 'EUR' ? 'USD' : 'EUR' };
       const { payload } = await call('other-currency', 'search_catalog', { catalog: { ...search, context } });
-      const price = boundsAround(
-        readProducts(payload).filter(({ minPrice }) => minPrice?.currency === context.currency),
-      );
+      const converted = readProducts(payload).filter(({ minPrice }) => minPrice?.currency === context.currency);
+      const price = boundsAround(converted);
       const filters = { ...asObject(search?.filters), price };
       if (price) await call('other-price', 'search_catalog', { catalog: { ...search, filters, context } });
+      const id = converted[0]?.id;
+      if (!id || !has(LOOKUP)) return;
+      await call('other-lookup', 'lookup_catalog', { catalog: { ids: [id], context } });
+      await call('other-product', 'get_product', { catalog: { id, context } });
     };
     const [shown] = all.flat();
     return Promise.all([

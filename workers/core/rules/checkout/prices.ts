@@ -6,13 +6,14 @@ import { discountCodes } from '../../ucp/resource.ts';
 import { type Artifacts, mentions, type Reply } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, report } from '../audit-rule.ts';
 import { productsShown } from '../catalog/products.ts';
+import { optionsProbe } from '../fulfillment/options.ts';
 import type { Result } from '../rule.ts';
 import { BASKET_PROBES } from './baskets.ts';
-import { isGift, quantitiesOf } from './contents.ts';
-import { historyOf, isUndisturbed, statesOf, writesIn } from './history.ts';
+import { contentsOf, isGift, quantitiesOf } from './contents.ts';
+import { historyOf, isUndisturbed, statesOf, type Transition, writesIn } from './history.ts';
 import { lifecycleProbe } from './lifecycle.ts';
 import { limitsProbe } from './limits.ts';
-import { chargesOf, sum } from './totals.ts';
+import { amountOf, chargesOf, sum } from './totals.ts';
 
 function destinationsOf({ body }: Reply): unknown[] {
   return readMethods(body).flatMap(({ selectedDestination, destinations }) => {
@@ -87,6 +88,29 @@ function unitOf(holder: JsonObject): string {
   return scale === 0 ? formatValue(unit) : `${formatValue(unit)} at scale ${formatValue(scale)}`;
 }
 
+function itemsIn({ resource }: Reply): string {
+  return toJson([...quantitiesOf(resource.lineItems ?? []).keys()]);
+}
+
+/** Whether the tax stayed the same when only the shipping charge changed. */
+function showsUntaxedShipping({ reply, before }: Transition): boolean {
+  if (!before || marketOf(reply) !== marketOf(before) || contentsOf(reply.body) !== contentsOf(before.body))
+    return false;
+  const [was, is] = [before, reply].map(({ body }) => amountOf(body.totals, 'fulfillment'));
+  return was !== undefined && is !== undefined && was !== is && chargesOf(before, 'tax') === chargesOf(reply, 'tax');
+}
+
+/** A small tax could be on the shipping alone, and a very small one a fixed levy on each delivery. */
+function taxesGoods(reply: Reply, untaxedShipping: Set<string>): boolean {
+  const tax = chargesOf(reply, 'tax');
+  if (tax > 0.28 * chargesOf(reply, 'fulfillment', 'fee')) return true;
+  const cheapest = Math.min(...(reply.resource.lineItems ?? []).map(({ price }) => Number(price?.amount)));
+  return (
+    untaxedShipping.has(toJson(destinationsOf(reply))) &&
+    tax > Math.max(0.04 * cheapest, 0.28 * chargesOf(reply, 'fee'), 50)
+  );
+}
+
 export const linePriceRules: AuditRule[] = defineRules(
   { severity: 'error', impact: 'money', practical: true, page: 'checkout' },
   [
@@ -126,9 +150,13 @@ export const linePriceRules: AuditRule[] = defineRules(
       severity: 'warning',
       impact: 'advice',
       fix: 'Work the tax out again on every update.',
-      needs: [limitsProbe],
+      needs: [limitsProbe, optionsProbe],
       check(audit) {
-        const itemsIn = ({ resource }: Reply): string => toJson([...quantitiesOf(resource.lineItems ?? []).keys()]);
+        const untaxedShipping = new Set(
+          writesIn(audit)
+            .filter(showsUntaxedShipping)
+            .map(({ reply }) => toJson(destinationsOf(reply))),
+        );
         const changes = writesIn(audit).flatMap(({ reply, before }) => {
           if (!before || marketOf(reply) !== marketOf(before) || itemsIn(reply) !== itemsIn(before)) return [];
           const [tax, was, is] = [
@@ -136,9 +164,8 @@ export const linePriceRules: AuditRule[] = defineRules(
             chargesOf(before, 'subtotal'),
             chargesOf(reply, 'subtotal'),
           ];
-          // A smaller tax could be on the shipping alone.
-          const isOnGoods = tax > 0.28 * chargesOf(before, 'fulfillment', 'fee');
-          return isOnGoods && (is >= 2 * was || was >= 2 * is) && is !== was ? { reply, tax, was, is } : [];
+          const isFarApart = (is >= 2 * was || was >= 2 * is) && is !== was;
+          return isFarApart && taxesGoods(before, untaxedShipping) ? { reply, tax, was, is } : [];
         });
         return each(
           changes,

@@ -1,5 +1,5 @@
 import { homeAddress, journeyLine, otherLine, ProbedCheckout } from '../../scenarios/checkout-steps.ts';
-import { defineProbe } from '../../scenarios/scenario.ts';
+import { defineProbe, type Fixtures } from '../../scenarios/scenario.ts';
 import { BUYER } from '../../shopper/buyer.ts';
 import { FULFILLMENT, ORDER } from '../../ucp/capabilities.ts';
 import { isJanuary } from '../../ucp/dialect.ts';
@@ -30,6 +30,10 @@ async function changeMind(checkout: ProbedCheckout<string>): Promise<void> {
   if (!checkout.isReady) await checkout.getReady('prepare');
 }
 
+function cannotReadOrder(known: Fixtures): string | false {
+  return known.has(ORDER) ? cannotOrder(known) : 'The store does not offer orders.';
+}
+
 /** An order of one unit hides a lost quantity, line, discount or second address line, so this one has them all. */
 export const fullOrderProbe = defineProbe({
   id: 'full-order',
@@ -37,7 +41,7 @@ export const fullOrderProbe = defineProbe({
   once: true,
   steps: ['prepare', 'pay', 'read-order', 'created'],
   requests: 9,
-  skipIf: (known) => (known.has(ORDER) ? cannotOrder(known) : 'The store does not offer orders.'),
+  skipIf: cannotReadOrder,
   async run(context) {
     const checkout = new ProbedCheckout(context);
     const codes = codesToTry(context).slice(0, 1);
@@ -57,5 +61,34 @@ export const fullOrderProbe = defineProbe({
       !isJanuary(context.store.version) && context.call('read-order', 'get_order', { id: resource.order.id }),
       context.webhook('created', (webhook) => isAbout(webhook, resource), waitMs('arrival', context.options)),
     ]);
+  },
+});
+
+/** Orders in another currency and with two codes, after the first line is removed and the address is corrected. */
+export const revisedOrderProbe = defineProbe({
+  id: 'revised-order',
+  priority: 30,
+  once: true,
+  steps: ['prepare', 'pay', 'read-order'],
+  requests: 8,
+  skipIf: (known) => cannotReadOrder(known) || (isJanuary(known.store.version) && 'This applies from 2026-04-08.'),
+  async run(context) {
+    const checkout = new ProbedCheckout(context);
+    const codes = codesToTry(context).slice(0, 2);
+    const address = context.has(FULFILLMENT) ? homeAddress(context) : undefined;
+    const isOpen = await checkout.prepare('prepare', {
+      lines: [...otherLine(context), journeyLine(context)],
+      context: { currency: context.session?.last.currency?.toUpperCase() === 'EUR' ? 'USD' : 'EUR' },
+      ...(address && { address: { ...address, street_address: '4 Former Street' } }),
+      ...(codes.length > 0 && { codes }),
+    });
+    if (isOpen) {
+      await checkout.update('prepare', { lines: [journeyLine(context, 1, checkout.held)], address, selectFirst: true });
+      await checkout.getReady('prepare');
+    }
+    if (!checkout.isReady) return context.skip(NEVER_READY, 'pay', 'read-order');
+    const { resource } = await pay(checkout, 'pay', paymentFor(context));
+    if (!resource.order) return context.skip('The payment did not place an order.', 'read-order');
+    return context.call('read-order', 'get_order', { id: resource.order.id });
   },
 });

@@ -9,7 +9,7 @@ import { type Artifacts, namesCode, ofKind, type Reply, reasonGiven } from '../a
 import { type AuditRule, answersTo, defineRules, each, onStep, report, whyNotTried } from '../audit-rule.ts';
 import { contentsOf } from '../checkout/contents.ts';
 import { contradictionsIn } from './consistency.ts';
-import { fullOrderProbe } from './full-order.ts';
+import { fullOrderProbe, revisedOrderProbe } from './full-order.ts';
 import { differencesFrom } from './same-order.ts';
 
 const NO_ORDER = 'No order was placed. Needs `--sandbox` or `--allow-purchase`.';
@@ -126,7 +126,7 @@ export const orderRules: AuditRule[] = defineRules({ severity: 'error', page: 'o
     since: '2026-04-08',
     capability: ORDER,
     fix: 'Make the order from the completed checkout: its id as `checkout_id`, and its lines, prices, totals, currency and address.',
-    needs: [fullOrderProbe],
+    needs: [fullOrderProbe, revisedOrderProbe],
     check(audit) {
       const pairs = ofKind(audit, 'order').flatMap((reply) => {
         const checkout = paidFor(audit, reply.arguments.id);

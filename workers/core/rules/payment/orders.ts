@@ -69,8 +69,8 @@ function declinedPayment(known: Fixtures): JsonObject | undefined {
 export const declineProbe = defineProbe({
   id: 'decline',
   priority: 98,
-  steps: ['prepare', 'decline', 'after-decline', 'pay-at-once'],
-  requests: 6,
+  steps: ['prepare', 'decline', 'read-declined', 'after-decline', 'pay-at-once'],
+  requests: 8,
   once: true,
   skipIf: cannotOrder,
   async run(context) {
@@ -80,7 +80,11 @@ export const declineProbe = defineProbe({
     const declined = declinedPayment(context);
     if (!declined) context.skip('Needs `--declined-payment`.', 'decline');
     else if (isOrdered(await pay(checkout, 'decline', declined))) await checkout.prepare('prepare');
-    else if (!checkout.isReady && !isTerminal(checkout.held?.status ?? null)) await checkout.update('after-decline');
+    else {
+      // What the read shows is not kept, so that the next step answers the decline itself.
+      await context.call('read-declined', 'get_checkout', { id: checkout.held?.id });
+      if (!checkout.isReady && !isTerminal(checkout.held?.status ?? null)) await checkout.update('after-decline');
+    }
     await Promise.all([1, 2].map(() => pay(checkout, 'pay-at-once', paymentFor(context))));
   },
 });
