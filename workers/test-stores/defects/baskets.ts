@@ -80,12 +80,18 @@ export const basketDefects: Fault[] = [
   ),
   defect(
     'tax-follows',
-    'Tax is worked out only once',
+    'Tax is not worked out again when a quantity changes',
     onReply(CHECKOUTS, (payload, { visit: { storage } }) => {
       const tax = totalIn(payload, 'tax');
       if (tax.amount === undefined || totalIn(payload, 'fulfillment').amount === undefined) return;
-      const first = storage.get<number>(`tax/${payload.id}`) ?? Number(tax.amount);
-      storage.put(`tax/${payload.id}`, first);
+      const items = all(payload, 'line_items').map((line) => at(line, 'item').id);
+      const places = all(at(payload, 'fulfillment'), 'methods').map((method) => [
+        method.selected_destination_id,
+        method.destinations,
+      ]);
+      const key = `tax/${payload.id}/${JSON.stringify([items, places])}`;
+      const first = storage.get<number>(key) ?? Number(tax.amount);
+      storage.put(key, first);
       raise(totalIn(payload), first - Number(tax.amount));
       tax.amount = first;
     }),
