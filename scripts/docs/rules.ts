@@ -121,7 +121,9 @@ determined author can evade it. [The specification's requirements](#the-specific
 The two test stores, the specification's examples, recorded Shopify replies, and seven open-source servers on loopback.
 None of those speaks 2026-08-25, and the lodging probes have met only the test hotel. It has never been run against a live store.
 
-
+To measure what it misses, a model that had seen none of the rules wrote thirty store bugs from the specification, as changes
+to the flower shop. With \`--sandbox\` and valid codes, the audit noticed 26: 19 as errors, and 7 as warnings, which do not fail
+it. Thirty is a small sample, and the model also judged what counted as noticed.
 
 ## The rules
 
