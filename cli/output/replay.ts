@@ -1,8 +1,9 @@
 import { type Cause, describeChange } from '../../workers/core/audit/replay/causes.ts';
 import type { Change } from '../../workers/core/audit/replay/compare.ts';
 import type { ReplayReport, ReplayStep } from '../../workers/core/audit/replay/replay.ts';
+import { tallyOfReplay } from '../../workers/core/reporters/results.ts';
 import { leftBehind } from '../../workers/core/reporters/summary.ts';
-import { clip, plural } from '../../workers/core/text.ts';
+import { clip } from '../../workers/core/text.ts';
 import { dotted, fixLines, hanging } from './layout.ts';
 import { failureLines } from './shared.ts';
 import { marks, printable, style } from './style.ts';
@@ -47,16 +48,14 @@ function skippedLines(steps: readonly ReplayStep[]): string[] {
 
 export function replayLines(report: ReplayReport, verbose = false): string[] {
   const { domain, steps, failure, interrupted } = report;
-  const count = (wanted: string): number => steps.filter(({ status }) => status === wanted).length;
   const failures = new Map(steps.flatMap((step) => (step.failure ? [[step.failure.code, step.failure]] : [])));
-  const totals = `${plural(steps.length, 'step')}: ${count('same')} the same, ${count('changed')} changed, ${count('skipped')} skipped`;
   return [
     dotted(style.bold(printable(domain)), 'replay'),
     ...(verbose ? steps.flatMap(stepLines) : report.causes.flatMap(causeLines)),
     ...[...failures.values()].flatMap(({ message, fix }) => [...hanging('      ', message), ...fixLines(fix, 6)]),
     ...(verbose ? [] : skippedLines(steps)),
     ...failureLines(failure),
-    ...(steps.length > 0 ? ['', totals] : []),
+    ...(steps.length > 0 ? ['', tallyOfReplay(report)] : []),
     ...(interrupted ? ['The replay was interrupted.'] : []),
     ...(report.left_behind.length > 0 ? hanging('Left in the store: ', leftBehind(report)) : []),
   ];

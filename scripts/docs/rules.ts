@@ -4,7 +4,7 @@ import { COSTS } from '../../workers/core/audit/grade-audit.ts';
 import { RULES } from '../../workers/core/audit/rules.ts';
 import { REPLY_RULES } from '../../workers/core/rules/all.ts';
 import { AUDITED_PROFILE_RULES } from '../../workers/core/rules/profile/in-audit.ts';
-import type { RuleInfo } from '../../workers/core/rules/rule.ts';
+import { defaultImpact, type RuleInfo } from '../../workers/core/rules/rule.ts';
 import { MAX_WAIT_MS } from '../../workers/core/scenarios/pacer.ts';
 import { TOKEN_METHOD } from '../../workers/core/tokens.ts';
 import { specUrl } from '../../workers/core/ucp/spec-pages.ts';
@@ -13,7 +13,7 @@ import type { PageRequirements } from './requirements/requirement.ts';
 function section([heading, rules]: [string, readonly RuleInfo[]]): string {
   const rows = rules.map(({ id, title, severity, impact, practical, since, page = 'overview', fix }) => {
     const link = specUrl(since === '2026-09-24' ? since : '2026-08-25', page);
-    return `| [\`${id}\`](${link}) | ${title} | ${severity}${practical ? ' †' : ''} | ${impact ?? (severity === 'error' ? 'conformance' : 'advice')} | ${since ?? 'all'} | ${fix} |`;
+    return `| [\`${id}\`](${link}) | ${title} | ${severity}${practical ? ' †' : ''} | ${impact ?? defaultImpact(severity)} | ${since ?? 'all'} | ${fix} |`;
   });
   return [
     `### ${heading}`,

@@ -4,6 +4,7 @@ import type { PageQuery } from '../contract/common.ts';
 import { reproduceCommand } from '../core/audit/reproduce.ts';
 import { parseAddress } from '../core/http/address.ts';
 import { fromJson } from '../core/json-text.ts';
+import { defaultImpact } from '../core/rules/rule.ts';
 import { listAudits, withVerdict } from '../db/audits.ts';
 import { named } from '../db/paging.ts';
 import type { ServiceContext } from '../runtime/caller.ts';
@@ -22,7 +23,7 @@ function toReply(json: string): AuditReply {
   const audit = withVerdict(fromJson<AuditReply>(json));
   const findings = audit.findings.map((finding) => ({
     ...finding,
-    impact: finding.impact ?? (finding.severity === 'error' ? 'conformance' : 'advice'),
+    impact: finding.impact ?? defaultImpact(finding.severity),
     exchange_ids: finding.exchange_ids ?? (finding.exchange_id ? [finding.exchange_id] : []),
     consequences: finding.consequences ?? [],
     fingerprint: finding.fingerprint ?? '',

@@ -1,6 +1,6 @@
 import type { Finding } from '../../contract/audits.ts';
 import type { Reply } from '../rules/artifacts.ts';
-import { bySeverity, type Evaluation, IMPACTS, type RuleInfo, type Violation } from '../rules/rule.ts';
+import { bySeverity, defaultImpact, type Evaluation, IMPACTS, type RuleInfo, type Violation } from '../rules/rule.ts';
 import type { Recording } from '../scenarios/recording.ts';
 import { expectationOf, stepsOfCalls, writeScenario } from '../tests/write.ts';
 import { specUrl } from '../ucp/spec-pages.ts';
@@ -21,6 +21,10 @@ export interface Grouped {
   partial: boolean;
 }
 
+function replyIn(replies: readonly Reply[], exchangeId: string | null | undefined): Reply | undefined {
+  return exchangeId ? replies.find(({ exchange_id }) => exchange_id === exchangeId) : undefined;
+}
+
 function byHarm({ finding: one }: Grouped, { finding: other }: Grouped): number {
   return bySeverity(one, other) || IMPACTS.indexOf(one.impact) - IMPACTS.indexOf(other.impact);
 }
@@ -35,7 +39,7 @@ export function findingsOf(
 ): Grouped[] {
   const met = [recording.tool_list?.exchange_id, ...replies.map(({ exchange_id }) => exchange_id)];
   const position = ({ finding: { exchange_id } }: Grouped): number => {
-    const reply = replies.find((each) => exchange_id && each.exchange_id === exchange_id);
+    const reply = replyIn(replies, exchange_id);
     const index = met.indexOf(exchange_id);
     if (reply?.scenario === 'journey' && STAGES.includes(reply.step)) return 1 + STAGES.indexOf(reply.step);
     return index > 0 ? STAGES.length + index : index;
@@ -66,14 +70,9 @@ function group(
   known: ReadonlySet<string>,
 ): Grouped {
   const rated = violations.map((violation) => {
-    const { severity = rule.severity, impact = rule.impact ?? (severity === 'error' ? 'conformance' : 'advice') } =
-      violation;
+    const { severity = rule.severity, impact = rule.impact ?? defaultImpact(severity) } = violation;
+    const place = placeOf(rule.id, { ...violation, severity }, replyIn(replies, violation.exchange_id));
     // What is only a warning stops nobody.
-    const place = placeOf(
-      rule.id,
-      { ...violation, severity },
-      replies.find(({ exchange_id }) => exchange_id && exchange_id === violation.exchange_id),
-    );
     return { ...violation, place, severity, impact: severity !== 'error' && impact === 'blocks' ? 'advice' : impact };
   });
   const [worst] = rated.toSorted(
@@ -85,7 +84,7 @@ function group(
   // A new warning must not turn a known error into a new one.
   const places = rated.filter((each) => each.severity === worst?.severity).map(({ place }) => place);
   const { severity, impact, message, fix = rule.fix, path = '$', exchange_id = null } = worst as (typeof rated)[number];
-  const reply = replies.find((each) => exchange_id && each.exchange_id === exchange_id);
+  const reply = replyIn(replies, exchange_id);
   // A probe's answer means little without the requests that led up to it.
   const before = replies.filter(
     ({ scenario, transport }) => scenario === reply?.scenario && transport === reply.transport,
@@ -93,10 +92,10 @@ function group(
   const leading =
     reply && rule.needs?.some(({ id }) => id === reply.scenario) ? before.slice(0, before.indexOf(reply)) : [];
   const cited = [...leading.slice(1 - EXCHANGES_PER_FINDING).map((each) => each.exchange_id), exchange_id];
-  const paid = replies.findIndex(({ operation }) => operation?.effect === 'order');
+  const hasPaid = replies.some(({ operation }) => operation?.effect === 'order');
   const needsOrder =
     reply !== undefined &&
-    paid >= 0 &&
+    hasPaid &&
     (reply.scenario === 'order' || reply.operation?.effect === 'order' || reply.operation?.subject === 'order');
   const finding: Finding = {
     rule: rule.id,

@@ -7,7 +7,6 @@ import { CartSecrets } from '../http/cart-secrets.ts';
 import type { HttpClient } from '../http/outbound.ts';
 import { gatherEvidence } from '../inspect/discover.ts';
 import type { RequestContext } from '../inspect/request-context.ts';
-import type { JsonObject } from '../json.ts';
 import { fixturesOf } from '../scenarios/fixtures.ts';
 import { JourneyScenario } from '../scenarios/journey.ts';
 import { lackOfItem, stepsOf } from '../scenarios/journey-steps.ts';
@@ -17,6 +16,7 @@ import type { AuditOptions, Probe } from '../scenarios/scenario.ts';
 import { defaultTask } from '../shopper/default-task.ts';
 import type { ListedTool, Transport } from '../transports/connection.ts';
 import { fetchTools, isToolList } from '../transports/tool-list.ts';
+import { paymentOf } from '../ucp/payment.ts';
 import type { Store } from '../ucp/store.ts';
 import { openAuditInbox } from '../webhooks/open.ts';
 import { findStore } from './find-store.ts';
@@ -166,8 +166,4 @@ function toolListOf(tools: ListedTool[], failure: Failure | null, httpClient: Ht
     failure,
     exchange_id: (failure ? overMcp.at(-1) : overMcp.find(isToolList))?.id ?? null,
   };
-}
-
-function paymentOf(payment: JsonObject | undefined): JsonObject | undefined {
-  return payment === undefined || 'instruments' in payment ? payment : { instruments: [payment] };
 }

@@ -137,10 +137,14 @@ export function resultsOfTests(report: TestReport): Results {
   };
 }
 
-export function resultsOfReplay(report: ReplayReport): Results {
-  const { domain, steps, causes, failure, interrupted } = report;
+export function tallyOfReplay({ steps }: ReplayReport): string {
   const count = (wanted: string): number => steps.filter(({ status }) => status === wanted).length;
-  const summary = `${plural(steps.length, 'step')}: ${count('same')} the same, ${count('changed')} changed, ${count('skipped')} skipped.`;
+  return `${plural(steps.length, 'step')}: ${count('same')} the same, ${count('changed')} changed, ${count('skipped')} skipped`;
+}
+
+export function resultsOfReplay(report: ReplayReport): Results {
+  const { domain, causes, failure, interrupted } = report;
+  const summary = `${tallyOfReplay(report)}.`;
   const verdict = report.ok ? 'pass' : interrupted && causes.length === 0 ? 'inconclusive' : 'fail';
   const results = causes.map(({ summary: message, changes }): Result => {
     const details = changes.map((change) => `${change.member}: ${describeChange(change)}`);

@@ -10,6 +10,10 @@ export type Severity = 'error' | 'warning' | 'info';
 export const IMPACTS = ['blocks', 'money', 'privacy', 'conformance', 'advice'] as const;
 type Impact = (typeof IMPACTS)[number];
 
+export function defaultImpact(severity: Severity): Impact {
+  return severity === 'error' ? 'conformance' : 'advice';
+}
+
 /** One place where a rule is broken. */
 export interface Violation {
   /** What is wrong, as a sentence. */

@@ -7,6 +7,7 @@ import type { ShoppingTask, StoreInfo } from '../shopper/journey.ts';
 import { journeyFor } from '../shopper/shopper.ts';
 import { awaitsSelection, readMethods } from '../ucp/fulfillment.ts';
 import { OPERATIONS, operationFor, type ResourceKind } from '../ucp/operations.ts';
+import { paymentOf } from '../ucp/payment.ts';
 import {
   type Change,
   callOn,
@@ -152,11 +153,7 @@ export class TestActions {
     const kind = this.#toPay;
     const held = this.#held[kind] ?? readResource(null);
     const isGiven = given && Object.keys(given).length > 0;
-    const payment = isGiven
-      ? 'instruments' in given
-        ? given
-        : { instruments: [given] }
-      : this.#context.options.payment;
+    const payment = isGiven ? paymentOf(given) : this.#context.options.payment;
     let result = await this.#send(completeCall(kind, held, paymentAt(this.#storeWith(kind), payment, held)));
     for (let polls = 0; polls < MAX_POLLS && result.resource.status === 'complete_in_progress'; polls++)
       result = await this.#send(callOn(kind, 'get', held.id));

@@ -34,3 +34,8 @@ export function selectedInstrument(payment: unknown): JsonObject | undefined {
   const { instruments, selected_instrument_id: chosen } = asObject(payment);
   return objectsIn(instruments).find(({ id, selected }) => selected === true || (id && isSame(id, chosen)));
 }
+
+/** A `payment` object, from one or from a lone instrument. */
+export function paymentOf(given: JsonObject | undefined): JsonObject | undefined {
+  return given === undefined || 'instruments' in given ? given : { instruments: [given] };
+}
