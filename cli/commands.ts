@@ -7,7 +7,7 @@ interface Listing {
 }
 
 export const COMMANDS = new Map<string, Listing>([
-  ['discover', { summary: "Read and grade a store's manifest", load: () => import('./commands/discover.ts') }],
+  ['discover', { summary: "Read and grade a store's profile", load: () => import('./commands/discover.ts') }],
   ['tools', { summary: "List a store's tools and grade their schemas", load: () => import('./commands/tools.ts') }],
   ['call', { summary: 'Call one tool, over MCP or REST', load: () => import('./commands/call.ts') }],
   ['audit', { summary: 'Walk a whole purchase, and check every reply', load: () => import('./commands/audit.ts') }],

@@ -70,7 +70,7 @@ function checked<Input extends object>(schema: z.ZodType<Input>, input: unknown)
   return result.data;
 }
 
-/** Reads, negotiates and grades a store's manifest. A store's failure is in the reply; only bad input throws. */
+/** Reads, negotiates and grades a store's profile. A store's failure is in the reply; only bad input throws. */
 export async function discover(input: DiscoverInput, options: Options = {}): Promise<DiscoverReply> {
   return discovery.discover(checked(discoverInputSchema, input), await contextFor(options));
 }

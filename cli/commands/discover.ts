@@ -9,7 +9,7 @@ import { gradeOption, outcomeOf, outputOptions, startVisit, visitOptions } from 
 export const command = defineCommand({
   operands: '<store or file>',
   description:
-    "Reads a store's manifest, negotiates with it and grades it. A file, or - for standard input, is judged without contacting anything.",
+    "Reads a store's profile, negotiates with it and grades it. A file, or - for standard input, is judged without contacting anything.",
   options: { ...gradeOption, ...outputOptions, ...visitOptions },
   examples: [
     'cartwright discover flower-shop.local',
@@ -18,7 +18,7 @@ export const command = defineCommand({
   ],
   async run(values, [target]) {
     if (target === undefined)
-      throw usageError('Name a store, such as localhost:3000 or flower-shop.local, or a manifest file.');
+      throw usageError('Name a store, such as localhost:3000 or flower-shop.local, or a profile file.');
     const source = isFile(target) ? { manifest: await readText(target) } : { domain: target };
     const { requestContext, fields } = await startVisit(values);
     const reply = await discover({ ...source, ...fields }, requestContext);

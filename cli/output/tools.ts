@@ -6,7 +6,7 @@ import { exchangeLines, failureLines, noteLines, trafficSummary } from './shared
 import { gradeBadge, highlightJson, marks, printable, severityMarks, style } from './style.ts';
 
 const ABOUT_REST =
-  "REST has no tool list. These are Cartwright's own descriptions of the operations that the manifest promises, and the endpoint was not contacted: `cartwright audit` tries it.";
+  "REST has no tool list. These are Cartwright's own descriptions of the operations that the profile promises, and the endpoint was not contacted: `cartwright audit` tries it.";
 const FINDINGS_SHOWN = 3;
 
 export function toolsLines(reply: ToolsReply, verbose = false): string[] {

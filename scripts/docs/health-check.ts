@@ -29,9 +29,9 @@ profile. \`cartwright discover ./ucp.json\` judges a file and contacts nothing.
   are tried, with a warning.
 - The profile is read by its shape, and judged by the version that it declares.
 - Older profiles in \`supported_versions\` are fetched when they are on the same origin, or when negotiation needs one.
-- A relative endpoint, or one in a place of the manifest's own invention, is listed in \`offered_endpoints\`. It is
+- A relative endpoint, or one in a place of the profile's own invention, is listed in \`offered_endpoints\`. It is
   called only if you pass it as the endpoint.
-- Private key material is replaced before the manifest is shown or stored.
+- Private key material is replaced before the profile is shown or stored.
 
 ## Negotiation
 

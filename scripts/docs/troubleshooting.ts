@@ -9,7 +9,7 @@ const SECTIONS: Record<string, [heading: string, steps: string]> = {
     'Layer `network`',
     'Nothing usable came back. Run `curl -v` on the same address from the same machine. For a store that is still being built, see [local stores](local-stores.md).',
   ],
-  manifestFailure: [
+  profileFailure: [
     'Layer `manifest`',
     'The store answered, but not with a profile that can be used. Open `/.well-known/ucp` in a private window, then save it and run `cartwright discover ./ucp.json` as you mend it.',
   ],
@@ -42,7 +42,7 @@ const SECTIONS: Record<string, [heading: string, steps: string]> = {
   runStop: ['When Cartwright stops a run', "The run's `error.code`. Its `error_type` is null."],
   skippedCall: ['Calls that a run did not send', 'The model is told why, and the run goes on.'],
   wireNote: ['Advice on replies', "Notes in a reply's `advice` stop nothing here, but may stop another client."],
-  manifestNote: ['Advice on the profile', ''],
+  profileNote: ['Advice on the profile', ''],
   endpointAdvice: ['Advice on endpoints', ''],
   authNote: ['Advice on credentials', ''],
   pageAdvice: ['Advice on pages', ''],

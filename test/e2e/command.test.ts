@@ -61,7 +61,7 @@ test('a failing store exits with 1, and prints the fix', async () => {
   expect([code, stdout]).toEqual([1, expect.stringMatching(/internal_error.*\n.*\n {2}Fix: /)]);
 });
 
-test('--min-grade decides the exit status of a flawed manifest', async () => {
+test('--min-grade decides the exit status of a flawed profile', async () => {
   const path = file('flawed.json', '{"ucp":{"version":"2026-08-25","services":{},"payment_handlers":{}}}');
   expect((await cartwright(['discover', path])).code).toBe(0);
   expect(await cartwright(['discover', path, '--min-grade', 'b'])).toMatchObject({
@@ -70,7 +70,7 @@ test('--min-grade decides the exit status of a flawed manifest', async () => {
   });
 });
 
-test('a manifest file reads the same with a BOM, CRLF or UTF-16, and a syntax error has its place', async () => {
+test('a profile file reads the same with a BOM, CRLF or UTF-16, and a syntax error has its place', async () => {
   const text = JSON.stringify((await cartwright(['discover', SHOP, '--json'])).json.manifest, null, 2);
   const forms = [text, `\ufeff${text}`, text.replaceAll('\n', '\r\n'), Buffer.from(`\ufeff${text}`, 'utf16le')];
   const outputs = await Promise.all(

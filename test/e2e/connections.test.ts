@@ -91,7 +91,7 @@ test('a forged answer does not end a sign-in, and the real one works once', asyn
   expect((await finish(url.href)).status).toBe(409);
 });
 
-test('a stored header goes to the origins pinned when connecting, and not to one that the manifest names later', async () => {
+test('a stored header goes to the origins pinned when connecting, and not to one that the profile names later', async () => {
   const [first, later] = [await serveShop(null), await serveShop(null, () => new Response(null, { status: 401 }))];
   let endpoint = first.origin;
   const store = await serveShop(null, async ({ origin }, own) =>

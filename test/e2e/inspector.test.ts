@@ -246,16 +246,16 @@ test('a broken shop is found by its symptom, and its schema report leads to the 
   expect(page.url()).toBe(left);
 });
 
-test('an A2A address is shown and never contacted, and a dropped manifest is graded', async () => {
+test('an A2A address is shown and never contacted, and a dropped profile is graded', async () => {
   const version = '2026-04-08';
-  const manifestAt = (origin: string) => ({
+  const profileAt = (origin: string) => ({
     ucp: {
       version,
       services: { 'dev.ucp.shopping': [{ version, transport: 'a2a', endpoint: `${origin}/agent-card.json` }] },
       capabilities: {},
     },
   });
-  const store = await startServer(({ origin }) => manifestAt(origin));
+  const store = await startServer(({ origin }) => profileAt(origin));
   onTestFinished(store.close);
   const { page } = await open('/', { store: store.origin });
   await page.getByText('Cartwright does not connect to it').waitFor();
@@ -269,16 +269,16 @@ test('an A2A address is shown and never contacted, and a dropped manifest is gra
       dropped.items.add(new File([text], 'ucp.json'));
       return dropped;
     },
-    JSON.stringify(manifestAt(store.origin)),
+    JSON.stringify(profileAt(store.origin)),
   );
   await page.dispatchEvent('main', 'drop', { dataTransfer });
   await page.getByRole('heading', { name: 'To fix' }).waitFor();
   expect(new Set(store.requests.map(({ path }) => path))).toEqual(new Set(['/.well-known/ucp']));
 });
 
-test('grades a pasted manifest, then lists, exports and deletes its session', async () => {
+test('grades a pasted profile, then lists, exports and deletes its session', async () => {
   const { page, ui } = await open('/');
-  await ui.press('Paste a manifest');
+  await ui.press('Paste a profile');
   await page.getByLabel('The text of').fill('{"ucp": {"version": "2026-04-08", "services": {}}}');
   await ui.press('Grade it');
   await page.getByRole('region', { name: 'Health Check' }).getByRole('img', { name: 'Grade F' }).waitFor();
@@ -297,7 +297,7 @@ test('grades a pasted manifest, then lists, exports and deletes its session', as
     .toBe(1);
   await page.getByRole('link', { name: 'Sessions' }).click();
   const row = page.getByRole('row').filter({ has: page.locator(`a[href="/?session=${id}"]`) });
-  await row.getByRole('button', { name: 'Delete Pasted manifest' }).click();
+  await row.getByRole('button', { name: 'Delete Pasted profile' }).click();
   await ui.press('Delete session');
   await row.waitFor({ state: 'detached' });
   expect(await screenFaults(page, 'sessions')).toEqual([]);

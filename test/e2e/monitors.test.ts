@@ -135,7 +135,7 @@ describe('through the scheduled handler and the queue', () => {
 });
 
 describe('checking now', () => {
-  it('reports what changed in the tools, and stores an unchanged manifest once', async () => {
+  it('reports what changed in the tools, and stores an unchanged profile once', async () => {
     const { id } = await monitor({ depth: 'tools' });
     const first = await run(id);
     store.profile = { ucp: Object.fromEntries(Object.entries(store.profile.ucp).reverse()) };

@@ -18,7 +18,7 @@ const CLIENT_SECRET = {
   token_endpoint_auth_method: 'client_secret_post',
 };
 
-/** A careless store: whatever credentials it was sent, it repeats in a header, in its manifest and in each payload. */
+/** A careless store: whatever credentials it was sent, it repeats in a header, in its profile and in each payload. */
 const echoing: Tamper = async (request, own) => {
   const { path, headers, body } = request;
   if (path.startsWith('/oauth') || path.includes('/oauth-'))

@@ -52,14 +52,14 @@ describe('the WEBMCP view', () => {
     expect(page.errors).toEqual([]);
   });
 
-  test('shows the queue, and reads any page of a site with no manifest', async () => {
+  test('shows the queue, and reads any page of a site with no profile', async () => {
     const holding = app.api('POST', '/inspect/webmcp', { url: `${site.origin}/held` });
     await expect.poll(() => site.requests.length, PATIENTLY).toBeGreaterThan(0);
     const page = await inspect({ store: site.host, transport: 'webmcp' });
     await see(page, 'Waiting for a browser: you are number 1');
     release.resolve();
     await holding;
-    await see(page, '1 page tool beside no UCP manifest');
+    await see(page, '1 page tool beside no UCP profile');
     await page.getByRole('textbox', { name: 'Page' }).fill('/sale');
     await press(page, /^Open$/);
     await see(page, 'at_sale');

@@ -65,7 +65,7 @@ describe.concurrent('a page with tools', () => {
     expect(reply.screenshot).toMatch(/^data:image\/jpeg;base64,\/9j\//);
   });
 
-  test("opens a domain's home page, and needs no manifest", async () => {
+  test("opens a domain's home page, and needs no profile", async () => {
     expect(toolNames(await read({ domain: `${site.host}/some/product?x=1` }))).toEqual(['home']);
   });
 

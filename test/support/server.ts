@@ -14,7 +14,7 @@ export interface SeenRequest {
   /** The body parsed, or undefined. */
   // biome-ignore lint/suspicious/noExplicitAny: tests reach into whatever was sent
   json: any;
-  /** This server's own origin, for manifests that name it. */
+  /** This server's own origin, for profiles that name it. */
   origin: string;
 }
 

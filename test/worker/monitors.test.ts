@@ -3,7 +3,7 @@ import { env } from 'cloudflare:workers';
 import { beforeEach, expect, it, vi } from 'vitest';
 import { openDatabase } from '../../workers/db/database.ts';
 import { listAlerts } from '../../workers/db/monitor-alerts.ts';
-import { findManifest, listDays, listMonitorResults, pruneHistory } from '../../workers/db/monitor-history.ts';
+import { findStoredProfile, listDays, listMonitorResults, pruneHistory } from '../../workers/db/monitor-history.ts';
 import * as queries from '../../workers/db/monitors.ts';
 import { checkMonitor } from '../../workers/monitors/check.ts';
 import { deliverAlerts } from '../../workers/monitors/deliver.ts';
@@ -86,7 +86,7 @@ it('makes up for missed ticks with one check, and leaves a paused monitor alone'
   expect(await tick(660)).toMatchObject([{ seq: 2 }]);
 });
 
-it('keeps only the days, and the current manifest, of results past 30 days', async () => {
+it('keeps only the days, and the current profile, of results past 30 days', async () => {
   const { id } = await create();
   const first = await checkMonitor(env, id);
   await changeMonitor({ env, db, caller: OWNER }, id, { domain: 'hotel.local' });
@@ -96,8 +96,8 @@ it('keeps only the days, and the current manifest, of results past 30 days', asy
   await pruneHistory(db, Date.now() + 31 * DAY_MS);
   expect(await countResults(id)).toBe(0);
   expect((await listAlerts(db, id, page)).alerts).toEqual([]);
-  expect(await findManifest(db, id, first.result.manifest_hash)).toBeUndefined();
-  expect(await findManifest(db, id, second.result.manifest_hash)).toBeDefined();
+  expect(await findStoredProfile(db, id, first.result.manifest_hash)).toBeUndefined();
+  expect(await findStoredProfile(db, id, second.result.manifest_hash)).toBeDefined();
   expect(await queries.findMonitor(db, 'owner', id)).toMatchObject({ uptime: 1 });
 });
 
@@ -149,7 +149,7 @@ it('scans no table in any query', async () => {
     listMonitorResults(spy, id, { ...page, only: 'notable' }),
     listDays(spy, id),
     listAlerts(spy, id, page),
-    findManifest(spy, id, 'hash'),
+    findStoredProfile(spy, id, 'hash'),
   ]);
   await queries.deleteMonitor(spy, 'owner', id);
 

@@ -12,7 +12,7 @@ interface EmbeddedCheckoutProps {
   checkout: unknown;
   sessionId: string;
   testStore: boolean;
-  /** The version of the manifest's embedded entry, for a store whose checkouts do not repeat that entry. */
+  /** The version of the profile's embedded entry, for a store whose checkouts do not repeat that entry. */
   declaredVersion?: string | undefined;
   /** Called when the dialog closes after the store has said that the order is placed. */
   onCompleted?: () => void;

@@ -14,7 +14,7 @@ async function newSession(): Promise<string> {
   return (await api.post<{ id: string }>('/sessions')).id;
 }
 
-async function gradeManifest(manifest: string): Promise<void> {
+async function gradeProfile(manifest: string): Promise<void> {
   const session = await newSession();
   await api.post('/inspect/discover', { manifest, session_id: session });
   navigate(href('/', { session }));
@@ -48,5 +48,5 @@ export function InspectorPage(): VNode {
   if (query.session)
     return <Workbench key={query.session} sessionId={query.session} attempt={attempt} onConnect={connect} />;
   if (query.store || query.endpoint) return <StartSession />;
-  return <Welcome onConnect={connect} onManifest={gradeManifest} />;
+  return <Welcome onConnect={connect} onProfile={gradeProfile} />;
 }

@@ -55,7 +55,7 @@ export function RememberedFallbacks({
   );
 }
 
-/** Addresses that a flawed manifest seems to mean. No agent would find them, but they can be tried by hand. */
+/** Addresses that a flawed profile seems to mean. No agent would find them, but they can be tried by hand. */
 export function OfferedEndpoints({
   discovery,
   sessionId,
@@ -66,7 +66,7 @@ export function OfferedEndpoints({
   if (discovery.offered_endpoints.length === 0) return null;
   return (
     <Notice>
-      <p>The manifest names addresses where an agent would not look for them. You can still try them:</p>
+      <p>The profile names addresses where an agent would not look for them. You can still try them:</p>
       {discovery.offered_endpoints.map(({ transport, url, path }) => (
         <p key={path + url}>
           <a class="mono" href={href('/', { endpoint: url, transport, session: sessionId })}>

@@ -12,7 +12,7 @@ import { GradeBadge } from '../ui/grade.tsx';
 import { ErrorNotice } from '../ui/notice.tsx';
 import { Empty, Waiting } from '../ui/states.tsx';
 import { Segmented, Tabs } from '../ui/tabs.tsx';
-import { ManifestView } from './manifest-view.tsx';
+import { ProfileView } from './profile-view.tsx';
 import { sendCall, visit } from './requests.tsx';
 import { NextSteps } from './slots.tsx';
 import { FaultNote, OfferedEndpoints, RememberedFallbacks, StoreLinks } from './stage-extras.tsx';
@@ -140,7 +140,7 @@ export function Stage(props: StageProps): VNode {
   if (discovery === undefined)
     return (
       <div class="stage">
-        <Waiting>{target.domain ? `Reading the manifest of ${address}…` : 'Reading the session…'}</Waiting>
+        <Waiting>{target.domain ? `Reading the profile of ${address}…` : 'Reading the session…'}</Waiting>
       </div>
     );
   if (!discovery && !address)
@@ -175,7 +175,7 @@ export function Stage(props: StageProps): VNode {
           },
         ]
       : []),
-    ...(discovery ? [{ id: 'manifest', label: 'Manifest' }] : []),
+    ...(discovery ? [{ id: 'manifest', label: 'Profile' }] : []),
   ];
   const opening = views.find((view) => transport && view.opens?.includes(transport)) ?? tabs[0];
   const selected = (tabs.find(({ id }) => id === query.view) ?? opening)?.id ?? '';
@@ -203,7 +203,7 @@ export function Stage(props: StageProps): VNode {
         <Padded>
           <Trouble {...props} store={store} reply={discovery} />
           <OfferedEndpoints discovery={discovery} sessionId={props.session.id} />
-          <ManifestView discovery={discovery} />
+          <ProfileView discovery={discovery} />
         </Padded>
       )}
     </Tabs>

@@ -1,4 +1,4 @@
-/** A store as the person named it. A pasted manifest has neither member. */
+/** A store as the person named it. A pasted profile has neither member. */
 export interface Target {
   domain?: string;
   endpoint?: string;
@@ -12,7 +12,7 @@ export function sameTarget(a: Target, b: Target): boolean {
   return addressOf(a) === addressOf(b);
 }
 
-/** A manifest's own address is a store's. Only a path that ends in `mcp` is taken for an endpoint. */
+/** A profile's own address is a store's. Only a path that ends in `mcp` is taken for an endpoint. */
 export function looksLikeEndpoint(address: string): boolean {
   const [path = ''] = address
     .trim()

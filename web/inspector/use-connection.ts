@@ -9,7 +9,7 @@ import { addressOf, sameTarget, type Target } from './target.ts';
 import type { Transport } from './view.ts';
 
 export interface Connection {
-  /** Its data is null for a bare endpoint, which has no manifest. */
+  /** Its data is null for a bare endpoint, which has no profile. */
   discovery: Load<DiscoverReply | null>;
   /** The transports that the store declares. */
   declared: Transport[];
@@ -31,7 +31,7 @@ function declaredBy(
 }
 
 /**
- * Reads the manifest and lists the tools. What the session already holds is used again, so a reload or Back asks the
+ * Reads the profile and lists the tools. What the session already holds is used again, so a reload or Back asks the
  * store nothing. A failure is asked about again, as is everything on a new `attempt`.
  */
 export function useConnection(
@@ -55,7 +55,7 @@ export function useConnection(
           event.type === 'discover' && (address ? usable(event) : sameTarget(event.target, {})),
       );
     if (recorded || !address) return recorded ?? null;
-    return visit<DiscoverReply>(session, target, '/inspect/discover', target, `Reading the manifest of ${address}`);
+    return visit<DiscoverReply>(session, target, '/inspect/discover', target, `Reading the profile of ${address}`);
   }, [target, attempt]);
 
   const declared = declaredBy(discovery.data, target, wanted);

@@ -12,7 +12,7 @@ export interface ConnectedStore {
   /** How to name the store in a request. */
   target: { domain: string } | { endpoint: string };
   testStore: boolean;
-  /** Null when only an endpoint was given. It may hold a failure: a page's tools need no manifest. */
+  /** Null when only an endpoint was given. It may hold a failure: a page's tools need no profile. */
   discovery: DiscoverReply | null;
 }
 

@@ -4,15 +4,15 @@ import { Wheel } from '../ui/icon.tsx';
 import { StorePills } from '../ui/store-picker.tsx';
 import { BrokenShops } from './broken-shops.tsx';
 import { type AddressKind, ConnectForm } from './connect-form.tsx';
-import { ManifestInput } from './manifest-input.tsx';
+import { ProfileInput } from './profile-input.tsx';
 import './welcome.css';
 
 interface WelcomeProps {
   onConnect: (address: string, kind: AddressKind) => void;
-  onManifest: (text: string) => Promise<void>;
+  onProfile: (text: string) => Promise<void>;
 }
 
-export function Welcome({ onConnect, onManifest }: WelcomeProps): VNode {
+export function Welcome({ onConnect, onProfile }: WelcomeProps): VNode {
   useTitle('Inspector');
   const pick = (domain: string): void => onConnect(domain, 'store');
   return (
@@ -36,7 +36,7 @@ export function Welcome({ onConnect, onManifest }: WelcomeProps): VNode {
         <h2>See one fail</h2>
         <BrokenShops onPick={pick} />
         <h2>Not live yet</h2>
-        <ManifestInput onManifest={onManifest} />
+        <ProfileInput onProfile={onProfile} />
       </div>
     </div>
   );

@@ -63,7 +63,7 @@ function Row({ monitorId, result }: { monitorId: string; result: MonitorResult }
             target="_blank"
             rel="noreferrer"
           >
-            The manifest at this check
+            The profile at this check
           </a>
         )}
         {ok && result.tries > 1 && <p class="muted">Passed on the second try.</p>}

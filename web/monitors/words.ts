@@ -2,8 +2,8 @@ import type { Depth, Monitor } from '../../workers/contract/monitors.ts';
 import { plural } from '../../workers/core/text.ts';
 
 export const DEPTH_NAMES: Record<Depth, string> = {
-  health: 'Manifest health',
-  tools: 'Manifest and tools',
+  health: 'Profile health',
+  tools: 'Profile and tools',
   audit: 'Full audit',
 };
 

@@ -62,7 +62,7 @@ function shortfall(checks: readonly HealthCheck[]): string {
   const failed = checks.filter((check) => check.status === 'fail').length;
   const warned = checks.filter((check) => check.status === 'warn').length;
   const parts = [failed > 0 && `${failed} failed`, warned > 0 && plural(warned, 'warning')].filter(Boolean);
-  return parts.join(', ') || 'Nothing to fix in the manifest';
+  return parts.join(', ') || 'Nothing to fix in the profile';
 }
 
 export function HealthPanel({ discovery }: { discovery: DiscoverReply | null | undefined }): VNode {
@@ -70,7 +70,7 @@ export function HealthPanel({ discovery }: { discovery: DiscoverReply | null | u
   if (!health) {
     return (
       <Panel title="Health Check">
-        <p class="muted">{discovery ? 'The store gave us no manifest to judge.' : 'No manifest has been read.'}</p>
+        <p class="muted">{discovery ? 'The store gave us no profile to judge.' : 'No profile has been read.'}</p>
       </Panel>
     );
   }

@@ -43,7 +43,7 @@ export function NegotiationPanel({ discovery }: { discovery: DiscoverReply | nul
   if (!discovery) {
     return (
       <Panel title="Negotiation">
-        <p class="muted">Nothing to negotiate without a manifest.</p>
+        <p class="muted">Nothing to negotiate without a profile.</p>
       </Panel>
     );
   }

@@ -14,7 +14,7 @@ import { Ago } from '../ui/time.tsx';
 import { Tag } from '../ui/verdict.tsx';
 
 function nameOf(session: SessionSummary): string {
-  return session.title ?? session.merchant ?? (session.event_count > 0 ? 'Pasted manifest' : 'Empty session');
+  return session.title ?? session.merchant ?? (session.event_count > 0 ? 'Pasted profile' : 'Empty session');
 }
 
 function SessionRow({ session, onDelete }: { session: SessionSummary; onDelete: () => void }): VNode {

@@ -28,7 +28,7 @@ type Summary = Pick<Row, 'name' | 'note'> & Partial<Pick<Row, 'tone' | 'transpor
 function summarize(event: TimelineEvent): Summary {
   switch (event.type) {
     case 'discover':
-      return { name: 'Discover', note: event.merchant ?? 'pasted manifest', transport: 'manifest' };
+      return { name: 'Discover', note: event.merchant ?? 'pasted profile', transport: 'manifest' };
     case 'tools':
       return { name: 'List tools', note: event.ok ? plural(event.tools.length, 'tool') : '' };
     case 'call': {

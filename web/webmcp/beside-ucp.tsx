@@ -19,14 +19,14 @@ export function BesideUcp({ page, store, visit }: Pick<ViewProps, 'store' | 'vis
   const ucpTools = data?.tools ?? [];
   const counted = loading ? 'UCP tools' : plural(ucpTools.length, 'UCP tool');
   return (
-    <Fold summary={`${plural(page.tools.length, 'page tool')} beside ${hasUcp ? counted : 'no UCP manifest'}`}>
+    <Fold summary={`${plural(page.tools.length, 'page tool')} beside ${hasUcp ? counted : 'no UCP profile'}`}>
       <div class="columns">
         <ToolNames title="On the page (WebMCP)" tools={page.tools} none="None." />
         <ToolNames
           title={`At the store's endpoint (UCP${data?.transport ? `, ${data.transport.toUpperCase()}` : ''})`}
           tools={ucpTools}
           none={
-            data?.failure?.message ?? (hasUcp ? 'None listed.' : 'This site has no UCP manifest that we could read.')
+            data?.failure?.message ?? (hasUcp ? 'None listed.' : 'This site has no UCP profile that we could read.')
           }
         />
       </div>

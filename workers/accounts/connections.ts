@@ -46,7 +46,7 @@ export async function connect(context: ServiceContext, input: ConnectionInput, o
       `A workspace keeps up to ${MAX_CONNECTIONS} connections. Remove one first.`,
     );
   }
-  // A store with no manifest yet can still be connected to, for its own origin. One that cannot be reached cannot.
+  // A store with no profile yet can still be connected to, for its own origin. One that cannot be reached cannot.
   const found = await discover({ domain: input.domain, headers }, createRequestContext(env, caller));
   const { failure, exchanges } = found;
   if (failure?.layer === 'network') return { ok: false, failure, ...NOTHING, exchanges };
@@ -75,14 +75,14 @@ function headersOf(
   return Object.fromEntries(pairs.map(([name, value]) => [name.toLowerCase(), value.trim()]));
 }
 
-/** The origin typed, in the scheme that it answered on, and the endpoints that its manifest declares today. */
+/** The origin typed, in the scheme that it answered on, and the endpoints that its profile declares today. */
 function addressesOf(address: Address, { exchanges, endpoints: declared }: DiscoverReply): StoreAddresses {
   const answered = parseUrl(exchanges.find(({ response }) => response)?.request.url ?? '');
   const own = answered?.host === address.host ? answered.origin : address.origin;
   const endpoints = declared.flatMap(({ inspected, url }) => (inspected && url && parseUrl(url) ? [url] : []));
   const others = new Set(endpoints.map((url) => new URL(url).origin).filter((origin) => origin !== own));
   const origins = [own, ...[...others].slice(0, MAX_ORIGINS - 1)] as const;
-  // With no manifest to go by, what was typed may itself be an endpoint.
+  // With no profile to go by, what was typed may itself be an endpoint.
   return { origins, endpoints: endpoints.length > 0 ? endpoints : [own + address.path] };
 }
 
@@ -114,7 +114,7 @@ async function beginOAuth(
 ): Promise<ConnectReply> {
   const httpClient = await openHttpClient(createRequestContext(context.env, context.caller).env, address);
   const redirectUri = `${origin}/connect/callback`;
-  const started = await startSignIn(httpClient, { ...input, store, manifest: found.manifest, redirectUri });
+  const started = await startSignIn(httpClient, { ...input, store, profile: found.manifest, redirectUri });
   const shown = { steps: started.steps, exchanges: [...found.exchanges, ...httpClient.exchanges] };
   if (!started.ok) return { ok: false, failure: started.failure, ...NOTHING, ...shown };
   const { url, pending } = started.value;

@@ -7,7 +7,7 @@ export const discoverInputSchema = z
     manifest: z
       .union([jsonObjectSchema, z.string()])
       .optional()
-      .meta({ description: "A manifest, or a file's text, to judge without contacting anything." }),
+      .meta({ description: "A profile, or a file's text, to judge without contacting anything." }),
     ...visitFields,
   })
   .meta({ id: 'DiscoverInput', description: 'Give either `domain` or `manifest`.' });
@@ -24,7 +24,7 @@ export type Endpoint = z.infer<typeof endpointSchema>;
 const offeredEndpointSchema = z.object({
   transport: z.enum(['mcp', 'rest']),
   url: z.string(),
-  path: z.string().meta({ description: 'Where the manifest names it.' }),
+  path: z.string().meta({ description: 'Where the profile names it.' }),
 });
 export type OfferedEndpoint = z.infer<typeof offeredEndpointSchema>;
 
@@ -91,7 +91,7 @@ export const discoverReplySchema = z
     result_id: z.string().nullable(),
     endpoints: z.array(endpointSchema),
     offered_endpoints: z.array(offeredEndpointSchema).meta({
-      description: 'What a flawed manifest seems to mean as an endpoint. Never called unless passed as `endpoint`.',
+      description: 'What a flawed profile seems to mean as an endpoint. Never called unless passed as `endpoint`.',
     }),
     capabilities: z.array(capabilitySchema),
     negotiation: negotiationSchema,

@@ -11,7 +11,7 @@ import { scenarioTextSchema } from './tests.ts';
 
 const depthSchema = z
   .enum(['health', 'tools', 'audit'])
-  .meta({ description: 'The manifest; that and the tool list; or both and an audit, which never places an order.' });
+  .meta({ description: 'The profile; that and the tool list; or both and an audit, which never places an order.' });
 export type Depth = z.infer<typeof depthSchema>;
 
 const stateSchema = z.enum(['pending', 'up', 'down']);
@@ -45,7 +45,7 @@ export type Change = z.infer<typeof changeSchema>;
 const beatSchema = z.object({
   ok: z.boolean(),
   grade: gradeSchema.nullable().meta({ description: 'The worst grade at this depth. Null when down or inconclusive.' }),
-  latency_ms: z.number().meta({ description: 'How long the manifest, and the tool list if asked for, took.' }),
+  latency_ms: z.number().meta({ description: 'How long the profile, and the tool list if asked for, took.' }),
   checked_at: timestampSchema,
 });
 export type Beat = z.infer<typeof beatSchema>;

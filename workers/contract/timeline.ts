@@ -29,7 +29,7 @@ const eventFields = {
 /** What an event about one request to a store has, besides the reply to that request. */
 const visitEventFields = {
   ...eventFields,
-  merchant: z.string().nullable().meta({ description: "The store's host. Null for a pasted manifest." }),
+  merchant: z.string().nullable().meta({ description: "The store's host. Null for a pasted profile." }),
   target: z
     .object({ domain: z.string().optional(), endpoint: z.string().optional(), url: z.string().optional() })
     .meta({ description: 'How the request named the store.' }),

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { domainSchema, exchangeSchema, outcomeFields, scoreFields, visitFields } from './common.ts';
 import { noteSchema } from './discover.ts';
 
-/** Names a store: by its domain, whose manifest is read, or by one endpoint. */
+/** Names a store: by its domain, whose profile is read, or by one endpoint. */
 export const targetFields = {
   domain: domainSchema.optional(),
   endpoint: z

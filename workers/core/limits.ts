@@ -5,7 +5,7 @@ const MIB = 1024 * KIB;
 
 export const limits = {
   apiRequestBytes: MIB,
-  manifestBytes: MIB,
+  profileBytes: MIB,
   replyBytes: 4 * MIB,
   exchangeBodyBytes: 256 * KIB,
   jsonDepth: 128,

@@ -12,7 +12,7 @@ import {
   monitorAlerts,
   monitorBaselines,
   monitorDays,
-  monitorManifests,
+  monitorProfiles,
   monitorResults,
   monitors,
 } from './schema/monitors.ts';
@@ -28,22 +28,22 @@ export interface CheckRecord {
   alerts: AlertRow[];
   /** Each is given only when it differs from the one stored. */
   snapshot?: string;
-  manifest?: { hash: string; body: string; replaces: string | null };
+  profile?: { hash: string; body: string; replaces: string | null };
 }
 
-function manifestWrites(
+function profileWrites(
   db: Database,
   { monitorId, checkedAt }: ResultRow,
-  manifest: CheckRecord['manifest'],
+  profile: CheckRecord['profile'],
 ): BatchItem<'sqlite'>[] {
-  if (!manifest) return [];
-  const replaced = and(eq(monitorManifests.monitorId, monitorId), eq(monitorManifests.hash, manifest.replaces ?? ''));
+  if (!profile) return [];
+  const replaced = and(eq(monitorProfiles.monitorId, monitorId), eq(monitorProfiles.hash, profile.replaces ?? ''));
   return [
-    db.update(monitorManifests).set({ replacedAt: checkedAt }).where(replaced),
+    db.update(monitorProfiles).set({ replacedAt: checkedAt }).where(replaced),
     db
-      .insert(monitorManifests)
-      .values({ monitorId, hash: manifest.hash, body: manifest.body })
-      .onConflictDoUpdate({ target: [monitorManifests.monitorId, monitorManifests.hash], set: { replacedAt: null } }),
+      .insert(monitorProfiles)
+      .values({ monitorId, hash: profile.hash, body: profile.body })
+      .onConflictDoUpdate({ target: [monitorProfiles.monitorId, monitorProfiles.hash], set: { replacedAt: null } }),
   ];
 }
 
@@ -70,7 +70,7 @@ function addToDay(db: Database, { monitorId, checkedAt, ok, latencyMs }: ResultR
 /** Writes everything that a check found, or nothing: it throws if that check is already recorded. */
 export async function recordCheck(
   db: Database,
-  { result, monitor, alerts, snapshot, manifest }: CheckRecord,
+  { result, monitor, alerts, snapshot, profile }: CheckRecord,
 ): Promise<void> {
   const { monitorId } = result;
   const baseline = (text: string): BatchItem<'sqlite'> =>
@@ -83,14 +83,14 @@ export async function recordCheck(
     db.update(monitors).set(monitor).where(eq(monitors.id, monitorId)),
     addToDay(db, result),
     ...(snapshot ? [baseline(snapshot)] : []),
-    ...manifestWrites(db, result, manifest),
+    ...profileWrites(db, result, profile),
     ...alerts.map((alert) => db.insert(monitorAlerts).values(alert)),
   ]);
 }
 
 export function describeResult(row: ResultRow): MonitorResult {
   const { ok, grade, failure, note, changes, tries } = row;
-  const measured = { latency_ms: row.latencyMs, checked_at: row.checkedAt, manifest_hash: row.manifestHash };
+  const measured = { latency_ms: row.latencyMs, checked_at: row.checkedAt, manifest_hash: row.profileHash };
   return {
     id: String(row.seq),
     ok,
@@ -136,9 +136,9 @@ export async function listDays(db: Database, monitorId: string): Promise<Monitor
   }));
 }
 
-export async function findManifest(db: Database, monitorId: string, hash: string): Promise<string | undefined> {
-  const where = and(eq(monitorManifests.monitorId, monitorId), eq(monitorManifests.hash, hash));
-  return (await db.select({ body: monitorManifests.body }).from(monitorManifests).where(where).get())?.body;
+export async function findStoredProfile(db: Database, monitorId: string, hash: string): Promise<string | undefined> {
+  const where = and(eq(monitorProfiles.monitorId, monitorId), eq(monitorProfiles.hash, hash));
+  return (await db.select({ body: monitorProfiles.body }).from(monitorProfiles).where(where).get())?.body;
 }
 
 /** Deletes some of what is past its time. True when there may be more. */
@@ -149,7 +149,7 @@ export async function pruneHistory(db: Database, now: number): Promise<boolean> 
       .where(sql`rowid in (select rowid from ${table} where ${age} < ${daysAgo(days, now)} limit ${PRUNED_AT_ONCE})`);
   const outcomes = await db.batch([
     prune(monitorResults, monitorResults.checkedAt, limits.retentionDays),
-    prune(monitorManifests, monitorManifests.replacedAt, limits.retentionDays),
+    prune(monitorProfiles, monitorProfiles.replacedAt, limits.retentionDays),
     prune(monitorAlerts, monitorAlerts.createdAt, limits.retentionDays),
     prune(monitorDays, monitorDays.day, DAYS_KEPT),
   ]);

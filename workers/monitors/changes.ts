@@ -34,7 +34,7 @@ function membership(kind: string, noun: string, { added, removed }: Difference, 
   ];
 }
 
-function manifestChanges(before: Snapshot['manifest'], after: Snapshot['manifest']): Change[] {
+function profileChanges(before: Snapshot['manifest'], after: Snapshot['manifest']): Change[] {
   if (!before || !after) return [];
   const endpoints = compare(before.endpoints, after.endpoints);
   const capabilities = compare(before.capabilities, after.capabilities);
@@ -94,7 +94,7 @@ function gradeChanges(before: Snapshot['standing'], after: Snapshot['standing'])
 /** The differences in words, breaking ones first. A part that either check lacks is not compared. */
 export function changesBetween(before: Snapshot, after: Snapshot): Change[] {
   const all = [
-    ...manifestChanges(before.manifest, after.manifest),
+    ...profileChanges(before.manifest, after.manifest),
     ...toolChanges(before.tools, after.tools),
     ...gradeChanges(before.standing, after.standing),
     ...verdictChanges('health check', 'fail', before.failingChecks, after.failingChecks),

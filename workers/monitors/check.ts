@@ -55,7 +55,7 @@ function monitorAfter(monitor: MonitorRow, result: ResultRow, startedAt: number)
     failure,
     checkCount: seq,
     recent: [...monitor.recent, latest].slice(-RECENT_CHECKS),
-    manifestHash: result.manifestHash ?? monitor.manifestHash,
+    profileHash: result.profileHash ?? monitor.profileHash,
     claimedAt: null,
     dueAt: nextDue(monitor, startedAt),
   };
@@ -83,7 +83,7 @@ async function checkStore(
   const after = nextBaseline(before, found, monitor);
   const changes = changesBetween(before, after);
   const ok = !found.failure;
-  const body = found.manifest && byteLength(found.manifest) <= limits.resultBytes ? found.manifest : undefined;
+  const body = found.profile && byteLength(found.profile) <= limits.resultBytes ? found.profile : undefined;
   const hash = body ? await sha256(body) : null;
   const result: ResultRow = {
     monitorId: monitor.id,
@@ -96,7 +96,7 @@ async function checkStore(
     changes,
     notable: !ok || !!found.note || monitor.state === 'down' || changes.length > 0,
     note: found.note ?? null,
-    manifestHash: hash,
+    profileHash: hash,
     checkedAt: isoTime(Date.now()),
   };
   const previousGrade = before.standing?.depth === monitor.depth ? before.standing.grade : null;
@@ -107,7 +107,7 @@ async function checkStore(
     monitor: monitorAfter(monitor, result, startedAt),
     alerts: alertsFor(transition).map((type) => draftAlert(env, monitor, type, transition)),
     ...(snapshot !== baseline && { snapshot }),
-    ...(body && hash && hash !== monitor.manifestHash && { manifest: { hash, body, replaces: monitor.manifestHash } }),
+    ...(body && hash && hash !== monitor.profileHash && { profile: { hash, body, replaces: monitor.profileHash } }),
   };
 }
 

@@ -6,7 +6,7 @@ import { discover } from '../core/inspect/discover.ts';
 import type { RequestContext } from '../core/inspect/request-context.ts';
 import { listTools } from '../core/inspect/tools.ts';
 import { capGrade } from '../core/rules/grade.ts';
-import { canonicalJson, manifestSnapshot, type Snapshot, toFacts, toolsSnapshot } from './snapshot.ts';
+import { canonicalJson, profileSnapshot, type Snapshot, toFacts, toolsSnapshot } from './snapshot.ts';
 
 /** One check of a store. It is down when there is a `failure`. */
 export interface CheckResult {
@@ -19,7 +19,7 @@ export interface CheckResult {
   latencyMs: number;
   snapshot: Snapshot;
   /** As canonical JSON. */
-  manifest?: string;
+  profile?: string;
 }
 
 /** The store's own time, without ours spent judging what it sent. */
@@ -27,15 +27,15 @@ function timeSpent(exchanges: readonly Exchange[]): number {
   return exchanges.reduce((total, exchange) => total + exchange.duration_ms, 0);
 }
 
-async function checkManifest(domain: string, requestContext: RequestContext): Promise<CheckResult> {
+async function checkProfile(domain: string, requestContext: RequestContext): Promise<CheckResult> {
   const reply = await discover({ domain }, requestContext);
   const latencyMs = timeSpent(reply.exchanges);
   if (!reply.ok) return { failure: reply.failure, grade: 'F', latencyMs, snapshot: {} };
-  const manifest = canonicalJson(reply.manifest);
-  return { grade: reply.health?.grade ?? 'F', latencyMs, snapshot: manifestSnapshot(reply), manifest };
+  const profile = canonicalJson(reply.manifest);
+  return { grade: reply.health?.grade ?? 'F', latencyMs, snapshot: profileSnapshot(reply), profile };
 }
 
-/** REST operations are listed from the manifest alone, so the endpoint is asked too. */
+/** REST operations are listed from the profile alone, so the endpoint is asked too. */
 async function pingEndpoint(domain: string, url: string, requestContext: RequestContext): Promise<Failure | undefined> {
   const { httpClient } = await openClient({ domain }, requestContext);
   httpClient.trust(url);
@@ -70,9 +70,9 @@ async function addAudit(domain: string, requestContext: RequestContext, found: C
 }
 
 async function probeToDepth(domain: string, depth: Depth, requestContext: RequestContext): Promise<CheckResult> {
-  const manifest = await checkManifest(domain, requestContext);
-  if (manifest.failure || depth === 'health') return manifest;
-  const tools = await addTools(domain, requestContext, manifest);
+  const profile = await checkProfile(domain, requestContext);
+  if (profile.failure || depth === 'health') return profile;
+  const tools = await addTools(domain, requestContext, profile);
   return tools.failure || depth === 'tools' ? tools : addAudit(domain, requestContext, tools);
 }
 

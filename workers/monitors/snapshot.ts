@@ -48,7 +48,7 @@ export function canonicalJson(value: unknown): string {
   );
 }
 
-export function manifestSnapshot(reply: DiscoverReply): Snapshot {
+export function profileSnapshot(reply: DiscoverReply): Snapshot {
   const profile = readProfile(reply.manifest);
   const checks = (wanted: string): Facts =>
     toFacts((reply.health?.checks ?? []).filter(({ status }) => status === wanted).map(({ id, title }) => [id, title]));

@@ -19,9 +19,9 @@ const answering =
 async function begin(tamper?: Tamper, request: Partial<SignInRequest> = {}) {
   const shop = await serveShop('members-only', tamper);
   const httpClient = await openHttpClient(testEnvironment(), parseAddress(shop.origin, 'domain'));
-  const manifest = await (await fetch(`${shop.origin}/.well-known/ucp`)).json();
+  const profile = await (await fetch(`${shop.origin}/.well-known/ucp`)).json();
   const store = { origins: [shop.origin] as const, endpoints: [`${shop.origin}/mcp`] };
-  const start = (more = request) => startSignIn(httpClient, { store, manifest, redirectUri: REDIRECT_URI, ...more });
+  const start = (more = request) => startSignIn(httpClient, { store, profile, redirectUri: REDIRECT_URI, ...more });
   return { shop, httpClient, start, started: await start() };
 }
 

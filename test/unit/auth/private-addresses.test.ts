@@ -22,7 +22,7 @@ async function signIn({ env }: RequestContext, challenge?: string) {
   const store = { origins: [STORE] as const, endpoints: [] };
   const started = await startSignIn(httpClient, {
     store,
-    manifest: {},
+    profile: {},
     challenge,
     redirectUri: 'https://example.com/back',
   });
@@ -32,7 +32,7 @@ async function signIn({ env }: RequestContext, challenge?: string) {
   return finishSignIn(httpClient, pending, { url, steps: started.steps, isLate: false, now: 0 });
 }
 
-const inManifest =
+const inProfile =
   (inner: string): Tamper =>
   async ({ path }, own) =>
     path === '/.well-known/ucp'
@@ -47,9 +47,9 @@ const inMetadata = (name: string) => (inner: string) => rewriting(METADATA, { [n
 
 describe.each(['hosted', 'local'] as const)('in %s mode a public store cannot lead to a private address', (mode) => {
   test.each<[string, (inner: string) => Tamper, (requestContext: RequestContext, inner: string) => Promise<unknown>]>([
-    ['an endpoint in its manifest', inManifest, search],
+    ['an endpoint in its profile', inProfile, search],
     [
-      'a redirect of its manifest',
+      'a redirect of its profile',
       redirecting('/.well-known/ucp'),
       (requestContext) => discover({ domain: STORE }, requestContext),
     ],

@@ -4,9 +4,9 @@ import { callTool } from '../../../workers/core/inspect/call.ts';
 import { listTools } from '../../../workers/core/inspect/tools.ts';
 import { readProducts } from '../../../workers/core/ucp/products.ts';
 import { readResource } from '../../../workers/core/ucp/resource.ts';
-import { manifestFaults } from '../../../workers/test-stores/faults/manifest.ts';
 import { mcpFaults } from '../../../workers/test-stores/faults/mcp.ts';
 import { networkFaults } from '../../../workers/test-stores/faults/network.ts';
+import { profileFaults } from '../../../workers/test-stores/faults/profile.ts';
 import { restFaults } from '../../../workers/test-stores/faults/rest.ts';
 import { toolFaults } from '../../../workers/test-stores/faults/tools.ts';
 import { testContext } from '../../support/environment.ts';
@@ -44,7 +44,7 @@ test('the clean shop raises nothing on the way to an order', async () => {
 });
 
 // Expiry shows in a session's holds, and is tested with them.
-const faults = [networkFaults, manifestFaults, mcpFaults, restFaults, toolFaults]
+const faults = [networkFaults, profileFaults, mcpFaults, restFaults, toolFaults]
   .flat()
   .filter((f) => f.expect !== 'expired');
 

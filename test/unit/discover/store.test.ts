@@ -153,7 +153,7 @@ describe('resolveStore', () => {
     expect(backend.requests.map(({ headers }) => headers['x-key'])).toEqual(['a-long-secret', 'a-long-secret']);
   });
 
-  test('says no_endpoint, with what the manifest seems to mean', async () => {
+  test('says no_endpoint, with what the profile seems to mean', async () => {
     routes[PROFILE] = () => servedWell(soundProfile(''));
     const message = expect.stringContaining(`${server.origin}/mcp`);
     expect(await resolve(testContext())).toMatchObject({ failure: { code: 'no_endpoint', message } });

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { discover } from '../../../workers/core/inspect/discover.ts';
 import { changesBetween } from '../../../workers/monitors/changes.ts';
 import { fieldsOf } from '../../../workers/monitors/fields.ts';
-import { canonicalJson, manifestSnapshot, toolsSnapshot } from '../../../workers/monitors/snapshot.ts';
+import { canonicalJson, profileSnapshot, toolsSnapshot } from '../../../workers/monitors/snapshot.ts';
 import { testContext } from '../../support/environment.ts';
 import { type AnyProfile, soundProfile, specCapability } from '../../support/profiles.ts';
 
@@ -14,7 +14,7 @@ async function changesAfter(edit: (profile: AnyProfile) => unknown) {
   const edited = original();
   edit(edited);
   const [before, after] = await Promise.all(
-    [original(), edited].map(async (manifest) => manifestSnapshot(await discover({ manifest }, testContext()))),
+    [original(), edited].map(async (manifest) => profileSnapshot(await discover({ manifest }, testContext()))),
   );
   return changesBetween(before, after);
 }
@@ -29,7 +29,7 @@ function reversed(value: unknown): unknown {
   );
 }
 
-describe('a manifest', () => {
+describe('a profile', () => {
   const services = (profile: AnyProfile) => profile.ucp.services['dev.ucp.shopping'];
 
   it.each<[string, boolean, string, (profile: AnyProfile) => unknown]>([

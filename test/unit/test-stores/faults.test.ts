@@ -5,16 +5,16 @@ import { callTool } from '../../../workers/core/inspect/call.ts';
 import { discover } from '../../../workers/core/inspect/discover.ts';
 import { listTools } from '../../../workers/core/inspect/tools.ts';
 import { listTestStores } from '../../../workers/test-stores/directory.ts';
-import { manifestFaults } from '../../../workers/test-stores/faults/manifest.ts';
 import { mcpFaults } from '../../../workers/test-stores/faults/mcp.ts';
 import { networkFaults } from '../../../workers/test-stores/faults/network.ts';
+import { profileFaults } from '../../../workers/test-stores/faults/profile.ts';
 import { restFaults } from '../../../workers/test-stores/faults/rest.ts';
 import { toolFaults } from '../../../workers/test-stores/faults/tools.ts';
 import { testContext } from '../../support/environment.ts';
 import { type Loose, lines, paymentWith, readyCheckout, storeClient } from '../../support/store-client.ts';
 import { startTestStore } from '../../support/test-store.ts';
 
-const faults = [...networkFaults, ...manifestFaults, ...mcpFaults, ...restFaults, ...toolFaults].filter(
+const faults = [...networkFaults, ...profileFaults, ...mcpFaults, ...restFaults, ...toolFaults].filter(
   ({ id }) => id !== 'short-expiry',
 );
 

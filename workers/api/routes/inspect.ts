@@ -7,7 +7,7 @@ import { Resource } from '../http/router.ts';
 export const inspectRoutes = new Resource({ tag: 'Inspect', needs: 'inspect' });
 
 inspectRoutes.add('POST /inspect/discover', {
-  summary: "Read a store's manifest, grade it and negotiate",
+  summary: "Read a store's profile, grade it and negotiate",
   body: discoverInputSchema,
   reply: [200, discoverReplySchema, '`ok` means that a profile was read, whatever its grade.'],
   handle: (c) => discoverStore(c, c.body),

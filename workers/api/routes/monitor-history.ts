@@ -9,7 +9,7 @@ import type { JsonObject } from '../../core/json.ts';
 import { fromJson } from '../../core/json-text.ts';
 import { notFound } from '../../core/request-error.ts';
 import { listAlerts } from '../../db/monitor-alerts.ts';
-import { findManifest, listDays, listMonitorResults } from '../../db/monitor-history.ts';
+import { findStoredProfile, listDays, listMonitorResults } from '../../db/monitor-history.ts';
 import { ownMonitor } from '../../services/monitors.ts';
 import { Resource } from '../http/router.ts';
 
@@ -36,11 +36,11 @@ monitorHistoryRoutes.add('GET /monitors/{id}/alerts', {
 });
 
 monitorHistoryRoutes.add('GET /monitors/{id}/manifests/{hash}', {
-  summary: 'Read the manifest that a check saw',
+  summary: 'Read the profile that a check saw',
   reply: [200, jsonObjectSchema, 'With its keys sorted.'],
   async handle(c) {
-    const manifest = await findManifest(c.db, (await ownMonitor(c, c.params.id)).id, c.params.hash);
-    if (!manifest) throw notFound('manifest');
+    const manifest = await findStoredProfile(c.db, (await ownMonitor(c, c.params.id)).id, c.params.hash);
+    if (!manifest) throw notFound('profile');
     return fromJson<JsonObject>(manifest);
   },
 });

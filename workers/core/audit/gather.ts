@@ -33,7 +33,7 @@ const DEEP_REQUESTS = 12_000;
 export interface AuditRequest extends AuditInput {
   /** Holds even at a test store, for audits that run unattended. */
   never_order?: boolean;
-  /** `domain` is an endpoint of this kind, to be audited in place of those that its host's manifest names. */
+  /** `domain` is an endpoint of this kind, to be audited in place of those that its host's file names. */
   as_endpoint?: Transport;
   /** The journey is left out, for probes that open their own baskets. */
   probes_only?: boolean;
@@ -119,7 +119,7 @@ export async function gather(
       const fixtures = scenario.runs.map((run) => fixturesOf(run, { store, servesProfiles, options }));
       await runner.runProbes(probes, fixtures);
       const made = [...runner.log.calls, { transport: 'mcp' as const, failure: tool_list?.failure ?? null }];
-      return goneTransports(connection, made, discovery.manifest?.served?.url ?? address.url);
+      return goneTransports(connection, made, discovery.file?.served?.url ?? address.url);
     });
     const steps = scenario.runs.flatMap(stepsOf);
     const isReady = steps.some(({ step, status }) => step === 'ready' && status === 'pass');

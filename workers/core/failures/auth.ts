@@ -11,7 +11,7 @@ export const authFailure = defineFailures('auth', {
     cases: {
       resource: {
         message: "The protected-resource metadata is about a resource that is not this store's.",
-        fix: "Set `resource` to the store's origin or to one of the endpoints in its manifest.",
+        fix: "Set `resource` to the store's origin or to one of the endpoints in its profile.",
       },
     },
   },
@@ -65,7 +65,7 @@ export const authFailure = defineFailures('auth', {
     cases: {
       unknown: {
         message: 'The authorization server refuses a scope that was asked for.',
-        fix: "Make scopes_supported and the manifest's identity-linking scopes agree, or name the scopes yourself.",
+        fix: "Make scopes_supported and the profile's identity-linking scopes agree, or name the scopes yourself.",
       },
     },
   },
@@ -107,7 +107,7 @@ export const authFailure = defineFailures('auth', {
   },
   reply_signature_invalid: {
     message: "The signature on the store's reply does not verify.",
-    fix: 'Sign @status, content-digest and content-type as they leave the last proxy, with a key that the manifest publishes. Compare the signature base with yours.',
+    fix: 'Sign @status, content-digest and content-type as they leave the last proxy, with a key that the profile publishes. Compare the signature base with yours.',
   },
 });
 

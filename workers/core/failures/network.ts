@@ -23,7 +23,7 @@ export const networkFailure = defineFailures('network', {
       },
       bad_address: {
         message: 'The address is not an absolute HTTP or HTTPS URL.',
-        fix: 'Give a full URL, such as https://shop.example.com/ucp/mcp, in the manifest and in every Location header.',
+        fix: 'Give a full URL, such as https://shop.example.com/ucp/mcp, in the profile and in every Location header.',
       },
     },
   },
@@ -77,7 +77,7 @@ export const networkFailure = defineFailures('network', {
       },
       led_inward: {
         message: 'A public store pointed to a private address, which is never followed.',
-        fix: 'Name public addresses in the manifest, in redirects and in OAuth metadata. Behind a proxy or a tunnel, set the public base URL of the store.',
+        fix: 'Name public addresses in the profile, in redirects and in OAuth metadata. Behind a proxy or a tunnel, set the public base URL of the store.',
       },
     },
   },

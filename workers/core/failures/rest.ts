@@ -6,7 +6,7 @@ const { bad_gateway, unavailable, gateway_timeout, rate_limited, conflict } = HT
 export const restFailure = defineFailures('rest', {
   path_not_found: {
     message: 'The REST endpoint has no such path.',
-    fix: "Serve the operation's path under the manifest's `endpoint`, or stop declaring its capability. Check that the endpoint includes any prefix, such as `/api/ucp`.",
+    fix: "Serve the operation's path under the profile's `endpoint`, or stop declaring its capability. Check that the endpoint includes any prefix, such as `/api/ucp`.",
     cases: {
       unknown_id: {
         message: 'The store knows nothing by that id, or does not serve the path.',

@@ -69,7 +69,7 @@ export interface HttpClient {
   /** How long a store has to answer one request. */
   readonly timeoutMs: number;
   send(request: OutboundRequest): Promise<Delivery>;
-  /** Lets the caller's credentials go to an endpoint that the store's manifest declares. */
+  /** Lets the caller's credentials go to an endpoint that the store's profile declares. */
   trust(url: string): void;
   /** A copy of a reply with every secret that this HTTP client knows masked, echoes included. */
   mask<T>(value: T): T;

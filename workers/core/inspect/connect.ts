@@ -34,7 +34,7 @@ export async function openClient(target: Target, requestContext: RequestContext)
   return { target, address, requestContext, httpClient: await openHttpClient(requestContext.env, address, options) };
 }
 
-/** Learns where the store's endpoints are: from its manifest, from the cache unless `fresh`, or from the caller. */
+/** Learns where the store's endpoints are: from its profile, from the cache unless `fresh`, or from the caller. */
 export async function connect(
   { target, address, httpClient, requestContext }: OpenedClient,
   { fresh = false } = {},

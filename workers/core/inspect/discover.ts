@@ -1,6 +1,6 @@
 import type { Failure } from '../../contract/common.ts';
 import type { DiscoverInput, DiscoverReply, Note } from '../../contract/discover.ts';
-import { manifestNote } from '../failures/manifest.ts';
+import { profileNote } from '../failures/profile.ts';
 import { type Address, parseAddress } from '../http/address.ts';
 import { openHttpClient } from '../http/client.ts';
 import { blocksBrowsers } from '../http/cors.ts';
@@ -14,48 +14,48 @@ import { intersect } from '../ucp/negotiation/negotiate.ts';
 import { describeBreakdown, describeNegotiation } from '../ucp/negotiation/steps.ts';
 import { judgingVersion, listedVersions, versionChoices } from '../ucp/negotiation/version.ts';
 import { listEndpoints, offerEndpoints } from '../ucp/profile/endpoints.ts';
-import type { Evidence, Manifest, OlderProfile, Served } from '../ucp/profile/manifest.ts';
+import type { Evidence, OlderProfile, ProfileFile, Served } from '../ucp/profile/file.ts';
 import { isProfile, type Profile, readProfile } from '../ucp/profile/read.ts';
-import { fetchManifest, parseManifest } from './manifest.ts';
+import { fetchProfile, parseProfile } from './profile-file.ts';
 import type { RequestContext } from './request-context.ts';
 import { type Discovery, discoverStore, unsupported } from './resolve.ts';
 
-/** Reads, negotiates and grades a store's profile, or a manifest that is given. It never answers from the cache. */
+/** Reads, negotiates and grades a store's profile, or a profile that is given. It never answers from the cache. */
 export async function discover(input: DiscoverInput, requestContext: RequestContext): Promise<DiscoverReply> {
   if (input.manifest !== undefined) {
     if (input.domain !== undefined) throw invalidField('manifest', 'Give either domain or manifest, not both.');
     return judgeGiven(typeof input.manifest === 'string' ? input.manifest : textOf(input.manifest));
   }
-  if (input.domain === undefined) throw invalidField('domain', 'Give a domain to discover, or a manifest to judge.');
+  if (input.domain === undefined) throw invalidField('domain', 'Give a domain to discover, or a profile to judge.');
   const address = parseAddress(input.domain, 'domain');
   const options = { headers: input.headers, timeoutMs: input.timeout_ms, signal: requestContext.signal };
   const httpClient = await openHttpClient(requestContext.env, address, options);
   const discovery = await discoverStore(address, httpClient, requestContext);
-  const { resolution, manifest, negotiated } = discovery;
+  const { resolution, file, negotiated } = discovery;
   const evidence = await gatherEvidence(discovery, address, httpClient);
   const failure = resolution.ok || negotiated ? undefined : resolution.failure;
   const reply = describe({ failure, evidence, negotiated });
-  const notes = [...(resolution.ok ? resolution.advice : []), ...httpClient.advice, ...corsAdvice(manifest?.served)];
+  const notes = [...(resolution.ok ? resolution.advice : []), ...httpClient.advice, ...corsAdvice(file?.served)];
   const visited = { domain: address.host, test_store: httpClient.testStore, advice: [...notes, ...reply.advice] };
   return { ...httpClient.mask({ ...reply, ...visited }), exchanges: httpClient.exchanges };
 }
 
-function textOf(manifest: object): string {
+function textOf(file: object): string {
   try {
-    return toJson(manifest);
+    return toJson(file);
   } catch {
     throw invalidField('manifest', `It nests deeper than the limit of ${limits.jsonDepth} levels.`);
   }
 }
 
 function judgeGiven(text: string): DiscoverReply {
-  if (byteLength(text) > limits.manifestBytes) {
-    throw new RequestError(413, 'too_large', 'The manifest is larger than the limit of 1 MiB.');
+  if (byteLength(text) > limits.profileBytes) {
+    throw new RequestError(413, 'too_large', 'The profile is larger than the limit of 1 MiB.');
   }
-  const parsed = parseManifest(text);
-  const evidence = parsed.manifest && { ...parsed.manifest, local: false, older: [] };
+  const parsed = parseProfile(text);
+  const evidence = parsed.file && { ...parsed.file, local: false, older: [] };
   if (!parsed.ok) return describe({ failure: parsed.failure, evidence });
-  const selected = readProfile(parsed.manifest.document);
+  const selected = readProfile(parsed.file.document);
   const [choice] = versionChoices(selected);
   if (!choice) return describe({ failure: unsupported(selected), evidence });
   const intersection = intersect(selected, choice.version);
@@ -63,28 +63,26 @@ function judgeGiven(text: string): DiscoverReply {
   return describe({ evidence, negotiated: { agreement, selected } });
 }
 
-/** What the health checks judge: the manifest, and the older profiles that it lists on the same origin. */
+/** What the health checks judge: the profile, and the older profiles that it lists on the same origin. */
 export async function gatherEvidence(
-  { manifest, negotiated }: Discovery,
+  { file, negotiated }: Discovery,
   address: Address,
   httpClient: HttpClient,
 ): Promise<Evidence | undefined> {
-  if (!manifest) return undefined;
-  const origins = [address.origin, new URL(manifest.served?.url ?? address.url).origin];
+  if (!file) return undefined;
+  const origins = [address.origin, new URL(file.served?.url ?? address.url).origin];
   const choice = negotiated?.agreement.choice;
-  const reads = listedVersions(readProfile(manifest.document)).map(
-    async ({ version, url }): Promise<OlderProfile[]> => {
-      if (negotiated && choice?.version === version) return [{ version, ...leafFacts(negotiated.selected) }];
-      if (!origins.includes(new URL(url).origin)) return [];
-      const older = await fetchManifest(url, httpClient);
-      return [
-        older.ok
-          ? { version, ...leafFacts(readProfile(older.manifest.document)) }
-          : { version, problem: older.failure.message },
-      ];
-    },
-  );
-  return { ...manifest, local: httpClient.local, older: (await Promise.all(reads)).flat() };
+  const reads = listedVersions(readProfile(file.document)).map(async ({ version, url }): Promise<OlderProfile[]> => {
+    if (negotiated && choice?.version === version) return [{ version, ...leafFacts(negotiated.selected) }];
+    if (!origins.includes(new URL(url).origin)) return [];
+    const older = await fetchProfile(url, httpClient);
+    return [
+      older.ok
+        ? { version, ...leafFacts(readProfile(older.file.document)) }
+        : { version, problem: older.failure.message },
+    ];
+  });
+  return { ...file, local: httpClient.local, older: (await Promise.all(reads)).flat() };
 }
 
 function leafFacts({ version, supportedVersions }: Profile): Omit<OlderProfile, 'version'> {
@@ -103,9 +101,9 @@ function describe({ failure, evidence, negotiated }: Learned): DiscoverReply {
   const offers = offerEndpoints(evidence?.document, profile, evidence?.served?.url);
   const source = isProfile(evidence?.document) ? sourceOf(evidence) : undefined;
   const advice = offers.map(({ transport, url, path }) =>
-    manifestNote('endpoint_offered', { detail: `${clip(path)} gives ${clip(url)} for ${transport.toUpperCase()}.` }),
+    profileNote('endpoint_offered', { detail: `${clip(path)} gives ${clip(url)} for ${transport.toUpperCase()}.` }),
   );
-  if (negotiated && profile.capabilities.length === 0) advice.push(manifestNote('no_capabilities'));
+  if (negotiated && profile.capabilities.length === 0) advice.push(profileNote('no_capabilities'));
   return {
     ok: failure === undefined,
     ...(failure && { failure }),
@@ -127,8 +125,8 @@ function describe({ failure, evidence, negotiated }: Learned): DiscoverReply {
   };
 }
 
-function sourceOf(manifest: Manifest | undefined): string {
-  return manifest?.served ? `Read the profile at ${clip(manifest.served.url)}.` : 'Read the manifest that was given.';
+function sourceOf(file: ProfileFile | undefined): string {
+  return file?.served ? `Read the profile at ${clip(file.served.url)}.` : 'Read the profile that was given.';
 }
 
 function unnegotiated(profile: Profile): DiscoverReply['capabilities'] {
@@ -138,5 +136,5 @@ function unnegotiated(profile: Profile): DiscoverReply['capabilities'] {
 }
 
 function corsAdvice(served: Served | undefined): Note[] {
-  return served && blocksBrowsers(served.headers) ? [manifestNote('profile_cors_missing')] : [];
+  return served && blocksBrowsers(served.headers) ? [profileNote('profile_cors_missing')] : [];
 }

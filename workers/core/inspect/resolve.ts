@@ -1,6 +1,6 @@
 import type { Failure } from '../../contract/common.ts';
 import type { Note } from '../../contract/discover.ts';
-import { manifestFailure, manifestNote } from '../failures/manifest.ts';
+import { profileFailure, profileNote } from '../failures/profile.ts';
 import type { Address } from '../http/address.ts';
 import type { HttpClient } from '../http/outbound.ts';
 import { toJson } from '../json-text.ts';
@@ -11,12 +11,12 @@ import type { Agreement } from '../ucp/negotiation/steps.ts';
 import { type VersionChoice, versionChoices } from '../ucp/negotiation/version.ts';
 import { chooseProfile } from '../ucp/platform-profile.ts';
 import { offerEndpoints, usableEndpoints } from '../ucp/profile/endpoints.ts';
-import type { Manifest } from '../ucp/profile/manifest.ts';
+import type { ProfileFile } from '../ucp/profile/file.ts';
 import { type Profile, readProfile } from '../ucp/profile/read.ts';
 import type { Store } from '../ucp/store.ts';
 import type { Version } from '../ucp/versions.ts';
 import { wantsInbox } from '../webhooks/open.ts';
-import { fetchManifest, findManifest, foldersOf, type ManifestResult } from './manifest.ts';
+import { fetchProfile, findProfile, foldersOf, type ProfileResult } from './profile-file.ts';
 import type { RequestContext } from './request-context.ts';
 
 export type Resolution = { ok: true; store: Store; advice: Note[] } | { ok: false; failure: Failure };
@@ -24,7 +24,7 @@ export type Resolution = { ok: true; store: Store; advice: Note[] } | { ok: fals
 /** All that was learned on the way to a store, however far that went. */
 export interface Discovery {
   resolution: Resolution;
-  manifest?: Manifest;
+  file?: ProfileFile;
   /** Present once a version was agreed. `selected` is the profile of that version. */
   negotiated?: { agreement: Agreement; selected: Profile };
 }
@@ -51,12 +51,12 @@ export async function discoverStore(
   httpClient: HttpClient,
   requestContext: RequestContext,
 ): Promise<Discovery> {
-  const discovery = await negotiate(await findManifest(address, httpClient), address, httpClient, requestContext);
-  const { resolution, manifest } = discovery;
+  const discovery = await negotiate(await findProfile(address, httpClient), address, httpClient, requestContext);
+  const { resolution, file } = discovery;
   const keys = cacheKeys(address, httpClient, requestContext);
   for (const key of keys) requestContext.env.cache.delete(key);
   if (resolution.ok) {
-    const key = keys.at(manifest?.served?.folder ? -1 : 0) as string;
+    const key = keys.at(file?.served?.folder ? -1 : 0) as string;
     requestContext.env.cache.set(key, resolution, toJson(resolution).length);
   }
   return discovery;
@@ -70,17 +70,17 @@ function cacheKeys(address: Address, httpClient: HttpClient, { scope }: RequestC
 
 /** With `takesOffers`, a profile with no usable endpoint is taken to mean those on its own origin that it hints at. */
 export async function negotiate(
-  found: ManifestResult,
+  found: ProfileResult,
   address: Address,
   httpClient: HttpClient,
   requestContext: RequestContext,
   { takesOffers = false } = {},
 ): Promise<Discovery> {
-  const { manifest } = found;
-  if (!found.ok) return { resolution: { ok: false, failure: found.failure }, manifest };
-  const declared = readProfile(found.manifest.document);
+  const { file } = found;
+  if (!found.ok) return { resolution: { ok: false, failure: found.failure }, file };
+  const declared = readProfile(found.file.document);
   const selection = await selectProfile(declared, httpClient);
-  if ('failure' in selection) return { resolution: { ok: false, ...selection }, manifest };
+  if ('failure' in selection) return { resolution: { ok: false, ...selection }, file };
 
   const { choice, selected } = selection;
   const intersection = intersect(selected, choice.version);
@@ -90,10 +90,8 @@ export async function negotiate(
     selected,
   };
   const usable = usableEndpoints(selected, choice.version);
-  const offered = offerEndpoints(found.manifest.document, selected, found.manifest.served?.url)
-    .filter(
-      ({ url }) => takesOffers && new URL(url).origin === new URL(found.manifest.served?.url ?? address.url).origin,
-    )
+  const offered = offerEndpoints(found.file.document, selected, found.file.served?.url)
+    .filter(({ url }) => takesOffers && new URL(url).origin === new URL(found.file.served?.url ?? address.url).origin)
     .map(({ transport, url }) => ({ service: SHOPPING, transport, url }));
   const store: Store = {
     merchant: address.host,
@@ -112,9 +110,9 @@ export async function negotiate(
     );
   const resolution: Resolution =
     store.endpoints.length > 0
-      ? { ok: true, store, advice: adviceOn(found.manifest, store, httpClient) }
-      : { ok: false, failure: noEndpoint(found.manifest, selected) };
-  return { resolution, manifest, negotiated };
+      ? { ok: true, store, advice: adviceOn(found.file, store, httpClient) }
+      : { ok: false, failure: noEndpoint(found.file, selected) };
+  return { resolution, file, negotiated };
 }
 
 async function selectProfile(
@@ -124,21 +122,21 @@ async function selectProfile(
   let detail: string | undefined;
   for (const choice of versionChoices(declared)) {
     if (!choice.url) return { choice, selected: declared };
-    const older = await fetchManifest(choice.url, httpClient);
-    const selected = readProfile(older.manifest?.document);
+    const older = await fetchProfile(choice.url, httpClient);
+    const selected = readProfile(older.file?.document);
     if (selected.version === choice.version) return { choice, selected };
     detail ??= `For ${choice.version}: ${older.ok ? 'the profile there declares another version.' : older.failure.message}`;
   }
   return {
-    failure: detail ? manifestFailure('version_unsupported', { case: 'listed', detail }) : unsupported(declared),
+    failure: detail ? profileFailure('version_unsupported', { case: 'listed', detail }) : unsupported(declared),
   };
 }
 
 export function unsupported({ version }: Profile): Failure {
-  return manifestFailure('version_unsupported', { detail: `It declares ${clip(version ?? 'none', 40)}.` });
+  return profileFailure('version_unsupported', { detail: `It declares ${clip(version ?? 'none', 40)}.` });
 }
 
-function noEndpoint({ document, served }: Manifest, profile: Profile): Failure {
+function noEndpoint({ document, served }: ProfileFile, profile: Profile): Failure {
   const [offer] = offerEndpoints(document, profile, served?.url);
   const transports = [...new Set(profile.services.map(({ transport }) => transport))];
   const others =
@@ -146,19 +144,19 @@ function noEndpoint({ document, served }: Manifest, profile: Profile): Failure {
   const detail = offer
     ? `It seems to mean ${clip(offer.url)} for ${offer.transport.toUpperCase()}, which can be passed as the endpoint.`
     : others && `It declares only ${transports.join(' and ')}.`;
-  return manifestFailure('no_endpoint', detail ? { detail } : {});
+  return profileFailure('no_endpoint', detail ? { detail } : {});
 }
 
-function adviceOn({ served }: Manifest, store: Store, httpClient: HttpClient): Note[] {
+function adviceOn({ served }: ProfileFile, store: Store, httpClient: HttpClient): Note[] {
   const plain =
     httpClient.local || httpClient.testStore ? undefined : store.endpoints.find(({ url }) => /^http:/i.test(url));
   return [
-    ...(served?.folder ? [manifestNote('profile_in_subfolder', { detail: `It is at ${clip(served.url)}.` })] : []),
-    ...(plain ? [manifestNote('endpoint_not_https', { detail: `It is ${clip(plain.url)}.` })] : []),
+    ...(served?.folder ? [profileNote('profile_in_subfolder', { detail: `It is at ${clip(served.url)}.` })] : []),
+    ...(plain ? [profileNote('endpoint_not_https', { detail: `It is ${clip(plain.url)}.` })] : []),
   ];
 }
 
-/** With no manifest to go by, the newest release is assumed, and with it everything that we run. */
+/** With no profile to go by, the newest release is assumed, and with it everything that we run. */
 const ASSUMED_VERSION: Version = '2026-08-25';
 
 /** A store known only by one endpoint. Nothing is fetched. */
@@ -169,7 +167,7 @@ export async function storeAtEndpoint(
   requestContext: RequestContext,
 ): Promise<Store> {
   const version = ASSUMED_VERSION;
-  const reason = 'Assumed, since no manifest was read.';
+  const reason = 'Assumed, since no profile was read.';
   const assumed = OWN_CAPABILITIES.filter(({ since }) => since <= version);
   return {
     merchant: new URL(url).host,

@@ -1,4 +1,4 @@
-import manifest from '../../../package.json' with { type: 'json' };
+import packageJson from '../../../package.json' with { type: 'json' };
 import { toJson } from '../json-text.ts';
 import type { Result, Results } from './results.ts';
 import { harmless } from './sanitise.ts';
@@ -34,7 +34,7 @@ export function sarifReport({ results, verdict }: Results): string {
     ...(link && { shortDescription: { text: plain(name) }, helpUri: link }),
   }));
   const run = {
-    tool: { driver: { name: 'Cartwright', version: manifest.version, rules } },
+    tool: { driver: { name: 'Cartwright', version: packageJson.version, rules } },
     invocations: [{ executionSuccessful: verdict !== 'inconclusive' }],
     results: shown.map(sarifResult),
   };

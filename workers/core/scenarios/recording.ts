@@ -5,7 +5,7 @@ import type { Webhook } from '../environment.ts';
 import { asObject, type JsonObject } from '../json.ts';
 import type { Transport } from '../transports/connection.ts';
 import { textsOf } from '../ucp/payload.ts';
-import type { Evidence } from '../ucp/profile/manifest.ts';
+import type { Evidence } from '../ucp/profile/file.ts';
 import type { Version } from '../ucp/versions.ts';
 
 export const FORMAT_VERSION = 2;

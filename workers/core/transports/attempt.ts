@@ -1,4 +1,4 @@
-import { manifestFailure } from '../failures/manifest.ts';
+import { profileFailure } from '../failures/profile.ts';
 import { type CallMetadata, metadataFor } from './arguments.ts';
 import {
   type Attempt,
@@ -14,7 +14,7 @@ import { callOverMcp } from './mcp.ts';
 import { callOverRest } from './rest.ts';
 
 export function noEndpoint(transport: Transport): CallError {
-  return refused(manifestFailure('no_endpoint', { detail: `The store declares none for ${transport.toUpperCase()}.` }));
+  return refused(profileFailure('no_endpoint', { detail: `The store declares none for ${transport.toUpperCase()}.` }));
 }
 
 /** Sends a call once, on one transport. It neither guards purchases nor falls back: see `callTool` for both. */

@@ -1,8 +1,8 @@
 import type { Failure } from '../../contract/common.ts';
 import { type Particulars, storeSaid } from '../failures/define.ts';
-import { manifestFailure } from '../failures/manifest.ts';
 import { mcpFailure } from '../failures/mcp.ts';
 import { platformFailure } from '../failures/platform.ts';
+import { profileFailure } from '../failures/profile.ts';
 import { restFailure } from '../failures/rest.ts';
 import type { Answer } from '../http/outbound.ts';
 import { asObject } from '../json.ts';
@@ -67,7 +67,7 @@ export function detailsOf({ status, rpcCode, words, retryAfter }: StoreError): O
 export function negotiationFailure(storeError: StoreError): Failure | undefined {
   const details = detailsOf(storeError);
   const says = (code: string): boolean => storeError.codes.includes(code);
-  if (says('version_unsupported')) return manifestFailure('version_unsupported', { ...details, case: 'refused' });
+  if (says('version_unsupported')) return profileFailure('version_unsupported', { ...details, case: 'refused' });
   if (says('invalid_profile_url')) return platformFailure('profile_unreachable', { ...details, case: 'not_named' });
   if (says('profile_malformed')) return platformFailure('profile_unreachable', { ...details, case: 'malformed' });
   const isAboutProfile =

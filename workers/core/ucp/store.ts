@@ -9,7 +9,7 @@ export interface Store {
   version: Version;
   /** The address of our platform profile for that version, to name in each request. */
   profileUrl: string;
-  /** The absolute endpoints that we can connect to, in the manifest's order. */
+  /** The absolute endpoints that we can connect to, in the profile's order. */
   endpoints: { service: string; transport: 'mcp' | 'rest'; url: string }[];
   capabilities: Capability[];
   promptVariant: PromptVariant;

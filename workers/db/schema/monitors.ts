@@ -25,7 +25,7 @@ export const monitors = sqliteTable(
     state: text('state').$type<MonitorState>().notNull().default('pending'),
     failure: text('failure', { mode: 'json' }).$type<Failure>(),
     recent: text('recent', { mode: 'json' }).$type<Beat[]>().notNull().default([]),
-    manifestHash: text('manifest_hash'),
+    profileHash: text('manifest_hash'),
     createdAt: text('created_at').notNull(),
   },
   (table) => [
@@ -48,7 +48,7 @@ export const monitorBaselines = sqliteTable(
   (table) => [primaryKey({ columns: [table.monitorId] })],
 );
 
-export const monitorManifests = sqliteTable(
+export const monitorProfiles = sqliteTable(
   'monitor_manifests',
   { ...ownedByMonitor, hash: text('hash').notNull(), replacedAt: text('replaced_at'), body: text('body').notNull() },
   (table) => [
@@ -72,7 +72,7 @@ export const monitorResults = sqliteTable(
     note: text('note'),
     changes: text('changes', { mode: 'json' }).$type<MonitorResult['changes']>().notNull(),
     notable: integer('notable', { mode: 'boolean' }).notNull(),
-    manifestHash: text('manifest_hash'),
+    profileHash: text('manifest_hash'),
     checkedAt: text('checked_at').notNull(),
   },
   (table) => [

@@ -1,16 +1,16 @@
 import { defects } from '../defects/all.ts';
 import { credentialFaults } from './credentials.ts';
 import type { Fault } from './fault.ts';
-import { manifestFaults } from './manifest.ts';
 import { mcpFaults } from './mcp.ts';
 import { networkFaults } from './network.ts';
 import { pageFaults } from './pages.ts';
+import { profileFaults } from './profile.ts';
 import { restFaults } from './rest.ts';
 import { toolFaults } from './tools.ts';
 
 export const faults: Fault[] = [
   ...networkFaults,
-  ...manifestFaults,
+  ...profileFaults,
   ...mcpFaults,
   ...restFaults,
   ...toolFaults,

@@ -8,7 +8,7 @@ import { RequestError } from '../../request-error.ts';
 import { carriageOf, emptyRecording, type RecordedCall, type Recording } from '../../scenarios/recording.ts';
 import { isToolList } from '../../transports/tool-list.ts';
 import { replyVersion } from '../../ucp/payload.ts';
-import type { Evidence } from '../../ucp/profile/manifest.ts';
+import type { Evidence } from '../../ucp/profile/file.ts';
 import { isVersion, RELEASES } from '../../ucp/versions.ts';
 import { merchantIn } from './script.ts';
 

@@ -19,7 +19,7 @@ import {
 } from './handshake.ts';
 import { findIssuer, readServer, type StoreAddresses } from './metadata.ts';
 
-/** The one scope of January's identity linking, whose manifests list none. */
+/** The one scope of January's identity linking, whose profiles list none. */
 const JANUARY_SCOPE = 'ucp:scopes:checkout_session';
 const AUTH_METHODS = ['none', 'client_secret_basic', 'client_secret_post'];
 
@@ -33,7 +33,7 @@ export interface PendingSignIn extends Registration {
 
 export interface SignInRequest extends Omit<OAuthInput, 'kind' | 'domain'> {
   store: StoreAddresses;
-  manifest: unknown;
+  profile: unknown;
   redirectUri: string;
 }
 
@@ -50,7 +50,7 @@ export function startSignIn(
       scopes: offered,
     } = await findIssuer(httpClient, request.store, challenge.resourceMetadata, report);
     const server = await readServer(httpClient, issuer, report);
-    const demanded = [...new Set([...linkingScopes(request.manifest), ...challenge.scopes])];
+    const demanded = [...new Set([...linkingScopes(request.profile), ...challenge.scopes])];
     const scopes = (request.scopes ?? (demanded.length > 0 ? demanded : offered)).slice(0, 50);
     const client = await findClient(httpClient, server, request, scopes, report);
     const pending = { ...client, server, resource, redirectUri: request.redirectUri, scopes, ...freshSecrets() };
@@ -69,8 +69,8 @@ function freshSecrets(): Pick<PendingSignIn, 'state' | 'verifier'> {
   return { state: oauth.generateRandomState(), verifier: oauth.generateRandomCodeVerifier() };
 }
 
-function linkingScopes(manifest: unknown): string[] {
-  const { capabilities } = asObject(asObject(manifest).ucp);
+function linkingScopes(profile: unknown): string[] {
+  const { capabilities } = asObject(asObject(profile).ucp);
   const listed = objectsIn(capabilities).filter(({ name }) => name === IDENTITY_LINKING);
   return objectsIn([...listed, ...asArray(asObject(capabilities)[IDENTITY_LINKING])]).flatMap(({ version, config }) =>
     asString(version)?.startsWith('2026-01') ? [JANUARY_SCOPE] : Object.keys(asObject(asObject(config).scopes)),

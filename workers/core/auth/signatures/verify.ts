@@ -67,7 +67,7 @@ async function checkBytes(
   const keyId = input[1].get('keyid');
   const jwk = keys.find(({ kid }) => kid !== undefined && kid === keyId);
   const name = toJson(clip(String(keyId ?? ''), 80));
-  if (!jwk) return { component: 'keyid', reason: `The manifest publishes no key ${name}.` };
+  if (!jwk) return { component: 'keyid', reason: `The profile publishes no key ${name}.` };
   const curve = CURVES.get(jwk.crv);
   const point = { kty: jwk.kty, crv: jwk.crv, x: jwk.x, y: jwk.y } as { kty: string };
   const key = curve && (await crypto.subtle.importKey('jwk', point, curve, false, ['verify']).catch(() => undefined));

@@ -2,7 +2,7 @@ import { plural } from '../../text.ts';
 import { isFirstRelease } from '../../ucp/dialect.ts';
 import { isDate } from '../../ucp/models/formats.ts';
 import { isHttpUrl } from '../../ucp/profile/endpoints.ts';
-import { type OlderProfile, whyNoProfile } from '../../ucp/profile/manifest.ts';
+import { type OlderProfile, whyNoProfile } from '../../ucp/profile/file.ts';
 import { isDated, isReverseDomain } from '../../ucp/profile/names.ts';
 import { isProfile } from '../../ucp/profile/read.ts';
 import { isVersion, RELEASES } from '../../ucp/versions.ts';

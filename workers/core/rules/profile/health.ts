@@ -1,7 +1,7 @@
 import type { Health, HealthCheck } from '../../../contract/discover.ts';
 import { validateProfile } from '../../ucp/models/profile.ts';
 import { judgingVersion, versionChoices } from '../../ucp/negotiation/version.ts';
-import type { Evidence } from '../../ucp/profile/manifest.ts';
+import type { Evidence } from '../../ucp/profile/file.ts';
 import { isProfile, readProfile } from '../../ucp/profile/read.ts';
 import { specUrl } from '../../ucp/spec-pages.ts';
 import { grade } from '../grade.ts';

@@ -2,7 +2,7 @@ import { jsonPath } from '../../json.ts';
 import { toJson } from '../../json-text.ts';
 import { clip } from '../../text.ts';
 import { type SchemaIssue, tellIssue } from '../../ucp/models/issues.ts';
-import type { Evidence } from '../../ucp/profile/manifest.ts';
+import type { Evidence } from '../../ucp/profile/file.ts';
 import type { Path, Profile } from '../../ucp/profile/read.ts';
 import type { Version } from '../../ucp/versions.ts';
 import type { Rule, Violation } from '../rule.ts';

@@ -1,5 +1,5 @@
 import { clip } from '../../text.ts';
-import type { Served } from '../../ucp/profile/manifest.ts';
+import type { Served } from '../../ucp/profile/file.ts';
 import type { Result } from '../rule.ts';
 import { fail, type ProfileFacts, type ProfileRule, quoted, warn } from './profile-rule.ts';
 

@@ -52,7 +52,7 @@ const MAX_DEPTH = 6;
  * What a flawed document seems to mean as an endpoint: a relative address, or one in a place of its own invention.
  * These are offered to the person and never called unasked.
  */
-export function offerEndpoints(document: unknown, profile: Profile, manifestUrl?: string): OfferedEndpoint[] {
+export function offerEndpoints(document: unknown, profile: Profile, profileUrl?: string): OfferedEndpoint[] {
   const declared = new Set(profile.services.filter(isUsable).map((entry) => entry.transport));
   const offers = new Map<string, OfferedEndpoint>();
   const visit = (value: unknown, path: Path, parent: unknown): void => {
@@ -62,7 +62,7 @@ export function offerEndpoints(document: unknown, profile: Profile, manifestUrl?
     else if (typeof value === 'string') {
       const transport = transportMeant(path, isObject(parent) ? parent.transport : undefined);
       if (!transport || declared.has(transport)) return;
-      const url = value.startsWith('/') && URL.canParse(value, manifestUrl) ? new URL(value, manifestUrl).href : value;
+      const url = value.startsWith('/') && URL.canParse(value, profileUrl) ? new URL(value, profileUrl).href : value;
       if (isHttpUrl(url) && !offers.has(url)) offers.set(url, { transport, url, path: jsonPath(path) });
     }
   };

@@ -35,7 +35,7 @@ export interface Profile {
   keys: { member: 'keys' | 'signing_keys'; path: Path; jwk: JsonObject }[];
 }
 
-/** More valid entries than this do not fit in a manifest. Empty ones do, and would cost far more memory than their text. */
+/** More valid entries than this do not fit in a profile. Empty ones do, and would cost far more memory than their text. */
 const MAX_ENTRIES = 25_000;
 
 const TRANSPORTS = ['mcp', 'rest', 'a2a', 'embedded'] as const;

@@ -150,7 +150,7 @@ describe('negotiation', () => {
   });
 });
 
-describe("a manifest's text", () => {
+describe("a profile's text", () => {
   const text = JSON.stringify(soundProfile(), null, 2);
 
   test('gives the same result with a BOM and CRLF', async () => {

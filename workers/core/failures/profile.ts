@@ -1,7 +1,7 @@
 import { RELEASES } from '../ucp/versions.ts';
 import { defineFailures, defineNotes } from './define.ts';
 
-export const manifestFailure = defineFailures('manifest', {
+export const profileFailure = defineFailures('manifest', {
   manifest_not_found: {
     message: 'The store publishes no UCP profile.',
     fix: 'Serve the profile at /.well-known/ucp, with no file extension. Check that the server does not hide paths that start with a dot.',
@@ -62,7 +62,7 @@ export const manifestFailure = defineFailures('manifest', {
       },
       refused: {
         message: 'The store refused the version of the platform profile that the request named.',
-        fix: 'Accept every version that the manifest declares. If the negotiation names a test profile of another version, publish the right one (`cartwright profile`) and set CARTWRIGHT_PROFILE_URL.',
+        fix: 'Accept every version that the profile declares. If the negotiation names a test profile of another version, publish the right one (`cartwright profile`) and set CARTWRIGHT_PROFILE_URL.',
       },
     },
   },
@@ -72,13 +72,13 @@ export const manifestFailure = defineFailures('manifest', {
   },
 });
 
-export const manifestNote = defineNotes({
+export const profileNote = defineNotes({
   profile_in_subfolder: {
     message: 'The profile was found in a subfolder, where agents do not look.',
     fix: "Before going live, serve it at the root of the shop's domain: /.well-known/ucp.",
   },
   endpoint_offered: {
-    message: 'The manifest seems to name an endpoint, but not in a way that agents can use.',
+    message: 'The profile seems to name an endpoint, but not in a way that agents can use.',
     fix: 'Declare it under `ucp.services` as an absolute URL. To try it meanwhile, pass it as `endpoint` (`--endpoint`).',
   },
   endpoint_not_https: {

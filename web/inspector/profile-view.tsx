@@ -3,8 +3,8 @@ import type { DiscoverReply } from '../../workers/contract/discover.ts';
 import { HealthChecks } from '../rail/health-panel.tsx';
 import { JsonView } from '../ui/json-view.tsx';
 
-/** What a manifest gets wrong, with every fix in view, and then the manifest itself. */
-export function ManifestView({ discovery }: { discovery: DiscoverReply }): VNode {
+/** What a profile gets wrong, with every fix in view, and then the profile itself. */
+export function ProfileView({ discovery }: { discovery: DiscoverReply }): VNode {
   const flaws = discovery.health?.checks.filter(({ status }) => status === 'fail' || status === 'warn') ?? [];
   return (
     <>
@@ -31,7 +31,7 @@ export function ManifestView({ discovery }: { discovery: DiscoverReply }): VNode
       )}
       {discovery.manifest !== null && discovery.manifest !== undefined && (
         <section class="stack tight">
-          <h2 class="eyebrow">Manifest</h2>
+          <h2 class="eyebrow">Profile</h2>
           <JsonView value={discovery.manifest} lines={200} />
         </section>
       )}

@@ -2,7 +2,7 @@ import { pageNotFound } from '../kit/http.ts';
 import type { Fault } from './fault.ts';
 import { answering, offering } from './hooks.ts';
 
-export const manifestFaults: Fault[] = [
+export const profileFaults: Fault[] = [
   {
     id: 'manifest-not-found',
     title: 'There is no profile',

@@ -9,16 +9,16 @@ import { ErrorNotice } from '../ui/notice.tsx';
 
 async function textOf(source: File | string): Promise<string> {
   if (typeof source === 'string') return source;
-  if (source.size > limits.manifestBytes)
-    throw new Error(`${source.name} is over 1 MiB, the most that a manifest may be.`);
+  if (source.size > limits.profileBytes)
+    throw new Error(`${source.name} is over 1 MiB, the most that a profile may be.`);
   return source.text();
 }
 
-/** Takes a manifest from its dialog, or from a file dropped or JSON pasted anywhere on the page. */
-export function ManifestInput({ onManifest }: { onManifest: (text: string) => Promise<void> }): VNode {
+/** Takes a profile from its dialog, or from a file dropped or JSON pasted anywhere on the page. */
+export function ProfileInput({ onProfile }: { onProfile: (text: string) => Promise<void> }): VNode {
   const [open, setOpen] = useState(false);
   const [text, setText] = useState('');
-  const grade = useAction(async (source: File | string) => onManifest(await textOf(source)));
+  const grade = useAction(async (source: File | string) => onProfile(await textOf(source)));
 
   useLayoutEffect(() => {
     const listening = new AbortController();
@@ -42,13 +42,13 @@ export function ManifestInput({ onManifest }: { onManifest: (text: string) => Pr
     <div class="stack tight">
       <div class="row">
         <button type="button" class="pill" onClick={() => setOpen(true)}>
-          Paste a manifest
+          Paste a profile
         </button>
         <span class="muted">or drop the file on this page. No store is contacted.</span>
       </div>
       {!open && <ErrorNotice error={grade.error} />}
       {open && (
-        <Dialog title="Grade a manifest" wide onClose={() => setOpen(false)}>
+        <Dialog title="Grade a profile" wide onClose={() => setOpen(false)}>
           <Form onSubmit={() => grade.run(text)}>
             <TextArea label="The text of /.well-known/ucp" rows={14} required value={text} onValue={setText} />
             <ErrorNotice error={grade.error} />

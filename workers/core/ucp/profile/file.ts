@@ -2,7 +2,7 @@ import type { Note } from '../../../contract/discover.ts';
 import type { Answer } from '../../http/outbound.ts';
 import { asObject, isObject } from '../../json.ts';
 
-/** How a manifest came over the wire. */
+/** How a profile came over the wire. */
 export interface Served extends Pick<Answer, 'url' | 'redirects' | 'headers' | 'bytes'> {
   exchangeId: string;
   /** The folder that held it, or '' for the root. */
@@ -14,7 +14,7 @@ export interface Served extends Pick<Answer, 'url' | 'redirects' | 'headers' | '
 }
 
 /** A JSON document, with private key material already withheld from it. */
-export interface Manifest {
+export interface ProfileFile {
   document: unknown;
   privateKeyPaths: string[];
   served?: Served;
@@ -39,7 +39,7 @@ export interface OlderProfile {
 }
 
 /** Everything that the rules on a profile go by. Plain JSON, so that a recording can be judged again. */
-export interface Evidence extends Manifest {
+export interface Evidence extends ProfileFile {
   local: boolean;
   older: OlderProfile[];
 }
