@@ -32,7 +32,6 @@ const CORE = [
 ];
 
 const OWN_CODE = '^(workers|durable-objects|cli|web|scripts|test|bench)/';
-const AT_RUN_TIME = { dependencyTypesNot: ['type-only', 'type-import'] };
 
 module.exports = {
   forbidden: [
@@ -55,9 +54,7 @@ module.exports = {
       from: { path: '^workers/(core|contract|test-stores)/' },
       to: { dependencyTypes: ['core', 'unknown'] },
     },
-    { name: 'no-cycles', severity: 'error', from: { pathNot: '^workers/test-stores/' }, to: { circular: true } },
-    // A fault's hooks are given the store, and a store holds its fault, so their types name each other.
-    { name: 'no-cycles-at-run-time', severity: 'error', from: {}, to: { circular: true, viaOnly: AT_RUN_TIME } },
+    { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },
   ],
   options: {
     exclude: { path: '\\.test\\.ts$' },

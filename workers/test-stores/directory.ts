@@ -1,18 +1,8 @@
 import { faults } from './faults/all.ts';
 import type { Fault } from './faults/fault.ts';
+import type { TestStore } from './kit/merchant.ts';
 
-export type StoreName = 'flower-shop' | 'hotel';
-
-export interface TestStore {
-  name: StoreName;
-  domain: string;
-  title: string;
-  /** The id of the fault that is switched on. */
-  fault: string | null;
-  /** The failure code, problem or rule that the fault should raise. */
-  expect: string | null;
-  hooks: Partial<Fault>;
-}
+export type { TestStore };
 
 const stores: TestStore[] = [
   { name: 'flower-shop', domain: 'flower-shop.local', title: 'Flower shop', fault: null, expect: null, hooks: {} },

@@ -1,7 +1,6 @@
 import type { StoreContext } from './context.ts';
-import type { StoreName, TestStore } from './directory.ts';
 import { allowAnyOrigin, pageNotFound, preflight } from './kit/http.ts';
-import type { Merchant, StoreVisit } from './kit/merchant.ts';
+import type { Merchant, StoreName, StoreVisit, TestStore } from './kit/merchant.ts';
 import { serveProfile } from './kit/profile.ts';
 import { locate } from './kit/routes.ts';
 import { withPrefix } from './storage.ts';

@@ -1,12 +1,10 @@
 import type { Fault } from '../faults/fault.ts';
 import { ProtocolError } from '../kit/errors.ts';
-import type { Call, Json } from '../kit/merchant.ts';
+import type { Call, Hooks, Json } from '../kit/merchant.ts';
 
 // Seeded defects: for each rule of the audit, a store that breaks it.
 
-type Hooks = Omit<Fault, 'id' | 'title' | 'expect'>;
-
-export function defect(rule: string, title: string, hooks: Hooks): Fault {
+export function defect(rule: string, title: string, hooks: Hooks & Pick<Fault, 'store'>): Fault {
   return { id: `rule-${rule}`, title, expect: rule, ...hooks };
 }
 

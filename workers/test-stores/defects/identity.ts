@@ -1,7 +1,7 @@
 import type { Fault } from '../faults/fault.ts';
+import type { Profile } from '../kit/documents.ts';
 import { ProtocolError, protocolError } from '../kit/errors.ts';
 import type { Call, Json, StoreVisit } from '../kit/merchant.ts';
-import type { Profile } from '../kit/profile.ts';
 import { all, at, defect } from './defect.ts';
 
 type Serve = (request?: Request) => Promise<Response>;

@@ -1,6 +1,6 @@
 import type { Fault } from '../faults/fault.ts';
+import type { OrderEvent } from '../kit/documents.ts';
 import type { Json } from '../kit/merchant.ts';
-import type { OrderEvent } from '../kit/webhooks.ts';
 import { all, at, defect, onFailure, onReply } from './defect.ts';
 
 /** Changes each webhook before it is signed. */

@@ -1,7 +1,7 @@
 import type { Fault } from '../faults/fault.ts';
 import { answering, offering } from '../faults/hooks.ts';
+import type { Profile } from '../kit/documents.ts';
 import type { Json } from '../kit/merchant.ts';
-import type { Profile } from '../kit/profile.ts';
 import { all, at, defect } from './defect.ts';
 
 const ORDER = 'dev.ucp.shopping.order';

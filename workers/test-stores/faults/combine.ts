@@ -1,4 +1,4 @@
-import type { Fault } from './fault.ts';
+import type { Hooks } from '../kit/merchant.ts';
 
 type Wrapper<Input, Output, Rest extends unknown[]> = (
   input: Input,
@@ -16,7 +16,7 @@ function nested<Input, Output, Rest extends unknown[]>(
 }
 
 /** The hooks of a store with both faults. The first sees a request first, and changes a document first. */
-export function combine(first: Partial<Fault>, second: Partial<Fault>): Partial<Fault> {
+export function combine(first: Hooks, second: Hooks): Hooks {
   return {
     inProcessOnly: first.inProcessOnly || second.inProcessOnly,
     http: nested(first.http, second.http),

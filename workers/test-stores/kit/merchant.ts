@@ -1,8 +1,8 @@
 import type { ZodType } from 'zod';
 import type { StoreContext } from '../context.ts';
-import type { TestStore } from '../directory.ts';
+import type { ListedTool, OrderEvent, Profile } from './documents.ts';
 import type { ProtocolError } from './errors.ts';
-import type { Place } from './routes.ts';
+import type { Place, Versions } from './routes.ts';
 
 export type Json = Record<string, unknown>;
 
@@ -18,14 +18,49 @@ export interface Capability {
 export interface Merchant {
   title: string;
   service: 'shopping' | 'lodging';
-  /** The current version first. */
-  versions: readonly [string, ...string[]];
+  versions: Versions;
   capabilities: Capability[];
   /** What its embedded checkout can hand over to the host, if it has one. */
   delegations?: string[];
   /** Loaded on demand, since serving a profile or a page needs none of their schemas. */
   operations(): Promise<Operation[]>;
   page(request: Request, visit: StoreVisit): Promise<Response>;
+}
+
+export type StoreName = 'flower-shop' | 'hotel';
+
+export interface TestStore {
+  name: StoreName;
+  domain: string;
+  title: string;
+  /** The id of the fault that is switched on. */
+  fault: string | null;
+  /** The failure code, problem or rule that the fault should raise. */
+  expect: string | null;
+  hooks: Hooks;
+}
+
+/** Where a fault can change what a store does. */
+export interface Hooks {
+  /** A listening socket cannot show it. */
+  inProcessOnly?: boolean;
+  /** Wraps every HTTP request. `visit.area` says whether it is for the profile, MCP, REST or a page. */
+  http?(request: Request, next: (request?: Request) => Promise<Response>, visit: StoreVisit): Promise<Response>;
+  /** Changes the profile in place. */
+  profile?(profile: Profile, visit: StoreVisit): void | Promise<void>;
+  /** Gives the tools to list. */
+  tools?(tools: ListedTool[]): ListedTool[];
+  /** Wraps every operation on either transport, negotiation and idempotency included. May throw a `ProtocolError`. */
+  call?(call: Call, next: (call?: Call) => Promise<Json>): Promise<Json>;
+  /** Changes an operation's payload in place. */
+  reply?(payload: Json, call: Call): void;
+  /** Makes one attempt at delivering a webhook, and gives the status that the store takes for the answer. */
+  webhook?(
+    event: OrderEvent,
+    steps: { sign(event: OrderEvent): Promise<OrderEvent>; post(event: OrderEvent): Promise<number> },
+  ): Promise<number>;
+  /** Changes the MCP result around the payload in place. */
+  toolResult?(result: Json, call: Call): void;
 }
 
 /** One HTTP request's surroundings. */

@@ -1,18 +1,7 @@
+import type { Profile } from './documents.ts';
 import type { Capability, Json, Merchant, StoreVisit } from './merchant.ts';
 import { paymentHandlers } from './payment.ts';
 import { pathsOf } from './routes.ts';
-
-export interface Profile {
-  ucp: {
-    version: string;
-    supported_versions?: Record<string, string>;
-    services: Record<string, Json[]>;
-    capabilities: Record<string, Json[]>;
-    payment_handlers: Record<string, Json[]>;
-  };
-  keys?: Json[];
-  signing_keys?: Json[];
-}
 
 /** Its private half is in signing.ts. */
 export const PUBLIC_KEY = {

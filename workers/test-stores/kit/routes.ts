@@ -1,5 +1,3 @@
-import type { Merchant } from './merchant.ts';
-
 export interface Place {
   area: 'profile' | 'mcp' | 'rest' | 'page';
   /** The version that this address belongs to. Each older version has its own profile and endpoints. */
@@ -8,7 +6,8 @@ export interface Place {
   path: string;
 }
 
-type Versions = Merchant['versions'];
+/** The current version first. */
+export type Versions = readonly [string, ...string[]];
 
 export function pathsOf(version: string, versions: Versions): Record<'profile' | 'mcp' | 'rest', string> {
   const suffix = version === versions[0] ? '' : `/${version}`;

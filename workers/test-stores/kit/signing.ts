@@ -1,9 +1,10 @@
 // The package's index needs node:crypto; this part of it needs only the keys that it is handed.
 import { signMessage, verifyMessage } from 'http-message-signatures/lib/httpbis/index.js';
 import { parseDictionary, serializeDictionary } from 'structured-headers';
+import type { Profile } from './documents.ts';
 import { ProtocolError } from './errors.ts';
 import type { Json, StoreVisit } from './merchant.ts';
-import { type Profile, PUBLIC_KEY } from './profile.ts';
+import { PUBLIC_KEY } from './profile.ts';
 import { profileIn } from './rest.ts';
 
 const ES256 = { name: 'ECDSA', namedCurve: 'P-256', hash: 'SHA-256' };

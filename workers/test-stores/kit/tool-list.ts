@@ -1,13 +1,6 @@
 import { z } from 'zod';
+import type { ListedTool } from './documents.ts';
 import type { Json, Operation } from './merchant.ts';
-
-export interface ListedTool {
-  name: string;
-  description?: string;
-  inputSchema: { type: 'object'; properties: Record<string, Json>; required: string[] };
-  outputSchema?: Json;
-  annotations?: Json;
-}
 
 const listed = new WeakMap<Operation, ListedTool>();
 

@@ -1,3 +1,4 @@
+import type { OrderEvent } from './documents.ts';
 import type { Dealing } from './merchant.ts';
 
 const RETRY_DELAYS_MS = [50, 500, 5000];
@@ -7,12 +8,6 @@ const COVERED = ['@method', '@authority', '@path', 'ucp-agent', 'idempotency-key
 export interface Subscription {
   url: string;
   version: string;
-}
-
-export interface OrderEvent {
-  url: string;
-  headers: Record<string, string>;
-  body: string;
 }
 
 /** Sends an order, signed, until it is taken or the retries run out. It never rejects, so nobody need wait for it. */

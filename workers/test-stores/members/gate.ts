@@ -1,6 +1,6 @@
+import type { Profile } from '../kit/documents.ts';
 import { ProtocolError } from '../kit/errors.ts';
 import type { Call, StoreVisit } from '../kit/merchant.ts';
-import type { Profile } from '../kit/profile.ts';
 import { redeem, SCOPES } from './grants.ts';
 
 export function declareLinking({ ucp }: Profile, { version }: StoreVisit): void {
