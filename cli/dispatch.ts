@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { parseArgs } from 'node:util';
+import own from '../package.json' with { type: 'json' };
 import { CONFIG_FILE, type Command, EXIT, type Option, type Outcome, usageError } from './command.ts';
 import { COMMANDS } from './commands.ts';
 import { isSwitchedOn } from './node/connections.ts';
@@ -8,7 +9,7 @@ import { print } from './output/layout.ts';
 export async function dispatch([name, ...args]: string[]): Promise<Outcome> {
   if (name === 'help' && args[0]) return dispatch([args[0], '--help']);
   if (name === '--version' || name === '-V') {
-    print([(await import('../package.json', { with: { type: 'json' } })).default.version]);
+    print([own.version]);
     return EXIT.fine;
   }
   if (name === undefined || ['help', '--help', '-h'].includes(name)) {

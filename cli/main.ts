@@ -1,21 +1,6 @@
 #!/usr/bin/env node
-import { RequestError } from '../workers/core/request-error.ts';
-import { EXIT } from './command.ts';
-import { dispatch } from './dispatch.ts';
-import { printable, printableJson } from './output/style.ts';
+import module from 'node:module';
 
-// `cartwright tools … | head` closes the pipe early, which is no error.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
-});
-
-const args = process.argv.slice(2);
-const code = await dispatch(args).catch((error: unknown) => {
-  if (!(error instanceof RequestError)) throw error;
-  process.stderr.write(`cartwright: ${error.message.split('\n').map(printable).join('\n')}\n`);
-  if (args.includes('--json')) process.stdout.write(`${printableJson(error.data)}\n`);
-  return EXIT.usage;
-});
-
-// Waiting for idle connections to close would add seconds, so leave as soon as the output is written.
-if (code !== 'keep running') process.stdout.write('', () => process.stderr.write('', () => process.exit(code)));
+// Before anything else is loaded. Node 20 has no such cache.
+module.enableCompileCache?.();
+await (await import('./run.ts')).run(process.argv.slice(2));

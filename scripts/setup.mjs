@@ -3,6 +3,7 @@
 import { spawn, spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import module from 'node:module';
 import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 
@@ -79,6 +80,7 @@ Object.assign(process.env, QUIET_TOOLS, {
 // workerd's tools need Node 22, which npm has installed beside them.
 const { dependencies } = JSON.parse(readFileSync(join(root, 'package.json'), 'utf8'));
 if (process.versions.node === dependencies.node) {
+  module.enableCompileCache();
   process.argv.splice(1, 2, join(root, process.argv[2] ?? ''));
   await import(pathToFileURL(process.argv[1] ?? '').href);
 } else {

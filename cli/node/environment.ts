@@ -17,11 +17,14 @@ interface NodeSettings extends ConnectionSettings {
   signing?: Signing;
 }
 
+/** Long enough for a request to leave on loopback. */
+const CONNECT_MS = 2;
+
 let processKey: Promise<Signing> | undefined;
 
 /** The core's surroundings in a Node process. Nothing that it opens keeps the process alive. */
 export async function createNodeEnvironment(settings: NodeSettings = {}): Promise<Environment> {
-  const send = createNodeSend(settings);
+  const nodeSend = createNodeSend(settings);
   const configured = settings.profileUrl ? profileAddress(settings.profileUrl) : undefined;
   const signing = async (): Promise<Signing> => {
     if (settings.signing) return settings.signing;
@@ -33,9 +36,15 @@ export async function createNodeEnvironment(settings: NodeSettings = {}): Promis
   await listener;
   const isTunnel = configured && listener && new URL(settings.profileUrl ?? '').pathname === '/';
   const served = new Set([IN_PROCESS_PROFILE, ...(isTunnel ? [configured] : [])].map((url) => new URL(url).origin));
+  const listen = (): NonNullable<typeof listener> => (listener ??= listenForProfiles('0', profileIn));
+  // A local store will fetch our profile, so its listener and key are made while the first reply is awaited.
+  const prepare = (): unknown => Promise.allSettled([listen(), signing()]);
   return {
     mode: 'local',
-    send,
+    send(url, init) {
+      if (init.local && !listener && !configured) setTimeout(prepare, CONNECT_MS).unref();
+      return nodeSend(url, init);
+    },
     resolve: settings.resolve ?? resolveHost,
     now: Date.now,
     testStores: inProcessStores(profileIn),
@@ -44,8 +53,7 @@ export async function createNodeEnvironment(settings: NodeSettings = {}): Promis
       async own({ local, testStore }): Promise<string | undefined> {
         if (testStore) return IN_PROCESS_PROFILE;
         if (!local) return undefined;
-        listener ??= listenForProfiles('0', profileIn);
-        const { address } = await listener;
+        const { address } = await listen();
         served.add(new URL(address).origin);
         return address;
       },

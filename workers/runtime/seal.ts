@@ -1,15 +1,21 @@
 import { gcm } from '@noble/ciphers/aes.js';
 import { hkdf } from '@noble/hashes/hkdf.js';
 import { sha256 } from '@noble/hashes/sha2.js';
+import { ExpiringCache } from '../core/cache.ts';
 import { type SettingsText, settingsOf } from './settings.ts';
 
 const FORMAT = 'v1';
 const IV_BYTES = 12;
 const encoder = new TextEncoder();
+const derived = new ExpiringCache<Uint8Array<ArrayBuffer>>({ lifeMs: Number.POSITIVE_INFINITY, capacity: 1000 });
 
 /** Bytes that only this deployment can make, different for each purpose. */
 export function deriveSecret(source: SettingsText, purpose: string): Uint8Array<ArrayBuffer> {
-  return hkdf(sha256, encoder.encode(settingsOf(source).CARTWRIGHT_SECRET), undefined, encoder.encode(purpose), 32);
+  const secret = settingsOf(source).CARTWRIGHT_SECRET;
+  const name = `${purpose}\n${secret}`;
+  return (
+    derived.get(name) ?? derived.set(name, hkdf(sha256, encoder.encode(secret), undefined, encoder.encode(purpose), 32))
+  );
 }
 
 /** Not Web Crypto, since a Durable Object's writes commit together only while nothing is awaited between them. */

@@ -2,9 +2,9 @@
 import { MASK } from './rewrite.ts';
 
 const GAP = '(?:[ .+\\u00a0\\u2009\\u202f\\u2010-\\u2015-]{1,3}|%20)';
-/** Digits that are no part of a word, a decimal or an id such as `chk_…`. */
+/** Digits that are no part of a word, a decimal or an id such as `chk_…`. It starts with digits so that the search can skip ahead. */
 const DIGITS = new RegExp(
-  `(?=\\d{4})(?<=^|\\W|%[0-9A-F]{2}|\\\\[nrt])(?<!\\d\\.|%)(?:\\d{12,19}(?!\\.\\d)|\\d{4}(?:${GAP}\\d{4,6}){2,7}(?:${GAP}\\d{1,3})?)(?![A-Za-z\\d])`,
+  `\\d{4}(?<=(?:^|\\W|%[0-9A-F]{2}|\\\\[nrt])\\d{4})(?<!(?:\\d\\.|%)\\d{4})(?:\\d{8,15}(?!\\.\\d)|(?:${GAP}\\d{4,6}){2,7}(?:${GAP}\\d{1,3})?)(?![A-Za-z\\d])`,
   'g',
 );
 const GROUPS = new RegExp(`(${GAP})`);

@@ -1,4 +1,4 @@
-import { isContainer, isObject } from '../json.ts';
+import { isContainer, isObject, mapLeaves } from '../json.ts';
 import { hideInIds, hideInLink, isOpaque, replaceLinks } from './link-secrets.ts';
 
 /** What stands in for a secret. Each secret has its own, so ids still differ, and links are still valid. */
@@ -11,7 +11,7 @@ const BUYER_LINK_IN_TEXT = new RegExp(`${BUYER_LINK}\\\\*"\\s{0,8}:\\s{0,8}\\\\*
 const PUBLIC_MEMBER = /^(ucp|item|links|property|accommodation_type|policies|media)$|image/;
 const ID_NAME = /(^|_)ids?$/;
 /** Escapes are taken first, so that `%3D` or `\n` does not become the start of the word after it. */
-const WORD = /%[\da-f]{2}|\\u[\da-f]{4}|\\[nrt]|[\w-]+/gi;
+const WORD = /%[\da-f]{2}|\\u[\da-f]{4}|\\[nrt]|[\w-]{6,}/gi;
 
 /** A shorter secret, or a plain number, is masked only in its link: elsewhere it would match by chance. */
 function isDistinctive(word: string): boolean {
@@ -25,10 +25,16 @@ export class CartSecrets {
   /** An id that is also in a link stays, since the store's engineer needs it to find the order. */
   readonly #ids = new Set<string>();
 
-  /** Learns the secrets in a value, and gives a copy without them or any learned before. */
+  /** Learns the secrets in a value, and gives it without them or any learned before. */
   mask<T>(value: T): T {
     this.learn(value);
-    return this.#masked(value) as T;
+    // A recording repeats most of its strings many times.
+    const done = new Map<unknown, unknown>();
+    return mapLeaves(value, (leaf) => {
+      if (typeof leaf !== 'string') return leaf;
+      if (!done.has(leaf)) done.set(leaf, this.#masked(leaf));
+      return done.get(leaf);
+    }) as T;
   }
 
   learn(value: unknown, name = '', isPrivate = false): void {
@@ -45,6 +51,7 @@ export class CartSecrets {
       return secret;
     };
     if (ID_NAME.test(name)) this.#ids.add(text);
+    if (!IS_BUYER_LINK.test(name) && !/[=%/"]/.test(text)) return;
     hideInIds(text, note);
     if (IS_BUYER_LINK.test(name)) hideInLink(text, note);
     else if (isPrivate) replaceLinks(text, (link) => hideInLink(link, note));
@@ -58,11 +65,7 @@ export class CartSecrets {
     return alias;
   };
 
-  #masked(value: unknown): unknown {
-    if (Array.isArray(value)) return value.map((member) => this.#masked(member));
-    if (isObject(value))
-      return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, this.#masked(member)]));
-    if (typeof value !== 'string') return value;
+  #masked(value: string): string {
     const text = hideInIds(value, this.#aliasFor);
     return this.#echoes.size === 0
       ? text

@@ -121,7 +121,11 @@ export class Secrets {
 
   mask<T>(value: T): T {
     const cardless = hideCardData(value, 'reply', this.#cards);
-    return this.#spellings.length === 0 ? cardless : (this.#maskValue(cardless) as T);
+    if (this.#spellings.length === 0) return cardless;
+    // Searching its text is far quicker than rebuilding a value, and nearly all hold no secret, whole or cut short.
+    const whole = toJson([cardless]);
+    const isSuspect = whole.includes('…') || this.#spellings.some((each) => whole.includes(escapeJson(each)));
+    return isSuspect ? (this.#maskValue(cardless) as T) : cardless;
   }
 
   #maskValue(value: unknown): unknown {

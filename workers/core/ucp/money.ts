@@ -1,3 +1,4 @@
+import { ExpiringCache } from '../cache.ts';
 import { asString, isObject } from '../json.ts';
 import { isInteger, isNumber, type JsonNumber } from '../numbers.ts';
 
@@ -15,6 +16,9 @@ const CURRENCIES_BY_EXPONENT: readonly (readonly [number, string])[] = [
 ];
 const CURRENCY_CODE = /^[A-Za-z]{3}$/;
 const DECIMAL = /^-?\d{1,20}(\.\d{1,20})?$/;
+
+/** Making a format costs far more than using it. */
+const formats = new ExpiringCache<Intl.NumberFormat>({ capacity: 100 });
 
 function currencyExponent(currency: string | null | undefined): number {
   if (!currency || !CURRENCY_CODE.test(currency)) return 2;
@@ -43,12 +47,12 @@ export function formatMoney(value: unknown, fallbackCurrency?: string | null, lo
   // `Intl` reads every digit of a text, where a division would round.
   const [mantissa, power = 0] = String(amount).split(/e/i);
   const major = `${mantissa}e${Number(power) - exponent}` as `${number}`;
-  const digits = {
-    minimumFractionDigits: exponent,
-    maximumFractionDigits: isInteger(amount) ? exponent : exponent + 4,
-  };
-  if (currency && CURRENCY_CODE.test(currency)) {
-    return new Intl.NumberFormat(locale, { style: 'currency', currency, ...digits }).format(major);
-  }
-  return [new Intl.NumberFormat(locale, digits).format(major), currency].filter(Boolean).join(' ');
+  const most = isInteger(amount) ? exponent : exponent + 4;
+  const isCode = currency !== null && CURRENCY_CODE.test(currency);
+  const key = `${locale} ${isCode && currency} ${most}`;
+  const digits = { minimumFractionDigits: exponent, maximumFractionDigits: most };
+  const format =
+    formats.get(key) ??
+    formats.set(key, new Intl.NumberFormat(locale, isCode ? { style: 'currency', currency, ...digits } : digits));
+  return [format.format(major), !isCode && currency].filter(Boolean).join(' ');
 }
