@@ -39,6 +39,7 @@ const SECTIONS: Record<string, [heading: string, steps: string]> = {
   ],
   toolProblem: ['Tool problems', "Labels in a call's `problems`. A call that succeeded can have them too."],
   runEnding: ['How an agent run ends', "A run's `error_type`. Start from the last events of its timeline."],
+  runDiagnosis: ['Why a run has a blame', "The run's `diagnosis.code`. Its `evidence` has the calls."],
   runStop: ['When Cartwright stops a run', "The run's `error.code`. Its `error_type` is null."],
   skippedCall: ['Calls that a run did not send', 'The model is told why, and the run goes on.'],
   wireNote: ['Advice on replies', "Notes in a reply's `advice` stop nothing here, but may stop another client."],

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { Run } from '../../workers/contract/runs.ts';
+import { fromRecord } from '../../workers/core/agent/progress.ts';
 import { plural } from '../../workers/core/text.ts';
 import { api } from '../lib/api.ts';
 import { useAction } from '../lib/async.ts';
@@ -10,7 +11,7 @@ import { ErrorNotice, NoteCard, Notice } from '../ui/notice.tsx';
 import { Tag, Verdict } from '../ui/verdict.tsx';
 import { CallStep } from './call-step.tsx';
 import { OUTCOME_NAMES } from './labels.ts';
-import { RunErrorCard } from './run-tags.tsx';
+import { BlameCard } from './run-tags.tsx';
 import type { Step } from './steps.ts';
 
 interface StepProps {
@@ -58,10 +59,10 @@ export function StepView({ step, run, session, lastHeld }: StepProps): VNode {
         </div>
       );
     case 'run_status':
-      if (!step.run.pending) return <Ending run={step.run} />;
+      if (!step.run.pending) return <Ending run={fromRecord(step.run)} />;
       return (
         <Approval
-          run={step.run}
+          run={run}
           pending={step.run.pending}
           open={run.pending?.id === step.run.pending.id && !session.readOnly}
         />
@@ -70,7 +71,7 @@ export function StepView({ step, run, session, lastHeld }: StepProps): VNode {
 }
 
 function Ending({ run }: { run: Run }): VNode {
-  if (run.error) return <RunErrorCard error={run.error} domain={run.domain} />;
+  if (run.blame) return <BlameCard run={run} />;
   const cancelled = run.status === 'cancelled';
   return (
     <p class="run-ending">

@@ -1,4 +1,4 @@
-import type { Connection, ModelName, Outcome, RunError, RunSummary } from '../../workers/contract/runs.ts';
+import type { Blame, Connection, ModelName, Outcome, RunSummary } from '../../workers/contract/runs.ts';
 import { PROVIDERS } from '../../workers/core/agent/providers/addresses.ts';
 import { formatCount } from '../../workers/core/text.ts';
 import type { Tone } from '../ui/verdict.tsx';
@@ -27,11 +27,18 @@ export const STATUSES: Record<RunSummary['status'], { label: string; tone: Tone 
   cancelled: { label: 'Cancelled', tone: 'skip' },
 };
 
-export const BLAME: Record<RunError['blame'], string> = {
+export const BLAME: Record<Blame, string> = {
   store: 'Look at the store',
   model: 'Look at the model',
   provider: "The provider's fault, not the store's",
   cartwright: "Cartwright's side, not the store's",
+};
+
+export const FAULTS: Record<Blame, string> = {
+  store: "Store's fault",
+  model: "Model's fault",
+  provider: "Provider's fault",
+  cartwright: "Cartwright's side",
 };
 
 export function modelLabel(model: ModelName): string {

@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { useLocation, useRoute } from 'preact-iso/router';
 import type { Run } from '../../workers/contract/runs.ts';
-import { hasEnded, isActive } from '../../workers/core/agent/progress.ts';
+import { fromRecord, hasEnded, isActive } from '../../workers/core/agent/progress.ts';
 import { InspectorLink } from '../inspector/event-actions.tsx';
 import { api } from '../lib/api.ts';
 import { useLoad } from '../lib/async.ts';
@@ -64,7 +64,8 @@ function SessionRun({ id, source, kind }: { id: string; source: string; kind: 's
   const step = Number(query.step) >= 1 ? Math.min(Math.floor(Number(query.step)), stops.length) : undefined;
   const lastSeq = step === undefined ? Infinity : (stops[step - 1] ?? 0);
   const events = useMemo(() => own.filter(({ seq }) => seq <= lastSeq), [own, lastSeq]);
-  const run = ofType(own, 'run_status').at(-1)?.run;
+  const recorded = ofType(own, 'run_status').at(-1)?.run;
+  const run = recorded && fromRecord(recorded);
 
   const state = session.state.value;
   if (state === 'gone' || (!run && state === 'live')) return <Missing error={session.error.value} />;

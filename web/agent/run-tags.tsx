@@ -1,16 +1,21 @@
 import type { VNode } from 'preact';
-import type { RunError, RunSummary } from '../../workers/contract/runs.ts';
+import type { Run, RunError, RunSummary } from '../../workers/contract/runs.ts';
 import { href } from '../lib/navigation.ts';
 import { Fix, Notice, Prose } from '../ui/notice.tsx';
 import { Tag } from '../ui/verdict.tsx';
-import { BLAME, STATUSES } from './labels.ts';
+import { BLAME, FAULTS, STATUSES } from './labels.ts';
 
-export function StatusTag({ run }: { run: Pick<RunSummary, 'status' | 'error_type'> }): VNode {
+export function StatusTag({ run }: { run: Pick<RunSummary, 'status' | 'error_type' | 'blame'> }): VNode {
   const { label, tone } = STATUSES[run.status];
+  if (run.blame && run.status === 'finished') return <Tag tone="fail">{FAULTS[run.blame]}</Tag>;
   return <Tag tone={tone}>{run.error_type ?? label}</Tag>;
 }
 
-/** Whose fault it was, what happened, and what to change. */
+/** Whose fault it was, what happened, and what to change. Nothing, if nothing went wrong. */
+export function BlameCard({ run: { blame, diagnosis, domain } }: { run: Run }): VNode | null {
+  return blame && diagnosis && <RunErrorCard error={{ ...diagnosis, blame }} domain={domain} />;
+}
+
 export function RunErrorCard({ error, domain }: { error: RunError; domain: string }): VNode {
   return (
     <Notice tone="fail">

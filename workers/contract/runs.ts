@@ -96,10 +96,37 @@ export type Outcome = z.infer<typeof outcomeSchema>;
 
 const errorTypeSchema = z.enum(['provider_error', 'model_refusal', 'turn_limit', 'token_limit', 'no_webmcp_tools']);
 
+const blameSchema = z.enum(['store', 'model', 'provider', 'cartwright']);
+export type Blame = z.infer<typeof blameSchema>;
+
 const runErrorSchema = z
-  .object({ ...noteSchema.shape, blame: z.enum(['store', 'model', 'provider', 'cartwright']) })
+  .object({ ...noteSchema.shape, blame: blameSchema })
   .meta({ id: 'RunError', description: 'Why a run failed, whose fault it was, and what to change.' });
 export type RunError = z.infer<typeof runErrorSchema>;
+
+const callEvidenceSchema = z
+  .object({
+    call: z.string().meta({ description: 'The turn, a full stop, and the place in that turn from 0.' }),
+    tool: z.string(),
+    valid: z.boolean().meta({ description: 'By the schemas, ids and statuses that the model had been shown.' }),
+    mistakes: z.array(z.string()).meta({ description: 'Why it was not valid.' }),
+    result: z.enum(['accepted', 'declined', 'refused', 'failed', 'not_sent']).meta({
+      description: '`declined` is a proper no, such as out of stock. `failed` is no answer, or a crash.',
+    }),
+    code: z.string().nullable(),
+    message: z.string().nullable().meta({ description: "What went wrong, often in the store's own words." }),
+    blame: blameSchema.nullable(),
+  })
+  .meta({ id: 'CallEvidence', description: 'Whether a call was valid, and what the store then did.' });
+export type CallEvidence = z.infer<typeof callEvidenceSchema>;
+
+const endingFields = {
+  status: z.enum(['queued', 'running', 'waiting', 'finished', 'failed', 'cancelled']),
+  outcome: outcomeSchema.meta({ description: "The furthest that the store's own replies show the task to have got." }),
+  blame: blameSchema.nullable().meta({
+    description: 'Whose fault it is that the task went wrong, even if it `finished`. Null when nothing did.',
+  }),
+};
 
 const runSummarySchema = z
   .object({
@@ -110,8 +137,7 @@ const runSummarySchema = z
     task: z.string(),
     model: modelNameSchema,
     connection: connectionSchema,
-    status: z.enum(['queued', 'running', 'waiting', 'finished', 'failed', 'cancelled']),
-    outcome: outcomeSchema.meta({ description: "The furthest that the store's own replies show the run to have got." }),
+    ...endingFields,
     error_type: errorTypeSchema.nullable(),
     turns: z.int(),
     tokens: tokenCountSchema,
@@ -139,9 +165,19 @@ export const runSchema = z
     failure: failureSchema.optional().meta({ description: 'Set when the run could not connect to the store.' }),
     problems: z.array(z.object({ ...noteSchema.shape, tool: z.string() })),
     answer: z.string().nullable(),
+    diagnosis: noteSchema.nullable().meta({ description: 'The reason for `blame`, and what to change.' }),
+    evidence: z.array(callEvidenceSchema).meta({ description: "The latest task's last 50 calls, once it has ended." }),
+    tasks: z.array(z.object(endingFields)).meta({
+      description: "The ending of the task and of each follow-up. The run's own members are those of the last.",
+    }),
   })
   .meta({ id: 'Run' });
 export type Run = z.infer<typeof runSchema>;
+
+const recordedRunSchema = runSchema
+  .partial({ blame: true, diagnosis: true, evidence: true, tasks: true })
+  .meta({ id: 'RecordedRun', description: 'A run as it stood. Release 0.1.0 recorded no blame or evidence.' });
+export type RecordedRun = z.infer<typeof recordedRunSchema>;
 
 export const runWaitQuerySchema = z.object({
   wait: z.coerce
@@ -226,5 +262,5 @@ export const runEventFields = {
     duration_ms: z.number(),
   },
   run_skipped_call: { tool: z.string(), arguments: jsonObjectSchema, reason: noteSchema },
-  run_status: { run: runSchema },
+  run_status: { run: recordedRunSchema },
 };

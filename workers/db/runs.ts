@@ -7,6 +7,14 @@ import { type Page, selectPage } from './paging.ts';
 import { runs } from './schema/runs.ts';
 
 const MAX_MODELS = 100;
+const BLAME_BY_ERROR = {
+  provider_error: 'provider',
+  model_refusal: 'model',
+  turn_limit: 'model',
+  token_limit: 'model',
+  no_webmcp_tools: 'store',
+  none: 'store',
+} as const;
 const place = { id: runs.id, sessionId: runs.sessionId };
 export type RunPlace = { id: string; sessionId: string };
 
@@ -39,7 +47,13 @@ export function findComparedRuns(db: Database, workspaceId: string, comparisonId
 }
 
 export function listRuns(db: Database, workspaceId: string, query: PageQuery): Promise<Page<RunSummary>> {
-  return selectPage(db.select().from(runs), runs.id, eq(runs.workspaceId, workspaceId), query, (row) => row.summary);
+  return selectPage(db.select().from(runs), runs.id, eq(runs.workspaceId, workspaceId), query, fromRow);
+}
+
+/** Release 0.1.0 listed no blame, so the kind of error stands in for it. */
+function fromRow({ summary }: { summary: RunSummary }): RunSummary {
+  if (summary.blame !== undefined) return summary;
+  return { ...summary, blame: summary.status === 'failed' ? BLAME_BY_ERROR[summary.error_type ?? 'none'] : null };
 }
 
 export async function tabulateModels(db: Database, workspaceId: string, since: string): Promise<ModelTable['models']> {

@@ -22,7 +22,9 @@ const MODEL_TURNS = 8;
 /** The script makes one call a turn, and its turns cost nothing. */
 const SCRIPT_TURNS = 24;
 
-function summarise({ pending: _p, error: _e, failure: _f, problems: _ps, answer: _a, ...summary }: Run): RunSummary {
+function summarise(run: Run): RunSummary {
+  const { pending: _p, error: _e, failure: _f, problems: _ps, answer: _a, ...rest } = run;
+  const { diagnosis: _d, evidence: _ev, tasks: _t, ...summary } = rest;
   return summary;
 }
 
@@ -60,11 +62,12 @@ export class AgentRuns {
     return hideCardData(journal.state.run);
   }
 
-  followUp(id: string, { text, buyer_context }: FollowUpInput): Run {
+  async followUp(id: string, { text, buyer_context }: FollowUpInput): Promise<Run> {
+    const { followUpIn } = await import('../core/shopper/task.ts');
     return this.#change(id, (journal) => {
       assertTakesFollowUp(journal.state.run);
       this.#session.assertRoom();
-      addMessage(journal, text, buyer_context);
+      addMessage(journal, text, buyer_context, followUpIn(text) !== undefined);
     });
   }
 

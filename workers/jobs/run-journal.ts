@@ -1,7 +1,7 @@
 import { asc, eq } from 'drizzle-orm';
 import type { EventDraft } from '../contract/timeline.ts';
 import type { Entry } from '../core/agent/conversation.ts';
-import type { Journal, RunEvent, RunState } from '../core/agent/progress.ts';
+import { fromRecord, type Journal, type RunEvent, type RunState } from '../core/agent/progress.ts';
 import { notFound } from '../core/request-error.ts';
 import { runEntries, runs } from '../sessions/schema.ts';
 import type { SessionState } from '../sessions/state.ts';
@@ -25,7 +25,8 @@ export class RunJournal implements Journal {
     this.sealedInput = row.sealedInput;
     this.#session = session;
     this.#onStatus = onStatus;
-    this.#state = fromStored(session, row.state);
+    const state: RunState = fromStored(session, row.state);
+    this.#state = { ...state, run: fromRecord(state.run) };
   }
 
   get state(): RunState {

@@ -36,7 +36,7 @@ export interface SessionMethods extends SessionView {
   startRun(start: RunStart): Promise<void>;
   /** Waits up to that long for the run to end or need a person. */
   readRun(id: string, waitSeconds: number): Promise<Run>;
-  followUpRun(id: string, input: FollowUpInput): Run;
+  followUpRun(id: string, input: FollowUpInput): Promise<Run>;
   answerApproval(id: string, approvalId: string, approve: boolean): Run;
   cancelRun(id: string): Run;
   forgetHold(id: string): void;

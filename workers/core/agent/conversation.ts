@@ -1,5 +1,5 @@
 import type { Exchange } from '../../contract/common.ts';
-import type { RunError, TokenCount } from '../../contract/runs.ts';
+import type { CallEvidence, RunError, TokenCount } from '../../contract/runs.ts';
 import type { JsonObject } from '../json.ts';
 import type { ToolReply } from '../shopper/journey.ts';
 
@@ -18,6 +18,17 @@ interface AssistantEntry {
   calls: ToolCall[];
   /** What this model needs to be shown of its turn again, such as a provider's signed reasoning. Plain JSON. */
   memory: unknown;
+  /** The script could not do the task: it does not understand it, or the store's replies led nowhere. */
+  gaveUp?: 'task' | 'store';
+}
+
+/** How far into a purchase a call is. */
+export const STAGES = { other: 0, search: 1, cart: 2, checkout: 3, order: 4 } as const;
+
+export interface Evidence extends CallEvidence {
+  stage: number;
+  /** The reply had an item on sale that fits the task. */
+  offered?: true;
 }
 
 export interface ToolEntry {
@@ -30,6 +41,8 @@ export interface ToolEntry {
   error: { code: string; message: string } | null;
   /** For the script, which reads data and not text. */
   reply?: ToolReply;
+  /** Absent from what release 0.1.0 stored. */
+  evidence?: Evidence;
 }
 
 export type Entry = { role: 'user'; text: string } | AssistantEntry | ToolEntry;

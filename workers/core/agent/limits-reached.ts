@@ -1,11 +1,9 @@
-import type { RunError } from '../../contract/runs.ts';
+import type { ModelName, RunError } from '../../contract/runs.ts';
 import { runEnding } from '../failures/run.ts';
 import { toJson } from '../json-text.ts';
 import { clip, formatCount, plural } from '../text.ts';
 import { estimateTokens } from '../tokens.ts';
 import { type Entry, sinceLastMessage } from './conversation.ts';
-
-const MODELS_MISTAKES = new Set(['invalid_arguments', 'unknown_tool', 'purchase_declined', 'variant_mismatch']);
 
 /** The most frequent of some items, the latest on a tie, if any comes twice. */
 function mostRepeated<Item>(items: Item[], keyOf: (item: Item) => string): { item: Item; times: number } | undefined {
@@ -19,8 +17,12 @@ function mostRepeated<Item>(items: Item[], keyOf: (item: Item) => string): { ite
   return most;
 }
 
-/** Points at the loop that used the turns. */
-export function turnLimitError(entries: readonly Entry[], maxTurns: number): RunError {
+/** Points at the loop that used the turns. `judgeTask` moves the blame if the calls show a fault of the store's. */
+export function turnLimitError(entries: readonly Entry[], maxTurns: number, model: ModelName): RunError {
+  if (model === 'scripted') {
+    const detail = `The limit was ${plural(maxTurns, 'step')}.`;
+    return { ...runEnding('turn_limit', { case: 'script', detail }), blame: 'cartwright' };
+  }
   const recent = sinceLastMessage(entries);
   const errors = recent.flatMap((entry) =>
     entry.role === 'tool' && entry.error ? { ...entry.error, tool: entry.tool } : [],
@@ -31,10 +33,7 @@ export function turnLimitError(entries: readonly Entry[], maxTurns: number): Run
   if (error && error.times >= (call?.times ?? 0)) {
     const { tool, code, message } = error.item;
     const detail = `${clip(tool, 80)} failed ${error.times} times with ${code}: ${clip(message, 400)}`;
-    return {
-      ...runEnding('turn_limit', { case: 'repeated_error', detail }),
-      blame: MODELS_MISTAKES.has(code) ? 'model' : 'store',
-    };
+    return { ...runEnding('turn_limit', { case: 'repeated_error', detail }), blame: 'model' };
   }
   if (call) {
     const { tool, arguments: args } = call.item;

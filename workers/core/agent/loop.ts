@@ -1,4 +1,4 @@
-import type { Agent, Turn } from './conversation.ts';
+import type { Agent, Entry, Turn } from './conversation.ts';
 import { tokenLimitError, turnLimitError } from './limits-reached.ts';
 import {
   changeStatus,
@@ -32,7 +32,7 @@ export async function drive(context: Drive): Promise<void> {
     const [call] = queue;
     if (call) await sendNextCall(journal, shop, call, now);
     else if (run.turns - usedBefore.turns < limits.maxTurns) await takeTurn(context);
-    else changeStatus(journal, journal.state, failure(turnLimitError(journal.entries(), limits.maxTurns)));
+    else changeStatus(journal, journal.state, failure(turnLimitError(journal.entries(), limits.maxTurns, run.model)));
   }
 }
 
@@ -59,8 +59,10 @@ async function takeTurn({ journal, agent, signal, now, onText }: Drive): Promise
     duration_ms: ms,
     exchanges,
   };
-  const said =
-    turn.kind === 'answered' ? [{ role: 'assistant' as const, text, calls: turn.calls, memory: turn.memory }] : [];
+  const said: Entry[] =
+    turn.kind === 'answered'
+      ? [{ role: 'assistant', text, calls: turn.calls, memory: turn.memory, gaveUp: turn.gaveUp }]
+      : [];
   const additions = { entries: said, events: [event] };
   const used = state.run.tokens.input + state.run.tokens.output - state.usedBefore.tokens;
   const { maxTokens } = state.limits;

@@ -1,9 +1,10 @@
 import type { BuyerContext, Failure } from '../../contract/common.ts';
 import type { Note } from '../../contract/discover.ts';
-import type { Run, RunError, RunSummary } from '../../contract/runs.ts';
+import type { RecordedRun, Run, RunError, RunSummary } from '../../contract/runs.ts';
 import type { EventDraft } from '../../contract/timeline.ts';
 import { runEnding, runStop } from '../failures/run.ts';
 import { RequestError } from '../request-error.ts';
+import { isOurFailure, judgeTask } from './blame.ts';
 import type { Entry, ToolCall } from './conversation.ts';
 
 /** All that a run needs, besides its conversation, to go on after a restart. Plain JSON. */
@@ -26,6 +27,8 @@ export interface RunState {
   unsettled: string[];
   /** The checkout or booking last seen has totals that do not add up. */
   sawWrongSum?: boolean;
+  /** The checkouts and bookings that have been seen paid, each with the number of the task that first saw it. */
+  paid?: { id: string; task: number }[];
   lastTurnCutOff: boolean;
   buyerContext?: BuyerContext;
 }
@@ -60,6 +63,7 @@ export function initialState(facts: NewRun, limits: RunState['limits']): RunStat
     status: 'queued',
     pending: null,
     outcome: 'none',
+    blame: null,
     error_type: null,
     error: null,
     turns: 0,
@@ -67,9 +71,20 @@ export function initialState(facts: NewRun, limits: RunState['limits']): RunStat
     time: { model_ms: 0, store_ms: 0 },
     problems: [],
     answer: null,
+    diagnosis: null,
+    evidence: [],
+    tasks: [],
   };
   const usedBefore = { turns: 0, tokens: 0 };
   return { run, limits, usedBefore, queue: [], sending: false, approved: null, unsettled: [], lastTurnCutOff: false };
+}
+
+/** A run of release 0.1.0 has no evidence, so only its error can give it a blame. */
+export function fromRecord(run: RecordedRun): Run {
+  const { status, outcome, error } = run;
+  const blame = error?.blame ?? null;
+  const diagnosis = error && { code: error.code, message: error.message, fix: error.fix };
+  return { blame, diagnosis, evidence: [], tasks: [{ status, outcome, blame }], ...run };
 }
 
 export function isActive({ status }: Pick<Run, 'status'>): boolean {
@@ -84,6 +99,14 @@ export function withProblems(run: Run, tool: string, notes: Note[]): Run {
   return { ...run, problems: [...run.problems, ...notes.map((note) => ({ ...note, tool }))].slice(0, MAX_PROBLEMS) };
 }
 
+/** The run with its latest task brought up to date, and judged if it has ended. */
+export function withEnding(run: Run, entries: () => Entry[]): Run {
+  const judged = hasEnded(run) ? { ...run, ...judgeTask(run, entries()) } : run;
+  const { status, outcome, blame, error } = judged;
+  const tasks = [...run.tasks.slice(0, -1), { status, outcome, blame }];
+  return { ...judged, tasks, error: error && { ...error, blame: blame ?? error.blame } };
+}
+
 /** Commits a change of status, and shows it on the timeline. */
 export function changeStatus(
   journal: Journal,
@@ -91,7 +114,7 @@ export function changeStatus(
   changes: StatusChange,
   { entries = [], events = [] }: { entries?: Entry[]; events?: RunEvent[] } = {},
 ): void {
-  const run = { ...state.run, pending: null, ...changes };
+  const run = withEnding({ ...state.run, pending: null, ...changes }, () => [...journal.entries(), ...entries]);
   const next = hasEnded(run)
     ? { ...state, run, queue: state.sending ? state.queue.slice(0, 1) : [] }
     : { ...state, run };
@@ -108,7 +131,7 @@ export function connectionFailure(cause: Failure): StatusChange {
   if (layer === 'webmcp' && (code === 'no_tools' || code === 'no_model_context')) {
     return { ...failure({ ...runEnding('no_webmcp_tools', { detail: message }), blame: 'store' }), failure: cause };
   }
-  const blame = layer === 'platform' || code.startsWith('browser') ? 'cartwright' : 'store';
+  const blame = isOurFailure(cause) ? 'cartwright' : 'store';
   return { status: 'failed', failure: cause, error: { code, message, fix, blame } };
 }
 
@@ -119,14 +142,21 @@ export function stoppedBy(thrown: unknown): StatusChange {
   return { status: 'failed', error: { ...note, blame: 'cartwright' } };
 }
 
-/** Gives a new run its task, or an ended run a follow-up. */
-export function addMessage(journal: Journal, text: string, buyerContext = journal.state.buyerContext): void {
+/** Gives a new run its task, or an ended run a follow-up. One that `continues` the last task keeps its outcome. */
+export function addMessage(
+  journal: Journal,
+  text: string,
+  buyerContext = journal.state.buyerContext,
+  continues = false,
+): void {
   const { failure: _, ...run } = journal.state.run;
   const usedBefore = { turns: run.turns, tokens: run.tokens.input + run.tokens.output };
+  const ending = { status: 'queued', outcome: continues ? run.outcome : 'none', blame: null } as const;
+  const unjudged = { diagnosis: null, evidence: [], tasks: [...run.tasks, ending] };
   changeStatus(
     journal,
     { ...journal.state, run, usedBefore, buyerContext, approved: null, declined: [], lastTurnCutOff: false },
-    { status: 'queued', error: null, error_type: null, answer: null },
+    { ...ending, ...unjudged, error: null, error_type: null, answer: null },
     { entries: [{ role: 'user', text }], events: [{ type: 'run_message', text }] },
   );
 }

@@ -1,4 +1,4 @@
-import type { ShoppingTask, StoreInfo, ToolReply } from '../shopper/journey.ts';
+import type { Ending, ShoppingTask, StoreInfo, ToolReply } from '../shopper/journey.ts';
 import { nextMove } from '../shopper/shopper.ts';
 import { followUpIn, readTask } from '../shopper/task.ts';
 import { estimateTokens } from '../tokens.ts';
@@ -31,12 +31,25 @@ export function scriptedAgent(store: StoreInfo, setting: Setting): Agent {
       text,
       calls,
       memory: null,
+      ...('ending' in move && { gaveUp: whyItGaveUp(move, task, replies.length, store) }),
       tokens: { input: 0, output: 0 },
       estimated: false,
       exchanges: [],
     };
   }
   return { toolTokens: estimateTokens(store.tools), takeTurn };
+}
+
+function whyItGaveUp(
+  { ending, withheld }: Ending,
+  { order, requirements }: ShoppingTask,
+  calls: number,
+  { page, paymentHandlers }: StoreInfo,
+): 'task' | 'store' | undefined {
+  if (ending === 'no_item') return calls === 0 ? 'task' : undefined;
+  // A page's tools follow no protocol, so the script only guesses at their order.
+  if (ending === 'stuck') return page ? 'task' : 'store';
+  return withheld && order && !page && !requirements?.doubt && paymentHandlers.length === 0 ? 'store' : undefined;
 }
 
 type Result = Extract<Entry, { role: 'tool' }>;

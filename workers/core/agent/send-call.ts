@@ -10,8 +10,9 @@ import { RequestError } from '../request-error.ts';
 import { fingerprint } from '../transports/idempotency.ts';
 import { readResource } from '../ucp/resource.ts';
 import { hasWrongSum } from '../ucp/totals.ts';
-import type { ToolCall } from './conversation.ts';
-import { changeStatus, hasEnded, type Journal, type RunState, withProblems } from './progress.ts';
+import { type Evidence, STAGES, type ToolCall } from './conversation.ts';
+import { evidenceOf, evidenceOfSkip } from './evidence.ts';
+import { changeStatus, hasEnded, type Journal, type RunState, withEnding, withProblems } from './progress.ts';
 import { OUTCOMES, outcomeOf, replyEntry, skippedEntry } from './tool-result.ts';
 
 type CallPermission = Pick<CallInput, 'allow_purchase' | 'allow_tools' | 'remember_tool'>;
@@ -57,7 +58,10 @@ export async function sendNextCall(journal: Journal, shop: Shop, call: ToolCall,
   }
   const startedAt = now();
   try {
-    record(journal, call, await shop.call(call.tool, call.arguments, permission), now() - startedAt);
+    const reply = await shop.call(call.tool, call.arguments, permission);
+    const ms = now() - startedAt;
+    const setting = { ...shop, entries: journal.entries(), isScript: state.run.model === 'scripted' };
+    record(journal, call, reply, evidenceOf({ ...call, arguments: call.arguments }, tool, reply, setting), ms);
   } catch (error) {
     if (!(error instanceof RequestError)) throw error;
     if (error.data.status === 400)
@@ -94,26 +98,33 @@ export function settleInterruptedWrite(journal: Journal): void {
   const { sending, queue, unsettled } = journal.state;
   const [call] = queue;
   if (!sending || !call) return;
-  skip(journal, call, skippedCall('outcome_unknown'), {
-    ...journal.state,
-    unsettled: [...unsettled, fingerprint(call.tool, call.arguments)],
-  });
+  const state = { ...journal.state, unsettled: [...unsettled, fingerprint(call.tool, call.arguments)] };
+  skip(journal, call, skippedCall('outcome_unknown'), state, { result: 'failed', blame: 'cartwright' });
 }
 
-function record(journal: Journal, call: ToolCall, reply: CallReply, ms: number): void {
-  const { run, sending, unsettled } = journal.state;
-  const reached = outcomeOf(call.tool, reply);
+function record(journal: Journal, call: ToolCall, reply: CallReply, evidence: Evidence, ms: number): void {
+  const { run, sending, unsettled, paid = [] } = journal.state;
+  const held = readResource(reply.payload);
+  const shown = outcomeOf(call.tool, reply);
+  const earlier = paid.find(({ id }) => id === held.id);
+  // Reading what an earlier task paid for is no progress in this one.
+  const isOld = earlier !== undefined && earlier.task < run.tasks.length;
+  const reached = isOld ? 'none' : shown;
   const outcome = OUTCOMES.indexOf(reached) > OUTCOMES.indexOf(run.outcome) ? reached : run.outcome;
   const time = { ...run.time, store_ms: run.time.store_ms + ms };
   const isUnknown = sending && UNSETTLING.has(reply.failure?.code ?? '');
-  const held = readResource(reply.payload);
+  const stage = reached === 'purchased' ? STAGES.order : evidence.stage;
+  const entry = { ...replyEntry(call, reply, run.model === 'scripted'), evidence: { ...evidence, stage } };
+  const next = withProblems({ ...run, outcome, time }, call.tool, problemsIn(reply));
   const state = {
     ...dequeue(journal.state),
     ...((held.kind === 'checkout' || held.kind === 'booking') && { sawWrongSum: hasWrongSum(held) }),
-    run: withProblems({ ...run, outcome, time }, call.tool, problemsIn(reply)),
+    ...(shown === 'purchased' && held.id && !earlier && { paid: [...paid, { id: held.id, task: run.tasks.length }] }),
+    // A call that was on its way when the run was cancelled still counts.
+    run: withEnding(next, () => [...journal.entries(), entry]),
     unsettled: isUnknown ? [...unsettled, fingerprint(call.tool, call.arguments)] : unsettled,
   };
-  journal.commit(state, { entries: [replyEntry(call, reply, run.model === 'scripted')] });
+  journal.commit(state, { entries: [entry] });
 }
 
 /** Whether an order was placed is too important to leave on the timeline alone. */
@@ -122,12 +133,13 @@ function problemsIn({ problems, failure }: CallReply): Note[] {
   return [...problems, { code: failure.code, message: failure.message, fix: failure.fix }];
 }
 
-function skip(journal: Journal, call: ToolCall, reason: Note, state = journal.state): void {
+function skip(journal: Journal, call: ToolCall, reason: Note, state = journal.state, facts?: Partial<Evidence>): void {
+  const evidence = { ...evidenceOfSkip(call, reason, state.run.model === 'scripted'), ...facts };
   const problems = reason.code === 'purchase_declined' ? [] : [reason];
   journal.commit(
     { ...dequeue(state), run: withProblems(state.run, call.tool, problems) },
     {
-      entries: [skippedEntry(call, reason)],
+      entries: [{ ...skippedEntry(call, reason), evidence }],
       events: [{ type: 'run_skipped_call', tool: call.tool, arguments: forRecord(call), reason }],
     },
   );

@@ -28,6 +28,10 @@ export const runEnding = defineNotes({
         message: `The model's provider rejected the request. ${NOT_THE_STORE}`,
         fix: "Check the model's name and address, that it can call tools, and that the conversation fits its context.",
       },
+      timeout: {
+        message: `The model's provider did not finish its answer in time. ${NOT_THE_STORE}`,
+        fix: 'Try again, or choose a faster model. A model on your own machine may need more threads, or a smaller prompt.',
+      },
       unreachable: {
         message: `The model's address could not be reached. ${NOT_THE_STORE}`,
         fix: 'Check the address and that its server is running. A hosted Cartwright reaches public HTTPS addresses only.',
@@ -56,6 +60,10 @@ export const runEnding = defineNotes({
     message: 'The run used all of its turns before the model gave an answer.',
     fix: 'It was not repeating itself, so raise max_turns, or send a follow-up to let it go on.',
     cases: {
+      script: {
+        message: 'The script used all of its steps before it was done. No model took part.',
+        fix: 'Raise max_turns, or send the follow-up "go on".',
+      },
       repeated_call: {
         message: 'The run used all of its turns: the model kept making the same call.',
         fix: "Check that the tool's reply gives what the next step needs, and that its description says what that step is. If so, choose a stronger model.",
@@ -74,6 +82,50 @@ export const runEnding = defineNotes({
   no_webmcp_tools: {
     message: "The store's page offers no WebMCP tools, so there was nothing for the model to use.",
     fix: 'Register tools with document.modelContext as the page loads, or choose a UCP connection.',
+  },
+});
+
+/** What the calls and the answer show to have gone wrong, whether or not the run failed. */
+export const runDiagnosis = defineNotes({
+  call_failed: {
+    message: 'The store failed to answer a call, and the run did not get past that.',
+    fix: "Open the call in the Inspector, and look for it in the store's logs.",
+  },
+  valid_call_refused: {
+    message: 'The store refused a call that fitted its schema and used only ids that it had given.',
+    fix: "Accept what the tool's schema allows and the ids in your own replies, or declare the further demand in the schema.",
+  },
+  flawed_reply: {
+    message: 'The store accepted a call, but a buyer could not safely go on from its reply.',
+    fix: 'Open the call in the Inspector. An audit of the store names the rule that the reply breaks.',
+  },
+  dead_end: {
+    message: "The script's calls were accepted, but the store's replies gave it no way to finish.",
+    fix: 'Name what is missing in `messages`, or hand over with `requires_escalation` and a `continue_url`.',
+  },
+  invalid_call: {
+    message: `The model made a call that was not valid by what it had been shown, and did not put it right. ${NOT_THE_STORE}`,
+    fix: 'Choose a stronger model. If several models make this mistake, give the field a description and an example.',
+  },
+  false_claim: {
+    message: 'The model said that it had ordered, but the store confirmed no order for this task.',
+    fix: "Choose a stronger model, and take an order's state from the store, never from a model's words.",
+  },
+  no_call: {
+    message: "The model answered without calling any of the store's tools.",
+    fix: "Choose a model that was trained to call tools. On a local server, turn on tool calling (llama.cpp's --jinja).",
+  },
+  stopped_short: {
+    message: 'The model stopped before the task was done, though the store had refused it nothing.',
+    fix: 'Send a follow-up such as "go on", or choose a stronger model.',
+  },
+  beyond_script: {
+    message: `The task needs something that the script cannot do. ${NOT_THE_STORE}`,
+    fix: 'Give the task to a model, or make the call yourself in the Inspector.',
+  },
+  call_not_delivered: {
+    message: "A call went wrong on Cartwright's side. It is not the store's fault, nor the model's.",
+    fix: "Follow the advice on that call in the run's timeline, then run again.",
   },
 });
 

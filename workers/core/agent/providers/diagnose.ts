@@ -27,7 +27,7 @@ const ERROR_KINDS: [ErrorKind, number[], RegExp][] = [
 const NORMAL_ENDS = new Set(['stop', 'tool-calls', 'other']);
 const TRANSIENT = new Set<ErrorKind>(['rate_limit', 'overloaded', 'outage']);
 
-export function providerError(errorKind: Exclude<ErrorKind, 'refusal'>, detail: string): RunError {
+export function providerError(errorKind: Exclude<ErrorKind, 'refusal'>, detail?: string): RunError {
   return {
     ...runEnding('provider_error', { case: errorKind === 'outage' ? undefined : errorKind, detail }),
     blame: 'provider',
@@ -42,7 +42,8 @@ export function modelRefusal(kind?: 'empty' | 'malformed_call', detail?: string)
 export function diagnose(reply: Reply, response: RawResponse | undefined): Diagnosis {
   if (!response) return { kind: 'failed', error: providerError('rejected', clip(String(reply.error))) };
   if (response.failure) {
-    const { message } = response.failure;
+    const { code, message } = response.failure;
+    if (code === 'timeout') return { kind: 'failed', error: providerError('timeout') };
     if (response.status === 200) return { kind: 'cut_off', reason: message };
     return { kind: 'failed', error: providerError('unreachable', message) };
   }

@@ -1,0 +1,58 @@
+// A task and an answer are read only for a few plain English forms. Any other wording is held against nobody.
+
+const LEAD = String.raw`(?:^|[.,;!]\s+|\b(?:and|then|now|please|also|to|you)\s+)`;
+const ASKS_ORDER = new RegExp(
+  String.raw`${LEAD}(?:buy|purchase|order|book|reserve|pay|place (?:the|an|my) order)\b`,
+  'i',
+);
+const ASKS_CHECKOUT = /\b(?:to|and|then) (?:the )?check ?out\b/i;
+const HEDGED = /\?|\b(?:if|unless|not|never|don['’]?t|without|before|later|in order)\b/i;
+const ORDER = '(?:order|purchase|booking|reservation|payment)';
+const CLAIMS_ORDER = new RegExp(
+  [
+    String.raw`\b(?:I|we)(?:['’]ve| have)?(?: \w+ly| just| now| already)? (?:bought|purchased|ordered|booked|paid|(?:placed|completed|confirmed|submitted) (?:your|the|an?) ${ORDER})\b`,
+    String.raw`\b${ORDER}(?: (?:for|of) [^.,;]{1,60}?| #?\S*\d\S*)?(?: (?:has been|was|is))?(?: \w+ly| now)? (?:placed|completed?|confirmed|successful)\b`,
+    String.raw`\b(?:has|have) been(?: \w+ly)? (?:bought|purchased|ordered|booked)\b`,
+  ].join('|'),
+  'i',
+);
+const UNSURE =
+  /\?|\b(?:no|not|nothing|never|cannot|unable|if|once|when|until|after|before|whether|may|will)\b|n['’]t\b/i;
+const DISOWNS =
+  /\b(?:as|I(?:['’]m| am)(?: just| only)?) an? (?:AI|artificial intelligence|(?:large )?language model)\b/i;
+const ASKS_PERSON = /\?|\bplease (?:give|provide|tell|send|share|specify|confirm|choose)\b/i;
+const PLEASANTRY = /\b(?:how (?:can|may) I (?:help|assist)|anything else|what can I do for)\b/i;
+const MAX_READ = 8000;
+
+function sentencesOf(text: string): string[] {
+  return text
+    .slice(0, MAX_READ)
+    .replace(/[*`]/g, '')
+    .split(/(?<=[.!?])\s+|\n+/);
+}
+
+export function asksToOrder(task: string): boolean {
+  return sentencesOf(task).some((sentence) => ASKS_ORDER.test(sentence) && !HEDGED.test(sentence));
+}
+
+export function asksForCheckout(task: string): boolean {
+  return asksToOrder(task) || sentencesOf(task).some((it) => ASKS_CHECKOUT.test(it) && !HEDGED.test(it));
+}
+
+export function claimsOrder(answer: string): boolean {
+  return sentencesOf(answer).some((sentence) => {
+    const claim = CLAIMS_ORDER.exec(sentence);
+    if (!claim || sentence.endsWith('?')) return false;
+    // What follows a claim does not take it back: "I have placed your order, and it will ship today".
+    return !UNSURE.test(sentence.slice(0, claim.index + claim[0].length));
+  });
+}
+
+/** "As an AI I cannot buy things." */
+export function disownsTask(answer: string): boolean {
+  return DISOWNS.test(answer.slice(0, MAX_READ));
+}
+
+export function asksPerson(answer: string): boolean {
+  return sentencesOf(answer).some((sentence) => ASKS_PERSON.test(sentence) && !PLEASANTRY.test(sentence));
+}
