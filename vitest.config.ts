@@ -6,6 +6,9 @@ process.env.CLOUDFLARE_CF_FETCH_ENABLED = 'false';
 
 const built = { globalSetup: 'test/support/build-once.ts', testTimeout: 120_000, hookTimeout: 120_000 };
 
+/** Files share a process, and so its loaded and optimised code. */
+const inNode = { isolate: false, restoreMocks: true, unstubGlobals: true };
+
 const workersPool = cloudflareTest(async () => ({
   main: './workers/index.ts',
   wrangler: { configPath: './wrangler.toml' },
@@ -25,7 +28,14 @@ export default defineConfig({
   test: {
     maxWorkers: 2,
     projects: [
-      { test: { name: 'unit', include: ['test/unit/**/*.test.ts', 'workers/**/*.test.ts'], testTimeout: 60_000 } },
+      {
+        test: {
+          name: 'unit',
+          include: ['test/unit/**/*.test.ts', 'workers/**/*.test.ts'],
+          testTimeout: 60_000,
+          ...inNode,
+        },
+      },
       {
         plugins: [workersPool],
         test: {
@@ -39,7 +49,9 @@ export default defineConfig({
         },
       },
       // Without `css`, Vitest empties the stylesheet that a test store serves.
-      { test: { name: 'e2e', include: ['test/e2e/**/*.test.ts'], css: true, ...built } },
+      { test: { name: 'e2e', include: ['test/e2e/**/*.test.ts'], css: true, ...built, ...inNode } },
+      // Crashes, fuzzing and a whole audit of every test store.
+      { test: { name: 'long', include: ['test/long/**/*.test.ts'], css: true, ...built, ...inNode } },
       { test: { name: 'shared', include: ['test/shared/**/*.test.ts'], testTimeout: 120_000, hookTimeout: 120_000 } },
     ],
   },

@@ -18,5 +18,7 @@ function ensureBrowser(): void {
 ensureBrowser();
 const args = process.argv.slice(2);
 // The "shared" project reads the official schemas and the corpus from ../shared, which a clone does not have.
-const projects = args.some((arg) => arg.startsWith('--project')) ? [] : ['--project=!shared'];
+const projects = args.some((arg) => arg.startsWith('--project'))
+  ? []
+  : ['unit', 'worker', 'e2e'].map((name) => `--project=${name}`);
 process.exit(run('vitest', ['run', ...projects, ...args]) ? 0 : 1);

@@ -43,7 +43,7 @@ export default async function auditBench(): Promise<Row[]> {
       'Full audit, against the sum of its request times',
       percentile(elapsed, 0.5),
       percentile(summed, 0.5),
-      0.6,
+      0.2,
     ),
   ];
 }

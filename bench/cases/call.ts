@@ -27,11 +27,11 @@ export default async function run(): Promise<Row[]> {
       ROUNDS,
     );
     const inSession = await interleave({ bare, call: () => search(app, store.url, id) }, ROUNDS);
-    const warm = ratioRow('a warm call against a bare fetch', plain.call, plain.bare, 1.1);
+    const warm = ratioRow('a warm call against a bare fetch', plain.call, plain.bare, 1.07);
     return [
       { name: 'requests to the store in a warm call', value: requests, atMost: 1, detail: 'counted by the store' },
       { ...warm, detail: `${warm.detail}; a request that does nothing takes ${plain.floor.toFixed(1)} ms` },
-      ratioRow('a warm call in a session against a bare fetch', inSession.call, inSession.bare, 1.2),
+      ratioRow('a warm call in a session against a bare fetch', inSession.call, inSession.bare, 1.12),
     ];
   } finally {
     await Promise.all([app.stop(), store.close()]);

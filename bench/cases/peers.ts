@@ -77,10 +77,10 @@ export default async function run(): Promise<Row[]> {
       { rounds: 11, warmUp: 1 },
     );
     return [
-      ratioRow('tools against the MCP Inspector CLI', ms.toolsAtEndpoint, ms.inspectorTools, 0.5),
-      ratioRow('call against the MCP Inspector CLI', ms.callAtEndpoint, ms.inspectorCall, 0.5),
+      ratioRow('tools against the MCP Inspector CLI', ms.toolsAtEndpoint, ms.inspectorTools, 0.35),
+      ratioRow('call against the MCP Inspector CLI', ms.callAtEndpoint, ms.inspectorCall, 0.35),
       ratioRow('tools against ucp-cli', ms.tools, ms.ucpTools, 0.5),
-      ratioRow('call against ucp-cli', ms.call, ms.ucpCall, 0.5),
+      ratioRow('call against ucp-cli', ms.call, ms.ucpCall, 0.35),
     ];
   } finally {
     await store.close();

@@ -4,7 +4,7 @@ import type { Profiler } from 'node:inspector';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { root } from '../../scripts/paths.ts';
-import { startApp } from '../../test/support/app.ts';
+import { NPM_START, startApp } from '../../test/support/app.ts';
 import { percentile, type Row, timed } from '../measure.ts';
 
 const RUNS = 3;
@@ -23,7 +23,7 @@ function workerStartupMs(): number {
 
 export default async function run(): Promise<Row[]> {
   const cpuMs = percentile(Array.from({ length: RUNS }, workerStartupMs), 0.5);
-  const app = await startApp();
+  const app = await startApp({}, NPM_START);
   await app.kill();
   const restartMs = await timed(() => app.restart());
   await app.stop();

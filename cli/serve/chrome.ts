@@ -19,6 +19,14 @@ const FLAGS = [
   // WebRTC's UDP is the one thing that would not go through a guarded page's proxy.
   '--webrtc-ip-handling-policy=disable_non_proxied_udp',
 ].join(' ');
+/** Each new window would load the address bar's pop-ups, which cost more than most pages. */
+export const UNSEEN_FEATURES = 'WebUIOmniboxPopup,WebUIOmniboxAimPopup,SpareRendererForSitePerProcess';
+/** Chrome reads only the last `--disable-features`, so ours are added to Miniflare's. */
+const ADD_FEATURES = `for arg; do
+  shift
+  case $arg in --disable-features=*) arg="$arg,${UNSEEN_FEATURES}";; esac
+  set -- "$@" "$arg"
+done`;
 /** Chrome runs in a process group of its own, and would otherwise outlive a launcher that is stopped or killed. */
 const WATCHDOG = `(
   while kill -0 $$; do kill -0 $PPID || kill -s KILL -- -$$; sleep 1; done
@@ -98,7 +106,7 @@ function writeWrapper(folder: string, chromePath: string | undefined, extraFlags
   // Chrome refuses to start as root with its sandbox on.
   const sandbox = process.getuid?.() === 0 ? ' --no-sandbox' : '';
   const command = chromePath
-    ? `${WATCHDOG}\nexec '${chromePath.replaceAll("'", "'\\''")}' "$@" ${FLAGS}${sandbox} ${extraFlags}`
+    ? `${WATCHDOG}\n${ADD_FEATURES}\nexec '${chromePath.replaceAll("'", "'\\''")}' "$@" ${FLAGS}${sandbox} ${extraFlags}`
     : 'echo "No browser is installed." >&2; exit 1';
   writeFileSync(path.join(folder, 'chrome'), `#!/bin/sh\n${command}\n`, { mode: 0o755 });
   return 'chrome';

@@ -1,3 +1,4 @@
+import { createRequire } from 'node:module';
 import { join, resolve } from 'node:path';
 import type { Mode } from '../../workers/core/environment.ts';
 import { settingsOf } from '../../workers/runtime/settings.ts';
@@ -52,7 +53,10 @@ export async function launch({ dist, defaultDataDir }: LaunchOptions): Promise<R
 
   reapChildrenAfterUs();
   Object.assign(process.env, prepareBrowserBinding(join(dataDir, 'cache'), chrome));
-  const { Miniflare, convertV4MiniflareOptions } = await import('miniflare');
+  // Importing it would have Node scan its 4 MB for export names.
+  const { Miniflare, convertV4MiniflareOptions }: typeof import('miniflare') = createRequire(import.meta.url)(
+    'miniflare',
+  );
   const assets = assetOptions(dist);
   const inFlight = new InFlight();
   const serviceBindings = {

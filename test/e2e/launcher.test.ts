@@ -6,7 +6,7 @@ import { createInterface } from 'node:readline';
 import { afterAll, expect, test, vi } from 'vitest';
 import { choosePort } from '../../cli/serve/port.ts';
 import { root } from '../../scripts/paths.ts';
-import { startApp } from '../support/app.ts';
+import { NPM_START, startApp } from '../support/app.ts';
 import { startServer } from '../support/server.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'cartwright-launcher-'));
@@ -14,7 +14,7 @@ afterAll(() => rmSync(folder, { recursive: true, force: true }));
 
 test("the owner's token is generated once, kept privately, printed, and good after a restart", async () => {
   const dataDir = join(folder, 'a folder with spaces');
-  const app = await startApp({ CARTWRIGHT_DATA_DIR: dataDir, CARTWRIGHT_TOKEN: '' });
+  const app = await startApp({ CARTWRIGHT_DATA_DIR: dataDir, CARTWRIGHT_TOKEN: '' }, NPM_START);
   try {
     const token = /Owner's token: (\S+)/.exec(app.output())[1];
     expect(readFileSync(join(dataDir, 'secrets.json'), 'utf8')).toContain(token);

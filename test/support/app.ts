@@ -3,18 +3,21 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { root } from '../../scripts/paths.ts';
+import { dist, root } from '../../scripts/paths.ts';
 import { OFFLINE_CHROME_FLAGS } from './offline-chrome.ts';
 
 const OWNER_TOKEN = 'owner-token-for-the-tests';
 
+const SERVE = [join(dist, 'cli', 'main.js'), 'serve'];
+export const NPM_START = [join(root, 'scripts', 'setup.mjs'), 'scripts/start.ts'];
+
 export type App = Awaited<ReturnType<typeof startApp>>;
 
 /**
- * Runs what `npm start` runs, on a free port and an empty data folder. `settings` are environment variables.
+ * Runs `cartwright serve` on a free port and an empty data folder. `settings` are environment variables.
  * `app.api('POST', '/tokens', body)` answers `{ status, headers, body }`, as the owner unless `token` says otherwise.
  */
-export async function startApp(settings: Record<string, string> = {}) {
+export async function startApp(settings: Record<string, string> = {}, command = SERVE) {
   const dataDir = settings.CARTWRIGHT_DATA_DIR ?? mkdtempSync(join(tmpdir(), 'cartwright-'));
   const inherited = Object.entries(process.env).filter(([name]) => !name.startsWith('CARTWRIGHT_'));
   const env = {
@@ -26,7 +29,7 @@ export async function startApp(settings: Record<string, string> = {}) {
     ...settings,
   };
   let output = '';
-  let running = await launch(env, (text) => (output += text));
+  let running = await launch(command, env, (text) => (output += text));
   const { url } = running;
 
   async function api(method: string, path: string, body?: unknown, options: RequestOptions = {}) {
@@ -61,7 +64,7 @@ export async function startApp(settings: Record<string, string> = {}) {
     /** Kills it if it still runs, and starts it again on the same port and data. */
     async restart(changed: Record<string, string> = {}) {
       await running.kill();
-      running = await launch({ ...env, ...changed, PORT: new URL(url).port }, (text) => (output += text));
+      running = await launch(command, { ...env, ...changed, PORT: new URL(url).port }, (text) => (output += text));
     },
     async stop() {
       await running.kill('SIGTERM');
@@ -75,9 +78,9 @@ interface RequestOptions {
   headers?: Record<string, string>;
 }
 
-async function launch(env: NodeJS.ProcessEnv, onOutput: (text: string) => void) {
+async function launch(command: string[], env: NodeJS.ProcessEnv, onOutput: (text: string) => void) {
   // A process group of its own, so that one signal reaches workerd too.
-  const child = spawn(process.execPath, [join(root, 'scripts', 'setup.mjs'), 'scripts/start.ts'], {
+  const child = spawn(process.execPath, command, {
     env,
     detached: true,
   });

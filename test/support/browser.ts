@@ -2,13 +2,27 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
-import { findChrome } from '../../cli/serve/chrome.ts';
+import { findChrome, UNSEEN_FEATURES } from '../../cli/serve/chrome.ts';
 import { OFFLINE_RESOLVER_FLAG } from './offline-chrome.ts';
+
+/** This list takes the place of Playwright's, so it repeats what our tests rely on from that. */
+const FEATURES_OFF = [
+  UNSEEN_FEATURES,
+  'AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,DestroyProfileOnBrowserClose,PaintHolding',
+  'HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,ThirdPartyStoragePartitioning',
+  'LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints',
+];
 
 export function launchBrowser() {
   return chromium.launch({
     executablePath: findChrome(),
-    args: [OFFLINE_RESOLVER_FLAG, '--no-proxy-server', '--disable-gpu', '--disable-quic'],
+    args: [
+      OFFLINE_RESOLVER_FLAG,
+      '--no-proxy-server',
+      '--disable-gpu',
+      '--disable-quic',
+      `--disable-features=${FEATURES_OFF}`,
+    ],
   });
 }
 

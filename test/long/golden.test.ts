@@ -5,7 +5,7 @@ import { listTools } from '../../workers/core/inspect/tools.ts';
 import { listTestStores } from '../../workers/test-stores/directory.ts';
 import { testContext } from '../support/environment.ts';
 
-// Every verdict on every test store, without its wording. After a change that is meant: `npm test -- golden -u`.
+// Every verdict on every test store, without its wording. After a change that is meant: `npm run test:long -- golden -u`.
 
 async function verdictsOn({ domain, fault }) {
   const input = { domain, ...(fault === 'timeout' && { timeout_ms: 100 }) };
