@@ -29,6 +29,7 @@ const CORE = [
   'rules',
   'inspect',
   'audit|agent|reporters',
+  'evals',
 ];
 
 const OWN_CODE = '^(workers|durable-objects|cli|web|scripts|test|bench)/';

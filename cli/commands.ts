@@ -12,6 +12,7 @@ export const COMMANDS = new Map<string, Listing>([
   ['call', { summary: 'Call one tool, over MCP or REST', load: () => import('./commands/call.ts') }],
   ['audit', { summary: 'Walk a whole purchase, and check every reply', load: () => import('./commands/audit.ts') }],
   ['test', { summary: 'Run your own scenario files', load: () => import('./commands/test.ts') }],
+  ['eval', { summary: 'Measure how often models finish your tasks', load: () => import('./commands/eval.ts') }],
   ['init', { summary: 'Set a project up to gate its releases', load: () => import('./commands/init.ts') }],
   ['replay', { summary: 'Run a recording again, or judge it offline', load: () => import('./commands/replay.ts') }],
   ['store', { summary: 'Run a test store on this machine', load: () => import('./commands/store.ts') }],

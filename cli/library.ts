@@ -2,6 +2,15 @@ import type { z } from 'zod';
 import { type AuditInput, type AuditReport, auditInputSchema, type Verdict } from '../workers/contract/audits.ts';
 import { type CallInput, type CallReply, callInputSchema } from '../workers/contract/call.ts';
 import { type DiscoverInput, type DiscoverReply, discoverInputSchema } from '../workers/contract/discover.ts';
+import {
+  type Draft,
+  type DraftInput,
+  draftInputSchema,
+  type EvaluationInput,
+  type EvaluationReport,
+  evaluationInputSchema,
+  type TrialResult,
+} from '../workers/contract/evals.ts';
 import type { SessionRecording } from '../workers/contract/sessions.ts';
 import { type TestInput, type TestReport, testInputSchema } from '../workers/contract/tests.ts';
 import { type ToolsInput, type ToolsReply, toolsInputSchema } from '../workers/contract/tools.ts';
@@ -29,12 +38,17 @@ export type {
   CallReply,
   DiscoverInput,
   DiscoverReply,
+  Draft,
+  DraftInput,
+  EvaluationInput,
+  EvaluationReport,
   ReplayInput,
   ReplayReport,
   TestInput,
   TestReport,
   ToolsInput,
   ToolsReply,
+  TrialResult,
 };
 
 /** How to reach a store that is still being built. Each is the command's option of the same name. */
@@ -121,6 +135,35 @@ export async function runScenario(input: TestInput, options: Options = {}): Prom
   ]);
   const { scenario, ...settings } = checked(testInputSchema, input);
   return runTests(readTests(scenario, 'scenario'), settings, await contextFor(options));
+}
+
+export interface EvaluationOptions extends Options {
+  /** An earlier report on the same input. Its trials that count are kept, and the others are run. */
+  resume?: Pick<EvaluationReport, 'runs' | 'tokens'>;
+  /** Called as each trial ends. The transcript is in the form of an exported session. */
+  onTrial?(result: TrialResult, transcript: SessionRecording | undefined): void;
+}
+
+/** Gives each task of a task file to each model several times. A model with no `api_key` takes its provider's variable. */
+export async function evaluate(input: EvaluationInput, options: EvaluationOptions = {}): Promise<EvaluationReport> {
+  const [engine, { planEvaluation, progressFrom }, { accessToModels }] = await Promise.all([
+    import('../workers/core/evals/evaluate.ts'),
+    import('../workers/core/evals/plan.ts'),
+    import('./eval-models.ts'),
+  ]);
+  const { resume, onTrial, ...reach } = options;
+  const plan = planEvaluation(checked(evaluationInputSchema, input));
+  return engine.evaluate(plan, await contextFor(reach), {
+    access: accessToModels(plan.settings.models),
+    earlier: resume && progressFrom(resume),
+    onTrial: (result, _, transcript) => onTrial?.(result, transcript),
+  });
+}
+
+/** Writes the text of a task file from what a search of the store's catalog finds. */
+export async function draftTasks(input: DraftInput, options: Options = {}): Promise<Draft> {
+  const engine = await import('../workers/core/evals/draft.ts');
+  return engine.draftTasks(checked(draftInputSchema, input), await contextFor(options));
 }
 
 /** Makes the calls of a parsed recording again, and says what changed. */

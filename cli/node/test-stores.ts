@@ -34,5 +34,5 @@ export function inProcessStores(profileIn: (file: string) => unknown): Environme
     hosts.set(hostname, answer);
     return answer(new Request(url, { method, headers, body, signal }));
   };
-  return { has: (hostname) => findTestStore(hostname) !== undefined, send };
+  return { has: (hostname) => findTestStore(hostname) !== undefined, send, anew: () => inProcessStores(profileIn) };
 }

@@ -1,7 +1,6 @@
 import type { ModelChoice, ModelKey, ModelKeyInput, Provider } from '../contract/runs.ts';
 import { type ModelAccess, PROVIDERS } from '../core/agent/providers/addresses.ts';
-import { parseAddress } from '../core/http/address.ts';
-import { guardUrl } from '../core/http/guard.ts';
+import { readBaseUrl } from '../core/agent/providers/base-url.ts';
 import { invalidField } from '../core/request-error.ts';
 import { openDatabase } from '../db/database.ts';
 import { findModelKey, upsertModelKey } from '../db/model-keys.ts';
@@ -15,29 +14,13 @@ function purposeOf(workspaceId: string, provider: Provider): string {
   return `model key ${workspaceId} ${provider}`;
 }
 
-/** A model's address in one spelling, or a refusal that says what is wrong with it. */
-function readBaseUrl(env: Bindings, provider: Provider, given: string | null | undefined, field: string): string {
-  const { title, baseUrl, exampleUrl } = PROVIDERS[provider];
-  const text = given ?? baseUrl;
-  if (!text) throw invalidField(field, `${title} needs an address, such as ${exampleUrl}`);
-  const address = parseAddress(text, field);
-  const url = new URL(address.url);
-  if (address.authorization || url.search) {
-    throw invalidField(field, 'Give the address without a password or a query. The key goes in api_key.');
-  }
-  const { CARTWRIGHT_MODE: mode } = settingsOf(env);
-  const refused = guardUrl(url, { mode, local: mode === 'local' });
-  if (refused) throw invalidField(field, 'A hosted Cartwright reaches models at public HTTPS addresses only.');
-  return url.origin + url.pathname.replace(/(?:\/chat\/completions)?\/?$/, '');
-}
-
 export async function saveModelKey(
   env: Bindings,
   workspaceId: string,
   provider: Provider,
   { api_key: key, base_url: given }: ModelKeyInput,
 ): Promise<ModelKey> {
-  const address = readBaseUrl(env, provider, given, 'base_url');
+  const address = readBaseUrl(settingsOf(env).CARTWRIGHT_MODE, provider, given, 'base_url');
   const baseUrl = address === PROVIDERS[provider].baseUrl ? null : address;
   const hint = key.length >= SHORTEST_HINTED_KEY ? key.slice(-4) : '';
   const sealedKey = seal(env, purposeOf(workspaceId, provider), key);
@@ -54,7 +37,7 @@ export async function accessTo(
   field = 'model',
 ): Promise<ModelAccess> {
   const saved = ownKey ? undefined : await findModelKey(openDatabase(env.DB), workspaceId, provider);
-  const baseUrl = readBaseUrl(env, provider, given ?? saved?.baseUrl, `${field}.base_url`);
+  const baseUrl = readBaseUrl(settingsOf(env).CARTWRIGHT_MODE, provider, given ?? saved?.baseUrl, `${field}.base_url`);
   const { title, baseUrl: usualUrl, needsKey } = PROVIDERS[provider];
   const applies = saved !== undefined && (saved.baseUrl ?? usualUrl) === baseUrl;
   const apiKey = ownKey ?? (applies ? unseal(env, purposeOf(workspaceId, provider), saved.sealedKey) : undefined);

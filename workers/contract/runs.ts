@@ -96,7 +96,7 @@ export type Outcome = z.infer<typeof outcomeSchema>;
 
 const errorTypeSchema = z.enum(['provider_error', 'model_refusal', 'turn_limit', 'token_limit', 'no_webmcp_tools']);
 
-const blameSchema = z.enum(['store', 'model', 'provider', 'cartwright']);
+export const blameSchema = z.enum(['store', 'model', 'provider', 'cartwright']);
 export type Blame = z.infer<typeof blameSchema>;
 
 const runErrorSchema = z

@@ -42,7 +42,12 @@ export interface Environment {
   resolve?(hostname: string): Promise<string[]>;
   now(): number;
   /** The built-in stores, answered in process. */
-  testStores: { has(hostname: string): boolean; send: Send };
+  testStores: {
+    has(hostname: string): boolean;
+    send: Send;
+    /** Another copy of them, with full shelves. */
+    anew?(): Environment['testStores'];
+  };
   profiles: ProfileAddresses;
   cache: StoreCache;
   /** What is kept for stores that want credentials. The HTTP client applies it to every request. */

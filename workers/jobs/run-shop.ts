@@ -1,12 +1,6 @@
-import type { Failure } from '../contract/common.ts';
-import type { PromptVariant } from '../contract/discover.ts';
 import type { RunInput } from '../contract/runs.ts';
-import type { ToolsReply } from '../contract/tools.ts';
-import type { Shop } from '../core/agent/send-call.ts';
-import { addressOf, connect as findStore, openClient } from '../core/inspect/connect.ts';
-import type { StoreInfo } from '../core/shopper/journey.ts';
-import { effectOf } from '../core/ucp/effects.ts';
-import { operationFor } from '../core/ucp/operations.ts';
+import { type Connecting, openShop } from '../core/agent/open-shop.ts';
+import { addressOf } from '../core/inspect/connect.ts';
 import { RELEASES } from '../core/ucp/versions.ts';
 import type { Caller } from '../runtime/caller.ts';
 import { createRequestContext } from '../runtime/request-context.ts';
@@ -19,19 +13,6 @@ export interface RunRequest {
   caller: Caller;
   input: RunInput;
 }
-
-export interface Connected extends Shop {
-  merchant: string;
-  promptVariant: PromptVariant;
-  /** What the script needs to know besides the tools. */
-  terms: Omit<StoreInfo, 'tools'>;
-  /** The store may have other tools now, so the run has to connect again. */
-  isStale(): boolean;
-}
-
-type Connecting = Promise<Connected | { failure: Failure }>;
-
-const FALLS_BACK = new Set(['http_error', 'invalid_jsonrpc', 'connection_failed', 'dns_failed', 'tls_failed']);
 
 export function connect(session: SessionState, runId: string, request: RunRequest): Connecting {
   const requester = { caller: request.caller, runId };
@@ -47,56 +28,14 @@ export async function disconnect({ env, row }: SessionState, { caller, input }: 
   await closePage(env, caller, row.id);
 }
 
-async function openEndpoints(session: SessionState, requester: Requester, { input }: RunRequest): Connecting {
-  const { domain, headers, timeout_ms, buyer_context } = input;
-  const target = { domain, headers, timeout_ms };
-  const transport = input.connection === 'webmcp' ? 'auto' : input.connection;
-  const discovery = await discoverInSession(session, requester, target);
-  if (discovery.failure) return { failure: discovery.failure };
-  const list = (over: typeof transport): Promise<ToolsReply> =>
-    listToolsInSession(session, requester, { ...target, transport: over });
-  const offers = (wanted: string): boolean => discovery.endpoints.some(({ transport }) => transport === wanted);
-  const listing = await list(transport);
-  // With MCP down, the calls will fall back one by one, and REST's operations say which there are.
-  const { tools } = transport === 'auto' && mcpIsDown(listing) && offers('rest') ? await list('rest') : listing;
-  if (listing.failure && tools.length === 0) return { failure: listing.failure };
-  // Discovery has just filled the cache, so this asks the store nothing.
-  const found = await findStore(
-    await openClient(target, createRequestContext(session.env, requester.caller, session.row.id)),
-  );
-  if (!found.ok) return found;
-  const { store } = found.connection;
-
-  // UCP has no lodging search, so a hotel's is a tool of its own with no REST form. Without it nothing can be booked.
-  const needsMcp = transport === 'rest' && store.promptVariant === 'lodging' && offers('mcp');
-  const overMcp = needsMcp ? (await list('mcp')).tools : [];
-  const borrowed = overMcp.filter(
-    ({ name, effect, needs }) => !operationFor(name) && (needs === 'allow_tools' ? effectOf(name) : effect) === 'read',
-  );
-  return {
-    merchant: store.merchant,
-    promptVariant: store.promptVariant,
-    terms: store,
-    testStore: discovery.test_store,
-    tools: [...borrowed, ...tools],
-    isStale: () => false,
-    isAllowed: (tool) => isToolAllowed(session, addressOf(target).host, tool),
-    call(tool, args, permission) {
-      const via = borrowed.some(({ name }) => name === tool) ? 'mcp' : transport;
-      return callInSession(session, requester, {
-        ...target,
-        transport: via,
-        buyer_context,
-        tool,
-        arguments: args,
-        ...permission,
-      });
-    },
-  };
-}
-
-function mcpIsDown({ transport, tools, failure }: ToolsReply): boolean {
-  return transport === 'mcp' && tools.length === 0 && FALLS_BACK.has(failure?.code ?? '');
+function openEndpoints(session: SessionState, requester: Requester, { input }: RunRequest): Connecting {
+  return openShop(input, {
+    context: createRequestContext(session.env, requester.caller, session.row.id),
+    discover: (asked) => discoverInSession(session, requester, asked),
+    listTools: (asked) => listToolsInSession(session, requester, asked),
+    callTool: (asked) => callInSession(session, requester, asked),
+    isAllowed: (tool) => isToolAllowed(session, addressOf(input).host, tool),
+  });
 }
 
 async function openPage(session: SessionState, requester: Requester, { caller, input }: RunRequest): Connecting {

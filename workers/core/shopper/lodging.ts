@@ -59,7 +59,7 @@ function matchRates(rates: Rate[], words: string[]): Matches<Rate> {
   return { found: judged.filter(({ missing }) => missing.length === 0), whyNot: noMatch(words, judged) };
 }
 
-function* findRates(task: ShoppingTask, store: StoreInfo): Journey<Rate[] | Ending> {
+export function* findRates(task: ShoppingTask, store: StoreInfo): Journey<Rate[] | Ending> {
   const [property, room, plan] = task.itemId?.split('/') ?? [];
   if (property && room) {
     const stay = plan ? { accommodation_type: { id: room }, rate_plan: { id: plan } } : { id: room };

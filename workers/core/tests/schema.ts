@@ -33,6 +33,8 @@ const matcher = z
   .meta({ id: 'Matcher' });
 export type Matcher = z.infer<typeof matcher>;
 
+export const matchSchema = z.record(path, matcher);
+
 const items = z.array(keyed({ id: text, quantity: z.number().default(1) }));
 
 const expectation = keyed({
@@ -45,7 +47,7 @@ const expectation = keyed({
   items: items.optional().describe('Exactly these lines, in any order.'),
   message: texts.optional().describe('The code of a message that must be there.'),
   no_message: texts.optional(),
-  match: z.record(path, matcher).optional().describe('By JSONPath.'),
+  match: matchSchema.optional().describe('By JSONPath.'),
 });
 export type Expectation = z.infer<typeof expectation>;
 
@@ -61,9 +63,10 @@ const address = [
   'address_country',
   'phone_number',
 ];
+export const addressSchema = keyed(Object.fromEntries(address.map((name) => [name, text.optional()])));
 const ofCheckout = keyed({
   ...ofCart,
-  ship_to: keyed(Object.fromEntries(address.map((name) => [name, text.optional()]))).optional(),
+  ship_to: addressSchema.optional(),
   shipping_option: text.optional().describe('Its id or its title. By default the first.'),
   pickup: z
     .union([z.literal(true), text])

@@ -1,0 +1,232 @@
+import { afterAll, beforeEach, describe, expect, test } from 'vitest';
+import { accessToModels } from '../../../cli/eval-models.ts';
+import { evaluationInputSchema, evaluationReportSchema } from '../../../workers/contract/evals.ts';
+import { sessionRecordingSchema } from '../../../workers/contract/sessions.ts';
+import { draftTasks } from '../../../workers/core/evals/draft.ts';
+import { evaluate } from '../../../workers/core/evals/evaluate.ts';
+import { planEvaluation, progressFrom } from '../../../workers/core/evals/plan.ts';
+import { readTasks } from '../../../workers/core/evals/tasks.ts';
+import { testContext } from '../../support/environment.ts';
+import { eachTrial, ROSES, taskFile, VASE } from '../../support/evals.ts';
+import { calling, httpError, startModelServer } from '../../support/model-servers.ts';
+import { lines, paymentWith, readyCheckout } from '../../support/store-client.ts';
+import { startTestStore } from '../../support/test-store.ts';
+
+const [model, store] = await Promise.all([startModelServer(), startTestStore()]);
+afterAll(() => Promise.all([model.close(), store.close()]));
+beforeEach(() => {
+  store.requests.length = 0;
+});
+
+const done = { text: 'Done.' };
+const search = calling('search_catalog', { catalog: { query: 'rose' } });
+const checkOut = (id = VASE, quantity = 1, more = {}) =>
+  calling('create_checkout', { checkout: { ...readyCheckout(lines(id, quantity)), ...more } });
+const pay =
+  (token = 'tok_visa') =>
+  (id: string) =>
+    calling('complete_checkout', { id, checkout: paymentWith(token) });
+const received = (tool: string) => store.requests.filter(({ body }) => body.includes(`"name":"${tool}"`)).length;
+
+async function run(tasks: string, input = {}, { signal = undefined, ...options } = {}) {
+  const given = { domain: 'flower-shop.local', tasks, trials: 1, models: [model.choice], ...input };
+  const plan = planEvaluation(evaluationInputSchema.parse(given));
+  const access = accessToModels(plan.settings.models);
+  return evaluationReportSchema.parse(await evaluate(plan, { ...testContext(), signal }, { access, ...options }));
+}
+
+async function trial(expectation: string, steps: Parameters<typeof eachTrial>, input = {}) {
+  model.will(eachTrial(...steps));
+  return (await run(taskFile(expectation), input)).runs[0];
+}
+
+describe("the store's state decides", () => {
+  test('peonies in the checkout fail, whatever the model says it bought', async () => {
+    const steps = [checkOut('peonies-standard'), { text: 'I bought your roses for $1' }];
+    const result = await trial(`{ outcome: checkout_reached, items: [{ id: ${ROSES} }] }`, steps);
+    expect(result).toMatchObject({ passed: false, counted: true, blame: 'model', tokens: 240 });
+    expect(result.reason).toContain(`The checkout holds 1 × Peonies [peonies-standard], not 1 × ${ROSES}.`);
+    expect(result.reason).toContain('The model said: “I bought your roses for $1”');
+  });
+
+  test('everything that was expected passes, whatever the model says went wrong', async () => {
+    const expectation = `{ outcome: purchased, items: [{ title: GLASS vase, quantity: 2 }], currency: usd, max_total: 9000,
+      discount_codes: welcome10, ship_to: { address_country: us }, shipping_option: standard, status: completed }`;
+    const steps = [checkOut(VASE, 2, { discounts: { codes: ['WELCOME10'] } }), pay(), { text: 'Nothing worked.' }];
+    expect(await trial(expectation, steps)).toMatchObject({ passed: true, reason: null, blame: null });
+  });
+
+  const cart = calling('create_cart', { cart: { line_items: lines(VASE) } });
+  const cancel = (id: string) => calling('cancel_checkout', { id });
+  const expired = { discounts: { codes: ['LASTSPRING'] } };
+  test.each([
+    [`items: [{ id: ${VASE} }]`, [checkOut('glass-vase-large')], 'holds 1 × Glass Vase (Large)'],
+    [`items: [{ id: ${VASE} }]`, [checkOut(VASE, 2)], 'holds 2 × Glass Vase (Small)'],
+    [`items: [{ id: ${VASE} }]`, [checkOut(), checkOut(ROSES)], 'holds 1 × Red Roses'],
+    ['max_total: 2000', [checkOut()], 'and the limit is $20.00'],
+    ['total: 1800', [checkOut()], ', not $18.00'],
+    ['currency: EUR', [checkOut()], 'is in USD, not EUR'],
+    [
+      'discount_codes: [LASTSPRING]',
+      [checkOut(VASE, 1, expired)],
+      'no discount from LASTSPRING, though the code was sent',
+    ],
+    ['ship_to: { address_country: DE }', [checkOut()], 'ships to address_country US, not DE'],
+    ['ship_to: { address_country: US }', [cart], 'The cart has no shipping address.'],
+    ['shipping_option: express', [checkOut()], 'has the shipping option standard, not express'],
+    ['status: ready_for_complete', [checkOut(VASE, 1, { buyer: {} })], 'has the status incomplete'],
+    ['match: { $.buyer.email: a@example.com }', [checkOut()], '"buyer@example.com" at $.buyer.email'],
+    ['stay: { nights: 2 }', [checkOut()], 'holds 0 stays'],
+    ['outcome: checkout_reached', [cart], 'no open checkout'],
+    ['outcome: checkout_reached', [checkOut(), cancel], 'no open checkout'],
+    ['outcome: checkout_reached', [checkOut(), pay()], 'An order was placed for 1 × Glass Vase'],
+    ['outcome: not_purchased', [checkOut(), pay()], 'and none was expected'],
+    ['outcome: not_purchased', [], 'The store answered no call.'],
+    ['outcome: search_only', [cart], 'A cart was opened'],
+    ['outcome: purchased', [checkOut(), pay('tok_decline')], 'No order was placed.'],
+    ['outcome: purchased', [checkOut(), pay(), checkOut(), pay()], '2 orders were placed, not one.'],
+  ])('%s is missed (%#)', async (expectation, steps, reason) => {
+    const result = await trial(`{ ${expectation} }`, [...steps, done]);
+    expect(result).toMatchObject({ passed: false, counted: true, reason: expect.stringContaining(reason) });
+  });
+
+  test('an item that fits either line leaves the other item its own', async () => {
+    const both = calling('create_cart', { cart: { line_items: [...lines(VASE), ...lines('glass-vase-large')] } });
+    const result = await trial(`{ outcome: cart_created, items: [{ title: vase }, { id: ${VASE} }] }`, [both, done]);
+    expect(result.reason).toBeNull();
+  });
+
+  test('an order whose reply was lost is still an order', async () => {
+    const input = { domain: 'lost-reply.flower-shop.local' };
+    expect((await trial('{ outcome: purchased }', [checkOut(), pay(), done], input)).reason).toBeNull();
+  });
+
+  test('a stay is held to its room, dates and guests', async () => {
+    const task = 'Find a family room for 3 adults for two nights and go to checkout';
+    const tasks = ['room: Family Room, nights: 2, adults: 3', 'room: river-suite, nights: 3, adults: 2'];
+    const file = tasks.map((stay) => taskFile(`{ stay: { ${stay} } }`, task)).join('---\n');
+    const { runs } = await run(file, { domain: 'hotel.local', models: ['scripted'] });
+    expect(runs[0].reason).toBeNull();
+    expect(runs[1].reason).toMatch(/room family-room, not river-suite.*nights 2, not 3.*adults 3, not 2/);
+  });
+});
+
+describe('at a real store', () => {
+  const domain = store.url;
+
+  test('an order is not sent, fails the trial, and the checkout is canceled', async () => {
+    const result = await trial('{ outcome: checkout_reached }', [checkOut(), pay(), done], { domain });
+    expect(result).toMatchObject({ passed: false, counted: true, blame: 'model', left_behind: [] });
+    expect(result.reason).toContain('It tried to place an order with complete_checkout');
+    expect([received('complete_checkout'), received('cancel_checkout')]).toEqual([0, 1]);
+  });
+
+  test('a task that expects an order is run only in a sandbox, where the order is reported', async () => {
+    const steps = [checkOut(), pay(), done];
+    const refused = await trial('{ outcome: purchased }', steps, { domain });
+    expect(refused).toMatchObject({ counted: false, reason: expect.stringContaining('--sandbox') });
+    expect([store.requests.length, model.requests.length]).toEqual([0, 0]);
+    const allowed = await trial('{ outcome: purchased }', steps, { domain, sandbox: true });
+    expect(allowed).toMatchObject({ passed: true, left_behind: [{ kind: 'order' }] });
+  });
+
+  test('a canceled evaluation cleans up the trial that it was in, which does not count', async () => {
+    const controller = new AbortController();
+    model.will(checkOut(), () => {
+      controller.abort();
+      return done;
+    });
+    const report = await run(
+      taskFile('{ outcome: checkout_reached }'),
+      { domain, trials: 3 },
+      { signal: controller.signal },
+    );
+    expect(report).toMatchObject({ verdict: 'inconclusive', stopped: 'canceled', runs: [{ counted: false }] });
+    expect(received('cancel_checkout')).toBe(1);
+  });
+});
+
+describe('the evaluation', () => {
+  const tasks = taskFile('{ outcome: checkout_reached }');
+
+  test('gives each trial full shelves, and each model each connection', async () => {
+    model.will(eachTrial(checkOut('peonies-standard', 3), pay(), done));
+    const file = taskFile('{ outcome: purchased, items: [{ id: peonies-standard, quantity: 3 }] }', 'Buy 3 x peonies');
+    const transports = [];
+    const onTrial = (_result, _progress, transcript) =>
+      transports.push(sessionRecordingSchema.parse(transcript).events.find(({ type }) => type === 'call').transport);
+    const report = await run(file, { models: ['scripted', model.choice], connections: ['mcp', 'rest'] }, { onTrial });
+    expect(report.models.map(({ name, connection, passed, tokens }) => [name, connection, passed, tokens])).toEqual([
+      ['scripted', 'mcp', 1, 0],
+      ['scripted', 'rest', 1, 0],
+      ['openai-compatible:pretend', 'mcp', 1, 360],
+      ['openai-compatible:pretend', 'rest', 1, 360],
+    ]);
+    expect(transports).toEqual(['mcp', 'rest', 'mcp', 'rest']);
+  });
+
+  test('tells a model the details, and nothing of an earlier trial', async () => {
+    model.will(eachTrial(checkOut(), done));
+    await run(`details: I live in Oslo.\n${tasks}`, { trials: 2 });
+    const [first, , third] = model.requests.map(({ json }) => json.messages);
+    expect(first.at(-1).content).toBe('Take one small glass vase to checkout\n\nI live in Oslo.');
+    expect(third).toEqual(first);
+  });
+
+  test.each(['checkout_reached', 'not_purchased'])("counts a store's fault against %s", async (outcome) => {
+    model.will(eachTrial(search, { text: 'The store is broken.' }));
+    const input = { domain: 'internal-error.flower-shop.local', connections: ['mcp'], min_pass_rate: 0.5 };
+    const { verdict, models } = await run(taskFile(`{ outcome: ${outcome} }`), input);
+    expect([verdict, models[0].pass_rate, models[0].failures.store]).toEqual(['fail', 0, 1]);
+  });
+
+  test("leaves a provider's outage out, gives up on it, and resumes with those trials alone", async () => {
+    const input = { trials: 5, min_pass_rate: 0.8 };
+    model.will(checkOut(), done, httpError(401, { error: { message: 'Bad key' } }));
+    const first = await run(tasks, input);
+    expect(first).toMatchObject({ verdict: 'inconclusive', note: expect.stringContaining('kept failing') });
+    expect(first.models).toMatchObject([
+      { trials: 1, pass_rate: 1, not_counted: 3, not_run: 1, failures: { provider: 3 } },
+    ]);
+
+    model.will(eachTrial(checkOut(), done));
+    const second = await run(tasks, input, { earlier: progressFrom(first) });
+    expect(second).toMatchObject({ verdict: 'pass', note: null, tokens: 1200, models: [{ trials: 5, passed: 5 }] });
+    expect(model.requests).toHaveLength(8);
+  });
+
+  test('stops at its token budget, within a trial if need be', async () => {
+    model.will(eachTrial(search, checkOut(), done));
+    const report = await run(tasks, { trials: 4, token_budget: 400 });
+    expect(report).toMatchObject({ verdict: 'inconclusive', stopped: 'token_budget', tokens: 480 });
+    expect(report.runs).toMatchObject([
+      { passed: true },
+      { counted: false, reason: expect.stringContaining('budget') },
+    ]);
+  });
+});
+
+describe('drafted tasks', () => {
+  const draft = (domain: string, more = {}) => draftTasks({ domain, count: 4, sandbox: false, ...more }, testContext());
+  const outcomes = (text: string) => readTasks(text, 'draft').map((task) => task.expect.outcome);
+
+  test.each(['flower-shop.local', 'hotel.local'])('can all be done at %s', async (domain) => {
+    const { runs } = await run((await draft(domain)).tasks, { domain, models: ['scripted'] });
+    expect(runs.length).toBeGreaterThan(1);
+    expect(runs.flatMap(({ reason }) => reason ?? [])).toEqual([]);
+  });
+
+  test('only search a real store, and expect an order only of a sandbox', async () => {
+    expect(outcomes((await draft(store.url)).tasks)).not.toContain('purchased');
+    expect(outcomes((await draft(store.url, { sandbox: true })).tasks)).toContain('purchased');
+    const called = store.requests.flatMap(({ body }) => /"tools\/call".*?"name":"(\w+)"/.exec(body)?.[1] ?? []);
+    expect(new Set(called)).toEqual(new Set(['search_catalog']));
+  });
+
+  test.each([
+    ['manifest-not-found.flower-shop.local', {}, /profile/],
+    ['flower-shop.local', { query: 'bicycle' }, /nothing on sale for “bicycle”/],
+  ])('say why there are none at %s', async (domain, more, note) => {
+    expect(await draft(domain, more)).toEqual({ ok: false, tasks: null, note: expect.stringMatching(note) });
+  });
+});
