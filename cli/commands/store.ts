@@ -6,7 +6,7 @@ import { print, printJson, table } from '../output/layout.ts';
 import { printable, style } from '../output/style.ts';
 
 export const command = defineCommand({
-  operands: '[flower-shop or hotel]',
+  operands: '[flower-shop, hotel or shopify-like]',
   description:
     'Runs a test store on 127.0.0.1, for any UCP or MCP client. Its carts and orders last until it is stopped.',
   options: {

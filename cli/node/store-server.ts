@@ -58,7 +58,8 @@ function standardRequest({ url, method, headers, body, signal }: Request): Reque
 
 function chooseStore({ name, fault = [] }: StoreServerOptions): TestStore {
   const clean = findTestStore(name.endsWith('.local') ? name : `${name}.local`);
-  if (!clean) throw invalidField('store', `There is no test store "${name}". Choose flower-shop or hotel.`);
+  if (!clean)
+    throw invalidField('store', `There is no test store "${name}". Choose flower-shop, hotel or shopify-like.`);
   const faults = [...new Set([fault].flat())].map((id) => faultAt(clean, id));
   const [first = clean, ...others] = faults;
   return { ...first, hooks: others.map(({ hooks }) => hooks).reduce(combine, first.hooks) };

@@ -13,13 +13,14 @@ function faultTable(): string {
 export default function testStores(): string {
   return `# The test stores
 
-Two small merchants are built in, to learn UCP on and to test a client against. Nothing in them is real, so Cartwright
+Three small stores are built in, to learn UCP on and to test a client against. Nothing in them is real, so Cartwright
 places orders there without asking. They share no code with the inspector.
 
 | Store | Sells | UCP version | Transports |
 |---|---|---|---|
 | \`flower-shop.local\` | 20 products, in USD and EUR | 2026-08-25, and 2026-04-08 | MCP, REST, embedded checkout |
 | \`hotel.local\` | rooms in three hotels, in EUR, USD and JPY | the lodging draft, 2026-09-24 | MCP, REST |
+| \`shopify-like.local\` | the same flowers, [as Shopify would serve them](shopify.md#the-test-store) | 2026-08-25, and 2026-04-08 | MCP, embedded checkout |
 
 These names work wherever Cartwright takes a domain, with no DNS entry. To point another client at a store, serve it:
 

@@ -5,10 +5,15 @@ import type { TestStore } from './kit/merchant.ts';
 export type { TestStore };
 
 const stores: TestStore[] = [
-  { name: 'flower-shop', domain: 'flower-shop.local', title: 'Flower shop', fault: null, expect: null, hooks: {} },
-  { name: 'hotel', domain: 'hotel.local', title: 'Hotel', fault: null, expect: null, hooks: {} },
+  plainStore('flower-shop', 'Flower shop'),
+  plainStore('hotel', 'Hotel'),
+  plainStore('shopify-like', 'The flower shop, as Shopify would serve it'),
   ...faults.map(storeWith),
 ];
+
+function plainStore(name: TestStore['name'], title: string): TestStore {
+  return { name, domain: `${name}.local`, title, fault: null, expect: null, hooks: {} };
+}
 
 function storeWith(fault: Fault): TestStore {
   const name = fault.store ?? 'flower-shop';

@@ -8,6 +8,7 @@ import { withPrefix } from './storage.ts';
 const merchants: Record<StoreName, () => Promise<Merchant>> = {
   'flower-shop': async () => (await import('./flower-shop/merchant.ts')).flowerShop,
   hotel: async () => (await import('./hotel/merchant.ts')).hotel,
+  'shopify-like': async () => (await import('./shopify-like/merchant.ts')).shopifyLike,
 };
 
 /** Answers one request, whose path is relative to the store's root. A network fault rejects with a `NetworkFault`. */
@@ -21,7 +22,7 @@ export async function serveTestStore(store: TestStore, request: Request, context
     merchant,
   };
   if (context.pagesOnly && visit.area !== 'page') return pageNotFound();
-  const next = (passed: Request = request): Promise<Response> => route(passed, visit);
+  const next = (passed: Request = request): Promise<Response> => (merchant.serve ?? route)(passed, visit);
   return store.hooks.http ? store.hooks.http(request, next, visit) : next();
 }
 

@@ -20,14 +20,18 @@ interface Page extends Found {
   pagination: { has_next_page: boolean; cursor?: string; total_count: number };
 }
 
-export function searchCatalog({ query = '', filters, context, pagination }: SearchInput, dealing: Dealing): Page {
+export function searchCatalog(
+  { query = '', filters, context, pagination }: SearchInput,
+  dealing: Dealing,
+  { inStock = false } = {},
+): Page {
   if (query.trim() === '' && !filters?.categories?.length && !filters?.price) {
     throw protocolError('invalid_request', 'Invalid arguments. catalog.query: Give a query or a filter.');
   }
   const currency = currencyFor(context);
   const matches = ranked(query)
     .map((product) => ({ product, shown: product.variants.filter((each) => passes(each, filters, currency)) }))
-    .filter(({ shown }) => shown.length > 0);
+    .filter(({ shown }) => shown.some((each) => !inStock || stockOf(each, dealing) > 0));
   const start = offsetOf(pagination?.cursor);
   const end = start + Math.min(pagination?.limit ?? PAGE_SIZE, MAX_PAGE_SIZE);
   const more = end < matches.length;

@@ -19,7 +19,7 @@ const SERVICES = [
 
 const COLLECTION = { id: 'collect', title: 'Collect in the shop', about: 'Ready in two hours', price: 0 };
 
-const SHOPS = [
+export const SHOPS: { id: string; name: string; address: Address }[] = [
   { id: 'shop_market', name: 'Market Street shop', address: inSpringfield('12 Market Street', '62701') },
   { id: 'shop_station', name: 'Station kiosk', address: inSpringfield('1 Station Road', '62703') },
 ];

@@ -38,14 +38,14 @@ function isAnonymous(call: Call, { capability }: Operation): boolean {
 }
 
 function readInput(operation: Operation, args: Json): unknown {
-  const parsed = operation.input.safeParse(withoutNulls(args, MAX_DEPTH));
+  const parsed = operation.input.safeParse(withoutNulls(args));
   if (parsed.success) return parsed.data;
   const problems = parsed.error.issues.slice(0, 5).map((issue) => `${z.core.toDotPath(issue.path)}: ${issue.message}`);
   throw protocolError('invalid_request', `Invalid arguments. ${problems.join('; ')}`);
 }
 
 /** UCP lets a caller send null for "nothing selected", which here is the same as leaving the member out. */
-function withoutNulls(value: unknown, depth: number): unknown {
+export function withoutNulls(value: unknown, depth: number = MAX_DEPTH): unknown {
   if (typeof value !== 'object' || value === null || depth === 0) return value;
   if (Array.isArray(value)) return value.map((each) => withoutNulls(each, depth - 1));
   const members = Object.entries(value).filter(([, each]) => each !== null);

@@ -25,9 +25,11 @@ export interface Merchant {
   /** Loaded on demand, since serving a profile or a page needs none of their schemas. */
   operations(): Promise<Operation[]>;
   page(request: Request, visit: StoreVisit): Promise<Response>;
+  /** Answers every request in the kit's place, for a store with routes and errors of its own. */
+  serve?(request: Request, visit: StoreVisit): Promise<Response>;
 }
 
-export type StoreName = 'flower-shop' | 'hotel';
+export type StoreName = 'flower-shop' | 'hotel' | 'shopify-like';
 
 export interface TestStore {
   name: StoreName;
