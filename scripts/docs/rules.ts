@@ -27,6 +27,7 @@ function section([heading, rules]: [string, readonly RuleInfo[]]): string {
 const UNTESTED = [
   'buyer consent',
   'permalinks',
+  'ask',
   'location search and lookup',
   'loyalty',
   'split payments',

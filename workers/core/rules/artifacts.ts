@@ -109,7 +109,7 @@ function readReply(
 }
 
 function kindOf(operation: Operation | undefined, tool: string): ReplyKind | undefined {
-  if (operation?.tool !== tool || operation.subject === 'location') return undefined;
+  if (operation?.tool !== tool || operation.subject === 'location' || operation.subject === 'ask') return undefined;
   if (operation.subject !== 'catalog') return operation.subject;
   return operation.action === 'search' || operation.action === 'lookup' ? operation.action : 'product';
 }

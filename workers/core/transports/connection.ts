@@ -120,7 +120,9 @@ export function endpointFor(store: Store, transport: Transport, tool = ''): stri
   const ofOwnService = store.endpoints.filter(({ service }) => service === own);
   const offered = (ofOwnService.length > 0 ? ofOwnService : store.endpoints).filter((e) => e.transport === transport);
   const of = (name: string): (typeof offered)[number] | undefined => offered.find(({ service }) => service === name);
-  return (of(SHOPPING) ?? of(LODGING) ?? offered[0])?.url;
+  // Another service's MCP server may list the tool, but its REST routes are its own.
+  const other = transport === 'mcp' || ofOwnService.length > 0 ? offered[0] : undefined;
+  return (of(SHOPPING) ?? of(LODGING) ?? other)?.url;
 }
 
 /** The `UCP-Agent` header, whose value is a structured-field string. */

@@ -137,11 +137,13 @@ async function sendWithTools(client: McpClient, call: Call, metadata: CallMetada
   return asMethod;
 }
 
-function refineUnknownTool(attempt: Attempt, tool: string): Attempt {
+function refineUnknownTool(attempt: Attempt, tool: string, { profileUrl }: CallMetadata): Attempt {
   const { error, listed } = attempt;
   if (error?.failure.code !== 'tool_not_found') return attempt;
   const { store_message = '', status, rpc_code } = error.failure;
-  const detail = storeSaid(store_message);
+  const capability = operationFor(tool)?.capability;
+  const needs = capability && profileUrl && `It needs ${capability} in the agent's profile, ${profileUrl}.`;
+  const detail = [storeSaid(store_message), needs].filter(Boolean).join(' ');
   const failure = listed
     ? mcpFailure('tool_not_found', { case: 'listed', detail, store_message, status, rpc_code })
     : error.failure;
@@ -155,6 +157,6 @@ export async function callOverMcp(
   metadata: CallMetadata,
 ): Promise<Attempt> {
   return McpClient.use(connection, url, async (client, error) =>
-    error ? unsent(call, error) : refineUnknownTool(await sendWithTools(client, call, metadata), call.tool),
+    error ? unsent(call, error) : refineUnknownTool(await sendWithTools(client, call, metadata), call.tool, metadata),
   );
 }

@@ -133,6 +133,23 @@ function catalogBody(action: Action): JsonObject {
   return object('What to search for.', { query: text('Words to search for.'), filters, pagination, context });
 }
 
+function locationBody(action: Action): JsonObject {
+  return action === 'lookup'
+    ? object('What to look up.', { ids: texts('Location ids from a search.'), context }, ['ids'])
+    : object('What to search for.', { query: text('Words to search for, such as a town.'), pagination, context });
+}
+
+const question = object(
+  'What to ask.',
+  {
+    query: text('The question, in plain words.'),
+    ids: texts('Ids of the products, locations or orders that it is about.'),
+    conversation: object('To follow up on an answer.', { id: text('The id that came with it.') }, ['id']),
+    context,
+  },
+  ['query'],
+);
+
 function basketBody({ subject, action }: Operation, version: Version, active: ReadonlySet<string>): JsonObject {
   const isCheckout = subject === 'checkout';
   const has = (name: string): boolean => active.has(`dev.ucp.shopping.${name}`);
@@ -157,7 +174,8 @@ function bodySchema(operation: Operation, version: Version, active: ReadonlySet<
   if (subject === 'catalog') return catalogBody(action);
   if (action === 'complete') return object('The payment.', { payment: payment(version) }, ['payment']);
   if (subject === 'cart' || subject === 'checkout') return basketBody(operation, version, active);
-  if (subject !== 'booking') return object(`The ${subject} request.`, { pagination });
+  if (subject === 'location') return locationBody(action);
+  if (subject === 'ask') return question;
   const property = object('Where.', { id: text('A property id from the store.') }, ['id']);
   const fields = { property, stays: list('The rooms.', stay), booker: object('Who books.', person) };
   return object('The whole booking.', fields, ['property', 'stays']);
@@ -174,8 +192,10 @@ export function argumentSchemaFor(operation: Operation, version: Version, active
 }
 
 const PURPOSES: Record<Action, (subject: Subject) => string> = {
-  search: (subject) => `Searches the ${subject} by words and filters, a page at a time.`,
-  lookup: (subject) => `Finds several entries of the ${subject} by their ids.`,
+  search: (subject) =>
+    `Searches the ${subject === 'location' ? "store's locations" : subject} by words and filters, a page at a time.`,
+  lookup: (subject) =>
+    `Finds several ${subject === 'location' ? 'locations' : `entries of the ${subject}`} by their ids.`,
   get: (subject) => `Reads one ${subject === 'catalog' ? 'product with its variants' : subject} as it now stands.`,
   create: (subject) => `Opens a new ${subject}. The reply's messages say what is still missing.`,
   update: (subject) => `Replaces the whole ${subject}, so send everything that should stay.`,
@@ -183,6 +203,9 @@ const PURPOSES: Record<Action, (subject: Subject) => string> = {
   cancel: (subject) => `Cancels an open ${subject}, and returns its last state.`,
 };
 
+const ASKING = 'Asks the store about its products, policies or services, and returns a written answer.';
+
 export function describeOperation({ action, subject, rest }: Operation): string {
-  return `${PURPOSES[action](subject)} Sent as ${rest.method} ${rest.path}.`;
+  const purpose = subject === 'ask' ? ASKING : PURPOSES[action](subject);
+  return `${purpose} Sent as ${rest.method} ${rest.path}.`;
 }

@@ -4,6 +4,7 @@ import type { Version } from './versions.ts';
 
 export const SHOPPING = 'dev.ucp.shopping';
 export const LODGING = 'dev.ucp.lodging';
+export const COMMON = 'dev.ucp.common';
 
 export const CHECKOUT = 'dev.ucp.shopping.checkout';
 export const CART = 'dev.ucp.shopping.cart';
@@ -57,6 +58,9 @@ export const OWN_CAPABILITIES: readonly OwnCapability[] = [
     parents: { [CHECKOUT]: '2026-01-11', [CART]: '2026-08-25' },
   },
   { name: IDENTITY_LINKING, since: '2026-04-08', page: 'identity-linking', schema: 'common/identity_linking' },
+  { name: `${COMMON}.ask`, since: '2026-08-25', page: 'ask', schema: 'common/ask' },
+  { name: `${COMMON}.location.search`, since: '2026-08-25', page: 'location-search', schema: 'common/location_search' },
+  { name: `${COMMON}.location.lookup`, since: '2026-08-25', page: 'location-lookup', schema: 'common/location_lookup' },
   { name: BOOKING, since: '2026-09-24', page: 'booking', schema: 'lodging/booking' },
   {
     name: PAYMENT_TERMS,
@@ -78,8 +82,6 @@ export const OWN_CAPABILITIES: readonly OwnCapability[] = [
 const OTHER_PUBLISHED = [
   'dev.ucp.shopping.ap2_mandate',
   'dev.ucp.shopping.permalink',
-  'dev.ucp.common.location.lookup',
-  'dev.ucp.common.location.search',
   'dev.ucp.common.loyalty',
   'dev.ucp.common.payment.ap2_mandate',
   'dev.ucp.common.payment.authentication',

@@ -11,7 +11,6 @@ export interface ToolFacts {
 /** Shopify's tools outside the table of operations, on its MCP servers and its pages. None places an order. */
 const HARMLESS = new Map<string, Effect>([
   ['search_shop_policies_and_faqs', 'read'],
-  ['ask_business', 'read'],
   ['get_order_status', 'read'],
   ['get_most_recent_order_status', 'read'],
   ['get_store_credit_balances', 'read'],

@@ -2,7 +2,7 @@ import type { Version } from './versions.ts';
 
 export type Effect = 'read' | 'write' | 'order';
 export type ResourceKind = 'cart' | 'checkout' | 'booking';
-export type Subject = ResourceKind | 'catalog' | 'location' | 'order';
+export type Subject = ResourceKind | 'catalog' | 'location' | 'ask' | 'order';
 export type Action = 'search' | 'lookup' | 'get' | 'create' | 'update' | 'complete' | 'cancel';
 
 export interface Operation {
@@ -57,6 +57,7 @@ function lifecycle(noun: string, from: Family, subject: Subject, path: string, a
 
 const SEARCH = family('shopping', 'catalog.search', '2026-04-08');
 const LOOKUP = family('shopping', 'catalog.lookup', '2026-04-08');
+const common = (capability: string): Family => family('common', capability, '2026-08-25');
 const KEPT: Action[] = ['create', 'get', 'update', 'cancel'];
 const PAID: Action[] = [...KEPT, 'complete'];
 
@@ -68,20 +69,9 @@ export const OPERATIONS: readonly Operation[] = [
   ...lifecycle('checkout', family('shopping', 'checkout', '2026-01-11'), 'checkout', '/checkout-sessions', PAID),
   ...lifecycle('order', family('shopping', 'order', '2026-04-08'), 'order', '/orders', ['get']),
   ...lifecycle('booking_session', family('lodging', 'booking', '2026-09-24'), 'booking', '/booking-sessions', PAID),
-  query(
-    'search_locations',
-    family('common', 'location.search', '2026-08-25'),
-    'location',
-    'search',
-    '/locations/search',
-  ),
-  query(
-    'lookup_locations',
-    family('common', 'location.lookup', '2026-08-25'),
-    'location',
-    'lookup',
-    '/locations/lookup',
-  ),
+  query('search_locations', common('location.search'), 'location', 'search', '/locations/search'),
+  query('lookup_locations', common('location.lookup'), 'location', 'lookup', '/locations/lookup'),
+  query('ask_business', common('ask'), 'ask', 'search', '/ask'),
 ];
 
 /** The operation that a tool's name, current or older, stands for. */

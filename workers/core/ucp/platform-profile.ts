@@ -2,7 +2,8 @@ import type { Negotiation } from '../../contract/discover.ts';
 import type { ProfileAddresses } from '../environment.ts';
 import { asObject, type JsonObject } from '../json.ts';
 import { fromJson, toJson } from '../json-text.ts';
-import { LODGING, OWN_CAPABILITIES, type OwnCapability, SHOPPING } from './capabilities.ts';
+import { COMMON, LODGING, OWN_CAPABILITIES, type OwnCapability, SHOPPING } from './capabilities.ts';
+import { OPERATIONS } from './operations.ts';
 import { specRoot, specUrl } from './spec-pages.ts';
 import { isVersion, type Version } from './versions.ts';
 
@@ -24,7 +25,9 @@ export function platformProfile(version: Version, { keys = [] }: { keys?: readon
     const services = { [SHOPPING]: { version, spec: specUrl(version, 'overview') } };
     return { ucp: { version, services, capabilities: listed }, payment: { handlers: [] }, ...published };
   }
-  const services = version > '2026-08-25' ? [SHOPPING, LODGING] : [SHOPPING];
+  const services = [SHOPPING, LODGING, COMMON].filter((service) =>
+    OPERATIONS.some((operation) => operation.service === service && operation.since <= version),
+  );
   const ucp = {
     version,
     services: Object.fromEntries(services.map((service) => [service, serviceEntries(version, service)])),

@@ -14,6 +14,9 @@ const PAGES = {
   discount: ['discount', 'shopping/extensions/discount'],
   'buyer-consent': ['buyer-consent', 'shopping/extensions/buyer-consent'],
   'identity-linking': ['identity-linking', 'common/identity-linking'],
+  ask: ['common/ask', 'common/ask'],
+  'location-search': ['common/location/search', 'common/location/search'],
+  'location-lookup': ['common/location/lookup', 'common/location/lookup'],
   terms: ['payment/extensions/terms', 'payment/extensions/terms'],
   booking: ['lodging/booking', 'lodging/booking'],
 } as const;

@@ -32,7 +32,7 @@ export const RELEASE_FILES: ReadonlyMap<string, readonly string[]> = new Map(
       ...FROM_LATE_JANUARY,
       ...FROM_APRIL,
       ...named('schemas', 'profile shopping/permalink'),
-      ...named('schemas/common', 'location_lookup location_search loyalty payment_ap2_mandate'),
+      ...named('schemas/common', 'ask location_lookup location_search loyalty payment_ap2_mandate'),
       ...named('schemas/common', 'payment_authentication payment_split_payments payment_terms'),
       ...named('schemas/transports', 'a2a_message embedded_message jsonrpc mcp_tool_call'),
       ...named('services', 'common/mcp.openrpc common/rest.openapi payment-actions/embedded.openrpc'),
@@ -43,7 +43,7 @@ export const RELEASE_FILES: ReadonlyMap<string, readonly string[]> = new Map(
 
 /** How the name of each page begins, in any release. Pages have moved between folders, and the old addresses redirect. */
 const PAGE =
-  /^specification(?:$|\/(?:(?:shopping|common|extensions)\/)*(?:ap2-mandates|buyer-consent|cart|catalog|checkout|discount|embedded|examples|fulfillment|glossary|identity-linking|location|lodging|loyalty|order|overview|payment|permalink|playground|reference|signatures|split-payments|tokenization)(?:$|[/-]))/;
+  /^specification(?:$|\/(?:(?:shopping|common|extensions)\/)*(?:ap2-mandates|ask|buyer-consent|cart|catalog|checkout|discount|embedded|examples|fulfillment|glossary|identity-linking|location|lodging|loyalty|order|overview|payment|permalink|playground|reference|signatures|split-payments|tokenization)(?:$|[/-]))/;
 
 /** Undefined for an address that we have no list for. */
 function lookUp(link: string): { exists: boolean; where: string; meant?: string } | undefined {

@@ -1,7 +1,7 @@
 import { isPrivateHost } from '../../http/guard.ts';
 import { clip, plural } from '../../text.ts';
 import { LODGING, SHOPPING } from '../../ucp/capabilities.ts';
-import { isHttpUrl, isUsable } from '../../ucp/profile/endpoints.ts';
+import { isHttpUrl, isMainEndpoint } from '../../ucp/profile/endpoints.ts';
 import type { Path, Profile } from '../../ucp/profile/read.ts';
 import { fail, issuesUnder, type ProfileRule, quoted, warn } from './profile-rule.ts';
 
@@ -22,7 +22,9 @@ export const usableEndpointRule: ProfileRule = {
   why: 'Without one nothing can be inspected, and the grade is F. A2A is listed but never contacted; embedded is a payment handoff.',
   fix: `Under ${SHOPPING}, add an \`mcp\` or \`rest\` entry whose \`endpoint\` is an absolute URL.`,
   check({ profile }) {
-    const transports = [...new Set(profile.services.filter(isUsable).map(({ transport }) => transport.toUpperCase()))];
+    const transports = [
+      ...new Set(profile.services.filter(isMainEndpoint).map(({ transport }) => transport.toUpperCase())),
+    ];
     const violations =
       transports.length > 0 ? [] : [fail('The profile has no MCP or REST endpoint that can be used.', SERVICES)];
     return { violations, passed: `It offers ${transports.join(' and ')}.` };

@@ -1,6 +1,6 @@
 import type { Endpoint, OfferedEndpoint } from '../../../contract/discover.ts';
 import { asString, isObject, jsonPath } from '../../json.ts';
-import { LODGING, SHOPPING } from '../capabilities.ts';
+import { COMMON, LODGING, SHOPPING } from '../capabilities.ts';
 import type { Store } from '../store.ts';
 import type { Version } from '../versions.ts';
 import { isReverseDomain } from './names.ts';
@@ -16,11 +16,16 @@ function isCommerce(service: string): boolean {
 }
 
 /** Any MCP server can list its own tools, but REST routes are known only for the specification's services. */
-export function isUsable(entry: ServiceEntry): boolean {
+function isUsable(entry: ServiceEntry): boolean {
   if (!isHttpUrl(entry.endpoint)) return false;
   return entry.transport === 'mcp'
     ? isReverseDomain(entry.name, '2026-08-25')
-    : entry.transport === 'rest' && isCommerce(entry.name);
+    : entry.transport === 'rest' && (isCommerce(entry.name) || entry.name === COMMON);
+}
+
+/** The common service's REST routes answer questions and find shops, so a store cannot be visited by them alone. */
+export function isMainEndpoint(entry: ServiceEntry): boolean {
+  return isUsable(entry) && (entry.transport === 'mcp' || entry.name !== COMMON);
 }
 
 export function listEndpoints(profile: Profile): Endpoint[] {
@@ -36,7 +41,7 @@ export function listEndpoints(profile: Profile): Endpoint[] {
 export function usableEndpoints(profile: Profile, version: Version): Store['endpoints'] {
   const rank = (entry: ServiceEntry): number => (isCommerce(entry.name) ? 0 : 2) + (entry.version === version ? 0 : 1);
   return profile.services
-    .filter(isUsable)
+    .filter(profile.services.some(isMainEndpoint) ? isUsable : isMainEndpoint)
     .toSorted((one, other) => rank(one) - rank(other))
     .map(({ name, transport, endpoint = '' }) => ({
       service: name,
@@ -53,7 +58,7 @@ const MAX_DEPTH = 6;
  * These are offered to the person and never called unasked.
  */
 export function offerEndpoints(document: unknown, profile: Profile, profileUrl?: string): OfferedEndpoint[] {
-  const declared = new Set(profile.services.filter(isUsable).map((entry) => entry.transport));
+  const declared = new Set(profile.services.filter(isMainEndpoint).map((entry) => entry.transport));
   const offers = new Map<string, OfferedEndpoint>();
   const visit = (value: unknown, path: Path, parent: unknown): void => {
     if (offers.size >= MAX_OFFERS || path.length > MAX_DEPTH) return;
