@@ -1,6 +1,7 @@
 import type { z } from 'zod';
 import { type AuditInput, type AuditReport, auditInputSchema, type Verdict } from '../workers/contract/audits.ts';
 import { type CallInput, type CallReply, callInputSchema } from '../workers/contract/call.ts';
+import { type ClientCredentials, clientCredentialsSchema } from '../workers/contract/connections.ts';
 import { type DiscoverInput, type DiscoverReply, discoverInputSchema } from '../workers/contract/discover.ts';
 import {
   type Draft,
@@ -61,13 +62,16 @@ export interface Options {
   profileUrl?: string;
   /** `PORT` or `HOST:PORT` to serve the platform profile on, for a store in a container. */
   profileListen?: string;
+  /** Calls with a token from the `client_credentials` grant, which is renewed as it runs out. */
+  clientCredentials?: ClientCredentials;
   signal?: AbortSignal;
 }
 
 /** Kept for the life of the process, so that MCP sessions and the test stores' carts last from call to call. */
 const environments = new Map<string, Promise<Environment>>();
 
-async function contextFor({ signal, ...settings }: Options): Promise<RequestContext> {
+async function contextFor({ signal, clientCredentials: client, ...reach }: Options): Promise<RequestContext> {
+  const settings = { ...reach, clientCredentials: client && checked(clientCredentialsSchema, client) };
   const key = toJson(settings);
   const environment = environments.get(key) ?? createNodeEnvironment(settings);
   environments.set(key, environment);

@@ -1,4 +1,5 @@
 import type { Failure, Grade } from '../workers/contract/common.ts';
+import type { ClientCredentials } from '../workers/contract/connections.ts';
 import type { RequestContext } from '../workers/core/inspect/request-context.ts';
 import { limits } from '../workers/core/limits.ts';
 import { isWorse } from '../workers/core/rules/grade.ts';
@@ -31,6 +32,13 @@ export const reachOptions = {
 export const visitOptions = {
   header: { value: 'HEADER', short: 'H', multiple: true, help: "Send 'Name: value' to the store; may be repeated" },
   sign: { help: 'Sign requests (RFC 9421), and fail on a signed reply that does not verify' },
+  'client-id': {
+    value: 'ID',
+    help: 'Call with a token from the client_credentials grant, whose secret is in CARTWRIGHT_CLIENT_SECRET',
+  },
+  'token-url': { value: 'URL', help: "Where that token is issued, for a store that is not Shopify's" },
+  'token-scope': { value: 'SCOPE', multiple: true, help: 'Ask for this scope with that token; may be repeated' },
+  'buyer-ip': { value: 'ADDRESS', help: 'Send this IP address with that token, as Shopify-Buyer-IP' },
   timeout: { value: 'MS', help: `Milliseconds to wait for each reply, up to the default of ${limits.timeoutMs}` },
   ...reachOptions,
 } as const satisfies Options;
@@ -64,9 +72,37 @@ export async function startVisit(values: Values<typeof visitOptions>): Promise<V
     insecure: values.insecure,
     profileUrl: values['profile-url'],
     profileListen: values['profile-listen'],
+    clientCredentials: await clientCredentialsIn(values),
     signing: values.sign ? await (await import('./node/signing.ts')).createSigning() : undefined,
   });
   return { requestContext: { env, scope: 'command' }, fields };
+}
+
+const CLIENT_OPTIONS: Record<string, string> = {
+  client_id: '--client-id',
+  client_secret: 'CARTWRIGHT_CLIENT_SECRET',
+  token_url: '--token-url',
+  scopes: '--token-scope',
+  buyer_ip: '--buyer-ip',
+};
+
+/** The secret is no option, since other users of a machine can read a command line. */
+async function clientCredentialsIn(values: Values<typeof visitOptions>): Promise<ClientCredentials | undefined> {
+  const { 'client-id': client_id, 'token-url': token_url, 'token-scope': scopes, 'buyer-ip': buyer_ip } = values;
+  if (client_id === undefined) {
+    if (!token_url && !scopes?.length && !buyer_ip) return undefined;
+    throw usageError(
+      "--token-url, --token-scope and --buyer-ip go with --client-id. With a token of your own, send -H 'Shopify-Buyer-IP: ADDRESS'.",
+    );
+  }
+  const client_secret = process.env.CARTWRIGHT_CLIENT_SECRET;
+  if (!client_secret) throw usageError('--client-id needs its secret in the variable CARTWRIGHT_CLIENT_SECRET.');
+  const { clientCredentialsSchema } = await import('../workers/contract/connections.ts');
+  const { data, error } = clientCredentialsSchema.safeParse({ client_id, client_secret, token_url, scopes, buyer_ip });
+  if (data) return data;
+  throw usageError(
+    error.issues.map(({ path, message }) => `${CLIENT_OPTIONS[String(path[0])]}: ${message}.`).join(' '),
+  );
 }
 
 export function targetOf(

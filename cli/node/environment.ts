@@ -1,5 +1,7 @@
+import type { ClientCredentials } from '../../workers/contract/connections.ts';
 import { StoreCache } from '../../workers/core/cache.ts';
 import type { Environment } from '../../workers/core/environment.ts';
+import type { CredentialSource } from '../../workers/core/http/credentials.ts';
 import { profileDocument } from '../../workers/core/ucp/platform-profile.ts';
 import type { ConnectionSettings } from './connections.ts';
 import { inboxes } from './inboxes.ts';
@@ -15,12 +17,23 @@ interface NodeSettings extends ConnectionSettings {
   profileListen?: string;
   /** Signs every operation, and is published in our profile. */
   signing?: Signing;
+  clientCredentials?: ClientCredentials;
 }
 
 /** Long enough for a request to leave on loopback. */
 const CONNECT_MS = 2;
 
 let processKey: Promise<Signing> | undefined;
+
+async function credentialsFor({ signing, clientCredentials }: NodeSettings): Promise<CredentialSource | undefined> {
+  if (!clientCredentials) return signing?.credentials;
+  const { credentialsInMemory } = await import('../../workers/core/auth/oauth/client-credentials.ts');
+  const sources = [credentialsInMemory(clientCredentials, Date.now), ...(signing ? [signing.credentials] : [])];
+  return {
+    find: async (address) => (await Promise.all(sources.map((source) => source.find(address)))).flat(),
+    renew: async (...asked) => (await Promise.all(sources.map((source) => source.renew(...asked)))).flat(),
+  };
+}
 
 /** The core's surroundings in a Node process. Nothing that it opens keeps the process alive. */
 export async function createNodeEnvironment(settings: NodeSettings = {}): Promise<Environment> {
@@ -59,7 +72,7 @@ export async function createNodeEnvironment(settings: NodeSettings = {}): Promis
       },
     },
     cache: new StoreCache(),
-    credentials: settings.signing?.credentials,
+    credentials: await credentialsFor(settings),
     sign: async (request) => (await signing()).sign(request),
     openInbox: (url, options) => (served.has(new URL(url).origin) ? inboxes.open(url, options) : undefined),
   };

@@ -57,6 +57,7 @@ const READINGS: Record<string, object> = {
   'sample-rest-version-unsupported': failed('manifest', 'version_unsupported', 'implements version 2026-04-08'),
   'shopify-mcp-buyer-ip-missing': failed('mcp', 'unauthorized', 'buyer IP header', {
     case: 'missing_header',
+    header: 'Shopify-Buyer-IP',
     fix: expect.not.stringMatching(/sign in|connect/i),
   }),
   'shopify-mcp-create-checkout-escalation': {

@@ -15,6 +15,7 @@ import { leaveForConsent } from './sign-in.ts';
 
 const ACTIONS: Record<Method, string> = {
   oauth: 'Start sign-in',
+  client: 'Get a token',
   token: 'Save token',
   header: 'Save header',
   signature: 'Start signing',

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Exchange, Failure } from '../../workers/contract/common.ts';
+import { BUYER_IP_HEADER } from '../../workers/core/ucp/shopify.ts';
 import { me } from '../lib/me.ts';
 import { href } from '../lib/navigation.ts';
 import { Button, LinkButton } from '../ui/button.tsx';
@@ -16,7 +17,8 @@ interface OfferProps {
   reconnect?: () => void;
 }
 
-function likelyMethod({ code, case: demand }: Failure, challenge: string | undefined): Method {
+function likelyMethod({ code, case: demand, header }: Failure, challenge: string | undefined): Method {
+  if (code === 'client_refused' || demand === 'agent_token' || header === BUYER_IP_HEADER) return 'client';
   if (code === 'signature_missing' || demand === 'unsigned' || demand === 'untrusted') return 'signature';
   if (code === 'expired' || code === 'scope_missing' || /\bBearer\b/i.test(challenge ?? '')) return 'oauth';
   return challenge ? 'header' : 'token';
@@ -50,7 +52,7 @@ export function ConnectOffer({ store, failure, reply, reconnect }: OfferProps): 
         <span class="muted">
           {me().guest
             ? 'An account can keep them: an OAuth sign-in, a token, a header or request signing.'
-            : 'Sign in with OAuth, paste a token or a header, or sign requests.'}
+            : 'Sign in with OAuth, use client credentials, paste a token or a header, or sign requests.'}
         </span>
       </p>
       {me().guest ? (

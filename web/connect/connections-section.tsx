@@ -15,7 +15,12 @@ import { Tag } from '../ui/verdict.tsx';
 import { ConnectDialog } from './connect-dialog.tsx';
 import { Handshake } from './handshake.tsx';
 
-const KINDS: Record<Connection['kind'], string> = { oauth: 'OAuth', header: 'Header', signature: 'Signed requests' };
+const KINDS: Record<Connection['kind'], string> = {
+  oauth: 'OAuth',
+  client_credentials: 'Client credentials',
+  header: 'Header',
+  signature: 'Signed requests',
+};
 
 export function ConnectionsSection(): VNode {
   // A workspace keeps fewer connections than one page holds.

@@ -10,7 +10,7 @@ import './connect.css';
 const TITLES: Record<HandshakeStep['id'], string> = {
   resource: 'Find the issuer',
   metadata: 'Read its metadata',
-  client: 'Register as a client',
+  client: 'Identify as a client',
   consent: 'Ask for consent',
   token: 'Exchange the code',
   scopes: 'Check the scopes',

@@ -7,31 +7,39 @@ import './connect.css';
 
 export const METHODS = [
   { value: 'oauth', label: 'OAuth' },
+  { value: 'client', label: 'Client credentials' },
   { value: 'token', label: 'Token' },
   { value: 'header', label: 'Header' },
   { value: 'signature', label: 'Sign requests' },
 ] as const;
 export type Method = (typeof METHODS)[number]['value'];
 
-type TextName = 'domain' | 'clientId' | 'clientSecret' | 'scopes' | 'token' | 'name' | 'value';
+type TextName = 'domain' | 'clientId' | 'clientSecret' | 'scopes' | 'tokenUrl' | 'buyerIp' | 'token' | 'name' | 'value';
 export type Draft = Record<TextName, string> & { method: Method };
 
 export function draftFor(domain: string, method: Method): Draft {
-  return { domain, method, clientId: '', clientSecret: '', scopes: '', token: '', name: '', value: '' };
+  const client = { clientId: '', clientSecret: '', scopes: '', tokenUrl: '', buyerIp: '' };
+  return { domain, method, ...client, token: '', name: '', value: '' };
 }
 
 export function inputOf({ domain, method, ...draft }: Draft, challenge: string | undefined): ConnectionInput {
   if (method === 'signature') return { kind: 'signature', domain };
   if (method === 'token') return { kind: 'header', domain, token: draft.token };
   if (method === 'header') return { kind: 'header', domain, headers: { [draft.name.trim()]: draft.value } };
-  const scopes = draft.scopes.split(/[\s,]+/).filter(Boolean);
+  const listed = draft.scopes.split(/[\s,]+/).filter(Boolean);
+  const scopes = listed.length > 0 ? listed : undefined;
+  if (method === 'client') {
+    const client = { client_id: draft.clientId, client_secret: draft.clientSecret, scopes };
+    const optional = { token_url: draft.tokenUrl.trim() || undefined, buyer_ip: draft.buyerIp.trim() || undefined };
+    return { kind: 'client_credentials', domain, ...client, ...optional };
+  }
   return {
     kind: 'oauth',
     domain,
     challenge,
     client_id: draft.clientId.trim() || undefined,
     client_secret: draft.clientSecret.trim() || undefined,
-    scopes: scopes.length > 0 ? scopes : undefined,
+    scopes,
   };
 }
 
@@ -54,6 +62,32 @@ export function MethodFields({ draft, onChange, wantsClient }: FieldsProps): VNo
     mono: true,
   });
   switch (draft.method) {
+    case 'client':
+      return (
+        <>
+          <p class="muted">
+            Cartwright gets a token for itself as an agent, and a new one as each runs out. For Shopify, use a key from
+            Catalogs in its Dev Dashboard.
+          </p>
+          <div class="columns">
+            <TextField label="Client id" required {...bind('clientId')} />
+            <TextField label="Client secret" type="password" required {...bind('clientSecret')} />
+          </div>
+          <TextField
+            label="Buyer's IP address"
+            hint="Shopify refuses a token without one. It is sent as Shopify-Buyer-IP. Cartwright never fills in your own."
+            {...bind('buyerIp')}
+          />
+          <div class="columns">
+            <TextField
+              label="Token URL"
+              hint="Leave it empty for Shopify. The secret goes only here."
+              {...bind('tokenUrl')}
+            />
+            <TextField label="Scopes" hint="Separated by spaces. Shopify needs none." {...bind('scopes')} />
+          </div>
+        </>
+      );
     case 'token':
       return <TextField label="Bearer token" type="password" required hint={KEPT} {...bind('token')} />;
     case 'header':
@@ -74,7 +108,7 @@ export function MethodFields({ draft, onChange, wantsClient }: FieldsProps): VNo
       return (
         <>
           <p class="muted">
-            Cartwright finds the store's authorization server, registers with it, and sends you there to approve.
+            Cartwright finds the store's authorization server, tells it who we are, and sends you there to approve.
           </p>
           <div class="card connect-folds">
             <Fold summary="Use your own client or scopes" open={wantsClient || undefined}>

@@ -1,5 +1,13 @@
-import type { ConnectionInput, ConnectReply, DisconnectReply, OAuthInput } from '../contract/connections.ts';
+import type {
+  ClientCredentials,
+  ConnectionInput,
+  ConnectReply,
+  DisconnectReply,
+  OAuthInput,
+} from '../contract/connections.ts';
 import type { DiscoverReply } from '../contract/discover.ts';
+import { clientCredential, mayShow, requestToken } from '../core/auth/oauth/client-credentials.ts';
+import { redirectUriAt } from '../core/auth/oauth/client-metadata.ts';
 import type { StoreAddresses } from '../core/auth/oauth/metadata.ts';
 import { type PendingSignIn, startSignIn } from '../core/auth/oauth/start.ts';
 import { finishSignIn, type Grant, revokeGrant } from '../core/auth/oauth/tokens.ts';
@@ -20,7 +28,7 @@ import {
   saveConnection,
 } from '../db/connections.ts';
 import type { ServiceContext } from '../runtime/caller.ts';
-import { CLAIM_MS } from '../runtime/connections/open.ts';
+import { CLAIM_MS, type ClientGrant } from '../runtime/connections/open.ts';
 import { forgetConnections } from '../runtime/connections/source.ts';
 import { openSecret, sealSecret } from '../runtime/connections/vault.ts';
 import { newId } from '../runtime/ids.ts';
@@ -62,6 +70,10 @@ export async function connect(context: ServiceContext, input: ConnectionInput, o
     createdAt: new Date().toISOString(),
   };
   if (input.kind === 'oauth') return beginOAuth(context, { input, address, store, found, origin }, row);
+  if (input.kind === 'client_credentials') {
+    const { kind: _, domain: __, ...client } = input;
+    return connectClient(context, client, { address, store, found }, row);
+  }
   return { ok: true, ...NOTHING, connection: await keep(context, row, headers), exchanges };
 }
 
@@ -113,7 +125,7 @@ async function beginOAuth(
   row: Unsealed,
 ): Promise<ConnectReply> {
   const httpClient = await openHttpClient(createRequestContext(context.env, context.caller).env, address);
-  const redirectUri = `${origin}/connect/callback`;
+  const redirectUri = redirectUriAt(origin);
   const started = await startSignIn(httpClient, { ...input, store, profile: found.manifest, redirectUri });
   const shown = { steps: started.steps, exchanges: [...found.exchanges, ...httpClient.exchanges] };
   if (!started.ok) return { ok: false, failure: started.failure, ...NOTHING, ...shown };
@@ -121,6 +133,29 @@ async function beginOAuth(
   const details = { ...row.details, scopes: pending.scopes, steps: started.steps };
   const connection = await keep(context, { ...row, status: 'pending', details }, pending);
   return { ok: true, connection, authorization_url: url, ...shown };
+}
+
+/** Fetches the first token at once, so that wrong credentials are never stored. */
+async function connectClient(
+  context: ServiceContext,
+  client: ClientCredentials,
+  { address, store, found }: Pick<OpenedClient, 'address' | 'store' | 'found'>,
+  row: Unsealed,
+): Promise<ConnectReply> {
+  if (!store.endpoints.some((url) => mayShow(client, new URL(url))))
+    throw invalidField(
+      'token_url',
+      'This store has no endpoint at Shopify. Give the address that issues its own tokens.',
+    );
+  const httpClient = await openHttpClient(createRequestContext(context.env, context.caller).env, address);
+  const issued = await requestToken(httpClient, client, address, Date.now());
+  const exchanges = [...found.exchanges, ...httpClient.exchanges];
+  if (!issued.ok) return { ok: false, failure: issued.failure, ...NOTHING, exchanges };
+  const { token } = issued;
+  const header_names = Object.keys(clientCredential(client, token).headers ?? {});
+  const details = { ...row.details, scopes: token.scopes, header_names };
+  const connection = await keep(context, { ...row, details }, { client, token } satisfies ClientGrant);
+  return { ok: true, ...NOTHING, connection, exchanges };
 }
 
 function clientFor({ env, caller }: ServiceContext, row: ConnectionRow): Promise<HttpClient> {

@@ -17,8 +17,9 @@ export const failureSchema = z
     rpc_code: z.int().optional(),
     case: z.string().optional().meta({
       description:
-        'What the store wants in place of a sign-in: a header (`missing_header`), a signature (`unsigned`), a platform that it has approved (`untrusted`) or an AP2 mandate (`mandate`).',
+        'What the store wants in place of a sign-in: a header (`missing_header`), a token for the agent (`agent_token`), a signature (`unsigned`), a platform that it has approved (`untrusted`) or an AP2 mandate (`mandate`).',
     }),
+    header: z.string().optional().meta({ description: 'The header that is missing, when it is known.' }),
     signature: z
       .object({ base: z.string().nullable(), component: z.string().nullable() })
       .optional()
@@ -29,6 +30,23 @@ export type Failure = z.infer<typeof failureSchema>;
 
 /** The start of every reply about a store: its failure is a result, not an HTTP error. */
 export const outcomeFields = { ok: z.boolean(), failure: failureSchema.optional() };
+
+export const commercePlatformSchema = z
+  .object({ name: z.enum(['Shopify']), evidence: z.array(z.string()) })
+  .meta({ id: 'CommercePlatform', description: "The hosted platform that runs the store's UCP, if it is recognised." });
+export type CommercePlatform = z.infer<typeof commercePlatformSchema>;
+
+export const ownerSchema = z
+  .object({
+    party: z.enum(['platform', 'merchant']),
+    area: z
+      .enum(['products', 'shipping', 'policies', 'payments', 'domain', 'profile'])
+      .optional()
+      .meta({ description: "Which of the merchant's own things is at fault." }),
+    note: z.string(),
+  })
+  .meta({ id: 'Owner', description: 'Who can fix it. Present only at a store with a `commerce_platform`.' });
+export type Owner = z.infer<typeof ownerSchema>;
 
 const wireHeadersSchema = z.record(z.string(), z.string());
 

@@ -14,12 +14,41 @@ const MAX_HEADER_BYTES = 16 * 1024;
 const oauthInputSchema = z.strictObject({
   kind: z.literal('oauth'),
   domain: domainSchema,
-  client_id: z.string().trim().min(1).max(1024).optional().meta({ description: 'Without it, a client is registered.' }),
+  client_id: z
+    .string()
+    .trim()
+    .min(1)
+    .max(1024)
+    .optional()
+    .meta({ description: 'Without it, our Client ID Metadata Document is used, or a client is registered.' }),
   client_secret: z.string().trim().min(1).max(1024).optional(),
   scopes: z.array(scopeSchema).max(50).optional().meta({ description: 'By default, those that the store lists.' }),
   challenge: z.string().max(4096).optional().meta({ description: 'The WWW-Authenticate header of its refusal.' }),
 });
 export type OAuthInput = z.infer<typeof oauthInputSchema>;
+
+export const clientCredentialsSchema = z.strictObject({
+  client_id: z.string().trim().min(1).max(1024),
+  client_secret: z.string().trim().min(1).max(1024),
+  token_url: z
+    .url({ protocol: /^https?$/, error: 'Give a whole URL, such as https://auth.example.com/token' })
+    .max(2048)
+    .optional()
+    .meta({ description: "Where tokens are issued. Leave it out for Shopify's." }),
+  scopes: z.array(scopeSchema).max(50).optional(),
+  buyer_ip: z
+    .string()
+    .trim()
+    .pipe(z.union([z.ipv4(), z.ipv6()], { error: 'Give an IPv4 or IPv6 address, such as 203.0.113.7' }))
+    .optional()
+    .meta({ description: 'Sent with the token as `Shopify-Buyer-IP`. No address is sent unless it is given here.' }),
+});
+export type ClientCredentials = z.infer<typeof clientCredentialsSchema>;
+
+const clientInputSchema = clientCredentialsSchema.extend({
+  kind: z.literal('client_credentials'),
+  domain: domainSchema,
+});
 
 const headerInputSchema = z.strictObject({
   kind: z.literal('header'),
@@ -39,7 +68,7 @@ const headerInputSchema = z.strictObject({
 const signatureInputSchema = z.strictObject({ kind: z.literal('signature'), domain: domainSchema });
 
 export const connectionInputSchema = z
-  .discriminatedUnion('kind', [oauthInputSchema, headerInputSchema, signatureInputSchema])
+  .discriminatedUnion('kind', [oauthInputSchema, clientInputSchema, headerInputSchema, signatureInputSchema])
   .meta({ id: 'ConnectionInput' });
 export type ConnectionInput = z.infer<typeof connectionInputSchema>;
 
@@ -58,7 +87,7 @@ const connectionSchema = z
   .object({
     id: z.string(),
     domain: z.string(),
-    kind: z.enum(['oauth', 'header', 'signature']),
+    kind: z.enum(['oauth', 'client_credentials', 'header', 'signature']),
     status: z.enum(['pending', 'connected', 'expired']),
     origins: z.array(z.string()).meta({ description: 'The only origins that are ever sent the credential.' }),
     scopes: z.array(z.string()),

@@ -1,3 +1,4 @@
+import { CLIENT_METADATA_FILE, clientMetadataDocument } from '../core/auth/oauth/client-metadata.ts';
 import type { SigningKey } from '../core/auth/signatures/key.ts';
 import { ExpiringCache } from '../core/cache.ts';
 import { profileDocument } from '../core/ucp/platform-profile.ts';
@@ -43,6 +44,7 @@ export async function platformProfileUrl(env: SettingsText, workspaceId: string)
 
 /** The file at that path under /profiles/, with its folder's public key in it. Its webhooks go to `origin`. */
 export async function publishedProfile(env: SettingsText, path: string, origin: string): Promise<unknown> {
+  if (path === CLIENT_METADATA_FILE) return clientMetadataDocument(origin);
   const [, folder = '', file] = PROFILE_PATH.exec(path) ?? [];
   if (!file) return undefined;
   const keys = [(await keyOf(env, folder)).jwk];

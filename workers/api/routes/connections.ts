@@ -15,7 +15,8 @@ export const connectionRoutes = new Resource({ tag: 'Store connections', needs: 
 
 connectionRoutes.add('POST /connections', {
   summary: 'Connect to a store that wants credentials',
-  description: 'A header or signing holds at once. For OAuth, open `authorization_url`, then post the callback.',
+  description:
+    'Client credentials, a header or signing hold at once. For OAuth, open `authorization_url`, then post the callback.',
   body: connectionInputSchema,
   reply: [200, connectReplySchema, 'The connection, or why the store would not allow it.'],
   async handle(c) {

@@ -29,7 +29,9 @@ function refusedToken({ status, headers, url }: Answer, { keyring, httpClient }:
   if (status !== 401 && status !== 403) return undefined;
   const shown = keyring.storedFor(new URL(url));
   if (shown.length < keyring.stored.length) {
-    advise(httpClient, authNote('credential_withheld', { detail: `The origin is ${clip(new URL(url).origin)}.` }));
+    const isShopifys = keyring.stored.some(({ accepts }) => accepts?.(new URL(url)) === false);
+    const detail = `The origin is ${clip(new URL(url).origin)}.`;
+    advise(httpClient, authNote('credential_withheld', { detail, case: isShopifys ? 'shopify' : undefined }));
   }
   const token = shown.find((credential) => credential.token)?.token;
   if (!token || keyring.hasOwnAuthorization) return undefined;
@@ -37,7 +39,7 @@ function refusedToken({ status, headers, url }: Answer, { keyring, httpClient }:
   if (error === 'insufficient_scope' && !token.spent) {
     return authFailure('scope_missing', { status, detail: scopes[0] && `It needs ${clip(scopes.join(' '))}.` });
   }
-  return token.spent ? authFailure('expired', { status }) : undefined;
+  return token.spent ? (token.failure ?? authFailure('expired', { status })) : undefined;
 }
 
 const COMPONENT_AT_FAULT: Partial<Record<SignatureCode, string>> = {

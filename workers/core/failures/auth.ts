@@ -33,6 +33,15 @@ export const authFailure = defineFailures('auth', {
         message: 'The authorization server does not register clients by itself.',
         fix: "Register a client in the store's admin, with the redirect URI shown here, and enter its id.",
       },
+      document_only: {
+        message:
+          'The authorization server knows new clients only by a Client ID Metadata Document, and this Cartwright has no public HTTPS address to serve one from.',
+        fix: 'Connect from a deployed Cartwright. Or publish a document that lists this redirect URI, and enter its URL as the client id. Or register a client by hand, and enter its id.',
+      },
+      document_refused: {
+        message: 'The authorization server says that it takes Client ID Metadata Documents, but refuses ours.',
+        fix: 'Check that the server can fetch the document with no sign-in, and that it trusts this domain. Or register a client by hand, and enter its id.',
+      },
       unknown_client: {
         message: 'The authorization server does not accept this client.',
         fix: 'Check the client id, and that the client may use the authorization code flow.',
@@ -59,6 +68,20 @@ export const authFailure = defineFailures('auth', {
     message: 'The authorization code could not be exchanged for a token.',
     fix: 'Check the client secret, the PKCE verifier and the redirect URI at the token endpoint, and answer with JSON holding access_token and token_type "Bearer".',
   },
+  client_refused: {
+    message: 'The token endpoint refused the client id and secret.',
+    fix: "Check both, and that the client may use the `client_credentials` grant. Shopify's are under Catalogs in its Dev Dashboard. A stored connection must then be made again.",
+    cases: {
+      no_token: {
+        message: 'The token endpoint issued no bearer token.',
+        fix: 'Check the token URL, and try again. It must answer 200 with JSON that holds `access_token`.',
+      },
+      not_https: {
+        message: 'The token URL is not HTTPS, so the client secret was not sent to it.',
+        fix: 'Give an HTTPS address. Only a local store may issue tokens over plain HTTP.',
+      },
+    },
+  },
   scope_missing: {
     message: 'The token lacks a scope that the store demands.',
     fix: 'Connect again and approve every scope. List each one that an operation needs under config.scopes of the identity-linking capability.',
@@ -73,6 +96,10 @@ export const authFailure = defineFailures('auth', {
     message: 'The connection to this store has expired, or was revoked there.',
     fix: 'Connect again. For a connection to last, issue a refresh token with the access token.',
     cases: {
+      client: {
+        message: "The connection's client id and secret no longer get a token, so the call was not sent.",
+        fix: 'Connect again with the current secret. To call with no token, revoke the connection in Settings.',
+      },
       sign_in: {
         message: 'The sign-in took more than ten minutes.',
         fix: 'Start it again.',
@@ -116,6 +143,12 @@ export const authNote = defineNotes({
     message:
       'The stored credential was not sent, because this origin was not among those of the store when you connected.',
     fix: 'If the store has really moved its endpoint, connect again.',
+    cases: {
+      shopify: {
+        message: "No token was sent, because Shopify's tokens go only to Shopify's own endpoints.",
+        fix: "At a Shopify store, use its myshopify.com endpoint. At any other, give the store's token URL (`token_url`, `--token-url`).",
+      },
+    },
   },
   digest_not_checked: {
     message:

@@ -46,6 +46,10 @@ export const endpointAdvice = defineNotes({
     message: 'The endpoint sends no CORS headers. This concerns only agents that run in a browser.',
     fix: 'To serve those too, answer `OPTIONS`, send `Access-Control-Allow-Origin`, and expose `Mcp-Session-Id`.',
   },
+  tools_by_platform: {
+    message: 'Shopify writes these tools and their schemas, and gives every store the same ones.',
+    fix: 'Only Shopify can fix a finding about them. Report it to Shopify Support.',
+  },
   no_initialize: {
     message: 'The MCP server refused `initialize`, so Cartwright carried on without a handshake.',
     fix: 'Implement `initialize`, or the 2026-07-28 revision of MCP. Most clients stop here.',

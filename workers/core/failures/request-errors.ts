@@ -22,6 +22,14 @@ export const UNAUTHORIZED = {
       message: 'The store wants an AP2 mandate for this payment. Cartwright does not declare AP2, and cannot sign one.',
       fix: "Demand a mandate only when the agent's profile declares the AP2 extension too. From any other agent take an ordinary payment, or hand over with `requires_escalation` and a `continue_url`.",
     },
+    agent_token: {
+      message: "Shopify allows this tool only to an agent with a token, which a buyer's sign-in does not supply.",
+      fix: 'Use the client id and secret from Catalogs in Shopify\'s Dev Dashboard: "Client credentials" in the playground, or `--client-id`. Completing a checkout and reading orders each need Shopify\'s permission besides. Without it, send the buyer to `continue_url`.',
+    },
+    buyer_ip: {
+      message: 'The store wants the header `Shopify-Buyer-IP` on every call that has a token.',
+      fix: 'Give an IP address for the buyer beside the client credentials (`buyer_ip`, `--buyer-ip`), or send `--header "Shopify-Buyer-IP: ADDRESS"`. Cartwright never sends yours unasked.',
+    },
     missing_header: {
       message: 'The store wants a request header that was not sent.',
       fix: 'Add the header that the store names, with `headers` (`--header "Name: value"`).',

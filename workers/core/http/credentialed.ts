@@ -1,4 +1,5 @@
 import { signatureCodeIn } from '../auth/challenge.ts';
+import { parseUrl } from './address.ts';
 import type { Credential } from './credentials.ts';
 import { type HttpState, STORE_TRANSPORTS } from './keyring.ts';
 import type { Answer, Delivery, HttpClient, OutboundRequest } from './outbound.ts';
@@ -23,8 +24,13 @@ export function withCredentials(httpState: HttpState, deliver: HttpClient['send'
 
   async function sendRenewing(request: OutboundRequest): Promise<Delivery> {
     const soon = env.now() + EXPIRY_MARGIN_MS;
-    const runningOut = keyring.stored.filter(({ token }) => token && (token.expiresAt ?? soon) < soon);
+    const url = keyring.stored.length > 0 ? parseUrl(request.url) : undefined;
+    const due = (): Credential[] => (url && !keyring.hasOwnAuthorization ? keyring.storedFor(url) : []);
+    const runningOut = due().filter(({ token }) => token && (token.expiresAt ?? soon) < soon);
     if (runningOut.length > 0) await renew(runningOut);
+    // A store that also serves anonymous callers would answer, and hide that the token is gone.
+    const failure = due().find(({ token }) => token?.failure)?.token?.failure;
+    if (failure && isOperation(request)) return { ok: false, failure, neverSent: true };
     const shown = keyring.fingerprint();
     const delivery = await deliver(request);
     if (runningOut.length > 0 || !env.credentials || !delivery.ok || !isRefusal(delivery)) return delivery;

@@ -1,3 +1,4 @@
+import type { Failure } from '../../contract/common.ts';
 import type { Address } from './address.ts';
 import type { HttpClient } from './outbound.ts';
 
@@ -17,10 +18,12 @@ export interface Credential {
   id: string;
   /** The only origins that may be shown it. Without them, those that the caller's own headers go to. */
   origins?: readonly string[];
+  /** Narrows those origins further. */
+  accepts?(url: URL): boolean;
   headers?: Record<string, string>;
   sign?: Signer;
-  /** Set for a token from OAuth. A `spent` one is past renewing, and has no headers. */
-  token?: { expiresAt: number | null; spent: boolean };
+  /** Set for a token from OAuth. A `spent` one is past renewing, and has no headers. With a `failure`, no call goes without it. */
+  token?: { expiresAt: number | null; spent: boolean; failure?: Failure };
 }
 
 export interface CredentialSource {

@@ -75,7 +75,8 @@ export class Keyring {
 
   storedFor(url: URL): Credential[] {
     return this.stored.filter(
-      ({ origins }) => origins?.some((origin) => isSameOrUpgraded(origin, url)) ?? this.#trusts(url),
+      ({ origins, accepts }) =>
+        (origins?.some((origin) => isSameOrUpgraded(origin, url)) ?? this.#trusts(url)) && accepts?.(url) !== false,
     );
   }
 

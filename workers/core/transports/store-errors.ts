@@ -8,6 +8,7 @@ import type { Answer } from '../http/outbound.ts';
 import { asObject } from '../json.ts';
 import { clip, decodeEntities } from '../text.ts';
 import { describeMessages, readErrorBody } from '../ucp/messages.ts';
+import { BUYER_IP_HEADER } from '../ucp/shopify.ts';
 import type { StoreConnection, Transport } from './connection.ts';
 
 /** What a store said in turning a request away, whichever transport carried it. */
@@ -97,6 +98,9 @@ const MANDATE =
   /\bmandate_required\b|\bmandate (is )?(required|missing)|(missing|requires an?) (AP2 |checkout )*mandate/i;
 /** January's `Request-Signature` is no RFC 9421 signature, and `--sign` would not supply it. */
 const UNSIGNED = /(?<!request-)\bsignature|must be signed|\b(un|not )signed\b/i;
+const AGENT_TOKEN = /\bJWT is required\b.*\bshopify\.dev\b/i;
+/** Shopify says which header it wants, but not what that header is called. */
+const BUYER_IP = /\bbuyer[ -]IP\b/i;
 
 /** The store turns the caller away, whatever the status that it does so with. */
 export function isDenied({ status, codes, words }: StoreError): boolean {
@@ -104,11 +108,14 @@ export function isDenied({ status, codes, words }: StoreError): boolean {
 }
 
 /** What the store wants, when it is not a sign-in. */
-function demandOf(storeError: StoreError): 'mandate' | 'untrusted' | 'unsigned' | 'missing_header' | undefined {
+function demandOf(
+  storeError: StoreError,
+): 'mandate' | 'untrusted' | 'unsigned' | 'agent_token' | 'missing_header' | undefined {
   const { words } = storeError;
   if (MANDATE.test(words)) return 'mandate';
   if (UNTRUSTED.test(words)) return 'untrusted';
   if (UNSIGNED.test(words) && !/\b(token|jwt|bearer)\b/i.test(words)) return 'unsigned';
+  if (AGENT_TOKEN.test(words)) return 'agent_token';
   return wantsHeader(storeError) ? 'missing_header' : undefined;
 }
 
@@ -116,9 +123,10 @@ function demandOf(storeError: StoreError): 'mandate' | 'untrusted' | 'unsigned' 
 export function unauthorizedFailure(transport: Transport, storeError: StoreError): Failure {
   const demand = demandOf(storeError);
   const forbidden = storeError.status === 403 ? 'forbidden' : undefined;
-  const details = { ...detailsOf(storeError), case: demand ?? forbidden } as const;
+  const lacksBuyerIp = demand === 'missing_header' && BUYER_IP.test(storeError.words);
+  const details = { ...detailsOf(storeError), case: lacksBuyerIp ? 'buyer_ip' : (demand ?? forbidden) } as const;
   const failure = transport === 'mcp' ? mcpFailure('unauthorized', details) : restFailure('unauthorized', details);
-  return demand ? { ...failure, case: demand } : failure;
+  return demand ? { ...failure, case: demand, ...(lacksBuyerIp && { header: BUYER_IP_HEADER }) } : failure;
 }
 
 /** The statuses under which stores send what should be a result with `messages`. */

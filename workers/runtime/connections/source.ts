@@ -26,10 +26,13 @@ export function storedCredentials(env: Bindings, workspaceId: string): Credentia
     find: async (address) => open(remembered.get(keyOf(address)) ?? (await read(env.DB.withSession(), address))),
     async renew(address, stale, httpClient): Promise<Credential[]> {
       const rows = await read(env.DB, address);
-      const token = stale.find((credential) => credential.token?.spent === false);
-      const row = rows.find(({ id }) => id === token?.id);
-      if (!token || !row) return open(rows);
-      await (await import('./open.ts')).refreshIfStale(env, row, token, httpClient);
+      const due = rows.flatMap((row) => {
+        const token = stale.find(({ id, token }) => id === row.id && token?.spent === false);
+        return token ? { row, token } : [];
+      });
+      if (due.length === 0) return open(rows);
+      const { refreshIfStale } = await import('./open.ts');
+      for (const { row, token } of due) await refreshIfStale(env, row, token, address, httpClient);
       return open(await read(env.DB, address));
     },
   };

@@ -1,13 +1,23 @@
 import { html } from 'hono/html';
+import { z } from 'zod';
 import type { StoreVisit } from '../kit/merchant.ts';
 import { type Markup, render } from '../pages/layout.ts';
 import { type Client, type Grant, issue, randomId, SCOPES } from './grants.ts';
+
+const clientDocument = z.object({
+  client_id: z.string(),
+  client_name: z.string().max(100),
+  redirect_uris: z.array(z.string().max(500)).max(5),
+  token_endpoint_auth_method: z.literal('none'),
+});
 
 /** The authorization endpoint: GET asks the member, and POST, to the same address, takes the answer. */
 export async function serveConsent(request: Request, visit: StoreVisit): Promise<Response> {
   const query = new URL(request.url).searchParams;
   const [clientId, redirectUri] = [query.get('client_id') ?? '', query.get('redirect_uri') ?? ''];
-  const client = visit.storage.get<Client>(`client/${clientId}`);
+  const client = clientId.startsWith('https://')
+    ? await clientAt(clientId, visit)
+    : visit.storage.get<Client>(`client/${clientId}`);
   // Until both are known good, there is nowhere safe to send the browser.
   if (!client) return page(visit, 'Unknown client', html`<p>No app is registered with this client_id.</p>`, 400);
   if (
@@ -39,6 +49,16 @@ export async function serveConsent(request: Request, visit: StoreVisit): Promise
   const scopes = asked.filter((scope) => form.getAll('scope').includes(scope));
   visit.storage.put(`grant/${grantId}`, { clientId, scopes } satisfies Grant);
   return sendBack({ code: issue(visit, 'code', grantId, { redirectUri, challenge }) });
+}
+
+/** Reads a Client ID Metadata Document, and keeps the client for the token endpoint. */
+async function clientAt(url: string, { readProfile, storage }: StoreVisit): Promise<Client | undefined> {
+  const hasPath = URL.canParse(url) && new URL(url).pathname !== '/';
+  const { data } = clientDocument.safeParse(hasPath && (await readProfile(url).catch(() => undefined)));
+  if (data?.client_id !== url) return undefined;
+  const client = { name: data.client_name, redirectUris: data.redirect_uris };
+  storage.put(`client/${url}`, client);
+  return client;
 }
 
 /** A desktop app gets its port only as it starts. */

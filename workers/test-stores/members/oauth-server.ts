@@ -12,7 +12,7 @@ const registration = z.object({
   redirect_uris: z.array(z.string().max(500).refine(isRedirectUri)).min(1).max(5),
 });
 
-/** An OAuth 2.1 server for public clients: the code flow with PKCE, registration, rotating refresh and revocation. */
+/** An OAuth 2.1 server for public clients: the code flow with PKCE, metadata documents, registration, rotating refresh and revocation. */
 export async function serveOAuth(request: Request, visit: StoreVisit): Promise<Response | undefined> {
   if (visit.path === '/oauth/authorize') return serveConsent(request, visit);
   if (visit.pagesOnly) return undefined;
@@ -48,6 +48,7 @@ function metadata({ origin, pagesUrl }: StoreVisit): object {
     grant_types_supported: ['authorization_code', 'refresh_token'],
     code_challenge_methods_supported: ['S256'],
     token_endpoint_auth_methods_supported: ['none'],
+    client_id_metadata_document_supported: true,
     authorization_response_iss_parameter_supported: true,
   };
 }

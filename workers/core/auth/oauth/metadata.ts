@@ -11,6 +11,7 @@ const WELL_KNOWN_RESOURCE = '/.well-known/oauth-protected-resource';
 const ENDPOINTS = ['authorization_endpoint', 'token_endpoint', 'registration_endpoint', 'revocation_endpoint'] as const;
 const OTHER_FIELDS = [
   'token_endpoint_auth_methods_supported',
+  'client_id_metadata_document_supported',
   'authorization_response_iss_parameter_supported',
   'id_token_signing_alg_values_supported',
 ] as const;
