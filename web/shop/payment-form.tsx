@@ -32,6 +32,7 @@ function awaitsPayment({ status, messages }: Held): boolean {
 
 function whyNotYet(journey: Journey, held: Held): string | undefined {
   if (mayHaveOrdered(journey, held)) return 'The last attempt may have gone through. Choose Read again first.';
+  if (held.status === 'requires_escalation') return "The buyer has to continue on the store's site.";
   return awaitsPayment(held) ? undefined : 'The store is not ready for payment yet.';
 }
 

@@ -5,6 +5,7 @@ import type { Evaluation, RuleInfo } from '../rules/rule.ts';
 import type { Recording } from '../scenarios/recording.ts';
 import { BOOKING, CART, DISCOUNT, FULFILLMENT, IDENTITY_LINKING, LOOKUP, ORDER, SEARCH } from '../ucp/capabilities.ts';
 import { OPERATIONS } from '../ucp/operations.ts';
+import { readResource } from '../ucp/resource.ts';
 import type { SpecPage } from '../ucp/spec-pages.ts';
 
 /** The capabilities that a page of the specification is about. */
@@ -46,11 +47,14 @@ export function coverageOf(evaluations: readonly Evaluation[], audit: Artifacts 
 }
 
 /** An option is no cure where the journey stopped short of what the rule needs. */
-export function trueReason(reason: string, { journey }: Recording): string {
+export function trueReason(reason: string, { journey, calls }: Recording): string {
   const is = (wanted: string, outcome: string): boolean =>
     journey.some(({ step, status }) => step === wanted && status === outcome);
   if (journey.length === 0 || !/--(sandbox|allow-purchase|discount-code)/.test(reason)) return reason;
   if (!is('checkout', 'pass')) return 'The journey opened no checkout.';
+  const last = calls.findLast(({ scenario }) => scenario === 'journey');
+  const isHandedOver = is('ready', 'pass') && readResource(last?.payload).status === 'requires_escalation';
+  if (isHandedOver && !reason.includes('--discount-code')) return "The buyer pays on the store's own page.";
   return is('order', 'fail') && !is('order', 'pass') && reason.includes('--allow-purchase')
     ? 'The order failed.'
     : reason;

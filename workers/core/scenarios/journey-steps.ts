@@ -4,6 +4,7 @@ import { toJson } from '../json-text.ts';
 import type { Ending, PlannedCall, ShoppingTask, Stage } from '../shopper/journey.ts';
 import { clip } from '../text.ts';
 import type { Transport } from '../transports/connection.ts';
+import { shippingMethod } from '../ucp/fulfillment.ts';
 import { describeMessages, readErrorBody } from '../ucp/messages.ts';
 import { saysUnknownItem } from '../ucp/unknown-item.ts';
 import type { CallResult } from './scenario.ts';
@@ -156,6 +157,9 @@ function whyNotTaken(run: JourneyRun, step: JourneyStep['step']): string {
     return 'Paying needs `--allow-purchase`, which places one order, or `--sandbox`.';
   if (step === 'order' && ending?.ending === 'handoff') return "The buyer finishes on the store's own page.";
   const last = moves.at(-1);
+  const groups = shippingMethod(last?.result.payload)?.groups ?? [];
+  if (step === 'shipping' && groups.some(({ selectedOptionId }) => selectedOptionId))
+    return 'The store selected a shipping option itself.';
   const reached = STEPS.indexOf(stepOf(last?.call.stage ?? 'search'));
   // A checkout that takes no address goes straight to being ready, or not.
   const wasPassedOver = step !== 'order' && last?.call.stage === 'checkout' && readiness(run) !== undefined;
