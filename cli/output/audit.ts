@@ -1,6 +1,7 @@
 import type { AuditReport, Finding, JourneyStep } from '../../workers/contract/audits.ts';
 import type { Exchange } from '../../workers/contract/common.ts';
 import { exchangesOf, requestLine } from '../../workers/core/reporters/evidence.ts';
+import { ownersLine } from '../../workers/core/reporters/owners.ts';
 import {
   bySeverity,
   byTransport,
@@ -35,6 +36,7 @@ function findingLines(finding: Finding, exchanges: readonly Exchange[], verbose:
   const where = [place, whereSeen(finding)].filter(Boolean).join(', ');
   return [
     ...hanging(`  ${severityMarks[finding.severity]} `, finding.message, style.bold),
+    ...(finding.owner ? hanging('    ', finding.owner.note) : []),
     ...fixLines(finding.fix, 4),
     ...fact('Rule:', `${finding.rule} (${IMPACT_NAMES[finding.impact]}). Expected: ${finding.title}.`),
     ...(finding.consequences.length > 0 ? fact('Also breaks:', finding.consequences.join(', ')) : []),
@@ -67,6 +69,7 @@ function ruleLines(title: string, mark: string, rows: [rule: string, text: strin
 export function auditLines(report: AuditReport, exchanges: readonly Exchange[], verbose = false): string[] {
   const { journey, findings, passed, disabled_rules } = report;
   const [first, coverage] = [fixFirst(report), coverageLine(report)];
+  const owners = ownersLine(report.commerce_platform, findings);
   const [unchecked = [], inapplicable = []] = splitNotChecked(report).map((rules) =>
     rules.map(({ rule, reason }): [string, string] => [rule, reason]),
   );
@@ -78,6 +81,7 @@ export function auditLines(report: AuditReport, exchanges: readonly Exchange[], 
     `${grade}  ${style.bold(headline(report))}`,
     ...(first ? hanging('Fix first: ', first) : []),
     ...(report.note ? hanging('  ', report.note) : []),
+    ...(owners ? hanging('', owners) : []),
     ...byTransport(journey).flatMap(([name, steps]) => [
       ...heading(`Journey over ${name}`),
       ...table(steps.map(stepRow), style.dim),

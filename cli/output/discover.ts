@@ -1,4 +1,5 @@
 import type { Capability, DiscoverReply, Endpoint, Health, Negotiation } from '../../workers/contract/discover.ts';
+import { ownersLine } from '../../workers/core/reporters/owners.ts';
 import { dotted, fixLines, hanging, heading, table } from './layout.ts';
 import { exchangeLines, failureLines, noteLines, trafficSummary } from './shared.ts';
 import { gradeBadge, marks, printable, style } from './style.ts';
@@ -50,20 +51,22 @@ function negotiationLines({ steps }: Negotiation): string[] {
   return [...heading('Negotiation'), ...table(rows)];
 }
 
-function healthLines({ grade, passed, total, checks }: Health, verbose: boolean): string[] {
+function healthLines({ grade, passed, total, checks, commerce_platform }: Health, verbose: boolean): string[] {
   const order = verbose ? ['skip', 'pass', 'warn', 'fail'] : ['pass', 'warn', 'fail'];
   // The worst comes last, where it is still on the screen when the command ends.
   const lines = order
     .flatMap((status) => checks.filter((check) => check.status === status))
-    .flatMap(({ status, title, detail, fix }) => {
+    .flatMap(({ status, title, detail, fix, owner }) => {
       const flawed = status === 'warn' || status === 'fail';
       const first = hanging(`  ${marks[status]} `, title, flawed ? style.bold : String);
-      return flawed || verbose ? [...first, ...hanging('    ', detail), ...fixLines(fix, 4)] : first;
+      const whose = owner ? hanging('    ', owner.note) : [];
+      return flawed || verbose ? [...first, ...hanging('    ', detail), ...whose, ...fixLines(fix, 4)] : first;
     });
   return [
     ...heading('Health check'),
     ...lines,
     '',
+    ...(commerce_platform ? hanging('', ownersLine(commerce_platform, checks)) : []),
     dotted(`Grade ${gradeBadge(grade)}`, `${passed} of ${total} checks pass`),
   ];
 }

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { useLocation, useRoute } from 'preact-iso/router';
 import type { AuditReply } from '../../workers/contract/audit-routes.ts';
+import { ownersLine } from '../../workers/core/reporters/owners.ts';
 import {
   circumstances,
   coverageLine,
@@ -66,6 +67,11 @@ function Summary({ audit }: { audit: AuditReply }): VNode {
           </p>
         )}
         <p>{tally(audit)}</p>
+        {audit.commerce_platform && (
+          <p class="audit-wrap">
+            <Prose text={ownersLine(audit.commerce_platform, audit.findings)} />
+          </p>
+        )}
         <p class="muted small">
           {circumstances(audit)}, <Ago time={audit.started_at} />
         </p>

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import type { AuditReply } from '../../workers/contract/audit-routes.ts';
 import type { Cost, Finding, JourneyStep } from '../../workers/contract/audits.ts';
 import { exchangesOf } from '../../workers/core/reporters/evidence.ts';
+import { ownerLabel } from '../../workers/core/reporters/owners.ts';
 import {
   alsoFails,
   bySeverity,
@@ -17,7 +18,7 @@ import { Snippet } from '../ui/copy.tsx';
 import { Fix, Prose } from '../ui/notice.tsx';
 import { Card, Fold } from '../ui/page.tsx';
 import { SafeLink } from '../ui/safe.tsx';
-import { SEVERITY_TONES, Verdict } from '../ui/verdict.tsx';
+import { SEVERITY_TONES, Tag, Verdict } from '../ui/verdict.tsx';
 import { Evidence } from './evidence.tsx';
 
 export function Journey({ journey }: { journey: readonly JourneyStep[] }): VNode | null {
@@ -51,7 +52,7 @@ function FindingFold({ finding, audit }: { finding: Finding; audit: AuditReply }
     <>
       <Verdict status={SEVERITY_TONES[finding.severity]} />
       <strong class="grow audit-wrap">
-        <Prose text={finding.message} />
+        <Prose text={finding.message} /> {finding.owner && <Tag>{ownerLabel(finding.owner)}</Tag>}
       </strong>
       <span class="muted small wide-only audit-impact">{IMPACT_NAMES[finding.impact]}</span>
     </>
@@ -59,6 +60,7 @@ function FindingFold({ finding, audit }: { finding: Finding; audit: AuditReply }
   return (
     <Fold summary={summary} open={finding.severity === 'error' || audit.findings.length <= 3}>
       <div class="stack audit-wrap">
+        {finding.owner && <p>{finding.owner.note}</p>}
         <Fix text={finding.fix} />
         <p>
           <code>{finding.rule}</code> expects: <Prose text={finding.title} />.

@@ -1,12 +1,13 @@
 import type { VNode } from 'preact';
 import type { DiscoverReply, HealthCheck } from '../../workers/contract/discover.ts';
+import { ownerLabel, ownersTally } from '../../workers/core/reporters/owners.ts';
 import { plural } from '../../workers/core/text.ts';
 import { GradeWheel } from '../ui/grade.tsx';
 import { Fix, Prose } from '../ui/notice.tsx';
 import { Fold, Panel } from '../ui/page.tsx';
 import { SafeLink } from '../ui/safe.tsx';
 import { Ago } from '../ui/time.tsx';
-import { Verdict } from '../ui/verdict.tsx';
+import { Tag, Verdict } from '../ui/verdict.tsx';
 
 function Check({ check, open }: { check: HealthCheck; open?: boolean }): VNode {
   return (
@@ -17,7 +18,7 @@ function Check({ check, open }: { check: HealthCheck; open?: boolean }): VNode {
           <Verdict status={check.status} />
           <span>
             {(check.status === 'fail' || check.status === 'warn') && 'Not met: '}
-            <Prose text={check.title} />
+            <Prose text={check.title} /> {check.owner && <Tag>{ownerLabel(check.owner)}</Tag>}
           </span>
         </>
       }
@@ -26,6 +27,7 @@ function Check({ check, open }: { check: HealthCheck; open?: boolean }): VNode {
         <p class="muted">
           <Prose text={check.detail} />
         </p>
+        {check.owner && <p>{check.owner.note}</p>}
         {check.fix && <Fix text={check.fix} />}
         {check.spec && <SafeLink href={check.spec}>Specification</SafeLink>}
       </div>
@@ -98,6 +100,11 @@ export function HealthPanel({ discovery }: { discovery: DiscoverReply | null | u
           <p class="muted">{shortfall(health.checks)}</p>
         </div>
       </div>
+      {health.commerce_platform && (
+        <p class="muted small">
+          This store runs on {health.commerce_platform.name}. {ownersTally(health.checks)}
+        </p>
+      )}
       <HealthChecks checks={health.checks} />
     </Panel>
   );

@@ -2,7 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { useLocation } from 'preact-iso/router';
 import type { TestReport, TestResult } from '../../workers/contract/tests.ts';
-import { leftBehind } from '../../workers/core/reporters/summary.ts';
+import { isNewError, leftBehind } from '../../workers/core/reporters/summary.ts';
 import { plural } from '../../workers/core/text.ts';
 import { Evidence } from '../audit/evidence.tsx';
 import { headersTyped, parseHeaders } from '../inspector/headers.ts';
@@ -30,6 +30,7 @@ const TONES = { pass: 'pass', fail: 'fail', inconclusive: 'skip' } as const;
 
 function Result({ test, report }: { test: TestResult; report: TestReport }): VNode {
   const exchange = report.exchanges.find(({ id }) => id === test.exchange_id);
+  const owner = test.findings.find(isNewError)?.owner;
   return (
     <li class="stack tight">
       <p>
@@ -44,6 +45,7 @@ function Result({ test, report }: { test: TestResult; report: TestReport }): VNo
           }
         />
       </p>
+      {owner && <p>{owner.note}</p>}
       {exchange && <Evidence exchange={exchange} />}
     </li>
   );

@@ -1,5 +1,14 @@
 import { z } from 'zod';
-import { domainSchema, failureSchema, gradeSchema, jsonObjectSchema, scoreFields, visitFields } from './common.ts';
+import {
+  commercePlatformSchema,
+  domainSchema,
+  failureSchema,
+  gradeSchema,
+  jsonObjectSchema,
+  ownerSchema,
+  scoreFields,
+  visitFields,
+} from './common.ts';
 import { allowToolsSchema } from './tools.ts';
 
 const ruleIdsSchema = z.array(z.string().max(64)).max(512);
@@ -115,6 +124,7 @@ export const findingSchema = z
     reproduce: z.string().meta({ description: 'A shell command that shows it again.' }),
     fingerprint: z.string().meta({ description: 'The same in every audit that finds this fault in these places.' }),
     known: z.boolean().meta({ description: 'It is in the baseline.' }),
+    owner: ownerSchema.optional(),
     scenario: z
       .string()
       .optional()
@@ -155,6 +165,7 @@ export const auditReportSchema = z
     failure: failureSchema.optional().meta({ description: 'Why the store could not be audited at all.' }),
     domain: z.string(),
     version: z.string().nullable(),
+    commerce_platform: commercePlatformSchema.optional(),
     grade: gradeSchema
       .nullable()
       .meta({ description: 'Null when the verdict is `inconclusive`, or the audit was kept from reaching payment.' }),

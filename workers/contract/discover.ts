@@ -1,5 +1,14 @@
 import { z } from 'zod';
-import { domainSchema, exchangeSchema, jsonObjectSchema, outcomeFields, scoreFields, visitFields } from './common.ts';
+import {
+  commercePlatformSchema,
+  domainSchema,
+  exchangeSchema,
+  jsonObjectSchema,
+  outcomeFields,
+  ownerSchema,
+  scoreFields,
+  visitFields,
+} from './common.ts';
 
 export const discoverInputSchema = z
   .strictObject({
@@ -68,11 +77,18 @@ const healthCheckSchema = z.object({
   fix: z.string().nullable(),
   spec: z.string().optional(),
   path: z.string().optional().meta({ description: 'The JSON path of the first flaw.' }),
+  owner: ownerSchema.optional(),
 });
 export type HealthCheck = z.infer<typeof healthCheckSchema>;
 
 const healthSchema = z
-  .object({ ...scoreFields, passed: z.int(), total: z.int(), checks: z.array(healthCheckSchema) })
+  .object({
+    ...scoreFields,
+    passed: z.int(),
+    total: z.int(),
+    checks: z.array(healthCheckSchema),
+    commerce_platform: commercePlatformSchema.optional(),
+  })
   .meta({ id: 'Health' });
 export type Health = z.infer<typeof healthSchema>;
 

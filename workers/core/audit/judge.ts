@@ -3,6 +3,7 @@ import { isNewError } from '../reporters/summary.ts';
 import { probesFor, REPLY_RULES } from '../rules/all.ts';
 import { type Artifacts, readArtifacts } from '../rules/artifacts.ts';
 import type { AuditRule } from '../rules/audit-rule.ts';
+import { withOwners } from '../rules/owners.ts';
 import { auditProfile } from '../rules/profile/in-audit.ts';
 import { type Evaluation, evaluate, evaluation } from '../rules/rule.ts';
 import { type Obstacle, readObstacles } from '../scenarios/obstacles.ts';
@@ -50,7 +51,7 @@ export function judge(recorded: Recording, choices: RuleChoices = {}): AuditRepo
     ...graded,
     reached: reachedIn(recording),
     journey: recording.journey,
-    findings,
+    ...withOwners(findings, recording),
     fixed: fixedIn(baseline, findings, new Set(checked)),
     passed: evaluations.flatMap(({ rule: { id, title }, severity, notChecked }) =>
       severity || notChecked ? [] : { rule: id, title },

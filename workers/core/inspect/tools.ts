@@ -11,6 +11,7 @@ import {
   type Transport,
 } from '../transports/connection.ts';
 import { fetchTools } from '../transports/tool-list.ts';
+import { isShopifyEndpoint } from '../ucp/shopify.ts';
 import { adviceOf, connect, openClient } from './connect.ts';
 import type { RequestContext } from './request-context.ts';
 
@@ -38,10 +39,13 @@ async function listOver(
   const answered = connection.httpClient.exchanges.findLast((exchange) => exchange.transport === 'mcp')?.response;
   if (!error && answered && blocksBrowsers(answered.headers))
     advise(connection, endpointAdvice('endpoint_cors_missing'));
+  const endpoint = endpointFor(connection.store, transport) ?? null;
+  if (!error && endpoint && isShopifyEndpoint(new URL(endpoint)))
+    advise(connection, endpointAdvice('tools_by_platform'));
   return {
     ok: !error,
     ...(error && { failure: error.failure }),
-    endpoint: endpointFor(connection.store, transport) ?? null,
+    endpoint,
     transport,
     ...(error && tools.length === 0 ? { quality: null, tools: [] } : graded(tools)),
     advice: adviceOf(connection),

@@ -6,6 +6,7 @@ import { fromJson, toJson } from '../json-text.ts';
 import { clip, formatCount } from '../text.ts';
 import { exchangesOf, requestLine } from './evidence.ts';
 import { STYLE } from './html-style.ts';
+import { ownersLine } from './owners.ts';
 import type { Results } from './results.ts';
 import { harmless, type Markup } from './sanitise.ts';
 import {
@@ -59,11 +60,12 @@ function exchangeFold(exchange: Exchange): Markup {
 }
 
 function findingCard(finding: Finding, exchanges: readonly Exchange[]): Markup {
-  const { severity, impact, rule, title, message, path, fix, spec, consequences, reproduce } = finding;
+  const { severity, impact, rule, title, message, path, fix, spec, consequences, reproduce, owner } = finding;
   const place = path === '$' ? whereSeen(finding) && 'Seen' : html`At <code>${path}</code>`;
   return html`<article class="card">
 <h3>${mark(severity, severity)} ${prose(message)}</h3>
 <p class="muted"><code>${rule}</code> (${IMPACT_NAMES[impact]}). Expected: ${prose(title)}.</p>
+${owner && html`<p><b>${owner.note}</b></p>`}
 <p><b>Fix</b> ${prose(fix)} <a href="${spec}" rel="noreferrer">Specification</a></p>
 ${consequences.length > 0 && html`<p><b>Also breaks</b> ${prose(alsoFails(finding))}</p>`}
 <p class="muted">${place} ${whereSeen(finding)}</p>
@@ -120,6 +122,7 @@ ${body}
 export function htmlReport(report: AuditReport, exchanges: readonly Exchange[]): string {
   const { domain, grade, journey, cost, disabled_rules } = report;
   const first = fixFirst(report);
+  const owners = ownersLine(report.commerce_platform, report.findings);
   const [unchecked, inapplicable] = splitNotChecked(report);
   const sections = bySeverity(report.findings).map(
     ([heading, findings]) => html`<h2>${heading}</h2>\n${findings.map((finding) => findingCard(finding, exchanges))}`,
@@ -128,6 +131,7 @@ export function htmlReport(report: AuditReport, exchanges: readonly Exchange[]):
 <div><p><code>${domain}</code></p><h1>${headline(report)}</h1>${first && html`<p><b>Fix first:</b> ${prose(first)}</p>`}<p class="muted">${tally(report)}. ${circumstances(report)}.</p></div></header>
 <main>
 ${report.note && html`<div class="card"><p>${prose(report.note)}</p></div>`}
+${owners && html`<div class="card"><p>${prose(owners)}</p></div>`}
 ${journey.length > 0 && html`<h2>Journey</h2><div class="lanes">${byTransport(journey).map(lane)}</div>`}
 ${sections}
 ${cost.tools.length > 0 && costSection(cost)}

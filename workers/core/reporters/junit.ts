@@ -17,6 +17,7 @@ function describe(finding: Finding, exchanges: readonly Exchange[]): string {
   const exchange = exchanges.find(({ id }) => id === finding.exchange_id);
   const lines = [
     `${finding.known ? 'known ' : ''}${finding.severity} (${IMPACT_NAMES[finding.impact]}): ${finding.message}`,
+    finding.owner?.note,
     `At: ${finding.path}`,
     exchange && `In: ${requestLine(exchange)}`,
   ];
@@ -95,7 +96,7 @@ export function junitReport(report: AuditReport, exchanges: readonly Exchange[])
       <property name="verdict" value="${report.verdict}"/>
       <property name="grade" value="${report.grade}"/>
       <property name="score" value="${report.score}"/>
-      <property name="reached" value="${report.reached}"/>
+      <property name="reached" value="${report.reached}"/>${report.commerce_platform && html`\n      <property name="commerce_platform" value="${report.commerce_platform.name}"/>`}
     </properties>
 ${testcases('cartwright.audit', verdict)}${testcases('cartwright.journey', steps)}${testcases('cartwright.rules', rules)}  </testsuite>
 </testsuites>

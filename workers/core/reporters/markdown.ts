@@ -2,6 +2,7 @@ import type { AuditReport, Finding } from '../../contract/audits.ts';
 import type { Exchange } from '../../contract/common.ts';
 import { formatCount } from '../text.ts';
 import { requestLine } from './evidence.ts';
+import { ownersLine } from './owners.ts';
 import type { Results } from './results.ts';
 import { harmless } from './sanitise.ts';
 import {
@@ -66,6 +67,7 @@ function findingBlock(finding: Finding, exchanges: readonly Exchange[]): string 
   const where = [place, whereSeen(finding)].filter(Boolean).join(', ');
   const facts = [
     `**Rule:** ${code(finding.rule)} (${IMPACT_NAMES[finding.impact]}). Expected: ${text(finding.title)}.`,
+    finding.owner && `**Whose:** ${text(finding.owner.note)}`,
     `**Fix:** ${text(finding.fix)} ([spec](${finding.spec}))`,
     finding.consequences.length > 0 && `**Also breaks:** ${text(alsoFails(finding))}`,
     where && `**${place ? 'At' : 'Seen'}:** ${where}`,
@@ -98,6 +100,7 @@ export function markdownReport(report: AuditReport, exchanges: readonly Exchange
     `**${headline(report)}.** ${tally(report)}. ${text(circumstances(report))}.`,
     first && `**Fix first:** ${text(first)}`,
     report.note && `> ${text(report.note)}`,
+    text(ownersLine(report.commerce_platform, report.findings)),
     steps.length > 0 && ['## Journey', table(['Transport', 'Step', 'Result', 'What happened'], steps)],
     ...bySeverity(report.findings).map(([heading, findings]) => [
       `## ${heading}`,

@@ -1,9 +1,10 @@
 import type { AuditReport, Finding, Verdict } from '../../contract/audits.ts';
-import type { Exchange } from '../../contract/common.ts';
+import type { Exchange, Owner } from '../../contract/common.ts';
 import type { TestReport } from '../../contract/tests.ts';
 import { describeChange } from '../audit/replay/causes.ts';
 import type { ReplayReport } from '../audit/replay/replay.ts';
 import { plural } from '../text.ts';
+import { ownersLine } from './owners.ts';
 import { fixFirst, gradeWords, headline, isNewError, leftBehind, tally } from './summary.ts';
 
 /** One line of a run's results: a finding, a test, a store among many, or a change. */
@@ -17,6 +18,7 @@ export interface Result {
   place?: { file: string; line: number };
   fingerprint?: string;
   link?: string;
+  owner?: Owner;
   exchange?: Exchange;
 }
 
@@ -48,6 +50,7 @@ function resultOfFinding({
   reproduce,
   fingerprint,
   spec,
+  owner,
 }: Finding): Result {
   const status = known ? 'known' : severity === 'error' ? 'fail' : 'warning';
   return {
@@ -55,7 +58,8 @@ function resultOfFinding({
     name: title,
     status,
     message,
-    details: [`Fix: ${fix}`, `Reproduce: ${reproduce}`],
+    details: [...(owner ? [owner.note] : []), `Fix: ${fix}`, `Reproduce: ${reproduce}`],
+    owner,
     fingerprint,
     link: spec,
   };
@@ -76,7 +80,7 @@ export function resultsOfAudit(report: AuditReport): Results {
   return {
     title: `Audit of ${domain}: ${gradeWords(report)}`,
     verdict,
-    summary: `${headline(report)}. ${tally(report)}.`,
+    summary: `${headline(report)}. ${tally(report)}. ${ownersLine(report.commerce_platform, findings)}`.trim(),
     results,
   };
 }
@@ -85,9 +89,12 @@ export function resultsOfAudit(report: AuditReport): Results {
 export function resultsOfStores(verdict: Verdict, reports: readonly AuditReport[], { findings = false } = {}): Results {
   const stores = reports.map((report, index): Result => {
     const first = fixFirst(report);
-    const details = [first && `Fix first: ${first}`, report.note, withLeftBehind(`${tally(report)}.`, report)].filter(
-      (line) => typeof line === 'string',
-    );
+    const details = [
+      first && `Fix first: ${first}`,
+      report.note,
+      ownersLine(report.commerce_platform, report.findings) || null,
+      withLeftBehind(`${tally(report)}.`, report),
+    ].filter((line) => typeof line === 'string');
     return {
       id: 'audit',
       name: `${index + 1}. ${report.domain}: ${gradeWords(report)}`,
@@ -120,8 +127,9 @@ export function resultsOfTests(report: TestReport): Results {
         name,
         status: verdict,
         message: reason ?? `Passed over ${transports.join(' and ').toUpperCase()}.`,
-        details: errors.flatMap(({ rule, message, fix }) => [
+        details: errors.flatMap(({ rule, message, fix, owner }) => [
           ...(reason?.includes(message) ? [] : [`${message} (${rule})`]),
+          ...(owner ? [owner.note] : []),
           `Fix: ${fix}`,
         ]),
         place: { file, line },

@@ -15,7 +15,7 @@ function plain(text: string): string {
     .replace(/[{}]/g, '$&$&');
 }
 
-function sarifResult({ id, name, status, message, details, place = NO_FILE, fingerprint }: Result): object {
+function sarifResult({ id, name, status, message, details, place = NO_FILE, fingerprint, owner }: Result): object {
   const uri = place.file.split(/[\\/]/).map(encodeURIComponent).join('/');
   return {
     ruleId: id,
@@ -23,6 +23,7 @@ function sarifResult({ id, name, status, message, details, place = NO_FILE, fing
     message: { text: plain([fingerprint ? message : `${name}: ${message}`, ...details].join('\n')) },
     locations: [{ physicalLocation: { artifactLocation: { uri }, region: { startLine: place.line } } }],
     partialFingerprints: { 'cartwright/v1': harmless(fingerprint ?? name) },
+    ...(owner && { properties: { owner: owner.party } }),
     ...(status === 'known' && { baselineState: 'unchanged' }),
   };
 }

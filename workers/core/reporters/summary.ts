@@ -72,9 +72,10 @@ export function isNewError({ severity, known }: Finding): boolean {
   return severity === 'error' && !known;
 }
 
-/** The most harmful error, of the new ones if there are any. */
+/** The most harmful error that the store's own people can fix, of the new ones if there are any. */
 export function fixFirst({ findings }: Pick<AuditReport, 'findings'>): string | undefined {
-  const first = findings.find(isNewError) ?? findings.find(({ severity }) => severity === 'error');
+  const own = findings.filter(({ owner }) => owner?.party !== 'platform');
+  const first = own.find(isNewError) ?? own.find(({ severity }) => severity === 'error');
   return first && clip(first.message, 240);
 }
 

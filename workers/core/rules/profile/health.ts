@@ -5,6 +5,7 @@ import type { Evidence } from '../../ucp/profile/file.ts';
 import { isProfile, readProfile } from '../../ucp/profile/read.ts';
 import { specUrl } from '../../ucp/spec-pages.ts';
 import { grade } from '../grade.ts';
+import { hostingOf, ownerOf } from '../owners.ts';
 import { bySeverity, type Evaluation, evaluate, evaluation } from '../rule.ts';
 import { capabilityRules } from './capabilities.ts';
 import { credentialRules } from './credentials.ts';
@@ -42,13 +43,17 @@ export function evaluateProfile(evidence: Evidence): Evaluation[] {
 export function judgeHealth(evidence: Evidence): Health {
   const profile = readProfile(evidence.document);
   const evaluations = evaluateProfile(evidence);
-  const checks = evaluations.map((each) => describe(each, specUrl(judgingVersion(profile), 'overview')));
+  const hosting = hostingOf(evidence.document, evidence.served);
+  const checks = evaluations.map((each) => ({
+    ...describe(each, specUrl(judgingVersion(profile), 'overview')),
+    ...(hosting && each.severity && { owner: ownerOf(`profile-${each.rule.id}`, hosting) }),
+  }));
   const count = (wanted: HealthCheck['status']): number => checks.filter(({ status }) => status === wanted).length;
   const total = checks.length - count('skip');
   const connectable = checks.some(({ id, status }) => id === usableEndpointRule.id && status === 'pass');
   const cap = connectable && versionChoices(profile).length > 0 ? (count('fail') > 0 ? 'B' : 'A') : 'F';
   const graded = grade(evaluations, { points: total, cap, cost: (severity) => (severity === 'error' ? 1 : 0.5) });
-  return { ...graded, passed: count('pass'), total, checks };
+  return { ...graded, passed: count('pass'), total, checks, ...(hosting && { commerce_platform: hosting.platform }) };
 }
 
 function describe({ rule, violations, severity, passed = '', notChecked }: Evaluation, spec: string): HealthCheck {
