@@ -35,7 +35,7 @@ export function stateAfter(calls: readonly Answered[]): StoreState {
   const baskets = new Map<string, Basket>();
   for (const call of calls) {
     const { subject, action } = operationFor(call.tool) ?? {};
-    if (subject === 'catalog' || subject === 'location' || subject === 'order') continue;
+    if (subject === 'catalog' || subject === 'location' || subject === 'ask' || subject === 'order') continue;
     const resource = readResource(call.payload);
     const reached = outcomeOf(call.tool, call);
     const kind = subject ?? resource.kind ?? (reached === 'cart_created' ? 'cart' : 'checkout');
