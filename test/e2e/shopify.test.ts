@@ -51,7 +51,7 @@ describe('a merchant on Shopify', () => {
     ]);
   });
 
-  test("shops as far as the handoff, and finishes on the store's page", async () => {
+  test("shops as far as the handoff, which opens the store's page, embedded or not", async () => {
     const page = await visit({ transport: 'mcp', view: 'shop' });
     const { press } = inspectorOn(page);
     await shows(page, 'This store runs on Shopify');
@@ -70,6 +70,11 @@ describe('a merchant on Shopify', () => {
     expect(await screenFaults(page, 'shopify-handoff')).toEqual([]);
     await shows(page, "The buyer has to continue on the store's site.");
     const link = await page.locator('.journey a[href*="/cart/c/"]').first().getAttribute('href');
+    await press('Open embedded checkout');
+    const frame = page.getByRole('dialog').frameLocator('iframe');
+    await frame.getByRole('button', { name: /^Pay/ }).click();
+    // The frame asks the host for a card, which it can do only after the handshake.
+    await page.getByRole('dialog').getByText('tok_visa').first().waitFor();
     await page.goto(link ?? '');
     await shows(page, 'Express delivery');
     expect(page.errors).toEqual([]);
@@ -98,11 +103,11 @@ describe('a merchant on Shopify', () => {
   });
 
   test('monitors it, and sees no change from one check to the next', async () => {
-    const { id } = await post('/monitors', { interval_minutes: 60, depth: 'tools' });
+    const { id } = await post('/monitors', { interval_minutes: 60, depth: 'audit' });
     for (const _ of ['first', 'second']) {
       expect((await app.api('POST', `/monitors/${id}/run`)).body).toMatchObject({
         ok: true,
-        grade: 'A',
+        grade: 'B',
         changes: [],
       });
     }
