@@ -6,7 +6,17 @@ import { callOn, completeCall } from '../ucp/requests.ts';
 import { type Resource, readResource, totalOf } from '../ucp/resource.ts';
 import { hasWrongSum } from '../ucp/totals.ts';
 import { paymentAt } from './buyer.ts';
-import type { Choice, Ending, Journey, ShoppingTask, Stage, StoreInfo, ToolReply } from './journey.ts';
+import { isSameDeal } from './changes.ts';
+import {
+  type Choice,
+  type Ending,
+  hasTool,
+  type Journey,
+  type ShoppingTask,
+  type Stage,
+  type StoreInfo,
+  type ToolReply,
+} from './journey.ts';
 import { doubtAbout } from './match.ts';
 
 const MAX_POLLS = 3;
@@ -108,7 +118,7 @@ export function lacksOnlyPayment({ status, messages }: Resource): boolean {
   return status === 'incomplete' && messages.filter(({ type }) => type === 'error').every(isAboutPayment);
 }
 
-/** Pays, once, if the task says to and the store is ready. */
+/** Pays, once for this checkout or booking, if the task says to and the store is ready. */
 export function* finish(
   task: ShoppingTask,
   store: StoreInfo,
@@ -134,5 +144,23 @@ export function* finish(
     reply = yield { stage: 'order', ...read, say: 'Asking whether the payment has gone through.' };
   }
   const last = acceptedIn(reply);
-  return last ? endingAt('order', last, kind) : stuck('order', `The store did not confirm the ${kind}.`, reply);
+  const ending = last ? endingAt('order', last, kind) : stuck('order', `The store did not confirm the ${kind}.`, reply);
+  // An audit reports these as it finds them. A person is better served by the cause, or by a second checkout.
+  if (!task.requirements || ending.ending !== 'stuck') return ending;
+  if (last?.status === 'ready_for_complete' && !isSameDeal(ready, last)) {
+    const changed = `The store changed the ${kind} when I paid, and took nothing.${describeTotal(last)}`;
+    return { ...ending, say: `${changed} I have not agreed to that.` };
+  }
+  return kind === 'checkout' && (yield* hasExpired(store, ready, reply)) ? { ...ending, expired: ready } : ending;
+}
+
+/** A card can expire too, so the checkout itself must show that it is over and unpaid. */
+function* hasExpired(store: StoreInfo, { id }: Resource, refusal: ToolReply): Journey<boolean> {
+  if (!/expir/i.test(describeMessages(readErrorBody(refusal.payload)))) return false;
+  let held = acceptedIn(refusal);
+  if (!held && hasTool(store, 'get_checkout')) {
+    const say = 'Asking whether the checkout has expired.';
+    held = acceptedIn(yield { stage: 'order', ...callOn('checkout', 'get', id), say });
+  }
+  return held?.status === 'canceled' && !held.order;
 }

@@ -2,6 +2,7 @@ import type { Tool } from '../../contract/tools.ts';
 import type { JsonObject } from '../json.ts';
 import type { Money } from '../ucp/money.ts';
 import type { Change, ToolCall } from '../ucp/requests.ts';
+import type { Resource } from '../ucp/resource.ts';
 import type { Store } from '../ucp/store.ts';
 
 /** What the shopper is sent for. */
@@ -45,6 +46,8 @@ export interface Choice {
   title: string;
   currency: string | null;
   productId?: string | null;
+  /** As the catalog gave it. */
+  price?: Money | null;
   /** In place of the task's. */
   quantity?: number;
   /** Why it may not be what was asked for. */
@@ -83,6 +86,8 @@ export interface Ending {
   url?: string;
   /** Why it did not pay, though it was asked to and the store was ready. */
   withheld?: string;
+  /** The checkout that it tried to pay for, which the store has since shown as expired and unpaid. */
+  expired?: Resource;
 }
 
 /** A journey does no I/O: it yields each call and is handed the reply, so the same replies give the same calls. */

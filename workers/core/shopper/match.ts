@@ -84,6 +84,7 @@ function choiceOf(candidate: Candidate, { quantity }: ShoppingTask, requirements
     productId: product.id,
     title,
     currency,
+    price: variant.price,
     quantity: isOnePack ? 1 : quantity,
     doubt: doubt || undefined,
   };

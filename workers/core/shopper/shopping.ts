@@ -1,4 +1,4 @@
-import { isObject } from '../json.ts';
+import { isObject, type JsonObject } from '../json.ts';
 import { hasError, OUT_OF_STOCK, UNDELIVERABLE } from '../ucp/business-outcomes.ts';
 import { FULFILLMENT } from '../ucp/capabilities.ts';
 import { awaitsSelection, readMethods } from '../ucp/fulfillment.ts';
@@ -7,6 +7,7 @@ import { type Change, callOn, createCall, lineFor, linesOf, type ToolCall, updat
 import { isTerminal, type Resource } from '../ucp/resource.ts';
 import { addressesFor, BUYER, paymentAt, selectionOf } from './buyer.ts';
 import { chooseItems } from './catalog.ts';
+import { isSameDeal, movedDelivery, raisedPrice } from './changes.ts';
 import { acceptedIn, browsed, endingAt, finish, lacksOnlyPayment, noItem, stuck } from './ending.ts';
 import {
   type Choice,
@@ -27,6 +28,8 @@ interface Purchase {
   task: ShoppingTask;
   store: StoreInfo;
   item: Choice;
+  /** An expired checkout, in whose place this one is opened. */
+  replaces?: Resource;
 }
 
 /** Search, product, cart, checkout, address and shipping, in any version, skipping what the store does not have. */
@@ -36,6 +39,7 @@ export function* shop(task: ShoppingTask, store: StoreInfo): Journey {
   let ending: Ending = noItem('I found nothing on sale.');
   for (const item of choices) {
     ending = yield* buy({ task, store, item });
+    if (ending.expired) return yield* buy({ task, store, item, replaces: ending.expired });
     if (ending.ending !== 'no_item') break;
   }
   return ending;
@@ -87,7 +91,19 @@ function* buy(purchase: Purchase): Journey {
   const prepared = yield* prepare(purchase, opened);
   if ('ending' in prepared) return prepared;
   const held = yield* selectInstrument(purchase, prepared.held);
-  return yield* finish(task, store, 'checkout', prepared.stage, held, item);
+  return yield* finish(withDoubts(purchase, held, prepared.address), store, 'checkout', prepared.stage, held, item);
+}
+
+/** The task, with a doubt if the store has changed the terms. A person's word to pay covers only what they were shown. */
+function withDoubts({ task, item, replaces }: Purchase, held: Resource, address?: JsonObject): ShoppingTask {
+  const { requirements } = task;
+  if (!requirements) return task;
+  if (replaces && !isSameDeal(replaces, held)) {
+    const doubt = 'The checkout expired, and the new one has other items or another total.';
+    return { ...task, requirements: { ...requirements, confirmed: false, doubt } };
+  }
+  const doubt = requirements.doubt ?? movedDelivery(held, address) ?? raisedPrice(held, item);
+  return { ...task, requirements: { ...requirements, doubt } };
 }
 
 function updateOf(purchase: Purchase, held: Resource, change: Change): ToolCall {
@@ -114,9 +130,13 @@ function wantsAddress({ capabilities }: StoreInfo, { raw, messages }: Resource):
 }
 
 /** Gives the store what it still lacks. Some say "ready" before they have an address, so one is always offered. */
-function* prepare(purchase: Purchase, opened: Resource): Journey<{ stage: Stage; held: Resource } | Ending> {
+function* prepare(
+  purchase: Purchase,
+  opened: Resource,
+): Journey<{ stage: Stage; held: Resource; address?: JsonObject } | Ending> {
   const { store } = purchase;
   let held = opened;
+  let given: JsonObject | undefined;
   const update = (stage: Stage, change: Change, say: string): PlannedCall => {
     return { stage, ...updateOf(purchase, held, change), say };
   };
@@ -136,6 +156,7 @@ function* prepare(purchase: Purchase, opened: Resource): Journey<{ stage: Stage;
         ? stuck('address', 'The store did not take the address.', reply)
         : { stage: 'checkout', held };
     held = updated;
+    given = address;
     if (!hasError(held.messages, UNDELIVERABLE)) break;
   }
   if (hasError(held.messages, UNDELIVERABLE)) return { stage: 'address', held };
@@ -145,5 +166,5 @@ function* prepare(purchase: Purchase, opened: Resource): Journey<{ stage: Stage;
     if (!updated) return stuck('shipping', 'The store did not take the shipping choice.', reply);
     held = updated;
   }
-  return { stage: 'shipping', held };
+  return { stage: 'shipping', held, address: given };
 }
