@@ -2,6 +2,7 @@
 const LAYERS = {
   'workers/contract': [],
   'workers/core': ['workers/contract'],
+  'workers/mcp': ['workers/(core|contract)'],
   'workers/db': ['workers/core', 'workers/contract'],
   'workers/runtime': ['workers/(db|core|contract)', 'workers/test-stores/directory\\.ts'],
   'workers/(accounts|browser|monitors)': ['workers/(runtime|db|core|contract)'],
@@ -9,14 +10,14 @@ const LAYERS = {
   'workers/jobs': ['workers/(sessions|accounts|browser|monitors|runtime|db|core|contract)'],
   'workers/services': ['workers/(sessions|accounts|browser|monitors|runtime|db|core|contract)'],
   'workers/api': [
-    'workers/(services|accounts|browser|monitors|runtime|db|core|contract)',
+    'workers/(mcp|services|accounts|browser|monitors|runtime|db|core|contract)',
     'workers/test-stores/directory\\.ts',
   ],
   'durable-objects': ['workers/(jobs|sessions|accounts|browser|monitors|runtime|db|core|contract|test-stores)'],
   // Nothing of core, so that one misreading of the spec cannot cancel itself out.
   'workers/test-stores': [],
   web: ['workers/(core|contract)'],
-  cli: ['workers/(core|contract|test-stores)', 'workers/runtime/settings\\.ts'],
+  cli: ['workers/(mcp|core|contract|test-stores)', 'workers/runtime/settings\\.ts'],
 };
 
 /** Inside the core, a folder may import only those in its own row and the rows above. */
@@ -52,7 +53,7 @@ module.exports = {
     {
       name: 'core-uses-web-standards-only',
       severity: 'error',
-      from: { path: '^workers/(core|contract|test-stores)/' },
+      from: { path: '^workers/(mcp|core|contract|test-stores)/' },
       to: { dependencyTypes: ['core', 'unknown'] },
     },
     { name: 'no-cycles', severity: 'error', from: {}, to: { circular: true } },

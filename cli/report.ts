@@ -15,7 +15,7 @@ import { resultsLines } from './output/results.ts';
 import { printableJson } from './output/style.ts';
 import { gradeOption, outputOptions } from './visit.ts';
 
-const FORMATS = ['text', 'json', 'junit', 'markdown', 'html', 'sarif', 'github'] as const;
+const FORMATS = ['text', 'json', 'junit', 'markdown', 'html', 'sarif', 'github', 'brief'] as const;
 type Format = (typeof FORMATS)[number];
 
 const EXTENSIONS = new Map<string, Format>([

@@ -32,7 +32,7 @@ const vite = await createServer({
     port,
     strictPort: true,
     cors: false,
-    proxy: { '/api/': toWorker, '/profiles/': toWorker },
+    proxy: { '/api/': toWorker, '/profiles/': toWorker, '^/mcp(\\?|$)': toWorker },
   },
 });
 await vite.listen();

@@ -5,7 +5,7 @@ import type { WorkerConfig } from '../../cli/serve/worker-config.ts';
 import { dist, root } from '../paths.ts';
 import { pagesName } from './resources.ts';
 
-const FORWARDED_PATHS = ['/api/*', '/profiles/*'];
+const FORWARDED_PATHS = ['/api/*', '/profiles/*', '/mcp'];
 
 function writeJson(file: string, value: unknown): void {
   writeFileSync(file, JSON.stringify(value, null, 2));

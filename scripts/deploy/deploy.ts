@@ -53,7 +53,7 @@ export async function rehearse(deployment: Deployment): Promise<void> {
     'Apply the migrations that the database lacks',
     `Deploy the Worker "${config.name}", setting those of ${Object.keys(secret).join(', ')} that are new`,
     `Keep the Worker's settings that are not given here${unset.length > 0 ? `, except ${unset.join(', ')}` : ''}`,
-    'Publish the UI to Pages, with /api and /profiles forwarded to the Worker',
+    'Publish the UI to Pages, with /api, /mcp and /profiles forwarded to the Worker',
   ];
   say(['The plan:', ...steps.map((step, index) => `  ${index + 1}. ${step}`)].join('\n'));
   wrangler(['deploy', '--dry-run', '--config', worker, '--outdir', join(outDir, 'worker', 'bundle')]);

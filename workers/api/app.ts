@@ -10,6 +10,7 @@ import { browserRoutes } from './routes/browser.ts';
 import { connectionRoutes } from './routes/connections.ts';
 import { inspectRoutes } from './routes/inspect.ts';
 import { invitationRoutes } from './routes/invitations.ts';
+import { mcpRoutes } from './routes/mcp.ts';
 import { meRoutes } from './routes/me.ts';
 import { modelKeyRoutes } from './routes/model-keys.ts';
 import { monitorHistoryRoutes } from './routes/monitor-history.ts';
@@ -41,6 +42,7 @@ app.notFound((c) => {
 
 app.route('/', platformProfileRoutes);
 app.route('/', signInRoutes);
+app.route('/', mcpRoutes);
 
 // In the order of the API reference.
 app.route(BASE, inspectRoutes.router);

@@ -9,7 +9,7 @@ import { repeatingReads } from './http/interruptions.ts';
 import { isLoopback } from './http/origin.ts';
 import { confirmingAbsence } from './http/replicas.ts';
 
-const WORKER_PATHS = /^\/(api|profiles)\//;
+const WORKER_PATHS = /^\/(api|profiles)\/|^\/mcp\/?$/;
 
 /** Sends a request to the API or to the UI's files, once it is known to be meant for us. */
 export async function routeRequest(received: Request, env: Bindings, ctx: ExecutionContext): Promise<Response> {

@@ -11,7 +11,7 @@ export type AuditReply = z.infer<typeof auditReplySchema>;
 
 export const auditQuerySchema = z.object({
   wait: z.coerce.number().min(0).default(0).meta({ description: 'Seconds to wait for the end, up to 120.' }),
-  format: z.enum(['json', 'junit', 'markdown', 'html', 'sarif', 'github']).default('json'),
+  format: z.enum(['json', 'junit', 'markdown', 'html', 'sarif', 'github', 'brief']).default('json'),
 });
 
 const auditSummarySchema = auditSchema

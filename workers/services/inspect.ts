@@ -1,6 +1,7 @@
 import type { CallInput, CallReply } from '../contract/call.ts';
 import type { DiscoverInput, DiscoverReply } from '../contract/discover.ts';
 import type { ToolsInput, ToolsReply } from '../contract/tools.ts';
+import type { StoreCache } from '../core/cache.ts';
 import { addressOf } from '../core/inspect/connect.ts';
 import { discover } from '../core/inspect/discover.ts';
 import { listTools } from '../core/inspect/tools.ts';
@@ -26,8 +27,14 @@ export async function listStoreTools(context: ServiceContext, input: ToolsInput)
   return keepResult(context, { kind: 'tools', domain, grade: reply.quality?.grade ?? null }, reply);
 }
 
-export function callStoreTool({ env, caller }: ServiceContext, input: CallInput): Promise<CallReply> {
+/** `cache` takes the place of the Worker's, for a caller who must not be answered from that. */
+export function callStoreTool(
+  { env, caller }: ServiceContext,
+  input: CallInput,
+  cache?: StoreCache,
+): Promise<CallReply> {
   if (input.session_id) return sessionObject({ env, caller }, input.session_id).callTool(input);
   const requestContext = createRequestContext(env, caller);
+  if (cache) requestContext.env.cache = cache;
   return delayingStop(env, (beforeWrite) => sendCall(env, caller, input, { ...requestContext, beforeWrite }));
 }

@@ -19,13 +19,19 @@ export async function readScenario(text: string): Promise<Test[]> {
   return tests;
 }
 
-export async function runScenario({ env, caller }: ServiceContext, input: TestInput): Promise<TestReport> {
+export async function runScenario(
+  { env, caller }: ServiceContext,
+  input: TestInput,
+  signal?: AbortSignal,
+): Promise<TestReport> {
   const domain = parseAddress(input.domain, 'domain').host;
   await readScenario(input.scenario);
   if (input.disabled_rules) (await import('../core/audit/rules.ts')).chooseRules(input);
   await spendQuota(env, caller, 'runs', 1);
   const job = jobObject(env, { kind: 'test', id: newId('tst'), caller });
   await job.start(domain, input);
-  const reply = await job.read(WAIT_SECONDS);
-  return fromJson((await job.remove()) ?? reply);
+  const canceled = new Promise<void>((resolve) => signal?.addEventListener('abort', () => resolve()));
+  const reply = signal?.aborted ? undefined : await Promise.race([job.read(WAIT_SECONDS), canceled]);
+  const last = reply ?? (await job.cancel());
+  return fromJson((await job.remove()) ?? last);
 }

@@ -15,7 +15,7 @@ const SAFE_DEFAULTS = {
 // Credentials are never allowed, so another site's page can use a token but not a visitor's cookie.
 const CORS = {
   'access-control-allow-origin': '*',
-  'access-control-expose-headers': 'retry-after, x-request-id',
+  'access-control-expose-headers': 'mcp-session-id, retry-after, x-request-id',
 };
 
 // Miniflare compresses as Cloudflare does, which over loopback only costs time.
@@ -23,7 +23,8 @@ const UNCOMPRESSED = { 'content-encoding': 'identity' };
 
 const PREFLIGHT = {
   ...CORS,
-  'access-control-allow-headers': 'authorization, cartwright-workspace, content-type',
+  'access-control-allow-headers':
+    'authorization, cartwright-workspace, content-type, mcp-method, mcp-name, mcp-protocol-version, mcp-session-id',
   'access-control-allow-methods': 'GET, POST, PUT, PATCH, DELETE',
   'access-control-max-age': '86400',
 };

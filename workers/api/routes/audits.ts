@@ -16,7 +16,7 @@ export const auditRoutes = new Resource({ tag: 'Audits', needs: 'inspect' });
 
 async function asDocument(
   reply: AuditReply,
-  format: 'junit' | 'markdown' | 'html' | 'sarif' | 'github',
+  format: 'junit' | 'markdown' | 'html' | 'sarif' | 'github' | 'brief',
 ): Promise<Response> {
   if (reply.status !== 'finished') {
     const detail = reply.note ?? 'The audit has not finished. Ask again with `wait`, in seconds.';

@@ -1,5 +1,6 @@
 import type { BuyerContext } from '../../contract/common.ts';
 import type { FallbackMemory } from '../client/deliver.ts';
+import type { OpenResources } from '../client/open-resources.ts';
 import type { Environment } from '../environment.ts';
 import type { JsonObject } from '../json.ts';
 import type { BeforeWrite } from '../transports/connection.ts';
@@ -13,6 +14,8 @@ export interface RequestContext {
   /** The stored setting, under whatever the request itself says. */
   buyerContext?(): Promise<BuyerContext>;
   fallbacks?: FallbackMemory;
+  /** Kept up to date with what calls open at the store. */
+  open?: OpenResources;
   beforeWrite?: BeforeWrite;
   /** A session's. Gives the copy of our profile that has this store send its webhooks there. */
   nameInbox?(store: Store, keys: JsonObject[]): string;

@@ -1,4 +1,5 @@
 import type { AuditReport } from '../../contract/audits.ts';
+import { briefReport, briefResults } from './brief.ts';
 import { githubReport } from './github.ts';
 import { HTML_POLICY, htmlReport, htmlResults } from './html.ts';
 import { junitReport, junitResults } from './junit.ts';
@@ -25,4 +26,5 @@ export const DOCUMENTS = {
     type: 'text/plain',
     policy: NOTHING,
   },
+  brief: { write: briefReport, list: briefResults, type: 'text/plain', policy: NOTHING },
 } as const;

@@ -30,7 +30,7 @@ export interface Results {
   results: Result[];
 }
 
-function counted(results: readonly Result[], noun: string): string {
+export function counted(results: readonly Result[], noun: string): string {
   const count = (wanted: string): number => results.filter(({ status }) => status === wanted).length;
   const unsure = count('inconclusive') > 0 ? `, ${count('inconclusive')} inconclusive` : '';
   return `${plural(results.length, noun)}: ${count('pass')} passed, ${count('fail')} failed${unsure}.`;
