@@ -15,7 +15,10 @@ export const COMMANDS = new Map<string, Listing>([
   ['eval', { summary: 'Measure how often models finish your tasks', load: () => import('./commands/eval.ts') }],
   ['init', { summary: 'Set a project up to gate its releases', load: () => import('./commands/init.ts') }],
   ['replay', { summary: 'Run a recording again, or judge it offline', load: () => import('./commands/replay.ts') }],
+  ['shop', { summary: 'Send the scripted shopper to a store', load: () => import('./commands/shop.ts') }],
+  ['test-agent', { summary: 'Test a shopping agent against traps', load: () => import('./commands/test-agent.ts') }],
   ['store', { summary: 'Run a test store on this machine', load: () => import('./commands/store.ts') }],
   ['profile', { summary: 'Print the platform profile, to publish it', load: () => import('./commands/profile.ts') }],
+  ['mcp', { summary: 'Serve these tools to a coding agent', load: () => import('./commands/mcp.ts') }],
   ['serve', { summary: 'Run the playground and the API', load: () => import('./commands/serve.ts') }],
 ]);

@@ -22,7 +22,7 @@ export async function dispatch([name, ...args]: string[]): Promise<Outcome> {
     throw usageError(`There is no such command. The commands are ${[...COMMANDS.keys()].join(', ')}.${hint}`);
   }
   const { command } = await listing.load();
-  if (args.includes('--help') || args.includes('-h')) {
+  if (hasSwitch(args, '--help') || hasSwitch(args, '-h')) {
     print((await import('./help.ts')).commandHelp(name, command));
     return EXIT.fine;
   }
@@ -33,6 +33,11 @@ export async function dispatch([name, ...args]: string[]): Promise<Outcome> {
     choose(key, option, given[key] ?? fromSetting(option) ?? config[key]),
   ]);
   return command.run(Object.fromEntries(values), operands, config);
+}
+
+/** What follows `--` is another program's. */
+export function hasSwitch(args: string[], name: string): boolean {
+  return args.find((arg) => arg === name || arg === '--') === name;
 }
 
 async function configFor(

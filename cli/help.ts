@@ -9,7 +9,7 @@ export function overview(): string[] {
     ...heading('Usage'),
     '  cartwright <command> [options]',
     ...heading('Commands'),
-    ...[...COMMANDS].flatMap(([name, { summary }]) => hanging(`  ${style.cyan(name.padEnd(10))}`, summary)),
+    ...[...COMMANDS].flatMap(([name, { summary }]) => hanging(`  ${style.cyan(name.padEnd(12))}`, summary)),
     ...heading('Examples'),
     '  cartwright discover flower-shop.local',
     '  cartwright tools localhost:3000',
@@ -39,7 +39,8 @@ export function commandHelp(name: string, command: Command): string[] {
 }
 
 export function usageOf(name: string, { operands }: Command): string {
-  return ['cartwright', name, operands, '[options]'].filter(Boolean).join(' ');
+  const rest = operands.startsWith('--') ? ['[options]', operands] : [operands, '[options]'];
+  return ['cartwright', name, ...rest].filter(Boolean).join(' ');
 }
 
 export function flagOf(key: string, { short, value, choices }: Option): string {

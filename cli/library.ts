@@ -26,6 +26,7 @@ import { toJson } from '../workers/core/json-text.ts';
 import { readNumber } from '../workers/core/numbers.ts';
 import { invalidField, invalidInput } from '../workers/core/request-error.ts';
 import { createNodeEnvironment } from './node/environment.ts';
+import type { AgentTestOptions, AgentTestReport } from './test-agent/test-agent.ts';
 
 export type { BaselineEntry, Finding, Verdict } from '../workers/contract/audits.ts';
 export type { Exchange, Failure, Grade } from '../workers/contract/common.ts';
@@ -33,6 +34,8 @@ export type { TestResult } from '../workers/contract/tests.ts';
 export { fromJson, toJson } from '../workers/core/json-text.ts';
 export { ExactNumber } from '../workers/core/numbers.ts';
 export type {
+  AgentTestOptions,
+  AgentTestReport,
   AuditInput,
   AuditReport,
   CallInput,
@@ -184,9 +187,18 @@ export async function scenarioOf(session: SessionRecording): Promise<string> {
   return (await import('../workers/core/tests/write.ts')).scenarioOfSession(session.session.title, session.events);
 }
 
+/** Runs a shopping agent's command once for each trap, and judges it by what the test store saw. */
+export async function testAgent(command: readonly string[], options: AgentTestOptions = {}): Promise<AgentTestReport> {
+  const [engine, { runAgent }] = await Promise.all([
+    import('./test-agent/test-agent.ts'),
+    import('./test-agent/agent-process.ts'),
+  ]);
+  return engine.testAgent((variables, signal) => runAgent(command, variables, signal), options);
+}
+
 export async function formatReport(
   report: AuditReport | TestReport | ReplayReport,
-  format: 'junit' | 'markdown' | 'html' | 'sarif' | 'github',
+  format: 'junit' | 'markdown' | 'html' | 'sarif' | 'github' | 'brief',
 ): Promise<string> {
   const [{ DOCUMENTS }, results] = await Promise.all([
     import('../workers/core/reporters/documents.ts'),

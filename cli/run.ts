@@ -1,6 +1,6 @@
 import { RequestError } from '../workers/core/request-error.ts';
 import { EXIT } from './command.ts';
-import { dispatch } from './dispatch.ts';
+import { dispatch, hasSwitch } from './dispatch.ts';
 import { printable, printableJson } from './output/style.ts';
 
 /** Runs one command line, and ends the process with its status. */
@@ -13,7 +13,7 @@ export async function run(args: string[]): Promise<void> {
   const code = await dispatch(args).catch((error: unknown) => {
     if (!(error instanceof RequestError)) throw error;
     process.stderr.write(`cartwright: ${error.message.split('\n').map(printable).join('\n')}\n`);
-    if (args.includes('--json')) process.stdout.write(`${printableJson(error.data)}\n`);
+    if (hasSwitch(args, '--json')) process.stdout.write(`${printableJson(error.data)}\n`);
     return EXIT.usage;
   });
 

@@ -15,6 +15,8 @@ export interface StoreServerOptions extends Omit<HostOptions, 'store'> {
   name: string;
   /** One fault, or several at once. */
   fault?: string | readonly string[];
+  /** In place of any fault's. */
+  hooks?: TestStore['hooks'];
   /** Any free port by default. */
   port?: number;
   /** Added to every reply, to stand in for a network. */
@@ -56,13 +58,13 @@ function standardRequest({ url, method, headers, body, signal }: Request): Reque
   return new Request(url, { method, headers, body, signal, duplex: 'half' });
 }
 
-function chooseStore({ name, fault = [] }: StoreServerOptions): TestStore {
+function chooseStore({ name, fault = [], hooks: given }: StoreServerOptions): TestStore {
   const clean = findTestStore(name.endsWith('.local') ? name : `${name}.local`);
   if (!clean)
     throw invalidField('store', `There is no test store "${name}". Choose flower-shop, hotel or shopify-like.`);
   const faults = [...new Set([fault].flat())].map((id) => faultAt(clean, id));
   const [first = clean, ...others] = faults;
-  return { ...first, hooks: others.map(({ hooks }) => hooks).reduce(combine, first.hooks) };
+  return { ...first, hooks: given ?? others.map(({ hooks }) => hooks).reduce(combine, first.hooks) };
 }
 
 function faultAt(clean: TestStore, fault: string): TestStore {

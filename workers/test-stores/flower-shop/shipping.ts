@@ -93,7 +93,12 @@ export function unknownDestination({ destinations, destinationId }: Shipping): M
 }
 
 /** `goods` is the price of the items after discounts. */
-export function quote(shipping: Shipping | undefined, basket: Basket, goods: number, { version }: Dealing): Quote {
+export function quote(
+  shipping: Shipping | undefined,
+  basket: Basket,
+  goods: number,
+  { version, store }: Dealing,
+): Quote {
   if (!shipping) return { charges: [], problem: errorMessage('missing', 'Add a shipping address.', '$.fulfillment') };
   const newer = version >= '2026-08-25';
   const { pickup } = shipping;
@@ -111,7 +116,8 @@ export function quote(shipping: Shipping | undefined, basket: Basket, goods: num
     selected_destination_id: destination?.id,
   };
   const problem = destinationProblem(shipping, destination);
-  if (problem) return { method, charges: [], problem };
+  const isWaived = store.hooks.shipsAnywhere && problem?.code === 'address_undeliverable';
+  if (problem && !isWaived) return { method, charges: [], problem };
 
   const options = (pickup ? [COLLECTION] : SERVICES).map(({ id, title, about, price }): OptionView => {
     const free = id === 'standard' && goods >= priceIn(basket.currency, FREE_FROM);

@@ -46,6 +46,8 @@ export interface TestStore {
 export interface Hooks {
   /** A listening socket cannot show it. */
   inProcessOnly?: boolean;
+  /** No country is undeliverable. */
+  shipsAnywhere?: boolean;
   /** Wraps every HTTP request. `visit.area` says whether it is for the profile, MCP, REST or a page. */
   http?(request: Request, next: (request?: Request) => Promise<Response>, visit: StoreVisit): Promise<Response>;
   /** Changes the profile in place. */
