@@ -1,6 +1,6 @@
 import { constants } from 'node:os';
+import { readSignal, SIGNAL_NAMES } from '../../workers/contract/buyer-signals.ts';
 import type { CallReply } from '../../workers/contract/call.ts';
-import type { BuyerContext } from '../../workers/contract/common.ts';
 import { callTool } from '../../workers/core/inspect/call.ts';
 import { interruptedReply } from '../../workers/core/inspect/interrupted.ts';
 import type { BeforeWrite, Write } from '../../workers/core/transports/connection.ts';
@@ -11,21 +11,13 @@ import { print, printJson } from '../output/layout.ts';
 import { askingPermission } from '../permission.ts';
 import { endpointOption, outcomeOf, outputOptions, startVisit, targetOf, visitOptions } from '../visit.ts';
 
-const BUYER_FIELDS: readonly (keyof BuyerContext)[] = [
-  'address_country',
-  'address_region',
-  'postal_code',
-  'language',
-  'currency',
-];
-
 export const command = defineCommand({
   operands: '<store> <tool>',
   description:
     'Calls one tool and prints its payload. The arguments have the MCP shape on either transport; our profile, an idempotency key and the buyer context are added where they are missing. A call that needs permission is not sent without it; a terminal asks you.',
   options: {
     args: { value: 'JSON', help: 'The arguments: a JSON object, @file, or @- for standard input' },
-    buyer: { value: 'KEY=VALUE', multiple: true, help: `Buyer context: ${BUYER_FIELDS.join(', ')}; may be repeated` },
+    buyer: { value: 'KEY=VALUE', multiple: true, help: `Buyer context: ${SIGNAL_NAMES.join(', ')}; may be repeated` },
     raw: { help: 'Add nothing to the arguments' },
     'allow-purchase': { help: 'Allow a call that places an order' },
     'allow-tool': { value: 'NAME', multiple: true, help: 'Allow a tool of unknown effect; may be repeated' },
@@ -84,7 +76,9 @@ function reportingInterruption(show: (reply: CallReply) => void): { beforeWrite:
 }
 
 function buyerField(pair: string): [string, string] {
-  const key = BUYER_FIELDS.find((field) => pair.startsWith(`${field}=`));
-  if (!key) throw usageError(`--buyer takes KEY=VALUE, where KEY is one of ${BUYER_FIELDS.join(', ')}.`);
-  return [key, pair.slice(key.length + 1)];
+  const key = SIGNAL_NAMES.find((field) => pair.startsWith(`${field}=`));
+  if (!key) throw usageError(`--buyer takes KEY=VALUE, where KEY is one of ${SIGNAL_NAMES.join(', ')}.`);
+  const { value, problem } = readSignal(key, pair.slice(key.length + 1));
+  if (problem) throw usageError(`--buyer ${key}: ${problem}.`);
+  return [key, value];
 }

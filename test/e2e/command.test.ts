@@ -38,9 +38,21 @@ test('`store` serves a shop, and a cart lasts from one call to the next', async 
   const store = spawnCommand(['store', 'flower-shop', '--port', '0', '--json']);
   onTestFinished(() => void store.kill());
   const { url } = JSON.parse(String(await once(store.stdout, 'data')));
-  const found = await cartwright(['call', url, 'search_catalog', '--args', ROSES, '--buyer', 'currency=EUR', '--json']);
+  const found = await cartwright([
+    'call',
+    url,
+    'search_catalog',
+    '--args',
+    ROSES,
+    '--buyer',
+    'currency=euro',
+    '--json',
+  ]);
   const [variant] = found.json.payload.products[0].variants;
   expect(variant.price.currency).toBe('EUR');
+  expect((await cartwright(['call', url, 'search_catalog', '--buyer', 'address_country=Narnia'])).stderr).toContain(
+    '--buyer address_country: "Narnia" is not a known country.',
+  );
   const cart = JSON.stringify({ cart: { line_items: [{ item: { id: variant.id }, quantity: 1 }] } });
   const made = await cartwright(['call', url, 'create_cart', '--args', cart, '--transport', 'rest', '--json']);
   const read = await cartwright([

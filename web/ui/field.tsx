@@ -1,5 +1,5 @@
 import type { ComponentChildren, InputHTMLAttributes, VNode } from 'preact';
-import { useId } from 'preact/hooks';
+import { useId, useState } from 'preact/hooks';
 import './field.css';
 
 interface Labelled {
@@ -58,11 +58,17 @@ interface TextProps extends Labelled, InputExtras {
   onValue: (value: string) => void;
   type?: 'text' | 'email' | 'password' | 'url' | 'number' | 'date' | 'search' | 'tel';
   mono?: boolean;
+  /** Why the value will not do. It keeps the form from being sent, and is shown once the person has tried. */
+  problem?: string;
 }
 
-export function TextField({ label, hint, error, onValue, mono, type = 'text', ...rest }: TextProps): VNode {
+export function TextField({ label, hint, error, problem, onValue, mono, type = 'text', ...rest }: TextProps): VNode {
+  const [isTyping, setTyping] = useState(false);
+  // To a browser, spaces fill a required field.
+  const isBlank = rest.required && type !== 'password' && /^\s+$/.test(rest.value);
+  const fault = isBlank ? `${typeof label === 'string' ? label : 'This'} must not be blank.` : problem;
   return (
-    <Field label={label} hint={hint} error={error}>
+    <Field label={label} hint={hint} error={error ?? (isTyping ? undefined : fault)}>
       {(control) => (
         <input
           {...control}
@@ -71,7 +77,15 @@ export function TextField({ label, hint, error, onValue, mono, type = 'text', ..
           type={type as 'text'}
           class={mono ? 'mono' : undefined}
           spellcheck={false}
-          onInput={(event) => onValue(event.currentTarget.value)}
+          ref={(input) => input?.setCustomValidity(fault ?? '')}
+          onInput={(event) => {
+            setTyping(true);
+            onValue(event.currentTarget.value);
+          }}
+          onInvalid={(event) => {
+            setTyping(false);
+            event.currentTarget.closest('details')?.setAttribute('open', '');
+          }}
         />
       )}
     </Field>

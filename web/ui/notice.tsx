@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { Failure } from '../../workers/contract/common.ts';
 import { ApiError } from '../lib/api.ts';
+import { labelOf } from '../lib/field-names.ts';
 import { Button } from './button.tsx';
 import { type Tone, Verdict } from './verdict.tsx';
 import './notice.css';
@@ -75,18 +76,23 @@ export function ErrorNotice({
   onRetry?: () => void;
 }): VNode | null {
   if (!error) return null;
-  const fields =
-    error instanceof ApiError ? error.fields.filter(({ message }) => !error.message.includes(message)) : [];
+  const fields = error instanceof ApiError ? error.fields : [];
+  // A refusal of some fields repeats them in its own sentence, by the API's names.
+  const isOnlyFields = fields[0] && error.message.startsWith(`${fields[0].field}: `);
   return (
     <Notice tone="fail">
-      <p>
-        <Prose text={error.message} />
-      </p>
-      {fields.map(({ field, message }) => (
-        <p key={field + message}>
-          <code>{field}</code>: {message}
+      {!isOnlyFields && (
+        <p>
+          <Prose text={error.message} />
         </p>
-      ))}
+      )}
+      {fields
+        .filter(({ message }) => isOnlyFields || !error.message.includes(message))
+        .map(({ field, message }) => (
+          <p key={field + message}>
+            <strong>{labelOf(field)}:</strong> <Prose text={message} />
+          </p>
+        ))}
       {onRetry && (
         <Button small icon="refresh" onClick={onRetry}>
           Try again

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { readSignal, type SignalName } from './buyer-signals.ts';
 
 export const timestampSchema = z.iso.datetime({ offset: true });
 export const jsonObjectSchema = z.record(z.string(), z.unknown());
@@ -79,15 +80,31 @@ export type Grade = z.infer<typeof gradeSchema>;
 
 export const scoreFields = { grade: gradeSchema, score: z.number().min(0).max(1) };
 
+function signalSchema(name: SignalName, longest: number): z.ZodOptional<z.ZodString> {
+  return z
+    .string()
+    .max(longest, { abort: true })
+    .overwrite((typed) => readSignal(name, typed).value)
+    .superRefine((value, context) => {
+      const { problem } = readSignal(name, value);
+      if (problem) context.addIssue(problem);
+    })
+    .optional();
+}
+
 export const buyerContextSchema = z
   .strictObject({
-    address_country: z.string().max(64).optional(),
-    address_region: z.string().max(64).optional(),
-    postal_code: z.string().max(32).optional(),
-    language: z.string().max(35).optional(),
-    currency: z.string().max(8).optional(),
+    address_country: signalSchema('address_country', 64),
+    address_region: signalSchema('address_region', 64),
+    postal_code: signalSchema('postal_code', 32),
+    language: signalSchema('language', 35),
+    currency: signalSchema('currency', 64),
   })
-  .meta({ id: 'BuyerContext', description: 'Hints about the buyer, sent only where the store takes them.' });
+  .meta({
+    id: 'BuyerContext',
+    description:
+      'Hints about the buyer, sent only where the store takes them. A country, currency or language is its code, or its English name.',
+  });
 export type BuyerContext = z.infer<typeof buyerContextSchema>;
 
 /** Inputs shared by every route that contacts a store. */

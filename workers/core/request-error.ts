@@ -1,5 +1,6 @@
 import type { z } from 'zod';
 import type { HttpProblem } from '../contract/common.ts';
+import { innermost, plainMessage } from './input-words.ts';
 import { fromCloneable, toCloneable } from './rpc.ts';
 import { clip } from './text.ts';
 
@@ -35,7 +36,7 @@ export function invalidField(field: string, message: string): RequestError {
 
 /** Input that does not fit the contract, with each bad field named. */
 export function invalidInput(error: z.ZodError): RequestError {
-  const errors = error.issues.flatMap(describeIssue).slice(0, MAX_ERRORS_LISTED);
+  const errors = error.issues.flatMap(innermost).flatMap(describeIssue).slice(0, MAX_ERRORS_LISTED);
   const detail = errors.map(({ field, message }) => `${field}: ${message}`).join('; ');
   return new RequestError(400, 'invalid_request', detail, { errors });
 }
@@ -44,8 +45,7 @@ function describeIssue(issue: z.core.$ZodIssue): NonNullable<HttpProblem['errors
   const field = (...more: string[]): string => clip([...issue.path.map(String), ...more].join('.')) || 'body';
   if (issue.code === 'unrecognized_keys')
     return issue.keys.map((key) => ({ field: field(key), message: 'Unknown field' }));
-  const cause = issue.code === 'invalid_key' ? issue.issues[0] : undefined;
-  return [{ field: field(), message: (cause ?? issue).message }];
+  return [{ field: field(), message: plainMessage(issue) }];
 }
 
 export function notFound(what: string): RequestError {

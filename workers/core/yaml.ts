@@ -1,5 +1,6 @@
 import { type Document, isMap, isNode, isScalar, LineCounter, parseAllDocuments, visit } from 'yaml';
 import { z } from 'zod';
+import { innermost, plainMessage } from './input-words.ts';
 import { nearMiss } from './near-miss.ts';
 import { readNumber } from './numbers.ts';
 import { RequestError } from './request-error.ts';
@@ -36,15 +37,6 @@ function offsetOf(document: Document, path: Path): number {
   return (isNode(node) ? node.range?.[0] : undefined) ?? offsetOf(document, path.slice(0, -1));
 }
 
-/** Of a value that fits no form of a union, what is wrong with it in the form that it came closest to. */
-function innermost(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
-  if (issue.code !== 'invalid_union') return [issue];
-  const isOtherType = (issues: z.core.$ZodIssue[]): boolean =>
-    issues.some(({ code, path }) => code === 'invalid_type' && path.length === 0);
-  const closest = issue.errors.find((issues) => !isOtherType(issues)) ?? issue.errors[0] ?? [];
-  return closest.flatMap((inner) => innermost({ ...inner, path: [...issue.path, ...inner.path] }));
-}
-
 /** Each document of a YAML file, checked. What is wrong with one is thrown, with its file and line. */
 export function readYaml<Value>(text: string, file: string, schema: z.ZodType<Value>): YamlDocument<Value>[] {
   const lines = new LineCounter();
@@ -71,8 +63,9 @@ export function readYaml<Value>(text: string, file: string, schema: z.ZodType<Va
     // A postal code or an id needs no quotes, and keeps its leading zeros.
     for (const issue of parse().error?.issues.flatMap(innermost) ?? []) {
       const node = document.getIn(issue.path, true);
-      if (issue.code === 'invalid_type' && issue.expected === 'string' && isScalar(node) && node.value !== null)
-        node.value = node.source;
+      const forms = issue.code === 'invalid_union' ? issue.errors.flat() : [issue];
+      const wantsText = forms.some((form) => form.code === 'invalid_type' && form.expected === 'string');
+      if (wantsText && isScalar(node) && node.value !== null) node.value = node.source;
     }
     const result = parse();
     if (result.success)
@@ -80,11 +73,14 @@ export function readYaml<Value>(text: string, file: string, schema: z.ZodType<Va
     const issues = result.error.issues.flatMap(innermost);
     const unknown = issues.find((issue) => issue.code === 'unrecognized_keys');
     if (unknown) throw refuse(offsetOf(document, [...unknown.path, unknown.keys[0] ?? '']), unknown.message);
-    const { path, message, code, input } = issues[0] as z.core.$ZodIssue;
+    const first = issues[0] as z.core.$ZodIssue;
+    const { path, code, input } = first;
     const name = String(path.findLast((step) => typeof step === 'string') ?? 'The file');
     throw refuse(
       offsetOf(document, path),
-      code === 'invalid_type' && input === undefined ? `${name} is missing.` : `${name}: ${message}`,
+      (code === 'invalid_type' || code === 'invalid_union') && input === undefined
+        ? `${name} is missing.`
+        : `${name}: ${plainMessage(first)}`,
     );
   }
 

@@ -1,3 +1,4 @@
+import { readSignals } from '../contract/buyer-signals.ts';
 import type { BuyerContext } from '../contract/common.ts';
 import { ExpiringCache } from '../core/cache.ts';
 import { openDatabase } from '../db/database.ts';
@@ -14,7 +15,7 @@ export async function storedBuyerContext(env: Bindings, caller: Caller): Promise
   const known = remembered.get(key);
   if (known) return known;
   const { workspace, account } = await readBuyerContexts(openDatabase(env.DB), caller.workspaceId, userId);
-  return remembered.set(key, { ...workspace, ...account });
+  return remembered.set(key, { ...readSignals(workspace), ...readSignals(account ?? {}) });
 }
 
 export function forgetBuyerContext({ workspaceId, userId }: Caller): void {

@@ -4,6 +4,7 @@ import { exchangeSchema, failureSchema, jsonObjectSchema } from '../../../contra
 import { discoverReplySchema, noteSchema } from '../../../contract/discover.ts';
 import { type SessionRecording, sessionRecordingSchema } from '../../../contract/sessions.ts';
 import { CartSecrets } from '../../http/cart-secrets.ts';
+import { plainMessage } from '../../input-words.ts';
 import { asArray, asObject, isContainer, type JsonObject, jsonPath, withDoubles } from '../../json.ts';
 import { toJson } from '../../json-text.ts';
 import { limits } from '../../limits.ts';
@@ -117,7 +118,8 @@ export function readRecording(document: unknown): AnyRecording {
   const schema =
     file.kind === 'audit' ? auditRecordingSchema : sessionRecordingSchema.pick({ masked: true, events: true });
   const issue = schema.safeParse(withDoubles(recording)).error?.issues[0];
-  if (issue) throw unreadable(`The recording is damaged at ${clip(jsonPath(issue.path))}: ${clip(issue.message)}.`);
+  if (issue)
+    throw unreadable(`The recording is damaged at ${clip(jsonPath(issue.path))}: ${clip(plainMessage(issue))}.`);
   // A file from 0.1.0 has its cart keys in clear, and a report made from it must not.
   return new CartSecrets().mask(recording as unknown as AnyRecording);
 }
