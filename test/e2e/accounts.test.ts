@@ -35,6 +35,31 @@ describe('guests', () => {
 });
 
 describe('signing in', () => {
+  test('adds no workspace for a guest who did nothing, and the next guest is another', async () => {
+    const { email, workspaceId } = await signUp(app, 'Regular');
+    const browser = browserOf(app);
+    const { workspace } = await browser.me();
+    await browser.auth('sign-in/email', { email, password: PASSWORD });
+    expect((await browser.me()).workspaces).toMatchObject([{ id: workspaceId }]);
+    await browser.auth('sign-out');
+    expect((await browser.me()).workspace.id).not.toBe(workspace.id);
+  });
+
+  test('a blank name is refused, and so is a country that is none; a known name is understood', async () => {
+    const blank = await browserOf(app).auth('sign-up/email', { name: ' ', email: 'a@example.com', password: PASSWORD });
+    expect(blank.body).toMatchObject({ status: 400, detail: 'name: Must not be blank' });
+    const person = await signUp(app, 'Speller');
+    const set = async (buyer_context: object) => (await person.api('PATCH', '/settings', { buyer_context })).body;
+    expect((await set({ address_country: 'Germany', currency: 'euro', language: 'German' })).buyer_context).toEqual({
+      address_country: 'DE',
+      currency: 'EUR',
+      language: 'de',
+    });
+    expect((await set({ address_country: 'Narnia' })).detail).toBe(
+      'buyer_context.address_country: "Narnia" is not a known country. Give its two-letter code, such as DE',
+    );
+  });
+
   test('needs the right password, and signing out ends it at once', async () => {
     const { email, workspaceId } = await signUp(app, 'Returning');
     const browser = browserOf(app);

@@ -3,7 +3,7 @@ import { ExpiringCache } from '../core/cache.ts';
 import { clip } from '../core/text.ts';
 import { type Database, openDatabase } from '../db/database.ts';
 import { workspacesOf } from '../db/members.ts';
-import { adoptGuestWorkspace, insertWorkspace } from '../db/workspaces.ts';
+import { adoptGuestWorkspace, hasHistory, insertWorkspace } from '../db/workspaces.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import { newId } from '../runtime/ids.ts';
 import { meterOf } from '../runtime/quota.ts';
@@ -14,6 +14,9 @@ export interface Person {
   workspaces: [Workspace, ...Workspace[]];
   meter: string;
 }
+
+/** Each workspace may keep its own monitors and connections, so there has to be an end to them. */
+export const MAX_OWNED = 10;
 
 /** By sign-in cookie. */
 const signedIn = new ExpiringCache<Person>();
@@ -33,9 +36,23 @@ export async function lookUpPerson(
   const renewed = headers.getSetCookie();
   if (!response) return { renewed };
   const { id, name, email } = response.user;
-  const workspaces = await ensureWorkspace(openDatabase(env.DB), { id, name, email }, guestWorkspaceId);
+  const db = openDatabase(env.DB);
+  if (guestWorkspaceId) await keepGuestWork(db, id, guestWorkspaceId);
+  const workspaces = await ensureWorkspace(db, { id, name, email }, guestWorkspaceId);
   const person = { user: { id, name, email }, workspaces, meter: await meterOf(env, email) };
   return { person: signedIn.set(cookie, person), renewed };
+}
+
+/**
+ * What someone with an account did as a guest becomes one more workspace of theirs. It is not mixed into one that they
+ * have, since other people may be in that.
+ */
+async function keepGuestWork(db: Database, userId: string, guestId: string): Promise<void> {
+  const theirs = await workspacesOf(db, userId);
+  const hasRoom = theirs.filter(({ role }) => role === 'owner').length < MAX_OWNED;
+  if (theirs.length === 0 || !hasRoom || !(await hasHistory(db, guestId))) return;
+  const name = `As a guest, ${new Date().toISOString().slice(0, 10)}`;
+  if (await adoptGuestWorkspace(db, guestId, name, userId)) forgetGuest(guestId);
 }
 
 /** Everyone has a workspace. A newcomer's is the one that they used as a guest, so their sessions stay theirs. */

@@ -13,12 +13,9 @@ import {
 import { closeWorkspace, insertWorkspace, renameWorkspace } from '../db/workspaces.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import { newId } from '../runtime/ids.ts';
-import { forgetPeople } from './people.ts';
+import { forgetPeople, MAX_OWNED } from './people.ts';
 import { purgeWorkspace } from './purge.ts';
 import { forgetTokens } from './tokens.ts';
-
-/** Each workspace may keep its own monitors and connections, so there has to be an end to them. */
-const MAX_OWNED = 10;
 
 /** To anyone outside it, a workspace does not exist. */
 export async function requireRole(db: Database, workspaceId: string, userId: string, needed: Role): Promise<void> {

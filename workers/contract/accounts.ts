@@ -57,3 +57,14 @@ export const invitationListSchema = z.object({ invitations: z.array(invitationSc
 
 export const invitationPreviewSchema = z.object({ workspace_name: z.string(), role: roleSchema });
 export type InvitationPreview = z.infer<typeof invitationPreviewSchema>;
+
+const emailSchema = z.email().max(254);
+const personSchema = z.object({ name: z.string().trim().min(1).max(100) });
+
+/** What the sign-in library's routes must be sent, where it would take a blank name or refuse in a validator's words. */
+export const SIGN_IN_INPUTS: Record<string, z.ZodType> = {
+  'sign-up/email': personSchema.extend({ email: emailSchema, password: z.string().min(8).max(128) }),
+  'sign-in/email': z.object({ email: emailSchema, password: z.string() }),
+  'request-password-reset': z.object({ email: emailSchema }),
+  'update-user': personSchema.partial(),
+};

@@ -1,8 +1,10 @@
 import { and, eq, gt, lte, type SQL, sql } from 'drizzle-orm';
 import type { BuyerContext } from '../contract/common.ts';
 import type { Database } from './database.ts';
+import { audits } from './schema/audits.ts';
 import { monitors } from './schema/monitors.ts';
 import { users } from './schema/people.ts';
+import { sessions } from './schema/sessions.ts';
 import { tokens } from './schema/tokens.ts';
 import { invitations, members, workspaces } from './schema/workspaces.ts';
 
@@ -65,6 +67,12 @@ export async function guestWorkspaceExists(db: Database, id: string): Promise<bo
 
 export async function extendGuestWorkspace(db: Database, id: string, expiresAt: string): Promise<boolean> {
   return (await db.update(workspaces).set({ expiresAt }).where(isGuestWorkspace(id))).meta.changes > 0;
+}
+
+/** Whether it has a session or an audit, which is all that a guest can keep. */
+export async function hasHistory(db: Database, id: string): Promise<boolean> {
+  const counts = [sessions, audits].map((table) => db.$count(table, eq(table.workspaceId, id)));
+  return (await Promise.all(counts)).some((count) => count > 0);
 }
 
 /** Makes a guest's workspace, with all that is in it, a person's own. False when it is no longer a guest's. */

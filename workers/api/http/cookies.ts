@@ -1,4 +1,4 @@
-import { getCookie, getSignedCookie, setCookie, setSignedCookie } from 'hono/cookie';
+import { deleteCookie, getCookie, getSignedCookie, setCookie, setSignedCookie } from 'hono/cookie';
 import { GUEST_LIFE_SECONDS } from '../../accounts/guests.ts';
 import { deriveSecret } from '../../runtime/seal.ts';
 import type { ApiContext } from './context.ts';
@@ -27,6 +27,10 @@ export async function readSigned(c: ApiContext, kind: SignedCookie): Promise<str
 export async function writeSigned(c: ApiContext, kind: SignedCookie, value: string): Promise<void> {
   const key = deriveSecret(c.env, `cookie:${kind}`);
   await setSignedCookie(c, nameOf(c, kind), value, key, attributes(c, GUEST_LIFE_SECONDS));
+}
+
+export function dropGuestCookie(c: ApiContext): void {
+  deleteCookie(c, nameOf(c, 'guest'), attributes(c, 0));
 }
 
 /** better-auth's cookie, as `name=value`. */

@@ -7,7 +7,7 @@ import { RequestError } from '../../core/request-error.ts';
 import { type Caller, OWNER, personOf } from '../../runtime/caller.ts';
 import { isHosted } from '../../runtime/settings.ts';
 import type { ApiContext } from './context.ts';
-import { chosenWorkspace, readSigned, signInCookie } from './cookies.ts';
+import { chosenWorkspace, dropGuestCookie, readSigned, signInCookie } from './cookies.ts';
 
 /** Who the UI's cookies say is asking: the local owner, a signed-in person, or a guest. */
 export async function callerForCookies(c: ApiContext): Promise<Caller | undefined> {
@@ -25,7 +25,10 @@ export async function signedInPerson(c: ApiContext, { fresh = false } = {}): Pro
   // They may have joined the wanted workspace through another isolate, and must not be put in a different one.
   const wanted = namedWorkspace(c) ?? chosenWorkspace(c);
   if (remembered && (!wanted || remembered.workspaces.some(({ id }) => id === wanted))) return remembered;
-  const { person, renewed } = await lookUpPerson(c.env, cookie, await readSigned(c, 'guest'));
+  const guestId = await readSigned(c, 'guest');
+  const { person, renewed } = await lookUpPerson(c.env, cookie, guestId);
+  // Whoever uses this browser after they sign out is a new guest.
+  if (person && guestId) dropGuestCookie(c);
   for (const value of renewed) c.header('set-cookie', value, { append: true });
   return person;
 }

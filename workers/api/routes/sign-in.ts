@@ -1,6 +1,8 @@
 import { Hono } from 'hono';
 import { forgetPeople } from '../../accounts/people.ts';
-import { RequestError } from '../../core/request-error.ts';
+import { SIGN_IN_INPUTS } from '../../contract/accounts.ts';
+import { tryParse } from '../../core/json.ts';
+import { invalidInput, RequestError } from '../../core/request-error.ts';
 import { countRequest } from '../../runtime/rate-limit.ts';
 import { isHosted } from '../../runtime/settings.ts';
 import { readCapped } from '../http/body.ts';
@@ -16,7 +18,12 @@ export const signInRoutes = new Hono<ApiEnv>().on(['GET', 'POST'], '/api/auth/*'
   const auth = await (await import('../../accounts/better-auth.ts')).createAuth(c.env);
   if (c.req.method !== 'POST') return auth.handler(c.req.raw);
   refuseOtherSites(c);
-  const response = await auth.handler(new Request(c.req.raw, { body: await readCapped(c.req.raw) }));
+  const body = await readCapped(c.req.raw);
+  const given = tryParse(body);
+  const [, schema] = Object.entries(SIGN_IN_INPUTS).find(([path]) => c.req.path === `/api/auth/${path}`) ?? [];
+  const refusal = given === undefined ? undefined : schema?.safeParse(given).error;
+  if (refusal) throw invalidInput(refusal);
+  const response = await auth.handler(new Request(c.req.raw, { body }));
   // A new password ends sign-ins other than this one.
   const own = signInCookie(c);
   if (response.ok) forgetPeople((_, cookie) => cookie === own || c.req.path.endsWith('-password'));
