@@ -10,7 +10,7 @@ import { type Invocation, serve } from '../workers/runtime/objects.ts';
 import type { SessionMethods } from '../workers/runtime/sessions.ts';
 import { recordInterruptedCalls } from '../workers/sessions/call-recorder.ts';
 import { resetFallbacks } from '../workers/sessions/fallbacks.ts';
-import { expireHold, forgetHold } from '../workers/sessions/holds.ts';
+import { applyMessage, expireHold, forgetHold } from '../workers/sessions/holds.ts';
 import * as lifecycle from '../workers/sessions/lifecycle.ts';
 import { checkAccess, openSocket } from '../workers/sessions/live.ts';
 import { hasTables } from '../workers/sessions/migrate.ts';
@@ -34,7 +34,7 @@ function methodsFor({ state, runs }: Opened, caller: Caller): SessionMethods {
     checkRoom: () => state.assertRoom(),
     append(draft) {
       state.assertRoom();
-      return state.record(() => draft).seq;
+      return state.record(() => applyMessage(state, draft)).seq;
     },
     startRun: (start) => runs.start(caller, start),
     readRun: (id, waitSeconds) => runs.read(id, waitSeconds),

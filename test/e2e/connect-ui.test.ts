@@ -47,6 +47,8 @@ test('a refusal leads to consent, denied and then given, to a working call, and 
   expect(page.url()).toBe(`${origin()}/connect/callback`);
 
   await page.getByRole('link', { name: 'Back to where you were' }).click();
+  await page.getByText('Connected since this refusal').waitFor();
+  expect(await page.getByRole('button', { name: 'Connect to this store' }).count()).toBe(0);
   const answered = page.waitForResponse('**/inspect/call');
   await press(page, 'Send');
   expect(await (await answered).json()).toMatchObject({ ok: true });

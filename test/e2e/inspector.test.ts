@@ -3,6 +3,7 @@ import type { Browser } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { type App, startApp } from '../support/app.ts';
 import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
+import { heldStore } from '../support/held-store.ts';
 import { inspectorOn } from '../support/inspector.ts';
 import { startServer } from '../support/server.ts';
 import { startTestStore } from '../support/test-store.ts';
@@ -215,6 +216,83 @@ test('the buyer context goes to the store, and the rail says how it was answered
     await ui.send();
     await page.getByText(`flower-shop.local answered in ${answer}`).waitFor();
   }
+});
+
+test('a form outlives tabs and a reload, less its card data, and Send again repeats a call as it was', async () => {
+  const { page, ui } = await open('/', { store: 'flower-shop.local', tool: 'search_catalog' });
+  const sentBy = async (act?: () => Promise<void>) =>
+    JSON.parse((await ui.send(act)).exchanges.at(-1).request.body).params.arguments;
+  await ui.press(/Edit the buyer context/);
+  await page.getByLabel('Currency', { exact: true }).fill('EUR');
+  await ui.press('Apply');
+  await ui.fill({ '$.catalog.query': 'rose 4242 4242 4242 4242' });
+  await page.getByLabel('Exactly as typed').check();
+  await ui.tab('Profile');
+  await ui.tab('Tools');
+  expect(await ui.field('$.catalog.query').inputValue()).toBe('rose 4242 4242 4242 4242');
+  expect(await page.evaluate('JSON.stringify(sessionStorage)')).not.toContain('4242 4242');
+  await page.reload();
+  expect(await sentBy()).toEqual({ meta: {}, catalog: { query: 'rose ' } });
+  await page.getByLabel('Exactly as typed').uncheck();
+  expect((await sentBy()).catalog.context).toEqual({ currency: 'EUR' });
+
+  await ui.press(/Edit the buyer context/);
+  await page.getByLabel('Currency', { exact: true }).fill('USD');
+  await ui.press('Apply');
+  await ui.events.getByText('search_catalog').nth(1).click();
+  expect((await sentBy(() => ui.press('Send again'))).catalog.context).toEqual({ currency: 'EUR' });
+  await ui.events.getByText('search_catalog').first().click();
+  expect(await sentBy(() => ui.press('Send again'))).toEqual({ meta: {}, catalog: { query: 'rose ' } });
+  await page.getByRole('link', { name: 'Edit', exact: true }).click();
+  await page.getByRole('checkbox', { name: 'Exactly as typed', checked: true }).waitFor();
+
+  await page.getByLabel('Domain or endpoint').fill('hotel.local');
+  await ui.press('Connect');
+  await ui.tools.getByText('search_properties').waitFor();
+  await expect
+    .poll(async () => (await app.api('GET', '/sessions')).body.sessions[0].merchant, { timeout: 30_000 })
+    .toBe('hotel.local');
+  await page.getByRole('link', { name: 'Sessions' }).click();
+  await page.getByRole('link', { name: 'flower-shop.local, hotel.local', exact: true }).waitFor();
+});
+
+test('the forms of other pages keep what was typed, and a refusal names the field as the form does', async () => {
+  const { page, ui } = await open('/agent');
+  const go = (name: string) => page.getByRole('link', { name, exact: true }).click();
+  await page.getByLabel('Task', { exact: true }).fill('   ');
+  await page.getByText('Limits, buyer context and purchases').click();
+  await page.getByLabel('Most turns').fill('0');
+  await page.getByLabel('Place real orders without asking me').check();
+  await go('Tests');
+  await page.getByLabel('Scenario', { exact: true }).fill('name: Mine');
+  await go('Audit');
+  await page.getByText('Options', { exact: true }).click();
+  await page.getByLabel('Item id').fill('rose-1');
+  await page.reload();
+  await page.getByLabel('Item id').waitFor();
+  expect(await page.getByLabel('Item id').inputValue()).toBe('rose-1');
+  await go('Tests');
+  expect(await page.getByLabel('Scenario', { exact: true }).inputValue()).toBe('name: Mine');
+  await go('Agent');
+  expect(await page.getByLabel('Place real orders without asking me').isChecked()).toBe(false);
+  await ui.press('Run');
+  await page.getByText('Task: Must not be blank').waitFor();
+  await page.getByText('Most turns: Must be at least 1').waitFor();
+  expect(await screenFaults(page, 'refused-fields')).toEqual([]);
+});
+
+test('changed arguments sent during a call go after it, under a key of their own', async () => {
+  const store = await heldStore((text) => text.includes('"create_cart"'));
+  const args = JSON.stringify({ ...JSON.parse(oneBouquet), meta: { 'idempotency-key': crypto.randomUUID() } });
+  const { ui } = await open('/', { store: store.url, tool: 'create_cart', args });
+  await ui.press('Send');
+  await store.reached;
+  await ui.press('Send');
+  await ui.fill({ '$.cart.line_items[0].quantity': '3' });
+  await ui.press('Send');
+  store.release();
+  await ui.held.getByText('3 × Sunflowers').waitFor();
+  expect(store.requests.filter(({ body }) => body.includes('"create_cart"'))).toHaveLength(2);
 });
 
 test('a broken shop is found by its symptom, and its schema report leads to the tools at fault', async () => {

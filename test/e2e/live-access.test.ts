@@ -98,7 +98,8 @@ test('the page of a removed member says so, and stops asking', { timeout: 120_00
   await heard;
   await page.clock.install();
   await remove(person);
-  await page.getByText('You no longer have access to this session').waitFor();
+  await page.getByText('This session is not here').waitFor();
+  await page.getByRole('button', { name: "Viewer's workspace" }).waitFor();
   const asked: string[] = [];
   page.on('request', (request) => asked.push(request.url()));
   await page.clock.runFor(60_000);

@@ -94,3 +94,12 @@ test("a shared run hides the person in its task, loads its pictures and has no l
   await page.goto(url.split('/runs/')[0]);
   await expect.poll(() => page.title()).toContain('Find red roses for [masked]');
 });
+
+test("a share masks the buyer context on a call's event, also where the tool took none", async () => {
+  const { id } = (await app.api('POST', '/sessions')).body;
+  const buyer_context = { address_region: 'Larkspur', currency: 'EUR' };
+  const call = { domain: 'flower-shop.local', tool: 'get_cart', arguments: { id: 'none' }, buyer_context };
+  await app.api('POST', '/inspect/call', { ...call, session_id: id });
+  const { url } = (await app.api('POST', `/sessions/${id}/share`)).body;
+  expect(await readShare(url)).toContain('"buyer_context":{"address_region":"[masked]","currency":"EUR"}');
+});

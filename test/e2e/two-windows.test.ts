@@ -3,7 +3,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { type App, startApp } from '../support/app.ts';
 import { launchBrowser, openPage } from '../support/browser.ts';
 import { inspectorOn } from '../support/inspector.ts';
-import { HOSTED, signUp } from '../support/people.ts';
+import { HOSTED, PASSWORD, signUp } from '../support/people.ts';
 
 let app: App;
 let browser: Browser;
@@ -63,4 +63,39 @@ test("a store's sign-in ends in the workspace where it began, even in another wi
   await second.getByText('Got a bearer token').waitFor();
   await second.getByRole('button', { name: "Bea's workspace" }).waitFor();
   expect(await listed('connections')).toMatchObject([{ domain: 'members-only.flower-shop.local' }]);
+});
+
+test("a guest's session follows them into their account, and signing out leaves nothing in any window", async () => {
+  const { email } = await signUp(app, 'Cleo');
+  const first = await openPage(browser, `${app.url}/?store=flower-shop.local`);
+  const ui = inspectorOn(first);
+  await ui.fill({ '$.catalog.query': 'a private word' });
+  await ui.send();
+  const session = first.url();
+  const second = await first.context().newPage();
+  await second.goto(`${app.url}/sign-up`);
+  await second.getByLabel('Name').fill('   ');
+  await second.getByLabel('Email').fill('cleo@example');
+  await second.getByLabel('Password').fill(PASSWORD);
+  await press(second, 'Create account');
+  await second.getByText('Name must not be blank.').waitFor();
+  await second.getByLabel('Name').fill('Cleo');
+  await press(second, 'Create account');
+  await second.getByText('Email: Must be an email address, such as name@example.com').waitFor();
+
+  await first.getByRole('link', { name: 'Sign in' }).click();
+  await first.getByLabel('Email').fill(email);
+  await first.getByLabel('Password').fill(PASSWORD);
+  await press(first, 'Sign in');
+  await ui.events.getByText('search_catalog').waitFor();
+  await first.getByRole('button', { name: /^As a guest/ }).waitFor();
+
+  await press(second, /^As a guest/);
+  await second.getByRole('button', { name: "Cleo's workspace" }).waitFor();
+  await press(second, 'Sign out');
+  await first.getByRole('link', { name: 'Sign in' }).waitFor();
+  await first.getByText('This session is not here').waitFor();
+  expect(await first.evaluate('JSON.stringify(sessionStorage)')).not.toContain('private');
+  await second.goto(session);
+  await second.getByText('This session is not here').waitFor();
 });

@@ -1,9 +1,9 @@
 import { gzipSync } from 'node:zlib';
-import type { Browser, Locator, Page } from 'playwright-core';
+import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { type App, startApp } from '../support/app.ts';
 import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
-import { fillTimeline, inspectorOn, recordMessage, serveTools } from '../support/inspector.ts';
+import { fillTimeline, inspectorOn, recordMessage, serveTools, tabTo } from '../support/inspector.ts';
 
 let app: App;
 let browser: Browser;
@@ -12,15 +12,6 @@ beforeAll(async () => {
   [app, browser] = await Promise.all([startApp(), launchBrowser()]);
 });
 afterAll(() => Promise.all([app.stop(), browser.close()]));
-
-async function tabTo(page: Page, target: Locator) {
-  await target.waitFor();
-  for (let presses = 0; presses < 80; presses++) {
-    if (await target.evaluate((element) => element === document.activeElement)) return;
-    await page.keyboard.press('Tab');
-  }
-  throw new Error(`Tab never reached ${target}`);
-}
 
 test('opening a store takes at most 80 KB of gzipped script, under a strict content policy', async () => {
   const page = await openPage(browser, `${app.url}/?store=flower-shop.local`);

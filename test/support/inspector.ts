@@ -1,4 +1,4 @@
-import type { Page } from 'playwright-core';
+import type { Locator, Page } from 'playwright-core';
 import type { App } from './app.ts';
 import { startServer } from './server.ts';
 
@@ -42,6 +42,15 @@ export function inspectorOn(page: Page) {
       return body;
     },
   };
+}
+
+export async function tabTo(page: Page, target: Locator) {
+  await target.waitFor();
+  for (let presses = 0; presses < 80; presses++) {
+    if (await target.evaluate((element) => element.matches(':focus'))) return;
+    await page.keyboard.press('Tab');
+  }
+  throw new Error(`Tab never reached ${target}`);
 }
 
 /** A bare MCP endpoint that lists these tools, and answers any call with its own arguments. */

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
+import type { Me } from '../../workers/contract/accounts.ts';
 import { asError } from '../lib/api.ts';
-import { refreshMe, visitor } from '../lib/me.ts';
+import { followSignIn, visitor } from '../lib/me.ts';
 import { Icon } from '../ui/icon.tsx';
 import { Menu } from '../ui/menu.tsx';
 import { toast } from '../ui/toast.tsx';
@@ -23,16 +24,13 @@ async function signOut(): Promise<void> {
   startAfresh();
 }
 
-/** Another tab may have signed out, or made or deleted a workspace. */
-function catchUpWithOtherTabs(): void {
-  if (!document.hidden && visitor.peek()?.user) refreshMe().catch(() => {});
+function explainMove(from: Me, to: Me): void {
+  if (from.user?.id === to.user?.id) toast(`You are no longer in ${from.workspace.name}.`);
+  else toast(to.user ? `You are now signed in as ${to.user.email}.` : 'You have been signed out.');
 }
 
 export function AccountMenu(): VNode | null {
-  useEffect(() => {
-    document.addEventListener('visibilitychange', catchUpWithOtherTabs);
-    return () => document.removeEventListener('visibilitychange', catchUpWithOtherTabs);
-  }, []);
+  useEffect(() => followSignIn(explainMove), []);
   if (visitor.value?.mode !== 'hosted') return null;
   const { user, workspace, workspaces } = visitor.value;
   if (!user) return <AccountLinks />;

@@ -2,6 +2,7 @@ import { useLocation } from 'preact-iso/router';
 import { request } from '../lib/api.ts';
 import { refreshMe } from '../lib/me.ts';
 import { navigate } from '../lib/navigation.ts';
+import { forgetTab } from '../lib/storage.ts';
 
 export const MIN_PASSWORD = 8;
 
@@ -25,6 +26,6 @@ export async function arriveAt(url: string, workspaceId?: string): Promise<void>
 
 /** After signing out. Typed headers, and all else that this tab holds, must not pass to the next person. */
 export function startAfresh(): void {
-  sessionStorage.clear();
+  forgetTab();
   location.assign('/');
 }

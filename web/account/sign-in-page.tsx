@@ -3,11 +3,13 @@ import { useLayoutEffect, useState } from 'preact/hooks';
 import { useLocation } from 'preact-iso/router';
 import { ApiError } from '../lib/api.ts';
 import { useAction } from '../lib/async.ts';
+import { useDraft } from '../lib/drafts.ts';
 import { me, refreshMe } from '../lib/me.ts';
 import { href, navigate } from '../lib/navigation.ts';
 import { Button } from '../ui/button.tsx';
 import { Form, TextField } from '../ui/field.tsx';
 import { ErrorNotice, Notice } from '../ui/notice.tsx';
+import { toast } from '../ui/toast.tsx';
 import { AccountPage } from './account-page.tsx';
 import { auth, MIN_PASSWORD, useNext } from './auth.ts';
 
@@ -36,27 +38,32 @@ function GitHubButton({ next }: { next: string }): VNode {
 
 function Credentials({ isNew }: { isNew: boolean }): VNode {
   const next = useNext();
-  const [fields, setFields] = useState({ name: '', email: '', password: '' });
+  const [person, setPerson] = useDraft('account', { name: '', email: '' }, { secret: true });
+  const [password, setPassword] = useState('');
   const [mailed, setMailed] = useState(false);
-  const bind = (name: keyof typeof fields): { value: string; onValue: (value: string) => void } => ({
-    value: fields[name],
-    onValue: (value) => setFields((last) => ({ ...last, [name]: value })),
+  const bind = (name: keyof typeof person): { value: string; onValue: (value: string) => void } => ({
+    value: person[name],
+    onValue: (value) => setPerson((last) => ({ ...last, [name]: value })),
   });
 
   const submit = useAction(async () => {
     // The link in a mail comes back to this page, which can explain one that has expired.
-    const body = { ...fields, callbackURL: href('/sign-in', { next }) };
+    const body = { ...person, password, callbackURL: href('/sign-in', { next }) };
     await auth(isNew ? 'sign-up/email' : 'sign-in/email', body).catch((error: unknown) => {
       if (!(error instanceof ApiError && error.code === 'EMAIL_NOT_VERIFIED')) throw error;
     });
-    setMailed((await refreshMe()).guest && me().sign_in.mail);
+    const before = me().workspace.id;
+    const { guest, sign_in, workspace, workspaces } = await refreshMe();
+    setMailed(guest && sign_in.mail);
+    if (workspace.id === before && workspaces.length > 1)
+      toast('What you did as a guest is kept in this workspace. Your others are in its menu.');
   });
 
   if (mailed) {
     return (
       <Notice>
         <p role="status">
-          Open the link that we sent to <strong>{fields.email}</strong> to confirm the address. It works for an hour.
+          Open the link that we sent to <strong>{person.email}</strong> to confirm the address. It works for an hour.
         </p>
       </Notice>
     );
@@ -72,7 +79,8 @@ function Credentials({ isNew }: { isNew: boolean }): VNode {
         minLength={isNew ? MIN_PASSWORD : undefined}
         autocomplete={isNew ? 'new-password' : 'current-password'}
         hint={isNew && `At least ${MIN_PASSWORD} characters.`}
-        {...bind('password')}
+        value={password}
+        onValue={setPassword}
       />
       <ErrorNotice error={submit.error} />
       <div class="row">

@@ -1,20 +1,20 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import type { Run } from '../../workers/contract/runs.ts';
 import { hasEnded } from '../../workers/core/agent/progress.ts';
 import { api } from '../lib/api.ts';
 import { useAction } from '../lib/async.ts';
+import { useDraft } from '../lib/drafts.ts';
 import { buyerContext } from '../rail/buyer-context.tsx';
 import { Button } from '../ui/button.tsx';
 import { Form } from '../ui/field.tsx';
 import { ErrorNotice } from '../ui/notice.tsx';
 
 export function FollowUp({ run }: { run: Run }): VNode {
-  const [text, setText] = useState('');
+  const [text, setText] = useDraft(`follow-up ${run.id}`, '');
   const send = useAction(async () => {
     const chosen = Object.keys(buyerContext.value).length > 0;
     await api.post(`/runs/${run.id}/messages`, { text, ...(chosen && { buyer_context: buyerContext.value }) });
-    setText('');
+    setText((now) => (now === text ? undefined : now));
   });
   const cancel = useAction(() => api.post(`/runs/${run.id}/cancel`));
   const example = run.model === 'scripted' ? 'Another thing to find, or "pay"' : 'Say what to do next';

@@ -18,7 +18,7 @@ import { Tabs } from '../ui/tabs.tsx';
 import { Tag } from '../ui/verdict.tsx';
 import { StepView } from './conversation.tsx';
 import { FollowUp } from './follow-up.tsx';
-import { Handoff } from './handoff.tsx';
+import { Handoff, lastWord } from './handoff.tsx';
 import { CONNECTIONS, modelLabel } from './labels.ts';
 import { LiveTurn } from './live-turn.tsx';
 import { ReplayControls } from './replay-controls.tsx';
@@ -70,7 +70,7 @@ function SessionRun({ id, source, kind }: { id: string; source: string; kind: 's
   const state = session.state.value;
   if (state === 'gone' || (!run && state === 'live')) return <Missing error={session.error.value} />;
   if (!run) return <Waiting>Reading the run…</Waiting>;
-  const lastHeld = ofType(events, 'call').findLast((call) => call.ok && call.hold)?.seq ?? 0;
+  const lastHeld = lastWord(events, session, step !== undefined);
   const live = step === undefined && !session.readOnly;
   const tab = query.view === 'timeline' ? 'timeline' : 'conversation';
   return (
@@ -95,7 +95,7 @@ function SessionRun({ id, source, kind }: { id: string; source: string; kind: 's
               <StepView key={shown.seq} step={shown} run={run} session={session} lastHeld={lastHeld} />
             ))}
             {live && isActive(run) && <LiveTurn run={run} events={events} session={session} />}
-            {live && hasEnded(run) && <Handoff events={events} session={session} />}
+            {step === undefined && hasEnded(run) && <Handoff events={events} session={session} />}
           </Following>
         )}
       </Tabs>

@@ -14,6 +14,7 @@ import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Panel } from '../ui/page.tsx';
 import { Funnel } from './funnel.tsx';
+import { leftBy } from './handoff.tsx';
 import { ofType } from './steps.ts';
 
 interface Props {
@@ -38,10 +39,11 @@ export function RunRail({
   replaying,
 }: Props & { session: LiveSession; replaying: boolean }): VNode {
   const reached = useMemo(() => ofType(events, 'call').map((call) => outcomeOf(call.tool, call)), [events]);
+  const isPaid = !replaying && leftBy(events, session)?.status === 'completed';
   return (
     <aside class="workbench-rail" aria-label="About the run">
       <Panel title="Funnel">
-        <Funnel reached={reached} />
+        <Funnel reached={isPaid ? [...reached, 'purchased'] : reached} />
       </Panel>
       <TimePanel run={run} events={events} />
       <TokensPanel run={run} events={events} />

@@ -6,16 +6,17 @@ import { AccountLinks } from '../account/account-links.tsx';
 import { headersTyped, parseHeaders } from '../inspector/headers.ts';
 import { ApiError, api } from '../lib/api.ts';
 import { useAction, useLoad } from '../lib/async.ts';
+import { useDraft } from '../lib/drafts.ts';
 import { navigate } from '../lib/navigation.ts';
 import { useShortcut } from '../lib/shortcuts.ts';
-import { BuyerContextFields, buyerContext, setBuyerContext, withoutBlanks } from '../rail/buyer-context.tsx';
+import { BuyerContextFields, buyerContext, setBuyerContext } from '../rail/buyer-context.tsx';
 import { Button } from '../ui/button.tsx';
 import { Checkbox, Field, Form, TextField } from '../ui/field.tsx';
 import { ErrorNotice } from '../ui/notice.tsx';
 import { Fold } from '../ui/page.tsx';
 import { StorePicker } from '../ui/store-picker.tsx';
 import { QueueWait } from '../webmcp/queue-wait.tsx';
-import { type Contender, lastContender, rememberContender, toRequest } from './contender.ts';
+import { lastContender, rememberContender, toRequest } from './contender.ts';
 import { ContenderFields } from './contender-fields.tsx';
 import { runPath } from './labels.ts';
 
@@ -40,11 +41,18 @@ interface Limits {
 
 export function TaskForm(): VNode {
   const { query } = useLocation();
-  const [domain, setDomain] = useState(query.store ?? 'flower-shop.local');
-  const [typed, setTask] = useState(query.task);
-  const [contenders, setContenders] = useState<Contender[]>(() => [lastContender()]);
-  const [limits, setLimits] = useState<Limits>({ turns: '', tokens: '250000', allowPurchase: false, allowTools: '' });
-  const [context, setContext] = useState(buyerContext.value);
+  const [domain, setDomain] = useDraft('run store', 'flower-shop.local', { given: query.store });
+  const [typed, setTask] = useDraft<string | null>('task', null, { given: query.task });
+  const [contenders, setContenders] = useDraft('contenders', [lastContender()], { secret: true });
+  const [budget, setBudget] = useDraft('run budget', { turns: '', tokens: '250000' });
+  // Permission is given anew each time.
+  const [permission, setPermission] = useState({ allowPurchase: false, allowTools: '' });
+  const limits = { ...budget, ...permission };
+  function setLimits({ turns, tokens, ...allowed }: Limits): void {
+    setBudget({ turns, tokens });
+    setPermission(allowed);
+  }
+  const [context, setContext] = useDraft('run context', {}, { given: buyerContext.value });
   const keys = useLoad((signal) => api.get<{ keys: ModelKey[] }>('/model-keys', signal)).data?.keys ?? [];
   const suggestions = suggestionsFor(domain.trim());
   const task = typed ?? suggestions[0] ?? '';
@@ -59,7 +67,7 @@ export function TaskForm(): VNode {
       max_tokens: Number(limits.tokens),
       allow_purchase: limits.allowPurchase,
       allow_tools: limits.allowTools.split(/[\s,]+/).filter(Boolean),
-      buyer_context: withoutBlanks(context),
+      buyer_context: context,
       headers: parseHeaders(headersTyped(domain.trim())).headers,
     };
     const { id } = await api.post<{ id: string }>(comparing ? '/comparisons' : '/runs', {
@@ -68,6 +76,7 @@ export function TaskForm(): VNode {
     });
     for (const contender of contenders.toReversed()) rememberContender(contender);
     setBuyerContext(context);
+    for (const discard of [setTask, setContenders, setBudget, setContext]) discard(undefined);
     navigate(comparing ? `/agent/compare/${id}` : runPath(id));
   });
   useShortcut('mod+Enter', 'Start the run', () => start.run());
@@ -174,13 +183,13 @@ function LimitFields({ value, onValue }: { value: Limits; onValue: (limits: Limi
         <TextField
           label="Most turns"
           placeholder="8, or 24 for the script"
-          inputMode="numeric"
+          type="number"
           value={value.turns}
           onValue={(turns) => onValue({ ...value, turns })}
         />
         <TextField
           label="Most tokens"
-          inputMode="numeric"
+          type="number"
           value={value.tokens}
           onValue={(tokens) => onValue({ ...value, tokens })}
         />

@@ -6,6 +6,7 @@ import { fromJson } from '../../workers/core/json-text.ts';
 import { headersTyped, parseHeaders } from '../inspector/headers.ts';
 import { api } from '../lib/api.ts';
 import { useAction } from '../lib/async.ts';
+import { useDraft } from '../lib/drafts.ts';
 import { href, navigate } from '../lib/navigation.ts';
 import { Button } from '../ui/button.tsx';
 import { confirm } from '../ui/dialog.tsx';
@@ -56,12 +57,14 @@ function readPayment(text: string, name: string): JsonObject | undefined {
 }
 
 export function AuditForm({ initial }: { initial: AuditChoices }): VNode {
-  const [store, setStore] = useState(initial.store ?? '');
-  const [query, setQuery] = useState(initial.query ?? '');
-  const [item, setItem] = useState(initial.item ?? '');
-  const [codes, setCodes] = useState(initial.codes ?? '');
-  const [version, setVersion] = useState(initial.version ?? '');
-  const [deep, setDeep] = useState(Boolean(initial.deep));
+  const [store, setStore] = useDraft('audit store', '', { given: initial.store });
+  const place = `audit ${initial.store}`;
+  const [query, setQuery] = useDraft(`${place} query`, '', { given: initial.query });
+  const [item, setItem] = useDraft(`${place} item`, '', { given: initial.item });
+  const [codes, setCodes] = useDraft(`${place} codes`, '', { given: initial.codes });
+  const [version, setVersion] = useDraft(`${place} version`, '', { given: initial.version });
+  const [deep, setDeep] = useDraft(`${place} deep`, false, { given: initial.deep ? true : undefined });
+  const [hasOptions] = useState(Boolean(query || item || codes || version || deep));
   const [sandbox, setSandbox] = useState(false);
   const [declined, setDeclined] = useState('');
   const [buys, setBuys] = useState(false);
@@ -86,10 +89,7 @@ export function AuditForm({ initial }: { initial: AuditChoices }): VNode {
     <Form onSubmit={start.run} label="New audit" class="stack card pad">
       <StorePicker value={store} onValue={setStore} />
       <div>
-        <Fold
-          summary="Options"
-          open={Boolean(initial.query || initial.item || initial.codes || initial.version || initial.deep)}
-        >
+        <Fold summary="Options" open={hasOptions}>
           <div class="stack">
             <div class="columns">
               <TextField

@@ -1,7 +1,10 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Exchange, Failure } from '../../workers/contract/common.ts';
+import type { Connection } from '../../workers/contract/connections.ts';
 import { BUYER_IP_HEADER } from '../../workers/core/ucp/shopify.ts';
+import { getAll } from '../lib/api.ts';
+import { useLoad } from '../lib/async.ts';
 import { me } from '../lib/me.ts';
 import { href } from '../lib/navigation.ts';
 import { Button, LinkButton } from '../ui/button.tsx';
@@ -24,24 +27,32 @@ function likelyMethod({ code, case: demand, header }: Failure, challenge: string
   return challenge ? 'header' : 'token';
 }
 
+function answers({ status, origins, created_at }: Connection, refusal: Exchange | undefined): boolean {
+  if (!refusal || status !== 'connected' || Date.parse(created_at) < Date.parse(refusal.started_at)) return false;
+  return origins.some((origin) => `${refusal.request.url}/`.startsWith(`${origin}/`));
+}
+
 /** What to do about a store's refusal: connect to it, or, where a signature was refused, study what was signed. */
 export function ConnectOffer({ store, failure, reply, reconnect }: OfferProps): VNode | null {
-  const [state, setState] = useState<'offered' | 'asking' | 'connected'>('offered');
-  const [offeredFor, setOfferedFor] = useState(failure);
-  if (offeredFor !== failure) {
-    setOfferedFor(failure);
-    setState('offered');
-  }
+  const [asking, setAsking] = useState(false);
+  const refusals = (reply ?? store.discovery)?.exchanges ?? [];
+  const refusal = refusals.at(-1);
+  // The refusal may be from before a sign-in, which leaves the page and comes back to it.
+  const connections = useLoad(
+    async (signal) => (me().guest ? [] : getAll<Connection>('/connections', 'connections', signal)),
+    [refusal?.id],
+  );
+  const [connectedAfter, setConnectedAfter] = useState<Failure>();
   if (!failure) return null;
   if (failure.signature) return <SignatureBase {...failure.signature} />;
-  if (state === 'connected') {
+  if (connectedAfter === failure || connections.data?.some((connection) => answers(connection, refusal))) {
     return (
       <Notice tone="pass">
-        <p>Connected. Send the request again.</p>
+        <p>Connected since this refusal. Send the request again.</p>
       </Notice>
     );
   }
-  const refusals = (reply ?? store.discovery)?.exchanges ?? [];
+  if (connections.loading && !asking) return null;
   const challenge = refusals.findLast(({ response }) => response?.headers['www-authenticate'])?.response?.headers[
     'www-authenticate'
   ];
@@ -60,16 +71,16 @@ export function ConnectOffer({ store, failure, reply, reconnect }: OfferProps): 
           Sign up to connect
         </LinkButton>
       ) : (
-        <Button onClick={() => setState('asking')}>Connect to this store</Button>
+        <Button onClick={() => setAsking(true)}>Connect to this store</Button>
       )}
-      {state === 'asking' && (
+      {asking && (
         <ConnectDialog
           domain={store.address}
           method={likelyMethod(failure, challenge)}
           challenge={challenge?.slice(0, 4096)}
-          onClose={() => setState('offered')}
+          onClose={() => setAsking(false)}
           onConnected={() => {
-            setState('connected');
+            setConnectedAfter(failure);
             reconnect?.();
           }}
         />

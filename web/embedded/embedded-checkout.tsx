@@ -14,23 +14,12 @@ interface EmbeddedCheckoutProps {
   testStore: boolean;
   /** The version of the profile's embedded entry, for a store whose checkouts do not repeat that entry. */
   declaredVersion?: string | undefined;
-  /** Called when the dialog closes after the store has said that the order is placed. */
-  onCompleted?: () => void;
 }
 
 /** Offers to host a checkout in this page. Draws nothing unless the store embeds and the checkout is still open. */
-export function EmbeddedCheckout({
-  checkout,
-  declaredVersion,
-  onCompleted,
-  ...rest
-}: EmbeddedCheckoutProps): VNode | null {
+export function EmbeddedCheckout({ checkout, declaredVersion, ...rest }: EmbeddedCheckoutProps): VNode | null {
   const [hosted, setHosted] = useState<EmbeddedOffer>();
   const offer = embeddedOffer(checkout, declaredVersion);
-  const close = (completed: boolean): void => {
-    setHosted(undefined);
-    if (completed) onCompleted?.();
-  };
   if (!offer && !hosted) return null;
   return (
     <div class="row">
@@ -38,7 +27,7 @@ export function EmbeddedCheckout({
         Open embedded checkout
       </Button>
       {offer && <SafeLink href={offer.url}>Open in a new tab</SafeLink>}
-      {hosted && <HostDialog offer={hosted} onClose={close} {...rest} />}
+      {hosted && <HostDialog offer={hosted} onClose={() => setHosted(undefined)} {...rest} />}
     </div>
   );
 }

@@ -19,7 +19,7 @@ interface HostDialogProps {
   offer: EmbeddedOffer;
   sessionId: string;
   testStore: boolean;
-  onClose: (completed: boolean) => void;
+  onClose: () => void;
 }
 
 export function HostDialog({ offer, sessionId, testStore, onClose }: HostDialogProps): VNode {
@@ -29,7 +29,7 @@ export function HostDialog({ offer, sessionId, testStore, onClose }: HostDialogP
   const framed = refused?.code !== 'framing_blocked';
   const failure = state.failure ?? refused;
   return (
-    <Dialog title="Embedded checkout" onClose={() => onClose(state.phase === 'completed')} wide>
+    <Dialog title="Embedded checkout" onClose={onClose} wide>
       <div class={framed ? 'embedded-host' : undefined}>
         {framed && <Frame offer={offer} connection={connection} />}
         <div class="embedded-side stack">

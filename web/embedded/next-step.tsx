@@ -1,33 +1,21 @@
 import type { VNode } from 'preact';
-import { readResource } from '../../workers/core/ucp/resource.ts';
-import { headersTyped, parseHeaders } from '../inspector/headers.ts';
+import { findHeld, isOpen } from '../../workers/core/session/held.ts';
 import type { NextStepProps } from '../inspector/view.ts';
-import { api, asError } from '../lib/api.ts';
-import { toast } from '../ui/toast.tsx';
+import { useSession } from '../session/live-session.ts';
 import { EmbeddedCheckout } from './embedded-checkout.tsx';
 
-/** The embedded checkout under a reply in the Inspector. */
+/** The embedded checkout under a reply in the Inspector, for as long as that checkout is open. */
 export function EmbeddedStep({ store, sessionId, reply }: NextStepProps): VNode {
   const { discovery } = store;
   const declared = discovery?.endpoints.some(({ transport }) => transport === 'embedded');
-
-  // Held state mirrors the store's replies, so it learns of the order by asking.
-  function readAgain(): void {
-    if (reply?.transport === 'webmcp') return;
-    const { headers } = parseHeaders(headersTyped(store.address));
-    const input = { tool: 'get_checkout', arguments: { id: readResource(reply?.payload).id }, headers };
-    api
-      .post('/inspect/call', { ...store.target, ...input, transport: reply?.transport, session_id: sessionId })
-      .catch((error: unknown) => toast(asError(error).message));
-  }
-
+  const held = findHeld(useSession().held.value, reply?.hold?.merchant, 'checkout');
+  const isCurrent = held?.id === reply?.hold?.resource_id && isOpen(held);
   return (
     <EmbeddedCheckout
-      checkout={reply?.payload}
+      checkout={isCurrent ? held?.payload : reply?.hold ? undefined : reply?.payload}
       sessionId={sessionId}
       testStore={store.testStore}
       declaredVersion={(declared && discovery?.negotiation?.version) || undefined}
-      onCompleted={readAgain}
     />
   );
 }

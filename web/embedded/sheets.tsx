@@ -2,7 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { paymentHandlerIds } from '../../workers/core/ucp/payment.ts';
 import { readResource } from '../../workers/core/ucp/resource.ts';
-import { ADDRESS_FIELDS, PERSON_FIELDS, samplesOf, TextFields } from '../shop/text-fields.tsx';
+import { ADDRESS_FIELDS, PERSON_FIELDS, samplesOf, TextFields, toSend } from '../shop/text-fields.tsx';
 import { Button } from '../ui/button.tsx';
 import { Form, SelectField, TextField } from '../ui/field.tsx';
 import { Totals } from '../ui/money.tsx';
@@ -57,7 +57,7 @@ function Sheet({ connection, title, action, danger, onConfirm, children }: Frame
 
 function AddressSheet({ connection }: SheetProps): VNode {
   const [address, setAddress] = useState(samplesOf(RECIPIENT_FIELDS));
-  const confirm = (): void => connection.act((host) => host.chooseAddress(address));
+  const confirm = (): void => connection.act((host) => host.chooseAddress(toSend(RECIPIENT_FIELDS, address) ?? {}));
   return (
     <Sheet connection={connection} title="The store asks for an address" action="Use this address" onConfirm={confirm}>
       <TextFields class="embedded-address" fields={RECIPIENT_FIELDS} values={address} onValues={setAddress} />

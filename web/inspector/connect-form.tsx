@@ -1,5 +1,6 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useRef, useState } from 'preact/hooks';
+import { useDraft } from '../lib/drafts.ts';
 import { classes } from '../lib/format.ts';
 import { useShortcut } from '../lib/shortcuts.ts';
 import { Button } from '../ui/button.tsx';
@@ -26,9 +27,9 @@ export function ConnectForm({
   large,
   children,
 }: ConnectProps): VNode {
-  const [address, setAddress] = useState(connected);
+  const [address, setAddress] = useDraft(large ? 'first address' : 'address', '', { given: connected });
   const [chosenKind, setKind] = useState<AddressKind>();
-  const [typedHeaders, setHeaders] = useState<string>();
+  const [typedHeaders, setHeaders] = useDraft<string | null>(`headers ${connected}`, null, { secret: true });
   const [headersOpen, setHeadersOpen] = useState(false);
   const input = useRef<HTMLInputElement>(null);
   useShortcut('mod+k', 'Go to the address', () => input.current?.select());
@@ -44,6 +45,7 @@ export function ConnectForm({
     if (error || !address.trim()) return;
     keepHeaders(address.trim(), headerText);
     setHeaders(undefined);
+    setAddress(undefined);
     onConnect(address.trim(), kind);
   }
 

@@ -5,6 +5,7 @@ import { toJson } from '../../workers/core/json-text.ts';
 import { asError } from '../lib/api.ts';
 import { useAction } from '../lib/async.ts';
 import { href } from '../lib/navigation.ts';
+import { repeatOf } from '../session/calls.ts';
 import type { LiveSession } from '../session/live-session.ts';
 import { draftFrom } from '../tools/starter.ts';
 import { Button, LinkButton } from '../ui/button.tsx';
@@ -30,6 +31,7 @@ export function InspectorLink({ call, session, label = 'Open in Inspector' }: Li
     view: 'tools',
     tool: call.tool,
     args: toJson(draftFrom(call.arguments)),
+    raw: call.raw ? 1 : undefined,
   });
   return (
     <LinkButton small variant="quiet" icon="edit" href={link}>
@@ -39,14 +41,8 @@ export function InspectorLink({ call, session, label = 'Open in Inspector' }: Li
 }
 
 function repeat(session: LiveSession, event: Repeatable): Promise<unknown> {
+  if (event.type === 'call') return sendCall(session, repeatOf(event), false);
   const target = { domain: event.target.domain, endpoint: event.target.endpoint };
-  if (event.type === 'call') {
-    return sendCall(
-      session,
-      { ...target, tool: event.tool, arguments: event.arguments, transport: event.requested_transport },
-      false,
-    );
-  }
   const body = event.type === 'tools' ? { ...target, transport: event.transport ?? undefined } : target;
   return visit(session, target, `/inspect/${event.type}`, body, `Asking ${addressOf(target)} again`);
 }

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { limits } from '../../workers/core/limits.ts';
 import { useAction } from '../lib/async.ts';
+import { useDraft } from '../lib/drafts.ts';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { Form, TextArea } from '../ui/field.tsx';
@@ -17,7 +18,7 @@ async function textOf(source: File | string): Promise<string> {
 /** Takes a profile from its dialog, or from a file dropped or JSON pasted anywhere on the page. */
 export function ProfileInput({ onProfile }: { onProfile: (text: string) => Promise<void> }): VNode {
   const [open, setOpen] = useState(false);
-  const [text, setText] = useState('');
+  const [text, setText] = useDraft('profile', '');
   const grade = useAction(async (source: File | string) => onProfile(await textOf(source)));
 
   useLayoutEffect(() => {

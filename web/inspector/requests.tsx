@@ -53,7 +53,7 @@ export async function sendCall(session: LiveSession, input: CallInput, askFirst:
       session,
       input,
       '/inspect/call',
-      { ...input, ...permission, buyer_context: buyerContext.peek() },
+      { buyer_context: buyerContext.peek(), ...input, ...permission },
       `Calling ${input.tool}`,
     );
   try {

@@ -1,7 +1,9 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { useLocation } from 'preact-iso/router';
+import type { DiscoverReply } from '../../workers/contract/discover.ts';
 import type { EventOf } from '../../workers/contract/timeline.ts';
+import type { ToolsReply } from '../../workers/contract/tools.ts';
 import { setQuery } from '../lib/navigation.ts';
 import type { LiveSession } from '../session/live-session.ts';
 import { Outcome } from '../timeline/outcome.tsx';
@@ -37,7 +39,7 @@ function Trouble({
   store,
   session,
   onReconnect,
-}: StageProps & { store: ConnectedStore; reply: Parameters<typeof Outcome>[0]['reply'] }): VNode | null {
+}: StageProps & { store: ConnectedStore; reply: DiscoverReply | ToolsReply }): VNode | null {
   if (!reply.failure && !reply.advice?.length) return null;
   return (
     <div class="stack">
@@ -48,7 +50,7 @@ function Trouble({
           </Button>
         )}
       </Outcome>
-      <NextSteps store={store} sessionId={session.id} failure={reply.failure} reconnect={onReconnect} />
+      <NextSteps store={store} sessionId={session.id} failure={reply.failure} reply={reply} reconnect={onReconnect} />
     </div>
   );
 }

@@ -46,8 +46,8 @@ export interface NextStepProps {
   sessionId: string;
   /** Of a discovery, a listing or a call. */
   failure?: Failure;
-  /** Only after a call. */
-  reply?: CallReply;
+  /** What failed, or a call's reply. */
+  reply?: Pick<CallReply, 'exchanges'> & Partial<Pick<CallReply, 'payload' | 'hold'>>;
   /** Connects to the store again, as after signing in to it. */
   reconnect?: () => void;
 }

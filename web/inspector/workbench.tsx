@@ -6,7 +6,7 @@ import { BuyerContextPanel } from '../rail/buyer-context-panel.tsx';
 import { HealthPanel } from '../rail/health-panel.tsx';
 import { HeldPanel } from '../rail/held-panel.tsx';
 import { NegotiationPanel } from '../rail/negotiation-panel.tsx';
-import { type LiveSession, useLiveSession } from '../session/live-session.ts';
+import { CurrentSession, type LiveSession, useLiveSession } from '../session/live-session.ts';
 import { ExportMenu, ShareButton } from '../session/session-actions.tsx';
 import { Timeline } from '../timeline/timeline.tsx';
 import { LinkButton } from '../ui/button.tsx';
@@ -98,13 +98,15 @@ export function Workbench({ sessionId, attempt, onConnect }: WorkbenchProps): VN
         </ConnectForm>
         <ErrorNotice error={session.error.value} />
       </div>
-      <Stage
-        key={address}
-        session={session}
-        target={target}
-        connection={connection}
-        onReconnect={() => onConnect(address, kind)}
-      />
+      <CurrentSession value={session}>
+        <Stage
+          key={address}
+          session={session}
+          target={target}
+          connection={connection}
+          onReconnect={() => onConnect(address, kind)}
+        />
+      </CurrentSession>
       <Dock tall={query.event !== undefined}>
         <Timeline
           session={session}

@@ -15,6 +15,13 @@ export function nameWorkspace(id: string): void {
   remember('workspace', id, 'tab');
 }
 
+export function currentWorkspace(): string | null {
+  return workspaceId;
+}
+
+/** Hears `refused` when the API no longer takes this window for who it thinks it is. */
+export const refusedAsStranger = new EventTarget();
+
 /** The address for a link or a socket, which can set no header. */
 export function apiUrl(path: string, query: Parameters<typeof href>[1] = {}): string {
   return href(API_ROOT + path, { workspace_id: workspaceId, ...query });
@@ -55,7 +62,11 @@ export async function request<T>(method: string, url: string, body?: unknown, si
     const detail = 'Cartwright could not be reached. Check that it is still running and that you are online.';
     throw new ApiError({ status: 0, code: 'unreachable', detail });
   });
-  if (!response.ok) throw await errorFrom(response);
+  if (!response.ok) {
+    const error = await errorFrom(response);
+    if (['unauthorized', 'wrong_workspace'].includes(error.code)) refusedAsStranger.dispatchEvent(new Event('refused'));
+    throw error;
+  }
   const text = await response.text();
   return (text === '' ? undefined : fromJson(text)) as T;
 }

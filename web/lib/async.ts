@@ -1,6 +1,7 @@
-import { useEffect, useRef, useState } from 'preact/hooks';
+import { useEffect, useMemo, useState } from 'preact/hooks';
 import { toJson } from '../../workers/core/json-text.ts';
 import { asError } from './api.ts';
+import { Queue } from './queue.ts';
 
 export interface Load<T> {
   data: T | undefined;
@@ -43,23 +44,25 @@ export interface Action<Args extends unknown[]> {
   error: Error | undefined;
 }
 
-/** Wraps something a person starts. It never throws, and a second click while it runs is ignored. */
+/**
+ * Wraps something a person starts. It never throws. While it runs, a click with other arguments waits its turn, and one
+ * with the same is a double click.
+ */
 export function useAction<Args extends unknown[]>(act: (...args: Args) => Promise<unknown>): Action<Args> {
-  const running = useRef(false);
-  const [state, setState] = useState<{ busy: boolean; error?: Error }>({ busy: false });
+  const queue = useMemo(() => new Queue<unknown[]>(), []);
+  const [error, setError] = useState<Error>();
 
-  async function run(...args: Args): Promise<void> {
-    if (running.current) return;
-    running.current = true;
-    setState({ busy: true });
-    try {
-      await act(...args);
-      setState({ busy: false });
-    } catch (error) {
-      setState({ busy: false, error: asError(error) });
-    } finally {
-      running.current = false;
-    }
+  function run(...args: Args): Promise<void> {
+    if (queue.keys.length === 0) setError(undefined);
+    // Two files cannot be told apart by their members, and no two clicks are the same event.
+    const key = args.map((arg) => (arg instanceof File ? arg.name : arg instanceof Event ? arg.type : arg));
+    return queue.add(key, async () => {
+      try {
+        await act(...args);
+      } catch (thrown) {
+        setError(asError(thrown));
+      }
+    });
   }
-  return { run, busy: state.busy, error: state.error };
+  return { run, busy: queue.keys.length > 0, error };
 }

@@ -23,6 +23,12 @@ export function humanize(code: string): string {
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
+/** A session's stores as its name, which keeps its start as more are visited. */
+export function listStores(merchants: readonly string[]): string | undefined {
+  const more = merchants.length > 3 ? ` and ${merchants.length - 3} more` : '';
+  return merchants.slice(0, 3).join(', ') + more || undefined;
+}
+
 export function classes(...names: unknown[]): string {
   return names.filter((name) => typeof name === 'string' && name !== '').join(' ');
 }

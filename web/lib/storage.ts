@@ -25,3 +25,12 @@ export function remember(name: string, value: string | null, span: Span = 'brows
     unsaved.set(name, value);
   }
 }
+
+export function forgetTab(): void {
+  unsaved.clear();
+  try {
+    sessionStorage.clear();
+  } catch {
+    // Nothing was stored.
+  }
+}

@@ -39,3 +39,9 @@ export function useOfferedStores(): Offers {
   const { data } = useLoad(async () => (known?.test.length ? known : loadOffers()));
   return data ?? known ?? { test: [], broken: [], suggested: [] };
 }
+
+/** Whether orders at this host are only pretend. It says no until it knows. */
+export function useIsTestStore(merchant: string | null | undefined): boolean {
+  const { test, broken } = useOfferedStores();
+  return [...test, ...broken].some(({ domain }) => domain === merchant);
+}

@@ -1,5 +1,6 @@
 import { asObject, asString, type JsonObject, objectsIn } from '../../workers/core/json.ts';
 import type { Message } from '../../workers/core/ucp/messages.ts';
+import { type PastCall, type StoreState, wasAnswered } from '../shop/store-state.ts';
 
 const DATE = new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeZone: 'UTC' });
 
@@ -37,4 +38,22 @@ export function titleOf(value: unknown): string {
 
 export function isDisclosure({ presentation }: Message): boolean {
   return presentation === 'disclosure';
+}
+
+export const SEARCH = 'search_properties';
+
+export function latestSearch({ history }: StoreState): PastCall | undefined {
+  return history.findLast(({ tool }) => tool === SEARCH);
+}
+
+/** None for a search that failed or was refused: what an earlier one found is for other dates. */
+export function propertiesIn(search: PastCall | undefined): JsonObject[] {
+  return search && wasAnswered(search) ? objectsIn(asObject(search.payload).properties) : [];
+}
+
+/** Whether the selected payment term leaves all of the amount to be paid at the property. */
+export function isPaidAtProperty(booking: JsonObject): boolean {
+  const { terms, selected_term_id } = asObject(booking.payment);
+  const schedules = objectsIn(objectsIn(terms).find(({ id }) => id === selected_term_id)?.schedules);
+  return schedules.length > 0 && schedules.every(({ type }) => type === 'at_property');
 }

@@ -1,19 +1,27 @@
 import type { VNode } from 'preact';
 import { asObject, asString } from '../../workers/core/json.ts';
-import type { Resource } from '../../workers/core/ucp/resource.ts';
+import type { Held } from '../../workers/core/session/held.ts';
+import { endingOf, HeldFacts } from '../shop/held-facts.tsx';
+import type { Journey } from '../shop/journey.ts';
 import { Button } from '../ui/button.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Card } from '../ui/page.tsx';
 import { SafeLink } from '../ui/safe.tsx';
 import { BookingCard } from './booking-card.tsx';
 
-export function EndingStep({ booking, onLeave }: { booking: Resource; onLeave: () => void }): VNode {
+interface EndingProps {
+  journey: Journey;
+  booking: Held<'booking'>;
+  onLeave: () => void;
+}
+
+export function EndingStep({ journey, booking, onLeave }: EndingProps): VNode {
   const { status, order, raw } = booking;
   const { label, pincode } = asObject(raw.confirmation);
   const facts = Object.entries({ Confirmation: asString(label), PIN: asString(pincode), Id: order?.id });
   return (
     <div class="review">
-      <Card title={status === 'completed' ? 'Booking confirmed' : 'Session canceled'}>
+      <Card title={status === 'completed' ? 'Booking confirmed' : `Session ${endingOf(booking)}`}>
         {order && (
           <Notice tone="pass">
             <p>
@@ -38,8 +46,9 @@ export function EndingStep({ booking, onLeave }: { booking: Resource; onLeave: (
         <div class="row">
           <Button onClick={onLeave}>Book another stay</Button>
         </div>
+        {booking.state !== 'closed' && <HeldFacts journey={journey} held={booking} />}
       </Card>
-      <BookingCard booking={booking} />
+      <BookingCard booking={booking.state === 'closed' ? booking : { ...booking, status: null, messages: [] }} />
     </div>
   );
 }

@@ -1,17 +1,19 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import { toJson } from '../../workers/core/json-text.ts';
+import type { Held } from '../../workers/core/session/held.ts';
 import type { Message } from '../../workers/core/ucp/messages.ts';
+import { useDetails } from '../shop/details.ts';
 import { HeldFacts } from '../shop/held-facts.tsx';
-import { filledIn, type Held, type Journey } from '../shop/journey.ts';
+import { type Journey, useStoreDraft } from '../shop/journey.ts';
 import { isPaymentProblem, PaymentForm } from '../shop/payment-form.tsx';
 import { StoreMessages } from '../shop/store-messages.tsx';
-import { fieldAt, PERSON_FIELDS, samplesOf, TextFields, valuesFrom } from '../shop/text-fields.tsx';
+import { change } from '../shop/store-state.ts';
+import { fieldAt, filledIn, PERSON_FIELDS, samplesOf, TextFields, valuesFrom } from '../shop/text-fields.tsx';
 import { Button } from '../ui/button.tsx';
 import { Checkbox, Form } from '../ui/field.tsx';
 import { Notice } from '../ui/notice.tsx';
 import { Card } from '../ui/page.tsx';
-import { isDisclosure } from './booking.ts';
+import { isDisclosure, isPaidAtProperty } from './booking.ts';
 import { StayCard } from './booking-card.tsx';
 import { PaymentTerms } from './payment-terms.tsx';
 
@@ -32,15 +34,20 @@ function placeOf({ path }: Message): 'totals' | 'payment' | 'stay' {
   return path?.startsWith('$.payment') ? 'payment' : 'stay';
 }
 
-export function ReviewStep({ journey, booking }: { journey: Journey; booking: Held }): VNode {
+export function ReviewStep({ journey, booking }: { journey: Journey; booking: Held<'booking'> }): VNode {
   const { messages } = booking;
-  const [booker, setBooker] = useState(() => valuesFrom(PERSON_FIELDS, booking.raw.booker));
-  const [sent, setSent] = useState(booker);
-  const [acknowledged, setAcknowledged] = useState<readonly string[]>([]);
+  const { values, setValues, isChanged, onSent } = useDetails(
+    journey,
+    booking,
+    valuesFrom(PERSON_FIELDS, booking.raw.booker),
+  );
+  const [acknowledged, setAcknowledged] = useStoreDraft<readonly string[]>(journey, `read ${booking.id}`, []);
   const disclosures = messages.filter(isDisclosure);
 
-  const update = (termId?: string): void =>
-    journey.update(booking, { buyer: filledIn(booker) ?? null, termId }, () => setSent(booker));
+  function update(termId?: string): void {
+    const plan = change(booking, () => ({ buyer: filledIn(values) ?? null, termId }));
+    journey.act(['details', values], plan, { after: onSent, counts: termId !== undefined });
+  }
 
   function disclosuresAt(place: ReturnType<typeof placeOf>): VNode[] {
     return disclosures
@@ -61,7 +68,7 @@ export function ReviewStep({ journey, booking }: { journey: Journey; booking: He
   }
 
   function blocker(): string | undefined {
-    if (booker !== sent) return 'Send the changed details first.';
+    if (isChanged) return 'Send the changed details first.';
     return disclosures.every((message) => acknowledged.includes(keyOf(message)))
       ? undefined
       : 'Acknowledge each disclosure first.';
@@ -82,15 +89,15 @@ export function ReviewStep({ journey, booking }: { journey: Journey; booking: He
           <Card
             title="Booker"
             actions={
-              <Button small variant="quiet" onClick={() => setBooker(samplesOf(PERSON_FIELDS))}>
+              <Button small variant="quiet" onClick={() => setValues(samplesOf(PERSON_FIELDS))}>
                 Use test details
               </Button>
             }
           >
             <Form onSubmit={() => update()}>
-              <TextFields fields={PERSON_FIELDS} values={booker} onValues={setBooker} />
+              <TextFields fields={PERSON_FIELDS} values={values} onValues={setValues} />
               <div class="row end">
-                <Button type="submit" busy={journey.waitingFor === 'update_booking_session'}>
+                <Button type="submit" busy={journey.isBusy('details')}>
                   Send details
                 </Button>
               </div>
@@ -100,7 +107,13 @@ export function ReviewStep({ journey, booking }: { journey: Journey; booking: He
             <PaymentTerms booking={booking} onChoose={update} />
             {disclosuresAt('payment')}
           </Card>
-          <PaymentForm journey={journey} held={booking} action="Book" blocker={blocker()} />
+          <PaymentForm
+            journey={journey}
+            held={booking}
+            action="Book"
+            blocker={blocker()}
+            needsNoCard={isPaidAtProperty(booking.raw)}
+          />
         </div>
       </div>
     </>

@@ -1,27 +1,18 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import type { CallReply } from '../../workers/contract/call.ts';
-import { asObject, asString, type JsonObject, objectsIn } from '../../workers/core/json.ts';
+import { asString, type JsonObject, objectsIn } from '../../workers/core/json.ts';
 import { DAY_MS } from '../../workers/core/time.ts';
-import { isErrorOutcome } from '../../workers/core/ucp/messages.ts';
 import { readDescription } from '../../workers/core/ucp/products.ts';
-import { filledIn, type Journey, type PastCall } from '../shop/journey.ts';
+import { buyerContext } from '../rail/buyer-context.tsx';
+import { type Journey, useStoreDraft } from '../shop/journey.ts';
+import { type PastCall, wasAnswered } from '../shop/store-state.ts';
+import { filledIn } from '../shop/text-fields.tsx';
 import { Button } from '../ui/button.tsx';
 import { Form, TextField } from '../ui/field.tsx';
 import { SafeImage } from '../ui/safe.tsx';
 import { Empty } from '../ui/states.tsx';
-import { describeAddress, imageOf } from './booking.ts';
+import { describeAddress, imageOf, latestSearch, propertiesIn, SEARCH } from './booking.ts';
 import '../shop/cards.css';
-
-const SEARCH = 'search_properties';
-
-export function latestSearch({ history }: Journey): PastCall | undefined {
-  return history.findLast(({ tool, ok, payload }) => tool === SEARCH && ok && !isErrorOutcome(payload));
-}
-
-export function propertiesIn(search: PastCall | undefined): JsonObject[] {
-  return objectsIn(asObject(search?.payload).properties);
-}
 
 /** REST lists only UCP's operations, so there the search is tried over MCP until the store says that it has none. */
 function canSearch({ transport, has, store, history }: Journey): boolean {
@@ -54,6 +45,26 @@ function PropertyCard({ property, onOpen }: { property: JsonObject; onOpen: () =
   );
 }
 
+interface ResultsProps extends Pick<SearchStepProps, 'onProperty'> {
+  search: PastCall;
+  /** The form no longer has the dates and guests of that search. */
+  isEdited: boolean;
+}
+
+function Results({ search, isEdited, onProperty }: ResultsProps): VNode {
+  const properties = propertiesIn(search);
+  if (!wasAnswered(search)) return <Empty title="The search failed">Change it, and search again.</Empty>;
+  if (isEdited) return <Empty title="The dates or guests have changed">Search again to see what is free.</Empty>;
+  if (properties.length === 0) return <Empty title="No property matches">Try another place, or leave it empty.</Empty>;
+  return (
+    <div class="offer-grid">
+      {properties.map((property, index) => (
+        <PropertyCard key={index} property={property} onOpen={() => onProperty(property.id)} />
+      ))}
+    </div>
+  );
+}
+
 interface SearchStepProps {
   journey: Journey;
   onProperty: (id: unknown) => void;
@@ -62,8 +73,8 @@ interface SearchStepProps {
 
 export function SearchStep({ journey, onProperty, onStay }: SearchStepProps): VNode {
   const search = latestSearch(journey);
-  const [typed, setTyped] = useState<Record<string, string>>({});
-  const [prefersIds, setPrefersIds] = useState(false);
+  const [typed, setTyped] = useStoreDraft<Record<string, string>>(journey, 'stay', {});
+  const [prefersIds, setPrefersIds] = useStoreDraft(journey, 'by ids', false);
   const searchable = canSearch(journey);
   const byIds = prefersIds || !searchable;
   const defaults: JsonObject = {
@@ -91,17 +102,16 @@ export function SearchStep({ journey, onProperty, onStay }: SearchStepProps): VN
     const overMcp = (tool: string, args: JsonObject): Promise<CallReply> =>
       journey.visit(
         '/inspect/call',
-        { ...journey.store.target, tool, arguments: args, transport: 'mcp' },
+        { ...journey.store.target, tool, arguments: args, transport: 'mcp', buyer_context: buyerContext.peek() },
         `Calling ${tool}`,
       );
-    journey.send({
-      tool: SEARCH,
-      arguments: { ...filledIn({ query: read('query') }), ...stay_dates, ...party },
-      via: overMcp,
-    });
+    const call = { tool: SEARCH, arguments: { ...filledIn({ query: read('query') }), ...stay_dates, ...party } };
+    journey.act(['search', call], () => call, { via: overMcp });
   }
 
-  const properties = propertiesIn(search);
+  const isEdited = ['start_date', 'end_date', 'adults', 'children'].some(
+    (name) => read(name) !== String(defaults[name]) && Number(read(name)) !== defaults[name],
+  );
   return (
     <>
       <Form label="Find a stay" onSubmit={submit}>
@@ -119,7 +129,7 @@ export function SearchStep({ journey, onProperty, onStay }: SearchStepProps): VN
           <TextField label="Check-out" type="date" required {...field('end_date')} />
           <TextField label="Adults" type="number" required min={1} {...field('adults')} />
           <TextField label="Children" type="number" min={0} {...field('children')} />
-          <Button type="submit" variant="primary" busy={journey.waitingFor !== undefined}>
+          <Button type="submit" variant="primary" busy={journey.isBusy()}>
             {byIds ? 'Start booking' : 'Search'}
           </Button>
         </div>
@@ -140,16 +150,7 @@ export function SearchStep({ journey, onProperty, onStay }: SearchStepProps): VN
           </Button>
         )}
       </div>
-      {!byIds && search && properties.length === 0 && (
-        <Empty title="No property matches">Try another place, or leave it empty.</Empty>
-      )}
-      {!byIds && (
-        <div class="offer-grid">
-          {properties.map((property, index) => (
-            <PropertyCard key={index} property={property} onOpen={() => onProperty(property.id)} />
-          ))}
-        </div>
-      )}
+      {!byIds && search && <Results search={search} isEdited={isEdited} onProperty={onProperty} />}
     </>
   );
 }

@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import type { Depth, MonitorInput } from '../../workers/contract/monitors.ts';
 import { limits } from '../../workers/core/limits.ts';
 import { ApiError } from '../lib/api.ts';
 import { useAction } from '../lib/async.ts';
+import { useDraft } from '../lib/drafts.ts';
 import { Button } from '../ui/button.tsx';
 import { Form, SelectField, TextArea, TextField } from '../ui/field.tsx';
 import { ErrorNotice } from '../ui/notice.tsx';
@@ -28,14 +28,14 @@ interface FormProps {
 }
 
 export function MonitorForm({ initial, action, onSave }: FormProps): VNode {
-  const [settings, setSettings] = useState(initial);
+  const [settings, setSettings] = useDraft(`monitor ${location.pathname}`, initial, { given: initial, secret: true });
   const change = (changes: Partial<MonitorSettings>): void => setSettings((last) => ({ ...last, ...changes }));
   const save = useAction(() =>
     onSave({
       ...settings,
       webhook_url: settings.webhook_url?.trim() || null,
       scenario: settings.scenario?.trim() ? settings.scenario : null,
-    }),
+    }).then(() => setSettings(undefined)),
   );
   const errorAt = (name: string): string | undefined =>
     save.error instanceof ApiError ? save.error.fields.find(({ field }) => field === name)?.message : undefined;

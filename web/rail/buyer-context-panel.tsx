@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
-import { useMemo, useRef, useState } from 'preact/hooks';
+import { useRef } from 'preact/hooks';
 import type { BuyerContext } from '../../workers/contract/common.ts';
+import { useDraft } from '../lib/drafts.ts';
 import { me } from '../lib/me.ts';
 import type { LiveSession } from '../session/live-session.ts';
 import { Button } from '../ui/button.tsx';
@@ -8,17 +9,16 @@ import { Form } from '../ui/field.tsx';
 import { Icon } from '../ui/icon.tsx';
 import { Panel } from '../ui/page.tsx';
 import { Verdict } from '../ui/verdict.tsx';
-import { BuyerContextFields, buyerContext, SIGNALS, setBuyerContext } from './buyer-context.tsx';
+import { BuyerContextFields, buyerContext, contextInForce, setBuyerContext } from './buyer-context.tsx';
 import { merchantAnswer } from './merchant-answer.ts';
 
 export function BuyerContextPanel({ session }: { session: LiveSession | null | undefined }): VNode {
   const stored = me().buyer_context;
-  const [draft, setDraft] = useState<BuyerContext | null>(null);
+  const [draft, setDraft] = useDraft<BuyerContext | null>('buyer context', null);
   const pill = useRef<HTMLButtonElement>(null);
-  const events = session?.events.value;
-  const answer = useMemo(() => merchantAnswer(events ?? []), [events]);
-  const applied = { ...stored, ...buyerContext.value };
-  const summary = SIGNALS.flatMap(({ name }) => applied[name] ?? []).join(' · ');
+  const applied = contextInForce();
+  const answer = session && merchantAnswer(session.events.value, session.held.value, applied);
+  const summary = Object.values(applied).join(' · ');
 
   function apply(context: BuyerContext): void {
     setBuyerContext(context);

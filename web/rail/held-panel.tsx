@@ -1,6 +1,5 @@
 import type { VNode } from 'preact';
-import type { Hold } from '../../workers/contract/holds.ts';
-import { readResource } from '../../workers/core/ucp/resource.ts';
+import { type Held, isOpen } from '../../workers/core/session/held.ts';
 import { api } from '../lib/api.ts';
 import { useAction } from '../lib/async.ts';
 import { humanize } from '../lib/format.ts';
@@ -17,10 +16,12 @@ import './rail.css';
 
 const ITEMS_SHOWN = 8;
 
-function HoldStatus({ hold }: { hold: Hold }): VNode {
-  if (hold.status === 'closed') return <Tag>closed</Tag>;
-  if (hold.status === 'stale')
-    return <Tag tone="warn">stale · {hold.stale_reason === 'expired' ? 'expired' : 'call failed'}</Tag>;
+const STALE_BECAUSE = { expired: 'expired', unconfirmed: 'call failed', gone: 'not found' };
+
+function HoldStatus({ held: { state, hold, behindCart } }: { held: Held }): VNode {
+  if (state === 'closed' || state === 'ordered') return <Tag>{state}</Tag>;
+  if (state !== 'open') return <Tag tone="warn">stale · {STALE_BECAUSE[state]}</Tag>;
+  if (behindCart) return <Tag tone="warn">the cart has changed</Tag>;
   return (
     <Tag tone="pass">
       live
@@ -34,8 +35,7 @@ function HoldStatus({ hold }: { hold: Hold }): VNode {
   );
 }
 
-function Items({ hold }: { hold: Hold }): VNode {
-  const items = readResource({ line_items: hold.line_items }).lineItems;
+function Items({ items }: { items: Held['lineItems'] }): VNode {
   if (!items) return <p class="muted">The merchant left the items out of its reply.</p>;
   if (items.length === 0) return <p class="muted">No items.</p>;
   return (
@@ -51,17 +51,19 @@ function Items({ hold }: { hold: Hold }): VNode {
   );
 }
 
-function HoldCard({ hold, session }: { hold: Hold; session: LiveSession }): VNode {
-  const forget = useAction(async () => {
-    await api.delete(`${session.path}/holds/${encodeURIComponent(hold.id)}`);
-    await session.refresh();
-  });
+function HoldCard({ held, session }: { held: Held; session: LiveSession }): VNode {
+  const { hold } = held;
+  const forget = useAction(() =>
+    session.track(`Forgetting the ${held.kind}`, () =>
+      api.delete(`${session.path}/holds/${encodeURIComponent(hold.id)}`),
+    ),
+  );
   return (
-    <li class="ticket" data-kind={hold.kind} data-status={hold.status}>
+    <li class="ticket" data-kind={hold.kind} data-status={held.state === 'ordered' ? 'closed' : hold.status}>
       <div>
         <div class="row between">
           <h3>{humanize(hold.kind)}</h3>
-          <HoldStatus hold={hold} />
+          <HoldStatus held={held} />
         </div>
         <div class="row nowrap muted">
           <span class="grow truncate" title={hold.resource_id}>
@@ -71,8 +73,8 @@ function HoldCard({ hold, session }: { hold: Hold; session: LiveSession }): VNod
         </div>
       </div>
       <div class="stack tight">
-        <Items hold={hold} />
-        <Totals totals={hold.totals} currency={hold.currency} />
+        <Items items={held.lineItems} />
+        <Totals totals={held.totals} currency={held.currency} />
         {hold.note && (
           <p class="ticket-note">
             <Verdict status="warn" /> {hold.note}
@@ -80,7 +82,9 @@ function HoldCard({ hold, session }: { hold: Hold; session: LiveSession }): VNod
         )}
         <ErrorNotice error={forget.error} />
         <div class="row between">
-          <span>{hold.continue_url && <SafeLink href={hold.continue_url}>Continue at the store</SafeLink>}</span>
+          <span>
+            {isOpen(held) && held.continueUrl && <SafeLink href={held.continueUrl}>Continue at the store</SafeLink>}
+          </span>
           {!session.readOnly && (
             <Button
               small
@@ -99,13 +103,13 @@ function HoldCard({ hold, session }: { hold: Hold; session: LiveSession }): VNod
 }
 
 export function HeldPanel({ session }: { session: LiveSession | null | undefined }): VNode {
-  const holds = session?.detail.value?.holds ?? [];
+  const holds = session?.held.value ?? [];
   return (
     <Panel title="Held state">
       {session && holds.length > 0 ? (
         <ul class="plain stack">
-          {holds.map((hold) => (
-            <HoldCard key={hold.id} hold={hold} session={session} />
+          {holds.map((held) => (
+            <HoldCard key={`${held.hold.merchant} ${held.kind}`} held={held} session={session} />
           ))}
         </ul>
       ) : (

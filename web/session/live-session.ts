@@ -1,8 +1,11 @@
-import { signal } from '@preact/signals';
-import { useEffect, useMemo } from 'preact/hooks';
+import { computed, signal } from '@preact/signals';
+import { createContext } from 'preact';
+import { useContext, useEffect, useMemo } from 'preact/hooks';
 import type { SessionDetail, SharedSession } from '../../workers/contract/sessions.ts';
 import type { LiveDelta, TimelineEvent, TimelinePage } from '../../workers/contract/timeline.ts';
+import { asObject, objectsIn } from '../../workers/core/json.ts';
 import { fromJson } from '../../workers/core/json-text.ts';
+import { heldAfter } from '../../workers/core/session/held.ts';
 import { ApiError, api, apiUrl, asError } from '../lib/api.ts';
 
 const PING_MS = 30_000;
@@ -24,6 +27,8 @@ export class LiveSession {
   readonly path: string;
   readonly readOnly: boolean;
   readonly events = signal<readonly TimelineEvent[]>([]);
+  /** The carts, checkouts and bookings, for every view alike. */
+  readonly held = computed(() => heldAfter(this.events.value));
   readonly detail = signal<(SharedSession & Partial<SessionDetail>) | null>(null);
   readonly pending = signal<readonly Pending[]>([]);
   readonly state = signal<'loading' | 'live' | 'offline' | 'gone' | 'denied'>('loading');
@@ -84,26 +89,33 @@ export class LiveSession {
     return () => this.deltaListeners.delete(listener);
   }
 
-  /** Reads the holds, the remembered fallbacks and the share link again. */
+  /** Reads the remembered fallbacks and the share link again. */
   async refresh(): Promise<void> {
     const round = ++this.refreshes;
     const detail = await api.get<SharedSession>(this.path);
     if (round === this.refreshes) this.detail.value = detail;
   }
 
-  /** Shows a row for a request while it runs. */
+  /** Shows a row for a request while it runs. By the time that it resolves, `events` has the request's event. */
   async track<T>(label: string, send: (signal: AbortSignal) => Promise<T>): Promise<T> {
     const controller = new AbortController();
     const cancel = (): void => controller.abort(new Error('You stopped waiting. The store may still act on the call.'));
     const row = { label, cancel };
     this.pending.value = [...this.pending.peek(), row];
     try {
-      return await send(controller.signal);
+      const reply = await send(controller.signal);
+      // The socket may be behind the reply, or a proxy may let none through.
+      if (this.hasHeard(reply)) this.publish();
+      else await this.catchUp().catch(() => {});
+      return reply;
     } finally {
       this.pending.value = this.pending.peek().filter((other) => other !== row);
-      // Where a proxy lets no socket through, our own calls still appear.
-      if (this.state.peek() !== 'live') Promise.all([this.catchUp(), this.refresh()]).catch(() => {});
     }
+  }
+
+  private hasHeard(reply: unknown): boolean {
+    const id = objectsIn(asObject(reply).exchanges)[0]?.id;
+    return id !== undefined && this.received.findLast(({ exchanges }) => exchanges[0]?.id === id) !== undefined;
   }
 
   private async catchUp(): Promise<void> {
@@ -112,7 +124,7 @@ export class LiveSession {
       for (const event of page.events) this.add(event);
       after = page.next;
     }
-    this.events.value = [...this.received];
+    this.publish();
   }
 
   private listen(): void {
@@ -148,7 +160,7 @@ export class LiveSession {
     }
     this.add(message);
     if (this.publishing) return;
-    // A burst of events is drawn once, and costs one look at the ledger.
+    // A burst of events is drawn once.
     this.publishing = true;
     setTimeout(() => this.publish(), 30);
   }
@@ -156,8 +168,9 @@ export class LiveSession {
   private publish(): void {
     const fresh = this.received.slice(this.events.peek().length);
     this.publishing = false;
+    if (fresh.length === 0) return;
     this.events.value = [...this.received];
-    if (fresh.some(changesLedger)) this.refresh().catch(() => {});
+    if (this.detail.peek() && fresh.some(changesFallbacks)) this.refresh().catch(() => {});
   }
 
   private add(event: TimelineEvent): void {
@@ -165,9 +178,17 @@ export class LiveSession {
   }
 }
 
-function changesLedger(event: TimelineEvent): boolean {
-  if (event.type === 'call') return !event.ok || event.hold !== null || event.fallback !== null;
-  return event.type === 'hold' || event.type === 'fallbacks_reset';
+function changesFallbacks(event: TimelineEvent): boolean {
+  return event.type === 'call' ? !event.ok || event.fallback !== null : event.type === 'fallbacks_reset';
+}
+
+/** The Inspector's session, for the views inside it. */
+export const CurrentSession = createContext<LiveSession | null>(null);
+
+export function useSession(): LiveSession {
+  const session = useContext(CurrentSession);
+  if (!session) throw new Error('useSession() was called outside the Inspector.');
+  return session;
 }
 
 export function useLiveSession(id: string, kind: 'sessions' | 'shares' = 'sessions'): LiveSession {

@@ -4,6 +4,7 @@ import type { SessionList, SessionSummary } from '../../workers/contract/session
 import { plural } from '../../workers/core/text.ts';
 import { api, apiUrl } from '../lib/api.ts';
 import { useAction, useLoad } from '../lib/async.ts';
+import { listStores } from '../lib/format.ts';
 import { href } from '../lib/navigation.ts';
 import { Button, LinkButton } from '../ui/button.tsx';
 import { confirm } from '../ui/dialog.tsx';
@@ -14,7 +15,9 @@ import { Ago } from '../ui/time.tsx';
 import { Tag } from '../ui/verdict.tsx';
 
 function nameOf(session: SessionSummary): string {
-  return session.title ?? session.merchant ?? (session.event_count > 0 ? 'Pasted profile' : 'Empty session');
+  return (
+    session.title ?? listStores(session.merchants) ?? (session.event_count > 0 ? 'Pasted profile' : 'Empty session')
+  );
 }
 
 function SessionRow({ session, onDelete }: { session: SessionSummary; onDelete: () => void }): VNode {
@@ -24,7 +27,7 @@ function SessionRow({ session, onDelete }: { session: SessionSummary; onDelete: 
       <td>
         <div class="row">
           <a href={href('/', { session: session.id })}>{nameOf(session)}</a>
-          {session.title && <span class="muted">{session.merchant}</span>}
+          {session.title && <span class="muted">{listStores(session.merchants)}</span>}
           {session.failure_count > 0 && <Tag tone="fail">{session.failure_count} failed</Tag>}
           {session.shared && <Tag tone="info">shared</Tag>}
         </div>

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useRoute } from 'preact-iso/router';
 import { MASK } from '../../workers/core/http/rewrite.ts';
+import { listStores } from '../lib/format.ts';
 import { useTitle } from '../lib/navigation.ts';
 import { HealthPanel } from '../rail/health-panel.tsx';
 import { HeldPanel } from '../rail/held-panel.tsx';
@@ -17,7 +18,8 @@ export function SharePage(): VNode {
   const session = useLiveSession(useRoute().params.token ?? '', 'shares');
   const detail = session.detail.value;
   const discovery = session.events.value.filter((event) => event.type === 'discover').at(-1);
-  const title = (detail?.title === MASK ? null : detail?.title) ?? detail?.merchant ?? 'Shared session';
+  const title =
+    (detail?.title === MASK ? null : detail?.title) ?? listStores(detail?.merchants ?? []) ?? 'Shared session';
   useTitle(title);
 
   if (session.state.value === 'gone') {

@@ -1,11 +1,12 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { readSignals } from '../../workers/contract/buyer-signals.ts';
 import type { BuyerContext } from '../../workers/contract/common.ts';
 import type { Settings } from '../../workers/contract/settings.ts';
 import { api } from '../lib/api.ts';
 import { useAction, useLoad } from '../lib/async.ts';
+import { useDraft } from '../lib/drafts.ts';
 import { refreshMe } from '../lib/me.ts';
-import { BuyerContextFields, withoutBlanks } from '../rail/buyer-context.tsx';
+import { BuyerContextFields } from '../rail/buyer-context.tsx';
 import { Button } from '../ui/button.tsx';
 import { Form } from '../ui/field.tsx';
 import { ErrorNotice } from '../ui/notice.tsx';
@@ -21,15 +22,15 @@ interface EditorProps {
 }
 
 function Editor({ member, saved, inherited, onSaved }: EditorProps): VNode {
-  const [draft, setDraft] = useState(saved);
-  const save = useAction(async () => {
-    await api.patch('/settings', { [member]: withoutBlanks(draft) });
+  const [draft, setDraft] = useDraft(member, saved, { given: saved });
+  const save = useAction(async (context: BuyerContext) => {
+    await api.patch('/settings', { [member]: readSignals(context) });
     await refreshMe();
     onSaved();
     toast('Saved');
   });
   return (
-    <Form onSubmit={save.run}>
+    <Form onSubmit={() => save.run(draft)}>
       <BuyerContextFields value={draft} onValue={setDraft} inherited={inherited} />
       <ErrorNotice error={save.error} />
       <Button type="submit" busy={save.busy}>

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import type { Workspace } from '../../workers/contract/accounts.ts';
 import { api } from '../lib/api.ts';
 import { useAction } from '../lib/async.ts';
+import { useDraft } from '../lib/drafts.ts';
 import { me, refreshMe } from '../lib/me.ts';
 import { Button } from '../ui/button.tsx';
 import { confirm } from '../ui/dialog.tsx';
@@ -20,9 +20,10 @@ interface NameFormProps {
 }
 
 function NameForm({ label, action, initial = '', onName }: NameFormProps): VNode {
-  const [name, setName] = useState(initial);
+  const [name, setName] = useDraft(label, '', { given: initial });
   const save = useAction(async () => {
     const { id } = await onName(name);
+    if (!initial) setName(undefined);
     toast(`You are in ${(await refreshMe(id)).workspace.name}`);
   });
   return (

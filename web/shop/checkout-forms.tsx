@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import type { Held } from '../../workers/core/session/held.ts';
 import { activeNames, DISCOUNT, FULFILLMENT } from '../../workers/core/ucp/capabilities.ts';
 import { shippingMethod } from '../../workers/core/ucp/fulfillment.ts';
 import type { Message } from '../../workers/core/ucp/messages.ts';
@@ -8,10 +8,12 @@ import { discountCodes } from '../../workers/core/ucp/resource.ts';
 import { Button } from '../ui/button.tsx';
 import { Form } from '../ui/field.tsx';
 import { Card } from '../ui/page.tsx';
-import { filledIn, type Held, type Journey } from './journey.ts';
+import { useDetails } from './details.ts';
+import type { Journey } from './journey.ts';
 import { isPaymentProblem, PaymentForm } from './payment-form.tsx';
 import { ShippingOptions } from './shipping-options.tsx';
 import { StoreMessages } from './store-messages.tsx';
+import { change } from './store-state.ts';
 import {
   ADDRESS_FIELDS,
   type FieldSpec,
@@ -19,6 +21,7 @@ import {
   PERSON_FIELDS,
   samplesOf,
   TextFields,
+  toSend,
   valuesFrom,
 } from './text-fields.tsx';
 
@@ -32,30 +35,31 @@ function fieldFor({ path }: Message): string | undefined {
 }
 
 /** Everything that the person fills in while a checkout is open. */
-export function CheckoutForms({ journey, checkout }: { journey: Journey; checkout: Held }): VNode {
+export function CheckoutForms({ journey, checkout }: { journey: Journey; checkout: Held<'checkout'> }): VNode {
   const shipping = shippingMethod(checkout.raw);
   const destination = shipping?.selectedDestination ?? shipping?.destinations[0];
-  const [draft, setDraft] = useState(() => ({
-    buyer: valuesFrom(PERSON_FIELDS, checkout.raw.buyer),
-    address: valuesFrom(ADDRESS_FIELDS, destination),
-    discount: valuesFrom(CODE_FIELDS, { codes: discountCodes(checkout.raw).join(', ') }),
-  }));
-  const [sent, setSent] = useState(draft);
+  const { values, setValues, isChanged, onSent } = useDetails(journey, checkout, {
+    ...valuesFrom(PERSON_FIELDS, checkout.raw.buyer),
+    ...valuesFrom(ADDRESS_FIELDS, destination),
+    codes: discountCodes(checkout.raw).join(', '),
+  });
   const active = activeNames(journey.store.discovery?.capabilities);
   const ships = active.has(FULFILLMENT);
   const discounts = active.has(DISCOUNT);
 
   function update(option?: Change['option']): void {
-    const buyer = filledIn(draft.buyer) ?? null;
-    const typed = filledIn(draft.address);
+    const buyer = toSend(PERSON_FIELDS, values) ?? null;
+    const typed = toSend(ADDRESS_FIELDS, values);
     const recipient = { first_name: buyer?.first_name, last_name: buyer?.last_name, phone_number: buyer?.phone_number };
     const address = typed ? { id: destination?.id, ...recipient, ...typed } : null;
-    const codes = discounts ? (draft.discount.codes?.match(/[^\s,]+/g) ?? []) : undefined;
-    journey.update(checkout, { buyer, address, option, codes }, () => setSent(draft));
+    const codes = discounts ? (values.codes?.match(/[^\s,]+/g) ?? []) : undefined;
+    const plan = change(checkout, () => ({ buyer, address, option, codes }));
+    // Choosing one option, another and then the first again is no double click.
+    journey.act(['details', values], plan, { after: onSent, counts: option !== undefined });
   }
 
   const fillSamples = (): void =>
-    setDraft({ ...draft, buyer: samplesOf(PERSON_FIELDS), address: ships ? samplesOf(ADDRESS_FIELDS) : draft.address });
+    setValues({ ...values, ...samplesOf(ships ? [...PERSON_FIELDS, ...ADDRESS_FIELDS] : PERSON_FIELDS) });
 
   return (
     <div class="stack">
@@ -69,23 +73,11 @@ export function CheckoutForms({ journey, checkout }: { journey: Journey; checkou
         }
       >
         <Form onSubmit={() => update()}>
-          <TextFields fields={PERSON_FIELDS} values={draft.buyer} onValues={(buyer) => setDraft({ ...draft, buyer })} />
-          {ships && (
-            <TextFields
-              fields={ADDRESS_FIELDS}
-              values={draft.address}
-              onValues={(address) => setDraft({ ...draft, address })}
-            />
-          )}
+          <TextFields fields={PERSON_FIELDS} values={values} onValues={setValues} />
+          {ships && <TextFields fields={ADDRESS_FIELDS} values={values} onValues={setValues} />}
           <div class="row bottom between">
-            {discounts && (
-              <TextFields
-                fields={CODE_FIELDS}
-                values={draft.discount}
-                onValues={(discount) => setDraft({ ...draft, discount })}
-              />
-            )}
-            <Button type="submit" busy={journey.waitingFor === 'update_checkout'}>
+            {discounts && <TextFields fields={CODE_FIELDS} values={values} onValues={setValues} />}
+            <Button type="submit" busy={journey.isBusy('details')}>
               Send details
             </Button>
           </div>
@@ -96,7 +88,7 @@ export function CheckoutForms({ journey, checkout }: { journey: Journey; checkou
         journey={journey}
         held={checkout}
         action="Place order"
-        blocker={draft === sent ? undefined : 'Send the changed details first.'}
+        blocker={isChanged ? 'Send the changed details first.' : undefined}
       />
     </div>
   );

@@ -1,11 +1,11 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { readSignal } from '../../workers/contract/buyer-signals.ts';
 import { versionHas } from '../../workers/core/ucp/dialect.ts';
 import { type Line, lineFor } from '../../workers/core/ucp/requests.ts';
 import { Button } from '../ui/button.tsx';
 import { Form, TextField } from '../ui/field.tsx';
 import { Card } from '../ui/page.tsx';
-import type { Journey } from './journey.ts';
+import { type Journey, useStoreDraft } from './journey.ts';
 
 interface ItemFormProps {
   journey: Journey;
@@ -14,12 +14,12 @@ interface ItemFormProps {
 }
 
 export function ItemForm({ journey, action, onItem }: ItemFormProps): VNode {
-  const [id, setId] = useState('');
-  const [quantity, setQuantity] = useState('1');
-  const [currency, setCurrency] = useState('USD');
+  const [id, setId] = useStoreDraft(journey, 'item', '');
+  const [quantity, setQuantity] = useStoreDraft(journey, 'quantity', '1');
+  const [currency, setCurrency] = useStoreDraft(journey, 'currency', journey.context.currency ?? 'USD');
   const asksCurrency = versionHas(journey.version, 'currencyInRequests');
-  const submit = (): void =>
-    onItem(lineFor(id.trim(), Number(quantity)), asksCurrency ? currency.toUpperCase() : undefined);
+  const { value: code, problem } = readSignal('currency', currency);
+  const submit = (): void => onItem(lineFor(id.trim(), Number(quantity)), asksCurrency ? code : undefined);
   return (
     <Card title="Buy by item id" lead="This store offers no catalog search, so type the id of something that it sells.">
       <Form class="journey-fields" onSubmit={submit}>
@@ -30,13 +30,12 @@ export function ItemForm({ journey, action, onItem }: ItemFormProps): VNode {
             label="Currency"
             mono
             required
-            minLength={3}
-            maxLength={3}
+            problem={problem?.concat('.')}
             value={currency}
             onValue={setCurrency}
           />
         )}
-        <Button type="submit" variant="primary" busy={journey.waitingFor !== undefined}>
+        <Button type="submit" variant="primary" busy={journey.isBusy('take')}>
           {action}
         </Button>
       </Form>

@@ -1,92 +1,115 @@
-import { useState } from 'preact/hooks';
+import { type Signal, signal } from '@preact/signals';
+import { useEffect, useRef } from 'preact/hooks';
 import type { CallReply } from '../../workers/contract/call.ts';
-import { readMessages } from '../../workers/core/ucp/messages.ts';
-import { operationFor, type ResourceKind } from '../../workers/core/ucp/operations.ts';
-import { type Change, createCall, type ToolCall, updateCall } from '../../workers/core/ucp/requests.ts';
-import { type Resource, readResource } from '../../workers/core/ucp/resource.ts';
+import { operationFor } from '../../workers/core/ucp/operations.ts';
 import { LATEST_RELEASE } from '../../workers/core/ucp/versions.ts';
 import type { ViewProps } from '../inspector/view.ts';
-import { useAction } from '../lib/async.ts';
+import { asError } from '../lib/api.ts';
+import { type SetDraft, useDraft } from '../lib/drafts.ts';
+import { refreshMe } from '../lib/me.ts';
+import { Queue } from '../lib/queue.ts';
+import { contextInForce } from '../rail/buyer-context.tsx';
+import { wasMadeIn } from '../session/calls.ts';
+import { type LiveSession, useSession } from '../session/live-session.ts';
+import { type Plan, type StoreState, storeState, wasAnswered } from './store-state.ts';
 
-export type PastCall = CallReply & ToolCall;
+/** What was clicked: the kind of action, and what it was done to. */
+type Click = [action: string, subject?: unknown];
 
-interface Request extends ToolCall {
+interface Options {
+  /** Each click counts, where otherwise a second would be a double click. */
+  counts?: boolean;
   /** Sends it in place of the view's own transport. */
   via?: ViewProps['call'];
-  /** Runs once the store has answered without failing. */
-  after?: (reply: CallReply) => void;
+  /** Runs unless a call failed or was refused. There is no reply where nothing had to be sent. */
+  after?: (reply?: CallReply) => void;
 }
 
-export interface Journey extends ViewProps {
-  version: string;
-  /** Every call to the store in this session, oldest first. The views keep no other copy of the store's state. */
-  history: readonly PastCall[];
-  /** The last call that this view made. */
-  last: PastCall | undefined;
-  /** The tool being called. */
-  waitingFor: string | undefined;
-  error: Error | undefined;
+export interface Journey extends ViewProps, StoreState {
+  /** Of the latest clicks: the replies that failed, were refused or have problems, and what our own API refused. */
+  setbacks: readonly (CallReply | Error)[];
   has: (tool: string) => boolean;
-  send: (request: Request) => void;
-  /** `onOpened` runs if the store makes one. */
-  create: (kind: ResourceKind, contents: Change, onOpened?: () => void) => void;
-  update: (held: Held, change: Change, after?: () => void) => void;
+  /** Whether any click, or one of this action and subject, is under way or waiting. */
+  isBusy: (...click: Partial<Click>) => boolean;
+  /** Makes a call after those clicked before it. `plan` is given the store's state as they have left it. */
+  act: (click: Click, plan: Plan, options?: Options) => void;
+  /** Runs `go` unless the person has left this view meanwhile. */
+  ifShown: (go: () => void) => () => void;
+}
+
+interface Clicks {
+  queue: Queue<Click>;
+  setbacks: Signal<Journey['setbacks']>;
+}
+
+/** By session and store, since they go on while another tab is shown. */
+const clicks = new WeakMap<LiveSession, Map<string, Clicks>>();
+
+function clicksAt(session: LiveSession, merchant: string): Clicks {
+  const stores = clicks.get(session) ?? new Map<string, Clicks>();
+  const found = stores.get(merchant) ?? { queue: new Queue<Click>(), setbacks: signal([]) };
+  clicks.set(session, stores.set(merchant, found));
+  return found;
+}
+
+export function didNothing(outcome: CallReply | Error): boolean {
+  return outcome instanceof Error || !wasAnswered(outcome);
 }
 
 export function useJourney(view: ViewProps): Journey {
-  const [own, setOwn] = useState<PastCall[]>([]);
-  const [tool, setTool] = useState<string>();
-  const action = useAction(async ({ tool, arguments: args, via = view.call, after }: Request) => {
-    setTool(tool);
-    const reply = await via(tool, args, { placesOrder: operationFor(tool)?.effect === 'order' });
+  const session = useSession();
+  const { discovery } = view.store;
+  const store = { merchant: discovery?.domain ?? '', version: discovery?.negotiation.version ?? LATEST_RELEASE };
+  const { queue, setbacks } = clicksAt(session, store.merchant);
+  const now = (): StoreState => storeState(store, session.events.value, session.held.value, contextInForce());
+  const isShown = useRef(true);
+  useEffect(
+    () => () => {
+      isShown.current = false;
+    },
+    [],
+  );
+
+  async function carryOut(plan: Plan, { via = view.call, after }: Options): Promise<void> {
+    const state = now();
+    const call = plan(state);
+    if (!call) return after?.();
+    const reply = await via(call.tool, call.arguments, { placesOrder: operationFor(call.tool)?.effect === 'order' });
     if (!reply) return;
-    setOwn((earlier) => [...earlier, { ...reply, tool, arguments: args }]);
-    if (reply.ok) after?.(reply);
-  });
-  // A reply reaches us a moment before its event does.
-  const recorded = new Set(view.calls.map(({ exchanges }) => exchanges[0]?.id));
-  const early = own.filter(({ exchanges: [first] }) => first && !recorded.has(first.id));
-  const version = view.store.discovery?.negotiation.version ?? LATEST_RELEASE;
+    const recorded = now().history[state.history.length];
+    // The stored buyer context was changed in another window, or through the API.
+    if (recorded && !wasMadeIn(recorded, state.context)) await refreshMe().catch(() => {});
+    const isRefused = didNothing(reply);
+    if (isRefused || reply.fallback || reply.problems.length > 0) {
+      // Each call of a series may have the same flaw, but each refusal is of a click of its own.
+      setbacks.value = [...setbacks.peek().filter(didNothing), reply];
+    }
+    if (!isRefused) after?.(reply);
+  }
+
   return {
     ...view,
-    version,
-    history: [...view.calls, ...early],
-    last: own.at(-1),
-    waitingFor: action.busy ? tool : undefined,
-    error: action.error,
+    ...now(),
+    setbacks: setbacks.value,
     has: (name) => view.tools.some((listed) => listed.name === name),
-    send: action.run,
-    create: (kind, contents, onOpened) =>
-      action.run({
-        ...createCall(kind, version, contents),
-        after: ({ payload }) => readResource(payload).id && onOpened?.(),
-      }),
-    update: (held, change, after) => action.run({ ...updateCall(held.kind, version, held, change), after }),
+    isBusy: (...wanted) => queue.keys.some((click) => wanted.every((part, index) => part === click[index])),
+    act(click, plan, options = {}) {
+      if (queue.keys.length === 0) setbacks.value = [];
+      const keep = (thrown: unknown): void => {
+        setbacks.value = [...setbacks.peek(), asError(thrown)];
+      };
+      void queue.add(click, () => carryOut(plan, options).catch(keep), options);
+    },
+    ifShown: (go) => () => isShown.current && go(),
   };
 }
 
-export interface Held extends Resource {
-  kind: ResourceKind;
-  id: string;
-  /** The call that it came from. */
-  call: PastCall;
-}
-
-/** The store's latest word on a cart, checkout or booking. A refused update leaves the one before it standing. */
-export function latest(history: readonly PastCall[], kind: ResourceKind): Held | undefined {
-  for (const call of history.toReversed()) {
-    const operation = operationFor(call.tool);
-    if (!call.ok || operation?.subject !== kind) continue;
-    const resource = readResource(call.payload);
-    if (resource.id !== null) return { ...resource, kind, id: resource.id, call };
-    const gone = readMessages(call.payload).some(({ code, path }) => code === 'not_found' && path === null);
-    if (gone && operation.action !== 'create') return undefined;
-  }
-  return undefined;
-}
-
-/** Leaves out what the person left empty, and gives nothing when that is everything. */
-export function filledIn(fields: Record<string, string>): Record<string, string> | undefined {
-  const entries = Object.entries(fields).flatMap(([name, value]) => (value.trim() ? [[name, value.trim()]] : []));
-  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+/** A draft that belongs to this store in this session. */
+export function useStoreDraft<T>(
+  { sessionId, merchant }: Journey,
+  name: string,
+  initial: T,
+  options?: Parameters<typeof useDraft<T>>[2],
+): [T, SetDraft<T>] {
+  return useDraft(`${sessionId} ${merchant} ${name}`, initial, options);
 }

@@ -6,9 +6,9 @@ import { SafeImage } from '../ui/safe.tsx';
 import './cards.css';
 
 interface LineItemsProps {
-  resource: Resource;
+  resource: Pick<Resource, 'lineItems' | 'currency'>;
   /** Without it the quantities cannot be changed. */
-  onQuantity?: (line: LineItem, quantity: number) => void;
+  onQuantity?: (line: LineItem, by: number) => void;
 }
 
 export function LineItems({ resource: { lineItems, currency }, onQuantity }: LineItemsProps): VNode {
@@ -17,7 +17,6 @@ export function LineItems({ resource: { lineItems, currency }, onQuantity }: Lin
     <ul class="plain stack">
       {lineItems.map((line, index) => {
         const title = line.title ?? line.itemId;
-        const quantity = line.quantity ?? 1;
         const total = totalOf(line.totals) ?? line.totals[0]?.amount;
         return (
           <li key={line.id ?? index} class="line-item">
@@ -26,18 +25,13 @@ export function LineItems({ resource: { lineItems, currency }, onQuantity }: Lin
             {total !== undefined && <Money amount={total} currency={currency} />}
             <span class="row nowrap muted small line-item-count">
               {onQuantity && (
-                <Button
-                  small
-                  icon="minus"
-                  label={`One fewer ${title}`}
-                  onClick={() => onQuantity(line, quantity - 1)}
-                />
+                <Button small icon="minus" label={`One fewer ${title}`} onClick={() => onQuantity(line, -1)} />
               )}
               <span class="num">
                 {line.quantity?.toString()} × <Money amount={line.price} />
               </span>
               {onQuantity && (
-                <Button small icon="plus" label={`One more ${title}`} onClick={() => onQuantity(line, quantity + 1)} />
+                <Button small icon="plus" label={`One more ${title}`} onClick={() => onQuantity(line, 1)} />
               )}
             </span>
           </li>

@@ -1,24 +1,20 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import type { Held } from '../../workers/core/session/held.ts';
+import type { ResourceKind } from '../../workers/core/ucp/operations.ts';
 import { cardInstrument, paymentHandlerIds } from '../../workers/core/ucp/payment.ts';
 import { completeCall } from '../../workers/core/ucp/requests.ts';
 import { Button } from '../ui/button.tsx';
 import { Form, SelectField, TextField } from '../ui/field.tsx';
 import { Card } from '../ui/page.tsx';
 import { Choices } from './choices.tsx';
-import type { Held, Journey } from './journey.ts';
+import { type Journey, useStoreDraft } from './journey.ts';
 import { StoreMessages } from './store-messages.tsx';
 
+const NO_CARD = { value: '', title: 'No card' };
 const TEST_CARDS = [
   { value: 'tok_visa', title: 'Card that is approved', aside: <code class="muted">tok_visa</code> },
   { value: 'tok_decline', title: 'Card that is declined', aside: <code class="muted">tok_decline</code> },
 ];
-
-/** Not every store honours an idempotency key, so a second attempt waits until the store has been asked what happened. */
-function mayHaveOrdered({ history }: Journey, held: Held): boolean {
-  const since = history.slice(history.indexOf(held.call));
-  return since.some((call) => call.failure?.code === 'outcome_unknown' && call.arguments.id === held.id);
-}
 
 export function isPaymentProblem({ code }: { code: string | null }): boolean {
   return code === 'payment_failed' || code === 'payment_declined';
@@ -31,40 +27,53 @@ function awaitsPayment({ status, messages }: Held): boolean {
 }
 
 function whyNotYet(journey: Journey, held: Held): string | undefined {
-  if (mayHaveOrdered(journey, held)) return 'The last attempt may have gone through. Choose Read again first.';
+  // Not every store honours an idempotency key, so a second attempt waits until the store has been asked what happened.
+  if (held.unsettled) return 'The last attempt may have gone through. Choose Read again first.';
+  if (held.behindCart) return 'Update the checkout first.';
+  // A payment never waits in the queue, where the total could change after the click.
+  if (journey.isBusy() && !journey.isBusy('pay')) return 'Waiting for the store.';
   if (held.status === 'requires_escalation') return "The buyer has to continue on the store's site.";
   return awaitsPayment(held) ? undefined : 'The store is not ready for payment yet.';
 }
 
 interface PaymentFormProps {
   journey: Journey;
-  held: Held;
+  held: Held<ResourceKind>;
+  /** Nothing is charged in advance, though a store may still want a card as a guarantee. */
+  needsNoCard?: boolean;
   /** The words on the button. */
   action: string;
   /** Why the person cannot go ahead yet, apart from the store's status. */
   blocker?: string;
 }
 
-export function PaymentForm({ journey, held, action, blocker }: PaymentFormProps): VNode {
+export function PaymentForm({ journey, held, action, blocker, needsNoCard }: PaymentFormProps): VNode {
   const { testStore } = journey.store;
   const handlers = paymentHandlerIds(held.raw, journey.store.discovery?.manifest);
-  const [chosenHandler, setHandler] = useState<string>();
-  const [credentialType, setCredentialType] = useState('token');
-  const [token, setToken] = useState(testStore ? 'tok_visa' : '');
-  const handler = chosenHandler ?? handlers[0] ?? '';
+  const [handler, setHandler] = useStoreDraft(journey, 'handler', handlers[0] ?? '');
+  const [credentialType, setCredentialType] = useStoreDraft(journey, 'credential type', 'token');
+  const usual = testStore && !needsNoCard ? 'tok_visa' : '';
+  const [token, setToken] = useStoreDraft(journey, `token ${held.id} ${needsNoCard}`, usual, { secret: true });
   const reason = blocker ?? whyNotYet(journey, held);
 
   function pay(): void {
     if (reason) return;
-    const instrument = cardInstrument(journey.version, { handlerId: handler, token, credentialType });
-    journey.send(completeCall(held.kind, held, { instruments: token ? [instrument] : [] }));
+    const card = { handlerId: handler.trim(), token: token.trim(), credentialType: credentialType.trim() };
+    const instruments = card.token ? [cardInstrument(journey.version, card)] : [];
+    journey.act(['pay'], () => completeCall(held.kind, held, { instruments }));
   }
 
   return (
     <Card title="Payment">
       <Form label="Payment" onSubmit={pay}>
         {testStore ? (
-          <Choices label="Test card" name="token" choices={TEST_CARDS} value={token} onValue={setToken} />
+          <Choices
+            label="Test card"
+            name="token"
+            choices={needsNoCard ? [NO_CARD, ...TEST_CARDS] : TEST_CARDS}
+            value={token}
+            onValue={setToken}
+          />
         ) : (
           <div class="journey-fields">
             {handlers.length > 0 ? (
@@ -83,7 +92,7 @@ export function PaymentForm({ journey, held, action, blocker }: PaymentFormProps
               name="token"
               mono
               autocomplete="off"
-              hint="From the handler. Never a card number."
+              hint={needsNoCard ? 'Leave it empty to book without a card.' : 'From the handler. Never a card number.'}
               value={token}
               onValue={setToken}
             />
@@ -91,12 +100,7 @@ export function PaymentForm({ journey, held, action, blocker }: PaymentFormProps
         )}
         <StoreMessages messages={held.messages.filter(isPaymentProblem)} />
         <div class="row">
-          <Button
-            type="submit"
-            variant="primary"
-            disabled={reason !== undefined}
-            busy={journey.waitingFor?.startsWith('complete_')}
-          >
+          <Button type="submit" variant="primary" disabled={reason !== undefined} busy={journey.isBusy('pay')}>
             {action}
           </Button>
           <span class="muted small">{reason}</span>

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
+import { useId } from 'preact/hooks';
 import type { Product, Variant } from '../../workers/core/ucp/products.ts';
+import { useDraft } from '../lib/drafts.ts';
 import { Button } from '../ui/button.tsx';
 import { Money } from '../ui/money.tsx';
 import { SafeImage } from '../ui/safe.tsx';
@@ -8,23 +9,34 @@ import { Tag } from '../ui/verdict.tsx';
 import { OptionPicker, picksByOption, type Selection, VariantList, variantWith } from './variant-picker.tsx';
 import './cards.css';
 
+export interface Buy {
+  label: string;
+  onBuy: (variant: Variant) => void;
+  isBuying: (variant: Variant) => boolean;
+}
+
 interface ProductCardProps {
   product: Product;
   /** Without it the card only shows the product. */
-  buy?: { label: string; onBuy: (variant: Variant) => void };
+  buy?: Buy;
+  /** The list that the chosen options are remembered for. */
+  place?: string;
   /** The person chose options that none of the variants at hand has. A search often returns only some of them. */
   onUnlisted?: (selection: Selection) => void;
 }
 
-export function ProductCard({ product, buy, onUnlisted }: ProductCardProps): VNode {
-  const [selection, setSelection] = useState(product.variants[0]?.options ?? []);
-  const [index, setIndex] = useState(0);
+export function ProductCard({ product, buy, place, onUnlisted }: ProductCardProps): VNode {
+  const own = useId();
+  const name = `${place ?? own} ${product.id ?? product.title}`;
+  const [selection, setSelection] = useDraft(`options ${name}`, product.variants[0]?.options ?? []);
+  const [chosen, setIndex] = useDraft(`variant ${name}`, 0);
+  const index = chosen < product.variants.length ? chosen : 0;
   const byOption = picksByOption(product);
   const variant = byOption ? variantWith(product, selection) : product.variants[index];
 
-  function select(chosen: Selection): void {
-    setSelection(chosen);
-    if (!variantWith(product, chosen)) onUnlisted?.(chosen);
+  function select(next: Selection): void {
+    setSelection(next);
+    if (!variantWith(product, next)) onUnlisted?.(next);
   }
 
   return (
@@ -64,7 +76,12 @@ export function ProductCard({ product, buy, onUnlisted }: ProductCardProps): VNo
             {variant?.available === false && <Tag tone="warn">Out of stock</Tag>}
           </p>
           {buy && (
-            <Button icon="plus" disabled={!variant?.id} onClick={() => variant && buy.onBuy(variant)}>
+            <Button
+              icon="plus"
+              disabled={!variant?.id}
+              busy={variant && buy.isBuying(variant)}
+              onClick={() => variant && buy.onBuy(variant)}
+            >
               {buy.label}
             </Button>
           )}

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import type { Journey } from './journey.ts';
-import { LastError } from './store-messages.tsx';
+import { Setbacks } from './store-messages.tsx';
 import './journey.css';
 
 interface Step {
@@ -27,7 +27,7 @@ export function Steps({ journey, steps, current, children }: StepsProps): VNode 
   }, [current]);
 
   return (
-    <div class="stack journey" aria-busy={journey.waitingFor !== undefined}>
+    <div class="stack journey" aria-busy={journey.isBusy()}>
       <ol ref={list} class="steps plain" aria-label="Steps" tabIndex={-1}>
         {steps.map(({ label, open }, index) => (
           <li key={label} aria-current={index === current ? 'step' : undefined}>
@@ -41,7 +41,7 @@ export function Steps({ journey, steps, current, children }: StepsProps): VNode 
           </li>
         ))}
       </ol>
-      <LastError journey={journey} />
+      <Setbacks journey={journey} />
       {children}
     </div>
   );

@@ -1,12 +1,12 @@
-import type { VNode } from 'preact';
+import { Fragment, type VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import { isErrorOutcome, type Message, readMessages } from '../../workers/core/ucp/messages.ts';
+import { type Message, readMessages } from '../../workers/core/ucp/messages.ts';
 import { NextSteps } from '../inspector/slots.tsx';
 import { Outcome } from '../timeline/outcome.tsx';
 import { Button } from '../ui/button.tsx';
 import { ErrorNotice, Notice } from '../ui/notice.tsx';
 import { SEVERITY_TONES, Tag, type Tone } from '../ui/verdict.tsx';
-import type { Journey } from './journey.ts';
+import { didNothing, type Journey } from './journey.ts';
 
 /** Gives the `name` of the input that mends an error, if the form has one. */
 type FieldFinder = (message: Message) => string | undefined;
@@ -43,21 +43,28 @@ export function StoreMessages({ messages, fieldFor }: { messages: readonly Messa
   );
 }
 
-/** What went wrong with the last call, brought into view. */
-export function LastError({ journey }: { journey: Journey }): VNode {
-  const { last, error, store, sessionId } = journey;
-  const refusals = last?.ok && isErrorOutcome(last.payload) ? readMessages(last.payload) : [];
+/** What went wrong with the latest clicks. A click that did nothing is brought into view. */
+export function Setbacks({ journey: { setbacks, store, sessionId } }: { journey: Journey }): VNode {
   const box = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    if (error || last?.failure || refusals.length > 0) box.current?.scrollIntoView({ block: 'nearest' });
-  }, [last, error]);
+    if (setbacks.some(didNothing)) box.current?.scrollIntoView({ block: 'nearest' });
+  }, [setbacks]);
 
   return (
     <div ref={box} class="stack journey-error">
-      <ErrorNotice error={error} />
-      {last && <Outcome reply={{ ...last, advice: [] }} />}
-      {last?.failure && <NextSteps store={store} sessionId={sessionId} failure={last.failure} />}
-      <StoreMessages messages={refusals} />
+      {setbacks.map((setback, index) =>
+        setback instanceof Error ? (
+          <ErrorNotice key={index} error={setback} />
+        ) : (
+          <Fragment key={index}>
+            <Outcome reply={{ ...setback, advice: [] }} />
+            {setback.failure && index === setbacks.length - 1 && (
+              <NextSteps store={store} sessionId={sessionId} failure={setback.failure} reply={setback} />
+            )}
+            {setback.ok && didNothing(setback) && <StoreMessages messages={readMessages(setback.payload)} />}
+          </Fragment>
+        ),
+      )}
     </div>
   );
 }

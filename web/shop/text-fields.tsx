@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { readSignal } from '../../workers/contract/buyer-signals.ts';
 import { asObject, asString } from '../../workers/core/json.ts';
 import { TextField } from '../ui/field.tsx';
 
@@ -25,7 +26,7 @@ export const ADDRESS_FIELDS: readonly FieldSpec[] = [
   { name: 'address_locality', label: 'City', sample: 'Springfield' },
   { name: 'address_region', label: 'Region', sample: 'IL' },
   { name: 'postal_code', label: 'Postal code', sample: '62701' },
-  { name: 'address_country', label: 'Country code', sample: 'US' },
+  { name: 'address_country', label: 'Country', sample: 'US' },
 ];
 
 export function valuesFrom(fields: readonly FieldSpec[], source: unknown): Values {
@@ -34,6 +35,18 @@ export function valuesFrom(fields: readonly FieldSpec[], source: unknown): Value
 
 export function samplesOf(fields: readonly FieldSpec[]): Values {
   return Object.fromEntries(fields.map(({ name, sample }) => [name, sample]));
+}
+
+/** These fields as a store should be sent them: trimmed, the country as its code, and without those left empty. */
+export function toSend(fields: readonly FieldSpec[], values: Values): Values | undefined {
+  const country = readSignal('address_country', values.address_country ?? '').value;
+  return filledIn(valuesFrom(fields, { ...values, address_country: country }));
+}
+
+/** Leaves out what the person left empty, and gives nothing when that is everything. */
+export function filledIn(fields: Values): Values | undefined {
+  const entries = Object.entries(fields).flatMap(([name, value]) => (value.trim() ? [[name, value.trim()]] : []));
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }
 
 /** The field that a JSONPath ends in. */
@@ -57,6 +70,7 @@ export function TextFields({ fields, values, onValues, class: layout = 'journey-
           name={name}
           label={label}
           type={type}
+          problem={name === 'address_country' ? readSignal(name, values[name] ?? '').problem?.concat('.') : undefined}
           value={values[name] ?? ''}
           onValue={(value) => onValues({ ...values, [name]: value })}
         />

@@ -8,6 +8,7 @@ import { Evidence } from '../audit/evidence.tsx';
 import { headersTyped, parseHeaders } from '../inspector/headers.ts';
 import { api } from '../lib/api.ts';
 import { useAction } from '../lib/async.ts';
+import { useDraft } from '../lib/drafts.ts';
 import { Button } from '../ui/button.tsx';
 import { Snippet } from '../ui/copy.tsx';
 import { Checkbox, Form, TextArea } from '../ui/field.tsx';
@@ -52,8 +53,8 @@ function Result({ test, report }: { test: TestResult; report: TestReport }): VNo
 }
 
 export function TestsPage(): VNode {
-  const [store, setStore] = useState(useLocation().query.store ?? 'flower-shop.local');
-  const [scenario, setScenario] = useState(EXAMPLE);
+  const [store, setStore] = useDraft('test store', 'flower-shop.local', { given: useLocation().query.store });
+  const [scenario, setScenario] = useDraft('scenario', EXAMPLE);
   const [sandbox, setSandbox] = useState(false);
   const [report, setReport] = useState<TestReport>();
   const run = useAction(async () => {

@@ -40,6 +40,12 @@ export function withFreshKeys(args: JsonObject, depth = 0): JsonObject {
   return Object.fromEntries(entries);
 }
 
+/** The idempotency keys among the arguments, and among those of their members such as `meta`. */
+export function keysIn(args: JsonObject): string[] {
+  const members = [args, ...Object.values(args).filter(isObject)].flatMap((each) => Object.entries(each));
+  return members.flatMap(([name, value]) => (isIdempotencyKey(name) && typeof value === 'string' && value) || []);
+}
+
 /** A form makes up a key of its own. When it repeats a call whose outcome is unknown, that call's key is sent instead. */
 export function withUnsettledKey(tool: string, args: JsonObject, calls: readonly EventOf<'call'>[]): JsonObject {
   const order = fingerprint(tool, args);

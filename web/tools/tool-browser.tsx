@@ -7,6 +7,7 @@ import type { Tool } from '../../workers/contract/tools.ts';
 import { asObject, tryParse } from '../../workers/core/json.ts';
 import { plural } from '../../workers/core/text.ts';
 import type { ViewProps } from '../inspector/view.ts';
+import { useDraft } from '../lib/drafts.ts';
 import { setQuery } from '../lib/navigation.ts';
 import { GradeBadge } from '../ui/grade.tsx';
 import { Empty } from '../ui/states.tsx';
@@ -82,23 +83,28 @@ export function ToolBrowser({ tools, call, calls = NO_CALLS, graded = true, afte
   const named = tools.filter(({ name }) => name === query.tool);
   const tool = named.find((each) => each === picked) ?? named[0] ?? tools[0];
   const name = tool?.name ?? '';
-  const [tab, setTab] = useState<DetailTab>('form');
-  const [drafts, setDrafts] = useState(new Map<string, string>());
+  const [tab, setTab] = useDraft<DetailTab>('tool tab', 'form');
   const [replies, setReplies] = useState(new Map<string, { reply: CallReply; position: number }>());
   const ids = useMemo(() => knownIds(calls), [calls]);
   const ownCalls = calls.filter((event) => event.tool === name);
   const lastCall = ownCalls.at(-1);
-  const firstDraft = useMemo(
+  const firstText = useMemo(
     () =>
       toText(lastCall ? draftFrom(lastCall.arguments) : asObject(starterFor(tool?.input_schema, tool?.input_schema))),
     [tool],
   );
-  const setDraft = (text: string): void => setDrafts((all) => new Map(all).set(name, text));
+  // A page's tool may share its name with one of the endpoint's, but MCP and REST take the same arguments.
+  const place = [query.session, query.store ?? query.endpoint, query.transport === 'webmcp', name].join(' ');
+  const [text, setText] = useDraft(`arguments ${place}`, firstText);
+  const [raw, setRaw] = useDraft(`raw ${place}`, lastCall?.raw === true);
 
   useLayoutEffect(() => {
     if (query.args === undefined) return;
-    if (query.tool === name) setDraft(toText(tryParse(query.args)) ?? query.args);
-    setQuery({ args: null });
+    if (query.tool === name) {
+      setText(toText(tryParse(query.args)) ?? query.args);
+      setRaw(query.raw !== undefined);
+    }
+    setQuery({ args: null, raw: null });
   }, [query.args]);
 
   if (!tool) return <Empty title="The store lists no tools">It answered, but with an empty list.</Empty>;
@@ -122,8 +128,10 @@ export function ToolBrowser({ tools, call, calls = NO_CALLS, graded = true, afte
         key={name}
         tool={tool}
         graded={graded}
-        text={drafts.get(name) ?? firstDraft}
-        onText={setDraft}
+        text={text}
+        onText={setText}
+        raw={raw}
+        onRaw={setRaw}
         tab={tab}
         onTab={setTab}
         ids={ids}

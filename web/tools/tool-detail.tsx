@@ -7,6 +7,7 @@ import { toJson } from '../../workers/core/json-text.ts';
 import { type ArgumentError, findErrors } from '../../workers/core/schema/walk.ts';
 import type { ViewProps } from '../inspector/view.ts';
 import { useAction } from '../lib/async.ts';
+import type { SetDraft } from '../lib/drafts.ts';
 import { MOD_KEY, useShortcut } from '../lib/shortcuts.ts';
 import { Button } from '../ui/button.tsx';
 import { Checkbox, Form } from '../ui/field.tsx';
@@ -24,7 +25,7 @@ import { patternTest } from './pattern-test.ts';
 import { QualityFindings } from './quality-findings.tsx';
 import { SchemaForm } from './schema-form.tsx';
 import { SchemaOutline } from './schema-outline.tsx';
-import { ADDED_FOR_YOU, withFreshKeys } from './starter.ts';
+import { ADDED_FOR_YOU, keysIn } from './starter.ts';
 
 const JsonEditor = lazy(async () => (await import('./json-editor.tsx')).JsonEditor);
 
@@ -77,7 +78,10 @@ interface DetailProps {
   graded: boolean;
   /** The arguments as JSON text, which the form and the editor both change. */
   text: string;
-  onText: (text: string) => void;
+  onText: SetDraft<string>;
+  /** Nothing is added to the arguments. */
+  raw: boolean;
+  onRaw: (raw: boolean) => void;
   tab: DetailTab;
   onTab: (tab: DetailTab) => void;
   ids: readonly KnownId[];
@@ -86,8 +90,8 @@ interface DetailProps {
   children?: ComponentChildren;
 }
 
-export function ToolDetail({ tool, graded, text, onText, tab, onTab, ids, call, reply, children }: DetailProps): VNode {
-  const [raw, setRaw] = useState(false);
+export function ToolDetail(props: DetailProps): VNode {
+  const { tool, graded, text, onText, raw, onRaw, tab, onTab, ids, call, reply, children } = props;
   const args = useMemo(() => tryParse(text.trim() || '{}'), [text]);
   const errors = useMemo(() => {
     const found = isObject(args) ? findErrors(tool.input_schema, args, patternTest.value) : [];
@@ -103,15 +107,23 @@ export function ToolDetail({ tool, graded, text, onText, tab, onTab, ids, call, 
   };
   const setArgs = (next: JsonObject): void => onText(toText(next));
 
-  const latest = useRef(text);
-  latest.current = text;
-  const send = useAction(async () => {
-    if (!isObject(args)) return;
-    const answer = await call(tool.name, args, { raw });
-    const keyIsSpent = answer && !raw && !KEY_STILL_WANTED.includes(answer.failure?.code ?? '');
-    if (keyIsSpent && latest.current === text && /idempotency/i.test(text)) setArgs(withFreshKeys(args));
+  // What was typed or sent during a call still has that call's key, and gets the one that replaced it.
+  const renewals = useRef(new Map<string, string>());
+  const renewed = (typed: string): string =>
+    [...renewals.current].reduce((now, [spent, fresh]) => now.replaceAll(toJson(spent), toJson(fresh)), typed);
+  const send = useAction(async (typed: string, asTyped: boolean) => {
+    const sent = asObject(tryParse(asTyped ? typed : renewed(typed)));
+    const answer = await call(tool.name, sent, { raw: asTyped });
+    if (!answer || asTyped || KEY_STILL_WANTED.includes(answer.failure?.code ?? '')) return;
+    for (const key of keysIn(sent)) renewals.current.set(key, crypto.randomUUID());
+    onText(renewed);
   });
-  useShortcut('mod+Enter', 'Send the call', send.run);
+  function submit(): void {
+    // A key that is typed back in afterwards is meant.
+    if (!send.busy) renewals.current.clear();
+    if (isObject(args)) void send.run(text, raw);
+  }
+  useShortcut('mod+Enter', 'Send the call', submit);
 
   const tabs = [
     { id: 'form', label: 'Form' },
@@ -135,7 +147,7 @@ export function ToolDetail({ tool, graded, text, onText, tab, onTab, ids, call, 
         </div>
         <Description text={tool.description} />
       </header>
-      <Form class="tool-pane" label="Arguments" onSubmit={send.run}>
+      <Form class="tool-pane" label="Arguments" onSubmit={submit}>
         <Tabs label="Parts of the tool" tabs={graded ? tabs : tabs.slice(0, -1)} selected={tab} onSelect={onTab}>
           <div class="stack tool-pane-body">
             {tab === 'form' && isObject(args) && (
@@ -174,7 +186,7 @@ export function ToolDetail({ tool, graded, text, onText, tab, onTab, ids, call, 
               Send
             </Button>
             <span class="small muted" title="Add no profile, idempotency key or buyer context to the arguments">
-              <Checkbox label="Exactly as typed" checked={raw} onValue={setRaw} />
+              <Checkbox label="Exactly as typed" checked={raw} onValue={onRaw} />
             </span>
           </div>
         </footer>

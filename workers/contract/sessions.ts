@@ -10,6 +10,7 @@ export const createSessionInputSchema = z
 const summaryFields = {
   title: z.string().nullable(),
   merchant: z.string().nullable().meta({ description: 'The store last contacted.' }),
+  merchants: z.array(z.string()).meta({ description: 'The first 20 stores contacted, in that order.' }),
   event_count: z.int().meta({ description: 'Also the `seq` of the latest event.' }),
   failure_count: z.int(),
   created_at: timestampSchema,

@@ -52,6 +52,10 @@ const callEventSchema = z
     tool: z.string(),
     arguments: jsonObjectSchema.meta({ description: 'As the caller gave them. The exchanges show what was sent.' }),
     requested_transport: z.enum(['auto', 'mcp', 'rest', 'webmcp']),
+    raw: z.boolean().optional().meta({ description: 'Set when nothing was to be added to the arguments.' }),
+    buyer_context: z.record(z.string(), z.string()).optional().meta({
+      description: "The signals in force, the caller's over the stored ones, whether or not this tool takes them.",
+    }),
     recovers: z.array(z.int()).meta({ description: 'The earlier failed calls of this tool that this one made good.' }),
     recovered_by: z.int().nullable().meta({ description: 'For a failed call, the later call that worked.' }),
   })
@@ -59,7 +63,7 @@ const callEventSchema = z
 
 const holdEventSchema = z
   .object({ type: z.literal('hold'), ...eventFields, change: z.enum(['expired', 'forgotten']), hold: holdSchema })
-  .meta({ id: 'HoldEvent', description: 'A hold changed with no call. A call carries its own `hold`.' });
+  .meta({ id: 'HoldEvent', description: 'A hold changed by itself, or was forgotten. A call carries its own `hold`.' });
 
 const fallbacksResetEventSchema = z
   .object({
@@ -80,7 +84,12 @@ export const embeddedMessageSchema = z
 export type EmbeddedMessage = z.infer<typeof embeddedMessageSchema>;
 
 const embeddedMessageEventSchema = z
-  .object({ type: z.literal('embedded_message'), ...eventFields, ...embeddedMessageSchema.shape })
+  .object({
+    type: z.literal('embedded_message'),
+    ...eventFields,
+    ...embeddedMessageSchema.shape,
+    hold: holdSchema.optional().meta({ description: 'The checkout, if the message changed it.' }),
+  })
   .meta({ id: 'EmbeddedMessageEvent' });
 
 const runEventSchemas = [

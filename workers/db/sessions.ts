@@ -12,6 +12,7 @@ export function summariseSession(row: SessionListing): SessionSummary {
     id: row.id,
     title: row.title,
     merchant: row.merchant,
+    merchants: row.merchants ?? (row.merchant ? [row.merchant] : []),
     event_count: row.eventCount,
     failure_count: row.failureCount,
     shared: row.shareToken !== null,

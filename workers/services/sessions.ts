@@ -59,7 +59,7 @@ async function readMasked(
   return { session, pages: pages() };
 }
 
-function download(body: BodyInit, type: string, { merchant }: SharedSession, ending: string): Response {
+function download(body: BodyInit, type: string, { merchants: [merchant] }: SharedSession, ending: string): Response {
   const name = `cartwright-${(merchant ?? 'session').replace(/[^\w.-]/g, '-')}.${ending}`;
   return new Response(body, {
     headers: { 'content-type': type, 'content-disposition': `attachment; filename="${name}"` },

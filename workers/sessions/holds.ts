@@ -1,7 +1,8 @@
 import { eq } from 'drizzle-orm';
 import type { Hold } from '../contract/holds.ts';
+import type { EventDraft } from '../contract/timeline.ts';
 import { notFound } from '../core/request-error.ts';
-import { type AnsweredCall, expiryOf, holdAfter, markStale } from '../core/session/holds.ts';
+import { type AnsweredCall, expiryOf, holdAfter, holdAfterMessage, markStale } from '../core/session/holds.ts';
 import { holds } from './schema.ts';
 import type { SessionState } from './state.ts';
 
@@ -39,6 +40,14 @@ export function applyCall(state: SessionState, call: AnsweredCall): Hold | null 
   if (replaced) state.deadlines.clear('hold', replaced.id);
   saveHold(state, hold);
   return hold;
+}
+
+/** A person may change or pay a checkout in its frame, where no call of ours would hear of it. */
+export function applyMessage(state: SessionState, draft: EventDraft): EventDraft {
+  if (draft.type !== 'embedded_message') return draft;
+  const hold = holdAfterMessage(draft, listHolds(state));
+  if (hold) saveHold(state, hold);
+  return { ...draft, hold };
 }
 
 export function expireHold(state: SessionState, id: string): void {

@@ -5,15 +5,27 @@ import { deleteSession, insertSession, type SessionListing, summariseSession, up
 import { settingsOf } from '../runtime/settings.ts';
 import { listFallbacks } from './fallbacks.ts';
 import { listHolds } from './holds.ts';
+import { merchantsOf } from './merchants.ts';
 import type { SessionState } from './state.ts';
 
-function listingOf({ row }: SessionState): SessionListing {
+function listingOf(state: SessionState): SessionListing {
+  const { row } = state;
   const { id, workspaceId, title, merchant, eventCount, failureCount, shareToken } = row;
   const times = {
     createdAt: new Date(row.createdAt).toISOString(),
     lastUsedAt: new Date(row.lastUsedAt).toISOString(),
   };
-  return { id, workspaceId, title, merchant, eventCount, failureCount, shareToken, ...times };
+  return {
+    id,
+    workspaceId,
+    title,
+    merchant,
+    merchants: merchantsOf(state),
+    eventCount,
+    failureCount,
+    shareToken,
+    ...times,
+  };
 }
 
 export function shareUrl(state: SessionState, token: string): string {

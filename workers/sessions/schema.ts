@@ -89,7 +89,16 @@ export const allowedTools = sqliteTable(
 /** What a call's event holds besides its reply. */
 export type CallFacts = Pick<
   EventOf<'call'>,
-  'at' | 'merchant' | 'target' | 'duration_ms' | 'run_id' | 'tool' | 'arguments' | 'requested_transport'
+  | 'at'
+  | 'merchant'
+  | 'target'
+  | 'duration_ms'
+  | 'run_id'
+  | 'tool'
+  | 'arguments'
+  | 'requested_transport'
+  | 'raw'
+  | 'buyer_context'
 >;
 
 export const callsInFlight = sqliteTable('calls_in_flight', {

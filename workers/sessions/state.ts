@@ -6,6 +6,7 @@ import { plural } from '../core/text.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import { Deadlines } from './deadlines.ts';
 import { broadcast, closeSockets } from './live.ts';
+import { noteMerchant } from './merchants.ts';
 import { migrate } from './migrate.ts';
 import { type SessionDb, type SessionRow, session } from './schema.ts';
 import { readPage, writeEvent } from './timeline.ts';
@@ -113,11 +114,13 @@ export class SessionState {
 
   #count(event: TimelineEvent): void {
     const { bytes, failureCount, merchant } = this.#row;
+    const contacted = event.type !== 'webhook' && 'merchant' in event && event.merchant;
+    if (contacted && contacted !== merchant) noteMerchant(this, contacted);
     this.update({
       eventCount: event.seq,
       bytes: bytes + writeEvent(this.db, event),
       failureCount: failureCount + Number('ok' in event && event.ok === false),
-      merchant: (event.type !== 'webhook' && 'merchant' in event && event.merchant) || merchant,
+      merchant: contacted || merchant,
       // A hold that expires by itself is no sign of use, nor is a webhook.
       ...(!(event.type === 'hold' && event.change === 'expired') &&
         event.type !== 'webhook' && { lastUsedAt: Date.now() }),

@@ -1,4 +1,5 @@
 import type { PageOptions } from '../browser/client.ts';
+import { readSignals } from '../contract/buyer-signals.ts';
 import type { CallInput, CallReply } from '../contract/call.ts';
 import type { DiscoverInput, DiscoverReply } from '../contract/discover.ts';
 import type { EventDraft } from '../contract/timeline.ts';
@@ -66,14 +67,20 @@ export function callInSession(
   const startedAt = Date.now();
   const { tool, transport: requested_transport = 'auto' } = input;
   let onRecord: RequestOnRecord | undefined;
+  let additions: Pick<CallFacts, 'raw' | 'buyer_context'> = input.raw ? { raw: true } : {};
   const facts = (): CallFacts => {
     onRecord ??= requestOnRecord(input);
-    return { ...stamp(requester, startedAt), ...onRecord, tool, requested_transport };
+    return { ...stamp(requester, startedAt), ...onRecord, tool, requested_transport, ...additions };
   };
   const call = async (delayStop: () => Promise<unknown>): Promise<CallReply> => {
     const recorder = new CallRecorder(state, input, facts);
     const beforeWrite: BeforeWrite = (attempt) => delayStop().then(() => recorder.note(attempt));
     const requestContext = { ...contextFor(state, requester), beforeWrite };
+    const context = readSignals({
+      ...(await requestContext.buyerContext?.()),
+      ...readSignals(input.buyer_context ?? {}),
+    });
+    if (!input.raw && Object.keys(context).length > 0) additions = { buyer_context: context };
     try {
       return recorder.record(
         await sendCall(state.env, requester.caller, withRememberedTool(state, input), requestContext),

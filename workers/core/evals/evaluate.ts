@@ -41,6 +41,7 @@ function transcriptOf({ task }: TrialResult, { state: { run }, events }: LocalRu
   const session = {
     title: clip(task, 120),
     merchant: run.domain,
+    merchants: [run.domain],
     event_count: events.length,
     failure_count: events.filter((event) => 'ok' in event && !event.ok).length,
     created_at: run.created_at,

@@ -25,7 +25,7 @@ export interface CallResult {
 }
 
 export interface CallOptions
-  extends Pick<Call, 'profileUrl' | 'idempotencyKey' | 'rpcId' | 'requestId' | 'buyerContext'> {
+  extends Pick<Call, 'profileUrl' | 'idempotencyKey' | 'rpcId' | 'requestId' | 'buyerContext' | 'raw'> {
   /** In place of the scenario's own. Only `auto` falls back. */
   transport?: Transport | 'auto';
   /** The call names something that does not exist or is not allowed, so the store should refuse it. */

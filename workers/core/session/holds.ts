@@ -1,5 +1,7 @@
 import type { CallReply } from '../../contract/call.ts';
 import type { Hold } from '../../contract/holds.ts';
+import type { EmbeddedMessage } from '../../contract/timeline.ts';
+import { checkoutIn } from '../embedded/checkout-message.ts';
 import { hideCardData } from '../http/card-data.ts';
 import { asObject, isObject, type JsonObject } from '../json.ts';
 import { toJson } from '../json-text.ts';
@@ -121,4 +123,17 @@ export function holdAfter(call: AnsweredCall, held: readonly Hold[], now: number
   const row = { id: same?.id ?? crypto.randomUUID(), merchant: call.merchant, kind, resource_id: resource.id };
   const hold = copy(resource, row, isTerminal(resource.status) || (cancelled && resource.status === null));
   return (expiryOf(hold) ?? Number.POSITIVE_INFINITY) <= now ? markStale(hold, 'expired') : hold;
+}
+
+/** The checkout as a message from its frame leaves it. Such a message may hold only what changed. */
+export function holdAfterMessage(posted: EmbeddedMessage, held: readonly Hold[]): Hold | undefined {
+  const checkout = checkoutIn(posted);
+  const id = readId(checkout?.id);
+  const hold = held.find(
+    (row) => row.kind === 'checkout' && (row.resource_id === id || row.continue_url === posted.url),
+  );
+  if (!checkout || !hold || hold.status === 'closed') return undefined;
+  const { currency, totals, line_items, continue_url, expires_at } = hold;
+  const resource = readResource({ currency, totals, line_items, continue_url, expires_at, ...hideCardData(checkout) });
+  return copy(resource, hold, isTerminal(resource.status));
 }

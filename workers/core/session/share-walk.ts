@@ -46,6 +46,7 @@ function enter(parent: Place, key: string): Place | undefined {
   const at = `${parent.name}.${name}`;
   if (at === 'run.task' || (at === parent.typedAt && /^(?:text|title)$/.test(name))) return { ...place, field: TASK };
   if (name === 'arguments' || at === parent.typedAt) return { name: '', parent: '', zone: 'open', field: '' };
+  if (name === 'buyercontext') return { name: 'context', parent: '', zone: 'open', field: 'context' };
   // A line item has free-form `properties` too.
   return { ...place, inCatalog: parent.inCatalog || (CATALOG.test(name) && !/line|item/.test(parent.name)) };
 }

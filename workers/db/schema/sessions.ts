@@ -9,6 +9,8 @@ export const sessions = sqliteTable(
     ...ownedByWorkspace,
     title: text('title'),
     merchant: text('merchant'),
+    /** Null until a session from before this column is next used. */
+    merchants: text('merchants', { mode: 'json' }).$type<string[]>(),
     eventCount: integer('event_count').notNull(),
     failureCount: integer('failure_count').notNull(),
     shareToken: text('share_token').unique(),

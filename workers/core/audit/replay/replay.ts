@@ -125,7 +125,7 @@ class Replayer {
   }
 
   /** Gives the reason instead when the call lacks permission. */
-  async #send({ tool, transport = 'auto', buyerContext }: Line, args: JsonObject): Promise<Answer | string> {
+  async #send({ tool, transport = 'auto', buyerContext, raw }: Line, args: JsonObject): Promise<Answer | string> {
     const { connection, transports } = this.#runner.client;
     const first = transport === 'auto' ? (transports[0] ?? 'mcp') : transport;
     if (tool === TOOL_LIST) {
@@ -137,7 +137,7 @@ class Replayer {
       });
     }
     try {
-      const made = await this.#runner.steps('replay', first).call(tool, tool, args, { transport, buyerContext });
+      const made = await this.#runner.steps('replay', first).call(tool, tool, args, { transport, buyerContext, raw });
       this.#secrets.learn(made.payload);
       return connection.httpClient.mask({
         transport: made.transport,

@@ -17,6 +17,7 @@ export interface Line {
   arguments: JsonObject;
   transport: Exclude<CallInput['transport'], 'webmcp'>;
   buyerContext?: CallInput['buyer_context'];
+  raw?: boolean;
   failure: Failure | null;
   /** Undefined when it was not kept, and so cannot be compared. */
   payload: unknown;
@@ -92,7 +93,7 @@ function eventLine(event: EventOf<'call' | 'tools'>): Line {
   if (requested === 'webmcp') return { ...line, transport: 'auto', unplayable: "A page's tool needs a browser." };
   if (omitted.includes('arguments'))
     return { ...line, transport: requested, unplayable: 'Its arguments were too large to keep.' };
-  return { ...line, transport: requested, buyerContext: buyerContextIn(event) };
+  return { ...line, transport: requested, buyerContext: buyerContextIn(event), raw: event.raw };
 }
 
 /** The event has the arguments as typed. The context that was added to them shows only on the wire. */
