@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import type { AuditProgress, AuditReport } from '../../workers/contract/audits.ts';
 import { audit } from '../../workers/core/audit/audit.ts';
 import { baselineAfterAudit } from '../../workers/core/audit/baseline.ts';
-import { judge } from '../../workers/core/audit/judge.ts';
+import { judgeWithScenarios } from '../../workers/core/audit/judge.ts';
 import { auditEach } from '../../workers/core/audit/many.ts';
 import { parseAddress } from '../../workers/core/http/address.ts';
 import { toJson } from '../../workers/core/json-text.ts';
@@ -101,7 +101,7 @@ export const command = defineCommand({
       if (!values['update-baseline'] || report.failure) return audited(report, recording.exchanges);
       known.replace(baselineAfterAudit(input.baseline, report), key);
       return audited(
-        { ...judge(recording, { ...input, baseline: known.of(key) }), fixed: report.fixed },
+        { ...(await judgeWithScenarios(recording, { ...input, baseline: known.of(key) })), fixed: report.fixed },
         recording.exchanges,
       );
     }

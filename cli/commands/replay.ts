@@ -1,4 +1,4 @@
-import { judge } from '../../workers/core/audit/judge.ts';
+import { judgeWithScenarios } from '../../workers/core/audit/judge.ts';
 import { recordingOfSession } from '../../workers/core/audit/replay/from-session.ts';
 import { type AnyRecording, readRecording } from '../../workers/core/audit/replay/read.ts';
 import { type ReplayReport, replay } from '../../workers/core/audit/replay/replay.ts';
@@ -44,7 +44,7 @@ export const command = defineCommand({
     checkOutputs(values, { reads: path });
     if (domain === undefined && values.endpoint === undefined) {
       const judged = recording.kind === 'audit' ? recording : recordingOfSession(recording.events);
-      const outcome = deliverReport(judge(judged, ruleChoices(values)), judged.exchanges, values);
+      const outcome = deliverReport(await judgeWithScenarios(judged, ruleChoices(values)), judged.exchanges, values);
       process.stderr.write('Judged from the recording: no store was contacted. Name one to make the calls again.\n');
       return outcome;
     }

@@ -6,7 +6,7 @@ import { probesFor } from '../rules/all.ts';
 import type { Recording } from '../scenarios/recording.ts';
 import { emptyRecording } from '../scenarios/recording.ts';
 import { type AuditRequest, gather, type OnProgress } from './gather.ts';
-import { judge } from './judge.ts';
+import { judge, judgeWithScenarios } from './judge.ts';
 import { chooseRules } from './rules.ts';
 import { judgeUpgrade, laterVersion } from './upgrade-to.ts';
 
@@ -24,7 +24,10 @@ export async function audit(
   const later = input.upgrade_to === undefined ? undefined : laterVersion(input.upgrade_to);
   try {
     const recording = await gather(input, probes, requestContext, onProgress);
-    return { report: later ? judgeUpgrade(recording, later, input) : judge(recording, input), recording };
+    return {
+      report: await (later ? judgeUpgrade(recording, later, input) : judgeWithScenarios(recording, input)),
+      recording,
+    };
   } catch (error) {
     if (!amongMany || !(error instanceof RequestError)) throw error;
     const empty = emptyRecording(

@@ -2,7 +2,6 @@ import type { Finding } from '../../contract/audits.ts';
 import type { Reply } from '../rules/artifacts.ts';
 import { bySeverity, defaultImpact, type Evaluation, IMPACTS, type RuleInfo, type Violation } from '../rules/rule.ts';
 import type { Recording } from '../scenarios/recording.ts';
-import { expectationOf, stepsOfCalls, writeScenario } from '../tests/write.ts';
 import { specUrl } from '../ucp/spec-pages.ts';
 import type { Version } from '../ucp/versions.ts';
 import { fingerprintOf, placeOf, placesIn } from './baseline.ts';
@@ -17,6 +16,8 @@ export interface Grouped {
   finding: Finding;
   rule: RuleInfo;
   violations: Violation[];
+  /** The violation that it tells of. */
+  worst: Violation;
   /** It stops only some buyers. */
   partial: boolean;
 }
@@ -113,18 +114,13 @@ function group(
     consequences: [],
     fingerprint: fingerprintOf(places),
     known: places.every((place) => known.has(place)),
-    ...(worst?.calls && {
-      scenario: writeScenario({
-        name: `${rule.title}: ${worst.cause}`,
-        steps: stepsOfCalls(worst.calls, (call) => expectationOf(call)?.outcome && { outcome: 'refused' }),
-      }),
-    }),
     reproduce: reproduceCommand(recording, rule.id, needsOrder || (reply === undefined && rule.page === 'order')),
   };
   return {
     finding,
     rule,
     violations,
+    worst: worst as Violation,
     partial: rated.every((each) => each.impact !== 'blocks' || each.partial === true),
   };
 }
@@ -139,14 +135,14 @@ function explains(cause: Grouped, effect: Grouped, replies: readonly Reply[]): b
   if (cause.rule.explainsInPlace?.includes(finding.rule)) return effect.violations.every(sharesPlace);
   if (!cause.rule.explains?.includes(finding.rule)) return false;
   if (transports.length > 0 && !finding.transports.every((transport) => transports.includes(transport))) return false;
-  // A journey can fail for many reasons, so a fault explains it only where it failed.
+  if (!effect.rule.hasManyCauses) return true;
   const shown = new Set(cause.violations.map(({ exchange_id }) => exchange_id));
   const isInToolList = !replies.some(({ exchange_id }) => shown.has(exchange_id));
   const lacksTool = (id: unknown): boolean =>
     replies.some(({ exchange_id, failure }) => exchange_id === id && failure?.code === 'tool_not_found');
   const isShown = ({ exchange_id }: Violation): boolean =>
     isInToolList ? lacksTool(exchange_id) : shown.has(exchange_id);
-  return finding.rule !== 'journey' || effect.violations.every(isShown);
+  return effect.violations.every(isShown);
 }
 
 /** Lists each finding that another explains under that one, which takes on its harm. */

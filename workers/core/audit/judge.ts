@@ -3,11 +3,12 @@ import { isNewError } from '../reporters/summary.ts';
 import { probesFor, REPLY_RULES } from '../rules/all.ts';
 import { type Artifacts, readArtifacts } from '../rules/artifacts.ts';
 import type { AuditRule } from '../rules/audit-rule.ts';
+import { EXPLORATION } from '../rules/checkout/history.ts';
 import { withOwners } from '../rules/owners.ts';
 import { auditProfile } from '../rules/profile/in-audit.ts';
 import { type Evaluation, evaluate, evaluation } from '../rules/rule.ts';
 import { type Obstacle, readObstacles } from '../scenarios/obstacles.ts';
-import type { Recording } from '../scenarios/recording.ts';
+import type { RecordedCall, Recording } from '../scenarios/recording.ts';
 import { clip } from '../text.ts';
 import { judgingVersion } from '../ucp/negotiation/version.ts';
 import { operationFor } from '../ucp/operations.ts';
@@ -19,8 +20,16 @@ import { findingsOf } from './findings.ts';
 import { gradeAudit } from './grade-audit.ts';
 import { chooseRules, type RuleChoices } from './rules.ts';
 
+type ScenarioWriter = (name: string, calls: readonly RecordedCall[]) => string;
+
+/** As `judge`, with a scenario file in each finding of an exploration. Only those need the YAML library. */
+export async function judgeWithScenarios(recording: Recording, choices?: RuleChoices): Promise<AuditReport> {
+  const isExplored = recording.calls.some(({ scenario }) => scenario === EXPLORATION);
+  return judge(recording, choices, isExplored ? (await import('../tests/write.ts')).scenarioOfFinding : undefined);
+}
+
 /** Turns a recording into a report. It is pure, so the same recording always gives the same report. */
-export function judge(recorded: Recording, choices: RuleChoices = {}): AuditReport {
+export function judge(recorded: Recording, choices: RuleChoices = {}, write?: ScenarioWriter): AuditReport {
   const { baseline = [] } = choices;
   const chosen = new Set(chooseRules(choices).map(({ id }) => id));
   const { obstacles, excused: recording } = readObstacles(recorded);
@@ -32,7 +41,9 @@ export function judge(recorded: Recording, choices: RuleChoices = {}): AuditRepo
     ...auditProfile(recording).filter(({ rule }) => chosen.has(rule.id)),
   ];
   const grouped = findingsOf(evaluations, recording, audit?.replies ?? [], version, placesIn(baseline));
-  const findings = grouped.map(({ finding }) => finding);
+  const findings = grouped.map(({ finding, worst: { calls, cause } }) =>
+    calls && write ? { ...finding, scenario: write(`${finding.title}: ${cause}`, calls) } : finding,
+  );
   const hasError = findings.some(isNewError);
   const checked = evaluations.flatMap(({ rule, notChecked }) => (notChecked || obstacles.length > 0 ? [] : rule.id));
   const verdict = hasError ? 'fail' : obstacles.length > 0 ? 'inconclusive' : 'pass';

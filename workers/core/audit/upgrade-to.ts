@@ -3,7 +3,7 @@ import { fromJson, toJson } from '../json-text.ts';
 import { invalidField } from '../request-error.ts';
 import type { Recording } from '../scenarios/recording.ts';
 import { isVersion, VERSIONS, type Version } from '../ucp/versions.ts';
-import { judge } from './judge.ts';
+import { judgeWithScenarios } from './judge.ts';
 import type { RuleChoices } from './rules.ts';
 
 export function laterVersion(date: string): Version {
@@ -12,8 +12,8 @@ export function laterVersion(date: string): Version {
 }
 
 /** What would newly break if the store changed the date in its profile and its replies, and nothing else. */
-export function judgeUpgrade(recording: Recording, version: Version, choices: RuleChoices): AuditReport {
-  const today = judge(recording, choices);
+export async function judgeUpgrade(recording: Recording, version: Version, choices: RuleChoices): Promise<AuditReport> {
+  const today = await judgeWithScenarios(recording, choices);
   const { store, profile } = recording;
   if (!store) return today;
   if (version <= store.version)
@@ -25,7 +25,7 @@ export function judgeUpgrade(recording: Recording, version: Version, choices: Ru
     profile: profile && { ...profile, document: redate(profile.document) },
     calls: recording.calls.map((call) => ({ ...call, payload: redate(call.payload) })),
   };
-  const later = judge(redated, { ...choices, baseline: today.findings });
+  const later = await judgeWithScenarios(redated, { ...choices, baseline: today.findings });
   const findings = later.findings
     .filter(({ known }) => !known)
     .map((finding) => ({ ...finding, reproduce: `${finding.reproduce} --upgrade-to ${version}` }));

@@ -1,4 +1,4 @@
-import { isJanuary } from '../ucp/dialect.ts';
+import { versionHas } from '../ucp/dialect.ts';
 import { isErrorOutcome } from '../ucp/messages.ts';
 import { operationFor } from '../ucp/operations.ts';
 import type { Version } from '../ucp/versions.ts';
@@ -21,8 +21,8 @@ export function outcomeOf({ tool, failure, payload, cut, variation }: RecordedCa
     return asksAsAnother && operationFor(tool)?.subject === 'order' ? 'refused' : 'unanswered';
   if (layer === 'network' || code === 'tool_not_found' || status === 429 || status === 503) return 'unanswered';
   if (code === 'tool_error') return 'declined';
-  // January's examples report a stock fault as -32603.
-  if (code === 'internal_error') return isJanuary(version) && status < 500 ? 'refused' : 'crashed';
+  if (code === 'internal_error')
+    return versionHas(version, 'internalErrorAsRefusal') && status < 500 ? 'refused' : 'crashed';
   const isGarbled = code === 'invalid_jsonrpc' || (layer === 'rest' && status < 400);
   return status >= 500 || isGarbled ? 'crashed' : 'refused';
 }

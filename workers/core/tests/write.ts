@@ -86,6 +86,14 @@ export function stepsOfCalls(calls: readonly MadeCall[], expectation = expectati
   });
 }
 
+/** Calls that show a finding, as a scenario file. It expects only their refusals, since what else they gave is at fault. */
+export function scenarioOfFinding(name: string, calls: readonly MadeCall[]): string {
+  return writeScenario({
+    name,
+    steps: stepsOfCalls(calls, (call) => expectationOf(call)?.outcome && { outcome: 'refused' }),
+  });
+}
+
 /** The calls that a session made to the store that it called most, as a scenario file. */
 export function scenarioOfSession(title: string | null, events: readonly TimelineEvent[]): string {
   const merchant = merchantIn(events);

@@ -2,7 +2,7 @@ import { verifyMessage } from '../auth/signatures/verify.ts';
 import type { Webhook } from '../environment.ts';
 import type { JsonObject } from '../json.ts';
 import { formatValue } from '../text.ts';
-import { isJanuary } from '../ucp/dialect.ts';
+import { versionHas } from '../ucp/dialect.ts';
 
 type Checked = NonNullable<Webhook['signature']>;
 
@@ -14,13 +14,15 @@ export async function verifyWebhook(
   { url, headers, body }: Pick<Webhook, 'url' | 'headers' | 'body'>,
   { version, keys, now }: { version: string; keys: readonly JsonObject[]; now: number },
 ): Promise<Checked> {
-  const [wanted, other] = isJanuary(version) ? ['Request-Signature', 'Signature'] : ['Signature', 'Request-Signature'];
+  const [wanted, other] = versionHas(version, 'messageSignatures')
+    ? ['Signature', 'Request-Signature']
+    : ['Request-Signature', 'Signature'];
   const signature = headers[wanted.toLowerCase()];
   if (!signature) {
     const instead = headers[other.toLowerCase()] ? ` ${other} belongs to another version than ${version}.` : '';
     return { status: 'missing', problem: `It has no ${wanted} header.${instead}` };
   }
-  if (isJanuary(version)) return verifyDetached(signature, body, keys);
+  if (!versionHas(version, 'messageSignatures')) return verifyDetached(signature, body, keys);
   const message = { method: 'POST', url: new URL(url), headers, body };
   const verdict = await verifyMessage(message, keys, { now, required: COVERED });
   return verdict.ok ? { status: 'verified' } : failed(verdict.reason);

@@ -4,8 +4,9 @@ import type { OAuthInput } from '../../../contract/connections.ts';
 import { authFailure } from '../../failures/auth.ts';
 import { parseUrl } from '../../http/address.ts';
 import type { HttpClient } from '../../http/outbound.ts';
-import { asArray, asObject, asString, objectsIn } from '../../json.ts';
+import { asArray, asObject, objectsIn } from '../../json.ts';
 import { IDENTITY_LINKING } from '../../ucp/capabilities.ts';
+import { versionHas } from '../../ucp/dialect.ts';
 import { readChallenge } from '../challenge.ts';
 import { type FoundClient, findClient, register } from './client.ts';
 import { Halt, type Registration, runSteps, type Stepped, serverSays } from './handshake.ts';
@@ -81,7 +82,9 @@ function linkingScopes(profile: unknown): string[] {
   const { capabilities } = asObject(asObject(profile).ucp);
   const listed = objectsIn(capabilities).filter(({ name }) => name === IDENTITY_LINKING);
   return objectsIn([...listed, ...asArray(asObject(capabilities)[IDENTITY_LINKING])]).flatMap(({ version, config }) =>
-    asString(version)?.startsWith('2026-01') ? [JANUARY_SCOPE] : Object.keys(asObject(asObject(config).scopes)),
+    typeof version === 'string' && versionHas(version, 'fixedCheckoutScope')
+      ? [JANUARY_SCOPE]
+      : Object.keys(asObject(asObject(config).scopes)),
   );
 }
 

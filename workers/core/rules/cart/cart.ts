@@ -1,3 +1,4 @@
+import { INVALID, lacksBasket, lacksCheckout, TestBasket } from '../../scenarios/basket.ts';
 import { checkoutBasics, line, sampleOf } from '../../scenarios/probe-requests.ts';
 import { defineProbe, type ProbeContext } from '../../scenarios/scenario.ts';
 import { clip, formatValue } from '../../text.ts';
@@ -7,7 +8,6 @@ import { type Artifacts, mentions, type Reply } from '../artifacts.ts';
 import { type AuditRule, answersTo, defineRules, each, isStep, onStep, report, whyNotTried } from '../audit-rule.ts';
 import { BUYER_MEMBERS, buyerIn, contentsOf, isSameDetail } from '../checkout/contents.ts';
 import { historyOf, isUndisturbed } from '../checkout/history.ts';
-import { INVALID, lacksBasket, TestBasket } from '../checkout/test-basket.ts';
 import type { Violation } from '../rule.ts';
 
 const AFTER_CANCEL = ['cart-gone', 'update-gone', 'cart-cancel-again'] as const;
@@ -77,7 +77,7 @@ const reconversionProbe = defineProbe({
   priority: 60,
   once: true,
   steps: ['open', 'convert', 'change', 'convert-again', 'read-first'],
-  skipIf: (known) => lacksBasket('cart')(known) || lacksBasket('checkout')(known),
+  skipIf: (known) => lacksBasket('cart')(known) || lacksCheckout(known),
   async run(context) {
     const { call, itemId = '' } = context;
     const cart = new TestBasket(context, 'cart');

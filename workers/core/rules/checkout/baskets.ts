@@ -1,9 +1,16 @@
-import { homeAddress } from '../../scenarios/checkout-steps.ts';
+import {
+  type BasketKind,
+  homeAddress,
+  INVALID,
+  itemsOf,
+  lacksBasket,
+  OTHER_BUYER,
+  TestBasket,
+} from '../../scenarios/basket.ts';
 import { defineProbe, type Probe } from '../../scenarios/scenario.ts';
 import { BUYER } from '../../shopper/buyer.ts';
-import { isBeforeAugust, isJanuary } from '../../ucp/dialect.ts';
+import { versionHas } from '../../ucp/dialect.ts';
 import type { Line } from '../../ucp/requests.ts';
-import { type BasketKind, INVALID, itemsOf, lacksBasket, OTHER_BUYER, TestBasket } from './test-basket.ts';
 
 const STEPS = ['fill', 'change', 'remove', 'swap', 'negative', 'read', 'currency', 'unit', 'empty'] as const;
 
@@ -22,7 +29,7 @@ function basketProbe(kind: BasketKind, priority: number): Probe<(typeof STEPS)[n
       const basket = new TestBasket(known, kind);
       const [one, other = one] = itemsOf(known);
       const { address_country } = homeAddress(known) ?? {};
-      const context = isJanuary(known.store.version) ? undefined : { address_country };
+      const context = versionHas(known.store.version, 'marketContext') ? { address_country } : undefined;
       const second = (count: number): Line[] => (other === one ? [] : [basket.line(other, count)]);
       await basket.write('fill', { lines: [basket.line(one, 2), ...second(3)], buyer: BUYER });
       if (!basket.held) return;
@@ -36,7 +43,8 @@ function basketProbe(kind: BasketKind, priority: number): Probe<(typeof STEPS)[n
       const currency = basket.held.currency?.toUpperCase() === 'EUR' ? 'USD' : 'EUR';
       if (context) await basket.write('currency', { lines: [basket.line(one, 1)], context: { ...context, currency } });
       const mismeasured = { ...basket.line(one, 3), item: { id: one, quantity_unit: WRONG_UNIT } };
-      if (!isBeforeAugust(known.store.version)) await basket.write('unit', { lines: [mismeasured] }, INVALID);
+      if (versionHas(known.store.version, 'quantityUnits'))
+        await basket.write('unit', { lines: [mismeasured] }, INVALID);
       await basket.write('empty', { lines: [] }, kind === 'checkout' ? INVALID : undefined);
     },
   });

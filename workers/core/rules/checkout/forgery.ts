@@ -1,13 +1,13 @@
 import { asObject, isSame, type JsonObject, objectsIn } from '../../json.ts';
+import { type BasketKind, INVALID, lacksBasket, TestBasket } from '../../scenarios/basket.ts';
 import { defineProbe, type Probe } from '../../scenarios/scenario.ts';
 import { formatValue } from '../../text.ts';
-import { isJanuary, repeatsIdInUpdate } from '../../ucp/dialect.ts';
+import { repeatsIdInUpdate, versionHas } from '../../ucp/dialect.ts';
 import { valueAt } from '../../ucp/models/issues.ts';
 import type { Artifacts, Reply } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, report, whyNotTried } from '../audit-rule.ts';
 import type { Result } from '../rule.ts';
 import { FORGERY } from './history.ts';
-import { type BasketKind, INVALID, lacksBasket, TestBasket } from './test-basket.ts';
 import { amountOf } from './totals.ts';
 
 type Step = 'forged-create' | 'priced-create' | 'plain-create' | 'forged-update' | 'priced-update' | 'cancel';
@@ -37,7 +37,7 @@ function forged(body: JsonObject, price: number, kind: BasketKind, version: stri
     continue_url: FORGED_URL,
     expires_at: '2099-01-01T00:00:00Z',
     // XTS is the code that ISO 4217 keeps for tests. In January the caller does name the currency.
-    ...(!isJanuary(version) && { currency: 'XTS' }),
+    ...(!versionHas(version, 'currencyInRequests') && { currency: 'XTS' }),
     ...(!(isUpdate && repeatsIdInUpdate(version, kind)) && { id: `set-by-the-caller-${crypto.randomUUID()}` }),
     // A store that believed `completed` might ship the goods.
     ...(kind === 'checkout' && { status: 'canceled', order: { id: FORGED_TEXT, permalink_url: FORGED_URL } }),

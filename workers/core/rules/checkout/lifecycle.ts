@@ -1,7 +1,7 @@
 import { lacksSession, requestsFor } from '../../scenarios/probe-requests.ts';
 import { type CallOptions, defineProbe } from '../../scenarios/scenario.ts';
 import { clip } from '../../text.ts';
-import { isJanuary } from '../../ucp/dialect.ts';
+import { versionHas } from '../../ucp/dialect.ts';
 import { readId } from '../../ucp/payload.ts';
 import { reasonGiven, saysNo } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, isStep, onStep, report, whyNotTried } from '../audit-rule.ts';
@@ -30,7 +30,7 @@ export const lifecycleProbe = defineProbe({
     const opened = await call('open', tools.create, { [kind]: plain() }, same);
     const { id } = opened.resource;
     if (!opened.accepted || !id) return;
-    if (context.transport === 'mcp' && isJanuary(context.store.version)) {
+    if (context.transport === 'mcp' && !versionHas(context.store.version, 'keyOnEveryMcpWrite')) {
       skip('Before 2026-04-08, creating over MCP takes no idempotency key.', 'repeat', 'conflict');
     } else if ((await call('repeat', tools.create, { [kind]: plain() }, same)).resource.id === id) {
       await call('conflict', tools.create, { [kind]: enlarged() }, { idempotencyKey: same.idempotencyKey });

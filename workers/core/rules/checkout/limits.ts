@@ -1,15 +1,15 @@
 import { asObject, type JsonObject, objectsIn } from '../../json.ts';
+import { INVALID, lacksCheckout, TestBasket } from '../../scenarios/basket.ts';
 import { defineProbe } from '../../scenarios/scenario.ts';
 import { BUYER } from '../../shopper/buyer.ts';
 import { formatValue } from '../../text.ts';
-import { isJanuary } from '../../ucp/dialect.ts';
+import { versionHas } from '../../ucp/dialect.ts';
 import { hasImpossibleLine, mentions, type Reply, reasonGiven } from '../artifacts.ts';
 import { type AuditRule, answersTo, defineRules, each, onStep, report, siblingOf, whyNotTried } from '../audit-rule.ts';
 import { BASKET_PROBES, checkoutChangesProbe, WRONG_UNIT } from './baskets.ts';
 import { contentsOf, linesIn } from './contents.ts';
 import { historyOf } from './history.ts';
 import { explainsLines } from './lines.ts';
-import { INVALID, lacksBasket, TestBasket } from './test-basket.ts';
 
 /** More than any shelf holds, and enough to overflow a total that is kept in 32 bits. */
 export const HUGE = 9_999_999;
@@ -22,14 +22,15 @@ export const limitsProbe = defineProbe({
   id: 'limits',
   priority: 75,
   once: true,
-  steps: ['open', 'address', 'option', 'fewer', 'costly', 'huge', 'claim', 'empty'],
-  skipIf: lacksBasket('checkout'),
+  steps: ['open', 'address', 'fewer', 'costly', 'huge', 'claim', 'empty'],
+  requests: 8,
+  skipIf: lacksCheckout,
   async run(context) {
     const { itemId = '', options, store, skip } = context;
-    const basket = new TestBasket(context, 'checkout');
+    const basket = new TestBasket(context);
     await basket.write('open', { lines: [basket.line(itemId, 2)], buyer: BUYER });
     if (!basket.held) return;
-    await basket.prepare('address', 'option');
+    await basket.ship('address');
     const one = (): JsonObject => basket.body({ lines: [basket.line(itemId, 1)], selectFirst: true });
     await basket.send('fewer', 'update', one());
     // A store may set aside all its stock for this.
@@ -38,7 +39,7 @@ export const limitsProbe = defineProbe({
       await basket.write('costly', { lines: [basket.line(itemId, count)], selectFirst: true }, INVALID);
       await basket.write('huge', { lines: [{ ...basket.line(itemId, 1), quantity: HUGE }] }, INVALID);
     } else skip('Needs `--sandbox`.', 'costly', 'huge');
-    if (!isJanuary(store.version))
+    if (versionHas(store.version, 'marketContext'))
       await basket.send('claim', 'update', { ...one(), context: { eligibility: [UNKNOWN_CLAIM] } });
     await basket.write('empty', { lines: [] }, INVALID);
   },
@@ -49,14 +50,10 @@ const quantitiesProbe = defineProbe({
   priority: 94,
   once: true,
   steps: ['negative', 'fraction'],
-  skipIf: lacksBasket('checkout'),
+  skipIf: lacksCheckout,
   run(context) {
     const open = (step: 'negative' | 'fraction', quantity: number): Promise<unknown> =>
-      new TestBasket(context, 'checkout').write(
-        step,
-        { lines: [{ item: { id: context.itemId ?? '' }, quantity }] },
-        INVALID,
-      );
+      new TestBasket(context).write(step, { lines: [{ item: { id: context.itemId ?? '' }, quantity }] }, INVALID);
     return Promise.all([open('negative', -2), open('fraction', 1.5)]);
   },
 });

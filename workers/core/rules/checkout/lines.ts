@@ -1,6 +1,6 @@
 import { objectsIn } from '../../json.ts';
 import { clip } from '../../text.ts';
-import { isBeforeAugust } from '../../ucp/dialect.ts';
+import { versionHas } from '../../ucp/dialect.ts';
 import { isDiscount } from '../../ucp/totals.ts';
 import type { Artifacts, Reply } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, report } from '../audit-rule.ts';
@@ -70,8 +70,7 @@ function leftOver(transition: Transition, ours: Set<string | null>): Violation |
   }
   // A store may take a name or a phone number from the address, and a buyer from the account or its own pages.
   if (maySignIn(reply) || !isUndisturbed(transition) || hasNewError(transition)) return false;
-  // The OpenAPI documents of the earlier versions let a checkout keep an optional member that is left out.
-  if (reply.kind === 'checkout' && isBeforeAugust(reply.version)) return false;
+  if (reply.kind === 'checkout' && !versionHas(reply.version, 'strictReplacement')) return false;
   const [was, sent, is] = [buyerIn(before.body), buyerIn(reply.sent), buyerIn(reply.body)];
   const member = BUYER_MEMBERS.slice(0, reply.sent.fulfillment ? 1 : undefined).find(
     (name) => was[name] && !sent[name] && isSameDetail(name, was[name], is[name]),

@@ -1,14 +1,14 @@
 import type { JsonObject } from '../../json.ts';
+import { type BasketKind, lacksBasket, TestBasket } from '../../scenarios/basket.ts';
 import { defineProbe, type Probe } from '../../scenarios/scenario.ts';
 import { BUYER } from '../../shopper/buyer.ts';
 import { clip } from '../../text.ts';
-import { isJanuary } from '../../ucp/dialect.ts';
+import { versionHas } from '../../ucp/dialect.ts';
 import { type Artifacts, type Reply, saysNo } from '../artifacts.ts';
 import { type AuditRule, answersTo, defineRules, report, siblingOf, whyNotTried } from '../audit-rule.ts';
 import type { Violation } from '../rule.ts';
 import { contentsOf } from './contents.ts';
 import { lifecycleProbe, newKey } from './lifecycle.ts';
-import { type BasketKind, lacksBasket, TestBasket } from './test-basket.ts';
 
 const UPDATE_STEPS = ['update', 'update-conflict', 'update-later', 'update-retry'] as const;
 const STEPS = ['open', 'repeat', 'other', ...UPDATE_STEPS, 'cancel', 'cancel-retry', 'cancel-other', 'end'] as const;
@@ -34,7 +34,7 @@ function retryProbe(kind: BasketKind, priority: number): Probe<Step> {
       if (kind === 'cart') await basket.send('repeat', 'create', opening, create);
       await other.send('other', 'create', body(2, other));
       const first = body(2);
-      if (context.transport === 'mcp' && isJanuary(context.store.version)) {
+      if (context.transport === 'mcp' && !versionHas(context.store.version, 'keyOnEveryMcpWrite')) {
         context.skip('Before 2026-04-08, updating over MCP takes no idempotency key.', ...UPDATE_STEPS);
       } else if ((await basket.send('update', 'update', first, update)).accepted) {
         await basket.send(

@@ -1,3 +1,4 @@
+import { INVALID, lacksCheckout, TestBasket } from '../../scenarios/basket.ts';
 import { defineProbe, type ProbeContext } from '../../scenarios/scenario.ts';
 import { BUYER } from '../../shopper/buyer.ts';
 import { clip, formatCount } from '../../text.ts';
@@ -13,10 +14,9 @@ import { contentsOf, linesIn } from './contents.ts';
 import { statesOf } from './history.ts';
 import { HUGE, limitsProbe } from './limits.ts';
 import { explainsLines } from './lines.ts';
-import { INVALID, lacksBasket, TestBasket } from './test-basket.ts';
 
 const NONE_SOLD_OUT = 'The catalog showed no sold-out variant.';
-const STEPS = ['browse', 'open', 'alone', 'add', 'address', 'option', 'on-sale'] as const;
+const STEPS = ['browse', 'open', 'alone', 'add', 'address', 'on-sale'] as const;
 const MAX_LINES = 50;
 type Step = (typeof STEPS)[number];
 
@@ -37,8 +37,7 @@ async function askForAll(context: ProbeContext<Step>, products: Product[]): Prom
     .flatMap(({ variants }) => variants)
     .flatMap(({ id, available, raw }) => (id && available && !raw.quantity_unit ? lineFor(id, 1) : []))
     .slice(0, MAX_LINES);
-  if (lines.length > 0 && context.options.sandbox)
-    await new TestBasket(context, 'checkout').write('on-sale', { lines }, INVALID);
+  if (lines.length > 0 && context.options.sandbox) await new TestBasket(context).write('on-sale', { lines }, INVALID);
 }
 
 /** Asks for a sold-out variant beside one in stock, since many stores refuse only a basket with nothing left. */
@@ -47,13 +46,14 @@ export const soldOutProbe = defineProbe({
   priority: 86,
   once: true,
   steps: STEPS,
-  skipIf: lacksBasket('checkout'),
+  requests: 7,
+  skipIf: lacksCheckout,
   async run(context) {
     const products = await browse(context);
     await askForAll(context, products);
     const soldOut = soldOutIn(products);
     if (!soldOut) return context.skip(NONE_SOLD_OUT, ...STEPS);
-    const basket = new TestBasket(context, 'checkout');
+    const basket = new TestBasket(context);
     const inStock = context.itemId ?? '';
     const both = (): Line[] => [basket.line(inStock, 1), basket.line(soldOut, 1)];
     await basket.write('open', { lines: both(), buyer: BUYER }, INVALID);
@@ -64,7 +64,7 @@ export const soldOutProbe = defineProbe({
       const { accepted, resource } = await basket.write('add', { lines: both() }, INVALID);
       if (accepted && isIn(resource.lineItems)) basket.held = resource;
     }
-    if (isIn(basket.held?.lineItems)) await basket.prepare('address', 'option');
+    if (isIn(basket.held?.lineItems)) await basket.ship('address');
   },
 });
 
@@ -86,10 +86,9 @@ const splitLinesProbe = defineProbe({
   once: true,
   steps: ['one-line', 'split', 'again', 'release'],
   // A store may set aside all its stock for this.
-  skipIf: (known) =>
-    known.options.local || known.options.sandbox ? lacksBasket('checkout')(known) : 'Needs `--sandbox`.',
+  skipIf: (known) => (known.options.local || known.options.sandbox ? lacksCheckout(known) : 'Needs `--sandbox`.'),
   async run(context) {
-    const basket = new TestBasket(context, 'checkout');
+    const basket = new TestBasket(context);
     const line = (count: number): Line => basket.line(context.itemId ?? '', count);
     await basket.write('one-line', { lines: [line(1)], buyer: BUYER });
     if (!basket.held) return;

@@ -2,7 +2,7 @@ import { asArray, asObject, type JsonObject, objectsIn } from '../../json.ts';
 import { toJson } from '../../json-text.ts';
 import { isInteger, isNumber } from '../../numbers.ts';
 import { clip, formatValue } from '../../text.ts';
-import { isBeforeAugust, isJanuary } from '../../ucp/dialect.ts';
+import { versionHas } from '../../ucp/dialect.ts';
 import { readMethods } from '../../ucp/fulfillment.ts';
 import { isDiscount, sumOfParts } from '../../ucp/totals.ts';
 import { type Artifacts, ofKind, type Reply } from '../artifacts.ts';
@@ -201,7 +201,9 @@ export const totalsRules: AuditRule[] = defineRules({ severity: 'error', page: '
           const message = lineFault(reply, line);
           if (!message) return [];
           const violation = report(reply, message, 'line_items', index, 'totals');
-          return isBeforeAugust(reply.version) ? { ...violation, severity: 'warning' as const } : violation;
+          return versionHas(reply.version, 'lineTotalFormula')
+            ? violation
+            : { ...violation, severity: 'warning' as const };
         }),
       ),
   },
@@ -242,7 +244,9 @@ export const totalsRules: AuditRule[] = defineRules({ severity: 'error', page: '
           const entry = asObject(asArray(reply.body.totals)[index]);
           const message = `Shipping is charged under the type "${entry.type}", which should be "fulfillment".`;
           const violation = report(reply, message, 'totals', index, 'type');
-          return entry.display_text && !isJanuary(reply.version) ? { ...violation, severity: 'warning' } : violation;
+          return entry.display_text && versionHas(reply.version, 'customTotalTypes')
+            ? { ...violation, severity: 'warning' }
+            : violation;
         },
       ),
   },

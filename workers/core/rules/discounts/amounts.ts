@@ -2,7 +2,7 @@ import { type JsonObject, objectsIn } from '../../json.ts';
 import { toJson } from '../../json-text.ts';
 import { clip, formatValue } from '../../text.ts';
 import { DISCOUNT } from '../../ucp/capabilities.ts';
-import { isJanuary } from '../../ucp/dialect.ts';
+import { versionHas } from '../../ucp/dialect.ts';
 import { discountCodes } from '../../ucp/resource.ts';
 import { isDiscount } from '../../ucp/totals.ts';
 import type { Artifacts, Reply } from '../artifacts.ts';
@@ -56,8 +56,7 @@ function lineFault(reply: Reply): Violation | undefined {
     onLines.reduce((sum, each) => sum + each, 0),
     sizeOfAll(totalsOf(reply.body, 'items_discount')),
   ];
-  // January's prose puts a line's discount in a member that its schema does not have.
-  const isComparable = lines.length > 0 && (added > 0 || !isJanuary(reply.version));
+  const isComparable = lines.length > 0 && (added > 0 || versionHas(reply.version, 'lineDiscountTotals'));
   if (isComparable && differ(added, stated))
     return report(reply, `The lines' discounts come to ${added}, but \`items_discount\` is ${stated}.`, 'totals');
   const applied = appliedIn(reply.body);

@@ -1,5 +1,5 @@
 import { asArray, asObject } from '../../json.ts';
-import { journeyLine, lacksCheckout, otherLine, ProbedCheckout } from '../../scenarios/checkout-steps.ts';
+import { journeyLine, lacksCheckout, otherLine, TestBasket } from '../../scenarios/basket.ts';
 import { defineProbe, type Fixtures, MADE_UP_ID, type Probe } from '../../scenarios/scenario.ts';
 import { clip } from '../../text.ts';
 import { CART, DISCOUNT } from '../../ucp/capabilities.ts';
@@ -46,25 +46,25 @@ export const codeProbe = defineProbe({
   once: true,
   skipIf: lacksCode,
   async run(context) {
-    const checkout = new ProbedCheckout(context);
+    const checkout = new TestBasket(context);
     const codes = codesToTry(context);
     if (!(await checkout.prepare('open', { lines: largeBasket(context), codes }))) return;
     const [code = ''] = [...codes.filter((each) => worthOf(each, checkout.held?.raw) !== undefined), ...codes];
-    const applied = await checkout.update('apply', { codes: [code] });
+    const applied = await checkout.write('apply', { codes: [code] });
     if (worthOf(code, applied.resource.raw) === undefined)
       return context.skip(`The store did not apply ${clip(code, 60)}. Give a valid \`--discount-code\`.`, ...WITH_CODE);
-    await checkout.update('resend', { codes: [code] });
-    await checkout.update('twice', { codes: [code, code, inOtherCase(code)] });
-    await checkout.update('shrink', { codes: [code], lines: [journeyLine(context, 1, checkout.held)] });
-    await checkout.update('made-up', { codes: [MADE_UP_ID] });
-    await checkout.update('reapply', { codes: [code] });
-    await checkout.update('clear', { codes: [] });
-    const respelled = await checkout.update('respell', {
+    await checkout.write('resend', { codes: [code] });
+    await checkout.write('twice', { codes: [code, code, inOtherCase(code)] });
+    await checkout.write('shrink', { codes: [code], lines: [journeyLine(context, 1, checkout.held)] });
+    await checkout.write('made-up', { codes: [MADE_UP_ID] });
+    await checkout.write('reapply', { codes: [code] });
+    await checkout.write('clear', { codes: [] });
+    const respelled = await checkout.write('respell', {
       codes: [inOtherCase(code)],
       lines: largeBasket(context, checkout.held),
     });
     // A code may have been used up meanwhile, by one of our own orders.
-    if (worthOf(code, respelled.resource.raw) === undefined) await checkout.update('control', { codes: [code] });
+    if (worthOf(code, respelled.resource.raw) === undefined) await checkout.write('control', { codes: [code] });
   },
 });
 
@@ -76,15 +76,15 @@ const shrinkProbe = defineProbe({
   once: true,
   skipIf: lacksCode,
   async run(context) {
-    const [shrunk, fresh] = [new ProbedCheckout(context), new ProbedCheckout(context)];
+    const [shrunk, fresh] = [new TestBasket(context), new TestBasket(context)];
     const codes = codesToTry(context);
     if (!(await shrunk.open('open', { lines: largeBasket(context), codes }))) return;
     if (appliedIn(shrunk.held?.raw).length === 0) return context.skip(NO_DISCOUNT, 'shrink');
-    await shrunk.update('shrink', { codes, lines: [journeyLine(context, 1, shrunk.held)] });
+    await shrunk.write('shrink', { codes, lines: [journeyLine(context, 1, shrunk.held)] });
     if (!(await fresh.open('fresh', { codes }))) return;
     // The new one may be refused a code for having been used, and not for its size.
     if (codes.some((code) => worthOf(code, shrunk.held?.raw) && !worthOf(code, fresh.held?.raw)))
-      await fresh.update('grow', { codes, lines: largeBasket(context, fresh.held) });
+      await fresh.write('grow', { codes, lines: largeBasket(context, fresh.held) });
   },
 });
 
@@ -101,7 +101,7 @@ const cartCodeProbe = defineProbe({
     const { resource } = await context.call('cart', call.tool, call.arguments);
     if (!appliedIn(resource.raw).some(({ code }) => code))
       return context.skip('No code was applied to a cart.', 'convert');
-    await new ProbedCheckout(context).open('convert', { lines, cartId: resource.id, buyer: null, address: null });
+    await new TestBasket(context).open('convert', { lines, cartId: resource.id, buyer: null, address: null });
   },
 });
 

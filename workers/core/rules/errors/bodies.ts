@@ -1,6 +1,6 @@
 import { asObject, isObject, objectsIn, tryParse } from '../../json.ts';
 import { clip } from '../../text.ts';
-import { isJanuary } from '../../ucp/dialect.ts';
+import { versionHas } from '../../ucp/dialect.ts';
 import type { Artifacts, Reply } from '../artifacts.ts';
 import { type AuditRule, defineRules, each } from '../audit-rule.ts';
 import { isMisplacedOutcome, lacksRoute, unknownIdsProbe, zeroQuantityProbe } from './errors.ts';
@@ -52,8 +52,8 @@ export const errorBodyRules: AuditRule[] = defineRules({ severity: 'warning', pr
         reply.httpStatus === 405 ||
         lacksRoute(audit, reply) ||
         (reply.httpStatus === 404 && reply.variation !== 'invalid') ||
-        (!isJanuary(audit.version) && isMisplacedOutcome(reply));
-      const overRest = isJanuary(audit.version) ? '{messages}' : '{code, content}';
+        (versionHas(audit.version, 'businessOutcomes') && isMisplacedOutcome(reply));
+      const overRest = versionHas(audit.version, 'businessOutcomes') ? '{code, content}' : '{messages}';
       const refusals = errorsIn(audit, (reply) => reply.outcome === 'refused' && !isReported(reply));
       return each(
         refusals.filter(({ response: { status } }) => status >= 400 && status < 500),

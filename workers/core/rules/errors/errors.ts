@@ -1,3 +1,4 @@
+import { INVALID } from '../../scenarios/basket.ts';
 import { lacksSession, requestsFor } from '../../scenarios/probe-requests.ts';
 import { defineProbe, MADE_UP_ID } from '../../scenarios/scenario.ts';
 import { CHECKOUT, SEARCH } from '../../ucp/capabilities.ts';
@@ -8,8 +9,6 @@ import { lookupProbe } from '../catalog/lookup.ts';
 import { overfillProbe } from '../lodging/lodging.ts';
 import { unknownOrderProbe } from '../orders/orders.ts';
 import { malformedProbe } from './malformed.ts';
-
-const INVALID = { invalid: true } as const;
 
 export const unknownIdsProbe = defineProbe({
   id: 'unknown-ids',

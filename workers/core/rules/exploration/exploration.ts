@@ -1,4 +1,5 @@
 import { toJson } from '../../json-text.ts';
+import { lacksBasket, lacksCheckout } from '../../scenarios/basket.ts';
 import { emptyRecording, type RecordedCall } from '../../scenarios/recording.ts';
 import { defineProbe, type ProbeContext } from '../../scenarios/scenario.ts';
 import { clip } from '../../text.ts';
@@ -13,7 +14,6 @@ import { lifecycleRules } from '../checkout/lifecycle.ts';
 import { lineRules } from '../checkout/lines.ts';
 import { linePriceRules } from '../checkout/prices.ts';
 import { readRules } from '../checkout/reads.ts';
-import { lacksBasket } from '../checkout/test-basket.ts';
 import { totalsRules } from '../checkout/totals.ts';
 import { evaluate, type RuleInfo, type Violation } from '../rule.ts';
 import { CLEAN_UP, type Command, perform, sequences } from './sequences.ts';
@@ -82,7 +82,7 @@ const explorationProbe = defineProbe<string>({
   skipIf(known) {
     const { deep, local, sandbox } = known.options;
     if (!deep) return 'Needs `--deep`.';
-    return local || sandbox ? lacksBasket('cart')(known) && lacksBasket('checkout')(known) : 'Needs `--sandbox`.';
+    return local || sandbox ? lacksBasket('cart')(known) && lacksCheckout(known) : 'Needs `--sandbox`.';
   },
   async run(context) {
     const fc = await import('fast-check');

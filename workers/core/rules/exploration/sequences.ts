@@ -1,8 +1,8 @@
 import type { Arbitrary } from 'fast-check';
+import { type BasketKind, itemsOf, lacksBasket, OTHER_BUYER, TestBasket } from '../../scenarios/basket.ts';
 import type { ProbeContext } from '../../scenarios/scenario.ts';
 import { BUYER } from '../../shopper/buyer.ts';
 import type { Change } from '../../ucp/requests.ts';
-import { type BasketKind, itemsOf, lacksBasket, OTHER_BUYER, TestBasket } from '../checkout/test-basket.ts';
 
 const BUYERS = [null, BUYER, OTHER_BUYER];
 const ITEMS = 3;

@@ -1,10 +1,10 @@
 import { asObject, isSame, type JsonObject } from '../../json.ts';
-import { homeAddress, ProbedCheckout } from '../../scenarios/checkout-steps.ts';
+import { homeAddress, TestBasket } from '../../scenarios/basket.ts';
 import { defineProbe, MADE_UP_ID } from '../../scenarios/scenario.ts';
 import { addressesFor } from '../../shopper/buyer.ts';
 import { formatValue } from '../../text.ts';
 import { FULFILLMENT } from '../../ucp/capabilities.ts';
-import { isBeforeAugust } from '../../ucp/dialect.ts';
+import { versionHas } from '../../ucp/dialect.ts';
 import { readMethods } from '../../ucp/fulfillment.ts';
 import { type Artifacts, mentions, type Reply } from '../artifacts.ts';
 import { type AuditRule, answersTo, defineRules, each, report, whyNotTried } from '../audit-rule.ts';
@@ -28,7 +28,7 @@ export const addressProbe = defineProbe({
   once: true,
   skipIf: lacksDelivery,
   async run(context) {
-    const checkout = new ProbedCheckout(context);
+    const checkout = new TestBasket(context);
     const home = homeAddress(context);
     let away = addressesFor(null).find(({ address_country }) => address_country !== home?.address_country);
     const isQuoted = (await checkout.open('open', { address: away })) && groupsOf(checkout.held?.raw).length > 0;
@@ -37,23 +37,24 @@ export const addressProbe = defineProbe({
       await checkout.open('open', { address: away });
     }
     if (!checkout.held) return;
-    if (isBeforeAugust(context.store.version)) context.skip('This applies from 2026-08-25.', 'unknown-destination');
+    if (!versionHas(context.store.version, 'destinationRejection'))
+      context.skip('This applies from 2026-08-25.', 'unknown-destination');
     else {
-      const args = checkout.updateFor({});
-      const [method] = readMethods(args.checkout);
+      const body = checkout.body();
+      const [method] = readMethods(body);
       if (method) method.raw.selected_destination_id = MADE_UP_ID;
-      if (method) await context.call('unknown-destination', 'update_checkout', args, { invalid: true });
+      if (method) await checkout.send('unknown-destination', 'update', body, { invalid: true });
     }
     await checkout.choose('choose');
-    for (const address of [home, away]) await checkout.update('move', { address, selectFirst: true });
-    const both = checkout.updateFor({ address: { ...home, id: 'dest_2' } });
-    const [shipping] = readMethods(both.checkout);
+    for (const address of [home, away]) await checkout.write('move', { address, selectFirst: true });
+    const both = checkout.body({ address: { ...home, id: 'dest_2' } });
+    const [shipping] = readMethods(both);
     if (shipping && away) {
       const [selected] = shipping.destinations;
       shipping.raw.destinations = [{ type: selected?.type, ...away, id: 'dest_1' }, selected];
-      await checkout.send('second-address', 'update_checkout', both);
+      await checkout.send('second-address', 'update', both);
     }
-    await checkout.update('remote', { address: REMOTE_ADDRESS });
+    await checkout.write('remote', { address: REMOTE_ADDRESS });
   },
 });
 

@@ -1,7 +1,7 @@
 import { asArray, asObject, type JsonObject, objectsIn } from '../../json.ts';
 import { formatValue } from '../../text.ts';
 import { FULFILLMENT } from '../../ucp/capabilities.ts';
-import { isJanuary } from '../../ucp/dialect.ts';
+import { versionHas } from '../../ucp/dialect.ts';
 import { awaitsSelection, type FulfillmentMethod, readMethods } from '../../ucp/fulfillment.ts';
 import { type Artifacts, mentions, type Reply } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, report } from '../audit-rule.ts';
@@ -12,9 +12,8 @@ import { pickupProbe } from './pickup.ts';
 
 const NONE_READY = 'No checkout was ready to pay.';
 
-/** January's examples name a line by its item. */
 function idsOf({ id, item }: JsonObject, { version }: Reply): unknown[] {
-  return isJanuary(version) ? [id, asObject(item).id] : [id];
+  return versionHas(version, 'linesNamedByItem') ? [id, asObject(item).id] : [id];
 }
 
 /** How often a method or a group names the line. */

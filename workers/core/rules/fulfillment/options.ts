@@ -1,6 +1,6 @@
 import { asArray, asObject, type JsonObject, objectsIn } from '../../json.ts';
 import { toJson } from '../../json-text.ts';
-import { journeyLine, lacksCheckout, otherLine, ProbedCheckout } from '../../scenarios/checkout-steps.ts';
+import { itemsOf, journeyLine, lacksCheckout, otherLine, TestBasket } from '../../scenarios/basket.ts';
 import { defineProbe, type Fixtures, MADE_UP_ID } from '../../scenarios/scenario.ts';
 import { clip } from '../../text.ts';
 import { FULFILLMENT } from '../../ucp/capabilities.ts';
@@ -12,7 +12,6 @@ import { type Artifacts, mentions, ofKind, type Reply, reasonGiven } from '../ar
 import { type AuditRule, defineRules, each, isStep, onStep, report, whyNotTried } from '../audit-rule.ts';
 import { contentsOf } from '../checkout/contents.ts';
 import { statesOf } from '../checkout/history.ts';
-import { itemsOf } from '../checkout/test-basket.ts';
 import { replyBefore } from '../earlier-replies.ts';
 import type { Result } from '../rule.ts';
 import { groupsOf, placeOf } from './delivery.ts';
@@ -41,7 +40,7 @@ export const optionsProbe = defineProbe({
   skipIf: lacksDelivery,
   async run(context) {
     if (!context.servesProfiles) context.skip("The store read a platform profile that is not Cartwright's.", 'groups');
-    const checkout = new ProbedCheckout(context);
+    const checkout = new TestBasket(context);
     // The item that is known to need delivery comes last, where a store that looks at one line would miss it.
     if (!(await checkout.open('open', { lines: [...otherLine(context), journeyLine(context)] }))) return;
     if (groupsOf(checkout.held?.raw).length === 0) await checkout.choose('open');
@@ -53,21 +52,21 @@ export const optionsProbe = defineProbe({
       selectFirst: true,
     });
     context.skip('The store offered no other option.', 'choose');
-    for (const { id } of others) await checkout.update('choose', choice(id));
+    for (const { id } of others) await checkout.write('choose', choice(id));
     const first = group?.selectedOptionId ?? others[0]?.id;
-    if (first && others.some(({ id }) => id !== first)) await checkout.update('choose', choice(first));
+    if (first && others.some(({ id }) => id !== first)) await checkout.write('choose', choice(first));
 
     const kept = linesOf(checkout.held).filter(({ item }) => item.id !== context.itemId);
-    if (kept.length > 0) await checkout.update('remove-line', { lines: kept });
+    if (kept.length > 0) await checkout.write('remove-line', { lines: kept });
     // A line that comes back may get its old id, and with it its old place in a group.
     const unseen = itemsOf(context)
       .slice(2, 3)
       .map((id) => lineFor(id, 1));
-    await checkout.update('add-line', { lines: [...kept, journeyLine(context, BULK, checkout.held), ...unseen] });
+    await checkout.write('add-line', { lines: [...kept, journeyLine(context, BULK, checkout.held), ...unseen] });
     const grouped = groupsOf(checkout.held?.raw).flatMap(({ raw }) => asArray(raw.line_item_ids));
     const ungrouped = linesOf(checkout.held).filter(({ id }) => !grouped.includes(id));
-    await checkout.update('shrink', { lines: [journeyLine(context, 1, checkout.held)] });
-    if (group) await checkout.update('unknown-option', choice(MADE_UP_ID), { invalid: true });
+    await checkout.write('shrink', { lines: [journeyLine(context, 1, checkout.held)] });
+    if (group) await checkout.write('unknown-option', choice(MADE_UP_ID), { invalid: true });
     // It may be digital. A checkout of its own shows whether it needs delivery.
     const lines = unseen.filter(({ item }) => ungrouped.some((line) => line.item.id === item.id));
     if (lines.length > 0) await checkout.open('alone', { lines });

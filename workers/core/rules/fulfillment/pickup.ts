@@ -1,9 +1,9 @@
 import { asObject, asString, objectsIn } from '../../json.ts';
-import { homeAddress, ProbedCheckout } from '../../scenarios/checkout-steps.ts';
+import { homeAddress, TestBasket } from '../../scenarios/basket.ts';
 import { defineProbe, type Fixtures } from '../../scenarios/scenario.ts';
 import { clip } from '../../text.ts';
 import { FULFILLMENT } from '../../ucp/capabilities.ts';
-import { isBeforeAugust } from '../../ucp/dialect.ts';
+import { versionHas } from '../../ucp/dialect.ts';
 import { type FulfillmentMethod, readMethods } from '../../ucp/fulfillment.ts';
 import { reasonGiven } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, onStep, report, whyNotTried } from '../audit-rule.ts';
@@ -33,19 +33,20 @@ export const pickupProbe = defineProbe({
   once: true,
   skipIf: lacksDelivery,
   async run(context) {
-    const checkout = new ProbedCheckout(context);
+    const checkout = new TestBasket(context);
     if (!(await checkout.open('open'))) return;
-    await checkout.update('pickup', { pickup: {} });
+    await checkout.write('pickup', { pickup: {} });
     const ids = pickupIn(checkout.held?.raw)?.destinations.flatMap(({ id }) => asString(id) ?? []) ?? [];
     // The selection must win over the hint.
-    const hint = ids.length > 1 && !isBeforeAugust(context.store.version) && { context: { location: ids[0] } };
+    const hint = ids.length > 1 &&
+      versionHas(context.store.version, 'contextLocation') && { context: { location: ids[0] } };
     if (ids.length > 0)
-      await checkout.update('location', { pickup: { locationId: ids.at(-1) }, selectFirst: true, ...hint });
+      await checkout.write('location', { pickup: { locationId: ids.at(-1) }, selectFirst: true, ...hint });
     const locationId = advertisedLocation(context);
-    if (locationId) await checkout.update('advertised', { pickup: { locationId } });
+    if (locationId) await checkout.write('advertised', { pickup: { locationId } });
     else context.skip('The catalog names no pickup location for the item.', 'advertised');
     if (!pickupIn(checkout.held?.raw)) return;
-    await checkout.update('ship', { address: homeAddress(context) });
+    await checkout.write('ship', { address: homeAddress(context) });
     await checkout.choose('ship');
   },
 });

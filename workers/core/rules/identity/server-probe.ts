@@ -11,7 +11,7 @@ import {
   type ProbeContext,
 } from '../../scenarios/scenario.ts';
 import { CHECKOUT, IDENTITY_LINKING, ORDER } from '../../ucp/capabilities.ts';
-import { isJanuary } from '../../ucp/dialect.ts';
+import { versionHas } from '../../ucp/dialect.ts';
 import { forbidsForgery } from '../signatures/signatures.ts';
 
 /** No redirect is followed, so nothing is ever sent to these. */
@@ -58,7 +58,8 @@ export function lacksLinking({ store }: Fixtures): string | false {
 export function gatedReads({ has, session, store }: Fixtures): [tool: string, args: JsonObject][] {
   const reads: [string, JsonObject][] = [];
   if (has(CHECKOUT)) reads.push(['get_checkout', { id: session?.last.id ?? MADE_UP_ID }]);
-  if (has(ORDER) && !isJanuary(store.version)) reads.push(['get_order', { id: session?.last.order?.id ?? MADE_UP_ID }]);
+  if (has(ORDER) && versionHas(store.version, 'orderReads'))
+    reads.push(['get_order', { id: session?.last.order?.id ?? MADE_UP_ID }]);
   return reads;
 }
 
@@ -181,7 +182,7 @@ async function register(context: Context, server: JsonObject): Promise<Client | 
 
 async function tryAsClient(context: Context, server: JsonObject, client: Client): Promise<unknown> {
   const oauth = new OAuthRequests(context, server, client);
-  const hasPkce = !isJanuary(context.store.version);
+  const hasPkce = versionHas(context.store.version, 'strictOAuth');
   const port = /^(http:\/\/(?:127\.0\.0\.1|\[::1\]))(?::\d+)?(\/.*)$/.exec(client.redirect_uri);
   const noPkce = { code_challenge: undefined, code_challenge_method: undefined };
   const [code] = await Promise.all([

@@ -2,7 +2,7 @@ import { parseUrl } from '../../http/address.ts';
 import { asObject, asString, type JsonObject, objectsIn, stringsIn, tryParse } from '../../json.ts';
 import { formatValue } from '../../text.ts';
 import { IDENTITY_LINKING } from '../../ucp/capabilities.ts';
-import { isJanuary } from '../../ucp/dialect.ts';
+import { versionHas } from '../../ucp/dialect.ts';
 import type { Artifacts } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, whyNotTried } from '../audit-rule.ts';
 import type { Result, Violation } from '../rule.ts';
@@ -288,7 +288,8 @@ export const serverRules: AuditRule[] = defineRules({ severity: 'error', page: '
       if (answer.body.error !== 'invalid_grant') return answer.body.error === 'invalid_client' ? false : undefined;
       // A public client has nothing to prove, so its code may be looked at first.
       const mayBePublic = stringsIn(metadataOf(audit)?.body.token_endpoint_auth_methods_supported).includes('none');
-      if (isJanuary(audit.version) || (answer.step === 'token-unknown-client' && mayBePublic)) return undefined;
+      if (!versionHas(audit.version, 'strictOAuth') || (answer.step === 'token-unknown-client' && mayBePublic))
+        return undefined;
       return `The token endpoint went on to the grant despite ${who}.`;
     }),
   },

@@ -3,7 +3,7 @@ import { FULLER_BODY } from '../../scenarios/accommodations.ts';
 import { outcomeOf } from '../../scenarios/outcome.ts';
 import type { AccommodationId, RecordedCall } from '../../scenarios/recording.ts';
 import { clip } from '../../text.ts';
-import { isJanuary } from '../../ucp/dialect.ts';
+import { versionHas } from '../../ucp/dialect.ts';
 import { operationFor } from '../../ucp/operations.ts';
 import { RELEASES } from '../../ucp/versions.ts';
 import type { Reply } from '../artifacts.ts';
@@ -34,8 +34,9 @@ export const accommodationRules: AuditRule[] = defineRules({ severity: 'error', 
     fix: 'Put the members of the resource at the top of `structuredContent`, or of the REST body. Examples in the specification once had the wrapper too.',
     check: ({ replies }) =>
       each(
-        // January's MCP binding leaves it open whether the checkout is wrapped.
-        replies.filter(({ kind, transport, version }) => kind && !(transport === 'mcp' && isJanuary(version))),
+        replies.filter(
+          ({ kind, transport, version }) => kind && !(transport === 'mcp' && versionHas(version, 'wrappedResults')),
+        ),
         'No operation succeeded.',
         (reply) =>
           reply.wrapper !== undefined &&

@@ -52,6 +52,7 @@ function violationOf(
 export const journeyRules: AuditRule[] = defineRules({ severity: 'error', practical: true, page: 'checkout' }, [
   {
     id: 'journey',
+    hasManyCauses: true,
     impact: 'blocks',
     title: 'An agent can get from search to payment',
     fix: 'Look at what was sent and what came back (`--verbose` prints it). Anything that an agent cannot supply needs `requires_escalation` and a `continue_url`.',

@@ -3,7 +3,7 @@ import { lacksSession, requestsFor } from '../../scenarios/probe-requests.ts';
 import { defineProbe, type Fixtures, type Probe, type ProbeContext } from '../../scenarios/scenario.ts';
 import { formatValue } from '../../text.ts';
 import { CHECKOUT, SEARCH } from '../../ucp/capabilities.ts';
-import { isJanuary } from '../../ucp/dialect.ts';
+import { versionHas } from '../../ucp/dialect.ts';
 import { readErrorBody } from '../../ucp/messages.ts';
 import { type ProbeProfile, probeProfileUrl } from '../../ucp/platform-profile.ts';
 import { namesCode } from '../artifacts.ts';
@@ -29,7 +29,7 @@ const noProfileProbe = defineProbe({
   priority: 61,
   steps: ['agent-absent'],
   skipIf(known) {
-    if (isJanuary(known.store.version)) return 'January has no answer for it.';
+    if (!versionHas(known.store.version, 'negotiationErrors')) return 'January has no answer for it.';
     // A store with a checkout may well let any MCP client browse.
     return (known.has(CHECKOUT) || !harmlessRead(known)) && lacksSession(known);
   },
@@ -48,7 +48,7 @@ const flawedProfilesProbe = defineProbe({
   async run(context) {
     const naming = (flaw: ProbeProfile): Promise<boolean> =>
       readAs(context, `agent-${flaw}`, probeProfileUrl(context.store.profileUrl, flaw));
-    if (isJanuary(context.store.version)) return naming('future');
+    if (!versionHas(context.store.version, 'negotiationErrors')) return naming('future');
     if (!(await naming('missing'))) return Promise.all([naming('malformed'), naming('future'), naming('disjoint')]);
     return context.skip(
       "The store does not read the agent's profile.",
@@ -68,7 +68,8 @@ function refuses<Step extends string>(
 ): Pick<AuditRule, 'needs' | 'check'> {
   return onStep(probe, step, (reply) => {
     // January has no mapping of its own: a failed negotiation is an escalation with a message.
-    const isRightStatus = isJanuary(reply.version) || reply.transport === 'mcp' || reply.httpStatus === status;
+    const isRightStatus =
+      !versionHas(reply.version, 'negotiationErrors') || reply.transport === 'mcp' || reply.httpStatus === status;
     if (namesCode(reply, code) && isRightStatus) return false;
     // Where the tool's own schema requires `meta`, its absence is fairly called a bad argument.
     if (step === 'agent-absent' && reply.transport === 'mcp' && reply.failure?.code === 'invalid_arguments')

@@ -1,11 +1,11 @@
 import { asObject, type JsonObject, objectsIn } from '../../json.ts';
 import { isInteger } from '../../numbers.ts';
 import { formatValue } from '../../text.ts';
-import { isJanuary } from '../../ucp/dialect.ts';
+import { versionHas } from '../../ucp/dialect.ts';
 import type { Difference } from './same-order.ts';
 
 function derivedStatus(total: number, fulfilled: number, version: string): string {
-  if (total === 0 && !isJanuary(version)) return 'removed';
+  if (total === 0 && versionHas(version, 'removedLines')) return 'removed';
   if (fulfilled === total) return 'fulfilled';
   return fulfilled > 0 ? 'partial' : 'processing';
 }

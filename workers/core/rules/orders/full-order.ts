@@ -1,8 +1,8 @@
-import { homeAddress, journeyLine, otherLine, ProbedCheckout } from '../../scenarios/checkout-steps.ts';
+import { homeAddress, journeyLine, otherLine, TestBasket } from '../../scenarios/basket.ts';
 import { defineProbe, type Fixtures } from '../../scenarios/scenario.ts';
 import { BUYER } from '../../shopper/buyer.ts';
 import { FULFILLMENT, ORDER } from '../../ucp/capabilities.ts';
-import { isJanuary } from '../../ucp/dialect.ts';
+import { versionHas } from '../../ucp/dialect.ts';
 import { shippingMethod } from '../../ucp/fulfillment.ts';
 import type { Change } from '../../ucp/requests.ts';
 import { codesToTry } from '../discounts/codes.ts';
@@ -14,19 +14,19 @@ import { isAbout, waitMs } from '../webhooks/deliveries.ts';
 const NAME = { first_name: 'Renée', last_name: 'Müller' };
 
 /** Lists another address before the selected one, takes another option, and renames the buyer. */
-async function changeMind(checkout: ProbedCheckout<string>): Promise<void> {
+async function changeMind(checkout: TestBasket<string>): Promise<void> {
   const buyer = { ...BUYER, ...NAME };
-  const args = checkout.updateFor({ buyer });
-  const shipping = shippingMethod(args.checkout);
+  const body = checkout.body({ buyer });
+  const shipping = shippingMethod(body);
   const selected = shipping?.selectedDestination;
   if (shipping && selected) {
     const other = { ...selected, id: 'dest_unselected', street_address: '9 Other Road', extended_address: undefined };
     shipping.raw.destinations = [other, selected];
   }
-  await checkout.send('prepare', 'update_checkout', args);
+  await checkout.send('prepare', 'update', body);
   const [group] = groupsOf(checkout.held?.raw);
   const option = group?.options.slice(1).at(-1);
-  if (group && option) await checkout.update('prepare', { buyer, option: { groupId: group.id, optionId: option.id } });
+  if (group && option) await checkout.write('prepare', { buyer, option: { groupId: group.id, optionId: option.id } });
   if (!checkout.isReady) await checkout.getReady('prepare');
 }
 
@@ -43,7 +43,7 @@ export const fullOrderProbe = defineProbe({
   requests: 9,
   skipIf: cannotReadOrder,
   async run(context) {
-    const checkout = new ProbedCheckout(context);
+    const checkout = new TestBasket(context);
     const codes = codesToTry(context).slice(0, 1);
     const contents = (name = {}): Change => ({
       lines: [journeyLine(context, 2), ...otherLine(context)],
@@ -58,7 +58,8 @@ export const fullOrderProbe = defineProbe({
     const { resource } = await pay(checkout, 'pay', paymentFor(context));
     if (!resource.order) return context.skip('The payment did not place an order.', 'read-order', 'created');
     return Promise.all([
-      !isJanuary(context.store.version) && context.call('read-order', 'get_order', { id: resource.order.id }),
+      versionHas(context.store.version, 'orderReads') &&
+        context.call('read-order', 'get_order', { id: resource.order.id }),
       context.webhook('created', (webhook) => isAbout(webhook, resource), waitMs('arrival', context.options)),
     ]);
   },
@@ -71,9 +72,10 @@ export const revisedOrderProbe = defineProbe({
   once: true,
   steps: ['prepare', 'pay', 'read-order'],
   requests: 8,
-  skipIf: (known) => cannotReadOrder(known) || (isJanuary(known.store.version) && 'This applies from 2026-04-08.'),
+  skipIf: (known) =>
+    cannotReadOrder(known) || (!versionHas(known.store.version, 'orderReads') && 'This applies from 2026-04-08.'),
   async run(context) {
-    const checkout = new ProbedCheckout(context);
+    const checkout = new TestBasket(context);
     const codes = codesToTry(context).slice(0, 2);
     const address = context.has(FULFILLMENT) ? homeAddress(context) : undefined;
     const isOpen = await checkout.prepare('prepare', {
@@ -83,7 +85,7 @@ export const revisedOrderProbe = defineProbe({
       ...(codes.length > 0 && { codes }),
     });
     if (isOpen) {
-      await checkout.update('prepare', { lines: [journeyLine(context, 1, checkout.held)], address, selectFirst: true });
+      await checkout.write('prepare', { lines: [journeyLine(context, 1, checkout.held)], address, selectFirst: true });
       await checkout.getReady('prepare');
     }
     if (!checkout.isReady) return context.skip(NEVER_READY, 'pay', 'read-order');

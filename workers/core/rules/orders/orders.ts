@@ -1,7 +1,7 @@
 import { lacksSession, requestsFor } from '../../scenarios/probe-requests.ts';
 import { defineProbe, type Fixtures, MADE_UP_ID } from '../../scenarios/scenario.ts';
 import { ORDER } from '../../ucp/capabilities.ts';
-import { isJanuary } from '../../ucp/dialect.ts';
+import { versionHas } from '../../ucp/dialect.ts';
 import { readId } from '../../ucp/payload.ts';
 import { probeProfileUrl } from '../../ucp/platform-profile.ts';
 import type { Resource } from '../../ucp/resource.ts';
@@ -20,7 +20,7 @@ export function lacksOrder({ session }: Fixtures): string | false {
 }
 
 export function lacksOrderReads({ has, store }: Fixtures): string | false {
-  return (!has(ORDER) || isJanuary(store.version)) && 'The store has no way to read an order.';
+  return (!has(ORDER) || !versionHas(store.version, 'orderReads')) && 'The store has no way to read an order.';
 }
 
 /** The completed checkout that an order came from. */

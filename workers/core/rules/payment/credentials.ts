@@ -1,8 +1,8 @@
 import { MASK } from '../../http/secrets.ts';
 import { asObject, type JsonObject, objectsIn } from '../../json.ts';
-import { ProbedCheckout } from '../../scenarios/checkout-steps.ts';
+import { TestBasket } from '../../scenarios/basket.ts';
 import { defineProbe, type Fixtures, MADE_UP_ID } from '../../scenarios/scenario.ts';
-import { isBeforeAugust } from '../../ucp/dialect.ts';
+import { versionHas } from '../../ucp/dialect.ts';
 import { paymentHandlerIds, selectedInstrument } from '../../ucp/payment.ts';
 import { readProfile } from '../../ucp/profile/read.ts';
 import { isTerminal, totalOf } from '../../ucp/resource.ts';
@@ -49,7 +49,9 @@ function badPayments(known: Fixtures, holdsInstrument: boolean): Record<BadPayme
     'no-credential': needsCredential && { instruments: [{ ...bare, id: MADE_UP_ID }] },
     'made-up-token': needsCredential && 'token' in asObject(credential) && { instruments: [madeUp] },
     'unknown-handler': { instruments: [{ ...good, handler_id: MADE_UP_ID }] },
-    'two-instruments': !isBeforeAugust(known.store.version) && { instruments: [good, { ...good, id: 'card_2' }] },
+    'two-instruments': versionHas(known.store.version, 'singleInstrument') && {
+      instruments: [good, { ...good, id: 'card_2' }],
+    },
   };
 }
 
@@ -62,7 +64,7 @@ export const badPaymentProbe = defineProbe<'prepare' | BadPayment>({
   once: true,
   skipIf: cannotPay,
   async run(context) {
-    const checkout = new ProbedCheckout(context);
+    const checkout = new TestBasket(context);
     await checkout.prepare('prepare');
     if (Number(totalOf(checkout.held?.totals ?? [])) === 0) return context.skip('The item is free.', ...BAD_STEPS);
     const payments = badPayments(context, selectedInstrument(checkout.held?.raw.payment) !== undefined);
@@ -73,7 +75,7 @@ export const badPaymentProbe = defineProbe<'prepare' | BadPayment>({
       // A refusal must be for the payment, and not for the state that the last one left.
       const { status = null } = checkout.held ?? {};
       if (!checkout.isReady && !isTerminal(status) && status !== 'complete_in_progress')
-        await checkout.update('prepare');
+        await checkout.write('prepare');
       if (!checkout.isReady) await checkout.prepare('prepare');
       if (!checkout.isReady) return context.skip(NEVER_READY, ...BAD_STEPS);
       await pay(checkout, step, payment, { invalid: true });

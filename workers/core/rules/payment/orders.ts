@@ -1,5 +1,5 @@
 import { asObject, type JsonObject } from '../../json.ts';
-import { journeyLine, ProbedCheckout } from '../../scenarios/checkout-steps.ts';
+import { journeyLine, TestBasket } from '../../scenarios/basket.ts';
 import { defineProbe, type Fixtures } from '../../scenarios/scenario.ts';
 import { clip, formatValue } from '../../text.ts';
 import { readMethods } from '../../ucp/fulfillment.ts';
@@ -29,7 +29,7 @@ export const paymentProbe = defineProbe({
   requests: 9,
   skipIf: cannotOrder,
   async run(context) {
-    const checkout = new ProbedCheckout(context);
+    const checkout = new TestBasket(context);
     const codes = codesToTry(context).slice(0, 1);
     const isOpen = await checkout.open('prepare', {
       lines: [journeyLine(context, 2)],
@@ -38,13 +38,13 @@ export const paymentProbe = defineProbe({
     const [group] = readMethods(checkout.held?.raw).flatMap(({ groups }) => groups);
     const optionId = group?.options.at(-1)?.id;
     if (isOpen && optionId)
-      await checkout.update('prepare', { option: { groupId: group.id, optionId }, selectFirst: true });
+      await checkout.write('prepare', { option: { groupId: group.id, optionId }, selectFirst: true });
     if (isOpen) await checkout.getReady('prepare');
     if (!checkout.isReady) await checkout.prepare('prepare');
     if (!checkout.isReady) return context.skip(NEVER_READY, 'pay', ...AFTER_PAYING);
 
     // So that a cache which paying does not clear has something in it.
-    await checkout.act('read', 'get');
+    await checkout.send('read', 'get');
     const payment = paymentFor(context);
     // Stores may compare raw bodies, so a retry keeps even its JSON-RPC id.
     const same = { idempotencyKey: crypto.randomUUID(), rpcId: crypto.randomUUID(), requestId: crypto.randomUUID() };
@@ -52,8 +52,8 @@ export const paymentProbe = defineProbe({
       return context.skip('The payment that worked on the journey did not work again.', ...AFTER_PAYING);
     await pay(checkout, 'retry', payment, same);
     await pay(checkout, 'pay-again', payment, { invalid: true });
-    await checkout.act('cancel-completed', 'cancel', { invalid: true });
-    await checkout.act('reread', 'get');
+    await checkout.send('cancel-completed', 'cancel', undefined, { invalid: true });
+    await checkout.send('reread', 'get');
   },
 });
 
@@ -74,7 +74,7 @@ export const declineProbe = defineProbe({
   once: true,
   skipIf: cannotOrder,
   async run(context) {
-    const checkout = new ProbedCheckout(context);
+    const checkout = new TestBasket(context);
     await checkout.prepare('prepare');
     if (!checkout.isReady) return context.skip(NEVER_READY, 'decline', 'pay-at-once');
     const declined = declinedPayment(context);
@@ -83,7 +83,7 @@ export const declineProbe = defineProbe({
     else {
       // What the read shows is not kept, so that the next step answers the decline itself.
       await context.call('read-declined', 'get_checkout', { id: checkout.held?.id });
-      if (!checkout.isReady && !isTerminal(checkout.held?.status ?? null)) await checkout.update('after-decline');
+      if (!checkout.isReady && !isTerminal(checkout.held?.status ?? null)) await checkout.write('after-decline');
     }
     await Promise.all([1, 2].map(() => pay(checkout, 'pay-at-once', paymentFor(context))));
   },
@@ -98,7 +98,7 @@ const secondDeclineProbe = defineProbe({
   once: true,
   skipIf: (known) => cannotOrder(known) || (!declinedPayment(known) && 'Needs `--declined-payment`.'),
   async run(context) {
-    const checkout = new ProbedCheckout(context);
+    const checkout = new TestBasket(context);
     const declined = declinedPayment(context);
     const isOver = (): boolean => isTerminal(checkout.held?.status ?? null);
     await checkout.prepare('prepare');
@@ -107,7 +107,7 @@ const secondDeclineProbe = defineProbe({
     if (isOrdered(first) || first.resource.status === 'complete_in_progress') return;
     // Straight away, and again after an update, which may reset what the store remembers of the attempts.
     if (!isOver()) await pay(checkout, 'decline-again', declined, { invalid: true });
-    if (!isOver()) await checkout.update('after-decline', {}, { invalid: true });
+    if (!isOver()) await checkout.write('after-decline', {}, { invalid: true });
     if (!isOver()) await pay(checkout, 'decline-again', declined, { invalid: true });
   },
 });

@@ -1,5 +1,5 @@
 import { asArray, asObject, asString, type JsonObject, objectsIn } from '../../json.ts';
-import { lacksCheckout, type ProbedCheckout } from '../../scenarios/checkout-steps.ts';
+import { lacksCheckout, type TestBasket } from '../../scenarios/basket.ts';
 import type { CallOptions, CallResult, Fixtures } from '../../scenarios/scenario.ts';
 import { paymentAt, TEST_TOKEN } from '../../shopper/buyer.ts';
 import type { Resource } from '../../ucp/resource.ts';
@@ -41,19 +41,14 @@ export function namedTokens(config: unknown): string[] {
 
 /** Completes the checkout, and asks after a payment that is still being processed. */
 export async function pay<Step extends string>(
-  checkout: ProbedCheckout<Step>,
+  checkout: TestBasket<Step>,
   step: Step,
   payment: JsonObject,
   options?: CallOptions,
 ): Promise<CallResult> {
-  let result = await checkout.send(
-    step,
-    'complete_checkout',
-    { id: checkout.held?.id, checkout: { payment } },
-    options,
-  );
+  let result = await checkout.send(step, 'complete', { payment }, options);
   for (let polls = 0; polls < MAX_POLLS && result.resource.status === 'complete_in_progress'; polls++)
-    result = await checkout.act(step, 'get');
+    result = await checkout.send(step, 'get');
   return result;
 }
 

@@ -1,4 +1,4 @@
-import { homeAddress, ProbedCheckout } from '../../scenarios/checkout-steps.ts';
+import { homeAddress, TestBasket } from '../../scenarios/basket.ts';
 import { allEnded } from '../../scenarios/runner.ts';
 import { defineProbe } from '../../scenarios/scenario.ts';
 import { clip } from '../../text.ts';
@@ -26,7 +26,7 @@ const unreadyProbe = defineProbe({
   run(context) {
     const payment = paymentFor(context);
     async function payUnready(): Promise<unknown> {
-      const checkout = new ProbedCheckout(context);
+      const checkout = new TestBasket(context);
       const needsAddress = groupsOf(context.session?.last.raw).length > 0;
       const isSoldAnyway = async (step: 'pay-incomplete' | 'pay-undeliverable'): Promise<boolean> => {
         const { held } = checkout;
@@ -39,18 +39,18 @@ const unreadyProbe = defineProbe({
       if (!(await checkout.open('prepare', { buyer: null, address: null }))) return;
       if ((await isSoldAnyway('pay-incomplete')) || !needsAddress) return;
       // From here on one thing at a time is in the way: the option, the buyer, the address.
-      await checkout.update('prepare', { address: homeAddress(context) });
+      await checkout.write('prepare', { address: homeAddress(context) });
       if (await isSoldAnyway('pay-incomplete')) return;
-      await checkout.update('prepare', { buyer: null, selectFirst: true });
+      await checkout.write('prepare', { buyer: null, selectFirst: true });
       if (await isSoldAnyway('pay-incomplete')) return;
-      const { resource } = await checkout.update('prepare', { address: REMOTE_ADDRESS });
+      const { resource } = await checkout.write('prepare', { address: REMOTE_ADDRESS });
       return saysUndeliverable(resource) && isSoldAnyway('pay-undeliverable');
     }
     async function payCanceled(): Promise<void> {
-      const checkout = new ProbedCheckout(context);
+      const checkout = new TestBasket(context);
       await checkout.prepare('prepare');
       if (!checkout.isReady) return context.skip(NEVER_READY, 'pay-canceled');
-      const { resource } = await checkout.act('cancel', 'cancel');
+      const { resource } = await checkout.send('cancel', 'cancel');
       if (resource.status !== 'canceled') return context.skip('Nothing could be canceled.', 'pay-canceled');
       await pay(checkout, 'pay-canceled', payment, { invalid: true });
     }

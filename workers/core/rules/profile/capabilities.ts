@@ -1,7 +1,7 @@
 import { nearMiss } from '../../near-miss.ts';
 import { clip, plural } from '../../text.ts';
 import { IDENTITY_LINKING, isSpecName, OWN_CAPABILITIES, PUBLISHED_CAPABILITIES } from '../../ucp/capabilities.ts';
-import { isBeforeAugust, isFirstRelease } from '../../ucp/dialect.ts';
+import { versionHas } from '../../ucp/dialect.ts';
 import { isDate } from '../../ucp/models/formats.ts';
 import { parentsOf, rootedNames } from '../../ucp/negotiation/negotiate.ts';
 import { sharesVersion } from '../../ucp/negotiation/version.ts';
@@ -80,9 +80,8 @@ export const capabilityRules: ProfileRule[] = [
     fix: 'Add the missing URLs to each capability.',
     check({ profile: { capabilities }, version }) {
       if (capabilities.length === 0) return NONE;
-      const fields = isBeforeAugust(version) ? (['spec', 'schema'] as const) : (['schema'] as const);
-      // In between, the prose requires what the schema lets pass.
-      const violation = isFirstRelease(version) || !isBeforeAugust(version) ? fail : warn;
+      const fields = versionHas(version, 'specLinks') ? (['spec', 'schema'] as const) : (['schema'] as const);
+      const violation = versionHas(version, 'linksInSchema') ? fail : warn;
       const violations = capabilities.flatMap((entry) => {
         const missing = fields.filter((field) => entry[field] === undefined);
         return missing.length > 0
@@ -100,7 +99,7 @@ export const capabilityRules: ProfileRule[] = [
     why: 'Agents drop an entry whose URL is outside the domain in its name, since anyone could have written it.',
     fix: 'Point dev.ucp.* entries at https://ucp.dev, and com.example.* entries at https://example.com.',
     check({ profile, version }) {
-      const others = isBeforeAugust(version) ? [] : [...profile.services, ...profile.handlers];
+      const others = versionHas(version, 'authorityForAllEntries') ? [...profile.services, ...profile.handlers] : [];
       const entries = [...profile.capabilities, ...others].filter(
         ({ name, spec, schema }) => isReverseDomain(name, '2026-08-25') && (spec ?? schema) !== undefined,
       );

@@ -1,6 +1,6 @@
 import { asString } from '../../json.ts';
 import { clip, plural } from '../../text.ts';
-import { isBeforeAugust, isFirstRelease } from '../../ucp/dialect.ts';
+import { versionHas } from '../../ucp/dialect.ts';
 import type { Path } from '../../ucp/profile/read.ts';
 import type { Violation } from '../rule.ts';
 import { fail, issuesUnder, type ProfileRule, quoted, warn } from './profile-rule.ts';
@@ -23,7 +23,7 @@ export const credentialRules: ProfileRule[] = [
     fix: 'Give each handler an `id` of its own and a dated `version`. From 2026-01-23 they go in `ucp.payment_handlers`, which is required and may be `{}`.',
     check(facts) {
       const { handlers } = facts.profile;
-      const first = isFirstRelease(facts.version);
+      const first = versionHas(facts.version, 'listedCapabilities');
       const malformed = first ? issuesUnder(facts, 'payment') : issuesUnder(facts, 'ucp', 'payment_handlers');
       if (first && handlers.length === 0 && malformed.length === 0) return 'None are declared, which is allowed.';
       const inPlace = handlers.filter(({ path }) => (path[0] === 'payment') === first);
@@ -52,7 +52,7 @@ export const credentialRules: ProfileRule[] = [
     why: "Agents verify the store's webhooks and signed replies with these. Publishing none is allowed.",
     fix: 'Publish each public JWK with its own `kid`, its `kty` and its coordinates: in `signing_keys` up to 2026-04-08, and in `keys` since.',
     check(facts) {
-      const member = isBeforeAugust(facts.version) ? 'signing_keys' : 'keys';
+      const member = versionHas(facts.version, 'signingKeysMember') ? 'signing_keys' : 'keys';
       const { keys } = facts.profile;
       const malformed = issuesUnder(facts, member).filter(({ path }) => !facts.privateKeyPaths.includes(path ?? ''));
       if (keys.length === 0 && malformed.length === 0) return 'None are published, which is allowed.';

@@ -1,5 +1,5 @@
 import { plural } from '../../text.ts';
-import { isFirstRelease } from '../../ucp/dialect.ts';
+import { versionHas } from '../../ucp/dialect.ts';
 import { isDate } from '../../ucp/models/formats.ts';
 import { isHttpUrl } from '../../ucp/profile/endpoints.ts';
 import { type OlderProfile, whyNoProfile } from '../../ucp/profile/file.ts';
@@ -64,7 +64,7 @@ export const documentRules: ProfileRule[] = [
     fix: 'Correct each path named.',
     check({ issues, version, profile }) {
       const violations = issueViolations(issues);
-      if (profile.services.length > 0 && profile.firstShape !== isFirstRelease(version)) {
+      if (profile.services.length > 0 && profile.firstShape !== versionHas(version, 'listedCapabilities')) {
         const fix = profile.firstShape
           ? 'This is the shape of 2026-01-11. Since then, `services`, `capabilities` and `payment_handlers` each map a name to a list of entries, and each service entry has a `transport`.'
           : 'This is the shape of 2026-01-23 and later. Declare the version that the store implements.';

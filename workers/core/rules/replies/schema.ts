@@ -1,7 +1,7 @@
 import { MASK } from '../../http/secrets.ts';
 import { asArray, asObject, jsonPath, objectsIn } from '../../json.ts';
 import { clip } from '../../text.ts';
-import { isFirstRelease } from '../../ucp/dialect.ts';
+import { versionHas } from '../../ucp/dialect.ts';
 import { TOTAL_TYPES } from '../../ucp/models/common.ts';
 import { type SchemaIssue, tellIssue, valueAt } from '../../ucp/models/issues.ts';
 import type { Reply } from '../artifacts.ts';
@@ -157,7 +157,7 @@ function isEvidence(issue: SchemaIssue, reply: Reply): boolean {
 
 /** The schema alone asks less of an envelope than the specification does, so its sketch would not be enough. */
 function envelopeFor({ version, operation, kind }: Reply): string | undefined {
-  if (isFirstRelease(version) || kind === 'error' || !operation) return undefined;
+  if (versionHas(version, 'listedCapabilities') || kind === 'error' || !operation) return undefined;
   const handlers = kind === 'checkout' || kind === 'booking' ? ', "payment_handlers": {}' : '';
   return `{"version": "${version}", "capabilities": {"${operation.capability}": [{"version": "${version}"}]}${handlers}}`;
 }

@@ -3,7 +3,7 @@ import { asString, type JsonObject, jsonPath } from '../../json.ts';
 import { lacksSession, requestsFor } from '../../scenarios/probe-requests.ts';
 import { defineProbe, type Fixtures, MADE_UP_ID } from '../../scenarios/scenario.ts';
 import { formatValue } from '../../text.ts';
-import { isBeforeAugust, isJanuary } from '../../ucp/dialect.ts';
+import { versionHas } from '../../ucp/dialect.ts';
 import { probeProfileUrl } from '../../ucp/platform-profile.ts';
 import { readProfile } from '../../ucp/profile/read.ts';
 import { type Artifacts, namesCode, type Reply } from '../artifacts.ts';
@@ -30,7 +30,9 @@ const forgeryProbe = defineProbe({
   steps: ['unsigned', 'other-request', 'other-body'],
   requests: 6,
   skipIf: (known) =>
-    forbidsForgery(known) || (isJanuary(known.store.version) && 'This applies from 2026-04-08.') || lacksSession(known),
+    forbidsForgery(known) ||
+    (!versionHas(known.store.version, 'messageSignatures') && 'This applies from 2026-04-08.') ||
+    lacksSession(known),
   run(context) {
     // Naming the profile marks a call as one that the store may rightly turn away.
     const { profileUrl } = context.store;
@@ -60,7 +62,7 @@ const newKeyProbe = defineProbe({
   steps: ['new-key'],
   skipIf: (known) =>
     lacksSession(known) ||
-    (isBeforeAugust(known.store.version) && 'This applies from 2026-08-25.') ||
+    (!versionHas(known.store.version, 'openKeyTypes') && 'This applies from 2026-08-25.') ||
     (!known.servesProfiles && 'The store cannot fetch test profiles from this machine.'),
   run(context) {
     const profileUrl = probeProfileUrl(context.store.profileUrl, 'newkey');

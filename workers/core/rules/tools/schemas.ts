@@ -1,8 +1,8 @@
 import { asObject, asString, type JsonObject, stringsIn } from '../../json.ts';
 import { toJson } from '../../json-text.ts';
-import { clip } from '../../text.ts';
+import { clip, plural } from '../../text.ts';
 import { declaredField } from '../../transports/arguments.ts';
-import { isJanuary } from '../../ucp/dialect.ts';
+import { versionHas } from '../../ucp/dialect.ts';
 import { type Operation, operationFor } from '../../ucp/operations.ts';
 import type { Artifacts } from '../artifacts.ts';
 import { type AuditRule, defineRules, each } from '../audit-rule.ts';
@@ -12,7 +12,6 @@ import { gradeTools } from './quality.ts';
 import { inToolList, whyNoTools } from './tool-list.ts';
 import type { ToolDefinition } from './tool-rule.ts';
 
-const PROBLEMS_NAMED = 3;
 /** What January's documents and examples put among a checkout tool's arguments. */
 const JANUARY_ARGUMENTS = [
   '_meta',
@@ -53,14 +52,15 @@ function describeQuality(audit: Artifacts): Violation[] {
   const [worst] = findings;
   const isPoor = isWorse(quality.grade, 'C');
   if (!worst || (worst.severity !== 'error' && !isWorse(quality.grade, 'B'))) return [];
-  const kinds = [...new Map(findings.toReversed().map((finding) => [finding.rule, finding])).values()].sort(bySeverity);
-  const named = kinds.slice(0, PROBLEMS_NAMED).map(({ tool, message }) => `${tool}: ${message}`);
-  const violation = inToolList(audit, `The tool schemas get grade ${quality.grade}. ${named.join(' ')}`, worst.path);
+  const others = new Set(findings.map(({ rule }) => rule)).size - 1;
+  const message = `The tool schemas get grade ${quality.grade}. ${worst.tool}: ${worst.message}`;
+  const violation = inToolList(audit, message, worst.path);
+  const rest = others > 0 ? `every flaw, of this and ${plural(others, 'other kind')}` : 'every flaw';
   return [
     {
       ...violation,
       severity: isPoor ? 'error' : 'warning',
-      fix: `${worst.fix} \`cartwright tools\` lists every flaw.`,
+      fix: `${worst.fix} \`cartwright tools\` lists ${rest}.`,
     },
   ];
 }
@@ -82,9 +82,11 @@ export const toolSchemaRules: AuditRule[] = defineRules({ severity: 'error', pra
           const operation = operationFor(name) as Operation;
           const wanted = argumentsOf(operation);
           const lacking = wanted.filter((member) => !declaredField(input_schema, member));
-          const known = [...wanted, 'meta', ...(isJanuary(audit.version) ? JANUARY_ARGUMENTS : [])];
+          const known = [...wanted, 'meta', ...(versionHas(audit.version, 'flatArguments') ? JANUARY_ARGUMENTS : [])];
           const extra = stringsIn(asObject(input_schema).required).filter((member) => !known.includes(member));
-          const isComparable = isJanuary(audit.version) ? operation.subject === 'checkout' : lacking.length === 0;
+          const isComparable = versionHas(audit.version, 'flatArguments')
+            ? operation.subject === 'checkout'
+            : lacking.length === 0;
           if (isComparable && extra.length > 0) {
             const violation = inToolList(
               audit,
@@ -94,7 +96,8 @@ export const toolSchemaRules: AuditRule[] = defineRules({ severity: 'error', pra
             return { ...violation, cause: 'extra', fix: 'Make it optional, or ask for it with a message.' };
           }
           // January's examples flatten the arguments, so any that are declared will do.
-          if (lacking.length === 0 || (isJanuary(audit.version) && declared.length > 0)) return undefined;
+          if (lacking.length === 0 || (versionHas(audit.version, 'flatArguments') && declared.length > 0))
+            return undefined;
           const isMisplaced = /"properties"/.test(toJson(raw.annotations ?? {}));
           const message = `The inputSchema of ${name} does not declare ${lacking.join(' or ')}${isMisplaced ? ': its schema is in `annotations`' : ''}.`;
           return inToolList(audit, message, `$.tools[${index}].inputSchema`);

@@ -2,7 +2,7 @@ import { asString, isObject } from '../../json.ts';
 import { obstacleAt } from '../../scenarios/obstacles.ts';
 import { clip } from '../../text.ts';
 import { BOOKING, CART, CHECKOUT, LOOKUP, SEARCH } from '../../ucp/capabilities.ts';
-import { isJanuary } from '../../ucp/dialect.ts';
+import { versionHas } from '../../ucp/dialect.ts';
 import { OPERATIONS, operationFor } from '../../ucp/operations.ts';
 import type { Artifacts } from '../artifacts.ts';
 import { type AuditRule, each } from '../audit-rule.ts';
@@ -54,7 +54,10 @@ export const toolListRules: AuditRule[] = [
       const obstacle = obstacleAt(audit.recording, 'mcp', list);
       if (obstacle) return obstacle.reason;
       // January's examples call each operation as a method, with no list.
-      const severity = isJanuary(audit.version) && list.failure.code === 'tool_not_found' ? 'warning' : 'error';
+      const severity =
+        versionHas(audit.version, 'operationsAsMethods') && list.failure.code === 'tool_not_found'
+          ? 'warning'
+          : 'error';
       return [{ ...inToolList(audit, list.failure.message, '$'), fix: list.failure.fix, severity }];
     },
   },

@@ -5,7 +5,7 @@ import { asObject, isObject, tryParse } from '../../json.ts';
 import { defineProbe } from '../../scenarios/scenario.ts';
 import { formatValue } from '../../text.ts';
 import { ORDER } from '../../ucp/capabilities.ts';
-import { isJanuary } from '../../ucp/dialect.ts';
+import { versionHas } from '../../ucp/dialect.ts';
 import { tellIssue } from '../../ucp/models/issues.ts';
 import { validateReply } from '../../ucp/models/reply.ts';
 import { readProfile } from '../../ucp/profile/read.ts';
@@ -84,7 +84,7 @@ function headerProblems({ headers }: Webhook, version: string): string[] {
   const problems = /^application\/([\w.]+\+)?json/i.test(headers['content-type'] ?? '')
     ? []
     : ['The webhook is not sent as `application/json`.'];
-  if (isJanuary(version)) return problems;
+  if (!versionHas(version, 'webhookHeaders')) return problems;
   const lacking = ['Webhook-Id', 'Webhook-Timestamp', 'UCP-Agent'].filter((name) => !headers[name.toLowerCase()]);
   if (lacking.length > 0) problems.push(`The webhook has no ${lacking.join(' or ')} header.`);
   const { 'webhook-timestamp': time, 'ucp-agent': agent, 'content-digest': digest } = headers;
@@ -110,7 +110,9 @@ function payloadProblems(webhook: Webhook, { version, resource }: Reply): Found[
   const lacking = ['line_items', 'totals', 'fulfillment'].filter((name) => !(name in body));
   if (lacking.length > 1)
     return [{ message: `The webhook is not the whole order: it has no ${lacking.join(' or ')}.` }];
-  const unstamped = isJanuary(version) ? ['event_id', 'created_time'].filter((name) => !(name in body)) : [];
+  const unstamped = !versionHas(version, 'webhookHeaders')
+    ? ['event_id', 'created_time'].filter((name) => !(name in body))
+    : [];
   return [
     ...issues.slice(0, 1).map((issue) => ({ message: `In the webhook, ${tellIssue(issue)}.`, path: issue.path })),
     ...unstamped.map((name) => ({ message: `The webhook has no \`${name}\`.`, path: `$.${name}` })),
