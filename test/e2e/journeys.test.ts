@@ -259,6 +259,15 @@ describe('one state for a session', () => {
     await shows(view, 'ready_for_complete');
     expect(await view.getByLabel('Country').inputValue()).toBe('US');
 
+    const slow = Promise.withResolvers<void>();
+    await page.route('**/inspect/call', (route) => slow.promise.then(() => route.continue()), { times: 1 });
+    await view.getByLabel('Express delivery').check();
+    await shows(view, 'Waiting for the store.');
+    await view.getByLabel('Standard delivery').check();
+    slow.resolve();
+    await idle(page);
+    await shows(ui.held, 'Standard delivery');
+
     await button(view, 'Shop').click();
     await view.getByLabel('Search for products').fill('sunflowers');
     await button(view, 'Search').click();

@@ -29,7 +29,7 @@ describe('a refusal', () => {
       { model: 1 },
       'model: Must be scripted, or an object',
     ],
-    [connectionInputSchema, { kind: 'key' }, 'kind: Must be one of oauth, header, signature'],
+    [connectionInputSchema, { kind: 'key' }, 'kind: Must be one of oauth, client_credentials, header, signature'],
     [callInputSchema, { tool: 'x', headers: { 'a b': 'c' } }, 'headers.a b: Not a valid header name'],
   ])('names the field and says what it needs: %#', (schema, input, expected) => {
     expect(refusalOf(schema, input)).toBe(expected);

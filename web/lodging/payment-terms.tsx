@@ -33,9 +33,10 @@ interface PaymentTermsProps {
   booking: Resource;
   /** Without it only the selected term is shown. */
   onChoose?: (termId: string) => void;
+  waiting?: boolean;
 }
 
-export function PaymentTerms({ booking: { raw, currency }, onChoose }: PaymentTermsProps): VNode {
+export function PaymentTerms({ booking: { raw, currency }, onChoose, waiting }: PaymentTermsProps): VNode {
   const payment = asObject(raw.payment);
   const terms = objectsIn(payment.terms);
   const selected = terms.find(({ id }) => id === payment.selected_term_id);
@@ -52,6 +53,7 @@ export function PaymentTerms({ booking: { raw, currency }, onChoose }: PaymentTe
         choices={choices}
         value={asString(selected?.id)}
         onValue={onChoose}
+        waiting={waiting}
       />
     );
   }

@@ -104,7 +104,7 @@ export function ReviewStep({ journey, booking }: { journey: Journey; booking: He
             </Form>
           </Card>
           <Card title="When to pay">
-            <PaymentTerms booking={booking} onChoose={update} />
+            <PaymentTerms booking={booking} waiting={journey.isBusy('details')} onChoose={update} />
             {disclosuresAt('payment')}
           </Card>
           <PaymentForm

@@ -83,7 +83,14 @@ export function CheckoutForms({ journey, checkout }: { journey: Journey; checkou
           </div>
         </Form>
       </Card>
-      {ships && <ShippingOptions groups={shipping?.groups ?? []} currency={checkout.currency} onChoose={update} />}
+      {ships && (
+        <ShippingOptions
+          groups={shipping?.groups ?? []}
+          currency={checkout.currency}
+          waiting={journey.isBusy('details')}
+          onChoose={update}
+        />
+      )}
       <PaymentForm
         journey={journey}
         held={checkout}

@@ -8,16 +8,18 @@ import { Choices } from './choices.tsx';
 interface ShippingOptionsProps {
   groups: FulfillmentGroup[];
   currency: string | null;
+  waiting: boolean;
   onChoose: (option: Change['option']) => void;
 }
 
-export function ShippingOptions({ groups, currency, onChoose }: ShippingOptionsProps): VNode {
+export function ShippingOptions({ groups, currency, waiting, onChoose }: ShippingOptionsProps): VNode {
   return (
     <Card title="Shipping">
       {groups.length === 0 && <p class="muted">The store offers its options once it has an address.</p>}
       {groups.map((group, index) => (
         <Choices
           key={index}
+          waiting={waiting}
           label={groups.length > 1 ? `Package ${index + 1}` : 'Shipping option'}
           name={`option_${index}`}
           value={group.selectedOptionId ?? undefined}
