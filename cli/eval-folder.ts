@@ -65,12 +65,12 @@ export class EvaluationFolder {
     if (resume && found.fingerprint !== fresh.fingerprint)
       throw usageError(`${path} holds an evaluation of another store, or with other tasks, models or limits.`);
     if (resume) return new EvaluationFolder(path, { ...found, ...progressFrom(found), finished: false });
-    if (!found.finished && found.runs.length > 0)
+    if (!found.finished && found.runs.some(({ counted }) => counted))
       throw usageError(
         `${path} holds an unfinished evaluation. Give --resume to go on with it, or name another folder.`,
       );
     for (const name of readdirSync(path)) if (TRANSCRIPT_FILE.test(name)) rmSync(join(path, name));
-    return new EvaluationFolder(path, fresh);
+    return new EvaluationFolder(path, { ...fresh, open: found.fingerprint === fresh.fingerprint ? found.open : [] });
   }
 
   get earlier(): Evaluating['earlier'] {

@@ -197,7 +197,7 @@ export async function testAgent(command: readonly string[], options: AgentTestOp
 }
 
 export async function formatReport(
-  report: AuditReport | TestReport | ReplayReport,
+  report: AuditReport | TestReport | ReplayReport | EvaluationReport,
   format: 'junit' | 'markdown' | 'html' | 'sarif' | 'github' | 'brief',
 ): Promise<string> {
   const [{ DOCUMENTS }, results] = await Promise.all([
@@ -205,5 +205,9 @@ export async function formatReport(
     import('../workers/core/reporters/results.ts'),
   ]);
   if ('findings' in report) return DOCUMENTS[format].write(report, []);
+  if ('planned' in report)
+    return DOCUMENTS[format].list(
+      (await import('../workers/core/evals/results.ts')).resultsOfEvaluation(report, 'tasks'),
+    );
   return DOCUMENTS[format].list('tests' in report ? results.resultsOfTests(report) : results.resultsOfReplay(report));
 }

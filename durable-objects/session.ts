@@ -32,6 +32,7 @@ function methodsFor({ state, runs }: Opened, caller: Caller): SessionMethods {
     listTools: (input) => listToolsInSession(state, { caller }, input),
     callTool: (input) => callInSession(state, { caller }, input),
     checkRoom: () => state.assertRoom(),
+    afterRequests: () => state.afterRequests(),
     append(draft) {
       state.assertRoom();
       return state.record(() => applyMessage(state, draft)).seq;

@@ -4,7 +4,7 @@ import type { OpenResource } from '../../workers/core/client/open-resources.ts';
 import { evaluate } from '../../workers/core/evals/evaluate.ts';
 import { nameOf, planEvaluation } from '../../workers/core/evals/plan.ts';
 import { resultsOfEvaluation } from '../../workers/core/evals/results.ts';
-import { contenderName } from '../../workers/core/evals/words.ts';
+import { contenderName, readRate } from '../../workers/core/evals/words.ts';
 import { parseAddress } from '../../workers/core/http/address.ts';
 import { invalidInput } from '../../workers/core/request-error.ts';
 import { clip } from '../../workers/core/text.ts';
@@ -54,10 +54,9 @@ function countOf(values: Given, name: keyof Given, max: number): number | undefi
   return digits === undefined ? undefined : wholeNumber(`--${name}`, digits, 1, max);
 }
 
-function readRate(typed: string): number {
-  const [, figure, isPercent] = /^(\d*[.,]?\d+) ?(%)?$/.exec(typed.trim()) ?? [];
-  const rate = Number(`${figure?.replace(',', '.')}e${isPercent ? -2 : 0}`);
-  if (rate <= 1) return rate;
+function readMinimum(typed: string): number {
+  const rate = readRate(typed);
+  if (rate !== undefined) return rate;
   throw usageError(`--min-pass-rate takes a share such as 0.8, or a percentage such as 80%, not "${clip(typed, 40)}".`);
 }
 
@@ -101,7 +100,7 @@ async function run(values: Given, domain: string, file: string): Promise<Outcome
     models: readModels(values.model ?? ['scripted'], values['base-url']),
     connections: readConnections(values.connection),
     trials: countOf(values, 'trials', 1000),
-    min_pass_rate: rate === undefined ? undefined : readRate(rate),
+    min_pass_rate: rate === undefined ? undefined : readMinimum(rate),
     token_budget: countOf(values, 'token-budget', 10 ** 12),
     max_turns: countOf(values, 'max-turns', 100),
     max_tokens: countOf(values, 'max-tokens', 10 ** 12),

@@ -1,6 +1,6 @@
 import type { EvaluationReport, ModelResult, TrialResult } from '../../workers/contract/evals.ts';
 import type { TimelineEvent } from '../../workers/contract/timeline.ts';
-import { missesOfTask, summaryOf } from '../../workers/core/evals/results.ts';
+import { missesOfTask } from '../../workers/core/evals/results.ts';
 import { transcriptRows } from '../../workers/core/evals/transcript.ts';
 import {
   contenderName,
@@ -8,6 +8,7 @@ import {
   describeInterval,
   describeMissing,
   percent,
+  summaryOf,
 } from '../../workers/core/evals/words.ts';
 import { clip, formatCount } from '../../workers/core/text.ts';
 import { hanging, heading, table, wrap } from './layout.ts';

@@ -23,8 +23,12 @@ export async function makeOneOfEach(api: App['api'], marker: string): Promise<Re
   for (const id of [runs, ...comparisons.runs.map((run) => run.id)]) await api('GET', `/runs/${id}?wait=60`);
   const audits = (await make('/audits', { domain, query: marker })).id;
   await api('GET', `/audits/${audits}?wait=60`);
+  const tasks = `tasks: [{ task: Find roses for ${marker}, expect: { outcome: checkout_reached } }]`;
+  const evaluations = (await make('/evaluations', { domain, tasks, trials: 1 })).id;
+  await api('GET', `/evaluations/${evaluations}?wait=60`);
   return {
     sessions,
+    evaluations,
     audits,
     runs,
     comparisons: comparisons.id,

@@ -1,12 +1,14 @@
-import { runInDurableObject } from 'cloudflare:test';
+import { runDurableObjectAlarm, runInDurableObject } from 'cloudflare:test';
 import { env } from 'cloudflare:workers';
 import { expect, test } from 'vitest';
+import { evaluationInputSchema } from '../../workers/contract/evals.ts';
 import { insertAudit } from '../../workers/db/audits.ts';
 import { openDatabase } from '../../workers/db/database.ts';
 import { OWNER, workspaceCaller } from '../../workers/runtime/caller.ts';
 import { newId } from '../../workers/runtime/ids.ts';
 import { seal } from '../../workers/runtime/seal.ts';
 import { cancelAudit, pastAudits, readAudit, removeAudit, startAudit } from '../../workers/services/audits.ts';
+import { pastEvaluations, readEvaluation, startEvaluation } from '../../workers/services/evals.ts';
 
 const db = openDatabase(env.DB);
 const owner = { env, db, caller: OWNER };
@@ -47,4 +49,17 @@ test('another workspace can neither read, cancel nor delete a job', async () => 
     await expect(attempt(stranger, id)).rejects.toMatchObject({ data: { status: 404 } });
   }
   expect(await readAudit(owner, id, 120)).toMatchObject({ status: 'finished', verdict: 'pass' });
+});
+
+test('a job of many steps is not given up for their number, and goes when its time is up', async () => {
+  const tasks = 'tasks: [{ task: Find roses, expect: { outcome: checkout_reached } }]';
+  const { id } = await startEvaluation(owner, evaluationInputSchema.parse({ domain, tasks, trials: 1 }));
+  expect(await readEvaluation(owner, id, 120)).toMatchObject({ status: 'finished', runs: [{ passed: true }] });
+  const stub = env.AUDITS.getByName(id);
+  await runInDurableObject(stub, (_, { storage: { kv } }) =>
+    kv.put('job', { ...kv.get<object>('job'), askedAt: new Date(Date.now() - 31 * 86_400_000).toISOString() }),
+  );
+  await runDurableObjectAlarm(stub);
+  await expect(readEvaluation(owner, id)).rejects.toMatchObject({ data: { status: 404 } });
+  expect((await pastEvaluations(owner, { limit: 1 })).evaluations).toEqual([]);
 });

@@ -5,7 +5,7 @@ import { api } from '../lib/api.ts';
 import { useLoad } from '../lib/async.ts';
 import { formatDuration } from '../lib/format.ts';
 import { href } from '../lib/navigation.ts';
-import { Button } from '../ui/button.tsx';
+import { Button, LinkButton } from '../ui/button.tsx';
 import { Card, Page } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
@@ -21,6 +21,7 @@ export function AgentPage(): VNode {
     <Page
       title="Agent"
       lead="Give a model a task at a store and watch it work. If it fails, see whether the store, the model or the provider is to blame."
+      actions={<LinkButton href="/agent/compare">Evaluate models</LinkButton>}
     >
       <TaskForm />
       <PastRuns />

@@ -3,6 +3,7 @@ import { useEffect } from 'preact/hooks';
 import { useRoute } from 'preact-iso/router';
 import type { Comparison, Run } from '../../workers/contract/runs.ts';
 import { hasEnded } from '../../workers/core/agent/progress.ts';
+import { EvaluationPage } from '../evals/evaluation-page.tsx';
 import { api } from '../lib/api.ts';
 import { useLoad } from '../lib/async.ts';
 import { formatDuration } from '../lib/format.ts';
@@ -11,13 +12,18 @@ import { LinkButton } from '../ui/button.tsx';
 import { Page } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { CONNECTIONS, formatTokens, modelLabel, OUTCOME_NAMES, runPath } from './labels.ts';
-import { RunErrorCard, StatusTag } from './run-tags.tsx';
+import { BlameCard, StatusTag } from './run-tags.tsx';
 import './agent.css';
 
 const REFRESH_MS = 1500;
 
+/** A run names either as its `comparison_id`, so the two share an address. */
 export function ComparePage(): VNode {
   const { id = '' } = useRoute().params;
+  return id.startsWith('evl_') ? <EvaluationPage id={id} /> : <SideBySide id={id} />;
+}
+
+function SideBySide({ id }: { id: string }): VNode {
   const comparison = useLoad((signal) => api.get<Comparison>(`/comparisons/${encodeURIComponent(id)}`, signal), [id]);
   const { data, reload } = comparison;
   useEffect(() => {
@@ -25,6 +31,7 @@ export function ComparePage(): VNode {
     return () => clearTimeout(timer);
   }, [data]);
   const first = data?.runs[0];
+  const again = { store: first?.domain, task: first?.task };
   return (
     <Page
       title="Compare"
@@ -37,9 +44,14 @@ export function ComparePage(): VNode {
         )
       }
       actions={
-        <LinkButton icon="plus" href={href('/agent', { store: first?.domain, task: first?.task })}>
-          New run
-        </LinkButton>
+        <>
+          <LinkButton icon="plus" href={href('/agent', again)}>
+            New run
+          </LinkButton>
+          <LinkButton icon="refresh" href={href('/agent/compare', again)}>
+            Repeat as an evaluation
+          </LinkButton>
+        </>
       }
     >
       <Loaded load={comparison}>
@@ -81,9 +93,9 @@ function Column({ run, number }: { run: Run; number: number }): VNode {
         <dt>Store time</dt>
         <dd class="num">{formatDuration(time.store_ms)}</dd>
         <dt>Problems</dt>
-        <dd>{problems.join(', ') || 'none'}</dd>
+        <dd>{problems.join(', ') || run.diagnosis?.code || 'none'}</dd>
       </dl>
-      {run.error && <RunErrorCard error={run.error} domain={run.domain} />}
+      <BlameCard run={run} />
       <p class="said-text grow">{run.answer}</p>
       <a href={runPath(run.id)}>{run.pending ? 'Open to approve or decline' : 'Open the run'}</a>
     </section>

@@ -20,12 +20,15 @@ interface Props {
   /** Its place in a comparison, from 1. */
   number?: number;
   onRemove?: () => void;
+  /** An evaluation chooses connections for all its models at once. */
+  modelOnly?: boolean;
 }
 
-export function ContenderFields({ value, onValue, keys, number, onRemove }: Props): VNode {
+export function ContenderFields({ value, onValue, keys, number, onRemove, modelOnly }: Props): VNode {
   const { provider } = value;
+  const name = `${modelOnly ? 'Model' : 'Run'} ${number}`;
   return (
-    <fieldset class="contender" aria-label={number ? `Run ${number}` : 'Model and connection'}>
+    <fieldset class="contender" aria-label={number ? name : 'Model and connection'}>
       <SelectField
         label="Model"
         value={provider}
@@ -33,12 +36,14 @@ export function ContenderFields({ value, onValue, keys, number, onRemove }: Prop
         onValue={(chosen) => onValue(withProvider(value, chosen))}
         hint={provider === 'scripted' && 'A fixed script. It needs no key.'}
       />
-      <SelectField
-        label="Connection"
-        value={value.connection}
-        options={CONNECTION_OPTIONS}
-        onValue={(connection) => onValue({ ...value, connection })}
-      />
+      {!modelOnly && (
+        <SelectField
+          label="Connection"
+          value={value.connection}
+          options={CONNECTION_OPTIONS}
+          onValue={(connection) => onValue({ ...value, connection })}
+        />
+      )}
       {provider !== 'scripted' && (
         <AccessFields
           value={value}
@@ -52,7 +57,7 @@ export function ContenderFields({ value, onValue, keys, number, onRemove }: Prop
           class="contender-remove"
           variant="quiet"
           icon="close"
-          label={`Remove run ${number}`}
+          label={`Remove ${name.toLowerCase()}`}
           onClick={onRemove}
         />
       )}

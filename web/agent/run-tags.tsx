@@ -16,7 +16,7 @@ export function BlameCard({ run: { blame, diagnosis, domain } }: { run: Run }): 
   return blame && diagnosis && <RunErrorCard error={{ ...diagnosis, blame }} domain={domain} />;
 }
 
-export function RunErrorCard({ error, domain }: { error: RunError; domain: string }): VNode {
+function RunErrorCard({ error, domain }: { error: RunError; domain: string }): VNode {
   return (
     <Notice tone="fail">
       <p class="row">

@@ -39,6 +39,7 @@ export const ROUTES: readonly PageRoute[] = [
     page: lazy(async () => (await import('../agent/agent-page.tsx')).AgentPage),
   },
   { path: '/agent/runs/:id', page: lazy(async () => (await import('../agent/run-page.tsx')).RunPage) },
+  { path: '/agent/compare', page: lazy(async () => (await import('../evals/evaluations-page.tsx')).EvaluationsPage) },
   { path: '/agent/compare/:id', page: lazy(async () => (await import('../agent/compare-page.tsx')).ComparePage) },
   { path: '/share/:token/runs/:id', page: lazy(async () => (await import('../agent/run-page.tsx')).SharedRunPage) },
   {

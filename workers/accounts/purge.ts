@@ -1,6 +1,7 @@
 import { RequestError } from '../core/request-error.ts';
 import { listAudits } from '../db/audits.ts';
 import { type Database, openDatabase } from '../db/database.ts';
+import { listEvaluations } from '../db/evals.ts';
 import { deleteExpiredRows, deleteHistoryOf } from '../db/retention.ts';
 import { listSessions } from '../db/sessions.ts';
 import { deleteWorkspaceRow, expiredWorkspaceIds } from '../db/workspaces.ts';
@@ -23,6 +24,11 @@ function ignoreGone(error: unknown): void {
  */
 export async function purgeWorkspace(env: Bindings, db: Database, id: string): Promise<void> {
   const caller = workspaceCaller(id);
+  // First, since one that is running makes sessions.
+  const evaluations = await listEvaluations(db, id, { limit: OBJECTS_PER_ROUND });
+  await Promise.all(
+    evaluations.items.map(({ id }) => jobObject(env, { kind: 'evaluation', id, caller }).remove().catch(ignoreGone)),
+  );
   const sessions = await listSessions(db, id, { limit: OBJECTS_PER_ROUND });
   await Promise.all(
     sessions.items.map((session) => sessionObject({ env, caller }, session.id).remove().catch(ignoreGone)),
@@ -31,7 +37,7 @@ export async function purgeWorkspace(env: Bindings, db: Database, id: string): P
   await Promise.all(
     audits.items.map(({ id }) => jobObject(env, { kind: 'audit', id, caller }).remove().catch(ignoreGone)),
   );
-  if (sessions.next || audits.next || !(await deleteHistoryOf(db, id))) return;
+  if (evaluations.next || sessions.next || audits.next || !(await deleteHistoryOf(db, id))) return;
   await Promise.all([env.TEST_STORES.get(visitorIdOf(env, caller)).clear(), env.USAGE.getByName(caller.meter).clear()]);
   await deleteWorkspaceRow(db, id);
 }

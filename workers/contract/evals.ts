@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { auditReportSchema, verdictSchema } from './audits.ts';
+import { nextCursorSchema, timestampSchema } from './common.ts';
 import { blameSchema, runInputSchema, runSchema } from './runs.ts';
 
 const connectionSchema = runSchema.shape.connection;
@@ -12,7 +13,10 @@ const sandboxSchema = z
 
 export const evaluationInputSchema = storeSchema
   .extend({
-    tasks: z.string().min(1).max(262_144).meta({ description: 'The text of a task file.' }),
+    tasks: z.string().min(1).max(262_144).meta({
+      description: 'The text of a task file.',
+      example: 'tasks: [{ task: Take one small glass vase to checkout, expect: { outcome: checkout_reached } }]',
+    }),
     models: z.array(runInputSchema.shape.model.unwrap()).min(1).max(8).default(['scripted']),
     connections: z.array(connectionSchema).min(1).max(4).default(['auto']),
     trials: z.int().min(1).max(1000).default(3).meta({ description: 'For each task, model and connection.' }),
@@ -94,6 +98,28 @@ export const evaluationReportSchema = z.object({
 });
 export type EvaluationReport = z.infer<typeof evaluationReportSchema>;
 
+export const evaluationSchema = z
+  .object({
+    id: z.string(),
+    status: z.enum(['queued', 'running', 'finished', 'failed']),
+    started_at: timestampSchema,
+    ...evaluationReportSchema.shape,
+    verdict: verdictSchema.nullable().meta({ description: 'Null until it has ended.' }),
+    current_run_id: z.string().nullable().meta({ description: 'The run of the trial that is under way.' }),
+  })
+  .meta({ id: 'Evaluation', description: 'One that was canceled or ran out of budget is `finished`, and `stopped`.' });
+export type Evaluation = z.infer<typeof evaluationSchema>;
+
+const evaluationSummarySchema = evaluationSchema
+  .pick({ id: true, status: true, verdict: true, domain: true, models: true, started_at: true })
+  .meta({ id: 'EvaluationSummary' });
+export type EvaluationSummary = z.infer<typeof evaluationSummarySchema>;
+
+export const evaluationListSchema = z
+  .object({ evaluations: z.array(evaluationSummarySchema), next: nextCursorSchema })
+  .meta({ id: 'EvaluationList' });
+export type EvaluationList = z.infer<typeof evaluationListSchema>;
+
 export const draftInputSchema = storeSchema
   .extend({
     count: z.int().min(1).max(50).default(5).meta({ description: 'The most tasks to write.' }),
@@ -104,7 +130,7 @@ export const draftInputSchema = storeSchema
 export type DraftSettings = z.output<typeof draftInputSchema>;
 export type DraftInput = z.input<typeof draftInputSchema>;
 
-const draftSchema = z
+export const draftSchema = z
   .object({
     ok: z.boolean(),
     tasks: z.string().nullable().meta({ description: 'The text of a task file.' }),

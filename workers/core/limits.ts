@@ -22,6 +22,8 @@ export const limits = {
   retentionDays: 30,
   /** The longest that `wait` holds a request for a run or an audit. */
   waitSeconds: 120,
+  /** On a server, where each is a session. */
+  evaluationTrials: 500,
   minAuditIntervalMinutes: 60,
   uptimeDays: 90,
 } as const;

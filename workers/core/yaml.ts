@@ -76,17 +76,19 @@ export function readYaml<Value>(text: string, file: string, schema: z.ZodType<Va
     const first = issues[0] as z.core.$ZodIssue;
     const { path, code, input } = first;
     const name = String(path.findLast((step) => typeof step === 'string') ?? 'The file');
+    const lack = input === undefined ? 'is missing' : input === null && 'has no value';
     throw refuse(
       offsetOf(document, path),
-      (code === 'invalid_type' || code === 'invalid_union') && input === undefined
-        ? `${name} is missing.`
+      (code === 'invalid_type' || code === 'invalid_union') && lack
+        ? `${name} ${lack}.`
         : `${name}: ${plainMessage(first)}`,
     );
   }
 
-  // A file copied from a web page has no-break spaces where YAML needs plain ones.
+  // A file copied from a web page has no-break spaces where YAML needs plain ones, and one from a chat has a fence.
   const plain = text
     .replace(/\r\n?/g, '\n')
+    .replace(/^```\w* *$/gm, '')
     .replace(/^[ \u00a0-]+|:\u00a0/gm, (lead) => lead.replaceAll('\u00a0', ' '));
   return parseAllDocuments(plain, { lineCounter: lines, prettyErrors: false }).flatMap(read);
 }

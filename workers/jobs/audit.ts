@@ -56,7 +56,7 @@ export function contextOf({ env, id, caller, signal }: JobContext<OpenResource>,
 }
 
 export const auditJob: JobDefinition<AuditInput, AuditReply, OpenResource> = {
-  async run(asked, job) {
+  async step(asked, job) {
     const { id, signal, leftOpen } = job;
     const input = leftOpen ? { ...asked, allow_purchase: false, left_open: leftOpen } : asked;
     const { report, recording } = await audit(input, contextOf(job, TIME_LIMIT_MS), job.onProgress);

@@ -12,7 +12,7 @@ interface Job<Input> {
   kind: string;
   id: string;
   sealedInput: string;
-  /** Stores and returns the number of this start. A job that goes on from its last step has no need to count. */
+  /** Stores and returns the number of this start. An agent run, which commits as it goes, has no need to count. */
   countStart?(): number;
   work(input: Input, signal: AbortSignal): Promise<void>;
   /** A `RequestError` is for the caller to read. Any other error is our bug, and has been logged. */

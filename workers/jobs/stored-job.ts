@@ -5,12 +5,13 @@ import { openDatabase } from '../db/database.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import type { JobAddress, JobKind, JobMethods } from '../runtime/jobs.ts';
 import { readChunked, streamChunked, writeChunked } from './chunked-store.ts';
-import type { JobDefinition, JobFacts } from './definition.ts';
+import type { JobDefinition, JobFacts, JobStep } from './definition.ts';
 import { JobRunner, sealInput } from './runner.ts';
 
 const DEFINITIONS: Record<JobKind, () => Promise<JobDefinition>> = {
   audit: async () => (await import('./audit.ts')).auditJob,
   test: async () => (await import('./test.ts')).testJob,
+  evaluation: async () => (await import('./eval.ts')).evaluationJob,
 };
 
 /** More than an interrupted job takes to clean up. */
@@ -20,6 +21,7 @@ interface JobRecord extends JobFacts {
   kind: JobKind;
   /** Dropped once the job has ended. */
   sealedInput: string | null;
+  /** Of the step that is under way. */
   starts: number;
 }
 
@@ -50,7 +52,10 @@ export class StoredJob {
       return readChunked(this.#storage.kv, 'reply') ?? this.#replySoFar(job);
     };
     const cancel = (): Promise<string> => {
-      if (own().sealedInput) this.#runner.cancel(id);
+      if (own().sealedInput) {
+        this.#storage.kv.put('canceled', true);
+        this.#runner.cancel(id);
+      }
       return read(STOP_WAIT_SECONDS);
     };
     return {
@@ -77,6 +82,8 @@ export class StoredJob {
     if (!job) return;
     const definition = await DEFINITIONS[job.kind]();
     if (job.sealedInput) await this.#run(job, job.sealedInput, definition);
+    // Each step has an alarm to itself, and so the whole of an alarm's time and requests.
+    if (this.#record()?.sealedInput) return this.#storage.setAlarm(Date.now());
     const reply = readChunked(this.#storage.kv, 'reply');
     const expiresAt = Date.parse(job.askedAt) + RETENTION_MS;
     try {
@@ -104,13 +111,21 @@ export class StoredJob {
     await this.#storage.setAlarm(Date.now());
   }
 
+  #lastStep(): JobStep<object, unknown> | undefined {
+    const text = readChunked(this.#storage.kv, 'step');
+    return text === undefined ? undefined : fromJson(text);
+  }
+
   async #replySoFar(job: JobRecord): Promise<string> {
+    const last = this.#lastStep();
+    if (last) return toJson(last.reply);
     const { emptyReply } = await DEFINITIONS[job.kind]();
     return toJson({ ...emptyReply(job, job.starts > 0 ? 'running' : 'queued'), progress: this.#progress });
   }
 
-  #run(job: JobRecord, sealedInput: string, { run, emptyReply }: JobDefinition): Promise<void> {
+  #run(job: JobRecord, sealedInput: string, { step, emptyReply }: JobDefinition): Promise<void> {
     const { kv } = this.#storage;
+    const last = this.#lastStep();
     const starts = job.starts + 1;
     const leftOpen = job.starts > 0 ? (kv.get<unknown[]>('open') ?? []) : undefined;
     let storedOpen = toJson(leftOpen ?? []);
@@ -120,13 +135,16 @@ export class StoredJob {
       storedOpen = toJson(open);
       kv.put('open', open);
     };
-    const finish = ({ reply, recording }: { reply: object; recording?: object }): void => {
+    const finish = ({ reply, next, recording }: JobStep<object, unknown>): void => {
       if (!this.#record()) return;
+      const goesOn = next !== undefined;
       kv.delete('open');
       if (recording) writeChunked(kv, 'recording', recording);
-      writeChunked(kv, 'reply', reply);
-      kv.put('job', { ...job, starts, sealedInput: null });
+      writeChunked(kv, goesOn ? 'step' : 'reply', goesOn ? { reply, next } : reply);
+      kv.put('job', goesOn ? { ...job, starts: 0 } : { ...job, starts, sealedInput: null });
     };
+    const context = { ...job, env: this.#env, state: last?.next, leftOpen, onProgress };
+    if (kv.get('canceled')) this.#runner.cancel(job.id);
     return this.#runner.run({
       ...job,
       sealedInput,
@@ -135,10 +153,11 @@ export class StoredJob {
         if (this.#record()) kv.put('job', { ...job, starts });
         return starts;
       },
-      work: async (input, signal) => finish(await run(input, { ...job, env: this.#env, signal, leftOpen, onProgress })),
+      work: async (input, signal) => finish(await step(input, { ...context, signal })),
       fail(error) {
         const ourFault = `Cartwright itself failed. Its log has the cause, under ${job.id}.`;
-        finish({ reply: emptyReply(job, 'failed', error instanceof RequestError ? error.message : ourFault) });
+        const note = error instanceof RequestError ? error.message : ourFault;
+        finish({ reply: emptyReply(job, 'failed', note, last?.reply) });
       },
     });
   }

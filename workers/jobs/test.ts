@@ -10,7 +10,7 @@ const TIME_LIMIT_MS = 100_000;
 
 /** It is in no list: whoever started it waits for it, and then removes it. */
 export const testJob: JobDefinition<TestInput, TestReport, OpenResource> = {
-  async run({ scenario, ...options }, job) {
+  async step({ scenario, ...options }, job) {
     const input = { ...options, left_open: job.leftOpen };
     return {
       reply: await runTests(readTests(scenario, 'scenario'), input, contextOf(job, TIME_LIMIT_MS), job.onProgress),

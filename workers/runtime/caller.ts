@@ -17,6 +17,8 @@ export interface Caller {
   meter: string;
   /** Where the request came from, if accounts can be made without proof of an email address. */
   network?: string;
+  /** Names a copy of the test stores to use in place of the workspace's. */
+  testStores?: string;
 }
 
 /** What a use case is given, whichever interface calls it. `db` is the request's session of D1. */

@@ -3,7 +3,7 @@ import type { Caller } from './caller.ts';
 import { type Remote, remote } from './objects.ts';
 
 /** The jobs that have a Durable Object each. */
-export type JobKind = 'audit' | 'test';
+export type JobKind = 'audit' | 'test' | 'evaluation';
 
 export interface JobAddress {
   kind: JobKind;

@@ -31,6 +31,8 @@ export interface SessionMethods extends SessionView {
   callTool(input: CallInput): Promise<CallReply>;
   /** Asked before work that runs outside the object and will `append` its events. */
   checkRoom(): void;
+  /** Resolves once the requests that are on their way to a store have been recorded. */
+  afterRequests(): Promise<void>;
   /** Records an event that is already masked, and returns its `seq`. */
   append(draft: EventDraft): number;
   startRun(start: RunStart): Promise<void>;

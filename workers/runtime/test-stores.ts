@@ -22,7 +22,7 @@ export function testStoresFor(env: Bindings, caller: Caller): Environment['testS
 }
 
 export function visitorIdOf(env: Bindings, caller: Caller): DurableObjectId {
-  return env.TEST_STORES.idFromName(caller.workspaceId);
+  return env.TEST_STORES.idFromName(caller.testStores ?? caller.workspaceId);
 }
 
 /** A visitor's pages are at `STORES_ORIGIN/VISITOR/DOMAIN/`. */

@@ -1,6 +1,7 @@
 import { accessTo } from '../accounts/model-keys.ts';
 import type { Failure } from '../contract/common.ts';
 import type { ComparisonInput, RunInput, StartedRun } from '../contract/runs.ts';
+import { newRun } from '../core/agent/new-run.ts';
 import { parseAddress } from '../core/http/address.ts';
 import { hideCardData } from '../core/http/card-data.ts';
 import { RequestError } from '../core/request-error.ts';
@@ -56,15 +57,23 @@ async function startAll(context: ServiceContext, plans: Plan[]): Promise<Started
 }
 
 async function checkPlan(context: ServiceContext, { input, field }: Plan): Promise<void> {
-  const { env, caller } = context;
   parseAddress(input.domain, 'domain');
-  if (input.connection === 'webmcp' && caller.kind === 'guest') {
+  await checkContender(context, input, field);
+  if (input.session_id) await sessionObject(context, input.session_id).checkRoom();
+}
+
+/** Refuses a model or a connection that this caller cannot use. */
+export async function checkContender(
+  { env, caller }: ServiceContext,
+  { model, connection }: Pick<RunInput, 'model' | 'connection'>,
+  field: string,
+): Promise<void> {
+  if (connection === 'webmcp' && caller.kind === 'guest') {
     const detail =
       'A store-page run keeps a browser to itself, so it needs an account. Sign in, or choose a UCP connection.';
     throw new RequestError(403, 'sign_in_required', detail);
   }
-  if (input.model !== 'scripted') await accessTo(env, caller.workspaceId, input.model, field);
-  if (input.session_id) await sessionObject(context, input.session_id).checkRoom();
+  if (model !== 'scripted') await accessTo(env, caller.workspaceId, model, field);
 }
 
 async function prepare(
@@ -72,21 +81,11 @@ async function prepare(
   { input, comparisonId }: Plan,
   undo: (() => Promise<unknown>)[],
 ): Promise<RunStart> {
-  const { model, connection } = input;
   const task = hideCardData(input.task);
   const sessionId = input.session_id ?? (await createSession(context, clip(task, 120)));
   if (!input.session_id) undo.push(() => sessionObject(context, sessionId).remove());
-  const pageFailure = connection === 'webmcp' ? await claimPage(context, input, sessionId, undo) : undefined;
-  const facts = {
-    id: newId('run'),
-    session_id: sessionId,
-    comparison_id: comparisonId,
-    domain: parseAddress(input.domain, 'domain').host,
-    task,
-    model: model === 'scripted' ? model : { provider: model.provider, name: model.name },
-    connection,
-    created_at: new Date().toISOString(),
-  };
+  const pageFailure = input.connection === 'webmcp' ? await claimPage(context, input, sessionId, undo) : undefined;
+  const facts = newRun({ id: newId('run'), session_id: sessionId, comparison_id: comparisonId }, input);
   return { facts, input, pageFailure };
 }
 

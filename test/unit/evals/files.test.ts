@@ -38,6 +38,8 @@ describe('a task file', () => {
     [taskFile('{}'), 'f:3: expect: Say what to expect'],
     [taskFile('{ total: 1 }', 'Buy this: roses'), 'f:2: This is not valid YAML.'],
     ['tasks:\n  - task: Buy roses\n', 'f:2: expect is missing.'],
+    [taskFile('{ outcome: }'), 'f:3: outcome has no value.'],
+    [`\`\`\`yaml\n${taskFile('{ total: x }')}\`\`\`\n`, 'f:4: total: Give minor units'],
     ['# nothing\n', 'f:1: It has no task.'],
   ])('is refused with its line and the cause (%#)', (typed, message) => {
     expect(() => readTasks(typed, 'f')).toThrow(message);

@@ -10,6 +10,7 @@ import { type AuditReport, auditInputSchema } from '../../contract/audits.ts';
 import { jsonObjectSchema } from '../../contract/common.ts';
 import { RequestError } from '../../core/request-error.ts';
 import { auditRecording, cancelAudit, pastAudits, readAudit, removeAudit, startAudit } from '../../services/audits.ts';
+import { DOCUMENT_TYPES, documentResponse } from '../http/document.ts';
 import { Resource } from '../http/router.ts';
 
 export const auditRoutes = new Resource({ tag: 'Audits', needs: 'inspect' });
@@ -23,13 +24,7 @@ async function asDocument(
     throw new RequestError(409, 'audit_not_finished', detail);
   }
   const { DOCUMENTS } = await import('../../core/reporters/documents.ts');
-  const { write, type, policy } = DOCUMENTS[format];
-  return new Response(write(reply as AuditReport, reply.exchanges), {
-    headers: {
-      'content-type': `${type}; charset=utf-8`,
-      'content-security-policy': `${policy}; frame-ancestors 'none'`,
-    },
-  });
+  return documentResponse(DOCUMENTS[format].write(reply as AuditReport, reply.exchanges), DOCUMENTS[format]);
 }
 
 auditRoutes.add('POST /audits', {
@@ -51,7 +46,7 @@ auditRoutes.add('GET /audits/{id}', {
   summary: 'Read an audit, or wait for it',
   query: auditQuerySchema,
   reply: [200, auditReplySchema, 'The audit. Any `format` but JSON is a 409 until it has finished.'],
-  otherTypes: ['application/xml', 'text/markdown', 'text/html', 'application/sarif+json', 'text/plain'],
+  otherTypes: DOCUMENT_TYPES,
   async handle(c) {
     const reply = await readAudit(c, c.params.id, c.query.wait);
     return c.query.format === 'json' ? reply : asDocument(reply, c.query.format);

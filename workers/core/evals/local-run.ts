@@ -2,10 +2,10 @@ import type { Run, RunInput } from '../../contract/runs.ts';
 import type { EventDraft, TimelineEvent } from '../../contract/timeline.ts';
 import type { Entry } from '../agent/conversation.ts';
 import { drive } from '../agent/loop.ts';
+import { newRun } from '../agent/new-run.ts';
 import { openShop, prepareAgent, type StoreRequests } from '../agent/open-shop.ts';
 import * as progress from '../agent/progress.ts';
 import type { ModelAccess } from '../agent/providers/addresses.ts';
-import { parseAddress } from '../http/address.ts';
 import { callTool } from '../inspect/call.ts';
 import { discover } from '../inspect/discover.ts';
 import type { RequestContext } from '../inspect/request-context.ts';
@@ -27,17 +27,8 @@ export class LocalRun implements progress.Journal {
   readonly #onEvent: (event: TimelineEvent) => void;
 
   constructor(input: RunInput, context: RequestContext, onEvent: (event: TimelineEvent) => void) {
-    const { domain, task, model, connection, max_turns: maxTurns = 1, max_tokens: maxTokens } = input;
-    const facts = {
-      id: RUN_ID,
-      session_id: RUN_ID,
-      comparison_id: null,
-      domain: parseAddress(domain, 'domain').host,
-      task,
-      model: model === 'scripted' ? model : { provider: model.provider, name: model.name },
-      connection,
-      created_at: isoTime(context.env.now()),
-    };
+    const { max_turns: maxTurns = 1, max_tokens: maxTokens } = input;
+    const facts = newRun({ id: RUN_ID, session_id: RUN_ID, comparison_id: null }, input);
     const permission = { allowPurchase: input.allow_purchase, allowTools: input.allow_tools };
     this.state = progress.initialState(facts, { maxTurns, maxTokens, ...permission });
     this.#input = input;

@@ -1,9 +1,8 @@
 import type { EvaluationReport, ModelResult } from '../../contract/evals.ts';
 import type { Result, Results } from '../reporters/results.ts';
-import { leftBehind } from '../reporters/summary.ts';
-import { clip, formatCount, plural } from '../text.ts';
+import { clip, plural } from '../text.ts';
 import { describeTrial } from './transcript.ts';
-import { contenderName, describeFailures, describeInterval, describeMissing, percent } from './words.ts';
+import { contenderName, describeFailures, describeInterval, describeMissing, percent, summaryOf } from './words.ts';
 
 function describeRate(model: ModelResult): string {
   const { passed, trials, pass_rate: rate } = model;
@@ -11,25 +10,6 @@ function describeRate(model: ModelResult): string {
   const interval = `95% interval ${describeInterval(model)}`;
   const counted = rate === null ? 'No trial counts' : `${passed} of ${trials} passed: ${percent(rate)} (${interval})`;
   return `${counted}.${missing && ` ${missing}.`}`;
-}
-
-export function summaryOf(report: EvaluationReport): string {
-  const { verdict, min_pass_rate: minimum, models, runs, note } = report;
-  const whose = models
-    .filter((model) => model.verdict === verdict)
-    .map(({ name, connection }) => contenderName(name, connection))
-    .join(', ');
-  const bar = `the minimum pass rate of ${percent(minimum ?? 0)}`;
-  const verdicts = {
-    pass: minimum !== null && `Every model meets ${bar}.`,
-    fail: `Below ${bar}: ${whose}.`,
-    inconclusive: `Inconclusive: too few trials of ${whose} were run to their end.`,
-  };
-  const passed = formatCount(runs.filter((run) => run.passed).length);
-  const counted = plural(runs.filter((run) => run.counted).length, 'trial');
-  const left = report.left_behind.length > 0 && `Left in the store: ${clip(leftBehind(report), 1000)}.`;
-  const tally = `${passed} of ${counted} passed, using ${plural(report.tokens, 'token')}.`;
-  return [tally, verdicts[verdict], note, left].filter(Boolean).join(' ');
 }
 
 /** A task's trials that did not pass, with those that ended alike told once. */

@@ -78,7 +78,7 @@ async function tryAsking(ask: Ask, call: Parameters<Ask>[0]): Promise<Answered[]
     return [{ ...(await ask(call)), tool: call.tool, arguments: call.arguments }];
   } catch (error) {
     // One of our own limits. The store's last reply stands, and what is open is reported as left behind.
-    if (error instanceof RequestError) return [];
+    if (error instanceof RequestError && error.data.code !== 'stopping') return [];
     throw error;
   }
 }
