@@ -1,4 +1,4 @@
-import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { builtinModules } from 'node:module';
 import { join } from 'node:path';
 import * as esbuild from 'esbuild';
@@ -31,5 +31,7 @@ export async function build(outDir: string): Promise<void> {
   // The launcher reads these two, so that an installed package needs neither wrangler nor the checkout.
   const config = parse(readFileSync(join(root, 'wrangler.toml'), 'utf8'));
   writeFileSync(join(outDir, '..', 'worker-config.json'), JSON.stringify(config));
-  cpSync(join(root, 'migrations'), join(outDir, '..', 'migrations'), { recursive: true });
+  const migrations = join(outDir, '..', 'migrations');
+  rmSync(migrations, { recursive: true, force: true });
+  cpSync(join(root, 'migrations'), migrations, { recursive: true });
 }
