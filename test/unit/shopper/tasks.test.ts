@@ -164,6 +164,22 @@ describe('at a hotel', () => {
   });
 
   test.each([
+    'Book a room for 1 adult',
+    'Book a room for an adult',
+    'Book a room for one',
+    'Book a room for two nights, 1 adult',
+    'Book a room for two nights and one guest',
+    'Book a room with 1 adult',
+    'Book a room (1 adult)',
+    'Book a room, one person, for 3 nights',
+  ])('"%s" books for one', async (task) => {
+    expect((await shopAt(HOTEL, [task])).stays).toMatchObject([{ occupancy: { adults: 1, total: 1 } }]);
+  });
+
+  test.each([
+    ['Book a room from 2020-03-01 to 2020-03-03', /2020-03-01 has passed/],
+    ['Book a room for 40 nights', /The store said: A stay lasts from 1 to 30 nights/],
+    ['Book a room for 20 adults', /^I found nothing on sale\. /],
     ['Book a room in Paris', /“paris”/],
     ['Book a suite in Kyoto', /nothing on sale/],
     ['Book two rooms', /one room/],

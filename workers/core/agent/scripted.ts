@@ -46,7 +46,7 @@ function whyItGaveUp(
   calls: number,
   { page, paymentHandlers }: StoreInfo,
 ): 'task' | 'store' | undefined {
-  if (ending === 'no_item') return calls === 0 ? 'task' : undefined;
+  if (ending === 'no_item') return calls === 0 && !requirements?.isImpossible ? 'task' : undefined;
   // A page's tools follow no protocol, so the script only guesses at their order.
   if (ending === 'stuck') return page ? 'task' : 'store';
   return withheld && order && !page && !requirements?.doubt && paymentHandlers.length === 0 ? 'store' : undefined;

@@ -1,5 +1,6 @@
 import type { JsonObject } from '../json.ts';
 import { clip } from '../text.ts';
+import { isErrorOutcome } from '../ucp/messages.ts';
 import { type Product, readProducts } from '../ucp/products.ts';
 import { noItem, stuck } from './ending.ts';
 import { type Choice, type Ending, hasTool, type Journey, type ShoppingTask, type StoreInfo } from './journey.ts';
@@ -40,10 +41,11 @@ export function* searchFor<Found>(
     const { found, whyNot, isFinal } = foundIn(reply.payload);
     if (found.length > 0) return found.slice(0, MAX_CHOICES);
     if (isFinal && whyNot) return noItem(whyNot);
-    firstReason ??= whyNot;
+    const isRefused = task.requirements && isErrorOutcome(reply.payload);
+    firstReason ??= isRefused ? stuck('search', 'The search was refused.', reply).say : whyNot;
   }
   const tried = task.queries.filter(Boolean).map((query) => `“${query}”`);
-  return noItem(firstReason ?? `I found nothing on sale for ${tried.join(', ')}.`);
+  return noItem(firstReason ?? `I found nothing on sale${tried.length > 0 ? ` for ${tried.join(', ')}` : ''}.`);
 }
 
 /** A few things to buy, best first: the task's own item, or what the catalog offers. */

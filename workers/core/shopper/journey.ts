@@ -34,6 +34,8 @@ export interface Requirements {
   adults: number | undefined;
   /** Why there is nothing to shop for. */
   refusal?: string;
+  /** No shopper could do it, so the refusal is no shortcoming of the script. */
+  isImpossible?: boolean;
   /** Why it may go to checkout but not pay. */
   doubt?: string;
   /** The person has seen the checkout and said to pay, which settles every doubt. */

@@ -7,11 +7,18 @@ const DATES = new RegExp(
   `\\b(?:from|on|for|starting|between) ${DATE}(?: (?:to|until|and|-) ${DATE})?|${DATE} (?:to|-) ${DATE}`,
 );
 const NIGHTS = new RegExp(`\\b(?:for )?(${COUNT}|a)[ -]nights?\\b`);
-const ADULTS = new RegExp(`\\bfor (${COUNT}) (?:adults?|people|persons?|guests?)\\b`);
+const PARTY = `(${COUNT}|an?) (?:adults?|people|persons?|guests?)\\b`;
+const PHRASE_END = '(?= *(?:$|[,;.!]|(?:for|from|in|on|at|and)\\b))';
+/** Without "for", the words must end their phrase, unlike those of "roses and one adult ticket". */
+const ADULTS = new RegExp(
+  `\\bfor ${PARTY}|(?:,|\\b(?:with|and)) ${PARTY}${PHRASE_END}|\\(${PARTY}\\)|(?<=\\broom )for (${COUNT})${PHRASE_END}`,
+);
 
 interface Stay {
   dates: ShoppingTask['stay'];
   adults: number | undefined;
+  /** The day of arrival is over everywhere in the world. */
+  hasPassed: boolean;
   /** The text says something about a stay. */
   isGiven: boolean;
   /** The text without what was read. Dates that are impossible, or at odds with the nights, are left in it. */
@@ -39,5 +46,6 @@ export function readStay(text: string, now: number): Stay {
     .replace(NIGHTS, ' ')
     .replace(ADULTS, ' ');
   const dates = { start_date: dayAt(start), end_date: dayAt(end) };
-  return { dates, adults: countOf(ADULTS.exec(text)?.[1]), isGiven: rest !== text, rest };
+  const adults = countOf(ADULTS.exec(text)?.slice(1).find(Boolean)?.replace(/^an?$/, '1'));
+  return { dates, adults, hasPassed: start + 1.5 * DAY_MS <= now, isGiven: rest !== text, rest };
 }

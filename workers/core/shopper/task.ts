@@ -132,6 +132,8 @@ export function readTask(sentence: string, now: number): ShoppingTask {
   // After "for" or "to", a number may begin a street address. It is still a clause that is not understood.
   if (ANOTHER_ITEM.test(object.replace(/\b(?:for|to)\b.*/, (rest) => rest.replace(/, \d+ /g, ', '))))
     requirements.refusal = 'I shop for one item in a task, and this one names several.';
+  else if (stay.hasPassed)
+    Object.assign(requirements, { refusal: `${stay.dates.start_date} has passed.`, isImpossible: true });
   else if (!stay.isGiven && named.every((word) => PRONOUN.test(word)))
     requirements.refusal = 'The task names nothing to look for.';
   if (!isPlain && ORDER_WORD.test(whole)) requirements.doubt = 'The task does not plainly tell me to buy.';
