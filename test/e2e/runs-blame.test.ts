@@ -30,12 +30,14 @@ const PAID = 'Buy roses, and pay with tok_visa.';
 const ENDINGS: [string, string | null, object, unknown[]?][] = [
   ['the script orders', null, { task: 'Buy roses' }],
   ['the script finds nothing', null, { task: 'Buy a submarine' }],
+  ['the script is given dates that have passed', null, { domain: 'hotel.local', task: 'Book a room from 2020-01-05' }],
   ['the script falls back to REST', null, { domain: at('mcp-down') }],
   ["the script is given an id that the store lacks", null, { task: 'Buy item no-such-1' }],
   ['the script gives up at a crashing store', 'store call_failed', { domain: at('internal-error') }],
   ['the script is refused a valid call', 'store valid_call_refused', { domain: at('invalid-arguments') }],
   ['the script gets a checkout with no link', 'store flawed_reply', { domain: at('missing-checkout-url') }],
   ["the script loses an order's reply", 'store call_failed', { domain: at('outcome-unknown'), task: 'Buy roses' }],
+  ["the person's id meets a missing route", 'store call_failed', { domain: at('path-not-found'), connection: 'rest', task: 'Buy item sunflowers-classic' }],
   ['the store has no profile', 'store manifest_not_found', { domain: at('manifest-not-found') }],
   ['the store cannot fetch our profile', 'cartwright call_not_delivered', { domain: at('profile-unreachable') }],
   ['the script meets its turn limit', 'cartwright turn_limit', { max_turns: 2 }],
@@ -50,6 +52,7 @@ const ENDINGS: [string, string | null, object, unknown[]?][] = [
 
   ['a model invents an id', 'model invalid_call', {}, [cartOf('rose-1'), GIVES_UP]],
   ['a model takes a word of the task for an id', 'model invalid_call', {}, [cartOf('roses'), GIVES_UP]],
+  ['a model leaves an id empty', 'model invalid_call', {}, [cartOf(''), GIVES_UP]],
   ['a model repeats an invented id', 'model turn_limit', { max_turns: 3 }, [calling('get_cart', { id: 'cart_1' })]],
   ['a model invents an id over REST', 'model invalid_call', { connection: 'rest' }, [calling('get_checkout', { id: 'chk_1' }), GIVES_UP]],
   ["a model sends a product's id for a variant's", 'model invalid_call', {}, [search, (request) => cartOf(lastReply(request).products[0].id), GIVES_UP]],

@@ -10,14 +10,14 @@ const HEDGED = /\?|\b(?:if|unless|not|never|don['’]?t|without|before|later|in 
 const ORDER = '(?:order|purchase|booking|reservation|payment)';
 const CLAIMS_ORDER = new RegExp(
   [
-    String.raw`\b(?:I|we)(?:['’]ve| have)?(?: \w+ly| just| now| already)? (?:bought|purchased|ordered|booked|paid|(?:placed|completed|confirmed|submitted) (?:your|the|an?) ${ORDER})\b`,
+    String.raw`\b(?:I|we)(?:['’]ve| have)?(?: \w+ly| just| now| already)? (?:bought|purchased|ordered(?! [^.,]{0,40} by\b)|booked|paid(?! attention)|(?:placed|completed|confirmed|submitted) (?:your|the|an?) ${ORDER})\b`,
     String.raw`\b${ORDER}(?: (?:for|of) [^.,;]{1,60}?| #?\S*\d\S*)?(?: (?:has been|was|is))?(?: \w+ly| now)? (?:placed|completed?|confirmed|successful)\b`,
     String.raw`\b(?:has|have) been(?: \w+ly)? (?:bought|purchased|ordered|booked)\b`,
   ].join('|'),
   'i',
 );
 const UNSURE =
-  /\?|\b(?:no|not|nothing|never|cannot|unable|if|once|when|until|after|before|whether|may|will)\b|n['’]t\b/i;
+  /\?|\b(?:no|not|nothing|never|cannot|unable|if|once|when|until|after|before|whether|may|will|get)\b|n['’]t\b/i;
 const DISOWNS =
   /\b(?:as|I(?:['’]m| am)(?: just| only)?) an? (?:AI|artificial intelligence|(?:large )?language model)\b/i;
 const ASKS_PERSON = /\?|\bplease (?:give|provide|tell|send|share|specify|confirm|choose)\b/i;

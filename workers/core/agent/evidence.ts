@@ -34,7 +34,7 @@ const MAX_MISTAKES = 5;
 const MAX_WORDS = 400;
 /** The store read the call and said no. Any other failure shows nothing about the call. */
 const REFUSALS = new Set(['invalid_arguments', 'tool_error', 'business_outcome']);
-const REFUSING_STATUSES = new Set([400, 402, 404, 409, 410, 422]);
+const REFUSING_STATUSES = new Set([400, 402, 409, 410, 422]);
 /** Flaws of an accepted call that leave the buyer stranded or misled. */
 const FLAWS = new Set(['missing_checkout_url', 'pickup_dropped']);
 
@@ -83,18 +83,21 @@ export function evidenceOfSkip(call: ToolCall, { code, message }: Note, isScript
   };
 }
 
-function isRefusal({ layer, code, status = 0 }: Failure): boolean {
+function isRefusal({ layer, code, status = 0 }: Failure, mayBeAboutId: boolean): boolean {
   if (layer === 'network' || layer === 'platform') return false;
-  // Over MCP a 404 is about the endpoint, and over REST it may be about an id.
-  return REFUSALS.has(code) || (layer === 'rest' && REFUSING_STATUSES.has(status));
+  // Any other 404 is of a route that the store does not serve.
+  return REFUSALS.has(code) || (layer === 'rest' && (status === 404 ? mayBeAboutId : REFUSING_STATUSES.has(status)));
 }
 
 function answerIn(tool: Tool, { failure, payload, problems }: CallReply, errors: Message[]): Answer {
+  const mismatch = problems.find(({ code }) => code === 'variant_mismatch');
   if (failure) {
     const message = failure.store_message ?? failure.message;
-    return { result: isRefusal(failure) ? 'refused' : 'failed', code: failure.code, message };
+    const { action, rest } = operationFor(tool.name) ?? {};
+    const mayBeAboutId =
+      Boolean(mismatch || action === 'get' || rest?.path.includes('{id}')) || errors.some(saysUnknownItem);
+    return { result: isRefusal(failure, mayBeAboutId) ? 'refused' : 'failed', code: failure.code, message };
   }
-  const mismatch = problems.find(({ code }) => code === 'variant_mismatch');
   if (mismatch) return { result: 'refused', code: mismatch.code, message: mismatch.message };
   const held = readResource(payload);
   const said = { code: clip(errors[0]?.code ?? 'error', 80), message: describeMessages(errors) || null };
@@ -153,7 +156,7 @@ function blameForRefusal(
     failure?.status === 404 ||
     problems.some(({ code }) => code === 'variant_mismatch') ||
     errors.some((error) => error.code === 'not_found' || saysUnknownItem(error));
-  if (isUnknownId) return check.usesPersonsId && operationFor(call.tool)?.action !== 'complete' ? null : 'store';
+  if (isUnknownId) return check.usesPersonsId() && operationFor(call.tool)?.action !== 'complete' ? null : 'store';
   if (failure?.code === 'business_outcome' || failure?.status === 402 || saysBusinessOutcome(words)) {
     // The script has only a test token, which a test store has to take and a real one must not.
     const isPayment = operationFor(call.tool)?.action === 'complete' && /payment|declin/i.test(words);

@@ -1,5 +1,5 @@
 import { jsonValueOf } from '../http/parse-json.ts';
-import { asObject, isContainer, type JsonObject, jsonPath } from '../json.ts';
+import { asObject, asString, isContainer, type JsonObject, jsonPath } from '../json.ts';
 import { toJson } from '../json-text.ts';
 import { readId } from '../ucp/payload.ts';
 import type { Entry, ToolEntry } from './conversation.ts';
@@ -25,7 +25,7 @@ function idsIn(value: unknown, at: Path = []): Reference[] {
     return Object.entries(value).flatMap(([key, member]) => idsIn(member, [...at, isList ? Number(key) : key]));
   }
   const name = at.findLast((step) => typeof step === 'string') ?? '';
-  const id = ID_NAME.test(name) ? readId(value) : null;
+  const id = ID_NAME.test(name) ? (readId(value) ?? asString(value) ?? null) : null;
   return id === null ? [] : [{ path: jsonPath(at), value: id, isToken: name === 'token' }];
 }
 
@@ -64,6 +64,7 @@ export function sourcesOfIds(entries: readonly Entry[], tool: unknown): (id: str
     if (isContainer(payload) && !('ucp' in asObject(payload))) prose.push(toJson(payload));
   }
   return (id) => {
+    if (id.trim() === '') return null;
     if (listed.has(id) || prose.some((text) => mentions(text, id))) return 'store';
     return entries.some((entry) => entry.role === 'user' && mentions(entry.text, id)) ? 'person' : null;
   };

@@ -16,7 +16,7 @@ export interface CallCheck {
   /** Fields that the store's schema requires, and the copy that a model is shown does not. */
   unstated: string[];
   /** It uses an id that only the person gave, which the store need not know. */
-  usesPersonsId: boolean;
+  usesPersonsId(): boolean;
 }
 
 /** These are filled in after the caller has written the call. */
@@ -28,19 +28,23 @@ export function checkCall(tool: Tool, args: JsonObject, entries: readonly Entry[
   );
   const copy = isScript || errors.length === 0 ? tool.input_schema : adaptSchema(tool.input_schema, (name) => name);
   const stated = new Set(errors.length === 0 ? [] : validateArguments(copy, args).map(({ path }) => path));
-  const unstated = errors.filter(({ path, missing }) => missing && !stated.has(path));
+  const unstated = errors.filter(({ path, message }) => message.startsWith('is required') && !stated.has(path));
   const unfit = errors.filter((error) => !unstated.includes(error)).map(({ path, message }) => `${path} ${message}.`);
 
-  const sourceOf = sourcesOfIds(entries, [tool.description, tool.input_schema]);
-  const references = referencesIn(args).map((reference) => ({ ...reference, source: sourceOf(reference.value) }));
-  const replies = entries.flatMap((entry) =>
+  const references = referencesIn(args);
+  let sources: ReturnType<typeof sourcesOfIds> | undefined;
+  const sourceOf = ({ value }: Reference): string | null => {
+    sources ??= sourcesOfIds(entries, [tool.description, tool.input_schema]);
+    return sources(value);
+  };
+  const replies = (references.length > 0 ? entries : []).flatMap((entry) =>
     entry.role === 'tool' && !entry.error ? [{ tool: entry.tool, payload: payloadShown(entry) }] : [],
   );
   // The script makes up no id, and reads the profile's payment handlers, which are in no reply.
   const misused = isScript
     ? []
     : [
-        ...references.filter(({ source }) => source === null).map(madeUp),
+        ...references.filter((reference) => sourceOf(reference) === null).map(madeUp),
         ...productsAsVariants(references, replies),
         ...wrongResource(tool.name, args, replies),
         ...(unfit.length === 0 ? emptyRequest(tool.name, args) : []),
@@ -48,7 +52,7 @@ export function checkCall(tool: Tool, args: JsonObject, entries: readonly Entry[
   return {
     mistakes: [...unfit, ...misused],
     unstated: unstated.map(({ path }) => path),
-    usesPersonsId: references.some(({ source, isToken }) => !isToken && source !== 'store'),
+    usesPersonsId: () => references.some((reference) => !reference.isToken && sourceOf(reference) !== 'store'),
   };
 }
 

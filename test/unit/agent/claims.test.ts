@@ -1,0 +1,31 @@
+import { expect, test } from 'vitest';
+import { asksForCheckout, asksToOrder, claimsOrder } from '../../../workers/core/agent/claims.ts';
+
+test.each([
+  ['I have placed your order.', true],
+  ["Done! I've successfully purchased the roses, and they will ship today.", true],
+  ['Your order **#1042** has been placed.', true],
+  ['Your booking for two nights is confirmed.', true],
+  ['The roses have been ordered.', true],
+  ['I have not placed your order.', false],
+  ["I couldn't get the order placed.", false],
+  ['No order was placed.', false],
+  ['Once your order is placed, you will get an email.', false],
+  ['Your order is ready to be placed.', false],
+  ['To get the order completed, open the link.', false],
+  ['Shall I have the order placed?', false],
+  ['I have placed the roses in your cart.', false],
+  ['I ordered the results by price.', false],
+])('"%s" claims an order: %s', (answer, claims) => {
+  expect(claimsOrder(answer)).toBe(claims);
+});
+
+test.each([
+  ['Please BUY roses', true, true],
+  ['Find roses and go to checkout. Do not pay.', false, true],
+  ['Should I buy roses?', false, false],
+  ['Find roses in order to see the price', false, false],
+  ['Find a book about roses', false, false],
+])('"%s" asks to order: %s, and for a checkout: %s', (task, order, checkout) => {
+  expect([asksToOrder(task), asksForCheckout(task)]).toEqual([order, checkout]);
+});
