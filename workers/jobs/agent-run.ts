@@ -54,8 +54,11 @@ async function work(
     env: createRequestContext(env, request.caller).env,
     access: (model) => accessTo(env, request.caller.workspaceId, model),
   });
-  const onText = (turn: number, text: string): void =>
-    session.announce({ type: 'delta', kind: 'run_text', run_id: id, turn, text });
+  const onText = (turn: number, whole: string, offset: number): void => {
+    const delta = { type: 'delta', kind: 'run_text', run_id: id, turn } as const;
+    session.progress.set(id, { ...delta, text: whole, offset: 0 });
+    session.announce({ ...delta, text: whole.slice(offset), offset });
+  };
   const sliceEnd = Date.now() + SLICE_MS;
   const shouldPause = (): boolean => shop.isStale() || Date.now() > sliceEnd;
   await drive({ journal, shop, agent, signal, onText, shouldPause, now: Date.now });

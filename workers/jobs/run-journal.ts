@@ -15,6 +15,7 @@ export function storeRun(session: SessionState, state: RunState, sealedInput: st
 /** One run in its session's storage. */
 export class RunJournal implements Journal {
   readonly sealedInput: string;
+  unfinishedTurn: Journal['unfinishedTurn'];
   readonly #session: SessionState;
   readonly #onStatus: () => void;
   #state: RunState;
@@ -59,6 +60,7 @@ export class RunJournal implements Journal {
         .values({ runId, entry: toStored(session, entry) })
         .run();
     this.#state = state;
+    session.progress.delete(runId);
     const stamp = { at: new Date().toISOString(), exchanges: [], run_id: runId };
     for (const event of events) session.record(() => ({ ...stamp, ...event }) as EventDraft);
     if (!events.some((event) => event.type === 'run_status')) return;

@@ -14,7 +14,13 @@ const TRUSTED_FOR_MS = 25_000;
 const ACCESS_LOST_CLOSE_CODE = 4401;
 const TRY_AGAIN_CLOSE_CODE = 1013;
 
-type Host = { ctx: DurableObjectState; env: Bindings; db: SessionDb; deadlines: Deadlines };
+type Host = {
+  ctx: DurableObjectState;
+  env: Bindings;
+  db: SessionDb;
+  deadlines: Deadlines;
+  progress: Map<string, LiveDelta>;
+};
 
 /** Kept with a socket through hibernation. */
 interface Watcher {
@@ -41,11 +47,14 @@ function mayReceive(socket: WebSocket): boolean {
   return false;
 }
 
-async function catchUp(socket: WebSocket, db: SessionDb, from: number): Promise<void> {
+async function catchUp(socket: WebSocket, { db, progress }: Host, from: number): Promise<void> {
   for (let after = from; mayReceive(socket); ) {
     const page = readPage(db, after);
     for (const event of page.events) socket.send(toJson(event));
-    if (page.next === null) return update(socket, { caughtUp: true });
+    if (page.next === null) {
+      for (const delta of progress.values()) socket.send(toJson(delta));
+      return update(socket, { caughtUp: true });
+    }
     after = page.next;
     // Lets each page drain, so that a long backlog is never in memory at once.
     await scheduler.wait(10);
@@ -53,13 +62,14 @@ async function catchUp(socket: WebSocket, db: SessionDb, from: number): Promise<
 }
 
 /** Answers an upgrade with a hibernating socket that gets every event past `after`, then each new one. */
-export function openSocket({ ctx, db, deadlines }: Host, grant: Grant, after: number): Response {
+export function openSocket(host: Host, grant: Grant, after: number): Response {
+  const { ctx, deadlines } = host;
   const { 0: client, 1: server } = new WebSocketPair();
   ctx.setWebSocketAutoResponse(new WebSocketRequestResponsePair('ping', 'pong'));
   ctx.acceptWebSocket(server);
   update(server, { grant, checkedAt: Date.now() });
   if (grant.kind !== 'owner') deadlines.ensure('access', '', Date.now() + CHECK_EVERY_MS);
-  ctx.waitUntil(catchUp(server, db, after));
+  ctx.waitUntil(catchUp(server, host, after));
   return new Response(null, { status: 101, webSocket: client });
 }
 

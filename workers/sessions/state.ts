@@ -23,6 +23,8 @@ export class SessionState {
   readonly deadlines: Deadlines;
   /** Work that was in flight at deletion still holds this state, and must write nothing. */
   deleted = false;
+  /** For each job that is streaming, one delta with all of it so far, for a socket that opens late. */
+  readonly progress = new Map<string, LiveDelta>();
   #row: SessionRow;
   /** Requests on their way to a store, each of which will need an event. */
   readonly #underWay = new Set<Promise<unknown>>();

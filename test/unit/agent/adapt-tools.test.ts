@@ -121,3 +121,16 @@ test('whatever the store sends, no rule about providers finds fault with the cop
   });
   await fc.assert(accepted, { seed: 1, numRuns: 1000 });
 });
+
+test("a count that llama.cpp's grammar could not hold is given in words", () => {
+  const note = { type: 'string', minLength: 1, maxLength: 2000 };
+  const lines = { type: 'array', minItems: 5, maxItems: 2, items: { type: 'object', properties: { note } } };
+  expect(adapted({ properties: { lines } }, 'openai-compatible').properties.lines).toEqual({
+    type: 'array',
+    description: 'At least 5 items. At most 2 items.',
+    items: {
+      type: 'object',
+      properties: { note: { type: 'string', minLength: 1, description: 'At most 2000 characters.' } },
+    },
+  });
+});

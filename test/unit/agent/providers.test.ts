@@ -1,7 +1,9 @@
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
 import { PROVIDERS } from '../../../workers/core/agent/providers/addresses.ts';
 import { modelAgent } from '../../../workers/core/agent/providers/model-agent.ts';
+import { retryDelay } from '../../../workers/core/agent/providers/retry-delay.ts';
 import { fromJson, toJson } from '../../../workers/core/json-text.ts';
+import { limits } from '../../../workers/core/limits.ts';
 import { testEnvironment } from '../../support/environment.ts';
 import { calling, httpError, type ModelServer, startModelServer } from '../../support/model-servers.ts';
 import { eventsOf, SIGNATURE } from '../../support/model-wire-formats.ts';
@@ -79,7 +81,7 @@ describe.each(Object.keys(CLIENTS))('%s', (client) => {
   test('long numbers in its calls are kept, and shown to it next turn', async () => {
     const written = ['{"id":9007199254740992}', '{"id":9007199254740993}', '{"id":[1e400,0.12345678901234567890123]}'];
     server.will(
-      { calls: written.map((text, index) => ({ index, name: 'shop_search', arguments: fromJson(text) })) },
+      { calls: written.map((text) => ({ name: 'shop_search', arguments: fromJson(text) })) },
       { text: 'Done.' },
     );
     const { text, calls, memory } = await takeTurn(client);
@@ -207,6 +209,99 @@ test.each([
   expect(error).toMatchObject({ code: 'provider_error', blame: 'provider' });
   expect(error.message).toMatch(words);
   expect(server.requests).toHaveLength(tries);
+});
+
+const quotaError = (retryDelay, quotaId = 'GenerateRequestsPerMinutePerProjectPerModel-FreeTier') => ({
+  error: {
+    code: 429,
+    status: 'RESOURCE_EXHAUSTED',
+    message: 'You exceeded your current quota.',
+    details: [
+      { '@type': 'type.googleapis.com/google.rpc.QuotaFailure', violations: [{ quotaId }] },
+      { '@type': 'type.googleapis.com/google.rpc.RetryInfo', retryDelay },
+    ],
+  },
+});
+
+test.each([
+  [45_838, {}, JSON.stringify(quotaError('45.837906927s'))],
+  [27_000, {}, JSON.stringify([quotaError('26s')])],
+  [2500, {}, `data: {}\n\ndata: ${JSON.stringify(quotaError('2.5s'))}\n\n`],
+  [undefined, {}, JSON.stringify(quotaError('3600s'))],
+  [500, {}, JSON.stringify(quotaError('soon'))],
+  [30_000, { 'retry-after': '30' }, ''],
+  [9000, { 'retry-after': new Date(9000).toUTCString() }, ''],
+  [500, { 'retry-after': 'soon' }, ''],
+])('the wait is %s ms after %j %s', (ms, headers, text) => {
+  expect(retryDelay(0, { status: 429, headers: new Headers(headers), text }, 0)).toBe(ms);
+});
+
+test.each([
+  [/how fast/, quotaError('3600s')],
+  [/daily allowance/, quotaError('0.001s', 'GenerateRequestsPerDayPerProjectPerModel-FreeTier')],
+])('Gemini is not asked again when its body says that it is no use: %s', async (words, body) => {
+  server.will(Response.json(body, { status: 429 }));
+  expect((await takeTurn('google')).error.message).toMatch(words);
+  expect(server.requests).toHaveLength(1);
+});
+
+const piece = (name, text, id) => ({ id, function: { name, arguments: text } });
+
+test.each([
+  ['one to an event', ['a', 'b'].map((query) => ({ tool_calls: [{ name: 'shop_search', arguments: { query } }] }))],
+  [
+    'in pieces',
+    [
+      piece('shop_search', '{"query":', 'x'),
+      piece(null, '"a"}'),
+      piece('shop_search', '{"query"'),
+      piece('shop_search', ':"b"}'),
+    ].map((call) => ({ choices: [{ delta: { tool_calls: [call] } }] })),
+  ],
+])('Workers AI: calls with no index stay apart, %s', async (_name, events) => {
+  server.will(sse(...events, { finish_reason: 'tool_calls' }));
+  expect((await takeTurn('workers')).calls.map((call) => call.arguments)).toEqual([{ query: 'a' }, { query: 'b' }]);
+});
+
+test.each([
+  [5, 'failed'],
+  [500, 'answered'],
+])('llama.cpp counts %i tokens, which shows whether the tools were in the prompt: %s', async (prompt_tokens, kind) => {
+  const usage = { prompt_tokens, completion_tokens: 2 };
+  server.will(
+    sse({ choices: [{ delta: { content: 'Hello' }, finish_reason: 'stop' }] }, { choices: [], usage, timings: {} }),
+  );
+  const turn = await takeTurn('local');
+  expect([turn.kind, turn.error?.blame]).toEqual([kind, kind === 'failed' ? 'provider' : undefined]);
+});
+
+test('the text of an attempt that is made again is taken back', async () => {
+  server.will({ text: 'One two', streamError: anthropicError('overloaded_error') }, { text: 'Three' });
+  const shown = [''];
+  await takeTurn('anthropic', { onText: (text, offset) => shown.push(shown.at(-1).slice(0, offset) + text) });
+  expect(shown).toEqual(['', 'One', 'One two', '', 'Th', 'Three']);
+});
+
+test.each([false, true])("a provider that hangs is the provider's fault (after its headers: %s)", async (begins) => {
+  const asked = Promise.withResolvers();
+  const hanging = await startServer((_, response) => {
+    if (begins) response.writeHead(200).write(eventsOf('chat', { text: 'Half', unfinished: true }).join(''));
+    else asked.resolve();
+    return new Promise(() => {});
+  });
+  const timers = vi.spyOn(globalThis, 'setTimeout');
+  const turn = takeTurn('local', { onText: asked.resolve }, hanging);
+  await asked.promise;
+  const [expire] = timers.mock.calls.find(([, ms]) => ms === limits.modelTimeoutMs);
+  timers.mockRestore();
+  expire();
+  const { error } = await turn;
+  expect(error).toMatchObject({
+    blame: 'provider',
+    message: expect.stringMatching(/provider did not finish its answer/),
+  });
+  expect(error.message).not.toMatch(/store did not/);
+  await hanging.close();
 });
 
 test('text arrives while the stream is open, and a reset then is a cut-off', async () => {

@@ -61,7 +61,8 @@ export interface TurnRequest {
   /** The previous turn was cut off. */
   secondAttempt: boolean;
   signal: AbortSignal;
-  onText(text: string): void;
+  /** `text` replaces whatever the turn has said from `offset` on. A request that is sent again goes back to 0. */
+  onText(text: string, offset: number): void;
 }
 
 /** A provider's model, or the script. It keeps nothing between turns, so a run can resume anywhere. */
@@ -69,6 +70,8 @@ export interface Agent {
   /** The estimated cost of the tool definitions, as the model is shown them. */
   toolTokens: number;
   takeTurn(request: TurnRequest): Promise<Turn>;
+  /** Makes the streamed words of a turn that never ended fit to store. */
+  textToKeep?(text: string): string;
 }
 
 export function callId(turn: number, index: number): string {

@@ -8,6 +8,7 @@ import {
   type RunEvent,
   type RunState,
   type StatusChange,
+  type UnfinishedTurn,
 } from './progress.ts';
 import { providerError } from './providers/diagnose.ts';
 import { type Shop, sendNextCall } from './send-call.ts';
@@ -21,7 +22,8 @@ interface Drive {
   now(): number;
   /** Asked between steps. True leaves the run active, for the caller to drive again. */
   shouldPause(): boolean;
-  onText(turn: number, text: string): void;
+  /** The turn has now said `whole`, of which the part from `offset` on is new. */
+  onText(turn: number, whole: string, offset: number): void;
 }
 
 /** Works until the run ends or needs a person. Each step is committed, so this can be called again after any of them. */
@@ -41,7 +43,17 @@ async function takeTurn({ journal, agent, signal, now, onText }: Drive): Promise
   const entries = journal.entries();
   const startedAt = now();
   const secondAttempt = journal.state.lastTurnCutOff;
-  const turn = await agent.takeTurn({ entries, number, secondAttempt, signal, onText: (text) => onText(number, text) });
+  const at = new Date(startedAt).toISOString();
+  let streamed = '';
+  const hear = (piece: string, offset: number): void => {
+    streamed = streamed.slice(0, offset) + piece;
+    if (!signal.aborted) onText(number, streamed, offset);
+  };
+  const unfinished = (): UnfinishedTurn => ({ at, ms: now() - startedAt, text: agent.textToKeep?.(streamed) ?? '' });
+  journal.unfinishedTurn = unfinished;
+  const turn = await agent.takeTurn({ entries, number, secondAttempt, signal, onText: hear }).finally(() => {
+    if (journal.unfinishedTurn === unfinished) journal.unfinishedTurn = undefined;
+  });
   if (signal.aborted) return;
 
   const ms = now() - startedAt;
@@ -49,7 +61,7 @@ async function takeTurn({ journal, agent, signal, now, onText }: Drive): Promise
   const { text, tokens, estimated, exchanges } = turn;
   const event: RunEvent = {
     type: 'run_turn',
-    at: new Date(startedAt).toISOString(),
+    at,
     turn: number,
     text,
     tools: state.queue.map((call) => call.tool),

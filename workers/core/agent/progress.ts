@@ -38,9 +38,17 @@ type Unstamped<Event> = Event extends { type: `run_${string}` }
   : never;
 export type RunEvent = Unstamped<EventDraft>;
 
+export interface UnfinishedTurn {
+  at: string;
+  ms: number;
+  text: string;
+}
+
 /** Where a run is kept. */
 export interface Journal {
   readonly state: RunState;
+  /** Set while the model is answering, for a cancellation to keep what it has said. */
+  unfinishedTurn?: () => UnfinishedTurn;
   entries(): Entry[];
   /** Writes all of it, or none. */
   commit(state: RunState, additions?: { entries?: Entry[]; events?: RunEvent[] }): void;
@@ -194,5 +202,13 @@ export function decide(journal: Journal, approvalId: string, approved: boolean):
 
 /** Cancelling a run that has ended changes nothing. */
 export function cancel(journal: Journal): void {
-  if (!hasEnded(journal.state.run)) changeStatus(journal, journal.state, { status: 'cancelled' });
+  const { run } = journal.state;
+  if (hasEnded(run)) return;
+  const { at, ms = 0, text } = journal.unfinishedTurn?.() ?? {};
+  journal.unfinishedTurn = undefined;
+  const turn = run.turns + 1;
+  const uncounted = { tools: [], cut_off: true, tokens: { input: 0, output: 0 }, estimated: true };
+  const events: RunEvent[] = text ? [{ type: 'run_turn', at, turn, text, duration_ms: ms, ...uncounted }] : [];
+  const spent = text ? { turns: turn, time: { ...run.time, model_ms: run.time.model_ms + ms } } : {};
+  changeStatus(journal, journal.state, { status: 'cancelled', ...spent }, { events });
 }

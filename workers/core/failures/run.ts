@@ -28,6 +28,10 @@ export const runEnding = defineNotes({
         message: `The model's provider rejected the request. ${NOT_THE_STORE}`,
         fix: "Check the model's name and address, that it can call tools, and that the conversation fits its context.",
       },
+      tools_dropped: {
+        message: `The model's server did not show it the store's tools. ${NOT_THE_STORE}`,
+        fix: 'Serve a model whose chat template takes tools, or give llama-server such a template with --chat-template-file.',
+      },
       timeout: {
         message: `The model's provider did not finish its answer in time. ${NOT_THE_STORE}`,
         fix: 'Try again, or choose a faster model. A model on your own machine may need more threads, or a smaller prompt.',

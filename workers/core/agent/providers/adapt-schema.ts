@@ -19,7 +19,9 @@ const PARTS = 500;
 const MAX_DEPTH = 10;
 const MAX_MERGE_DEPTH = 16;
 const MAX_ENUM = 200;
-const NUMBER_KEYWORDS = ['minimum', 'maximum', 'minLength', 'maxLength', 'minItems', 'maxItems'];
+const COUNTS = { minLength: 'characters', maxLength: 'characters', minItems: 'items', maxItems: 'items' };
+/** llama.cpp writes a count out as that many rules of a grammar, and refuses a request in which they reach 2,000. */
+const MAX_COUNT = 100;
 const MISSPELT_TYPES = new Map([
   ['int', 'integer'],
   ['float', 'number'],
@@ -114,12 +116,17 @@ function adaptFields(schema: JsonObject, branches: JsonObject[], adaptation: Ada
 }
 
 function adaptValue(schema: JsonObject, type: string): JsonObject {
-  const bounds = NUMBER_KEYWORDS.filter(
-    (keyword) => isNumber(schema[keyword]) && Number.isFinite(Number(schema[keyword])),
-  );
+  const isGiven = (keyword: string): boolean => isNumber(schema[keyword]) && Number.isFinite(Number(schema[keyword]));
+  const counts = Object.entries(COUNTS).filter(([keyword]) => isGiven(keyword));
+  const inWords = counts.filter(([keyword]) => !isSmallCount(schema, keyword));
+  const kept = counts.filter((count) => !inWords.includes(count)).map(([keyword]) => keyword);
+  const bounds = [...['minimum', 'maximum'].filter(isGiven), ...kept];
   const values = 'const' in schema ? [schema.const] : asArray(schema.enum).filter((value) => value !== null);
   const listable = type === 'string' && values.length <= MAX_ENUM && values.every((value) => typeof value === 'string');
   const notes = [
+    ...inWords.map(
+      ([keyword, noun]) => `At ${keyword.startsWith('min') ? 'least' : 'most'} ${schema[keyword]} ${noun}.`,
+    ),
     values.length > 0 && !listable && `One of ${toJson(values.slice(0, MAX_ENUM))}.`,
     typeof schema.format === 'string' && `Format: ${schema.format}.`,
     typeof schema.pattern === 'string' && `Pattern: ${schema.pattern}`,
@@ -131,6 +138,12 @@ function adaptValue(schema: JsonObject, type: string): JsonObject {
     ...Object.fromEntries(bounds.map((keyword) => [keyword, schema[keyword]])),
     ...(values.length > 0 && listable && { enum: [...new Set(values)] }),
   };
+}
+
+function isSmallCount(schema: JsonObject, keyword: string): boolean {
+  const count = Number(schema[keyword]);
+  const isBackwards = Number(schema[keyword.replace('max', 'min')]) > Number(schema[keyword.replace('min', 'max')]);
+  return Number.isInteger(count) && count >= 0 && count <= MAX_COUNT && !isBackwards;
 }
 
 /** What a provider would refuse as a keyword, a model can still read as words. */

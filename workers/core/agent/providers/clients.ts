@@ -1,5 +1,6 @@
 import type { LanguageModel } from 'ai';
 import { type ModelAccess, PROVIDERS } from './addresses.ts';
+import { withNumberedCalls } from './number-calls.ts';
 
 /** The AI SDK's interface to one model. The loop is ours, since it has to outlive a restart. */
 export type Client = Extract<LanguageModel, { specificationVersion: 'v4' }>;
@@ -31,7 +32,7 @@ export async function createClient(access: ModelAccess, fetch: typeof globalThis
         fetch(
           String(url).replace(WORKERS_AI_ADDRESS, () => baseURL),
           init,
-        );
+        ).then(withNumberedCalls);
       return (await import('workers-ai-provider'))
         .createWorkersAI({ accountId: '-', apiKey, fetch: redirected })
         .chat(name);

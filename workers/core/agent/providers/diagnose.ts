@@ -3,7 +3,7 @@ import { runEnding } from '../../failures/run.ts';
 import { jsonValueOf } from '../../http/parse-json.ts';
 import { asArray, asObject } from '../../json.ts';
 import { toJson } from '../../json-text.ts';
-import { clip } from '../../text.ts';
+import { clip, formatCount } from '../../text.ts';
 import { firstText } from '../../ucp/payload.ts';
 import type { RawResponse } from './provider-fetch.ts';
 import type { Reply } from './read-reply.ts';
@@ -19,7 +19,7 @@ type ErrorKind = keyof typeof runEnding.entries.provider_error.cases | 'outage' 
 /** The first that fits wins. Each has the statuses and the words by which providers say it. */
 const ERROR_KINDS: [ErrorKind, number[], RegExp][] = [
   ['refusal', [], /moderation|flagged|content_filter|content_policy|"refusal"/i],
-  ['no_credit', [402], /insufficient_quota|credit balance|\b3036\b/i],
+  ['no_credit', [402], /insufficient_quota|credit balance|\b3036\b|"quotaId":"\w*PerDay/i],
   ['overloaded', [503, 529], /overloaded|\bUNAVAILABLE\b|\b3040\b/],
   ['rate_limit', [429], /rate.?limit|RESOURCE_EXHAUSTED/i],
   ['bad_key', [401, 403], /API_KEY_INVALID|API key not valid|authentication_error/],
@@ -42,7 +42,9 @@ export function modelRefusal(kind?: 'empty' | 'malformed_call', detail?: string)
 export function diagnose(reply: Reply, response: RawResponse | undefined): Diagnosis {
   if (!response) return { kind: 'failed', error: providerError('rejected', clip(String(reply.error))) };
   if (response.failure) {
-    const { code, message } = response.failure;
+    const { code } = response.failure;
+    // The HTTP client's messages are written for stores.
+    const message = response.failure.message.replace(/\bstore(?=s?\b)/g, 'provider');
     if (code === 'timeout') return { kind: 'failed', error: providerError('timeout') };
     if (response.status === 200) return { kind: 'cut_off', reason: message };
     return { kind: 'failed', error: providerError('unreachable', message) };
@@ -63,6 +65,19 @@ export function diagnose(reply: Reply, response: RawResponse | undefined): Diagn
     };
   }
   return { kind: 'cut_off', reason: reason ?? 'The stream ended before its last event.' };
+}
+
+/** llama.cpp, known by its `timings`, silently leaves the tools out of the prompt if the chat template has no place for them. */
+export function droppedTools(
+  reply: Reply,
+  response: RawResponse | undefined,
+  toolTokens: number,
+): Diagnosis | undefined {
+  const counted = reply.usage?.inputTokens.total ?? 0;
+  const isUnseen = counted > 0 && counted < toolTokens / 2 && !reply.content.some(({ type }) => type === 'tool-call');
+  if (!isUnseen || !response?.text.includes('"timings":')) return undefined;
+  const detail = `It counted ${formatCount(counted)} tokens in the prompt, and the tools alone are about ${formatCount(toolTokens)}.`;
+  return { kind: 'failed', error: providerError('tools_dropped', detail) };
 }
 
 /** The JSON of an error sent with a good status, as the whole body or as one event. */

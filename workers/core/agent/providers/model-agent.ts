@@ -1,4 +1,5 @@
 import type { Environment } from '../../environment.ts';
+import { MASK } from '../../http/rewrite.ts';
 import { toJson } from '../../json-text.ts';
 import type { ToolDefinition } from '../../rules/tools/tool-rule.ts';
 import { clip } from '../../text.ts';
@@ -8,14 +9,13 @@ import { type Agent, callId, sinceLastMessage, type Turn, type TurnEnding, type 
 import { adaptTools, type Toolbox } from './adapt-tools.ts';
 import type { ModelAccess } from './addresses.ts';
 import { type Client, type ClientRequest, createClient, requestSettings } from './clients.ts';
-import { type Diagnosis, diagnose, modelRefusal } from './diagnose.ts';
+import { type Diagnosis, diagnose, droppedTools, modelRefusal } from './diagnose.ts';
 import { withExactArguments, withExactPrompt } from './exact-arguments.ts';
 import { toPrompt } from './prompt.ts';
-import { ProviderFetch, type RawResponse } from './provider-fetch.ts';
+import { ProviderFetch } from './provider-fetch.ts';
 import { type Reply, readArguments, readStream, textOf, toParts } from './read-reply.ts';
+import { retryDelay } from './retry-delay.ts';
 
-const RETRY_WAITS_MS = [500, 1500];
-const LONGEST_WAIT_MS = 20_000;
 const MAX_CALLS_PER_TURN = 20;
 /** A turn is kept in one row of storage. */
 const MAX_TURN_CHARACTERS = 200_000;
@@ -44,8 +44,8 @@ export function modelAgent(
     };
     const { reply, diagnosis } = await askPatiently(client, http, request, turn);
     const text = http.mask(clip(textOf(reply), MAX_TURN_CHARACTERS));
-    const ending =
-      diagnosis.kind === 'whole' ? interpret(reply, text, toolbox, turn) : { ...http.mask(diagnosis), text };
+    const verdict = droppedTools(reply, http.last, toolTokens) ?? diagnosis;
+    const ending = verdict.kind === 'whole' ? interpret(reply, text, toolbox, turn) : { ...http.mask(verdict), text };
 
     const input = reply.usage?.inputTokens.total ?? 0;
     const output = reply.usage?.outputTokens.total ?? 0;
@@ -56,7 +56,8 @@ export function modelAgent(
     return { ...ending, tokens, estimated, exchanges: http.exchanges };
   }
 
-  return { toolTokens, takeTurn };
+  const mask = (text: string): string => (access.apiKey ? text.replaceAll(access.apiKey, MASK) : text);
+  return { toolTokens, takeTurn, textToKeep: (text) => mask(clip(text, MAX_TURN_CHARACTERS)) };
 }
 
 /** Asks again, twice at most, while the provider's error is transient. */
@@ -69,8 +70,10 @@ async function askPatiently(
   for (let attempt = 0; ; attempt++) {
     const reply = withExactArguments(await ask(client, http, request, onText), http.last?.text ?? '');
     const diagnosis = diagnose(reply, http.last);
-    const wait = diagnosis.kind === 'failed' && diagnosis.transient ? waitBefore(attempt, http.last) : undefined;
+    const wait =
+      diagnosis.kind === 'failed' && diagnosis.transient ? retryDelay(attempt, http.last, Date.now()) : undefined;
     if (wait === undefined || signal.aborted) return { reply, diagnosis };
+    if (textOf(reply) !== '') onText('', 0);
     await sleep(wait, signal);
   }
 }
@@ -90,16 +93,6 @@ async function ask(
   if (!ignoredStreaming || streamed.content.length > 0) return streamed;
   http.replayOnce();
   return Promise.resolve(client.doGenerate(request)).catch(failed);
-}
-
-/** Undefined when the attempts are used up, or the provider asks for a longer wait than a person would sit through. */
-function waitBefore(attempt: number, response: RawResponse | undefined): number | undefined {
-  const usual = RETRY_WAITS_MS[attempt];
-  const asked = Number(
-    response?.headers.get('retry-after-ms') ?? Number(response?.headers.get('retry-after') ?? undefined) * 1000,
-  );
-  if (usual === undefined || asked > LONGEST_WAIT_MS) return undefined;
-  return Number.isNaN(asked) ? usual : asked;
 }
 
 function interpret(reply: Reply, text: string, toolbox: Toolbox, turn: TurnRequest): TurnEnding {

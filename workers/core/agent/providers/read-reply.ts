@@ -1,5 +1,6 @@
 import { parseJson } from '../../http/parse-json.ts';
 import { asObject, isObject, type JsonObject } from '../../json.ts';
+import type { TurnRequest } from '../conversation.ts';
 import type { Client } from './clients.ts';
 import type { Part } from './prompt.ts';
 
@@ -16,7 +17,8 @@ export interface Reply {
   error?: unknown;
 }
 
-export async function readStream(stream: Stream, onText: (text: string) => void): Promise<Reply> {
+export async function readStream(stream: Stream, onText: TurnRequest['onText']): Promise<Reply> {
+  let offset = 0;
   const reply: Reply = { content: [] };
   const blocks = new Map<string, Prose>();
   const extend = (type: Prose['type'], id: string, text: string, metadata: Prose['providerMetadata']): void => {
@@ -25,7 +27,9 @@ export async function readStream(stream: Stream, onText: (text: string) => void)
     blocks.set(type + id, block);
     block.text += text;
     block.providerMetadata = metadata ?? block.providerMetadata;
-    if (type === 'text' && text) onText(text);
+    if (type !== 'text' || text === '') return;
+    onText(text, offset);
+    offset += text.length;
   };
   try {
     for await (const part of stream) {
