@@ -72,6 +72,13 @@ test('a finished run offers the embedded checkout, takes a follow-up, replays, a
   await press(page, 'Send');
   await page.locator('.run[data-outcome="purchased"][data-status="finished"]').waitFor();
 
+  expect(await stages(page)).toEqual(['Search', 'Cart', 'Checkout', 'Order']);
+  await page.getByLabel('Follow-up message').fill('Find tulips');
+  await press(page, 'Send');
+  await page.locator('.run[data-outcome="checkout_reached"][data-status="finished"]').waitFor();
+  expect(await page.locator('.run-ending').last().textContent()).toContain('Reached checkout');
+  expect(await stages(page)).not.toContain('Order');
+
   await press(page, 'Replay');
   await expect.poll(() => stages(page)).toEqual([]);
   await press(page, 'Next step');
@@ -83,23 +90,89 @@ test('a finished run offers the embedded checkout, takes a follow-up, replays, a
   await page.context().close();
 });
 
-test("a model's words stream in as text, and the run can be cancelled", async () => {
-  const endless = await startServer((_, response) => {
+test("a model's words stream in once, and outlast a retry, a reload and a cancellation", async () => {
+  const shown = Promise.withResolvers();
+  const say = (text: string) => eventsOf('chat', { text, unfinished: true }).join('');
+  const stalling = await startServer(async (_, response) => {
     response.writeHead(200, { 'content-type': 'text/event-stream' });
-    const timer = setInterval(
-      () => response.write(eventsOf('chat', { text: '<b>Hmm</b> ', unfinished: true }).join('')),
-      100,
-    );
-    response.on('close', () => clearInterval(timer));
+    if (stalling.requests.length > 1) {
+      response.write(say('Second try'));
+      return new Promise(() => {});
+    }
+    response.write(say('First try'));
+    await shown.promise;
+    return response.end('data: {"error": {"message": "overloaded"}}\n\n');
   });
   const page = await open('/agent');
-  await chooseModel(page, `${endless.origin}/v1`);
+  await chooseModel(page, `${stalling.origin}/v1`);
   expect(await screenFaults(page, 'agent-form')).toEqual([]);
   await press(page, 'Run');
-  await page.getByText('<b>Hmm</b> <b>Hmm</b>').waitFor();
+  const says = (text: string) =>
+    expect.poll(() => page.locator('.markdown').allTextContents(), { timeout: 20_000 }).toEqual([text]);
+  await says('First try');
+  shown.resolve();
+  await says('Second try');
+  await page.reload();
+  await says('Second try');
+  await page.getByRole('tab', { name: 'Timeline' }).click();
+  await page.getByRole('tab', { name: 'Conversation' }).click();
+  await says('Second try');
   await press(page, 'Cancel run');
   await reaches(page, 'cancelled');
-  await Promise.all([page.context().close(), endless.close()]);
+  await page.reload();
+  await says('Second try');
+  await Promise.all([page.context().close(), stalling.close()]);
+});
+
+test('a run that gave up shows its blame and evidence, and its Markdown loads and runs nothing', async () => {
+  const picture = `${model.origin}/picture.png`;
+  const text = [
+    '## Sorry\n\nI tried **twice** &amp; `once` more:\n\n1. roses\n2. tulips',
+    '| Item | Price |\n|---|---|\n| Roses | $35 |',
+    `[Your bank](${model.origin}/pay) [Click](javascript:alert(1)) ![A rose](${picture}) <img src="${picture}">`,
+  ].join('\n\n');
+  const inventedCart = calling('create_cart', { cart: { line_items: [{ item: { id: 'rose-1' }, quantity: 1 }] } });
+  model.will(calling('search_catalog', { catalog: { query: 'orchid' } }), inventedCart, { text });
+  const page = await open(`/agent/runs/${(await run({ model: model.choice })).id}`);
+  await page.getByText('Look at the model').waitFor();
+  expect(await page.locator('.workbench-bar [role="status"]').textContent()).toBe("Model's fault");
+  expect(await page.getByRole('list', { name: 'Evidence' }).innerText()).toMatch(
+    /search_catalog.*was valid.*accepted.*create_cart.*not valid.*"rose-1".*refused/s,
+  );
+  const said = page.locator('.markdown');
+  expect(await said.locator('strong, code, li, td').allTextContents()).toEqual([
+    'twice',
+    'once',
+    'roses',
+    'tulips',
+    'Roses',
+    '$35',
+  ]);
+  expect(await said.locator('a').evaluateAll((links) => links.map(({ href }) => href))).toEqual([
+    `${model.origin}/pay`,
+    picture,
+  ]);
+  expect(await said.textContent()).toContain(`Your bank (${new URL(model.origin).host})`);
+  expect(await said.textContent()).toContain('<img src=');
+  expect(await said.locator('img').count()).toBe(0);
+  await page.getByRole('list', { name: 'Evidence' }).scrollIntoViewIfNeeded();
+  expect(await screenFaults(page, 'agent-blame')).toEqual([]);
+  expect(model.requests.map(({ path }) => path)).not.toContain('/picture.png');
+  await page.context().close();
+});
+
+test('a limit is read as people type it, or refused by name', async () => {
+  const page = await open('/agent');
+  await page.getByText('Limits, buyer context and purchases').click();
+  await page.getByLabel('Most turns').fill('abc');
+  await page.getByLabel('Most tokens').fill('1,500');
+  await press(page, 'Run');
+  await page.getByRole('alert').getByText('Most turns: Must be a whole number').waitFor();
+  await page.getByLabel('Most turns').fill(' 1 ');
+  const sent = page.waitForRequest((request) => request.method() === 'POST');
+  await press(page, 'Run');
+  expect((await sent).postDataJSON()).toMatchObject({ max_turns: 1, max_tokens: 1500 });
+  await page.context().close();
 });
 
 test('an order at a real store waits for the person', async () => {

@@ -37,7 +37,7 @@ export function CallStep({ call, session, outdated }: Props): VNode {
         <InspectorLink call={call} session={session} />
       </header>
       <Outcome reply={{ ...call, advice: [] }} />
-      {refused && (
+      {refused && !call.problems.some(({ code }) => code === 'variant_mismatch') && (
         <Notice tone="warn">
           <p>The store answered with an error: {describeMessages(readMessages(call.payload))}</p>
         </Notice>

@@ -10,7 +10,9 @@ import { JsonView } from '../ui/json-view.tsx';
 import { ErrorNotice, NoteCard, Notice } from '../ui/notice.tsx';
 import { Tag, Verdict } from '../ui/verdict.tsx';
 import { CallStep } from './call-step.tsx';
+import { Evidence } from './evidence.tsx';
 import { OUTCOME_NAMES } from './labels.ts';
+import { Markdown } from './markdown.tsx';
 import { BlameCard } from './run-tags.tsx';
 import type { Step } from './steps.ts';
 
@@ -30,7 +32,7 @@ export function Said({ run, text, cutOff }: { run: Run; text: string; cutOff?: b
         <span class="eyebrow">{run.model === 'scripted' ? 'Script' : run.model.name}</span>
         {cutOff && <Tag tone="warn">cut off, and discarded</Tag>}
       </p>
-      <p class="said-text">{text}</p>
+      {run.model === 'scripted' ? <p class="said-text">{text}</p> : <Markdown text={text} />}
     </div>
   );
 }
@@ -71,7 +73,16 @@ export function StepView({ step, run, session, lastHeld }: StepProps): VNode {
 }
 
 function Ending({ run }: { run: Run }): VNode {
-  if (run.blame) return <BlameCard run={run} />;
+  const hasDoubt = run.evidence.some(({ valid, result }) => !valid || result !== 'accepted');
+  return (
+    <>
+      {run.blame ? <BlameCard run={run} /> : <Summary run={run} />}
+      {(run.blame || hasDoubt) && <Evidence run={run} />}
+    </>
+  );
+}
+
+function Summary({ run }: { run: Run }): VNode {
   const cancelled = run.status === 'cancelled';
   return (
     <p class="run-ending">
@@ -80,7 +91,7 @@ function Ending({ run }: { run: Run }): VNode {
         label={cancelled ? 'Cancelled' : 'Finished'}
       />
       {cancelled && 'Cancelled · '}
-      {OUTCOME_NAMES[run.outcome]} in {plural(run.turns, 'turn')}
+      {OUTCOME_NAMES[run.outcome]} {run.tasks.length > 1 ? `at turn ${run.turns}` : `in ${plural(run.turns, 'turn')}`}
       {run.problems.length > 0 && `, with ${plural(run.problems.length, 'problem')}`}
     </p>
   );

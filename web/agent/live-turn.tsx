@@ -1,5 +1,6 @@
+import { type ReadonlySignal, useSignal } from '@preact/signals';
 import type { VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useEffect } from 'preact/hooks';
 import type { Run } from '../../workers/contract/runs.ts';
 import type { TimelineEvent } from '../../workers/contract/timeline.ts';
 import type { LiveSession } from '../session/live-session.ts';
@@ -19,29 +20,28 @@ function awaited(run: Run, events: readonly TimelineEvent[]): string {
   return run.model === 'scripted' ? 'The script is choosing its next step…' : 'Waiting for the model…';
 }
 
-/** The words of the turn under way, which are not on the timeline until it ends. */
-export function LiveTurn({
-  run,
-  events,
-  session,
-}: {
-  run: Run;
-  events: readonly TimelineEvent[];
-  session: LiveSession;
-}): VNode {
-  const [draft, setDraft] = useState({ turn: 0, text: '' });
-  useEffect(
-    () =>
-      session.onDelta(({ kind, run_id, turn, text }) => {
-        if (kind !== 'run_text' || run_id !== run.id) return;
-        setDraft((last) => ({ turn: Number(turn), text: (last.turn === turn ? last.text : '') + String(text) }));
-      }),
-    [session, run.id],
-  );
-  const isUnderWay = draft.turn > (ofType(events, 'run_turn').at(-1)?.turn ?? 0);
+type Draft = ReadonlySignal<{ turn: number; text: string }>;
+
+/** The words of a run's latest turn as they stream. A socket that opens in mid-turn is first sent all of them so far. */
+export function useStreamedText(session: LiveSession, runId: string): Draft {
+  const draft = useSignal({ turn: 0, text: '' });
+  useEffect(() => {
+    draft.value = { turn: 0, text: '' };
+    return session.onDelta(({ kind, run_id, turn, text, offset }) => {
+      if (kind !== 'run_text' || run_id !== runId) return;
+      draft.value = { turn: Number(turn), text: draft.peek().text.slice(0, Number(offset)) + String(text) };
+    });
+  }, [session, runId, draft]);
+  return draft;
+}
+
+/** The turn under way, which is not on the timeline until it ends. */
+export function LiveTurn({ run, events, draft }: { run: Run; events: readonly TimelineEvent[]; draft: Draft }): VNode {
+  const { turn, text } = draft.value;
+  const isUnderWay = text !== '' && turn > (ofType(events, 'run_turn').at(-1)?.turn ?? 0);
   return (
     <>
-      {isUnderWay && <Said run={run} text={draft.text} />}
+      {isUnderWay && <Said run={run} text={text} />}
       <Waiting>{awaited(run, events)}</Waiting>
     </>
   );

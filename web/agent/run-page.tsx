@@ -20,7 +20,7 @@ import { StepView } from './conversation.tsx';
 import { FollowUp } from './follow-up.tsx';
 import { Handoff, lastWord } from './handoff.tsx';
 import { CONNECTIONS, modelLabel } from './labels.ts';
-import { LiveTurn } from './live-turn.tsx';
+import { LiveTurn, useStreamedText } from './live-turn.tsx';
 import { ReplayControls } from './replay-controls.tsx';
 import { RunRail } from './run-rail.tsx';
 import { StatusTag } from './run-tags.tsx';
@@ -57,6 +57,7 @@ function Missing({ error }: { error: Error | null }): VNode {
 
 function SessionRun({ id, source, kind }: { id: string; source: string; kind: 'sessions' | 'shares' }): VNode {
   const session = useLiveSession(source, kind);
+  const draft = useStreamedText(session, id);
   const { query } = useLocation();
   const all = session.events.value;
   const own = useMemo(() => all.filter((event) => event.run_id === id), [all, id]);
@@ -94,7 +95,7 @@ function SessionRun({ id, source, kind }: { id: string; source: string; kind: 's
             {stepsOf(events).map((shown) => (
               <StepView key={shown.seq} step={shown} run={run} session={session} lastHeld={lastHeld} />
             ))}
-            {live && isActive(run) && <LiveTurn run={run} events={events} session={session} />}
+            {live && isActive(run) && <LiveTurn run={run} events={events} draft={draft} />}
             {step === undefined && hasEnded(run) && <Handoff events={events} session={session} />}
           </Following>
         )}

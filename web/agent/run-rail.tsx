@@ -15,7 +15,7 @@ import { Dialog } from '../ui/dialog.tsx';
 import { Panel } from '../ui/page.tsx';
 import { Funnel } from './funnel.tsx';
 import { leftBy } from './handoff.tsx';
-import { ofType } from './steps.ts';
+import { ofLatestTask, ofType } from './steps.ts';
 
 interface Props {
   run: Run;
@@ -38,8 +38,9 @@ export function RunRail({
   session,
   replaying,
 }: Props & { session: LiveSession; replaying: boolean }): VNode {
-  const reached = useMemo(() => ofType(events, 'call').map((call) => outcomeOf(call.tool, call)), [events]);
-  const isPaid = !replaying && leftBy(events, session)?.status === 'completed';
+  const task = useMemo(() => ofLatestTask(events), [events]);
+  const reached = useMemo(() => ofType(task, 'call').map((call) => outcomeOf(call.tool, call)), [task]);
+  const isPaid = !replaying && leftBy(task, session)?.status === 'completed';
   return (
     <aside class="workbench-rail" aria-label="About the run">
       <Panel title="Funnel">

@@ -12,8 +12,11 @@ export function StatusTag({ run }: { run: Pick<RunSummary, 'status' | 'error_typ
 }
 
 /** Whose fault it was, what happened, and what to change. Nothing, if nothing went wrong. */
-export function BlameCard({ run: { blame, diagnosis, domain } }: { run: Run }): VNode | null {
-  return blame && diagnosis && <RunErrorCard error={{ ...diagnosis, blame }} domain={domain} />;
+export function BlameCard({ run: { blame, diagnosis, error, domain } }: { run: Run }): VNode | null {
+  if (!blame || !diagnosis) return null;
+  // A limit ended the run, and the calls show why it was reached.
+  const message = error && error.code !== diagnosis.code ? `${diagnosis.message} ${error.message}` : diagnosis.message;
+  return <RunErrorCard error={{ ...diagnosis, message, blame }} domain={domain} />;
 }
 
 function RunErrorCard({ error, domain }: { error: RunError; domain: string }): VNode {

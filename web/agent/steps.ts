@@ -17,6 +17,15 @@ export function stopsOf(steps: readonly Step[]): number[] {
   return steps.filter((step) => step.type !== 'run_turn' || step.tools.length === 0).map(({ seq }) => seq);
 }
 
+/** The events since the last message that began a new task. One that continues a task starts with its outcome. */
+export function ofLatestTask(events: readonly TimelineEvent[]): readonly TimelineEvent[] {
+  const start = events.findLastIndex((event, index) => {
+    const next = events[index + 1];
+    return event.type === 'run_message' && next?.type === 'run_status' && next.run.outcome === 'none';
+  });
+  return events.slice(Math.max(start, 0));
+}
+
 export function ofType<Type extends TimelineEvent['type']>(
   events: readonly TimelineEvent[],
   type: Type,

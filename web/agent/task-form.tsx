@@ -19,6 +19,7 @@ import { QueueWait } from '../webmcp/queue-wait.tsx';
 import { lastContender, rememberContender, toRequest } from './contender.ts';
 import { ContenderFields } from './contender-fields.tsx';
 import { runPath } from './labels.ts';
+import { readLimit } from './limits.ts';
 
 const MOST_COMPARED = 4;
 const SUGGESTIONS = {
@@ -59,12 +60,15 @@ export function TaskForm(): VNode {
   const comparing = contenders.length > 1;
 
   const start = useAction(async () => {
+    const [turns, tokens] = [readLimit(limits.turns), readLimit(limits.tokens)];
+    if (turns.error) throw new Error(`Most turns: ${turns.error}`);
+    if (tokens.error) throw new Error(`Most tokens: ${tokens.error}`);
     const runs = contenders.map(toRequest);
     const common = {
       domain,
       task,
-      max_turns: limits.turns.trim() ? Number(limits.turns) : undefined,
-      max_tokens: Number(limits.tokens),
+      max_turns: turns.value,
+      max_tokens: tokens.value,
       allow_purchase: limits.allowPurchase,
       allow_tools: limits.allowTools.split(/[\s,]+/).filter(Boolean),
       buyer_context: context,
@@ -183,13 +187,16 @@ function LimitFields({ value, onValue }: { value: Limits; onValue: (limits: Limi
         <TextField
           label="Most turns"
           placeholder="8, or 24 for the script"
-          type="number"
+          inputMode="numeric"
+          error={readLimit(value.turns).error}
           value={value.turns}
           onValue={(turns) => onValue({ ...value, turns })}
         />
         <TextField
           label="Most tokens"
-          type="number"
+          inputMode="numeric"
+          placeholder="250,000"
+          error={readLimit(value.tokens).error}
           value={value.tokens}
           onValue={(tokens) => onValue({ ...value, tokens })}
         />
