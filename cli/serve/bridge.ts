@@ -10,14 +10,12 @@ import type { InFlight } from './in-flight.ts';
 /** Does for the Worker what local workerd cannot: it resolves names, and sends with Node's TLS settings and errors. */
 export function createBridge(
   send: Send,
-  migrated: () => Promise<void>,
   inFlight: InFlight,
 ): (request: IncomingMessage, response: ServerResponse) => Promise<void> {
   return async (request, response) => {
     const url = new URL(request.url ?? '/', 'http://launcher');
     try {
-      if (url.pathname === '/ready') response.end(await migrated());
-      else if (url.pathname === '/resolve') response.end(toJson(await resolveHost(url.searchParams.get('name') ?? '')));
+      if (url.pathname === '/resolve') response.end(toJson(await resolveHost(url.searchParams.get('name') ?? '')));
       else if (url.pathname === '/in-flight') {
         const id = url.searchParams.get('id');
         if (request.method === 'DELETE') inFlight.end(id);

@@ -1,10 +1,10 @@
 import { createRequire } from 'node:module';
-import { join, resolve } from 'node:path';
+import { join } from 'node:path';
 import type { Mode } from '../../workers/core/environment.ts';
 import { settingsOf } from '../../workers/runtime/settings.ts';
 import { createBridge } from './bridge.ts';
 import { findChrome, prepareBrowserBinding } from './chrome.ts';
-import { takeDataFolder } from './data-folder.ts';
+import { dataFolderOr, takeDataFolder } from './data-folder.ts';
 import { InFlight } from './in-flight.ts';
 import { openLocalStoreAccess } from './local-stores.ts';
 import { migrate } from './migrate.ts';
@@ -33,8 +33,9 @@ export interface Running {
 /** Starts the built Worker on workerd, with D1 and the Durable Objects on disk, and ticks its cron. */
 export async function launch({ dist, defaultDataDir }: LaunchOptions): Promise<Running> {
   const port = await choosePort(process.env.PORT);
-  const dataDir = resolve(process.env.INIT_CWD ?? '.', process.env.CARTWRIGHT_DATA_DIR || defaultDataDir);
-  await takeDataFolder(dataDir, port);
+  const dataDir = dataFolderOr(defaultDataDir);
+  takeDataFolder(dataDir, port);
+  migrate(dataDir, join(dist, 'migrations'));
   const chrome = findChrome();
   const localStores = await openLocalStoreAccess(process.env, port);
   const variables = {
@@ -61,7 +62,7 @@ export async function launch({ dist, defaultDataDir }: LaunchOptions): Promise<R
   const inFlight = new InFlight();
   const serviceBindings = {
     ASSETS: assets.name,
-    LAUNCHER: { node: createBridge(localStores.send, () => migrated, inFlight) },
+    LAUNCHER: { node: createBridge(localStores.send, inFlight) },
   };
   const miniflare = new Miniflare(
     convertV4MiniflareOptions({
@@ -76,8 +77,7 @@ export async function launch({ dist, defaultDataDir }: LaunchOptions): Promise<R
       unsafeTriggerHandlers: true,
     }),
   );
-  const migrated: Promise<void> = miniflare.getD1Database('DB').then((db) => migrate(db, join(dist, 'migrations')));
-  await migrated;
+  await miniflare.ready;
 
   const tick = (): Promise<unknown> =>
     miniflare

@@ -14,6 +14,7 @@ export interface WorkerConfig {
   name: string;
   compatibility_date: string;
   compatibility_flags: string[];
+  limits: { cpu_ms: number; subrequests: number };
   assets: { directory: string };
   browser: { binding: string };
   d1_databases: { binding: string; database_name: string }[];

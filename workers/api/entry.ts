@@ -1,6 +1,5 @@
 import { RequestError } from '../core/request-error.ts';
 import type { Bindings } from '../runtime/bindings.ts';
-import { untilMigrated } from '../runtime/readiness.ts';
 import { settingsOf } from '../runtime/settings.ts';
 import { serveStorePage } from '../runtime/test-stores.ts';
 import { app } from './app.ts';
@@ -26,7 +25,6 @@ export async function routeRequest(received: Request, env: Bindings, ctx: Execut
     );
   }
   if (!WORKER_PATHS.test(url.pathname)) return env.ASSETS.fetch(request);
-  await untilMigrated(env);
   const handle = (): Promise<Response> => repeatingReads(request, () => app.fetch(request, env, ctx));
   return settings.CARTWRIGHT_MODE === 'local' ? handle() : confirmingAbsence(request, handle);
 }

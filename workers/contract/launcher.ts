@@ -1,5 +1,5 @@
 /**
- * How the Worker talks to the local launcher. `GET /ready` answers once D1 is migrated.
+ * How the Worker talks to the local launcher.
  * `GET /resolve?name=` answers a list of addresses. `POST /send` takes an
  * `Envelope` and answers with the store's body, its `Head` in a header; or 502 with a `SendError`.
  * `PUT /in-flight?id=` delays a stop until its `DELETE`, and answers 503 once a stop has begun.
