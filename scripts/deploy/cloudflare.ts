@@ -21,8 +21,8 @@ export function openAccount(accountUrl: string, credentials: Record<string, stri
   const request = (method: string, path: string, body?: unknown): Promise<Response> =>
     fetch(accountUrl + path, {
       method,
-      headers: { ...credentials, 'content-type': 'application/json' },
-      body: JSON.stringify(body),
+      headers: { ...credentials, ...(!(body instanceof FormData) && { 'content-type': 'application/json' }) },
+      body: body instanceof FormData ? body : JSON.stringify(body),
     });
 
   async function resultOf<Result>(response: Response, what: string): Promise<Result> {

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { writePagesProject, writeWorkerConfig } from './bundles.ts';
 import type { Account } from './cloudflare.ts';
+import { checkPlan } from './plan.ts';
 import {
   databaseName,
   ensureResources,
@@ -47,6 +48,7 @@ export async function rehearse(deployment: Deployment): Promise<void> {
   const { config, unset, outDir, wrangler, say } = deployment;
   const { worker, pages, secret } = await prepare(deployment, IMAGINED);
   const steps = [
+    'Check that the account is on Workers Paid, which an audit needs',
     `Create, if missing, the D1 database "${databaseName(config)}", with read replicas`,
     `Create, if missing, the queues ${queueNames(config).join(', ')}`,
     `Create, if missing, the Pages project "${pagesName(config)}"`,
@@ -65,6 +67,7 @@ export async function deploy(deployment: Deployment, logIn: () => Account): Prom
   const { config, wrangler, say } = deployment;
   await prepare(deployment, IMAGINED);
   const account = logIn();
+  await checkPlan(account, config);
   const prepared = await prepare(deployment, await ensureResources(account, config));
   const { worker, pages, plain, secret, keptNames, generatedNames, secretsToDelete } = prepared;
   if (keptNames.length > 0) say(`Keeping ${keptNames.join(', ')}. To remove one: npm run deploy -- --unset NAME`);

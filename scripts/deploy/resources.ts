@@ -64,13 +64,16 @@ export async function ensureResources(account: Account, config: WorkerConfig): P
   };
 }
 
-async function ensureDatabase(account: Account, name: string): Promise<string> {
-  type Database = { uuid: string; name: string };
+export async function findDatabase(account: Account, name: string): Promise<string | undefined> {
   // The filter matches parts of names too.
-  const similar = await account.find<Database[]>(`/d1/database?name=${name}&per_page=100`);
-  const { uuid } =
-    similar?.find((database) => database.name === name) ??
-    (await account.send<Database>('POST', '/d1/database', { name }));
+  const similar = await account.find<{ uuid: string; name: string }[]>(`/d1/database?name=${name}&per_page=100`);
+  return similar?.find((database) => database.name === name)?.uuid;
+}
+
+export async function ensureDatabase(account: Account, name: string): Promise<string> {
+  const uuid =
+    (await findDatabase(account, name)) ??
+    (await account.send<{ uuid: string }>('POST', '/d1/database', { name })).uuid;
   await account.send('PUT', `/d1/database/${uuid}`, { read_replication: { mode: 'auto' } });
   return uuid;
 }

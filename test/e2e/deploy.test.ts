@@ -10,6 +10,7 @@ import { readOptions } from '../../scripts/deploy/options.ts';
 import { queueNames } from '../../scripts/deploy/resources.ts';
 import { dist } from '../../scripts/paths.ts';
 import { restoreAddress } from '../../workers/api/http/forwarding.ts';
+import { DEEP_REQUESTS } from '../../workers/core/audit/gather.ts';
 import { startServer } from '../support/server.ts';
 
 // The deployment's own decisions, against a stand-in for the few calls that it makes to Cloudflare's API.
@@ -23,6 +24,8 @@ function emptyAccount() {
     bindings: undefined,
     subdomain: 'acme',
     outage: '',
+    isPaid: true,
+    hasPlanCheck: false,
   };
 }
 
@@ -30,10 +33,12 @@ let account: ReturnType<typeof emptyAccount>;
 let api: Awaited<ReturnType<typeof startServer>>;
 let outDir: string;
 
-function answer({ method, path, json }) {
+function answer({ method, path, json, body }) {
   const add = (list, item) => list[list.push(item) - 1];
   const routes = {
     'GET /workers/subdomain': () => ({ subdomain: account.subdomain }),
+    'PUT /workers/scripts/cartwright-plan-check': () => Object.assign(account, { hasPlanCheck: true }),
+    'DELETE /workers/scripts/cartwright-plan-check': () => Object.assign(account, { hasPlanCheck: false }),
     'GET /d1/database': () => account.databases,
     'POST /d1/database': () => add(account.databases, { ...json, uuid: 'new' }),
     'PUT /d1/database/new': () => json,
@@ -47,6 +52,10 @@ function answer({ method, path, json }) {
     'DELETE /workers/scripts/cartwright/secrets/CARTWRIGHT_MAIL_KEY': () => delete account.secrets.CARTWRIGHT_MAIL_KEY,
   };
   if (path === account.outage) return Response.json({ errors: [{ code: 1, message: 'Outage' }] }, { status: 500 });
+  if (!account.isPaid && body.includes('"cpu_ms"')) {
+    const errors = [{ code: 100328, message: 'CPU limits are not supported for the Free plan.' }];
+    return Response.json({ errors }, { status: 400 });
+  }
   const result = routes[`${method} ${path}`]();
   return Response.json({ success: Boolean(result), result }, { status: result ? 200 : 404 });
 }
@@ -197,6 +206,23 @@ test.each(['secrets', 'settings'])('an outage while asking for the %s stops the 
   const before = structuredClone(account);
   await expect(runDeploy()).rejects.toThrow(/answered 500 .* Outage/);
   expect(account).toEqual(before);
+});
+
+test('an account whose plan cannot hold an audit is told so before anything is made', async () => {
+  account.isPaid = false;
+  const before = structuredClone(account);
+  await expect(runDeploy()).rejects.toThrow(/Workers Free, which cannot hold an audit.*Workers Paid/);
+  expect([account, api.requests.length]).toEqual([before, 1]);
+});
+
+test('the Worker may make the requests of a deep audit, and names no flag that its date implies', async () => {
+  const { worker } = await runDeploy();
+  expect(account.hasPlanCheck).toBe(false);
+  expect(worker.limits.subrequests).toBeGreaterThan(DEEP_REQUESTS);
+  expect([worker.compatibility_date >= '2026-08-04', worker.compatibility_flags]).toEqual([
+    true,
+    ['global_fetch_strictly_public'],
+  ]);
 });
 
 test('a bad setting is named before the account is touched', async () => {

@@ -28,7 +28,7 @@ export const PUBLIC_LIMITS = { requests: 100, atOnce: 4 };
 /** For a local store or a sandbox: more than the probes need, unless the store misbehaves. */
 const OWN_LIMITS = { requests: 2000, atOnce: 8 };
 /** Enough for a catalog of 100,000 products at ten a page. */
-const DEEP_REQUESTS = 12_000;
+export const DEEP_REQUESTS = 12_000;
 
 export interface AuditRequest extends AuditInput {
   /** Holds even at a test store, for audits that run unattended. */
