@@ -1,6 +1,7 @@
 import { RequestError } from '../workers/core/request-error.ts';
 import { EXIT } from './command.ts';
 import { dispatch, hasSwitch } from './dispatch.ts';
+import { endMcpSessions } from './node/mcp-sessions.ts';
 import { printable, printableJson } from './output/style.ts';
 
 /** Runs one command line, and ends the process with its status. */
@@ -16,6 +17,8 @@ export async function run(args: string[]): Promise<void> {
     if (hasSwitch(args, '--json')) process.stdout.write(`${printableJson(error.data)}\n`);
     return EXIT.usage;
   });
+
+  await endMcpSessions();
 
   // Waiting for idle connections to close would add seconds, so leave as soon as the output is written.
   if (code !== 'keep running') process.stdout.write('', () => process.stderr.write('', () => process.exit(code)));

@@ -13,6 +13,7 @@ import { resetFallbacks } from '../workers/sessions/fallbacks.ts';
 import { applyMessage, expireHold, forgetHold } from '../workers/sessions/holds.ts';
 import * as lifecycle from '../workers/sessions/lifecycle.ts';
 import { checkAccess, openSocket } from '../workers/sessions/live.ts';
+import { endIdleMcpSessions } from '../workers/sessions/mcp-sessions.ts';
 import { hasTables } from '../workers/sessions/migrate.ts';
 import { maskedView, previewShare, share, unshare } from '../workers/sessions/sharing.ts';
 import { SessionState } from '../workers/sessions/state.ts';
@@ -97,6 +98,7 @@ export class Session extends DurableObject<Bindings> {
       access: () => checkAccess(state),
       hold: (id) => expireHold(state, id),
       listing: () => lifecycle.updateListing(state),
+      mcp_sessions: () => endIdleMcpSessions(state),
       retention: () => lifecycle.applyRetention(state),
       run: (id) => runs.resume(id),
       run_listing: (id) => runs.updateListing(id),

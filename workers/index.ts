@@ -5,6 +5,7 @@ import { consumeJobs } from './monitors/queue.ts';
 import { tickMonitors } from './monitors/tick.ts';
 import type { Bindings, MonitorJob } from './runtime/bindings.ts';
 import { newId } from './runtime/ids.ts';
+import { mcpSessions } from './runtime/request-context.ts';
 
 export { BrowserPool } from '../durable-objects/browser-pool.ts';
 export { Checker } from '../durable-objects/checker.ts';
@@ -16,9 +17,11 @@ export { Usage } from '../durable-objects/usage.ts';
 
 export default {
   fetch(request, env, ctx): Promise<Response> {
+    if (mcpSessions.size > 0) ctx.waitUntil(mcpSessions.endIdle());
     return routeRequest(request, env, ctx).catch((error) => errorResponse(error, newId('req')));
   },
-  async scheduled(controller, env): Promise<void> {
+  async scheduled(controller, env, ctx): Promise<void> {
+    ctx.waitUntil(mcpSessions.endIdle());
     const { scheduledTime } = controller;
     await tickMonitors(env, scheduledTime).finally(() => enforceRetention(env, new Date(scheduledTime)));
   },

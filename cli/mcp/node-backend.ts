@@ -1,6 +1,5 @@
 import type { CallInput, CallReply } from '../../workers/contract/call.ts';
 import { audit } from '../../workers/core/audit/audit.ts';
-import { StoreCache } from '../../workers/core/cache.ts';
 import { OpenResources } from '../../workers/core/client/open-resources.ts';
 import { parseAddress } from '../../workers/core/http/address.ts';
 import { callTool } from '../../workers/core/inspect/call.ts';
@@ -29,7 +28,7 @@ export function nodeBackend(shared: RequestContext): Backend & { close(): Promis
   /** The store's code changes between calls, so each has an empty cache. */
   const afresh = (signal: AbortSignal): RequestContext => ({
     ...shared,
-    env: { ...shared.env, cache: new StoreCache() },
+    env: { ...shared.env, cache: shared.env.cache.fresh() },
     signal,
   });
 

@@ -5,6 +5,7 @@ import type { CredentialSource } from '../../workers/core/http/credentials.ts';
 import { profileDocument } from '../../workers/core/ucp/platform-profile.ts';
 import type { ConnectionSettings } from './connections.ts';
 import { inboxes } from './inboxes.ts';
+import { tendMcpSessions } from './mcp-sessions.ts';
 import { listenForProfiles, profileAddress } from './profile-listener.ts';
 import { resolveHost } from './resolve.ts';
 import { createNodeSend } from './send.ts';
@@ -52,6 +53,8 @@ export async function createNodeEnvironment(settings: NodeSettings = {}): Promis
   const listen = (): NonNullable<typeof listener> => (listener ??= listenForProfiles('0', profileIn));
   // A local store will fetch our profile, so its listener and key are made while the first reply is awaited.
   const prepare = (): unknown => Promise.allSettled([listen(), signing()]);
+  const cache = new StoreCache();
+  tendMcpSessions(cache.sessions);
   return {
     mode: 'local',
     send(url, init) {
@@ -71,7 +74,7 @@ export async function createNodeEnvironment(settings: NodeSettings = {}): Promis
         return address;
       },
     },
-    cache: new StoreCache(),
+    cache,
     credentials: await credentialsFor(settings),
     sign: async (request) => (await signing()).sign(request),
     openInbox: (url, options) => (served.has(new URL(url).origin) ? inboxes.open(url, options) : undefined),

@@ -21,6 +21,8 @@ const ROUTES: Record<string, Handler> = {
   '/bomb': () => encoded('gzip', gzipSync(Buffer.alloc(32 << 20))),
   '/garbled': () => encoded('gzip', Buffer.from('This is not gzip.')),
   '/empty': () => new Response(null, { status: 204 }),
+  '/stateful-mcp': ({ json }) =>
+    Response.json({ jsonrpc: '2.0', id: json?.id, result: { tools: [] } }, { headers: { 'mcp-session-id': 'kept' } }),
   '/drop': (_, response) => void response.destroy(),
   '/stall': (_, response) => void response.write('a'),
   '/events': (_, response) =>

@@ -1,4 +1,5 @@
 import { limits } from './limits.ts';
+import { OpenSessions } from './open-sessions.ts';
 
 interface CacheOptions {
   lifeMs?: number;
@@ -54,7 +55,15 @@ export class ExpiringCache<Value> {
 
 /** What is known about stores, so that a warm call is one request. */
 export class StoreCache extends ExpiringCache<unknown> {
-  constructor(now?: () => number, maxBytes = 8 * 1024 * 1024) {
+  readonly sessions: OpenSessions;
+
+  constructor(now?: () => number, maxBytes = 8 * 1024 * 1024, sessions = new OpenSessions(now)) {
     super({ lifeMs: limits.cacheMs, capacity: maxBytes, now });
+    this.sessions = sessions;
+  }
+
+  /** One that knows nothing yet, and whose MCP sessions are ended with this one's. */
+  fresh(): StoreCache {
+    return new StoreCache(undefined, undefined, this.sessions);
   }
 }

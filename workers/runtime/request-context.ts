@@ -1,6 +1,7 @@
 import { StoreCache } from '../core/cache.ts';
 import type { Environment } from '../core/environment.ts';
 import type { RequestContext } from '../core/inspect/request-context.ts';
+import type { OpenSessions } from '../core/open-sessions.ts';
 import type { Bindings } from './bindings.ts';
 import { storedBuyerContext } from './buyer-context.ts';
 import type { Caller } from './caller.ts';
@@ -13,11 +14,18 @@ import { testStoresFor } from './test-stores.ts';
 
 const cache = new StoreCache();
 
+/** Those that this isolate has open, but for the audits', which end their own. */
+export const mcpSessions: OpenSessions = cache.sessions;
+
+export function scopeOf(workspaceId: string, sessionId: string): string {
+  return `${workspaceId} ${sessionId}`;
+}
+
 /** The core's view of this Worker, for one caller. */
 export function createRequestContext(env: Bindings, caller: Caller, sessionId = ''): RequestContext {
   return {
     env: createEnvironment(env, caller),
-    scope: `${caller.workspaceId} ${sessionId}`,
+    scope: scopeOf(caller.workspaceId, sessionId),
     buyerContext: () => storedBuyerContext(env, caller),
   };
 }

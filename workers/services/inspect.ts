@@ -1,7 +1,6 @@
 import type { CallInput, CallReply } from '../contract/call.ts';
 import type { DiscoverInput, DiscoverReply } from '../contract/discover.ts';
 import type { ToolsInput, ToolsReply } from '../contract/tools.ts';
-import type { StoreCache } from '../core/cache.ts';
 import { addressOf } from '../core/inspect/connect.ts';
 import { discover } from '../core/inspect/discover.ts';
 import { listTools } from '../core/inspect/tools.ts';
@@ -31,10 +30,10 @@ export async function listStoreTools(context: ServiceContext, input: ToolsInput)
 export function callStoreTool(
   { env, caller }: ServiceContext,
   input: CallInput,
-  cache?: StoreCache,
+  { fresh = false } = {},
 ): Promise<CallReply> {
   if (input.session_id) return sessionObject({ env, caller }, input.session_id).callTool(input);
   const requestContext = createRequestContext(env, caller);
-  if (cache) requestContext.env.cache = cache;
+  if (fresh) requestContext.env.cache = requestContext.env.cache.fresh();
   return delayingStop(env, (beforeWrite) => sendCall(env, caller, input, { ...requestContext, beforeWrite }));
 }

@@ -3,7 +3,7 @@ import { HOUR_MS, MINUTE_MS } from '../core/time.ts';
 import { logError } from '../runtime/log.ts';
 import { deadlines, type SessionDb } from './schema.ts';
 
-export type DeadlineKind = 'access' | 'hold' | 'listing' | 'retention' | 'run' | 'run_listing';
+export type DeadlineKind = 'access' | 'hold' | 'listing' | 'mcp_sessions' | 'retention' | 'run' | 'run_listing';
 
 /** Runs at least once for each deadline, so it must be safe to repeat. To run again, it sets its deadline anew. */
 export type DeadlineHandlers = Record<DeadlineKind, (key: string) => void | Promise<void>>;

@@ -4,6 +4,7 @@ import { limits } from '../core/limits.ts';
 import { notFound, RequestError } from '../core/request-error.ts';
 import { plural } from '../core/text.ts';
 import type { Bindings } from '../runtime/bindings.ts';
+import { mcpSessions, scopeOf } from '../runtime/request-context.ts';
 import { Deadlines } from './deadlines.ts';
 import { broadcast, closeSockets } from './live.ts';
 import { noteMerchant } from './merchants.ts';
@@ -110,6 +111,10 @@ export class SessionState {
   async destroy(): Promise<void> {
     this.deleted = true;
     this.deadlines.stop();
+    // A call that is still at the store would be cut off with its MCP session.
+    this.ctx.waitUntil(
+      this.afterRequests().then(() => mcpSessions.endAll(scopeOf(this.#row.workspaceId, this.#row.id))),
+    );
     closeSockets(this.ctx, DELETED_CLOSE_CODE, 'The session was deleted.');
     await Promise.all([this.ctx.storage.deleteAlarm(), this.ctx.storage.deleteAll()]);
   }

@@ -17,6 +17,7 @@ import { delayingStop } from '../runtime/stopping.ts';
 import { withRememberedTool } from './allowed-tools.ts';
 import { CallRecorder } from './call-recorder.ts';
 import { fallbackMemory } from './fallbacks.ts';
+import { watchMcpSessions } from './mcp-sessions.ts';
 import type { CallFacts } from './schema.ts';
 import type { SessionState } from './state.ts';
 import { inboxNamer } from './webhooks.ts';
@@ -49,6 +50,7 @@ function recorded<Input extends DiscoverInput | ToolsInput, Reply extends Discov
     state.withRoom(async () => {
       const startedAt = Date.now();
       const reply = await read(input, contextFor(state, requester));
+      watchMcpSessions(state);
       const { merchant, target } = requestOnRecord(input);
       state.record(() => ({ type, ...stamp(requester, startedAt), merchant, target, ...reply }) as EventDraft);
       return reply;
@@ -88,6 +90,8 @@ export function callInSession(
     } catch (error) {
       recorder.abandon(error);
       throw error;
+    } finally {
+      watchMcpSessions(state);
     }
   };
   return state.withRoom(() => delayingStop(state.env, call));

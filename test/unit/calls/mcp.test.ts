@@ -143,6 +143,28 @@ describe('a tool list', () => {
     expect([reply.tools.length, codes(reply.advice).includes('tool_list_cut')]).toEqual([count, isCut]);
   });
 
+  const pageOf =
+    (name: string, nextCursor?: string): Handler =>
+    (r) =>
+      rpcResult(r, { tools: [tool(name)], nextCursor });
+
+  test.each<[string, Handler, string[], string[]]>([
+    ['goes on at an empty cursor', pageOf('c'), ['a', 'b', 'c'], []],
+    ['is whole when an empty cursor leads back to the start', pageOf('a', '2'), ['a', 'b'], ['tool_list_empty_cursor']],
+    [
+      'is whole when an empty cursor is refused',
+      (r) => rpcError(r, -32602, 'Invalid cursor'),
+      ['a', 'b'],
+      ['tool_list_empty_cursor'],
+    ],
+    ['stops at a second empty cursor', pageOf('c', ''), ['a', 'b', 'c'], ['tool_list_cut']],
+  ])('%s', async (_name, atEmpty, names, advice) => {
+    const pages = { undefined: pageOf('a', '2'), '2': pageOf('b', ''), '': atEmpty };
+    const reply = await store.play({ list: (r, response) => pages[r.json.params.cursor](r, response) }).tools();
+    expect([reply.ok, reply.tools.map(({ name }) => name)]).toEqual([true, names]);
+    expect(codes(reply.advice).filter((code) => code.startsWith('tool_list'))).toEqual(advice);
+  });
+
   test('is too large by the sum of its pages', async () => {
     const list: Handler = (r) =>
       rpcResult(r, { tools: [], filler: 'x'.repeat(1 << 20), nextCursor: crypto.randomUUID() });

@@ -20,6 +20,7 @@ async function clientOf(handler: Handler) {
   return {
     /** The methods that the server has seen since this was last asked. */
     seen: () => server.requests.splice(0).map(({ json, method }) => json?.method ?? method),
+    endSessions: () => requestContext.env.cache.sessions.endAll(),
     tools: () => listTools({ endpoint }, requestContext),
     call: (tool: string, word: unknown) =>
       callTool({ endpoint, tool, arguments: { word }, allow_tools: [tool] }, requestContext),
@@ -44,6 +45,7 @@ test('a stateful server that answers in event streams', async () => {
       const fresh: StreamableHTTPServerTransport = new StreamableHTTPServerTransport({
         sessionIdGenerator: () => crypto.randomUUID(),
         onsessioninitialized: (given) => void sessions.set(given, fresh),
+        onsessionclosed: (given) => void sessions.delete(given),
       });
       const server = new McpServer({ name: 'stateful', version: '1' });
       server.registerTool('echo', { inputSchema: { word: z.string() } }, echo);
@@ -64,6 +66,10 @@ test('a stateful server that answers in event streams', async () => {
   expect((await client.call('echo', 'lily')).payload).toEqual({ word: 'lily' });
   expect(client.seen()).toEqual(['tools/call', 'initialize', 'notifications/initialized', 'tools/call']);
   await expectFailuresToldApart(client);
+
+  expect(sessions.size).toBe(1);
+  await client.endSessions();
+  expect(sessions.size).toBe(0);
 });
 
 async function clientOfSession(server: McpServer) {

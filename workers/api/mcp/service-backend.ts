@@ -1,7 +1,6 @@
 import type { AuditReply } from '../../contract/audit-routes.ts';
 import type { AuditInput, AuditReport } from '../../contract/audits.ts';
 import type { HttpProblem } from '../../contract/common.ts';
-import { StoreCache } from '../../core/cache.ts';
 import { RequestError } from '../../core/request-error.ts';
 import type { Backend, Work } from '../../mcp/backend.ts';
 import type { ServiceContext } from '../../runtime/caller.ts';
@@ -42,7 +41,7 @@ export function serviceBackend(c: ApiContext, rpcId: unknown): Backend {
     discover: (input) => discoverStore(context, input),
     listTools: (input) => listStoreTools(context, input),
     callTool(input) {
-      const reply = callStoreTool(context, input, new StoreCache());
+      const reply = callStoreTool(context, input, { fresh: true });
       // A client that hangs up must not cut a write short.
       c.executionCtx.waitUntil(reply.catch(() => undefined));
       return reply;

@@ -24,10 +24,17 @@ export async function openPaced(
   const { httpClient } = pacer;
   // A run outlasts the shared cache's entries, and its MCP session should be nobody else's.
   const cache = new StoreCache(() => 0);
+  const { scope } = requestContext;
+  let endings = 0;
+  const afterwards = {
+    scope,
+    // Not paced, since a store that throttles the DELETE has kept the run from nothing.
+    openClient: async () => (pacer.remaining > endings++ ? opened.httpClient : undefined),
+  };
   return {
     ...opened,
     httpClient,
     pacer,
-    connectTo: (store) => ({ store, httpClient, cache, scope: requestContext.scope, advice: [] }),
+    connectTo: (store) => ({ store, httpClient, cache, scope, advice: [], afterwards }),
   };
 }

@@ -62,6 +62,10 @@ export const endpointAdvice = defineNotes({
     message: 'The tool list was not read to its end.',
     fix: 'Leave `nextCursor` out of the last page, never give a cursor twice, and keep the list short.',
   },
+  tool_list_empty_cursor: {
+    message: 'The last page of the tool list has an empty `nextCursor`, which leads to no further page.',
+    fix: 'Leave `nextCursor` out of the last page. Since MCP 2026-07-28 a client must follow an empty one, and may loop or fail.',
+  },
   tool_unreadable: {
     message: 'The tool list has entries that are not tools, which were left out.',
     fix: 'Make each entry an object with a `name`. One bad entry makes many clients reject the whole list.',

@@ -49,15 +49,20 @@ export async function connect(
           advice: [],
         };
   if (!resolution.ok) return resolution;
+  const [{ env }, { headers }] = [requestContext, target];
   const scope = toJson([requestContext.scope, httpClient.credentialKey]);
   return {
     ok: true,
     connection: {
       store: resolution.store,
       httpClient,
-      cache: requestContext.env.cache,
+      cache: env.cache,
       scope,
       advice: [...resolution.advice],
+      afterwards: {
+        scope: requestContext.scope,
+        openClient: () => openHttpClient(env, address, { headers }),
+      },
     },
   };
 }

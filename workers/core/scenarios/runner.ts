@@ -61,6 +61,7 @@ export class ScenarioRunner {
         const transport = [own, ...this.client.transports].find((each) => !this.pacer.stoppedFor(each));
         if (transport) await this.steps('cleanup', transport).call(tool, tool, args);
       });
+      await this.client.connection.cache.sessions.endAll();
     }
   }
 
@@ -149,7 +150,10 @@ export class ScenarioRunner {
 
   /** The requests that may still be spent, with one kept back to cancel each thing that is open. */
   get #spare(): number {
-    return this.pacer.remaining - this.client.open.all.filter(({ state }) => state !== 'kept').length;
+    const { open, connection } = this.client;
+    return (
+      this.pacer.remaining - open.all.filter(({ state }) => state !== 'kept').length - connection.cache.sessions.size
+    );
   }
 
   #whyNotProbe(transport: Transport): string | undefined {

@@ -20,6 +20,8 @@ export interface StoreConnection {
   scope: string;
   /** Gathers what was worked around on the way. */
   advice: Note[];
+  /** For ending an MCP session, which may be long after this visit. With no client, the store is not told. */
+  afterwards: { scope: string; openClient(): Promise<HttpClient | undefined> };
 }
 
 /** A call that may change something at the store, about to be sent. */

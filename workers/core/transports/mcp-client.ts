@@ -1,23 +1,16 @@
 import own from '../../../package.json' with { type: 'json' };
 import { endpointAdvice } from '../failures/problems.ts';
 import { asObject, asString, type JsonObject } from '../json.ts';
-import { toJson } from '../json-text.ts';
 import { advise, agentHeader, type CallError, type StoreConnection } from './connection.ts';
 import { post, type RpcId, type RpcReply } from './json-rpc.ts';
 import { errorOfReply } from './mcp-errors.ts';
 import { MODERN_REVISION, modernRequest, refusesForRevision } from './mcp-modern.ts';
+import { keepOpen, noteEnded, type Session, sessionCacheKey, sessionHeaders } from './mcp-session.ts';
 
 const HANDSHAKE_REVISION = '2025-11-25';
 const CLIENT_INFO = { name: 'cartwright', version: own.version };
 const HEADER_VALUE = /^[\x21-\x7e]{1,4096}$/;
 const SESSION_GONE = /not initiali[sz]ed|(no valid|invalid|unknown|missing|expired) (mcp[- ])?session|mcp-session-id/i;
-
-/** How to address a server from now on. Plain data, so that it can be cached. */
-interface Session {
-  /** Null for a server that has no handshake and no revision that we know. */
-  revision: string | null;
-  id?: string;
-}
 
 export interface RequestOptions {
   id?: RpcId;
@@ -40,8 +33,9 @@ export class McpClient {
   constructor(connection: StoreConnection, url: string) {
     this.connection = connection;
     this.url = url;
-    this.#cacheKey = toJson(['mcp-session', connection.scope, url]);
+    this.#cacheKey = sessionCacheKey(connection, url);
     this.#session = connection.cache.get(this.#cacheKey);
+    keepOpen(connection, url, this.#session);
   }
 
   /** The server has given no sign yet of speaking MCP. */
@@ -76,13 +70,16 @@ export class McpClient {
     const session = this.#session;
     let reply = await this.#send(method, params, options);
     if (isSessionGone(reply, session, options.placesOrder)) {
+      noteEnded(this.connection, this.url, session);
       this.#renewal ??= this.#shakeHands();
       const error = await this.#renewal;
       if (error) return { kind: 'failed', error };
       if (this.#session !== session) reply = await this.#send(method, params, options);
     }
-    if (reply.kind === 'result' || reply.kind === 'error')
+    if (reply.kind === 'result' || reply.kind === 'error') {
       this.connection.cache.set(this.#cacheKey, this.#session, 128);
+      keepOpen(this.connection, this.url, this.#session);
+    }
     return reply;
   }
 
@@ -107,6 +104,7 @@ export class McpClient {
     options: RequestOptions,
     session = this.#session,
   ): Promise<RpcReply> {
+    keepOpen(this.connection, this.url, session);
     const isNotification = method.startsWith('notifications/');
     const modern =
       session?.revision === MODERN_REVISION
@@ -123,8 +121,7 @@ export class McpClient {
       message,
       {
         ...(options.headers ?? agentHeader(this.connection.store.profileUrl)),
-        ...(session?.revision && { 'mcp-protocol-version': session.revision }),
-        ...(session?.id && { 'mcp-session-id': session.id }),
+        ...sessionHeaders(session),
         ...modern?.headers,
       },
       options.placesOrder,
@@ -140,7 +137,7 @@ export class McpClient {
     const id = reply.answer.headers['mcp-session-id'] ?? '';
     this.#session = {
       revision: HEADER_VALUE.test(revision) ? revision : HANDSHAKE_REVISION,
-      ...(HEADER_VALUE.test(id) && { id }),
+      ...(HEADER_VALUE.test(id) && { id, url: reply.answer.url }),
     };
     this.#notified = this.#send('notifications/initialized', undefined, {}).catch(() => undefined);
     // Only a server that keeps a session can tell in which order requests arrive.

@@ -1,7 +1,7 @@
 import { mcpFailure } from '../failures/mcp.ts';
 import { networkFailure } from '../failures/network.ts';
 import { endpointAdvice } from '../failures/problems.ts';
-import { asObject, asString, isObject } from '../json.ts';
+import { asArray, asObject, asString, isObject } from '../json.ts';
 import { toJson } from '../json-text.ts';
 import { limits } from '../limits.ts';
 import { plural } from '../text.ts';
@@ -61,9 +61,9 @@ function reasonToStop(entries: number, cursors: ReadonlySet<string>, next: strin
   if (entries > limits.tools || (next && entries === limits.tools)) {
     return `Cartwright reads at most ${plural(limits.tools, 'tool')}.`;
   }
-  if (next && cursors.has(next)) return 'The store gave the same cursor twice.';
-  if (next && cursors.size + 1 >= limits.toolPages) return `Cartwright reads at most ${limits.toolPages} pages.`;
-  return undefined;
+  if (next === undefined) return undefined;
+  if (cursors.has(next)) return 'The store gave the same cursor twice.';
+  return cursors.size + 1 >= limits.toolPages ? `Cartwright reads at most ${limits.toolPages} pages.` : undefined;
 }
 
 async function readPages(client: McpClient): Promise<{ entries: unknown[]; bytes: number; error: CallError | null }> {
@@ -73,22 +73,35 @@ async function readPages(client: McpClient): Promise<{ entries: unknown[]; bytes
   for (let cursor: string | undefined; ; ) {
     const reply = await client.listPage(cursor);
     const error = errorOfPage(client, reply);
+    const page = asObject(reply.kind === 'result' && reply.result);
+    const listed = new Set(entries.map((entry) => asObject(entry).name));
+    const fresh = asArray(page.tools).filter((entry) => !listed.has(asObject(entry).name));
+    // The empty string is a cursor like any other. A store that meant it as the end refuses it, or starts again.
+    const meantTheEnd = error
+      ? error.failure.layer === 'mcp' && !isOutage(error)
+      : fresh.length < asArray(page.tools).length;
+    if (cursor === '' && meantTheEnd) {
+      advise(client.connection, endpointAdvice('tool_list_empty_cursor'));
+      return { entries, bytes, error: null };
+    }
     if (error || reply.kind !== 'result') return { entries, bytes, error };
     bytes += reply.answer.bytes;
     if (bytes > limits.replyBytes) {
       const detail = 'The pages of the tool list come to more than 4 MiB.';
       return { entries, bytes, error: inconclusive(networkFailure('reply_too_large', { detail })) };
     }
-    const page = asObject(reply.result);
-    cursor = asString(page.nextCursor) || undefined;
+    cursor = asString(page.nextCursor);
     // A store that ignores cursors gives the first page again, which is not a second set of tools.
-    const names = new Set(cursor && cursors.has(cursor) ? entries.map((entry) => asObject(entry).name) : []);
-    entries = entries.concat((page.tools as unknown[]).filter((entry) => !names.has(asObject(entry).name)));
+    entries = entries.concat(cursor !== undefined && cursors.has(cursor) ? fresh : page.tools);
     const detail = reasonToStop(entries.length, cursors, cursor);
     if (detail) advise(client.connection, endpointAdvice('tool_list_cut', { detail }));
-    if (detail || !cursor) return { entries: entries.slice(0, limits.tools), bytes, error: null };
+    if (detail || cursor === undefined) return { entries: entries.slice(0, limits.tools), bytes, error: null };
     cursors.add(cursor);
   }
+}
+
+function isOutage({ failure: { status = 0 } }: CallError): boolean {
+  return status === 429 || status > 501;
 }
 
 /** Asks a connected server for all its tools, and leaves a whole list in the cache. */
