@@ -3,6 +3,7 @@ import { afterAll, beforeAll, expect, it } from 'vitest';
 import { type App, startApp } from '../support/app.ts';
 import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
 import { type ChangeableStore, startChangeableStore } from '../support/changeable-store.ts';
+import { eventually } from '../support/eventually.ts';
 import { startServer, type TestServer } from '../support/server.ts';
 
 let app: App;
@@ -39,11 +40,21 @@ it('makes a monitor, and shows its history, alerts, badge and status page', asyn
   store.down = true;
   await page.getByRole('button', { name: 'Check now' }).click();
   await history.getByRole('img', { name: 'Down' }).waitFor();
+  // A check answers without waiting for its alert, and a test alert would overtake that.
+  await eventually(() => expect(receiver.requests).toHaveLength(2));
   await page.getByRole('button', { name: 'Send a test' }).click();
   await page.getByText('The test was delivered').waitFor();
   expect(receiver.requests.map(({ json }) => json.type)).toEqual(['breaking_change', 'down', 'test']);
-  await page.waitForFunction('document.querySelector(\'img[alt="Status badge"]\').naturalWidth > 0');
+  // Not `waitForFunction`: from its second look it evaluates text in the page, which our content policy forbids.
+  const badge = page.getByRole('img', { name: 'Status badge' });
+  await eventually(async () => expect(await badge.evaluate((image) => image.naturalWidth)).toBeGreaterThan(0));
   expect(await screenFaults(page, 'monitor')).toEqual([]);
+
+  await page.getByRole('alert').getByRole('link', { name: 'Read the report' }).click();
+  await page.getByRole('button', { name: 'Show the exchange' }).click();
+  await page.getByText('Down for repairs.').waitFor();
+  expect(await screenFaults(page, 'monitor-report')).toEqual([]);
+  await page.getByRole('link', { name: 'Open the monitor' }).click();
 
   const statusPath = await page.getByRole('link', { name: 'Open the status page' }).getAttribute('href');
   const status = await openPage(browser, app.url + statusPath);
@@ -64,5 +75,43 @@ it('monitors a store in one click from the Inspector', async () => {
   await page.getByRole('link', { name: 'Monitors' }).click();
   await page.getByRole('listitem').filter({ hasText: 'flower-shop.local' }).getByText('100%').waitFor();
   expect(await screenFaults(page, 'monitors')).toEqual([]);
+  expect(page.errors).toEqual([]);
+});
+
+it('keeps the form through a refresh that fails, and asks before it forgets a store', async () => {
+  const settings = { domain: 'vague-tools.flower-shop.local', depth: 'tools', interval_minutes: 60 };
+  const { id } = (await app.api('POST', '/monitors', settings)).body;
+  await app.api('POST', `/monitors/${id}/run`);
+  const page = await openPage(browser, 'about:blank');
+  await page.clock.install();
+  await page.goto(`${app.url}/monitors/${id}`);
+  const history = page.getByRole('region', { name: 'History' });
+  await history
+    .getByText(/description/)
+    .first()
+    .waitFor();
+  await page.getByRole('button', { name: 'Edit' }).click();
+  const field = page.getByLabel('Store', { exact: true });
+  await field.fill('hotel.local');
+
+  await page.route(`**/api/v1/monitors/${id}`, (route) => route.abort(), { times: 1 });
+  await page.clock.fastForward(30_000);
+  await page.getByText('Cartwright could not be reached').waitFor();
+  expect(await field.inputValue()).toBe('hotel.local');
+
+  await page.getByRole('button', { name: 'Save' }).click();
+  await page.getByRole('button', { name: 'Delete the history' }).click();
+  await page.getByRole('heading', { name: 'hotel.local' }).waitFor();
+  await history.getByText('First check').waitFor();
+  expect(await history.getByRole('listitem').count()).toBe(1);
+  expect(await page.getByText('Cartwright could not be reached').count()).toBe(0);
+
+  // What is gone is not shown as if it were there.
+  await app.api('DELETE', `/monitors/${id}`);
+  await page.getByRole('button', { name: 'Check now' }).and(page.locator('[aria-busy=false]')).waitFor();
+  await eventually(async () => {
+    await page.clock.fastForward(30_000);
+    expect(await history.count()).toBe(0);
+  });
   expect(page.errors).toEqual([]);
 });

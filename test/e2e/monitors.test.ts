@@ -1,6 +1,11 @@
 import { Webhook } from 'standardwebhooks';
 import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
-import { alertPayloadSchema, monitorResultSchema, newMonitorSchema } from '../../workers/contract/monitors.ts';
+import {
+  alertPayloadSchema,
+  checkReportSchema,
+  monitorResultSchema,
+  newMonitorSchema,
+} from '../../workers/contract/monitors.ts';
 import { type App, startApp } from '../support/app.ts';
 import { startFront } from '../support/audit.ts';
 import { type ChangeableStore, holdAnswers, startChangeableStore } from '../support/changeable-store.ts';
@@ -170,15 +175,26 @@ describe('checking now', () => {
     expect(await alerts(id)).toEqual([]);
   });
 
-  it('names the audit rules that began to fail', async () => {
-    const { id } = await monitor({ domain: 'flower-shop.local', depth: 'audit', paused: true });
+  it('names the audit rules that began to fail, says why the grade fell, and keeps the report', async () => {
+    const shop = await startTestStore();
+    let renames = false;
+    const front = await startFront(shop, async ({ path, body }, forward) => {
+      const reply = await forward();
+      if (!renames || !/search/.test(path + body)) return reply;
+      return new Response((await reply.text()).replace(/("variants\\?":\[\{\\?"id\\?":\\?")/g, '$1old-'), reply);
+    });
+    onTestFinished(async () => void (await Promise.all([shop.close(), front.close()])));
+    const { id } = await monitor({ domain: front.origin, depth: 'audit', paused: true });
     expect(await run(id)).toMatchObject({ ok: true, grade: 'A' });
-    await app.api('PATCH', `/monitors/${id}`, { domain: 'variant-mismatch.flower-shop.local' });
-    const { ok, changes } = await run(id);
+    renames = true;
+    const { ok, grade, reason, changes, report_id } = await run(id);
     expect(ok).toBe(true);
     expect(changes).toContainEqual(
       expect.objectContaining({ message: expect.stringMatching(/audit rule .* to fail/) }),
     );
+    const report = checkReportSchema.parse((await app.api('GET', `/monitors/${id}/reports/${report_id}`)).body);
+    expect([report.grade, report.findings[0].message]).toEqual([grade, reason]);
+    expect(report.exchanges.map((each) => each.id)).toContain(report.findings[0].exchange_ids[0]);
   });
 
   it("uses the workspace's stored credentials", async () => {

@@ -3,7 +3,13 @@ import { env } from 'cloudflare:workers';
 import { beforeEach, expect, it, vi } from 'vitest';
 import { openDatabase } from '../../workers/db/database.ts';
 import { listAlerts } from '../../workers/db/monitor-alerts.ts';
-import { findStoredProfile, listDays, listMonitorResults, pruneHistory } from '../../workers/db/monitor-history.ts';
+import {
+  findReport,
+  findStoredProfile,
+  listDays,
+  listMonitorResults,
+  pruneHistory,
+} from '../../workers/db/monitor-history.ts';
 import * as queries from '../../workers/db/monitors.ts';
 import { checkMonitor } from '../../workers/monitors/check.ts';
 import { deliverAlerts } from '../../workers/monitors/deliver.ts';
@@ -89,7 +95,8 @@ it('makes up for missed ticks with one check, and leaves a paused monitor alone'
 it('keeps only the days, and the current profile, of results past 30 days', async () => {
   const { id } = await create();
   const first = await checkMonitor(env, id);
-  await changeMonitor({ env, db, caller: OWNER }, id, { domain: 'hotel.local' });
+  // The store itself changes, which an edit of the monitor would not stand for.
+  await queries.updateMonitor(db, id, { domain: 'hotel.local' });
   const second = await checkMonitor(env, id);
   await pruneHistory(db, Date.now() + 29 * DAY_MS);
   expect(await countResults(id)).toBe(2);
@@ -99,6 +106,58 @@ it('keeps only the days, and the current profile, of results past 30 days', asyn
   expect(await findStoredProfile(db, id, first.result.manifest_hash)).toBeUndefined();
   expect(await findStoredProfile(db, id, second.result.manifest_hash)).toBeDefined();
   expect(await queries.findMonitor(db, 'owner', id)).toMatchObject({ uptime: 1 });
+});
+
+it('calls down a monitor that was stored as up, when its store fails every call', async () => {
+  const { id } = await create({ domain: 'unavailable.flower-shop.local' });
+  await queries.updateMonitor(db, id, { state: 'up' });
+  const snapshot = JSON.stringify({ standing: { depth: 'health', grade: 'A' } });
+  await env.DB.prepare('insert into monitor_baselines values (?, ?)').bind(id, snapshot).run();
+  const { result } = await checkMonitor(env, id);
+  expect(result).toMatchObject({ ok: false, grade: null, failure: { status: 503 }, changes: [], report_id: '1' });
+  const data = { report_url: `http://localhost/monitors/${id}/reports/1` };
+  expect((await listAlerts(db, id, page)).alerts).toMatchObject([{ payload: { type: 'down', data } }]);
+  expect((await findReport(db, id, 1)).exchanges.at(-1).response.status).toBe(503);
+});
+
+it('keeps one report for checks in a row that find the same, and none for a sound store', async () => {
+  const { id } = await create({ depth: 'tools' });
+  const reports = [];
+  for (const fault of ['', 'vague-tools.', 'vague-tools.', '', 'vague-tools.']) {
+    await queries.updateMonitor(db, id, { domain: `${fault}flower-shop.local` });
+    reports.push((await checkMonitor(env, id)).result.report_id);
+  }
+  expect(reports).toEqual([undefined, '2', '2', undefined, '5']);
+  expect(await findReport(db, id, 3)).toBeUndefined();
+  expect((await findReport(db, id, 2)).findings).toContainEqual(
+    expect.objectContaining({ rule: 'description_missing' }),
+  );
+});
+
+it('starts afresh at another store, and keeps its history for another spelling of the same', async () => {
+  const change = (domain: string) => changeMonitor({ env, db, caller: OWNER }, id, { domain });
+  const { id } = await create({ depth: 'tools' });
+  const { result } = await checkMonitor(env, id);
+  expect(await change('https://FLOWER-SHOP.local/roses')).toMatchObject({ state: 'up', uptime: 1 });
+  expect(await change('hotel.local')).toMatchObject({ state: 'pending', uptime: null, grade: null, recent: [] });
+  expect(await findStoredProfile(db, id, result.manifest_hash)).toBeUndefined();
+  expect((await checkMonitor(env, id)).result).toMatchObject({ id: '1', ok: true, changes: [] });
+  expect([await countResults(id), (await listAlerts(db, id, page)).alerts]).toEqual([1, []]);
+});
+
+it('records nothing of a check that was at the old store during the edit', async () => {
+  const { id } = await create();
+  const DB = {
+    prepare: (text: string) => env.DB.prepare(text),
+    withSession: () => env.DB.withSession(),
+    async batch(all: never) {
+      await changeMonitor({ env, db, caller: OWNER }, id, { domain: 'hotel.local' });
+      return env.DB.batch(all);
+    },
+  };
+  expect(await checkMonitor({ ...env, DB }, id, (await tick())[0])).toBeUndefined();
+  expect(await queries.loadWithBaseline(db, id)).toMatchObject({ monitor: { state: 'pending' }, snapshot: null });
+  expect(await tick()).toMatchObject([{ id, seq: 1 }]);
 });
 
 it('refuses a private webhook when hosted, and never sends to one saved before', async () => {
@@ -120,7 +179,7 @@ it('refuses a private webhook when hosted, and never sends to one saved before',
 it('audits up to checkout and places no order, even at a test store', async () => {
   const requestContext = createRequestContext(env, OWNER);
   const send = vi.spyOn(requestContext.env.testStores, 'send');
-  expect(await probe('flower-shop.local', 'audit', requestContext)).toMatchObject({ grade: 'A' });
+  expect(await probe('audit', { domain: 'flower-shop.local', requestContext })).toMatchObject({ grade: 'A' });
   const sent = send.mock.calls.map(([url, { body }]) => `${url} ${body}`).join('\n');
   expect(sent).toContain('create_checkout');
   expect(sent).not.toMatch(/complete_checkout|\/complete/);
@@ -138,8 +197,9 @@ it('scans no table in any query', async () => {
   const { id } = await create({}, watched);
   await tick(0, watched);
   await checkMonitor(watched, id);
-  await changeMonitor({ env: watched, db: spy, caller: OWNER }, id, { domain: 'hotel.local' });
+  await queries.updateMonitor(spy, id, { domain: 'hotel.local' });
   await checkMonitor(watched, id);
+  await changeMonitor({ env: watched, db: spy, caller: OWNER }, id, { domain: 'flower-shop.local' });
   await deliverAlerts(watched, id, 0);
   await Promise.all([
     queries.listMonitors(spy, 'owner', { ...page, cursor: 'mon_z' }),
@@ -148,6 +208,7 @@ it('scans no table in any query', async () => {
     listMonitorResults(spy, id, { ...page, cursor: 9 }),
     listMonitorResults(spy, id, { ...page, only: 'notable' }),
     listDays(spy, id),
+    findReport(spy, id, 1),
     listAlerts(spy, id, page),
     findStoredProfile(spy, id, 'hash'),
   ]);

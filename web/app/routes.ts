@@ -49,6 +49,10 @@ export const ROUTES: readonly PageRoute[] = [
   },
   { path: '/monitors/:id', page: lazy(async () => (await import('../monitors/monitor-page.tsx')).MonitorPage) },
   {
+    path: '/monitors/:id/reports/:report',
+    page: lazy(async () => (await import('../monitors/report-page.tsx')).CheckReportPage),
+  },
+  {
     path: '/status/:token',
     anonymous: true,
     page: lazy(async () => (await import('../monitors/status-page.tsx')).StatusPage),

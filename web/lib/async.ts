@@ -1,14 +1,19 @@
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import { toJson } from '../../workers/core/json-text.ts';
-import { asError } from './api.ts';
+import { ApiError, asError } from './api.ts';
 import { Queue } from './queue.ts';
 
 export interface Load<T> {
   data: T | undefined;
   error: Error | undefined;
   loading: boolean;
-  /** Fetches again, keeping the old data on screen meanwhile. */
+  /** Fetches again, keeping the old data on screen meanwhile, and afterwards if Cartwright could not answer. */
   reload: () => void;
+}
+
+/** Unlike a refusal, it does not say that what was loaded before is gone or no longer ours. */
+function isOutage(error: Error | undefined): boolean {
+  return error instanceof ApiError && (error.status === 0 || error.status === 429 || error.status >= 500);
 }
 
 /** Loads on mount and whenever `keys` change. An answer to an earlier request is never shown. */
@@ -20,7 +25,9 @@ export function useLoad<T>(load: (signal: AbortSignal) => Promise<T>, keys: read
   useEffect(() => {
     const controller = new AbortController();
     const settle = (outcome: { data?: T; error?: Error }): void => {
-      if (!controller.signal.aborted) setSettled({ key, round, ...outcome });
+      if (controller.signal.aborted) return;
+      const isKept = isOutage(outcome.error);
+      setSettled((last) => ({ key, round, data: isKept && last?.key === key ? last.data : undefined, ...outcome }));
     };
     load(controller.signal).then(
       (data) => settle({ data }),

@@ -13,7 +13,7 @@ import { Loaded } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 import { toast } from '../ui/toast.tsx';
 import { Tag, type Tone } from '../ui/verdict.tsx';
-import { useRefresh } from './refresh.ts';
+import { useRefresh, useReloadAt } from './refresh.ts';
 import { freshSecret } from './start.ts';
 
 const DELIVERIES: Record<Alert['delivery'], [Tone, string]> = {
@@ -62,10 +62,8 @@ async function replaceSecret(id: string): Promise<void> {
 
 export function AlertsCard({ monitor, onAddWebhook }: { monitor: Monitor; onAddWebhook: () => void }): VNode {
   const { id, webhook_url } = monitor;
-  const load = useLoad(
-    (signal) => api.get<AlertList>(`/monitors/${id}/alerts?limit=10`, signal),
-    [id, monitor.last_checked_at],
-  );
+  const load = useLoad((signal) => api.get<AlertList>(`/monitors/${id}/alerts?limit=10`, signal), [id]);
+  useReloadAt(load, monitor.last_checked_at);
   useRefresh(
     load,
     load.data?.alerts.some(({ delivery, attempts }) => delivery === 'pending' && attempts.length < 3) ?? false,

@@ -12,6 +12,7 @@ import { Card } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { Segmented } from '../ui/tabs.tsx';
 import { Tag, Verdict } from '../ui/verdict.tsx';
+import { useReloadAt } from './refresh.ts';
 import './history.css';
 
 const PAGE_SIZE = 20;
@@ -30,6 +31,10 @@ function Changes({ changes }: { changes: Change[] }): VNode {
       ))}
     </ul>
   );
+}
+
+export function ReportLink({ monitorId, result }: { monitorId: string; result?: MonitorResult }): VNode | null {
+  return result?.report_id ? <a href={`/monitors/${monitorId}/reports/${result.report_id}`}>Read the report</a> : null;
 }
 
 function Row({ monitorId, result }: { monitorId: string; result: MonitorResult }): VNode {
@@ -55,6 +60,12 @@ function Row({ monitorId, result }: { monitorId: string; result: MonitorResult }
             <Tag tone="warn">{result.grade ? 'incomplete' : 'inconclusive'}</Tag> <Prose text={result.note} />
           </p>
         )}
+        {result.reason && (
+          <p>
+            <Prose text={result.reason} />
+          </p>
+        )}
+        <ReportLink monitorId={monitorId} result={result} />
         {changes.length > 0 && <Changes changes={changes} />}
         {changes.length > 0 && manifest_hash && (
           <a
@@ -67,7 +78,7 @@ function Row({ monitorId, result }: { monitorId: string; result: MonitorResult }
           </a>
         )}
         {ok && result.tries > 1 && <p class="muted">Passed on the second try.</p>}
-        {ok && !result.note && changes.length === 0 && (
+        {ok && !result.note && changes.length === 0 && (!result.reason || result.id === '1') && (
           <p class="muted wide-only">{result.id === '1' ? 'First check' : 'No change'}</p>
         )}
       </div>
@@ -79,7 +90,8 @@ export function History({ monitor }: { monitor: Monitor }): VNode {
   const [only, setOnly] = useState<'' | 'notable'>('');
   const [cursors, setCursors] = useState<string[]>([]);
   const path = href(`/monitors/${monitor.id}/results`, { only, cursor: cursors.at(-1), limit: PAGE_SIZE });
-  const load = useLoad((signal) => api.get<MonitorResultList>(path, signal), [path, monitor.last_checked_at]);
+  const load = useLoad((signal) => api.get<MonitorResultList>(path, signal), [path]);
+  useReloadAt(load, monitor.last_checked_at);
   const next = load.data?.next;
   const filter = (value: typeof only): void => {
     setOnly(value);

@@ -12,7 +12,7 @@ import { DEPTH_NAMES, everyInterval } from './words.ts';
 
 const INTERVALS = [5, 15, 30, 60, 180, 360, 720, 1440];
 const DEPTH_HINTS: Record<Depth, string> = {
-  health: 'Reads and grades the profile.',
+  health: 'Grades the profile, and makes one harmless read over each transport.',
   tools: 'Also lists the tools and grades their schemas.',
   audit: 'Also walks to checkout. Hourly at most, and never places an order.',
 };

@@ -2,8 +2,9 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import { useRoute } from 'preact-iso/router';
 import type { Monitor, MonitorDay, MonitorPatch, MonitorResultList } from '../../workers/contract/monitors.ts';
+import { parseAddress } from '../../workers/core/http/address.ts';
 import { api } from '../lib/api.ts';
-import { useAction, useLoad } from '../lib/async.ts';
+import { type Load, useAction, useLoad } from '../lib/async.ts';
 import { href, navigate } from '../lib/navigation.ts';
 import { Button } from '../ui/button.tsx';
 import { confirm, Dialog } from '../ui/dialog.tsx';
@@ -12,7 +13,7 @@ import { Card, Page } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 import { AlertsCard } from './alerts-card.tsx';
-import { History } from './history.tsx';
+import { History, ReportLink } from './history.tsx';
 import { LatencyChart } from './latency-chart.tsx';
 import { MonitorForm } from './monitor-form.tsx';
 import { PublicCard } from './public-card.tsx';
@@ -45,6 +46,20 @@ async function deleteMonitor({ id, domain }: Monitor): Promise<void> {
   navigate('/monitors');
 }
 
+/** Any other mistake in the address is left for the API to name. */
+function isAnotherStore(typed: string, domain: string): boolean {
+  try {
+    return parseAddress(typed, 'domain').host !== parseAddress(domain, 'domain').host;
+  } catch {
+    return false;
+  }
+}
+
+function confirmRestart({ domain }: Monitor): Promise<boolean> {
+  const body = `The checks, uptime and alerts of ${domain} are deleted. To keep them, make a new monitor instead.`;
+  return confirm({ title: 'Monitor another store?', body, action: 'Delete the history', danger: true });
+}
+
 function Lead({ monitor }: { monitor: Monitor }): VNode {
   const next = monitor.next_check_at;
   return (
@@ -58,7 +73,8 @@ function Lead({ monitor }: { monitor: Monitor }): VNode {
   );
 }
 
-function MonitorView({ monitor, days, results, reload }: Overview & { reload: () => void }): VNode {
+function MonitorView({ monitor, days, results, load }: Overview & { load: Load<Overview> }): VNode {
+  const { reload } = load;
   const [editing, setEditing] = useState(false);
   const path = `/monitors/${monitor.id}`;
   const patch = (changes: MonitorPatch): Promise<void> => api.patch(path, changes).then(reload);
@@ -66,6 +82,18 @@ function MonitorView({ monitor, days, results, reload }: Overview & { reload: ()
   const pause = useAction(() => patch({ paused: !monitor.paused }));
   const remove = useAction(() => deleteMonitor(monitor));
   const { domain, depth, interval_minutes, webhook_url } = monitor;
+  const [latest] = results;
+  const report = latest?.report_id && <ReportLink monitorId={monitor.id} result={latest} />;
+  const remark = latest?.note ?? (latest?.reason && `The grade is ${latest.grade}. ${latest.reason}`);
+
+  async function save(settings: MonitorPatch): Promise<void> {
+    const restarts = isAnotherStore(settings.domain ?? domain, domain);
+    if (restarts && latest && !(await confirmRestart(monitor))) return;
+    await patch(settings);
+    setEditing(false);
+    if (restarts && !monitor.paused) void check.run();
+  }
+
   const actions = (
     <>
       <Button variant="quiet" icon="trash" label="Delete" onClick={remove.run} />
@@ -82,13 +110,15 @@ function MonitorView({ monitor, days, results, reload }: Overview & { reload: ()
   return (
     <Page title={domain} lead={<Lead monitor={monitor} />} actions={actions}>
       <ErrorNotice error={check.error ?? pause.error ?? remove.error} />
+      <ErrorNotice error={load.error} onRetry={reload} />
       <Figures monitor={monitor} />
-      {monitor.failure && <FailureCard failure={monitor.failure} />}
-      {results[0]?.note && (
+      {monitor.failure && <FailureCard failure={monitor.failure}>{report}</FailureCard>}
+      {remark && (
         <Notice tone="warn">
           <p>
-            <Prose text={results[0].note} />
+            <Prose text={remark} />
           </p>
+          {report}
         </Notice>
       )}
       {results.length > 0 && (
@@ -101,13 +131,13 @@ function MonitorView({ monitor, days, results, reload }: Overview & { reload: ()
         <AlertsCard monitor={monitor} onAddWebhook={() => setEditing(true)} />
         <PublicCard monitor={monitor} onPatch={patch} />
       </div>
-      <History monitor={monitor} />
+      <History key={domain} monitor={monitor} />
       {editing && (
         <Dialog title="Edit monitor" wide onClose={() => setEditing(false)}>
           <MonitorForm
             initial={{ domain, depth, interval_minutes, webhook_url, scenario: monitor.scenario }}
             action="Save"
-            onSave={(settings) => patch(settings).then(() => setEditing(false))}
+            onSave={save}
           />
         </Dialog>
       )}
@@ -119,7 +149,7 @@ export function MonitorPage(): VNode {
   const id = useRoute().params.id ?? '';
   const load = useLoad((signal) => loadOverview(id, signal), [id]);
   useRefresh(load, load.data?.monitor.state === 'pending' && !load.data.monitor.paused);
-  if (load.data) return <MonitorView key={id} {...load.data} reload={load.reload} />;
+  if (load.data) return <MonitorView key={id} {...load.data} load={load} />;
   return (
     <Page title="Monitor">
       <Loaded load={load}>{() => null}</Loaded>

@@ -7,6 +7,7 @@ import { me } from '../lib/me.ts';
 import { href } from '../lib/navigation.ts';
 import { Button, LinkButton } from '../ui/button.tsx';
 import { GradeBadge } from '../ui/grade.tsx';
+import { Prose } from '../ui/notice.tsx';
 import { Card, Page } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
@@ -28,6 +29,11 @@ function Row({ monitor }: { monitor: Monitor }): VNode {
           {monitor.domain}
         </a>
         <span class="muted small">{describeSchedule(monitor)}</span>
+        {monitor.failure && !monitor.paused && (
+          <span class="small monitors-failure">
+            <Prose text={monitor.failure.message} />
+          </span>
+        )}
       </div>
       <RecentChecks recent={monitor.recent} />
       <span class="monitors-uptime num">

@@ -1,4 +1,4 @@
-import { useEffect } from 'preact/hooks';
+import { useEffect, useRef } from 'preact/hooks';
 import type { Load } from '../lib/async.ts';
 
 const AWAITING_MS = 2000;
@@ -11,4 +11,13 @@ export function useRefresh(load: Load<unknown>, awaiting: boolean): void {
     const timer = setInterval(() => document.hidden || load.reload(), awaiting ? AWAITING_MS : IDLE_MS);
     return () => clearInterval(timer);
   }, [awaiting, load.loading]);
+}
+
+/** Reloads when a new check has been made. What is shown stays meanwhile, with its open folds. */
+export function useReloadAt(load: Load<unknown>, checkedAt: string | null): void {
+  const shown = useRef(checkedAt);
+  useEffect(() => {
+    if (shown.current !== checkedAt) load.reload();
+    shown.current = checkedAt;
+  }, [checkedAt]);
 }

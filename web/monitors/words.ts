@@ -2,8 +2,8 @@ import type { Depth, Monitor } from '../../workers/contract/monitors.ts';
 import { plural } from '../../workers/core/text.ts';
 
 export const DEPTH_NAMES: Record<Depth, string> = {
-  health: 'Profile health',
-  tools: 'Profile and tools',
+  health: 'Profile and a read',
+  tools: 'Profile, tools and a read',
   audit: 'Full audit',
 };
 

@@ -34,7 +34,7 @@ export function Waiting({ children = 'Loading…' }: { children?: ComponentChild
   );
 }
 
-/** Draws the three states of `useLoad`. */
+/** Draws the states of `useLoad`. A reload that failed is told above what is still shown. */
 export function Loaded<T>({
   load,
   children,
@@ -42,6 +42,10 @@ export function Loaded<T>({
   load: Load<T>;
   children: (data: T) => ComponentChildren;
 }): ComponentChildren {
-  if (load.error) return <ErrorNotice error={load.error} onRetry={load.reload} />;
-  return load.data === undefined ? <Waiting /> : children(load.data);
+  return (
+    <>
+      <ErrorNotice error={load.error} onRetry={load.reload} />
+      {load.data === undefined ? !load.error && <Waiting /> : children(load.data)}
+    </>
+  );
 }

@@ -1,17 +1,21 @@
 import { z } from 'zod';
 import {
   domainSchema,
+  exchangeSchema,
   failureSchema,
   gradeSchema,
   nextCursorSchema,
+  outcomeFields,
+  ownerSchema,
   pageLimitSchema,
   timestampSchema,
 } from './common.ts';
 import { scenarioTextSchema } from './tests.ts';
 
-const depthSchema = z
-  .enum(['health', 'tools', 'audit'])
-  .meta({ description: 'The profile; that and the tool list; or both and an audit, which never places an order.' });
+const depthSchema = z.enum(['health', 'tools', 'audit']).meta({
+  description:
+    'The profile and one harmless read; those and the tool list; or all three and an audit, which never places an order.',
+});
 export type Depth = z.infer<typeof depthSchema>;
 
 const stateSchema = z.enum(['pending', 'up', 'down']);
@@ -45,7 +49,7 @@ export type Change = z.infer<typeof changeSchema>;
 const beatSchema = z.object({
   ok: z.boolean(),
   grade: gradeSchema.nullable().meta({ description: 'The worst grade at this depth. Null when down or inconclusive.' }),
-  latency_ms: z.number().meta({ description: 'How long the profile, and the tool list if asked for, took.' }),
+  latency_ms: z.number().meta({ description: 'How long the profile, the read, and the tool list if asked for, took.' }),
   checked_at: timestampSchema,
 });
 export type Beat = z.infer<typeof beatSchema>;
@@ -56,12 +60,37 @@ export const monitorResultSchema = z
     ...beatSchema.shape,
     failure: failureSchema.optional(),
     note: z.string().optional().meta({ description: 'What kept the check from looking, and what to do about it.' }),
+    reason: z.string().optional().meta({ description: 'The finding that holds the grade below A.' }),
+    report_id: z.string().optional().meta({ description: 'Set with a `failure`, a `note` or a `reason`.' }),
     changes: z.array(changeSchema),
     tries: z.int().meta({ description: 'A store that was not already down gets a second try.' }),
     manifest_hash: z.string().nullable(),
   })
   .meta({ id: 'MonitorResult' });
 export type MonitorResult = z.infer<typeof monitorResultSchema>;
+
+const checkFindingSchema = z.object({
+  rule: z.string(),
+  severity: z.enum(['error', 'warning', 'info']),
+  message: z.string(),
+  fix: z.string(),
+  owner: ownerSchema.optional(),
+  exchange_ids: z.array(z.string()),
+});
+export type CheckFinding = z.infer<typeof checkFindingSchema>;
+
+export const checkReportSchema = z
+  .object({
+    domain: z.string(),
+    checked_at: timestampSchema,
+    ...outcomeFields,
+    note: z.string().optional(),
+    grade: gradeSchema.nullable(),
+    findings: z.array(checkFindingSchema),
+    exchanges: z.array(exchangeSchema),
+  })
+  .meta({ id: 'CheckReport', description: "Checks in a row that find the same share the report of the day's first." });
+export type CheckReport = z.infer<typeof checkReportSchema>;
 
 export const resultsQuerySchema = z.object({
   cursor: z.coerce.number().int().min(0).optional(),
@@ -141,6 +170,7 @@ export const alertPayloadSchema = z
       domain: z.string(),
       summary: z.string(),
       url: z.string().meta({ description: "The monitor's page." }),
+      report_url: z.string().optional().meta({ description: "The page of the check's report, if it has one." }),
       grade: gradeSchema.nullable(),
       previous_grade: gradeSchema.nullable(),
       failure: failureSchema.nullable(),

@@ -1,7 +1,7 @@
-import { and, asc, desc, eq, gt, lt, sql } from 'drizzle-orm';
+import { and, asc, desc, eq, getTableColumns, gt, lt, ne, sql } from 'drizzle-orm';
 import type { BatchItem } from 'drizzle-orm/batch';
 import type { SQLiteColumn, SQLiteTable } from 'drizzle-orm/sqlite-core';
-import type { MonitorDay, MonitorResult, MonitorResultList, ResultsQuery } from '../contract/monitors.ts';
+import type { CheckReport, MonitorDay, MonitorResult, MonitorResultList, ResultsQuery } from '../contract/monitors.ts';
 import { limits } from '../core/limits.ts';
 import { DAY_MS } from '../core/time.ts';
 import type { Database } from './database.ts';
@@ -23,6 +23,8 @@ const DAYS_KEPT = 400;
 const PRUNED_AT_ONCE = 1000;
 
 export interface CheckRecord {
+  /** The store that was checked. */
+  domain: string;
   result: ResultRow;
   monitor: Partial<MonitorRow>;
   alerts: AlertRow[];
@@ -67,10 +69,10 @@ function addToDay(db: Database, { monitorId, checkedAt, ok, latencyMs }: ResultR
     });
 }
 
-/** Writes everything that a check found, or nothing: it throws if that check is already recorded. */
+/** Writes everything that a check found, or nothing: it throws if that check is recorded, or the store was changed. */
 export async function recordCheck(
   db: Database,
-  { result, monitor, alerts, snapshot, profile }: CheckRecord,
+  { domain, result, monitor, alerts, snapshot, profile }: CheckRecord,
 ): Promise<void> {
   const { monitorId } = result;
   const baseline = (text: string): BatchItem<'sqlite'> =>
@@ -78,8 +80,14 @@ export async function recordCheck(
       .insert(monitorBaselines)
       .values({ monitorId, snapshot: text })
       .onConflictDoUpdate({ target: monitorBaselines.monitorId, set: { snapshot: sql`excluded.snapshot` } });
+  const unchanged = and(
+    eq(monitors.id, monitorId),
+    eq(monitors.domain, domain),
+    eq(monitors.checkCount, result.seq - 1),
+  );
   await db.batch([
-    db.insert(monitorResults).values(result),
+    // Otherwise the id is null, which fails the batch.
+    db.insert(monitorResults).values({ ...result, monitorId: sql`(select id from ${monitors} where ${unchanged})` }),
     db.update(monitors).set(monitor).where(eq(monitors.id, monitorId)),
     addToDay(db, result),
     ...(snapshot ? [baseline(snapshot)] : []),
@@ -88,8 +96,23 @@ export async function recordCheck(
   ]);
 }
 
-export function describeResult(row: ResultRow): MonitorResult {
-  const { ok, grade, failure, note, changes, tries } = row;
+/** Changes a monitor, and forgets all that it knew of its store. An alert that is waiting is still sent. */
+export async function restartMonitor(db: Database, id: string, changes: Partial<MonitorRow>): Promise<void> {
+  const fresh: Partial<MonitorRow> = { state: 'pending', failure: null, recent: [], profileHash: null, checkCount: 0 };
+  await db.batch([
+    db
+      .update(monitors)
+      .set({ ...changes, ...fresh })
+      .where(eq(monitors.id, id)),
+    db.delete(monitorAlerts).where(and(eq(monitorAlerts.monitorId, id), ne(monitorAlerts.delivery, 'pending'))),
+    ...[monitorResults, monitorDays, monitorProfiles, monitorBaselines].map((table) =>
+      db.delete(table).where(eq(table.monitorId, id)),
+    ),
+  ]);
+}
+
+export function describeResult(row: Omit<ResultRow, 'report'>): MonitorResult {
+  const { ok, grade, failure, note, reason, reportSeq, changes, tries } = row;
   const measured = { latency_ms: row.latencyMs, checked_at: row.checkedAt, manifest_hash: row.profileHash };
   return {
     id: String(row.seq),
@@ -97,6 +120,8 @@ export function describeResult(row: ResultRow): MonitorResult {
     grade,
     ...(failure && { failure }),
     ...(note && { note }),
+    ...(reason && { reason }),
+    ...(reportSeq && { report_id: String(reportSeq) }),
     changes,
     tries,
     ...measured,
@@ -109,13 +134,21 @@ export async function listMonitorResults(
   query: ResultsQuery,
 ): Promise<MonitorResultList> {
   const before = query.cursor === undefined ? undefined : lt(monitorResults.seq, query.cursor);
+  const { report: _large, ...columns } = getTableColumns(monitorResults);
   const rows = await db
-    .select()
+    .select(columns)
     .from(monitorResults)
     .where(and(eq(monitorResults.monitorId, monitorId), query.only && eq(monitorResults.notable, true), before))
     .orderBy(desc(monitorResults.seq))
     .limit(query.limit + 1);
   return named('results', toPage(rows.map(describeResult), { limit: query.limit }));
+}
+
+export async function findReport(db: Database, monitorId: string, seq: number): Promise<CheckReport | undefined> {
+  const where = and(eq(monitorResults.monitorId, monitorId), eq(monitorResults.seq, seq));
+  return (
+    (await db.select({ report: monitorResults.report }).from(monitorResults).where(where).get())?.report ?? undefined
+  );
 }
 
 function daysAgo(days: number, now = Date.now()): string {

@@ -9,7 +9,7 @@ export interface Transition {
   was: MonitorState;
   /** Of the last check that passed at the same depth. */
   previousGrade: Grade | null;
-  result: Pick<MonitorResult, 'ok' | 'grade' | 'failure' | 'changes' | 'checked_at'>;
+  result: Pick<MonitorResult, 'ok' | 'grade' | 'failure' | 'changes' | 'checked_at' | 'reason' | 'report_id'>;
 }
 
 /** One alert for each event. Going down explains everything else, and a breaking change explains a lower grade. */
@@ -28,7 +28,7 @@ function summarise(type: AlertType, domain: string, { previousGrade, result }: T
     case 'recovered':
       return `${domain} has recovered${result.grade ? `, with grade ${result.grade}` : ''}.`;
     case 'grade_dropped':
-      return `${domain} dropped from grade ${previousGrade} to ${result.grade}.`;
+      return `${domain} dropped from grade ${previousGrade} to ${result.grade}. ${result.reason ?? ''}`.trim();
     case 'breaking_change':
       return `${domain} made a change that can break agents.`;
     case 'test':
@@ -41,9 +41,10 @@ export function alertPayload(
   monitor: { id: string; domain: string; url: string },
   transition: Transition,
 ): AlertPayload {
-  const { grade, failure = null, changes, checked_at } = transition.result;
+  const { grade, failure = null, changes, checked_at, report_id } = transition.result;
   const summary = summarise(type, monitor.domain, transition);
-  const about = { monitor_id: monitor.id, domain: monitor.domain, url: monitor.url };
+  const report = report_id && { report_url: `${monitor.url}/reports/${report_id}` };
+  const about = { monitor_id: monitor.id, domain: monitor.domain, url: monitor.url, ...report };
   return {
     type,
     timestamp: checked_at,
@@ -73,6 +74,7 @@ function slackText({ type, data }: AlertPayload): string {
     ...(data.failure ? [`*Fix:* ${escapeForSlack(data.failure.fix)}`] : []),
     ...data.changes.slice(0, SLACK_CHANGES).map(({ message }) => `• ${escapeForSlack(message)}`),
     ...(unlisted > 0 ? [`• And ${unlisted} more.`] : []),
+    ...(data.report_url ? [`<${data.report_url}|Read the report>`] : []),
     `<${data.url}|Open the monitor>`,
   ].join('\n');
 }

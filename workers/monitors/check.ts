@@ -15,6 +15,7 @@ import { alertsFor, type Transition } from './alerts.ts';
 import { changesBetween } from './changes.ts';
 import { draftAlert } from './deliver.ts';
 import { type CheckResult, probe } from './probe.ts';
+import { reportOn } from './report.ts';
 import { canonicalJson, type Snapshot, toFacts } from './snapshot.ts';
 
 const SECOND_TRY_AFTER_MS = 1000;
@@ -26,13 +27,16 @@ export interface Checked {
 }
 
 /** A store is called down only when a second try agrees, and never for throttling us. */
-async function probeTwice(env: Bindings, monitor: MonitorRow): Promise<CheckResult & { tries: number }> {
+async function probeTwice(
+  env: Bindings,
+  monitor: MonitorRow,
+  before: Snapshot,
+): Promise<CheckResult & { tries: number }> {
+  const { domain, depth, scenario } = monitor;
+  const requestContext = createRequestContext(env, workspaceCaller(monitor.workspaceId), monitor.id);
   const once = (): Promise<CheckResult> =>
-    probe(
-      monitor.domain,
-      monitor.depth,
-      createRequestContext(env, workspaceCaller(monitor.workspaceId), monitor.id),
-      monitor.scenario,
+    probe(depth, { domain, requestContext, scenario, answeredBefore: before.answered }).finally(() =>
+      requestContext.env.cache.sessions.endAll(requestContext.scope),
     );
   const first = await once();
   if (!first.failure || monitor.state === 'down') return { ...first, tries: 1 };
@@ -63,9 +67,9 @@ function monitorAfter(monitor: MonitorRow, result: ResultRow, startedAt: number)
 
 /** What a failed or inconclusive check did not reach is carried over, so that a change made during an outage shows at its end. */
 function nextBaseline(before: Snapshot, found: CheckResult, { depth }: MonitorRow): Snapshot {
-  const { failure, note, grade, snapshot, unchecked = [] } = found;
-  if (!failure && !note && grade) return { ...snapshot, standing: { depth, grade } };
-  const carried = before.failingRules?.filter(([rule]) => unchecked.includes(rule)) ?? [];
+  const { failure, grade, snapshot, unchecked } = found;
+  if (!failure && !unchecked && grade) return { ...snapshot, standing: { depth, grade } };
+  const carried = before.failingRules?.filter(([rule]) => unchecked?.includes(rule)) ?? [];
   const failingRules = snapshot.failingRules && toFacts([...snapshot.failingRules, ...carried]);
   // Part of an audit can show that the grade has dropped, but not that it has risen.
   const standing = grade && !failure && isWorse(grade, before.standing?.grade ?? 'F') && { standing: { depth, grade } };
@@ -78,16 +82,20 @@ async function checkStore(
   baseline: string | null,
   startedAt: number,
 ): Promise<CheckRecord> {
-  const found = await probeTwice(env, monitor);
   const before: Snapshot = fromJson(baseline ?? '{}');
+  const found = await probeTwice(env, monitor, before);
   const after = nextBaseline(before, found, monitor);
   const changes = changesBetween(before, after);
   const ok = !found.failure;
   const body = found.profile && byteLength(found.profile) <= limits.resultBytes ? found.profile : undefined;
   const hash = body ? await sha256(body) : null;
+  const { domain } = monitor;
+  const seq = monitor.checkCount + 1;
+  const checkedAt = isoTime(Date.now());
+  const { pointer, report } = await reportOn(found, { domain, seq, checkedAt }, before.report);
   const result: ResultRow = {
     monitorId: monitor.id,
-    seq: monitor.checkCount + 1,
+    seq,
     ok,
     grade: ok ? found.grade : null,
     latencyMs: Math.round(found.latencyMs),
@@ -97,12 +105,16 @@ async function checkStore(
     notable: !ok || !!found.note || monitor.state === 'down' || changes.length > 0,
     note: found.note ?? null,
     profileHash: hash,
-    checkedAt: isoTime(Date.now()),
+    checkedAt,
+    reason: (ok && found.grade && found.reason) || null,
+    reportSeq: pointer?.seq ?? null,
+    report,
   };
   const previousGrade = before.standing?.depth === monitor.depth ? before.standing.grade : null;
   const transition: Transition = { was: monitor.state, previousGrade, result: describeResult(result) };
-  const snapshot = canonicalJson(after);
+  const snapshot = canonicalJson({ ...after, report: pointer });
   return {
+    domain,
     result,
     monitor: monitorAfter(monitor, result, startedAt),
     alerts: alertsFor(transition).map((type) => draftAlert(env, monitor, type, transition)),
@@ -129,6 +141,9 @@ export async function checkMonitor(
   } catch (error) {
     const now = await loadMonitor(db, id);
     if (!now || (scheduled && now.checkCount >= scheduled.seq)) return undefined;
+    // What was found is about another store. The edit has made a scheduled check of this one due.
+    if (now.domain !== record.domain || now.checkCount < found.monitor.checkCount)
+      return scheduled ? undefined : checkMonitor(env, id);
     throw error;
   }
   return {

@@ -5,6 +5,7 @@ import type { Tool } from '../contract/tools.ts';
 import { asString, isObject } from '../core/json.ts';
 import { toJson } from '../core/json-text.ts';
 import { clip } from '../core/text.ts';
+import type { Transport } from '../core/transports/connection.ts';
 import { readProfile } from '../core/ucp/profile/read.ts';
 import { type Field, fieldsOf } from './fields.ts';
 
@@ -20,6 +21,10 @@ export interface Snapshot {
   warningChecks?: Facts;
   tools?: [name: string, fields: Field[] | null][];
   failingRules?: Facts;
+  /** The transports over which the store served a read. */
+  answered?: Transport[];
+  /** The check that holds the latest one's report, and a hash of what it found. */
+  report?: { seq: number; key: string };
 }
 
 // Together these keep a snapshot inside one D1 row.

@@ -7,9 +7,11 @@ import type {
   NewMonitor,
   StatusPage,
 } from '../contract/monitors.ts';
+import { parseAddress } from '../core/http/address.ts';
 import { limits } from '../core/limits.ts';
 import { invalidField, notFound, RequestError } from '../core/request-error.ts';
 import { isoTime, MINUTE_MS } from '../core/time.ts';
+import { restartMonitor } from '../db/monitor-history.ts';
 import {
   countMonitors,
   deleteMonitor,
@@ -148,8 +150,9 @@ export async function changeMonitor(context: ServiceContext, id: string, patch: 
   checkInterval(changes);
   const dueAt = dueAfterChange(row, { ...row, ...changes });
   const all = { ...changes, ...(dueAt && { dueAt, claimedAt: null }) };
-  await updateMonitor(db, row.id, all);
-  return describeMonitor(env, { ...row, ...all });
+  const isSameStore = parseAddress(changes.domain, 'domain').host === parseAddress(row.domain, 'domain').host;
+  await (isSameStore ? updateMonitor : restartMonitor)(db, row.id, all);
+  return describeMonitor(env, await ownMonitor(context, id));
 }
 
 export async function removeMonitor({ db, caller }: ServiceContext, id: string): Promise<void> {

@@ -24,6 +24,14 @@ it.each([
   expect(alertsFor(given)).toEqual(alerts);
 });
 
+it('says why a grade dropped, and links to the report', () => {
+  const monitor = { id: 'mon_1', domain: 'shop.example.com', url: 'https://cartwright.example.com/monitors/mon_1' };
+  const dropped = transition('up', 'A', 'D');
+  Object.assign(dropped.result, { reason: 'The total is wrong.', report_id: '7' });
+  const { text } = JSON.parse(webhookBody('hooks.slack.com', alertPayload('grade_dropped', monitor, dropped)));
+  expect(text).toContain(`from grade A to D. The total is wrong.\n<${monitor.url}/reports/7|Read the report>`);
+});
+
 it("gives Slack a readable message in which the store's text can mention no one", () => {
   const monitor = { id: 'mon_1', domain: 'shop.example.com', url: 'https://cartwright.example.com/monitors/mon_1' };
   const payload = alertPayload('breaking_change', monitor, transition('up', 'A', 'A', [breaking]));

@@ -1,6 +1,7 @@
 import { jsonObjectSchema, pageQuerySchema } from '../../contract/common.ts';
 import {
   alertListSchema,
+  checkReportSchema,
   monitorDaysSchema,
   monitorResultListSchema,
   resultsQuerySchema,
@@ -9,7 +10,7 @@ import type { JsonObject } from '../../core/json.ts';
 import { fromJson } from '../../core/json-text.ts';
 import { notFound } from '../../core/request-error.ts';
 import { listAlerts } from '../../db/monitor-alerts.ts';
-import { findStoredProfile, listDays, listMonitorResults } from '../../db/monitor-history.ts';
+import { findReport, findStoredProfile, listDays, listMonitorResults } from '../../db/monitor-history.ts';
 import { ownMonitor } from '../../services/monitors.ts';
 import { Resource } from '../http/router.ts';
 
@@ -20,6 +21,16 @@ monitorHistoryRoutes.add('GET /monitors/{id}/results', {
   query: resultsQuerySchema,
   reply: [200, monitorResultListSchema, 'Newest first, for 30 days.'],
   handle: async (c) => listMonitorResults(c.db, (await ownMonitor(c, c.params.id)).id, c.query),
+});
+
+monitorHistoryRoutes.add('GET /monitors/{id}/reports/{report_id}', {
+  summary: "Read a check's report",
+  reply: [200, checkReportSchema, 'Why the check failed, was inconclusive or was graded below A.'],
+  async handle(c) {
+    const report = await findReport(c.db, (await ownMonitor(c, c.params.id)).id, Number(c.params.report_id) || 0);
+    if (!report) throw notFound('report');
+    return report;
+  },
 });
 
 monitorHistoryRoutes.add('GET /monitors/{id}/days', {

@@ -31,6 +31,6 @@ export function isWorse(grade: Grade, than: Grade): boolean {
 }
 
 /** Lowers a grade to `ceiling` when it is better than that. */
-export function capGrade(grade: Grade, ceiling: Grade): Grade {
+function capGrade(grade: Grade, ceiling: Grade): Grade {
   return isWorse(ceiling, grade) ? ceiling : grade;
 }

@@ -1,7 +1,7 @@
 import { sql } from 'drizzle-orm';
 import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import type { Failure, Grade } from '../../contract/common.ts';
-import type { Alert, Beat, Depth, MonitorResult, MonitorState } from '../../contract/monitors.ts';
+import type { Alert, Beat, CheckReport, Depth, MonitorResult, MonitorState } from '../../contract/monitors.ts';
 import { ownedByWorkspace } from './workspaces.ts';
 
 export const monitors = sqliteTable(
@@ -74,6 +74,10 @@ export const monitorResults = sqliteTable(
     notable: integer('notable', { mode: 'boolean' }).notNull(),
     profileHash: text('manifest_hash'),
     checkedAt: text('checked_at').notNull(),
+    reason: text('reason'),
+    /** The check that holds this one's `report`: itself, or an earlier one. */
+    reportSeq: integer('report_seq'),
+    report: text('report', { mode: 'json' }).$type<CheckReport>(),
   },
   (table) => [
     primaryKey({ columns: [table.monitorId, table.seq] }),
