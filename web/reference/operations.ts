@@ -9,14 +9,20 @@ export interface Operation {
   tag: string;
   summary: string;
   description: string;
-  needsToken: boolean;
+  credential: 'token' | 'sign_in' | undefined;
   parameters: JsonObject[];
   body: unknown;
+  example: unknown;
   replies: { status: string; description: string; schema: unknown }[];
 }
 
-function schemaIn(message: unknown): unknown {
-  return asObject(Object.values(asObject(asObject(message).content))[0]).schema;
+function contentOf(message: unknown): JsonObject {
+  return asObject(Object.values(asObject(asObject(message).content))[0]);
+}
+
+function credentialFor(operation: JsonObject): Operation['credential'] {
+  if (operation['x-signed-in-person']) return 'sign_in';
+  return objectsIn(operation.security).length > 0 ? 'token' : undefined;
 }
 
 /** The routes of an OpenAPI document, in its order. */
@@ -31,13 +37,14 @@ export function operationsOf(document: JsonObject): Operation[] {
         tag: String((operation.tags as string[] | undefined)?.[0] ?? 'Other'),
         summary: asString(operation.summary) ?? '',
         description: asString(operation.description) ?? '',
-        needsToken: objectsIn(operation.security).length > 0,
+        credential: credentialFor(operation),
         parameters: objectsIn(operation.parameters),
-        body: schemaIn(operation.requestBody),
+        body: contentOf(operation.requestBody).schema,
+        example: contentOf(operation.requestBody).example,
         replies: Object.entries(asObject(operation.responses)).map(([status, reply]) => ({
           status,
           description: asString(asObject(reply).description) ?? '',
-          schema: schemaIn(reply),
+          schema: contentOf(reply).schema,
         })),
       };
     }),
@@ -60,13 +67,33 @@ function exampleBody(schema: unknown, document: JsonObject): JsonObject {
   return Object.fromEntries(entries);
 }
 
-export function curlFor(operation: Operation, document: JsonObject): string {
-  const { method, path, needsToken, body } = operation;
+/** In single quotes, which are left for each `$NAME`. */
+function quoted(json: string): string {
+  return `'${json.replaceAll("'", "'\\''").replace(/\$[A-Z_]+/g, `'"$&"'`)}'`;
+}
+
+/** Curl prints each frame as it comes. The key is the sample in RFC 6455. */
+const UPGRADE = [
+  '--http1.1 --no-buffer -o - -H "Connection: Upgrade" -H "Upgrade: websocket"',
+  '-H "Sec-WebSocket-Version: 13" -H "Sec-WebSocket-Key: dGhlIHNhbXBsZSBub25jZQ=="',
+];
+
+/** A shell command that makes the request. What only the reader knows is a variable, such as `$ID`. */
+export function commandFor(operation: Operation, document: JsonObject, origin: string): string {
+  const { method, path, credential, body, example, replies } = operation;
+  const url = origin + path.replace(/\{(\w+)\}/g, (_, name: string) => `$${name.toUpperCase()}`);
   const implied = method === (body ? 'POST' : 'GET');
   const lines = [
-    `curl ${implied ? '' : `-X ${method} `}"${location.origin}${path.replace(/\{(\w+)\}/g, (_, name: string) => `$${name.toUpperCase()}`)}"`,
-    needsToken && '-H "Authorization: Bearer $CARTWRIGHT_TOKEN"',
-    body && `--json '${toJson(exampleBody(body, document))}'`,
+    `curl ${implied ? '' : `-X ${method} `}"${url}"`,
+    ...(replies[0]?.status === '101' ? UPGRADE : []),
+    credential === 'token' && '-H "Authorization: Bearer $CARTWRIGHT_TOKEN"',
+    credential === 'sign_in' && '-b cookies.txt',
+    body && `--json ${quoted(toJson(example ?? exampleBody(body, document)))}`,
   ];
-  return lines.filter(Boolean).join(' \\\n  ');
+  const signIn = [
+    `curl "${origin}/api/auth/sign-in/email" -c cookies.txt -o /dev/null`,
+    `--json ${quoted(toJson({ email: '$EMAIL', password: '$PASSWORD' }))}`,
+  ];
+  const commands = credential === 'sign_in' ? [signIn, lines] : [lines];
+  return commands.map((command) => command.filter(Boolean).join(' \\\n  ')).join('\n');
 }

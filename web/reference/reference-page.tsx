@@ -13,7 +13,7 @@ import { Prose } from '../ui/notice.tsx';
 import { Page, SideNav } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { Tag, type Tone } from '../ui/verdict.tsx';
-import { curlFor, type Operation, operationsOf, parametersSchema } from './operations.ts';
+import { commandFor, type Operation, operationsOf, parametersSchema } from './operations.ts';
 import './reference.css';
 
 const FIRST_TAGS = ['Inspect', 'Sessions', 'Audits', 'Agent runs', 'Monitors'];
@@ -31,7 +31,7 @@ function Details({ operation, document }: { operation: Operation; document: Json
           <Prose text={description} />
         </p>
       )}
-      <Snippet text={curlFor(operation, document)} label="the request" />
+      <Snippet text={commandFor(operation, document, location.origin)} label="the request" />
       <div class="route-halves">
         {(parameters.length > 0 || body !== undefined) && (
           <div class="stack tight">

@@ -34,6 +34,8 @@ interface Defaults {
   tag: string;
   /** A token with this ability, or the UI's cookie. A route that needs `nothing` has no `caller`. */
   needs: Ability | 'any token' | 'nothing';
+  /** The handler takes only the cookie of a signed-in person, and refuses a token. */
+  forPeople?: boolean;
   description?: string;
   neverRefuses?: boolean;
 }
@@ -45,6 +47,8 @@ interface Route<Params, Query, Body, Reply> extends Partial<Defaults> {
   query?: z.ZodObject & z.ZodType<Query>;
   body?: z.ZodType<Body>;
   bodyIsOptional?: boolean;
+  /** For the API reference, where the fields' own examples are not enough. `$NAME` is a variable of the shell. */
+  example?: Partial<NoInfer<Body>>;
   reply:
     | [status: 200 | 201 | 202, schema: z.ZodType<Reply>, description: string]
     | [status: 101 | 200 | 204, description: string];
@@ -61,8 +65,8 @@ const REFUSED = {
   content: { 'application/problem+json': { schema: httpProblemSchema } },
 };
 
-function json(schema: z.ZodType): { 'application/json': { schema: z.ZodType } } {
-  return { 'application/json': { schema } };
+function json(schema: z.ZodType, example?: unknown): { 'application/json': { schema: z.ZodType; example?: unknown } } {
+  return { 'application/json': { schema, example } };
 }
 
 function idParamsOf(path: string): z.ZodObject | undefined {
@@ -98,11 +102,12 @@ export class Resource {
       tags: [tag],
       summary,
       description,
+      ...(more.forPeople && { 'x-signed-in-person': true }),
       ...(needs !== 'nothing' && { security: [{ token: ability ? [ability] : [] }], middleware: authorize(ability) }),
       request: {
         params: more.params ?? idParamsOf(path),
         query,
-        body: generousBody && { required: !more.bodyIsOptional, content: json(generousBody) },
+        body: generousBody && { required: !more.bodyIsOptional, content: json(generousBody, more.example) },
       },
       responses: {
         [status]:

@@ -22,6 +22,7 @@ browserRoutes.add('POST /inspect/embedded', {
   summary: 'Check that a checkout can be embedded',
   description: 'Judges the framing headers, then frames the page in a browser and shakes hands. It never pays.',
   body: embeddedInputSchema,
+  example: { url: '$CONTINUE_URL' },
   reply: [200, embeddedReplySchema, 'How far the handshake got.'],
   handle: (c) => inspectEmbedded(c, c.body),
 });

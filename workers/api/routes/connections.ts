@@ -18,6 +18,7 @@ connectionRoutes.add('POST /connections', {
   description:
     'Client credentials, a header or signing hold at once. For OAuth, open `authorization_url`, then post the callback.',
   body: connectionInputSchema,
+  example: { kind: 'oauth', domain: 'members-only.flower-shop.local' },
   reply: [200, connectReplySchema, 'The connection, or why the store would not allow it.'],
   async handle(c) {
     const { connect } = await import('../../accounts/connections.ts');
@@ -30,6 +31,7 @@ connectionRoutes.add('POST /connections', {
 connectionRoutes.add('POST /connections/{id}/callback', {
   summary: 'Finish an OAuth sign-in',
   body: callbackInputSchema,
+  example: { url: '$CALLBACK_URL' },
   reply: [200, connectReplySchema, 'The connection, or the step that failed.'],
   async handle(c) {
     const { completeOAuth } = await import('../../accounts/connections.ts');

@@ -25,6 +25,7 @@ inspectRoutes.add('POST /inspect/call', {
   description:
     'At a real store, a call that places an order needs `allow_purchase`, and a tool of unknown effect needs its name in `allow_tools`. Otherwise the answer is 409, and the call is not sent.',
   body: callInputSchema,
+  example: { domain: 'flower-shop.local', tool: 'search_catalog', arguments: { catalog: { query: 'rose' } } },
   reply: [200, callReplySchema, 'A business outcome, such as out of stock, is `ok: true`.'],
   handle: (c) => callStoreTool(c, c.body),
 });

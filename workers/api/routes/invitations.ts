@@ -19,12 +19,14 @@ import { Resource } from '../http/router.ts';
 export const invitationRoutes = new Resource({
   tag: 'Accounts',
   needs: 'manage',
+  forPeople: true,
   description: 'For a signed-in person; a token is refused.',
 });
 
 invitationRoutes.add('POST /workspaces/{id}/invitations', {
   summary: 'Make an invitation link',
   body: invitationInputSchema,
+  example: { role: 'member' },
   reply: [201, newInvitationSchema, 'A link for one person, good for seven days while its maker is an owner.'],
   async handle(c) {
     const offer = { workspaceId: c.params.id, role: c.body.role, createdBy: requirePerson(c.http) };

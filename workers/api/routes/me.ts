@@ -62,8 +62,10 @@ meRoutes.add('POST /me/session', {
 });
 
 meRoutes.add('PUT /me/workspace', {
+  forPeople: true,
   summary: "Choose the workspace for this browser's requests that name none",
   body: workspaceChoiceSchema,
+  example: { workspace_id: '$WORKSPACE_ID' },
   reply: [204, 'Switched.'],
   async handle(c) {
     const { workspace_id } = c.body;
@@ -73,6 +75,7 @@ meRoutes.add('PUT /me/workspace', {
 });
 
 meRoutes.add('DELETE /me', {
+  forPeople: true,
   summary: 'Delete your account, and the workspaces that only you are in',
   reply: [204, 'Deleted.'],
   handle: (c) => deleteAccount(c.env, c.db, requirePerson(c.http)),

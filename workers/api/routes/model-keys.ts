@@ -19,6 +19,7 @@ modelKeyRoutes.add('PUT /model-keys/{provider}', {
   params,
   summary: "Save a provider's key, encrypted",
   body: modelKeyInputSchema,
+  example: { api_key: '$API_KEY' },
   reply: [200, modelKeySchema, 'It replaces any earlier key for the provider.'],
   handle: (c) => saveModelKey(c.env, c.caller.workspaceId, c.params.provider, c.body),
 });

@@ -27,6 +27,7 @@ export const monitorRoutes = new Resource({ tag: 'Monitors', needs: 'monitors' }
 monitorRoutes.add('POST /monitors', {
   summary: 'Start monitoring a store',
   body: monitorInputSchema,
+  example: { domain: 'flower-shop.local', interval_minutes: 15 },
   reply: [201, newMonitorSchema, 'It is due at the next tick.'],
   handle: (c) => createMonitor(c, c.body),
 });
@@ -49,7 +50,9 @@ monitorRoutes.add('GET /monitors/{id}', {
 
 monitorRoutes.add('PATCH /monitors/{id}', {
   summary: 'Change a monitor',
+  description: 'Naming another store deletes the history of the last.',
   body: monitorPatchSchema,
+  example: { webhook_url: '$WEBHOOK_URL' },
   reply: [200, monitorSchema, 'The monitor as it now is.'],
   handle: (c) => changeMonitor(c, c.params.id, c.body),
 });

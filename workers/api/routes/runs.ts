@@ -46,6 +46,7 @@ runRoutes.add('GET /runs/{id}', {
 runRoutes.add('POST /runs/{id}/approvals/{approval_id}', {
   summary: 'Approve or decline a call that may place an order',
   body: approvalInputSchema,
+  example: { approve: false },
   reply: [
     200,
     runSchema,
@@ -57,6 +58,7 @@ runRoutes.add('POST /runs/{id}/approvals/{approval_id}', {
 runRoutes.add('POST /runs/{id}/messages', {
   summary: 'Send a follow-up to a run that has ended',
   body: followUpInputSchema,
+  example: { text: 'Find tulips.' },
   reply: [202, runSchema, 'The run goes on, with its limits renewed.'],
   handle: (c) => followUpRun(c, c.params.id, c.body),
 });
@@ -78,6 +80,14 @@ runRoutes.add('POST /runs/{id}/share', {
 runRoutes.add('POST /comparisons', {
   summary: 'Run one task on up to four models or connections',
   body: comparisonInputSchema,
+  example: {
+    domain: 'flower-shop.local',
+    task: 'Find red roses.',
+    runs: [
+      { model: 'scripted', connection: 'mcp' },
+      { model: 'scripted', connection: 'rest' },
+    ],
+  },
   reply: [202, z.object({ id: z.string(), runs: z.array(startedRunSchema) }), 'All the runs have begun.'],
   handle: (c) => startComparison(c, c.body),
 });

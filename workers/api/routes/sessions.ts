@@ -17,6 +17,7 @@ export const sessionRoutes = new Resource({ tag: 'Sessions', needs: 'inspect' })
 sessionRoutes.add('POST /sessions', {
   summary: 'Start a session',
   body: createSessionInputSchema,
+  example: { title: 'Checkout on staging' },
   bodyIsOptional: true,
   reply: [201, z.object({ id: z.string() }), 'Pass the id as `session_id`.'],
   handle: async (c) => ({ id: await createSession(c, c.body.title) }),

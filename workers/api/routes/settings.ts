@@ -22,6 +22,7 @@ settingsRoutes.add('GET /settings', {
 settingsRoutes.add('PATCH /settings', {
   summary: 'Change the settings',
   body: settingsPatchSchema,
+  example: { buyer_context: { address_country: 'US', currency: 'USD' } },
   reply: [200, settingsSchema, 'The settings.'],
   async handle(c) {
     const { db, caller, body: patch } = c;

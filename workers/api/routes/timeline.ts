@@ -60,6 +60,7 @@ timelineRoutes.add('GET /sessions/{id}/scenario', {
 timelineRoutes.add('POST /sessions/{id}/embedded-messages', {
   summary: 'Record a message of an embedded checkout',
   body: embeddedMessageSchema,
+  example: { url: '$CONTINUE_URL', direction: 'from_store', message: { jsonrpc: '2.0', method: 'ec.start' } },
   reply: [201, z.object({ seq: z.int() }), 'Recorded, with its credentials masked.'],
   handle: async (c) => ({ seq: await recordEmbeddedMessage(c, c.params.id, c.body) }),
 });

@@ -10,6 +10,7 @@ export const tokenRoutes = new Resource({ tag: 'Tokens', needs: 'manage' });
 tokenRoutes.add('POST /tokens', {
   summary: 'Make an API token',
   body: tokenInputSchema,
+  example: { name: 'CI', abilities: ['inspect'] },
   reply: [201, newTokenSchema, 'The token, which is stored only as a hash.'],
   handle: (c) => createToken(c.db, c.caller, c.body),
 });

@@ -17,12 +17,14 @@ import { Resource } from '../http/router.ts';
 export const workspaceRoutes = new Resource({
   tag: 'Accounts',
   needs: 'manage',
+  forPeople: true,
   description: 'For a signed-in person; a token is refused.',
 });
 
 workspaceRoutes.add('POST /workspaces', {
   summary: 'Make a workspace, and switch to it',
   body: workspaceInputSchema,
+  example: { name: 'Staging' },
   reply: [201, workspaceSchema, 'The workspace.'],
   async handle(c) {
     const workspace = await createWorkspace(c.db, requirePerson(c.http), c.body.name);
@@ -34,6 +36,7 @@ workspaceRoutes.add('POST /workspaces', {
 workspaceRoutes.add('PATCH /workspaces/{id}', {
   summary: 'Rename a workspace',
   body: workspaceInputSchema,
+  example: { name: 'Production' },
   reply: [200, workspaceSchema, 'The workspace.'],
   async handle(c) {
     await requireRole(c.db, c.params.id, requirePerson(c.http), 'owner');
@@ -63,6 +66,7 @@ workspaceRoutes.add('GET /workspaces/{id}/members', {
 workspaceRoutes.add('PATCH /workspaces/{id}/members/{member_id}', {
   summary: "Change a member's role",
   body: memberPatchSchema,
+  example: { role: 'owner' },
   reply: [204, 'Changed.'],
   async handle(c) {
     await requireRole(c.db, c.params.id, requirePerson(c.http), 'owner');
