@@ -1,5 +1,6 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { type App, startApp } from '../support/app.ts';
+import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
 import { browserOf, HOSTED, PASSWORD } from '../support/people.ts';
 import { startServer } from '../support/server.ts';
 
@@ -20,11 +21,11 @@ beforeAll(async () => {
 });
 afterAll(() => Promise.all([app.stop(), mailService.close()]));
 
-function linkInLatestMail() {
+function linkInLatestMail(to = email) {
   const { headers, body } = mailService.requests.at(-1);
   const mail = JSON.parse(body);
   expect(headers.authorization).toBe('Bearer mail-key');
-  expect(mail).toMatchObject({ from: 'playground@example.com', to: email });
+  expect(mail).toMatchObject({ from: 'playground@example.com', to });
   return /http\S+/.exec(mail.text)[0];
 }
 
@@ -43,6 +44,37 @@ test('with a mail sender, an address is confirmed before use and a password can 
   expect((await browser.api('GET', '/tokens')).status).toBe(401);
   expect((await other.auth('sign-in/email', { email, password: PASSWORD })).status).toBe(401);
   expect((await other.auth('sign-in/email', { email, password: 'a different password' })).status).toBe(200);
+});
+
+test('a person who forgot their password gets back in by the pages alone, and the link works once', async () => {
+  const chromium = await launchBrowser();
+  onTestFinished(() => chromium.close());
+  const address = 'forgetful@example.com';
+  const earlier = browserOf(app);
+  await earlier.auth('sign-up/email', { name: 'Forgetful', email: address, password: PASSWORD });
+  await earlier.open(linkInLatestMail(address));
+
+  const page = await openPage(chromium, `${app.url}/sign-in`);
+  await page.getByRole('link', { name: 'Forgot your password?' }).click();
+  await page.getByRole('heading', { name: 'Reset your password' }).waitFor();
+  await page.getByLabel('Email').fill('Forgetful@Example.com');
+  await page.getByRole('button', { name: 'Send a link' }).click();
+  await page.getByText('a link is on its way').waitFor();
+  const link = linkInLatestMail(address);
+  await page.goto(link);
+  await page.getByLabel('New password').fill('a password to remember');
+  expect(await screenFaults(page, 'reset-password')).toEqual([]);
+  await page.getByRole('button', { name: 'Change the password' }).click();
+  await page.getByRole('heading', { name: 'Sign in' }).waitFor();
+  await page.getByLabel('Email').fill(address);
+  await page.getByLabel('Password').fill('a password to remember');
+  await page.keyboard.press('Enter');
+  await page.getByRole('button', { name: /Forgetful/ }).waitFor();
+  expect((await earlier.api('GET', '/tokens')).status).toBe(401);
+
+  await page.goto(link);
+  await page.getByText('That link has expired or been used.').waitFor();
+  expect(page.errors).toEqual([]);
 });
 
 test('with GitHub configured, signing in starts at GitHub and returns to us', async () => {
