@@ -1,4 +1,5 @@
 import type { Capability, DiscoverReply, Endpoint, Health, Negotiation } from '../../workers/contract/discover.ts';
+import { describeCheck } from '../../workers/core/reporters/health.ts';
 import { ownersLine } from '../../workers/core/reporters/owners.ts';
 import { dotted, fixLines, hanging, heading, table } from './layout.ts';
 import { exchangeLines, failureLines, noteLines, trafficSummary } from './shared.ts';
@@ -56,7 +57,9 @@ function healthLines({ grade, passed, total, checks, commerce_platform }: Health
   // The worst comes last, where it is still on the screen when the command ends.
   const lines = order
     .flatMap((status) => checks.filter((check) => check.status === status))
-    .flatMap(({ status, title, detail, fix, owner }) => {
+    .flatMap((check) => {
+      const { status, fix, owner } = check;
+      const { heading: title, rest: detail } = describeCheck(check);
       const flawed = status === 'warn' || status === 'fail';
       const first = hanging(`  ${marks[status]} `, title, flawed ? style.bold : String);
       const whose = owner ? hanging('    ', owner.note) : [];

@@ -23,6 +23,7 @@ const pages: Record<string, Handler> = {
   '/rejected': () => scriptPage('document.modelContext.registerTool({ name: "lame", description: "No execute." });'),
   '/both': () => scriptPage(register('one', undefined, 'navigator'), register('one')),
   '/challenge': () => htmlPage('Wait', { status: 403, headers: { 'cf-mitigated': 'challenge' } }),
+  '/missing': () => htmlPage(`<script>${register('lost')}</script>`, { status: 404 }),
   '/dropped': (_request, response) => response.destroy(),
   '/worker.js': () =>
     new Response('fetch("/from-worker").then(() => postMessage(1));', {
@@ -119,6 +120,11 @@ describe.concurrent('a page that fails', () => {
   ])('%s gives %j', async (fault, failure, model_context) => {
     const reply = await read({ domain: `${fault}.flower-shop.local` });
     expect(reply).toMatchObject({ ok: false, failure: { layer: 'webmcp', ...failure }, model_context, tools: [] });
+  });
+
+  test("is not graded when it is a site's 404 page, though that has the site's tools", async () => {
+    const reply = await readPath('/missing');
+    expect(reply).toMatchObject({ failure: { code: 'page_load_failed', status: 404 }, quality: null, tools: [] });
   });
 
   test.each([

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { EventOf } from '../../workers/contract/timeline.ts';
 import { describeMessages, isErrorOutcome, readMessages } from '../../workers/core/ucp/messages.ts';
+import { refusalIn } from '../../workers/core/ucp/refusal.ts';
 import { InspectorLink } from '../inspector/event-actions.tsx';
 import { formatDuration } from '../lib/format.ts';
 import type { LiveSession } from '../session/live-session.ts';
@@ -23,7 +24,7 @@ interface Props {
 export function CallStep({ call, session, outdated }: Props): VNode {
   const [raw, setRaw] = useState(false);
   const refused = call.ok && isErrorOutcome(call.payload);
-  const flawed = refused || call.problems.length > 0 || call.fallback !== null;
+  const flawed = refusalIn(call.tool, call.payload) || call.problems.length > 0 || call.fallback !== null;
   return (
     <section class="call-step" aria-label={`Call ${call.seq}: ${call.tool}`}>
       <header class="row">

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import { useLocation, useRoute } from 'preact-iso/router';
 import type { AuditReply } from '../../workers/contract/audit-routes.ts';
+import { downloadName } from '../../workers/core/reporters/file-name.ts';
 import { ownersLine } from '../../workers/core/reporters/owners.ts';
 import {
   circumstances,
@@ -150,7 +151,11 @@ export function ReportPage(): VNode {
       {audit.status === 'finished' && (
         <Menu label="Download" icon="download">
           {DOWNLOADS.map(([name, suffix, format, ending]) => (
-            <a key={name} href={apiUrl(path + suffix, { format })} download={`audit.${ending}`}>
+            <a
+              key={name}
+              href={apiUrl(path + suffix, { format })}
+              download={downloadName('audit', audit.domain, audit.started_at, ending)}
+            >
               {name}
             </a>
           ))}

@@ -8,7 +8,7 @@ import { useOfferedStores } from '../lib/stores.ts';
 import { MonitorButton } from '../monitors/monitor-button.tsx';
 import type { LiveSession } from '../session/live-session.ts';
 import { Button, LinkButton } from '../ui/button.tsx';
-import { Notice } from '../ui/notice.tsx';
+import { Notice, Prose } from '../ui/notice.tsx';
 import { Verdict } from '../ui/verdict.tsx';
 
 export function StoreLinks({ domain }: { domain: string }): VNode {
@@ -41,12 +41,14 @@ export function RememberedFallbacks({
     await session.refresh();
   });
   if (fallbacks.length === 0) return null;
+  const failure = fallbacks.at(-1)?.failure;
   return (
     <div class="stage-note" data-tone="warn">
       <Verdict status="warn" />
       <p class="grow">
         MCP failed for <code>{fallbacks.map(({ tool }) => tool).join(', ')}</code>, so this session now uses REST for{' '}
-        {fallbacks.length === 1 ? 'it' : 'them'}. {reset.error?.message}
+        {fallbacks.length === 1 ? 'it' : 'them'}. {failure && <Prose text={`\`${failure.code}\`: ${failure.fix}`} />}{' '}
+        {reset.error?.message}
       </p>
       <Button small busy={reset.busy} onClick={() => reset.run()}>
         Try MCP again
@@ -93,7 +95,7 @@ export function FaultNote({ address }: { address: string }): VNode | null {
         {shop.expect && (
           <>
             {' '}
-            Look for <code>{shop.expect}</code>.
+            {shop.fault?.startsWith('rule-') ? 'Audit it, and look' : 'Look'} for <code>{shop.expect}</code>.
           </>
         )}
       </span>

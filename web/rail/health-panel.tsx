@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { DiscoverReply, HealthCheck } from '../../workers/contract/discover.ts';
+import { describeCheck } from '../../workers/core/reporters/health.ts';
 import { ownerLabel, ownersTally } from '../../workers/core/reporters/owners.ts';
 import { plural } from '../../workers/core/text.ts';
 import { GradeWheel } from '../ui/grade.tsx';
@@ -10,6 +11,7 @@ import { Ago } from '../ui/time.tsx';
 import { Tag, Verdict } from '../ui/verdict.tsx';
 
 function Check({ check, open }: { check: HealthCheck; open?: boolean }): VNode {
+  const { heading, rest } = describeCheck(check);
   return (
     <Fold
       open={open}
@@ -17,15 +19,14 @@ function Check({ check, open }: { check: HealthCheck; open?: boolean }): VNode {
         <>
           <Verdict status={check.status} />
           <span>
-            {(check.status === 'fail' || check.status === 'warn') && 'Not met: '}
-            <Prose text={check.title} /> {check.owner && <Tag>{ownerLabel(check.owner)}</Tag>}
+            <Prose text={heading} /> {check.owner && <Tag>{ownerLabel(check.owner)}</Tag>}
           </span>
         </>
       }
     >
       <div class="stack tight">
         <p class="muted">
-          <Prose text={check.detail} />
+          <Prose text={rest} />
         </p>
         {check.owner && <p>{check.owner.note}</p>}
         {check.fix && <Fix text={check.fix} />}

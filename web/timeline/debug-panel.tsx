@@ -1,7 +1,12 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Exchange } from '../../workers/contract/common.ts';
+import type { EventOf } from '../../workers/contract/timeline.ts';
 import { toCurl } from '../../workers/core/http/curl.ts';
+import { clip } from '../../workers/core/text.ts';
+import { describeMessages } from '../../workers/core/ucp/messages.ts';
+import { refusalIn } from '../../workers/core/ucp/refusal.ts';
+import { readResource } from '../../workers/core/ucp/resource.ts';
 import { formatDuration } from '../lib/format.ts';
 import { Button } from '../ui/button.tsx';
 import { CopyButton } from '../ui/copy.tsx';
@@ -23,6 +28,19 @@ function exchangeName({ request, response, transport, duration_ms }: Exchange): 
   const rpcMethod = transport === 'mcp' && /"method":\s*"([^"]{1,60})"/.exec(request.body?.slice(0, 200) ?? '')?.[1];
   const what = rpcMethod || `${request.method} ${pathOf(request.url)}`;
   return `${what} · ${response?.status ?? 'no reply'} · ${formatDuration(duration_ms)}`;
+}
+
+function Refusal({ tool, payload }: EventOf<'call'>): VNode | null {
+  const code = refusalIn(tool, payload);
+  if (!code) return null;
+  const errors = readResource(payload).messages.filter(({ type }) => type === 'error');
+  return (
+    <Notice tone="warn">
+      <p>
+        <strong>The store turned this down.</strong> {clip(describeMessages(errors), 1000) || <code>{code}</code>}
+      </p>
+    </Notice>
+  );
 }
 
 interface DebugProps {
@@ -58,6 +76,7 @@ export function DebugPanel({ row, recoveredBy, onClose, children }: DebugProps):
       >
         <div class="stack debug-body" key={event.seq}>
           {'ok' in event && tab !== 'request' && <Outcome reply={event} />}
+          {event.type === 'call' && event.ok && tab !== 'request' && <Refusal {...event} />}
           {recoveredBy !== undefined && (
             <Notice tone="pass">Recovered: the same tool worked in event {recoveredBy}.</Notice>
           )}

@@ -1,7 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import type { CallReply } from '../../workers/contract/call.ts';
 import { besidesFailure } from '../../workers/core/failures/repeats.ts';
-import { FailureCard, NoteCard, Notice, Prose } from '../ui/notice.tsx';
+import { FailureCard, Fix, NoteCard, Notice, Prose } from '../ui/notice.tsx';
 
 type Reply = Pick<CallReply, 'ok'> & Partial<Pick<CallReply, 'failure' | 'fallback' | 'problems' | 'advice'>>;
 
@@ -14,11 +14,14 @@ export function Outcome({ reply, children }: { reply: Reply; children?: Componen
       {fallback && (
         <Notice tone="warn">
           <p>
-            <strong>Fell back to {fallback.to.toUpperCase()}.</strong> <Prose text={fallback.reason} />
+            <strong>Fell back to {fallback.to.toUpperCase()}.</strong>{' '}
+            {fallback.failure && <code class="failure-code toned">{fallback.failure.code}</code>}{' '}
+            <Prose text={fallback.reason} />
           </p>
+          {fallback.failure && <Fix text={fallback.failure.fix} />}
         </Notice>
       )}
-      {besidesFailure(problems, failure).map((note, index) => (
+      {besidesFailure(problems, failure, fallback?.failure).map((note, index) => (
         <NoteCard key={index} note={note} />
       ))}
       {advice.map((note, index) => (

@@ -1,7 +1,9 @@
 import type { Exchange } from '../../workers/contract/common.ts';
-import type { TimelineEvent } from '../../workers/contract/timeline.ts';
+import type { EventOf, TimelineEvent } from '../../workers/contract/timeline.ts';
+import { besidesFailure } from '../../workers/core/failures/repeats.ts';
 import { asObject, asString } from '../../workers/core/json.ts';
 import { plural } from '../../workers/core/text.ts';
+import { refusalIn } from '../../workers/core/ucp/refusal.ts';
 import { humanize } from '../lib/format.ts';
 import type { Tone } from '../ui/verdict.tsx';
 
@@ -23,28 +25,48 @@ export interface Row {
   words: string;
 }
 
-type Summary = Pick<Row, 'name' | 'note'> & Partial<Pick<Row, 'tone' | 'transport'>>;
+type Summary = Pick<Row, 'name' | 'note'> & Partial<Pick<Row, 'tone' | 'transport' | 'status'>>;
+
+function summarizeCall({ tool, ok, failure, fallback, problems, payload }: EventOf<'call'>): Summary {
+  const note = besidesFailure(problems, fallback?.failure)
+    .map(({ code }) => code)
+    .filter((code) => code !== failure?.code)
+    .join(', ');
+  const status = ok && (refusalIn(tool, payload) ?? fallback?.failure?.code);
+  return {
+    name: tool,
+    note: note || (asString(asObject(payload).status) ?? ''),
+    ...(status && { status }),
+    ...(ok && (note !== '' || fallback !== null || status) && { tone: 'warn' }),
+  };
+}
+
+/** A document that was read, and has errors, has not passed. */
+function flawedBy(errors: number, note: string): Omit<Summary, 'name'> {
+  return errors > 0 ? { note, status: plural(errors, 'error'), tone: 'warn' } : { note };
+}
+
+function toolsNote({ ok, tools }: EventOf<'tools' | 'page'>): Omit<Summary, 'name'> {
+  const errors = tools.flatMap(({ quality }) => quality.findings).filter(({ severity }) => severity === 'error');
+  return ok ? flawedBy(errors.length, plural(tools.length, 'tool')) : { note: '' };
+}
 
 function summarize(event: TimelineEvent): Summary {
   switch (event.type) {
-    case 'discover':
-      return { name: 'Discover', note: event.merchant ?? 'pasted profile', transport: 'manifest' };
-    case 'tools':
-      return { name: 'List tools', note: event.ok ? plural(event.tools.length, 'tool') : '' };
-    case 'call': {
-      const note = event.problems
-        .map(({ code }) => code)
-        .filter((code) => code !== event.failure?.code)
-        .join(', ');
-      const flawed = event.ok && (note !== '' || event.fallback !== null);
+    case 'discover': {
+      const failed = (event.ok && event.health?.checks.filter(({ status }) => status === 'fail')) || [];
       return {
-        name: event.tool,
-        note: note || (asString(asObject(event.payload).status) ?? ''),
-        ...(flawed && { tone: 'warn' }),
+        name: 'Discover',
+        transport: 'manifest',
+        ...flawedBy(failed.length, event.merchant ?? 'pasted profile'),
       };
     }
+    case 'tools':
+      return { name: 'List tools', ...toolsNote(event) };
+    case 'call':
+      return summarizeCall(event);
     case 'page':
-      return { name: 'Read the page', note: event.ok ? plural(event.tools.length, 'tool') : '', transport: 'webmcp' };
+      return { name: 'Read the page', transport: 'webmcp', ...toolsNote(event) };
     case 'embedded':
       return { name: 'Probe embedded checkout', note: event.merchant ?? '', transport: 'ecp' };
     case 'audit':
@@ -64,6 +86,7 @@ function summarize(event: TimelineEvent): Summary {
         name: asString(event.message.method) ?? ('error' in event.message ? 'Error' : 'Result'),
         note: event.direction === 'from_store' ? 'from the store' : 'to the store',
         transport: 'ecp',
+        ...('error' in event.message && { tone: 'warn' }),
       };
     case 'run_message':
       return { name: 'Message', note: event.text };
@@ -73,6 +96,7 @@ function summarize(event: TimelineEvent): Summary {
       return {
         name: `${event.exchanges.length > 0 ? 'Model turn' : 'Turn'} ${event.turn}`,
         note: event.cut_off ? 'cut off' : event.tools.join(', ') || event.text,
+        ...(event.cut_off && { tone: 'warn' }),
       };
     case 'run_skipped_call':
       return { name: event.tool, note: event.reason.code, tone: 'warn' };
@@ -92,10 +116,13 @@ function statusOf(exchanges: readonly Exchange[]): string {
 }
 
 function finish(row: Omit<Row, 'words' | 'bytes'>): Row {
-  const flags = `transport:${row.transport} status:${statusOf(row.exchanges)} ${row.tone === 'fail' ? 'is:failed' : ''}`;
+  // The API calls a request for the profile `manifest`, and the filter takes either word.
+  const transport = row.transport === 'manifest' ? 'profile' : row.transport;
+  const flags = `transport:${transport} transport:${row.transport} status:${statusOf(row.exchanges)} ${row.tone === 'fail' ? 'is:failed' : ''}`;
   const more = `${row.tone === 'warn' || row.tone === 'fail' ? 'is:problem' : ''} ${row.isFallback ? 'is:fallback' : ''}`;
   return {
     ...row,
+    transport,
     bytes: row.exchanges.reduce((sum, { response }) => sum + new Blob([response?.body ?? '']).size, 0),
     words: `${row.name} ${row.note} ${row.status} ${asObject(row.event).merchant ?? ''} ${flags} ${more}`.toLowerCase(),
   };
@@ -106,10 +133,12 @@ export function pathOf(url: string): string {
 }
 
 function fallbackRow(parent: Row, exchanges: Exchange[], first: Exchange): Row {
+  const { event } = parent;
+  const refused = event.type === 'call' && refusalIn(event.tool, event.payload);
   return finish({
     ...parent,
     isFallback: true,
-    tone: parent.tone === 'fail' ? 'fail' : 'pass',
+    tone: parent.tone === 'fail' ? 'fail' : refused ? 'warn' : 'pass',
     name: `${first.request.method} ${pathOf(first.request.url)}`,
     note: 'fallback',
     transport: 'rest',

@@ -2,6 +2,7 @@ import type { ComponentChildren, VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { CallReply } from '../../workers/contract/call.ts';
 import { readMessages } from '../../workers/core/ucp/messages.ts';
+import { refusalIn } from '../../workers/core/ucp/refusal.ts';
 import { readResource } from '../../workers/core/ucp/resource.ts';
 import { formatDuration } from '../lib/format.ts';
 import { Outcome } from '../timeline/outcome.tsx';
@@ -25,10 +26,15 @@ function Summary({ reply }: { reply: CallReply }): VNode {
     duration > 0 && formatDuration(duration),
   ];
   const { status } = readResource(reply.payload);
+  const refusal = reply.ok && refusalIn('', reply.payload);
   return (
     <p class="row small muted num" role="status">
       {status && <Tag tone="info">{status}</Tag>}
-      <Verdict status={reply.ok ? 'pass' : 'fail'} label={reply.ok ? 'Answered' : 'Failed'} />
+      {refusal ? (
+        <Verdict status="warn" label="Turned down" />
+      ) : (
+        <Verdict status={reply.ok ? 'pass' : 'fail'} label={reply.ok ? 'Answered' : 'Failed'} />
+      )}
       {facts.filter(Boolean).join(' · ')}
     </p>
   );

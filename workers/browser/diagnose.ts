@@ -45,7 +45,8 @@ export interface Evidence {
 export function pageFailure({ snapshot, networkError, status, challenged, timeoutMs }: Evidence): Failure | undefined {
   if (networkError?.includes('BLOCKED_BY_CLIENT')) return webmcpFailure('not_public');
   if (snapshot?.tooLarge) return webmcpFailure('reply_too_large');
-  if (snapshot?.tools.length) return undefined;
+  // A site's error page may register the site's tools, and is still not the page that was asked for.
+  if (snapshot?.tools.length && (status ?? 0) < 400) return undefined;
   if (challenged) return webmcpFailure('page_load_failed', { case: 'challenge', status });
   if (status !== undefined && status >= 400) {
     return withCause(webmcpFailure('page_load_failed', { case: 'http_error', status }), `It answered HTTP ${status}.`);

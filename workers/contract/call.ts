@@ -1,5 +1,12 @@
 import { z } from 'zod';
-import { buyerContextSchema, exchangeSchema, jsonObjectSchema, outcomeFields, visitFields } from './common.ts';
+import {
+  buyerContextSchema,
+  exchangeSchema,
+  fallbackCauseFields,
+  jsonObjectSchema,
+  outcomeFields,
+  visitFields,
+} from './common.ts';
 import { noteSchema } from './discover.ts';
 import { holdSchema } from './holds.ts';
 import { allowToolsSchema, targetFields } from './tools.ts';
@@ -31,7 +38,7 @@ export const callReplySchema = z
     transport: z.enum(['mcp', 'rest', 'webmcp']).nullable(),
     result: z.unknown().meta({ description: 'The raw JSON-RPC result or REST body.' }),
     payload: z.unknown().meta({ description: 'The business object found inside `result`, or null.' }),
-    fallback: z.object({ from: z.string(), to: z.string(), reason: z.string() }).nullable(),
+    fallback: z.object({ from: z.string(), to: z.string(), ...fallbackCauseFields }).nullable(),
     problems: z.array(noteSchema),
     advice: z.array(noteSchema),
     hold: holdSchema.nullable(),

@@ -49,6 +49,9 @@ export const ownerSchema = z
   .meta({ id: 'Owner', description: 'Who can fix it. Present only at a store with a `commerce_platform`.' });
 export type Owner = z.infer<typeof ownerSchema>;
 
+/** Why a call went over REST. What 0.1.0 stored has only the `reason`. */
+export const fallbackCauseFields = { reason: z.string(), failure: failureSchema.optional() };
+
 const wireHeadersSchema = z.record(z.string(), z.string());
 
 export const exchangeSchema = z

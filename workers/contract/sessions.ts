@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { nextCursorSchema, timestampSchema } from './common.ts';
+import { fallbackCauseFields, nextCursorSchema, timestampSchema } from './common.ts';
 import { holdSchema } from './holds.ts';
 import { timelineEventSchema } from './timeline.ts';
 
@@ -27,7 +27,7 @@ export const sessionListSchema = z
   .meta({ id: 'SessionList', description: 'Newest first. The counts may trail a session by a second.' });
 export type SessionList = z.infer<typeof sessionListSchema>;
 
-const rememberedFallbackSchema = z.object({ merchant: z.string(), tool: z.string(), reason: z.string() });
+const rememberedFallbackSchema = z.object({ merchant: z.string(), tool: z.string(), ...fallbackCauseFields });
 export type RememberedFallback = z.infer<typeof rememberedFallbackSchema>;
 
 export const sharedSessionSchema = z

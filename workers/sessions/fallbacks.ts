@@ -12,14 +12,23 @@ function matching({ merchant, tool }: FallbackFilter): SQL | undefined {
 }
 
 export function listFallbacks(state: SessionState, filter: FallbackFilter = {}): RememberedFallback[] {
-  return state.db.select().from(fallbacks).where(matching(filter)).all();
+  const rows = state.db.select().from(fallbacks).where(matching(filter)).all();
+  return rows.map(({ failure, ...row }) => ({ ...row, ...(failure && { failure }) }));
 }
 
 export function fallbackMemory(state: SessionState): FallbackMemory {
   return {
-    reasonFor: (merchant, tool) => (state.deleted ? undefined : listFallbacks(state, { merchant, tool })[0]?.reason),
-    remember(merchant, tool, reason): void {
-      if (!state.deleted) state.db.insert(fallbacks).values({ merchant, tool, reason }).onConflictDoNothing().run();
+    causeOf(merchant, tool) {
+      const [known] = state.deleted ? [] : listFallbacks(state, { merchant, tool });
+      return known && { reason: known.reason, failure: known.failure };
+    },
+    remember(merchant, tool, cause): void {
+      if (!state.deleted)
+        state.db
+          .insert(fallbacks)
+          .values({ merchant, tool, ...cause })
+          .onConflictDoNothing()
+          .run();
     },
   };
 }

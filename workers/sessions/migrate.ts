@@ -1,5 +1,6 @@
 import { migrate as runMigrations } from 'drizzle-orm/durable-sqlite/migrator';
 import m0000 from './migrations/0000_initial.sql?raw';
+import m0001 from './migrations/0001_fallback_failures.sql?raw';
 import journal from './migrations/meta/_journal.json';
 import type { SessionDb } from './schema.ts';
 
@@ -10,6 +11,6 @@ export function hasTables({ sql }: DurableObjectStorage): boolean {
 
 /** Each object runs those that it lacks when it wakes. They have run on return, and a failure resets the object. */
 export function migrate(ctx: DurableObjectState, db: SessionDb): void {
-  const outcome = runMigrations(db, { journal, migrations: { m0000 } });
+  const outcome = runMigrations(db, { journal, migrations: { m0000, m0001 } });
   void ctx.blockConcurrencyWhile(() => outcome);
 }

@@ -1,5 +1,6 @@
 import type { DrizzleSqliteDODatabase } from 'drizzle-orm/durable-sqlite';
 import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
+import type { Failure } from '../contract/common.ts';
 import type { Hold } from '../contract/holds.ts';
 import type { EventOf } from '../contract/timeline.ts';
 import type { Entry } from '../core/agent/conversation.ts';
@@ -76,6 +77,7 @@ export const fallbacks = sqliteTable(
     merchant: text().notNull(),
     tool: text().notNull(),
     reason: text().notNull(),
+    failure: text({ mode: 'json' }).$type<Failure>(),
   },
   (table) => [primaryKey({ columns: [table.merchant, table.tool] })],
 );

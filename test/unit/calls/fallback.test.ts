@@ -117,14 +117,17 @@ describe('the fallback table', () => {
 
   test('a session remembers a fallback for that tool alone', async () => {
     const shop = store.play({ call: (r) => rpcError(r, -32601, 'Method not found') });
-    const reasons = new Map<string, string>();
+    const reasons = new Map();
     shop.requestContext.fallbacks = {
-      reasonFor: (_, tool) => reasons.get(tool),
+      causeOf: (_, tool) => reasons.get(tool),
       remember: (_, tool, why) => void reasons.set(tool, why),
     };
     await shop.call('get_checkout', { id: 'a' });
     const again = await shop.call('get_checkout', { id: 'a' });
-    expect(again).toMatchObject({ fallback: { to: 'rest' }, exchanges: [{ transport: 'rest' }] });
+    expect(again).toMatchObject({
+      fallback: { to: 'rest', failure: { code: 'tool_not_found' } },
+      exchanges: [{ transport: 'rest' }],
+    });
     await shop.call('get_cart', { id: 'a' });
     expect(store.rpc().map(({ json }) => json.params.name)).toEqual(['get_checkout', 'get_cart']);
   });

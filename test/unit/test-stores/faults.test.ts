@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import type { CallReply } from '../../../workers/contract/call.ts';
-import { mcpFailure } from '../../../workers/core/failures/mcp.ts';
+import { besidesFailure } from '../../../workers/core/failures/repeats.ts';
 import { callTool } from '../../../workers/core/inspect/call.ts';
 import { discover } from '../../../workers/core/inspect/discover.ts';
 import { listTools } from '../../../workers/core/inspect/tools.ts';
@@ -18,23 +18,23 @@ const faults = [...networkFaults, ...profileFaults, ...mcpFaults, ...restFaults,
   ({ id }) => id !== 'short-expiry',
 );
 
-const notFound = mcpFailure('tool_not_found', { case: 'listed' });
-
-/** Lists the tools and tries to buy, and gives every code that Cartwright raised on the way. */
+/** Lists the tools and tries to buy, and gives every code that the Inspector shows on the way. */
 async function codesRaisedAt(domain: string, timeout_ms?: number) {
   const requestContext = testContext();
   const listing = await listTools({ domain, timeout_ms }, requestContext);
   const codes = [listing.failure?.code, ...listing.advice.map(({ code }) => code)];
   codes.push(...listing.tools.flatMap(({ quality }) => quality.findings.map(({ rule }) => rule)));
+  // With no list, there is nothing to call.
+  if (!listing.ok) return codes;
 
   async function call(tool: string, args: CallReply['payload']): Promise<Loose> {
     const reply = await callTool(
       { domain, tool, arguments: args as Loose, allow_purchase: true, timeout_ms },
       requestContext,
     );
-    codes.push(reply.failure?.code, ...[...reply.problems, ...reply.advice].map(({ code }) => code));
-    // A fallback that worked keeps only the words of the failure behind it.
-    if (reply.fallback?.reason.startsWith(notFound.message)) codes.push(notFound.code);
+    const failures = [reply.failure, reply.fallback?.failure];
+    const shown = [...failures, ...besidesFailure(reply.problems, ...failures), ...reply.advice];
+    codes.push(...shown.map((each) => each?.code));
     return reply.ok ? reply.payload : undefined;
   }
   const found = await call('search_catalog', { catalog: { query: 'roses' } });

@@ -20,10 +20,12 @@ import { operationFor, operationOn } from '../ucp/operations.ts';
 import { readId } from '../ucp/payload.ts';
 import { readResource } from '../ucp/resource.ts';
 
+export type FallbackCause = Omit<NonNullable<CallReply['fallback']>, 'from' | 'to'>;
+
 /** Tools that fell back to REST earlier in a session. */
 export interface FallbackMemory {
-  reasonFor(merchant: string, tool: string): string | undefined;
-  remember(merchant: string, tool: string, reason: string): void;
+  causeOf(merchant: string, tool: string): FallbackCause | undefined;
+  remember(merchant: string, tool: string, cause: FallbackCause): void;
 }
 
 export interface Delivered {
@@ -109,18 +111,19 @@ export async function deliver(
     error?.mayHaveRun === true && mayOrder(listed ?? { name: call.tool });
 
   const failedAttempts: Failure[] = [];
-  let reason = memory?.reasonFor(merchant, call.tool);
-  if (reason !== undefined && !canUseRest()) reason = undefined;
-  let final = await attempt(connection, reason === undefined ? transports[0] : 'rest', call, metadata);
+  let cause = memory?.causeOf(merchant, call.tool);
+  if (cause && !canUseRest()) cause = undefined;
+  let final = await attempt(connection, cause ? 'rest' : transports[0], call, metadata);
   if (final.transport === 'mcp' && final.error?.fallsBack && !mayHaveOrdered(final) && canUseRest()) {
-    failedAttempts.push(final.error.failure);
-    reason = final.error.failure.message;
+    const { failure } = final.error;
+    failedAttempts.push(failure);
+    cause = { reason: failure.message, failure };
     final = await attempt(connection, 'rest', call, metadata);
-    if (!final.error) memory?.remember(merchant, call.tool, reason);
+    if (!final.error) memory?.remember(merchant, call.tool, cause);
   }
   if (final.error && mayHaveOrdered(final)) {
     failedAttempts.push(final.error.failure);
     final = await settleOrder(connection, call, final, final.error.failure, [...transports], metadata.idempotencyKey);
   }
-  return { final, failedAttempts, fallback: reason === undefined ? null : { from: 'mcp', to: 'rest', reason } };
+  return { final, failedAttempts, fallback: cause ? { from: 'mcp', to: 'rest', ...cause } : null };
 }

@@ -6,6 +6,7 @@ import { newRun } from '../agent/new-run.ts';
 import { openShop, prepareAgent, type StoreRequests } from '../agent/open-shop.ts';
 import * as progress from '../agent/progress.ts';
 import type { ModelAccess } from '../agent/providers/addresses.ts';
+import type { FallbackCause } from '../client/deliver.ts';
 import { callTool } from '../inspect/call.ts';
 import { discover } from '../inspect/discover.ts';
 import type { RequestContext } from '../inspect/request-context.ts';
@@ -85,12 +86,12 @@ export class LocalRun implements progress.Journal {
   }
 
   #recorded(given: RequestContext): StoreRequests {
-    const reasons = new Map<string, string>();
+    const causes = new Map<string, FallbackCause>();
     const context: RequestContext = {
       ...given,
       // A call that is on its way is left to finish, or we would not know what it had opened.
       signal: undefined,
-      fallbacks: { reasonFor: (_, tool) => reasons.get(tool), remember: (_, tool, why) => void reasons.set(tool, why) },
+      fallbacks: { causeOf: (_, tool) => causes.get(tool), remember: (_, tool, why) => void causes.set(tool, why) },
     };
     const record = async <Reply>(facts: object, asking: () => Promise<Reply>): Promise<Reply> => {
       const startedAt = context.env.now();

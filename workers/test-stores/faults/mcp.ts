@@ -105,7 +105,7 @@ export const mcpFaults: Fault[] = [
     ...offering('mcp'),
     ...busy(503, 'unavailable', 'Down for maintenance.'),
   },
-  { id: 'mcp-down', title: 'MCP is down, but REST works', expect: 'transport_error', ...badGateway },
+  { id: 'mcp-down', title: 'MCP is down, but REST works', expect: 'http_error', ...badGateway },
   {
     id: 'profile-unreachable',
     title: "The store cannot fetch the agent's profile",

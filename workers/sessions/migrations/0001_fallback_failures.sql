@@ -1,0 +1,1 @@
+ALTER TABLE `fallbacks` ADD `failure` text;
