@@ -10,8 +10,8 @@ import { root } from '../paths.ts';
 import { importStatements, loadDump, textLiteral } from './dump.ts';
 import { backupError, scratchBeside } from './files.ts';
 
-/** Their rows only list what Durable Objects hold. */
-const LISTINGS = ['runs', 'sessions', 'audits', 'evals'];
+/** Their rows only list what Durable Objects hold. A session's runs go with it. */
+const LISTINGS = ['sessions', 'audits', 'evaluations'];
 
 interface Deployment {
   config: WorkerConfig;
@@ -77,6 +77,7 @@ export async function restoreDatabase({ config, account, wrangler }: Deployment,
     // Durable Objects belong to their Worker.
     const hasObjects = await account.find(`/workers/scripts/${config.name}/settings`);
     const isTable = db.prepare("select 1 from sqlite_schema where type = 'table' and name = ?");
+    db.exec('pragma foreign_keys = on');
     for (const table of hasObjects ? [] : LISTINGS) if (isTable.get(table)) db.exec(`delete from ${table}`);
     await pipeline(importStatements(db), createWriteStream(file)).finally(() => db.close());
 

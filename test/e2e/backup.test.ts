@@ -27,7 +27,7 @@ const at = (name: string) => join(folder, name);
 afterAll(() => rmSync(folder, { recursive: true, force: true, maxRetries: 5 }));
 
 const SCENARIO = 'name: "A \\n that was typed; it\'s kept"\r\nsteps:\n  - search: rosé 🌹;\n';
-const IN_OBJECTS = /^\/(sessions|runs|audits|comparisons)\//;
+const IN_OBJECTS = /^\/(sessions|runs|audits|comparisons|evaluations)\//;
 const answers: Record<string, unknown> = {};
 let whileRunning: ReturnType<typeof npmRun>;
 
@@ -131,7 +131,7 @@ describe('D1', () => {
 
     expect(await restoreDatabase(deployment('new'), at('backup.sql'))).toContain('the old CARTWRIGHT_SECRET');
     const rowsOf = (dataDir: string) => storedRows(at(dataDir)).filter((row) => /^v3.d1\S* (?!_|sqlite_)/.test(row));
-    const kept = rowsOf('data').filter((row) => !/^\S+ (sessions|runs|audits):/.test(row));
+    const kept = rowsOf('data').filter((row) => !/^\S+ (sessions|runs|audits|evaluations):/.test(row));
     expect(rowsOf('new').sort()).toEqual(kept.sort());
 
     cpSync(at('data/secrets.json'), at('new/secrets.json'));
@@ -143,7 +143,7 @@ describe('D1', () => {
     let sent = '';
     const wrangler = (args: string[]) => (sent = readFileSync(args[args.indexOf('--file') + 1], 'utf8'));
     await restoreDatabase({ ...deployment('same', { hasWorker: true }), wrangler }, at('backup.sql'));
-    for (const table of ['sessions', 'runs', 'audits']) expect(sent).toContain(`insert into "${table}"`);
+    for (const table of ['sessions', 'runs', 'audits', 'evaluations']) expect(sent).toContain(`insert into "${table}"`);
   });
 
   test('is not restored over data, from a file that was cut short, or from a later release', async () => {

@@ -2,6 +2,7 @@ import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
 import type { Evaluation, TrialResult } from '../../workers/contract/evals.ts';
 import { contenderName, summaryOf } from '../../workers/core/evals/words.ts';
+import { downloadName } from '../../workers/core/reporters/file-name.ts';
 import { plural } from '../../workers/core/text.ts';
 import { BLAME, runPath } from '../agent/labels.ts';
 import { ApiError, api, apiUrl } from '../lib/api.ts';
@@ -51,7 +52,11 @@ export function EvaluationPage({ id }: { id: string }): VNode {
         <LinkButton icon="plus" href={href('/agent/compare', { store: data.domain })}>
           New evaluation
         </LinkButton>
-        <LinkButton icon="download" href={apiUrl(path)} download={`${id}.json`}>
+        <LinkButton
+          icon="download"
+          href={apiUrl(path)}
+          download={downloadName('evaluation', data.domain, data.started_at, 'json')}
+        >
           JSON
         </LinkButton>
         <Button variant="quiet" icon="trash" label="Delete" busy={remove.busy} onClick={() => remove.run()} />
