@@ -45,6 +45,8 @@ describe.each(readdirSync(RELEASES))('what release %s left', (release) => {
       const { body } = await app.api('GET', path, undefined, { token });
       expect(timeless(body), path).toMatchObject(timeless(answer));
     }
+    // Its overdue alarms have fired by now, and found D1 migrated.
+    expect(app.output()).not.toContain('"level":"error"');
   });
 
   test('its passwords and stored credentials still work, and its sessions go on', async () => {
