@@ -139,7 +139,10 @@ it.each([
 ])('goes on from %s and no record of migrations', async (_, drops) => {
   const { session, alter } = await open();
   await session.callTool(search);
-  await alter(`${drops} drop index holds_id_unique; drop table __drizzle_migrations`);
+  await alter(`${drops} drop index holds_id_unique; drop table __drizzle_migrations;
+    alter table fallbacks drop column failure;
+    insert into fallbacks values ('flower-shop.local', 'search_catalog', 'It was down.')`);
   await session.callTool({ ...search, tool: 'create_cart', arguments: { cart: { line_items: [] } } });
   expect((await session.timeline(0)).events).toMatchObject([{ tool: 'search_catalog' }, { tool: 'create_cart' }]);
+  expect((await session.callTool(search)).fallback).toEqual({ from: 'mcp', to: 'rest', reason: 'It was down.' });
 });
