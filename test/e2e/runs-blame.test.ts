@@ -105,6 +105,12 @@ describe('blame', () => {
     await expect.poll(listed).toMatchObject({ id: ended.id, status: 'finished', blame: 'model' });
   });
 
+  test("a model is shown the store's refusal once", async () => {
+    model.will(search, GIVES_UP);
+    await run({ domain: at('invalid-arguments'), model: model.choice });
+    expect(lastToolResult(model.requests[1]).match(/store_id/g)).toHaveLength(1);
+  });
+
   test("a missed expectation is the model's, unless the store had no stock", async () => {
     model.will(searchFor('peonies'), checkout, DONE);
     expect(blameForMiss(await run({ model: model.choice }))).toBe('model');
@@ -141,7 +147,7 @@ describe('each task has its own ending', () => {
   test('"go on" keeps how far the task had got, and clears its blame', async () => {
     const first = await run({ max_turns: 4 });
     expect(first).toMatchObject({ outcome: 'checkout_reached', blame: 'cartwright' });
-    expect(first.error.fix).not.toMatch(/model/);
+    expect(first.error.message + first.error.fix).not.toMatch(/model/);
     expect(await followUp(first, 'go on')).toMatchObject({ outcome: 'checkout_reached', blame: null, diagnosis: null });
   });
 });

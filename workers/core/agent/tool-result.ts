@@ -24,7 +24,7 @@ export function shownToModel({ failure, result, payload, problems }: CallResult)
   const invalid = problems.find(({ code }) => code === 'invalid_arguments');
   const lines = [
     failure && `The call failed (${failure.code}). ${failure.message}`,
-    failure && invalid?.message,
+    failure && !failure.message.includes(invalid?.message ?? '') && invalid?.message,
     !(failure && said === 'null') && clip(said, MAX_SHOWN),
     said.length > MAX_SHOWN && 'The reply was too long, and is cut short. Ask for less.',
   ];

@@ -65,7 +65,7 @@ export const runEnding = defineNotes({
     fix: 'It was not repeating itself, so raise max_turns, or send a follow-up to let it go on.',
     cases: {
       script: {
-        message: 'The script used all of its steps before it was done. No model took part.',
+        message: 'The script used all of its steps before it was done.',
         fix: 'Raise max_turns, or send the follow-up "go on".',
       },
       repeated_call: {

@@ -44,7 +44,8 @@ export function modelAgent(
     };
     const { reply, diagnosis } = await askPatiently(client, http, request, turn);
     const text = http.mask(clip(textOf(reply), MAX_TURN_CHARACTERS));
-    const verdict = droppedTools(reply, http.last, toolTokens) ?? diagnosis;
+    const knowsTools = turn.entries.some(({ role }) => role === 'tool');
+    const verdict = (!knowsTools && droppedTools(reply, http.last, toolTokens)) || diagnosis;
     const ending = verdict.kind === 'whole' ? interpret(reply, text, toolbox, turn) : { ...http.mask(verdict), text };
 
     const input = reply.usage?.inputTokens.total ?? 0;
