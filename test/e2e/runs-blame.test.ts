@@ -103,6 +103,8 @@ describe('blame', () => {
     ]);
     const listed = async () => (await app.api('GET', '/runs?limit=1')).body.runs[0];
     await expect.poll(listed).toMatchObject({ id: ended.id, status: 'finished', blame: 'model' });
+    const row = (await app.api('GET', '/models')).body.models.find((each) => each.model.name === 'pretend');
+    expect(row.blamed).toBeGreaterThan(row.failed);
   });
 
   test("a model is shown the store's refusal once", async () => {

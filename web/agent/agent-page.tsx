@@ -128,7 +128,7 @@ function Models(): VNode | null {
             <th>Model</th>
             <th class="right">Runs</th>
             <th class="right">Reached checkout</th>
-            <th class="right">Failed</th>
+            <th class="right">Went wrong</th>
             <th class="right wide-only">Mean turns</th>
             <th class="right wide-only">Mean tokens</th>
             <th class="right wide-only">Mean time</th>
@@ -140,7 +140,7 @@ function Models(): VNode | null {
               <td class="run-wrap">{modelLabel(row.model)}</td>
               <td class="right num">{row.runs}</td>
               <td class="right num">{share(row.reached_checkout, row.runs)}</td>
-              <td class="right num">{share(row.failed, row.runs)}</td>
+              <td class="right num">{share(row.blamed, row.runs)}</td>
               <td class="right num wide-only">{row.mean_turns}</td>
               <td class="right num wide-only">{formatTokens(row.model, row.mean_tokens)}</td>
               <td class="right num wide-only">{formatDuration(row.mean_ms)}</td>

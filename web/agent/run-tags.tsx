@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Run, RunError, RunSummary } from '../../workers/contract/runs.ts';
+import type { Run, RunSummary } from '../../workers/contract/runs.ts';
 import { href } from '../lib/navigation.ts';
 import { Fix, Notice, Prose } from '../ui/notice.tsx';
 import { Tag } from '../ui/verdict.tsx';
@@ -16,21 +16,17 @@ export function BlameCard({ run: { blame, diagnosis, error, domain } }: { run: R
   if (!blame || !diagnosis) return null;
   // A limit ended the run, and the calls show why it was reached.
   const message = error && error.code !== diagnosis.code ? `${diagnosis.message} ${error.message}` : diagnosis.message;
-  return <RunErrorCard error={{ ...diagnosis, message, blame }} domain={domain} />;
-}
-
-function RunErrorCard({ error, domain }: { error: RunError; domain: string }): VNode {
   return (
     <Notice tone="fail">
       <p class="row">
-        <strong>{BLAME[error.blame]}</strong>
-        <code class="toned">{error.code}</code>
+        <strong>{BLAME[blame]}</strong>
+        <code class="toned">{diagnosis.code}</code>
       </p>
       <p>
-        <Prose text={error.message} />
+        <Prose text={message} />
       </p>
-      <Fix text={error.fix} />
-      {error.blame === 'store' && <a href={href('/', { store: domain })}>Inspect the store</a>}
+      <Fix text={diagnosis.fix} />
+      {blame === 'store' && <a href={href('/', { store: domain })}>Inspect the store</a>}
     </Notice>
   );
 }

@@ -103,8 +103,8 @@ function summarize(event: TimelineEvent): Summary {
     case 'run_status':
       return {
         name: `Run ${event.run.status}`,
-        note: event.run.error?.code ?? '',
-        ...(event.run.error && { tone: 'fail' }),
+        note: (event.run.error ?? event.run.diagnosis)?.code ?? '',
+        ...((event.run.error ?? event.run.diagnosis) && { tone: 'fail' }),
       };
     default:
       return { name: humanize(String(asObject(event).type)), note: asString(asObject(event).merchant) ?? '' };

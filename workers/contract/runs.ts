@@ -217,6 +217,7 @@ export const modelTableSchema = z
         runs: z.int(),
         reached_checkout: z.int(),
         failed: z.int(),
+        blamed: z.int().meta({ description: 'Runs that have a `blame`, whether they failed or finished.' }),
         mean_turns: z.number(),
         mean_tokens: z.number(),
         mean_ms: z.number(),

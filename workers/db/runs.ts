@@ -65,6 +65,7 @@ export async function tabulateModels(db: Database, workspaceId: string, since: s
       runs: count(),
       reached_checkout: sql<number>`sum(${field('outcome')} in ('checkout_reached', 'purchased'))`,
       failed: sql<number>`sum(${field('status')} = 'failed')`,
+      blamed: sql<number>`sum(${field('status')} = 'failed' or ${field('blame')} is not null)`,
       mean_turns: sql<number>`round(avg(${field('turns')}), 1)`,
       mean_tokens: sql<number>`round(avg((${field('tokens.input')}) + (${field('tokens.output')})))`,
       mean_ms: sql<number>`round(avg((${field('time.model_ms')}) + (${field('time.store_ms')})))`,
