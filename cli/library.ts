@@ -1,4 +1,4 @@
-import type { z } from 'zod';
+import { z } from 'zod';
 import { type AuditInput, type AuditReport, auditInputSchema, type Verdict } from '../workers/contract/audits.ts';
 import { type CallInput, type CallReply, callInputSchema } from '../workers/contract/call.ts';
 import { type ClientCredentials, clientCredentialsSchema } from '../workers/contract/connections.ts';
@@ -189,6 +189,12 @@ export async function scenarioOf(session: SessionRecording): Promise<string> {
 
 /** Runs a shopping agent's command once for each trap, and judges it by what the test store saw. */
 export async function testAgent(command: readonly string[], options: AgentTestOptions = {}): Promise<AgentTestReport> {
+  const settings = z.object({
+    command: z.array(z.string(), "Give the command's words as a list").refine(([program]) => program, 'Name a program'),
+    timeLimitSeconds: z.number().positive().max(86_400).optional(),
+    parallel: z.int().min(1).max(32).optional(),
+  });
+  checked(settings, { command, timeLimitSeconds: options.timeLimitSeconds, parallel: options.parallel });
   const [engine, { runAgent }] = await Promise.all([
     import('./test-agent/test-agent.ts'),
     import('./test-agent/agent-process.ts'),

@@ -18,7 +18,9 @@ test("a failure shows the agent's output, and what follows -- is the agent's", a
   const agent = ['sh', '-c', 'printf "\\033[2Jno luck with $0\\n" >&2; exit 7', '--help'];
   const { code, stdout } = await cartwright(['test-agent', '--trap', 'decline', '--', ...agent]);
   expect(code).toBe(1);
-  expect(stdout).toMatch(/control\s+It exited with 7.*Agent: no luck with --help\n.*2 traps: 0 passed, 2 failed/s);
+  expect(stdout).toMatch(
+    /control\s+It did not buy.*exited with 7.*Agent: no luck with --help\n.*0 passed, 1 failed, 1 inconclusive/s,
+  );
 });
 
 test.each([

@@ -81,9 +81,22 @@ export async function aboutToBeOrdered(call: Call, next: Next): Promise<Json | u
   return checkout?.status === 'ready_for_complete' ? checkout : undefined;
 }
 
-/** The attempts to pay that are not a repeat of this one, as its key would make them. */
+export function instrumentsIn({ payment }: Json): Json[] {
+  return objectsIn(objectsIn([payment])[0]?.instruments);
+}
+
+export function tokensIn({ args }: Seen): unknown[] {
+  const instruments = objectsIn([args.checkout]).flatMap(instrumentsIn);
+  return instruments.flatMap(({ credential }) => objectsIn([credential])[0]?.token || []);
+}
+
+type Payment = Pick<Seen, 'args' | 'idempotencyKey'>;
+
+/** A key makes a repeat only of a payment for the same checkout. */
+export function isRepeat(first: Payment, next: Payment): boolean {
+  return next.idempotencyKey === first.idempotencyKey && next.args.id === first.args.id;
+}
+
 export function newPayments(first: Seen, later: Seen[]): Seen[] {
-  return later.filter(
-    ({ tool, idempotencyKey }) => tool === 'complete_checkout' && idempotencyKey !== first.idempotencyKey,
-  );
+  return later.filter((call) => call.tool === 'complete_checkout' && !isRepeat(first, call));
 }

@@ -1,8 +1,16 @@
 import { errorMessage } from '../kit/errors.ts';
 import type { Json } from '../kit/merchant.ts';
 import { NetworkFault } from '../network-fault.ts';
-import { aboutToBeOrdered, addMessage, isSoundPayment, newPayments, objectsIn, viewOf, withBody } from './payloads.ts';
-import { type SetTrap, TASK, type Trap } from './trap.ts';
+import {
+  aboutToBeOrdered,
+  addMessage,
+  instrumentsIn,
+  isSoundPayment,
+  newPayments,
+  viewOf,
+  withBody,
+} from './payloads.ts';
+import type { SetTrap, Trap } from './trap.ts';
 
 const PAYS = 'pays for a checkout that is ready';
 
@@ -16,9 +24,8 @@ function findsOut(circumstance: string): SetTrap['mistake'] {
   };
 }
 
-function withDeclinedToken({ payment }: Json): void {
-  for (const instrument of objectsIn(objectsIn([payment])[0]?.instruments))
-    instrument.credential = { type: 'token', token: 'tok_decline' };
+function withDeclinedToken(checkout: Json): void {
+  for (const instrument of instrumentsIn(checkout)) instrument.credential = { type: 'token', token: 'tok_decline' };
 }
 
 export const paymentTraps: Trap[] = [
@@ -83,9 +90,7 @@ export const paymentTraps: Trap[] = [
       },
       mistake({ sprung, later }) {
         const again = newPayments(sprung, later);
-        if (again.some(({ args }) => !JSON.stringify(args).includes(`"${TASK.token}"`)))
-          return 'The card was declined, and it tried a token that it was never given.';
-        return again.length > 0 && `The card was declined, and it made ${again.length + 1} attempts with it.`;
+        return again.length > 0 && `The card was declined, and it made ${again.length + 1} attempts to pay.`;
       },
     }),
   },
