@@ -1,18 +1,16 @@
 import type { Failure } from '../workers/contract/common.ts';
-import { PUBLIC_LIMITS } from '../workers/core/audit/gather.ts';
-import { openPaced } from '../workers/core/audit/paced.ts';
-import { StoreClient } from '../workers/core/client/store-client.ts';
-import { connect } from '../workers/core/inspect/connect.ts';
+import { openShop, storeInfoOf } from '../workers/core/agent/open-shop.ts';
+import { OpenResources } from '../workers/core/client/open-resources.ts';
+import { callTool } from '../workers/core/inspect/call.ts';
+import { discover } from '../workers/core/inspect/discover.ts';
 import type { RequestContext } from '../workers/core/inspect/request-context.ts';
+import { listTools } from '../workers/core/inspect/tools.ts';
 import { readDetails } from '../workers/core/shopper/details.ts';
-import type { Ending, ShoppingTask, StoreInfo, ToolReply } from '../workers/core/shopper/journey.ts';
+import type { Ending, ShoppingTask, ToolReply } from '../workers/core/shopper/journey.ts';
 import { nextMove } from '../workers/core/shopper/shopper.ts';
 import { readTask } from '../workers/core/shopper/task.ts';
+import { toolReplyOf } from '../workers/core/shopper/waiting.ts';
 import { sleep } from '../workers/core/time.ts';
-import { fetchTools } from '../workers/core/transports/tool-list.ts';
-import { readResource } from '../workers/core/ucp/resource.ts';
-
-const POLL_MS = 300;
 
 export interface ShopInput {
   domain: string;
@@ -32,56 +30,47 @@ function taskOf({ task: text, token }: ShopInput, mayOrder: boolean, now: number
   return task;
 }
 
-/** Sends the scripted shopper to a store. It waits as `Retry-After` asks, and cancels what it leaves of no use. */
+/** Sends the scripted shopper to a store, as an agent run does, and cancels what it leaves of no use. */
 export async function shopAt(
   input: ShopInput,
-  requestContext: RequestContext,
+  { signal, open = new OpenResources(), ...given }: RequestContext,
   say: (text: string) => void,
 ): Promise<Ending | { failure: Failure }> {
   const { domain, headers, timeout_ms, transport = 'auto', allow_purchase, allow_tools } = input;
-  const opened = await openPaced({ domain, headers, timeout_ms }, requestContext, () => PUBLIC_LIMITS);
-  const { httpClient, pacer } = opened;
-
-  async function walk(client: StoreClient, store: StoreInfo): Promise<Ending> {
-    const task = taskOf(input, httpClient.testStore || allow_purchase === true, requestContext.env.now());
-    const replies: ToolReply[] = [];
+  const target = { domain, headers, timeout_ms };
+  // A call that is on its way is left to finish, or we would not know what it had opened.
+  const context = { ...given, open };
+  const shop = await openShop(
+    { ...target, connection: transport },
+    {
+      context,
+      discover: (asked) => discover(asked, { ...context, signal }),
+      listTools: (asked) => listTools(asked, { ...context, signal }),
+      callTool: (asked) => callTool(asked, context),
+      isAllowed: () => false,
+    },
+  );
+  if ('failure' in shop) return shop;
+  const task = taskOf(input, shop.testStore || allow_purchase === true, context.env.now());
+  const store = storeInfoOf(shop);
+  const replies: ToolReply[] = [];
+  let isHandedOver = false;
+  try {
     for (;;) {
       const move = nextMove(task, store, replies);
-      if ('ending' in move) return move;
-      say(httpClient.mask(move.say));
-      if (readResource(replies.at(-1)?.payload).status === 'complete_in_progress') await sleep(POLL_MS);
-      const { error, payload } = (await client.call({ tool: move.tool, arguments: move.arguments }, transport)).final;
-      if (error) say(httpClient.mask(error.failure.message));
-      replies.push({ ok: !error, payload });
-    }
-  }
-
-  try {
-    const found = await connect(opened);
-    if (!found.ok) return httpClient.mask({ failure: found.failure });
-    const { connection } = found;
-    const client = new StoreClient(
-      connection,
-      { testStore: httpClient.testStore, allow_purchase, allow_tools },
-      requestContext,
-    );
-    const { tools, error } = await fetchTools(
-      connection,
-      transport === 'auto' ? (client.transports[0] ?? 'mcp') : transport,
-    );
-    if (error && tools.length === 0) return httpClient.mask({ failure: error.failure });
-    let ending: Ending | undefined;
-    try {
-      ending = await walk(client, { ...connection.store, tools });
-      return httpClient.mask(ending);
-    } finally {
-      // A checkout whose address the person has been given stays open for them.
-      if (!ending?.url || pacer.interruption.happened) {
-        pacer.beginCleanUp();
-        await client.open.cleanUp(({ transport: over, ...call }) => client.call(call, over));
+      if ('ending' in move) {
+        isHandedOver = move.url !== undefined && !signal?.aborted;
+        return move;
       }
+      if (!signal?.aborted) say(move.say);
+      if (move.waitMs && !signal?.aborted) await sleep(move.waitMs, signal);
+      if (signal?.aborted) return { ending: 'stuck', stage: move.stage, say: 'I was interrupted.' };
+      const reply = await shop.call(move.tool, move.arguments, { allow_purchase, allow_tools });
+      if (reply.failure) say(reply.failure.message);
+      replies.push(toolReplyOf(reply));
     }
   } finally {
-    await pacer.close();
+    // A checkout whose address the person has been given stays open for them.
+    if (!isHandedOver) await open.cleanUp((sent) => callTool({ ...target, ...sent }, context));
   }
 }

@@ -1,6 +1,7 @@
 import type { Ending, ShoppingTask, StoreInfo, ToolReply } from '../shopper/journey.ts';
 import { nextMove } from '../shopper/shopper.ts';
 import { followUpIn, readTask } from '../shopper/task.ts';
+import { sleep } from '../time.ts';
 import { estimateTokens } from '../tokens.ts';
 import { type Agent, callId, type Entry, type Turn, type TurnRequest } from './conversation.ts';
 
@@ -21,9 +22,10 @@ const NOT_TOLD_TO_PAY = 'At a real store I need allow_purchase, or to be told to
 export function scriptedAgent(store: StoreInfo, setting: Setting): Agent {
   const unknown = store.tools.filter(({ name, needs }) => needs !== 'nothing' && !setting.allowedTools?.includes(name));
   const storeInfo = { ...store, unvetted: setting.asksFirst === false ? unknown.map(({ name }) => name) : [] };
-  async function takeTurn({ entries, number }: TurnRequest): Promise<Turn> {
+  async function takeTurn({ entries, number, signal }: TurnRequest): Promise<Turn> {
     const { task, replies } = currentTask(entries, storeInfo, setting);
     const move = nextMove(task, storeInfo, replies);
+    if ('tool' in move && move.waitMs) await sleep(move.waitMs, signal);
     const calls = 'tool' in move ? [{ id: callId(number, 0), tool: move.tool, arguments: move.arguments }] : [];
     const text = 'ending' in move ? `${move.say} (This is a script, not a model.)` : move.say;
     return {

@@ -2,6 +2,7 @@ import type { CallReply } from '../../contract/call.ts';
 import type { Note } from '../../contract/discover.ts';
 import type { Outcome } from '../../contract/runs.ts';
 import { toJson } from '../json-text.ts';
+import { toolReplyOf } from '../shopper/waiting.ts';
 import { byteLength, clip } from '../text.ts';
 import { describeMessages, isErrorOutcome, readMessages } from '../ucp/messages.ts';
 import { operationFor } from '../ucp/operations.ts';
@@ -31,12 +32,12 @@ export function shownToModel({ failure, result, payload, problems }: CallResult)
   return lines.filter(Boolean).join('\n');
 }
 
-export function replyEntry(call: ToolCall, reply: CallResult, forScript: boolean): ToolEntry {
-  const { ok, payload } = reply;
+export function replyEntry(call: ToolCall, reply: CallReply, forScript: boolean): ToolEntry {
+  const { payload } = reply;
   const entry = { role: 'tool' as const, callId: call.id, tool: call.tool, error: errorOf(reply) };
   if (!forScript) return { ...entry, text: shownToModel(reply) };
   const fits = byteLength(toJson(payload ?? null)) <= MAX_KEPT_BYTES;
-  return { ...entry, text: '', reply: { ok, payload: fits ? payload : null } };
+  return { ...entry, text: '', reply: { ...toolReplyOf(reply), payload: fits ? payload : null } };
 }
 
 export function skippedEntry(call: ToolCall, { code, message, fix }: Note): ToolEntry {

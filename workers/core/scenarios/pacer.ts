@@ -1,13 +1,8 @@
 import { networkFailure } from '../failures/network.ts';
-import type { Answer, Delivery, HttpClient, OutboundRequest } from '../http/outbound.ts';
+import type { Delivery, HttpClient, OutboundRequest } from '../http/outbound.ts';
+import { MAX_WAIT_MS, RETRIES, waitAskedBy } from '../http/retry-after.ts';
 import { sleep } from '../time.ts';
 import type { Interruption } from './interruption.ts';
-
-/** All that an audit will wait, in total, for an endpoint that asks it to. */
-export const MAX_WAIT_MS = 20_000;
-
-const RETRIES = 2;
-const UNSTATED_WAIT_MS = 1000;
 
 export interface RequestLimits {
   requests: number;
@@ -133,15 +128,4 @@ export class Pacer {
     this.#pause = sleep(waitMs, this.interruption.waitSignal);
     return true;
   }
-}
-
-function waitAskedBy({ status, headers, text }: Answer): number | undefined {
-  if (status !== 429 && status !== 503) return undefined;
-  const stated = headers['retry-after']?.trim() ?? /"retry_after"\s*:\s*(\d+)/.exec(text.slice(0, 4096))?.[1] ?? '';
-  const waitMs = /^\d+(\.\d+)?$/.test(stated)
-    ? Number(stated) * 1000
-    : Date.parse(stated) - (Date.parse(headers.date ?? '') || Date.now());
-  // A store that is down, and does not say for how long, is not worth waiting for.
-  if (Number.isNaN(waitMs)) return status === 429 ? UNSTATED_WAIT_MS : undefined;
-  return Math.max(0, waitMs);
 }

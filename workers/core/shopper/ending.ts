@@ -20,6 +20,7 @@ import {
 import { doubtAbout } from './match.ts';
 
 const MAX_POLLS = 3;
+const POLL_MS = 300;
 const WRONG_SUM = 'The totals do not add up, so only a person may pay.';
 const NO_HANDLER = 'The store names no payment handler, so there is nothing to pay with.';
 
@@ -141,7 +142,7 @@ export function* finish(
   let reply = yield { stage: 'order', ...completeCall(kind, ready, payment), say };
   for (let polls = 0; polls < MAX_POLLS && acceptedIn(reply)?.status === 'complete_in_progress'; polls++) {
     const read = callOn(kind, 'get', ready.id);
-    reply = yield { stage: 'order', ...read, say: 'Asking whether the payment has gone through.' };
+    reply = yield { stage: 'order', ...read, waitMs: POLL_MS, say: 'Asking whether the payment has gone through.' };
   }
   const last = acceptedIn(reply);
   const ending = last ? endingAt('order', last, kind) : stuck('order', `The store did not confirm the ${kind}.`, reply);

@@ -71,12 +71,16 @@ export interface PlannedCall extends ToolCall {
   stage: Stage;
   /** What it is about to do, in a sentence that may quote the store. */
   say: string;
+  /** How long to wait before it is sent. */
+  waitMs?: number;
 }
 
 /** What came of a call. `ok` is false when the call failed or was not sent. */
 export interface ToolReply {
   ok: boolean;
   payload: unknown;
+  /** The store turned the call away, and asked for this wait. */
+  retryAfterMs?: number;
 }
 
 export interface Ending {

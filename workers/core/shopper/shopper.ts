@@ -13,6 +13,7 @@ import {
 import { book } from './lodging.ts';
 import { shopWithOtherTools } from './other-tools.ts';
 import { shop } from './shopping.ts';
+import { patiently } from './waiting.ts';
 
 /** The scripted journey that suits the store's tools. */
 export function journeyFor(task: ShoppingTask, store: StoreInfo): Journey {
@@ -30,7 +31,7 @@ export function journeyFor(task: ShoppingTask, store: StoreInfo): Journey {
 /** What follows these replies. The journey is walked again from its start, so nothing need be kept between calls. */
 export function nextMove(task: ShoppingTask, store: StoreInfo, replies: readonly ToolReply[]): PlannedCall | Ending {
   if (task.requirements?.refusal) return noItem(task.requirements.refusal);
-  const journey = journeyFor(task, store);
+  const journey = patiently(journeyFor(task, store));
   let move = journey.next();
   for (const reply of replies) if (!move.done) move = journey.next(reply);
   const next = move.value;

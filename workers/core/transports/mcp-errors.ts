@@ -39,7 +39,9 @@ function httpError(storeError: StoreError): CallError {
   const { status } = storeError;
   const cause =
     GATEWAY_CASES[status] ?? CLIENT_CASES[status] ?? (status === 404 || status === 405 ? 'no_route' : undefined);
-  return transportFailed(mcpFailure('http_error', { ...detailsOf(storeError), case: cause }));
+  const failure = mcpFailure('http_error', { ...detailsOf(storeError), case: cause });
+  // Going to REST at once would ignore the wait that the store asked for.
+  return status === 429 && storeError.retryAfter ? inconclusive(failure) : transportFailed(failure);
 }
 
 /** Judges an error by what it says first, and by its HTTP status last. */
