@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import * as library from '../../../cli/library.ts';
 import type { ClientCredentials } from '../../../workers/contract/connections.ts';
 import { credentialsInMemory } from '../../../workers/core/auth/oauth/client-credentials.ts';
 import { callTool } from '../../../workers/core/inspect/call.ts';
@@ -124,4 +125,16 @@ test.each(['basic', 'body'])("another store's server that wants the secret in %s
   const reply = await callTool({ domain: shop.origin, ...SEARCH }, testContext({ credentials }));
   expect(shop.requests.at(-1)?.headers.authorization).toBe('Bearer planted-token');
   expect(JSON.stringify(reply)).not.toContain('planted');
+});
+
+test("the library's clientCredentials get one token for many calls, and are checked", async () => {
+  const search = (more: object) =>
+    library.callTool({ domain: 'shopify-like.local', ...SEARCH }, { clientCredentials: { ...CLIENT, ...more } });
+  const replies = [await search({ buyer_ip: BUYER_IP }), await search({ buyer_ip: BUYER_IP })];
+  const grants = replies.map(({ exchanges }) => exchanges.filter(({ transport }) => transport === 'oauth').length);
+  expect([...grants, ...replies.map(({ ok }) => ok)]).toEqual([1, 0, true, true]);
+  // The store asks for the address only of a caller with a token.
+  expect((await search({})).failure).toMatchObject({ header: 'Shopify-Buyer-IP' });
+  expect((await search({ client_secret: 'mistyped' })).failure).toMatchObject({ code: 'client_refused' });
+  await expect(search({ buyer_ip: 'home' })).rejects.toThrow('buyer_ip');
 });

@@ -7,7 +7,7 @@ import { negotiate } from '../kit/negotiate.ts';
 import { listTools } from '../kit/tool-list.ts';
 import { declareCapabilities, paymentHandlers } from './capabilities.ts';
 import { operations } from './operations.ts';
-import { type Refusal, refusalOf } from './tiers.ts';
+import { type Refusal, refusalOf, throttle } from './tiers.ts';
 
 const text = z.string().optional().catch(undefined);
 const meta = z.object({ 'ucp-agent': z.object({ profile: text }).catch({}), 'idempotency-key': text });
@@ -42,8 +42,8 @@ export async function serveMcp(request: Request, visit: StoreVisit): Promise<Res
 }
 
 function respond(id: unknown, outcome: Outcome): Response {
-  const { status, ...body } = { status: 200, ...outcome };
-  return Response.json({ jsonrpc: '2.0', id, ...body }, { status });
+  const { status, headers, ...body } = { status: 200, headers: {}, ...outcome };
+  return Response.json({ jsonrpc: '2.0', id, ...body }, { status, headers });
 }
 
 async function answer({ method, params }: Message, headers: Headers, visit: StoreVisit): Promise<Outcome> {
@@ -51,7 +51,8 @@ async function answer({ method, params }: Message, headers: Headers, visit: Stor
   if (method !== 'tools/list' && method !== 'tools/call')
     return { status: 200, error: { code: -32601, message: 'Method not found' } };
   const { name, arguments: args } = params;
-  const refusal = method === 'tools/call' ? refusalOf(name, headers, visit) : undefined;
+  const refusal =
+    method === 'tools/call' ? (refusalOf(name, headers, visit) ?? throttle(name, headers, visit)) : undefined;
   if (refusal) return refusal;
   const given = meta.safeParse(args.meta).data;
   const profileUrl = given?.['ucp-agent'].profile;

@@ -9,10 +9,14 @@ const tokenRequest = z.object({
 });
 const ipAddress = z.union([z.ipv4(), z.ipv6()]);
 const NEED_A_TOKEN = ['complete_checkout', 'get_order'];
+/** Shopify publishes which limits are the stricter, and no figures. This one is ours, and the others are multiples. */
+const LEAST_PER_SECOND = 30;
+const BURST_MS = 10_000;
 
 /** A JSON-RPC error with its HTTP status. Its `data` is a string more often than an object. */
 export interface Refusal {
   status: number;
+  headers?: Record<string, string>;
   error: { code: number; message: string; data?: unknown };
 }
 
@@ -43,4 +47,18 @@ export function refusalOf(tool: string, headers: Headers, { storage, now }: Stor
     return refuse(401, 'AuthenticationFailed', 'The token is unknown or has expired.');
   if (ipAddress.safeParse(headers.get('shopify-buyer-ip')).success) return undefined;
   return refuse(422, 'AuthenticationFailed', 'Missing required buyer IP header.');
+}
+
+/** Counts a call against a leaky bucket. Checkout tools have the smaller one, and a token doubles both. */
+export function throttle(tool: string, headers: Headers, { storage, now }: StoreVisit): Refusal | undefined {
+  const [hasToken, isCheckout] = [headers.has('authorization'), tool.endsWith('_checkout')];
+  const perSecond = LEAST_PER_SECOND * (hasToken ? 2 : 1) * (isCheckout ? 1 : 2);
+  const key = `rate/${hasToken}/${isCheckout}`;
+  const at = now();
+  const last = storage.get<{ calls: number; at: number }>(key) ?? { calls: 0, at };
+  const calls = Math.max(0, last.calls - ((at - last.at) * perSecond) / 1000) + 1;
+  if (calls > (BURST_MS * perSecond) / 1000)
+    return { status: 429, headers: { 'retry-after': '1' }, error: { code: -32000, message: 'Rate limit exceeded' } };
+  storage.put(key, { calls, at });
+  return undefined;
 }
