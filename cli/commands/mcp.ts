@@ -4,15 +4,13 @@ import { defineCommand, EXIT, usageError } from '../command.ts';
 import { onInterrupt } from '../interrupt.ts';
 import { startVisit, visitOptions } from '../visit.ts';
 
-const HOW = 'with --sandbox, --allow-purchase or --allow-tool NAME, and --store ADDRESS for a store not on loopback';
-
 export const command = defineCommand({
   operands: '',
   description:
-    'Serves Cartwright to a coding agent as an MCP server, on standard input and output. Only these options can give it permission to order. They, and the headers, hold at the stores that --store names, or else on loopback.',
+    'Serves Cartwright to a coding agent as an MCP server, on standard input and output. Only these options can give it permission to order. They, and any credentials, hold at the stores that --store names, or else on loopback.',
   options: {
     store: { value: 'ADDRESS', multiple: true, help: 'A store at which the other options hold; may be repeated' },
-    'allow-purchase': { help: 'Let call_tool place real orders' },
+    'allow-purchase': { help: 'Let call_tool place real orders, and each audit one' },
     sandbox: auditOptions.sandbox,
     'allow-tool': auditOptions['allow-tool'],
     payment: auditOptions.payment,
@@ -26,13 +24,13 @@ export const command = defineCommand({
       throw usageError('Standard input carries the protocol, so give @FILE in place of @-.');
     const { requestContext, fields } = await startVisit(values);
     const settings = { ...(await auditInputOf(values)), ...fields, allow_purchase: values['allow-purchase'] };
-    const grant = grantFor(values.store ?? [], settings, HOW);
+    const grant = grantFor(values.store ?? [], settings, 'flags');
     const [{ serveStdio }, { createServer }, { nodeBackend }] = await Promise.all([
       import('@modelcontextprotocol/server/stdio'),
       import('../../workers/mcp/server.ts'),
       import('../mcp/node-backend.ts'),
     ]);
-    const backend = nodeBackend(requestContext);
+    const backend = nodeBackend(requestContext, grant);
     // Standard output is the protocol's, whatever a library may want to log.
     console.log = console.info = console.debug = console.error;
     const connection = serveStdio(() => createServer(backend, grant), {

@@ -10,6 +10,7 @@ import { RequestError } from '../../workers/core/request-error.ts';
 import { readTests } from '../../workers/core/tests/read.ts';
 import { runTests } from '../../workers/core/tests/run.ts';
 import type { Backend, Work } from '../../workers/mcp/backend.ts';
+import { type Grant, holdsAt } from '../../workers/mcp/grant.ts';
 
 /** How long a call gets to finish at exit, and then each cancel. */
 const CLOSING_MS = 3000;
@@ -20,15 +21,15 @@ interface Visited {
 }
 
 /** Does the tools' work in this process. */
-export function nodeBackend(shared: RequestContext): Backend & { close(): Promise<void> } {
+export function nodeBackend(shared: RequestContext, grant: Grant): Backend & { close(): Promise<void> } {
   const visited = new Map<string, Visited>();
   const running = new Set<Promise<unknown>>();
   const closing = new AbortController();
 
-  /** The store's code changes between calls, so each has an empty cache. */
-  const afresh = (signal: AbortSignal): RequestContext => ({
+  /** The store's code changes between calls, so each has an empty cache. Credentials hold only where the grant does. */
+  const afresh = ({ domain = '' }: { domain?: string }, signal: AbortSignal): RequestContext => ({
     ...shared,
-    env: { ...shared.env, cache: shared.env.cache.fresh() },
+    env: { ...shared.env, cache: shared.env.cache.fresh(), ...(!holdsAt(grant, domain) && { credentials: undefined }) },
     signal,
   });
 
@@ -51,22 +52,26 @@ export function nodeBackend(shared: RequestContext): Backend & { close(): Promis
       signal.removeEventListener('abort', abort);
     };
     return callTool(input, {
-      ...afresh(AbortSignal.any([stop.signal, closing.signal])),
+      ...afresh(input, AbortSignal.any([stop.signal, closing.signal])),
       open: store.open,
       beforeWrite,
     });
   }
 
   return {
-    discover: (input, { signal }) => discover(input, afresh(signal)),
-    listTools: (input, { signal }) => listTools(input, afresh(signal)),
+    discover: (input, { signal }) => discover(input, afresh(input, signal)),
+    listTools: (input, { signal }) => listTools(input, afresh(input, signal)),
     callTool: (input, work) => tracked(call(input, work)),
     async audit(input, { signal, onProgress }) {
-      const { report, recording } = await tracked(audit(input, afresh(signal), ({ requests }) => onProgress(requests)));
+      const { report, recording } = await tracked(
+        audit(input, afresh(input, signal), ({ requests }) => onProgress(requests)),
+      );
       return { report, exchanges: recording.exchanges };
     },
     runScenario: async ({ scenario, ...input }, { signal, onProgress }) =>
-      tracked(runTests(readTests(scenario, 'scenario'), input, afresh(signal), ({ requests }) => onProgress(requests))),
+      tracked(
+        runTests(readTests(scenario, 'scenario'), input, afresh(input, signal), ({ requests }) => onProgress(requests)),
+      ),
     explain(error) {
       console.error(error);
       return "Cartwright failed, through no fault of yours or the store's. The server's standard error has the cause.";
@@ -76,10 +81,10 @@ export function nodeBackend(shared: RequestContext): Backend & { close(): Promis
       const timer = setTimeout(() => closing.abort(), CLOSING_MS);
       await Promise.allSettled(running);
       clearTimeout(timer);
-      const context = afresh(AbortSignal.timeout(CLOSING_MS));
+      const signal = AbortSignal.timeout(CLOSING_MS);
       await Promise.allSettled(
         [...visited.values()].map(({ target, open }) =>
-          open.cleanUp((sent) => callTool({ ...target, ...sent }, context)),
+          open.cleanUp((sent) => callTool({ ...target, ...sent }, afresh(target, signal))),
         ),
       );
     },

@@ -62,7 +62,8 @@ describe.each([
     const scenario = 'name: A\nsteps:\n  - search: vase';
     expect((await call('run_scenario', { store, scenario })).text).toMatch(/^Verdict: pass/);
     expect((await tryToOrder(call, store)).text).toContain('"status":"completed"');
-    expect((await tryToOrder(call, store.replace('127.0.0.1', 'localhost'))).text).toMatch(/^purchase_not_allowed/);
+    const refused = await tryToOrder(call, store.replace('127.0.0.1', 'localhost'));
+    expect(refused.text).toMatch(/^purchase_not_allowed.*(purchase --store |\?allow_purchase=true&store=)ADDRESS/);
     expect(errors).toEqual([]);
   });
 });

@@ -39,6 +39,21 @@ test('each token has a limit of its own', async () => {
   expect((await hosted.api('GET', '/results', undefined, { token: second })).status).toBe(200);
 });
 
+test("/mcp counts against its token's limit, as the API does", async () => {
+  const person = await signUp(hosted, 'Coder');
+  const { token } = (await person.api('POST', '/tokens', { name: 'mcp', abilities: ['inspect'] })).body;
+  await expectRefusal(async () => {
+    const accept = 'application/json, text/event-stream';
+    const reply = await fetch(`${hosted.url}/mcp`, {
+      method: 'POST',
+      headers: { accept, 'content-type': 'application/json', authorization: `Bearer ${token}` },
+      body: JSON.stringify({ jsonrpc: '2.0', id: 1, method: 'ping' }),
+    });
+    return { status: reply.status, headers: reply.headers, body: await (reply.ok ? reply.text() : reply.json()) };
+  });
+  expect((await hosted.api('GET', '/results', undefined, { token })).status).toBe(429);
+});
+
 test('a store gets no request past its limit', async () => {
   const store = await startServer(() => new Response('', { status: 404 }));
   const allowed = await expectRefusal(() => local.api('POST', '/inspect/discover', { domain: store.origin }));

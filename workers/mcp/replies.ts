@@ -13,6 +13,7 @@ import {
   untrusted,
   withinBudget,
 } from '../core/reporters/for-model.ts';
+import { ownerLabel } from '../core/reporters/owners.ts';
 import { shortJson } from '../core/reporters/short-json.ts';
 import { invalidField } from '../core/request-error.ts';
 import { defaultImpact, type RuleInfo } from '../core/rules/rule.ts';
@@ -35,7 +36,7 @@ function noteLines(label: string, notes: readonly Note[]): Lines {
 }
 
 export function discoverText({ ok, failure, version, health, endpoints, capabilities, advice }: DiscoverReply): string {
-  const places = endpoints.map(({ transport, url }) => [transport, url].filter(Boolean).join(' '));
+  const places = [...new Set(endpoints.map(({ transport, url }) => [transport, url].filter(Boolean).join(' ')))];
   const names = capabilities.map(({ name, status }) => (status === 'active' ? name : `${name} (${status})`));
   const withStatus = (wanted: string): NonNullable<typeof health>['checks'] =>
     health?.checks.filter(({ status }) => status === wanted) ?? [];
@@ -50,8 +51,8 @@ export function discoverText({ ok, failure, version, health, endpoints, capabili
       names.length > 0 && `Capabilities: ${untrusted(names.join(', '), 1000)}`,
     ],
     items: [...withStatus('fail'), ...withStatus('warn')],
-    show: ({ id, status, detail, path, fix }) => [
-      `${status} profile-${id}`,
+    show: ({ id, status, detail, path, fix, owner }) => [
+      `${status} profile-${id}${owner ? ` (${ownerLabel(owner)})` : ''}`,
       `  ${untrusted(detail)}`,
       path && `  At: ${untrusted(path, 120)}`,
       fix && fixLine(`profile-${id}`, fix),

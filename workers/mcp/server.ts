@@ -7,7 +7,7 @@ import { UNTRUSTED_NOTICE, untrusted } from '../core/reporters/for-model.ts';
 import { RequestError } from '../core/request-error.ts';
 import { clip, plural } from '../core/text.ts';
 import type { Backend, Work } from './backend.ts';
-import { type Grant, whoCanAllow } from './grant.ts';
+import { type Grant, NO_ARGUMENT_ALLOWS, whoCanAllow } from './grant.ts';
 import { TOOLS } from './tools.ts';
 
 const PROGRESS_MS = 1000;
@@ -16,16 +16,17 @@ const INSTRUCTIONS = `Cartwright tests a store that sells to AI agents over UCP,
 
 const REFUSALS = {
   allow_purchase: 'purchase_not_allowed: This tool places an order, or says so. It was not sent.',
-  allow_tools: 'tool_not_allowed: Cartwright cannot know what this tool does. It was not sent.',
+  allow_tools:
+    'tool_not_allowed: Cartwright cannot know what this tool does. It was not sent. Check its name with list_tools.',
 };
 
 /** Refuses an unknown argument, and takes null for one that is not given, as many models write it. */
-function inputSchema(shape: z.ZodRawShape, grant: Grant): z.ZodType<Record<string, unknown>> {
+function inputSchema(shape: z.ZodRawShape): z.ZodType<Record<string, unknown>> {
   const strict = z.strictObject(shape, {
     error(issue) {
       if (issue.code !== 'unrecognized_keys') return undefined;
       const asksPermission = issue.keys.some((key) => /^allow|sandbox/i.test(key));
-      const help = asksPermission ? whoCanAllow(grant) : `The arguments are ${Object.keys(shape).join(', ')}.`;
+      const help = asksPermission ? `${NO_ARGUMENT_ALLOWS}.` : `The arguments are ${Object.keys(shape).join(', ')}.`;
       return `Unknown argument ${clip(issue.keys.join(', '), 80)}. ${help}`;
     },
   });
@@ -54,9 +55,9 @@ async function withProgress({ mcpReq }: ServerContext, run: (work: Work) => Prom
   return run({ signal: mcpReq.signal, onProgress }).finally(() => clearInterval(timer));
 }
 
-async function refusalText(error: unknown, backend: Backend, grant: Grant): Promise<string> {
+async function refusalText(error: unknown, store: string, backend: Backend, grant: Grant): Promise<string> {
   const needs = missingPermission(error);
-  if (needs && needs !== 'nothing') return `${REFUSALS[needs]} ${whoCanAllow(grant)}`;
+  if (needs && needs !== 'nothing') return `${REFUSALS[needs]} ${whoCanAllow(grant, store, needs)}`;
   if (!(error instanceof RequestError)) return backend.explain(error);
   return `${error.data.code}: ${untrusted(error.message, 1500)}`;
 }
@@ -69,13 +70,14 @@ export function createServer(backend: Backend, grant: Grant): McpServer {
     { instructions: INSTRUCTIONS + stores, capabilities: { tools: { listChanged: false } } },
   );
   for (const [name, { title, description, shape, annotations, run }] of Object.entries(TOOLS)) {
-    const listing = { title, description, inputSchema: inputSchema(shape, grant), annotations: annotations(grant) };
+    const listing = { title, description, inputSchema: inputSchema(shape), annotations: annotations(grant) };
     server.registerTool(name, listing, async (input, context): Promise<CallToolResult> => {
       try {
         const text = await withProgress(context, (work) => run(input, { backend, grant, work }));
         return { content: [{ type: 'text', text }] };
       } catch (error) {
-        return { isError: true, content: [{ type: 'text', text: await refusalText(error, backend, grant) }] };
+        const text = await refusalText(error, `${input.store}`, backend, grant);
+        return { isError: true, content: [{ type: 'text', text }] };
       }
     });
   }

@@ -4,7 +4,7 @@ import { auditInputSchema } from '../contract/audits.ts';
 import { callInputSchema } from '../contract/call.ts';
 import { jsonObjectSchema } from '../contract/common.ts';
 import { testInputSchema } from '../contract/tests.ts';
-import { chooseRules, RULES } from '../core/audit/rules.ts';
+import { checkIds, RULES } from '../core/audit/rules.ts';
 import { isObject, type JsonObject, mapLeaves, tryParse } from '../core/json.ts';
 import { whyNotPath } from '../core/json-path.ts';
 import { briefReport, briefResults } from '../core/reporters/brief.ts';
@@ -38,7 +38,9 @@ const transport = z.enum(['auto', 'mcp', 'rest']).optional().describe('By defaul
 const ruleId = z.string().trim().toLowerCase().min(1).max(64);
 /** Some clients cannot read the `{}` that zod writes for "any value". */
 const object = jsonObjectSchema.meta({ additionalProperties: true });
-const disabled_rules = z.array(ruleId).max(512).optional().describe('Rule ids to switch off.');
+/** A model that means one rule often leaves out the list. */
+const ruleIds = z.preprocess((given) => (typeof given === 'string' ? [given] : given), z.array(ruleId).max(512));
+const disabled_rules = ruleIds.optional().describe('Rule ids to switch off.');
 const audited = auditInputSchema.shape;
 
 const reads = (): ToolAnnotations => ({ readOnlyHint: true, openWorldHint: true });
@@ -60,8 +62,10 @@ function readArguments(given: JsonObject | string = {}): JsonObject {
   return value;
 }
 
-function withHint(text: string, lacksSandbox: boolean, grant: Grant): string {
-  return lacksSandbox ? `${text}Some of this needs a sandbox. ${whoCanAllow(grant)}\n` : text;
+function withHint(text: string, lacksSandbox: boolean, grant: Grant, domain: string): string {
+  return lacksSandbox
+    ? `${text}Some of this needs a sandbox, a store that takes only test payments. ${whoCanAllow(grant, domain, 'sandbox')}\n`
+    : text;
 }
 
 /** An argument that a `shape` does not name is refused, so none of them may name a permission. */
@@ -119,27 +123,26 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
   audit: tool({
     title: 'Audit a store',
     description:
-      "Walks the buying journey over each transport, checks every reply against UCP's rules, and gives the most harmful findings with their fixes. It cancels the carts and checkouts that it opens, and orders only at a sandbox. After a fix, call it again with `only_rules`: that is quick, and shows the request and reply.",
+      "Walks the buying journey over each transport, checks every reply against UCP's rules, and gives the most harmful findings with their fixes. It cancels the carts and checkouts that it opens, and orders only if the person who started this server allowed it. After a fix, call it again with `only_rules`: that is quick, and shows the request and reply.",
     shape: {
       store,
-      only_rules: z.array(ruleId).max(512).optional().describe('Check just these rules, by their ids.'),
+      only_rules: ruleIds.optional().describe('Check just these rules, by their ids.'),
       disabled_rules,
       query: audited.query,
       item_id: audited.item_id,
       discount_codes: audited.discount_codes,
       ucp_version: audited.ucp_version,
-      payment: object.optional().describe('What to pay with at a sandbox: an instrument, or just {"token": …}.'),
+      payment: object.optional().describe('What to pay with, where it may order: an instrument, or just {"token": …}.'),
       declined_payment: object.optional().describe('A payment that the sandbox should decline.'),
       deep: audited.deep,
       seed: audited.seed,
     },
-    annotations: ({ settings }) => writes(settings.sandbox),
+    annotations: ({ settings }) => writes(settings.sandbox || settings.allow_purchase),
     async run({ store: domain, ...given }, { backend, grant, work }) {
-      // An audit is run again and again, and each run would place a real order.
-      const { allow_purchase: _, ...settings } = settingsAt(grant, domain);
+      const settings = settingsAt(grant, domain);
       const { report, exchanges } = await backend.audit({ ...settings, ...given, domain }, work);
       const lacksSandbox = !settings.sandbox && report.not_checked.some(({ reason }) => reason.includes('--sandbox'));
-      return withHint(briefReport(report, exchanges), lacksSandbox, grant);
+      return withHint(briefReport(report, exchanges), lacksSandbox, grant, domain);
     },
   }),
   run_scenario: tool({
@@ -165,7 +168,7 @@ steps:
       const lacksSandbox = !sandbox && report.tests.some(({ reason }) => reason?.includes('--sandbox'));
       const results = resultsOfTests(report);
       const summary = [report.note, results.summary].filter(Boolean).join(' ');
-      return withHint(briefResults({ ...results, summary }), lacksSandbox, grant);
+      return withHint(briefResults({ ...results, summary }), lacksSandbox, grant, domain);
     },
   }),
   explain_rule: tool({
@@ -175,7 +178,8 @@ steps:
     annotations: () => ({ readOnlyHint: true, openWorldHint: false }),
     async run({ rule }) {
       const known = RULES.find(({ id }) => id === rule) ?? RULES.find(({ id }) => id === `profile-${rule}`);
-      return ruleText(known ?? (chooseRules({ only_rules: [rule] })[0] as RuleInfo));
+      if (!known) checkIds('rule', [rule]);
+      return ruleText(known as RuleInfo);
     },
   }),
 };

@@ -1,12 +1,14 @@
 import { InMemoryTransport } from '@modelcontextprotocol/sdk/inMemory.js';
 import { afterAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { nodeBackend } from '../../../cli/mcp/node-backend.ts';
+import { credentialsInMemory } from '../../../workers/core/auth/oauth/client-credentials.ts';
 import { grantFor, type Settings } from '../../../workers/mcp/grant.ts';
 import { createServer } from '../../../workers/mcp/server.ts';
 import { startFront } from '../../support/audit.ts';
 import { testContext } from '../../support/environment.ts';
 import { heldStore, isOrder, openAt } from '../../support/held-store.ts';
 import { CHECKOUT, connectMcp, outsideTags, tryToOrder } from '../../support/mcp-client.ts';
+import { startServer } from '../../support/server.ts';
 import { startTestStore } from '../../support/test-store.ts';
 
 const shop = await startTestStore();
@@ -18,9 +20,10 @@ beforeEach(() => {
 const orders = () => shop.requests.filter(({ path, body }) => isOrder(path + body));
 
 async function serve(settings: Settings = {}, stores: string[] = [], context = testContext()) {
-  const backend = nodeBackend(context);
+  const grant = grantFor(stores, settings, 'flags');
+  const backend = nodeBackend(context, grant);
   const [ours, theirs] = InMemoryTransport.createLinkedPair();
-  await createServer(backend, grantFor(stores, settings, 'with a flag')).connect(ours);
+  await createServer(backend, grant).connect(ours);
   return { ...(await connectMcp(theirs)), backend };
 }
 
@@ -142,10 +145,12 @@ describe('permission', () => {
     expect(wasSent()).toBe(true);
   });
 
-  test('a sandbox pays, but allow_purchase never lets an audit order', async () => {
+  test('allow_purchase lets an audit order once, and a scenario pays only at a sandbox', async () => {
     const real = await serve({ allow_purchase: true });
-    await real.call('audit', { store, only_rules: ['totals-sum'] });
+    expect((await real.call('run_scenario', { store, scenario: paying })).text).toMatch(/can, with --sandbox\.\n$/);
     expect(orders()).toEqual([]);
+    expect((await real.call('audit', { store, only_rules: ['totals-sum'] })).text).toContain('placed an order');
+    expect(orders()).toHaveLength(1);
     expect((await tryToOrder(real.call, store)).text).toContain('"status":"completed"');
     const sandbox = await serve({ sandbox: true }, [store]);
     expect((await sandbox.call('run_scenario', { store, scenario: paying })).text).toMatch(/^Verdict: pass/);
@@ -154,15 +159,21 @@ describe('permission', () => {
   test.each([
     ['that was not named', ['localhost:1'], store],
     ['not on loopback, when none was named', [], 'shop.test'],
-  ])('it and the headers do not reach a store %s', async (_, stores, address) => {
-    const context = testContext({ publicHosts: { 'shop.test': { origin: store } } });
+  ])('it, the headers and the token do not reach a store %s', async (_, stores, address) => {
+    const issuer = await startServer(() => Response.json({ access_token: 'secret-token' }));
+    onTestFinished(issuer.close);
+    const client = { client_id: 'agent', client_secret: 'a-secret', token_url: issuer.origin };
+    const credentials = credentialsInMemory(client, Date.now);
+    const context = testContext({ publicHosts: { 'shop.test': { origin: store } }, credentials });
     const { call } = await serve({ sandbox: true, headers: { 'x-key': 'secret-key' } }, stores, context);
-    await call('discover', { store: address });
+    await call('list_tools', { store: address });
     expect((await call('call_tool', { store: address, tool: 'complete_checkout' })).text).toMatch(
-      /^purchase_not_allowed/,
+      /^purchase_not_allowed.*with --allow-purchase --store ADDRESS\.$/,
     );
     expect(shop.requests.length).toBeGreaterThan(0);
-    expect(JSON.stringify(shop.requests)).not.toContain('secret-key');
+    expect(JSON.stringify(shop.requests)).not.toContain('secret-');
+    await (await serve({}, [store], context)).call('list_tools', { store });
+    expect(JSON.stringify(shop.requests)).toContain('secret-token');
   });
 });
 
@@ -191,7 +202,16 @@ test('select shows a part, and a long number goes through as text', async () => 
 
 test.each([
   ['explain_rule', { rule: 'Totals-Sum' }, false, /^totals-sum passes when.*Fix: .*https:\/\/ucp\.dev/s],
-  ['explain_rule', { rule: 'totals-sun' }, true, /Did you mean totals-sum/],
+  ['explain_rule', { rule: 'totals-sun' }, true, /^invalid_request: <untrusted>rule: .*Did you mean totals-sum/],
+  ['audit', { store, only_rules: 'totals-sum' }, false, /Passed: totals-sum/],
+  ['call_tool', { store, tool: 'serch_catalog' }, true, /name with list_tools.*can, with --allow-tool NAME\.$/],
+  [
+    'audit',
+    { store: 'shopify-like.local', only_rules: ['webhook-keys'] },
+    false,
+    /on Shopify.*Only Shopify can fix this/s,
+  ],
+  ['discover', { store: 'shopify-like.local' }, false, /profile-same-release \(Shopify's to fix\)/],
   ['discover', { store: 'not an address' }, true, /store: .*is not an address/],
   ['discover', { domain: 'flower-shop.local' }, true, /The arguments are store/],
   ['call_tool', { store, tool: 'get_cart', select: '$[' }, true, /not a JSONPath/],

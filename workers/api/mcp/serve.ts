@@ -9,8 +9,6 @@ import type { ApiContext } from '../http/context.ts';
 import { noteCancellation } from './cancellations.ts';
 import { serviceBackend } from './service-backend.ts';
 
-const HOW = 'in its URL: /mcp?store=ADDRESS with &sandbox=true, &allow_purchase=true or &allow_tools=NAME';
-
 const switchSchema = z.tuple([z.stringbool()]).optional();
 const querySchema = z.strictObject({
   store: z.array(z.string()).max(20).default([]),
@@ -25,7 +23,7 @@ function grantIn(c: ApiContext): Grant {
   const query = querySchema.safeParse(c.req.queries());
   if (!query.success) throw invalidInput(query.error);
   const { store, sandbox, allow_purchase, allow_tools } = query.data;
-  return grantFor(store, { sandbox: sandbox?.[0], allow_purchase: allow_purchase?.[0], allow_tools }, HOW);
+  return grantFor(store, { sandbox: sandbox?.[0], allow_purchase: allow_purchase?.[0], allow_tools }, 'url');
 }
 
 /** Answers one message from a caller who has been authorized. Nothing is kept between messages. */

@@ -17,7 +17,7 @@ export function chooseRules({ disabled_rules = [], only_rules = [] }: RuleChoice
   return RULES.filter(({ id }) => !disabled_rules.includes(id) && (only_rules.length === 0 || only_rules.includes(id)));
 }
 
-function checkIds(field: string, ids: readonly string[]): void {
+export function checkIds(field: string, ids: readonly string[]): void {
   const unknown = ids.find((id) => !RULES.some((rule) => rule.id === id));
   if (unknown === undefined) return;
   const known = RULES.map(({ id }) => id);

@@ -6,6 +6,7 @@ import { toJson } from '../json-text.ts';
 import { plural } from '../text.ts';
 import { requestLine } from './evidence.ts';
 import { joinLines, type Lines, listed, sizeOf, UNTRUSTED_NOTICE, untrusted, withinBudget } from './for-model.ts';
+import { ownersTally } from './owners.ts';
 import type { Result, Results } from './results.ts';
 import { shortJson } from './short-json.ts';
 import {
@@ -55,13 +56,14 @@ function exchangeLines(exchange: Exchange | undefined, inFull: boolean, path = '
 }
 
 function findingLines(finding: Finding, exchanges: readonly Exchange[], inFull: boolean): Lines {
-  const { rule, severity, known, impact, message, path, fix, consequences, exchange_id } = finding;
+  const { rule, severity, known, impact, message, path, fix, consequences, exchange_id, owner } = finding;
   const facts = [IMPACT_NAMES[impact], whereSeen(finding), known && 'known from the baseline'].filter(Boolean);
   return [
     `${severity} ${rule} (${facts.join('; ')})`,
     `  ${untrusted(message, inFull ? 700 : 300)}`,
     path !== '$' && `  At: ${untrusted(path, 120)}`,
     fixLine(rule, fix),
+    owner && `  ${owner.note}`,
     consequences.length > 0 && `  Also breaks: ${listed(consequences, 160)}`,
     ...exchangeLines(
       exchanges.find(({ id }) => id === exchange_id),
@@ -98,6 +100,7 @@ export function briefReport(report: AuditReport, exchanges: readonly Exchange[])
       `${tally(report)}. ${circumstances(report)}.`,
       UNTRUSTED_NOTICE,
       `Store: ${untrusted(domain, 120)}`,
+      report.commerce_platform && `It runs on ${report.commerce_platform.name}. ${ownersTally(findings)}`,
       note && `Note: ${untrusted(note, 600)}`,
       ...stuck.map(
         ({ step, transport, detail }) =>
