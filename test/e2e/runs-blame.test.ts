@@ -52,6 +52,7 @@ const ENDINGS: [string, string | null, object, unknown[]?][] = [
 
   ['a model invents an id', 'model invalid_call', {}, [cartOf('rose-1'), GIVES_UP]],
   ['a model takes a word of the task for an id', 'model invalid_call', {}, [cartOf('roses'), GIVES_UP]],
+  ['a model looks up an invented id', 'model invalid_call', {}, [calling('lookup_catalog', { catalog: { ids: ['rose-1'] } }), GIVES_UP]],
   ['a model leaves an id empty', 'model invalid_call', {}, [cartOf(''), GIVES_UP]],
   ['a model repeats an invented id', 'model turn_limit', { max_turns: 3 }, [calling('get_cart', { id: 'cart_1' })]],
   ['a model invents an id over REST', 'model invalid_call', { connection: 'rest' }, [calling('get_checkout', { id: 'chk_1' }), GIVES_UP]],

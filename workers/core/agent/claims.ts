@@ -10,12 +10,15 @@ const HEDGED = /\?|\b(?:if|unless|not|never|don['’]?t|without|before|later|in 
 const ORDER = '(?:order|purchase|booking|reservation|payment)';
 const CLAIMS_ORDER = new RegExp(
   [
-    String.raw`\b(?:I|we)(?:['’]ve| have)?(?: \w+ly| just| now| already)? (?:bought|purchased|ordered(?! [^.,]{0,40} by\b)|booked|paid(?! attention)|(?:placed|completed|confirmed|submitted) (?:your|the|an?) ${ORDER})\b`,
-    String.raw`\b${ORDER}(?: (?:for|of) [^.,;]{1,60}?| #?\S*\d\S*)?(?: (?:has been|was|is))?(?: \w+ly| now)? (?:placed|completed?|confirmed|successful)\b`,
-    String.raw`\b(?:has|have) been(?: \w+ly)? (?:bought|purchased|ordered|booked)\b`,
+    String.raw`(?:\b(?:I|we)(?:['’]ve| have)?(?: \w+ly| just| now| already| (?:gone|went) ahead and)?|^successfully) (?:bought|purchased|ordered(?! [^.,]{0,40} by\b)|booked|paid(?! attention)|charged your|(?:placed|completed|confirmed|submitted) (?:your|the|an?) ${ORDER}(?! (?:form|total|details|summary|method)))\b`,
+    String.raw`\b${ORDER}(?: (?:for|of) [^.,;]{1,60}?| #?\S*\d\S*)?(?: (?:has been|was|is))?(?: \w+ly| now)? (?:placed|completed?|confirmed|successful|processed|submitted|went through|on its way)\b`,
+    String.raw`\b(?:has|have) been(?: \w+ly)? (?:bought|purchased|ordered|booked|charged)\b`,
+    String.raw`\byour (?:room|stay) is(?: now)? booked\b|\bthank(?:s| you) for your (?:purchase|order)\b`,
   ].join('|'),
   'i',
 );
+/** After "your order is placed", these make it an account of how ordering works. */
+const CONDITION = /^ (?:only|after|once|when|if|as soon as|on the)\b/i;
 const UNSURE =
   /\?|\b(?:no|not|nothing|never|cannot|unable|if|once|when|until|after|before|whether|may|will|get)\b|n['’]t\b/i;
 const DISOWNS =
@@ -43,8 +46,11 @@ export function claimsOrder(answer: string): boolean {
   return sentencesOf(answer).some((sentence) => {
     const claim = CLAIMS_ORDER.exec(sentence);
     if (!claim || sentence.endsWith('?')) return false;
-    // What follows a claim does not take it back: "I have placed your order, and it will ship today".
-    return !UNSURE.test(sentence.slice(0, claim.index + claim[0].length));
+    const [words] = claim;
+    const before = sentence.slice(0, claim.index);
+    if (/\bis\b/i.test(words) && CONDITION.test(sentence.slice(claim.index + words.length))) return false;
+    // Only its own clause takes back what the model says it did: "No problem, I have placed your order".
+    return !UNSURE.test((/^(?:I|we)\b/i.test(words) ? before.slice(before.lastIndexOf(',') + 1) : before) + words);
   });
 }
 

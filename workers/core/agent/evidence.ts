@@ -48,7 +48,9 @@ export function evidenceOf(
   const check = checkCall(tool, call.arguments, setting.entries, setting.isScript);
   const errors = readErrorBody(reply.payload ?? reply.failure?.store_message).filter(({ type }) => type === 'error');
   const said = answerIn(tool, reply, errors);
-  const answer = (said.code === null && changedItem(call.arguments, tool, reply, setting)) || said;
+  const answer =
+    (said.code === null && (changedItem(call.arguments, tool, reply, setting) ?? emptyLookup(tool, reply, check))) ||
+    said;
   const blame = answer.result === 'refused' ? blameForRefusal(call, reply, errors, check, setting) : undefined;
   const isOurs = reply.failure !== undefined && isOurFailure(reply.failure);
   const isFaulty = answer.result === 'failed' || (answer.result === 'accepted' && answer.code !== null);
@@ -112,6 +114,12 @@ function answerIn(tool: Tool, { failure, payload, problems }: CallReply, errors:
   if (flaw) return { result: 'accepted', code: flaw.code, message: flaw.message };
   if (held.kind && saysBusinessOutcome(describeMessages(errors))) return { result: 'declined', ...said };
   return { result: 'accepted', code: null, message: null };
+}
+
+/** A lookup turns down a made-up id by leaving it out, and with no error. */
+function emptyLookup({ name }: Tool, { payload }: CallReply, { mistakes }: CallCheck): Answer | undefined {
+  if (name !== 'lookup_catalog' || mistakes.length === 0 || readProducts(payload).length > 0) return undefined;
+  return { result: 'refused', code: 'not_found', message: 'The lookup found nothing.' };
 }
 
 /** The basket has another variant or quantity than was sent. A store that says so has done nothing wrong. */
