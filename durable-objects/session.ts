@@ -10,7 +10,7 @@ import { type Invocation, serve } from '../workers/runtime/objects.ts';
 import type { SessionMethods } from '../workers/runtime/sessions.ts';
 import { recordInterruptedCalls } from '../workers/sessions/call-recorder.ts';
 import { resetFallbacks } from '../workers/sessions/fallbacks.ts';
-import { applyMessage, expireHold, forgetHold } from '../workers/sessions/holds.ts';
+import { expireHold, forgetHold, recordMessage } from '../workers/sessions/holds.ts';
 import * as lifecycle from '../workers/sessions/lifecycle.ts';
 import { checkAccess, openSocket } from '../workers/sessions/live.ts';
 import { endIdleMcpSessions } from '../workers/sessions/mcp-sessions.ts';
@@ -36,7 +36,7 @@ function methodsFor({ state, runs }: Opened, caller: Caller): SessionMethods {
     afterRequests: () => state.afterRequests(),
     append(draft) {
       state.assertRoom();
-      return state.record(() => applyMessage(state, draft)).seq;
+      return draft.type === 'embedded_message' ? recordMessage(state, draft) : state.record(() => draft).seq;
     },
     startRun: (start) => runs.start(caller, start),
     readRun: (id, waitSeconds) => runs.read(id, waitSeconds),

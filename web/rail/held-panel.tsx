@@ -59,7 +59,7 @@ function HoldCard({ held, session }: { held: Held; session: LiveSession }): VNod
     ),
   );
   return (
-    <li class="ticket" data-kind={hold.kind} data-status={held.state === 'ordered' ? 'closed' : hold.status}>
+    <li class="ticket" data-kind={hold.kind} data-status={hold.status}>
       <div>
         <div class="row between">
           <h3>{humanize(hold.kind)}</h3>

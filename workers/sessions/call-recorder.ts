@@ -5,7 +5,7 @@ import { fromJson } from '../core/json-text.ts';
 import { notFound, RequestError } from '../core/request-error.ts';
 import { fitEvent } from '../core/session/events.ts';
 import type { Write } from '../core/transports/connection.ts';
-import { applyCall } from './holds.ts';
+import { applyCall, closeOrderedCart } from './holds.ts';
 import { claimOrderKey, type OrderKey } from './order-keys.ts';
 import { type CallFacts, callsInFlight } from './schema.ts';
 import type { SessionState } from './state.ts';
@@ -84,5 +84,6 @@ function appendCall(state: SessionState, facts: CallFacts, reply: CallReply, not
       recovered_by: null,
     };
   });
+  closeOrderedCart(state, hold);
   return { ...reply, hold };
 }

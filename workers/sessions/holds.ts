@@ -2,9 +2,11 @@ import { eq } from 'drizzle-orm';
 import type { Hold } from '../contract/holds.ts';
 import type { EventDraft } from '../contract/timeline.ts';
 import { notFound } from '../core/request-error.ts';
+import { findHeld, heldAfter } from '../core/session/held.ts';
 import { type AnsweredCall, expiryOf, holdAfter, holdAfterMessage, markStale } from '../core/session/holds.ts';
 import { holds } from './schema.ts';
 import type { SessionState } from './state.ts';
+import { eventsWithHolds } from './timeline.ts';
 
 export function listHolds(state: SessionState, merchant?: string): Hold[] {
   const rows = state.db
@@ -42,12 +44,23 @@ export function applyCall(state: SessionState, call: AnsweredCall): Hold | null 
   return hold;
 }
 
-/** A person may change or pay a checkout in its frame, where no call of ours would hear of it. */
-export function applyMessage(state: SessionState, draft: EventDraft): EventDraft {
-  if (draft.type !== 'embedded_message') return draft;
+/** No reply says that a cart was ordered. That is read from the timeline, once the event with its `checkout` is there. */
+export function closeOrderedCart(state: SessionState, checkout: Hold | null | undefined): void {
+  if (checkout?.kind !== 'checkout' || checkout.status !== 'closed') return;
+  if (!listHolds(state, checkout.merchant).some(({ kind, status }) => kind === 'cart' && status !== 'closed')) return;
+  const cart = findHeld(heldAfter(eventsWithHolds(state.db)), checkout.merchant, 'cart');
+  if (cart?.state === 'ordered') saveHold(state, cart.hold);
+}
+
+/** A person may change or pay a checkout in its frame, where no call of ours would hear of it. Gives the event's `seq`. */
+export function recordMessage(state: SessionState, draft: Extract<EventDraft, { type: 'embedded_message' }>): number {
   const hold = holdAfterMessage(draft, listHolds(state));
-  if (hold) saveHold(state, hold);
-  return { ...draft, hold };
+  const { seq } = state.record(() => {
+    if (hold) saveHold(state, hold);
+    return { ...draft, hold };
+  });
+  closeOrderedCart(state, hold);
+  return seq;
 }
 
 export function expireHold(state: SessionState, id: string): void {

@@ -1,4 +1,4 @@
-import { and, asc, between, eq, gt, isNull } from 'drizzle-orm';
+import { and, asc, between, eq, gt, isNull, like } from 'drizzle-orm';
 import type { Exchange } from '../contract/common.ts';
 import type { TimelineEvent, TimelinePage } from '../contract/timeline.ts';
 import { fromJson, toJson } from '../core/json-text.ts';
@@ -98,4 +98,17 @@ export function readPage(db: SessionDb, after: number, limit = PAGE_EVENTS): Tim
     .all();
   for (const row of made) page[row.seq - after - 1]?.exchanges.push(fromRow(row));
   return { events: page, next: more ? last : null };
+}
+
+/** The events that may carry a hold, without their exchanges. They are read one at a time, as together they can be large. */
+export function* eventsWithHolds(db: SessionDb): Generator<TimelineEvent> {
+  const found = db
+    .select({ seq: events.seq })
+    .from(events)
+    .where(like(events.body, '%"hold":{%'))
+    .orderBy(asc(events.seq));
+  for (const { seq } of found.all()) {
+    const row = db.select({ body: events.body }).from(events).where(eq(events.seq, seq)).get();
+    if (row) yield { ...fromJson(row.body), exchanges: [] };
+  }
 }

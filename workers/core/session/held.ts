@@ -122,7 +122,7 @@ function orderedCart(cart: Held, checkout: Held): Held {
     ordered.set(line.itemId, Math.max(0, -quantity));
     return quantity > 0 ? { ...line, quantity } : [];
   });
-  return { ...cart, state: 'ordered', leftOut };
+  return { ...cart, state: 'ordered', hold: { ...cart.hold, status: 'closed', stale_reason: null }, leftOut };
 }
 
 function afterEvent(event: TimelineEvent, hold: Hold, earlier: Held | undefined): Held | undefined {
@@ -138,7 +138,7 @@ function afterEvent(event: TimelineEvent, hold: Hold, earlier: Held | undefined)
 }
 
 /** What stores are holding after these events. Every screen that shows a cart, a checkout or a booking reads it here. */
-export function heldAfter(events: readonly TimelineEvent[]): Held[] {
+export function heldAfter(events: Iterable<TimelineEvent>): Held[] {
   const rows = new Map<string, Held>();
   for (const event of events) {
     const hold = 'hold' in event ? event.hold : undefined;
