@@ -18,5 +18,6 @@ export function repeatOf(call: EventOf<'call'>): CallInput {
     transport,
     raw,
     buyer_context,
+    stored_buyer_context: false,
   };
 }

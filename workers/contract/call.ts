@@ -18,6 +18,9 @@ export const callInputSchema = z
     arguments: jsonObjectSchema.optional().meta({ description: 'In the MCP shape, on either transport.' }),
     transport: z.enum(['auto', 'mcp', 'rest', 'webmcp']).optional(),
     buyer_context: buyerContextSchema.optional(),
+    stored_buyer_context: z.boolean().optional().meta({
+      description: 'False leaves out the signals stored in the settings, so that only `buyer_context` counts.',
+    }),
     raw: z.boolean().optional().meta({ description: 'Add nothing to the arguments.' }),
     allow_purchase: z.boolean().optional(),
     allow_tools: allowToolsSchema.optional(),

@@ -1,10 +1,9 @@
 import type { PageOptions } from '../browser/client.ts';
-import { readSignals } from '../contract/buyer-signals.ts';
 import type { CallInput, CallReply } from '../contract/call.ts';
 import type { DiscoverInput, DiscoverReply } from '../contract/discover.ts';
 import type { EventDraft } from '../contract/timeline.ts';
 import type { ToolsInput, ToolsReply } from '../contract/tools.ts';
-import { callTool } from '../core/inspect/call.ts';
+import { callTool, signalsFor } from '../core/inspect/call.ts';
 import { discover } from '../core/inspect/discover.ts';
 import type { RequestContext } from '../core/inspect/request-context.ts';
 import { listTools } from '../core/inspect/tools.ts';
@@ -78,10 +77,7 @@ export function callInSession(
     const recorder = new CallRecorder(state, input, facts);
     const beforeWrite: BeforeWrite = (attempt) => delayStop().then(() => recorder.note(attempt));
     const requestContext = { ...contextFor(state, requester), beforeWrite };
-    const context = readSignals({
-      ...(await requestContext.buyerContext?.()),
-      ...readSignals(input.buyer_context ?? {}),
-    });
+    const context = await signalsFor(input, requestContext);
     if (!input.raw && Object.keys(context).length > 0) additions = { buyer_context: context };
     try {
       return recorder.record(

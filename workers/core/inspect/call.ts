@@ -1,3 +1,4 @@
+import { readSignals } from '../../contract/buyer-signals.ts';
 import type { CallInput, CallReply } from '../../contract/call.ts';
 import type { BuyerContext, Exchange, Failure } from '../../contract/common.ts';
 import type { Note } from '../../contract/discover.ts';
@@ -20,12 +21,12 @@ export async function callTool(input: CallInput, requestContext: RequestContext)
   };
   guardName(input.tool, permission);
 
-  const [connection, stored] = await Promise.all([connect(openedClient), requestContext.buyerContext?.()]);
+  const [connection, buyerContext] = await Promise.all([connect(openedClient), signalsFor(input, requestContext)]);
   const call: Call = {
     tool: input.tool,
     arguments: input.arguments ?? {},
     raw: input.raw,
-    buyerContext: mergeHints(stored, input.buyer_context),
+    buyerContext,
     idempotencyKey: input.idempotency_key,
     beforeWrite: requestContext.beforeWrite,
   };
@@ -37,9 +38,10 @@ export async function callTool(input: CallInput, requestContext: RequestContext)
   return { ...httpClient.mask(outcome), hold: null, exchanges: exchange ? [...others, exchange] : others };
 }
 
-/** Later sources win, field by field. A blank hint is no hint. */
-function mergeHints(...sources: (BuyerContext | undefined)[]): BuyerContext {
-  return Object.fromEntries(sources.flatMap((source) => Object.entries(source ?? {})).filter(([, hint]) => hint));
+/** The caller's signals win over the stored ones, field by field. A blank one is none. */
+export async function signalsFor(input: CallInput, requestContext: RequestContext): Promise<BuyerContext> {
+  const stored = input.stored_buyer_context === false ? {} : await requestContext.buyerContext?.();
+  return { ...stored, ...readSignals(input.buyer_context ?? {}) };
 }
 
 function unconnected(failure: Failure, advice: Note[]): Outcome {
