@@ -35,6 +35,25 @@ describe('guests', () => {
 });
 
 describe('signing in', () => {
+  test('guest work waits for room under the limit of workspaces, but not for the next person', async () => {
+    const owner = await signUp(app, 'Collector');
+    const more = await Promise.all([...'123456789'].map((name) => owner.api('POST', '/workspaces', { name })));
+    const [leaving, staying] = [browserOf(app), browserOf(app)];
+    for (const browser of [leaving, staying]) {
+      await browser.me();
+      await browser.api('POST', '/sessions', {});
+      await browser.auth('sign-in/email', { email: owner.email, password: PASSWORD });
+      expect((await browser.me()).guest_work_waiting).toBe(true);
+    }
+    await leaving.auth('sign-out');
+    expect((await leaving.me()).guest).toBe(true);
+    expect((await leaving.api('GET', '/sessions')).body.sessions).toEqual([]);
+
+    await owner.api('DELETE', `/workspaces/${more[0].body.id}`);
+    const { guest_work_waiting, workspaces } = await staying.me();
+    expect([guest_work_waiting, workspaces.at(-1).name]).toEqual([false, expect.stringMatching(/^As a guest/)]);
+  });
+
   test('adds no workspace for a guest who did nothing, and the next guest is another', async () => {
     const { email, workspaceId } = await signUp(app, 'Regular');
     const browser = browserOf(app);

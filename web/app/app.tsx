@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact';
 import { useErrorBoundary } from 'preact/hooks';
 import { LocationProvider, Route, Router, useLocation } from 'preact-iso/router';
+import { GuestWorkNotice } from '../account/guest-work.tsx';
 import { useLoad } from '../lib/async.ts';
 import { refreshMe, visitor } from '../lib/me.ts';
 import { LinkButton } from '../ui/button.tsx';
@@ -75,6 +76,7 @@ export function App(): VNode {
       </a>
       <TopBar />
       <main id="main" tabIndex={-1}>
+        <GuestWorkNotice />
         <Pages />
       </main>
       <ConfirmHost />

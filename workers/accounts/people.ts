@@ -3,7 +3,7 @@ import { ExpiringCache } from '../core/cache.ts';
 import { clip } from '../core/text.ts';
 import { type Database, openDatabase } from '../db/database.ts';
 import { workspacesOf } from '../db/members.ts';
-import { adoptGuestWorkspace, hasHistory, insertWorkspace } from '../db/workspaces.ts';
+import { adoptGuestWorkspace, guestWorkspaceExists, hasHistory, insertWorkspace } from '../db/workspaces.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import { newId } from '../runtime/ids.ts';
 import { meterOf } from '../runtime/quota.ts';
@@ -13,6 +13,8 @@ export interface Person {
   user: NonNullable<Me['user']>;
   workspaces: [Workspace, ...Workspace[]];
   meter: string;
+  /** What they did as a guest in this browser could not be kept, since they own too many workspaces. */
+  isGuestWorkWaiting: boolean;
 }
 
 /** Each workspace may keep its own monitors and connections, so there has to be an end to them. */
@@ -37,22 +39,24 @@ export async function lookUpPerson(
   if (!response) return { renewed };
   const { id, name, email } = response.user;
   const db = openDatabase(env.DB);
-  if (guestWorkspaceId) await keepGuestWork(db, id, guestWorkspaceId);
+  const isGuestWorkWaiting = guestWorkspaceId ? !(await keepGuestWork(db, id, guestWorkspaceId)) : false;
   const workspaces = await ensureWorkspace(db, { id, name, email }, guestWorkspaceId);
-  const person = { user: { id, name, email }, workspaces, meter: await meterOf(env, email) };
+  const person = { user: { id, name, email }, workspaces, isGuestWorkWaiting, meter: await meterOf(env, email) };
   return { person: signedIn.set(cookie, person), renewed };
 }
 
 /**
  * What someone with an account did as a guest becomes one more workspace of theirs. It is not mixed into one that they
- * have, since other people may be in that.
+ * have, since other people may be in that. False when there is work to keep and no room for it.
  */
-async function keepGuestWork(db: Database, userId: string, guestId: string): Promise<void> {
+async function keepGuestWork(db: Database, userId: string, guestId: string): Promise<boolean> {
   const theirs = await workspacesOf(db, userId);
-  const hasRoom = theirs.filter(({ role }) => role === 'owner').length < MAX_OWNED;
-  if (theirs.length === 0 || !hasRoom || !(await hasHistory(db, guestId))) return;
+  if (theirs.length === 0 || !(await guestWorkspaceExists(db, guestId)) || !(await hasHistory(db, guestId)))
+    return true;
+  if (theirs.filter(({ role }) => role === 'owner').length >= MAX_OWNED) return false;
   const name = `As a guest, ${new Date().toISOString().slice(0, 10)}`;
   if (await adoptGuestWorkspace(db, guestId, name, userId)) forgetGuest(guestId);
+  return true;
 }
 
 /** Everyone has a workspace. A newcomer's is the one that they used as a guest, so their sessions stay theirs. */

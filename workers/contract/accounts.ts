@@ -18,6 +18,10 @@ export const meSchema = z
     user: z.object({ id: z.string(), name: z.string(), email: z.string() }).nullable(),
     workspace: workspaceSchema,
     workspaces: z.array(workspaceSchema),
+    guest_work_waiting: z.boolean().meta({
+      description:
+        'What they did as a guest is kept once they own one workspace fewer, and lost if they sign out first.',
+    }),
     abilities: abilitiesSchema,
     buyer_context: buyerContextSchema.meta({
       description: "The stored signals in force: the person's over the workspace's.",

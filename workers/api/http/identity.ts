@@ -28,7 +28,7 @@ export async function signedInPerson(c: ApiContext, { fresh = false } = {}): Pro
   const guestId = await readSigned(c, 'guest');
   const { person, renewed } = await lookUpPerson(c.env, cookie, guestId);
   // Whoever uses this browser after they sign out is a new guest.
-  if (person && guestId) dropGuestCookie(c);
+  if (person && guestId && !person.isGuestWorkWaiting) dropGuestCookie(c);
   for (const value of renewed) c.header('set-cookie', value, { append: true });
   return person;
 }

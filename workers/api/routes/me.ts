@@ -14,11 +14,11 @@ import { Resource } from '../http/router.ts';
 
 export const meRoutes = new Resource({ tag: 'Accounts', needs: 'manage' });
 
-type Identity = { caller: Caller } & Pick<Me, 'user' | 'workspace' | 'workspaces'>;
+type Identity = { caller: Caller } & Pick<Me, 'user' | 'workspace' | 'workspaces' | 'guest_work_waiting'>;
 
 function alone(caller: Caller, name: string): Identity {
   const workspace = { id: caller.workspaceId, name, role: 'owner' as const };
-  return { caller, user: null, workspace, workspaces: [workspace] };
+  return { caller, user: null, workspace, workspaces: [workspace], guest_work_waiting: false };
 }
 
 async function identify(c: ApiContext): Promise<Identity> {
@@ -30,7 +30,8 @@ async function identify(c: ApiContext): Promise<Identity> {
   if (person) {
     const workspace = currentWorkspace(c, person);
     chooseWorkspace(c, workspace.id);
-    return { user: person.user, workspaces: person.workspaces, workspace, caller: personCaller(person, workspace.id) };
+    const { user, workspaces, isGuestWorkWaiting: guest_work_waiting } = person;
+    return { user, workspaces, workspace, guest_work_waiting, caller: personCaller(person, workspace.id) };
   }
   const address = clientAddress(c);
   await countRequest(c.env.RATE_GUEST, `arrival ${address}`, 'Too many guests have come from your address.');

@@ -7,7 +7,7 @@ import { countRequest } from '../../runtime/rate-limit.ts';
 import { isHosted } from '../../runtime/settings.ts';
 import { readCapped } from '../http/body.ts';
 import type { ApiEnv } from '../http/context.ts';
-import { signInCookie } from '../http/cookies.ts';
+import { dropGuestCookie, signInCookie } from '../http/cookies.ts';
 import { clientAddress } from '../http/identity.ts';
 import { refuseOtherSites } from '../http/origin.ts';
 
@@ -27,5 +27,9 @@ export const signInRoutes = new Hono<ApiEnv>().on(['GET', 'POST'], '/api/auth/*'
   // A new password ends sign-ins other than this one.
   const own = signInCookie(c);
   if (response.ok) forgetPeople((_, cookie) => cookie === own || c.req.path.endsWith('-password'));
-  return response;
+  if (!response.ok || !c.req.path.endsWith('/sign-out')) return response;
+  // Guest work that there was no room for must not pass to the next person.
+  c.res = response;
+  dropGuestCookie(c);
+  return c.res;
 });
