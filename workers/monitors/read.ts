@@ -24,10 +24,12 @@ const READS: ToolCall[] = [
   { tool: 'lookup_catalog', arguments: { catalog: { ids: [MADE_UP_ID] } } },
 ];
 
-const NOT_FOUND = /not.?found|unknown|no such|(does not|doesn't) exist|expired|invalid/i;
+const NOT_FOUND = /not.?found|unknown|no such|(does not|doesn't) exist|expired|invalid|\bno \w+ (matches|with)/i;
 const NAMES_A_RESOURCE = /cart|checkout|booking|session|product|resource|not_found|\bid\b/i;
 /** A framework's own 404 quotes the path, and with it the name of the resource. */
-const NAMES_A_ROUTE = /cannot (get|post)|\b(route|path|url|endpoint|handler|static)\b/i;
+const NAMES_A_ROUTE = /\broute\b|\bno (endpoint|handler|static)\b/i;
+
+const EXPRESS_404 = /\bCannot (GET|POST) \//;
 
 /** What came of one harmless read over each transport. */
 export interface Reading {
@@ -40,17 +42,26 @@ export interface Reading {
   exchanges: Exchange[];
 }
 
-/** "There is no such cart" is the right answer, in whichever form it comes. "There is no such route" is not. */
-function saysUnknownId({ code, status = 0, store_message: words = '' }: Failure): boolean {
-  if (code === 'invalid_arguments' || code === 'business_outcome') return true;
-  if (code === 'path_not_found') return NAMES_A_RESOURCE.test(words) && !NAMES_A_ROUTE.test(words);
-  return status < 500 && code !== 'tool_not_found' && NAMES_A_RESOURCE.test(words) && NOT_FOUND.test(words);
+/**
+ * "There is no such cart" is the right answer, in whichever form it comes, and "there is no such route" is a fault. A bare
+ * 404 may be either, and some stores answer 403 for any id that is not the caller's.
+ */
+function answerToUnknownId(
+  { code, status = 0, store_message: words = '' }: Failure,
+  body = '',
+): 'right' | 'unclear' | 'wrong' {
+  const isNoRoute = status === 404 && (NAMES_A_ROUTE.test(words) || EXPRESS_404.test(body));
+  if (status >= 500 || status === 401 || code === 'tool_not_found' || isNoRoute) return 'wrong';
+  if (code === 'invalid_arguments' || code === 'business_outcome' || status === 410) return 'right';
+  if (status === 403) return 'unclear';
+  if (NAMES_A_RESOURCE.test(words) && NOT_FOUND.test(words)) return 'right';
+  return code === 'path_not_found' || code === 'tool_error' || NOT_FOUND.test(words) ? 'unclear' : 'wrong';
 }
 
-/** `isRefusal` when the store is running, and may be within its rights not to serve us. */
+/** `isRefusal` when the store is running, and may be within its rights to answer so. */
 function faultOf(
   read: ToolCall,
-  { failure, payload, transport }: CallReply,
+  { failure, payload, transport, exchanges }: CallReply,
   hasCredentials: boolean,
 ): { failure: Failure; isRefusal: boolean } | undefined {
   if (!failure) {
@@ -59,9 +70,11 @@ function faultOf(
     const fix = 'Answer a search with `products`, which may be empty.';
     return { failure: { layer: transport ?? 'mcp', code: 'business_outcome', message, fix }, isRefusal: true };
   }
-  if (failure.code === 'unauthorized' || failure.layer === 'auth') return { failure, isRefusal: !hasCredentials };
   if (failure.layer === 'platform') return { failure, isRefusal: true };
-  return read !== SEARCH && saysUnknownId(failure) ? undefined : { failure, isRefusal: false };
+  const answer = read === SEARCH ? 'wrong' : answerToUnknownId(failure, exchanges.at(-1)?.response?.body);
+  if (failure.code === 'unauthorized' || failure.layer === 'auth')
+    return { failure, isRefusal: !hasCredentials || answer === 'unclear' };
+  return answer === 'right' ? undefined : { failure, isRefusal: answer === 'unclear' };
 }
 
 /** A refusal is a failure over a transport that `answeredBefore`. Over any other it only keeps us from looking. */

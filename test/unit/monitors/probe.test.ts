@@ -76,10 +76,10 @@ describe('a REST store with no catalog is asked for a checkout that does not exi
     [404, { detail: 'Checkout session not found', code: 'RESOURCE_NOT_FOUND' }, undefined],
     [404, { error: 'Checkout session not found' }, undefined],
     [400, { error: 'The id is not a UUID' }, undefined],
-    [404, { detail: 'Not Found' }, 'path_not_found'],
+    [404, { detail: 'No Checkout matches the given query.' }, undefined],
+    [410, '', undefined],
     [404, { message: 'Route GET:/ucp/checkout-sessions/x not found', error: 'Not Found' }, 'path_not_found'],
     [404, '<pre>Cannot GET /ucp/checkout-sessions/x</pre>', 'path_not_found'],
-    [404, '', 'path_not_found'],
     [500, { error: 'Checkout not found' }, 'server_error'],
     [502, '', 'server_error'],
   ])('%i %j gives %s', async (status, body, code) => {
@@ -87,6 +87,19 @@ describe('a REST store with no catalog is asked for a checkout that does not exi
     const { origin, requests } = await serving;
     for (const depth of ['health', 'tools'] as const) expect((await check(origin, {}, depth)).failure?.code).toBe(code);
     expect(requests.every(({ method }) => method === 'GET')).toBe(true);
+  });
+
+  test.each([
+    [404, ''],
+    [404, '{"detail": "Not Found"}'],
+    [404, '<h1>Not Found</h1><p>The requested URL was not found on the server.</p>'],
+    [403, ''],
+  ])('%i %j is noted, and is down only if the store said more before', async (status, body) => {
+    answer = () => new Response(body, { status });
+    const { origin } = await serving;
+    const { failure, note } = await check(origin);
+    expect([failure, note]).toEqual([undefined, expect.stringContaining('over REST')]);
+    expect((await check(origin, { answeredBefore: ['rest'] })).failure).toMatchObject({ status });
   });
 });
 
