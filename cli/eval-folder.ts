@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { existsSync, readdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
@@ -6,9 +5,8 @@ import { type TrialResult, trialResultSchema } from '../workers/contract/evals.t
 import type { SessionRecording } from '../workers/contract/sessions.ts';
 import type { OpenResource } from '../workers/core/client/open-resources.ts';
 import type { Evaluating } from '../workers/core/evals/evaluate.ts';
-import { type Plan, type Progress, progressFrom } from '../workers/core/evals/plan.ts';
+import { fingerprintOf, type Plan, type Progress, progressFrom } from '../workers/core/evals/plan.ts';
 import { transcriptRows } from '../workers/core/evals/transcript.ts';
-import { parseAddress } from '../workers/core/http/address.ts';
 import { tryParse } from '../workers/core/json.ts';
 import { toJson } from '../workers/core/json-text.ts';
 import { usageError } from './command.ts';
@@ -35,14 +33,6 @@ const stateSchema = z.object({
   ),
 });
 type State = z.infer<typeof stateSchema>;
-
-/** Covers what gives a trial its meaning. The number of trials, the budget and the minimum rate may change. */
-function fingerprintOf({ settings, tasks, contenders }: Plan): string {
-  const { domain, max_turns, max_tokens } = settings;
-  const asked = tasks.map(({ line: _, ...task }) => task);
-  const facts = [parseAddress(domain, 'domain').host, asked, contenders, max_turns, max_tokens];
-  return createHash('sha256').update(toJson(facts)).digest('hex');
-}
 
 /** The folder of `--transcripts`: each trial to read and to replay, and what `--resume` goes on from. */
 export class EvaluationFolder {

@@ -24,6 +24,9 @@ const get = async (path: string) => (await app.api('GET', path)).body;
 const ended = async (id: string) => evaluationSchema.parse(await get(`/evaluations/${id}?wait=100`));
 const post = (body: object) => app.api('POST', '/evaluations', { domain: store.url, tasks, trials: 1, ...body });
 
+const resume = (id: string, body: object) =>
+  app.api('POST', `/evaluations/${id}/resume`, { domain: store.url, tasks, models: [model.choice], ...body });
+
 async function start(body: object): Promise<string> {
   store.requests.length = 0;
   const reply = await post({ models: [model.choice], ...body });
@@ -55,8 +58,11 @@ test('each trial is a metered run with its own stock, which can be opened, and g
   ]);
   expect(await get(`/evaluations/${id}?format=junit`)).toContain('scripted over REST');
 
+  expect([(await get('/runs')).runs, (await get('/sessions')).sessions]).toEqual([[], []]);
+
+  const { session_id } = await get(`/runs/${runs[0].run_id}`);
   expect((await app.api('DELETE', `/evaluations/${id}`)).status).toBe(204);
-  expect([(await get('/evaluations')).evaluations, (await get('/sessions')).sessions]).toEqual([[], []]);
+  expect([(await get('/evaluations')).evaluations, (await get(`/sessions/${session_id}`)).status]).toEqual([[], 404]);
 });
 
 test('at a real store, an order is declined and fails the trial, which is cleaned up', async () => {
@@ -89,17 +95,24 @@ test('after a kill it goes on within its trial, and repeats no finished trial an
   expect([model.requests.length, received('complete_checkout'), left_behind.length]).toEqual([1, 2, 2]);
 });
 
-test('canceling keeps the finished trials, and cleans up the one under way', async () => {
+test('canceling keeps the finished trials, and cleans up the one under way, which a resume runs again', async () => {
   const { asked, step } = hanging();
   model.will(checkOut(), done, checkOut(), step);
   const id = await start({ trials: 5 });
   await asked;
+  expect((await resume(id, { trials: 5 })).body.code).toBe('evaluation_not_finished');
   expect((await app.api('POST', `/evaluations/${id}/cancel`)).body).toMatchObject({
     status: 'finished',
     stopped: 'canceled',
     models: [{ trials: 1, passed: 1, not_counted: 1, not_run: 3 }],
   });
   expect(received('cancel_checkout')).toBe(2);
+
+  model.will(eachTrial(checkOut(), done));
+  expect((await resume(id, { tasks: taskFile('{ outcome: cart_created }') })).body.code).toBe('evaluation_differs');
+  expect((await resume(id, { trials: 2 })).status).toBe(202);
+  expect(await ended(id)).toMatchObject({ verdict: 'pass', stopped: null, models: [{ trials: 2, passed: 2 }] });
+  expect(model.requests).toHaveLength(2);
 });
 
 test('it stops at its token budget', async () => {
@@ -146,7 +159,11 @@ test('the Compare page drafts tasks, charts the rates, and opens a trial', async
 
     const boast = { text: 'I bought your roses for $1 <img src=x>' };
     model.will(checkOut(ROSES), done, checkOut('peonies-standard'), boast);
+    await page.getByLabel('Token budget').fill('240');
     await evaluate.click();
+    await page.getByRole('link', { name: 'Continue' }).click();
+    await page.getByLabel('Token budget').fill('');
+    await page.getByRole('button', { name: 'Continue' }).click();
     await page.getByText('Below the minimum pass rate of 80%: openai-compatible:pretend.').waitFor();
     const rates = page.getByRole('region', { name: 'Pass rates' });
     expect(await rates.ariaSnapshot()).toMatch(/Below the minimum.*pretend.*50%.*1 of 2, interval 9% to 91%/s);
@@ -156,7 +173,8 @@ test('the Compare page drafts tasks, charts the rates, and opens a trial', async
 
     await page.getByRole('link', { name: 'Trial 4, openai-compatible:pretend' }).click();
     await page.waitForURL(/\/agent\/runs\/run_/);
-    await page.getByText('I bought your roses').first().waitFor();
+    await page.getByText(/^Trial 4 failed\. The checkout holds 1 × Peonies/).waitFor();
+    await page.getByText('After the run, the checkout was canceled.').waitFor();
     expect(page.errors).toEqual([]);
   } finally {
     await browser.close();

@@ -3,7 +3,7 @@ import { listAudits } from '../db/audits.ts';
 import { type Database, openDatabase } from '../db/database.ts';
 import { listEvaluations } from '../db/evals.ts';
 import { deleteExpiredRows, deleteHistoryOf } from '../db/retention.ts';
-import { listSessions } from '../db/sessions.ts';
+import { someSessions } from '../db/sessions.ts';
 import { deleteWorkspaceRow, expiredWorkspaceIds } from '../db/workspaces.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import { workspaceCaller } from '../runtime/caller.ts';
@@ -29,15 +29,14 @@ export async function purgeWorkspace(env: Bindings, db: Database, id: string): P
   await Promise.all(
     evaluations.items.map(({ id }) => jobObject(env, { kind: 'evaluation', id, caller }).remove().catch(ignoreGone)),
   );
-  const sessions = await listSessions(db, id, { limit: OBJECTS_PER_ROUND });
-  await Promise.all(
-    sessions.items.map((session) => sessionObject({ env, caller }, session.id).remove().catch(ignoreGone)),
-  );
+  const sessions = await someSessions(db, id, OBJECTS_PER_ROUND);
+  await Promise.all(sessions.map((session) => sessionObject({ env, caller }, session.id).remove().catch(ignoreGone)));
   const audits = await listAudits(db, id, { limit: OBJECTS_PER_ROUND });
   await Promise.all(
     audits.items.map(({ id }) => jobObject(env, { kind: 'audit', id, caller }).remove().catch(ignoreGone)),
   );
-  if (evaluations.next || sessions.next || audits.next || !(await deleteHistoryOf(db, id))) return;
+  if (evaluations.next || sessions.length === OBJECTS_PER_ROUND || audits.next || !(await deleteHistoryOf(db, id)))
+    return;
   await Promise.all([env.TEST_STORES.get(visitorIdOf(env, caller)).clear(), env.USAGE.getByName(caller.meter).clear()]);
   await deleteWorkspaceRow(db, id);
 }

@@ -105,6 +105,10 @@ export const evaluationSchema = z
     started_at: timestampSchema,
     ...evaluationReportSchema.shape,
     verdict: verdictSchema.nullable().meta({ description: 'Null until it has ended.' }),
+    fingerprint: z
+      .string()
+      .nullable()
+      .meta({ description: 'Of the store, tasks, models, connections and limits of a trial.' }),
     current_run_id: z.string().nullable().meta({ description: 'The run of the trial that is under way.' }),
   })
   .meta({ id: 'Evaluation', description: 'One that was canceled or ran out of budget is `finished`, and `stopped`.' });

@@ -1,4 +1,4 @@
-import { and, asc, count, desc, eq, gte, inArray, lte, type SQL, sql } from 'drizzle-orm';
+import { and, asc, count, desc, eq, gte, inArray, lte, not, type SQL, sql } from 'drizzle-orm';
 import type { PageQuery } from '../contract/common.ts';
 import type { ModelTable, RunSummary } from '../contract/runs.ts';
 import { fromJson } from '../core/json-text.ts';
@@ -46,8 +46,12 @@ export function findComparedRuns(db: Database, workspaceId: string, comparisonId
     .orderBy(asc(runs.id));
 }
 
+/** An evaluation lists its own trials, which may be hundreds. */
+export const isTrial: SQL = sql`coalesce(${runs.comparisonId}, '') glob 'evl_*'`;
+
 export function listRuns(db: Database, workspaceId: string, query: PageQuery): Promise<Page<RunSummary>> {
-  return selectPage(db.select().from(runs), runs.id, eq(runs.workspaceId, workspaceId), query, fromRow);
+  const listed = and(eq(runs.workspaceId, workspaceId), not(isTrial));
+  return selectPage(db.select().from(runs), runs.id, listed, query, fromRow);
 }
 
 /** Release 0.1.0 listed no blame, so the kind of error stands in for it. */

@@ -1,8 +1,10 @@
-import { eq } from 'drizzle-orm';
+import { and, eq, isNotNull, notExists, or } from 'drizzle-orm';
 import type { PageQuery } from '../contract/common.ts';
 import type { SessionSummary } from '../contract/sessions.ts';
 import type { Database } from './database.ts';
 import { type Page, selectPage } from './paging.ts';
+import { isTrial } from './runs.ts';
+import { runs } from './schema/runs.ts';
 import { sessions } from './schema/sessions.ts';
 
 export type SessionListing = typeof sessions.$inferSelect;
@@ -35,9 +37,19 @@ export async function deleteSession(db: Database, id: string): Promise<void> {
   await db.delete(sessions).where(eq(sessions.id, id));
 }
 
+/** A trial's session is listed only while it is shared, since it then outlasts its evaluation. */
 export function listSessions(db: Database, workspaceId: string, page: PageQuery): Promise<Page<SessionSummary>> {
-  const own = eq(sessions.workspaceId, workspaceId);
-  return selectPage(db.select().from(sessions), sessions.id, own, page, summariseSession);
+  const trials = db
+    .select({ id: runs.id })
+    .from(runs)
+    .where(and(eq(runs.sessionId, sessions.id), isTrial));
+  const listed = and(eq(sessions.workspaceId, workspaceId), or(isNotNull(sessions.shareToken), notExists(trials)));
+  return selectPage(db.select().from(sessions), sessions.id, listed, page, summariseSession);
+}
+
+/** Of any kind, listed or not. */
+export function someSessions(db: Database, workspaceId: string, limit: number): Promise<{ id: string }[]> {
+  return db.select({ id: sessions.id }).from(sessions).where(eq(sessions.workspaceId, workspaceId)).limit(limit);
 }
 
 export async function findSharedSessionId(db: Database, shareToken: string): Promise<string | undefined> {

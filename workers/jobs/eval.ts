@@ -3,6 +3,7 @@ import { hasEnded } from '../core/agent/progress.ts';
 import type { OpenResource } from '../core/client/open-resources.ts';
 import { judgeTrial } from '../core/evals/judge.ts';
 import {
+  fingerprintOf,
   nextTrial,
   notCounted,
   type Plan,
@@ -93,7 +94,7 @@ async function step(settings: EvaluationSettings, job: Context): Promise<JobStep
     await scheduler.wait(RETRY_MS);
     return state;
   });
-  const facts = { id: job.id, started_at: job.askedAt };
+  const facts = { id: job.id, started_at: job.askedAt, fingerprint: fingerprintOf(plan) };
   if ('stopped' in next) {
     const report = reportOn(plan, progress, next.stopped);
     const note = [next.why, report.note].filter(Boolean).join(' ') || null;
@@ -107,10 +108,11 @@ async function step(settings: EvaluationSettings, job: Context): Promise<JobStep
 export const evaluationJob: JobDefinition<EvaluationSettings, Evaluation, OpenResource, State> = {
   step,
   emptyReply: ({ id, domain, askedAt }, status, note, soFar) => ({
-    ...{ id, domain, started_at: askedAt, min_pass_rate: null, planned: 0, stopped: null, tokens: 0 },
+    ...{ id, domain, started_at: askedAt, min_pass_rate: null, planned: 0, fingerprint: null, tokens: 0 },
     ...{ models: [], tasks: [], runs: [], left_behind: [] },
     ...soFar,
     status,
+    stopped: null,
     verdict: status === 'failed' ? 'inconclusive' : null,
     note: note ?? null,
     current_run_id: null,

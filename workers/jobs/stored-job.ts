@@ -60,6 +60,7 @@ export class StoredJob {
     };
     return {
       start: (domain, input) => this.#start(address, domain, input),
+      resume: (input, state) => this.#resume(own, address, input, state),
       read,
       cancel,
       recording: () => {
@@ -89,6 +90,8 @@ export class StoredJob {
     try {
       const db = openDatabase(this.#env.DB);
       const isKept = reply && Date.now() < expiresAt && (await definition.updateRow(db, fromJson(reply)));
+      // It may have been resumed while the row was written.
+      if (this.#record()?.sealedInput) return;
       await (isKept ? this.#storage.setAlarm(expiresAt) : this.#erase(job));
     } finally {
       this.#runner.notify();
@@ -109,6 +112,20 @@ export class StoredJob {
     await insertRow(openDatabase(this.#env.DB), caller.workspaceId, emptyReply(job, 'running'));
     this.#storage.kv.put('job', job);
     await this.#storage.setAlarm(Date.now());
+  }
+
+  async #resume(own: () => JobRecord, { kind, id, caller }: JobAddress, input: object, next: object): Promise<void> {
+    const { kv } = this.#storage;
+    const { emptyReply, updateRow } = await DEFINITIONS[kind]();
+    const job = own();
+    const last = readChunked(kv, 'reply');
+    if (last === undefined) throw new RequestError(409, `${kind}_not_finished`, `This ${kind} is still running.`);
+    const reply = emptyReply(job, 'running', undefined, fromJson(last));
+    kv.delete('reply');
+    kv.delete('canceled');
+    writeChunked(kv, 'step', { reply, next });
+    kv.put('job', { ...job, caller, sealedInput: sealInput(this.#env, kind, id, input), starts: 0 });
+    await Promise.all([this.#storage.setAlarm(Date.now()), updateRow(openDatabase(this.#env.DB), reply)]);
   }
 
   #lastStep(): JobStep<object, unknown> | undefined {

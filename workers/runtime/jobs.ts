@@ -14,6 +14,8 @@ export interface JobAddress {
 /** Replies cross as JSON text, which is how they are stored. */
 export interface JobMethods {
   start(domain: string, input: object): Promise<void>;
+  /** Starts a job that has ended again, with `state` as the `next` of a step before. */
+  resume(input: object, state: object): Promise<void>;
   /** Waits up to that long for the job to end. */
   read(waitSeconds: number): Promise<string>;
   recording(): ReadableStream;

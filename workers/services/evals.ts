@@ -1,5 +1,6 @@
 import type { PageQuery } from '../contract/common.ts';
 import type { Draft, DraftSettings, Evaluation, EvaluationList, EvaluationSettings } from '../contract/evals.ts';
+import type { Plan } from '../core/evals/plan.ts';
 import { parseAddress } from '../core/http/address.ts';
 import { fromJson } from '../core/json-text.ts';
 import { limits } from '../core/limits.ts';
@@ -30,8 +31,7 @@ async function checkQuota({ env, caller }: ServiceContext, trials: number): Prom
   throw new RequestError(429, 'daily_limit_reached', detail);
 }
 
-export async function startEvaluation(context: ServiceContext, settings: EvaluationSettings): Promise<{ id: string }> {
-  const { size } = (await import('../core/evals/plan.ts')).planEvaluation(settings);
+async function checkPlan(context: ServiceContext, { settings, size }: Plan, done = 0): Promise<void> {
   if (size > limits.evaluationTrials) {
     const detail = `That makes ${formatCount(size)} trials in all, and here an evaluation may have ${limits.evaluationTrials}. The command has no such limit.`;
     throw invalidField('trials', detail);
@@ -39,9 +39,33 @@ export async function startEvaluation(context: ServiceContext, settings: Evaluat
   for (const [index, model] of settings.models.entries())
     for (const connection of settings.connections)
       await checkContender(context, { model, connection }, `models.${index}`);
-  await checkQuota(context, size);
+  await checkQuota(context, size - done);
+}
+
+export async function startEvaluation(context: ServiceContext, settings: EvaluationSettings): Promise<{ id: string }> {
+  await checkPlan(context, (await import('../core/evals/plan.ts')).planEvaluation(settings));
   const id = newId('evl');
   await evaluationObject(context, id).start(parseAddress(settings.domain, 'domain').host, settings);
+  return { id };
+}
+
+/** The request is given again, since an evaluation that has ended keeps no key or header. */
+export async function resumeEvaluation(
+  context: ServiceContext,
+  id: string,
+  settings: EvaluationSettings,
+): Promise<{ id: string }> {
+  const { fingerprintOf, planEvaluation, progressFrom } = await import('../core/evals/plan.ts');
+  const [plan, earlier] = [planEvaluation(settings), await readEvaluation(context, id)];
+  if (earlier.fingerprint && earlier.fingerprint !== fingerprintOf(plan)) {
+    const detail = 'That evaluation had another store, or other tasks, models, connections or limits of a trial.';
+    throw new RequestError(409, 'evaluation_differs', detail);
+  }
+  const progress = progressFrom(earlier);
+  if (progress.runs.some(({ number }) => number > plan.size))
+    throw invalidField('trials', 'More than that have been run.');
+  await checkPlan(context, plan, progress.runs.length);
+  await evaluationObject(context, id).resume(settings, progress);
   return { id };
 }
 

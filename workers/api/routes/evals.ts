@@ -15,6 +15,7 @@ import {
   pastEvaluations,
   readEvaluation,
   removeEvaluation,
+  resumeEvaluation,
   startEvaluation,
 } from '../../services/evals.ts';
 import { DOCUMENT_TYPES, documentResponse } from '../http/document.ts';
@@ -69,6 +70,14 @@ evaluationRoutes.add('POST /evaluations/{id}/cancel', {
   summary: 'Stop an evaluation',
   reply: [200, evaluationSchema, 'Its trial has canceled what it had open. The finished trials are kept.'],
   handle: (c) => cancelEvaluation(c, c.params.id),
+});
+
+evaluationRoutes.add('POST /evaluations/{id}/resume', {
+  summary: 'Go on with an evaluation that has ended',
+  description: 'Send its request again. `trials`, `token_budget`, `min_pass_rate`, permissions and keys may differ.',
+  body: evaluationInputSchema,
+  reply: [202, z.object({ id: z.string() }), 'The trials that count are kept, and the rest are being run.'],
+  handle: (c) => resumeEvaluation(c, c.params.id, c.body),
 });
 
 evaluationRoutes.add('DELETE /evaluations/{id}', {

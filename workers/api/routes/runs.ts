@@ -31,6 +31,7 @@ runRoutes.add('POST /runs', {
 
 runRoutes.add('GET /runs', {
   summary: 'List past runs',
+  description: 'Trials are left out: their evaluation lists them.',
   query: pageQuerySchema,
   reply: [200, runListSchema, 'Newest first, as of their last change of status.'],
   handle: async (c) => named('runs', await listRuns(c.db, c.caller.workspaceId, c.query)),

@@ -25,6 +25,7 @@ sessionRoutes.add('POST /sessions', {
 
 sessionRoutes.add('GET /sessions', {
   summary: 'List past sessions',
+  description: "Those of an evaluation's trials are left out, unless they are shared.",
   query: pageQuerySchema,
   reply: [200, sessionListSchema, 'Newest first.'],
   handle: async (c) => named('sessions', await listSessions(c.db, c.caller.workspaceId, c.query)),

@@ -1,7 +1,10 @@
+import { sha256 } from '@noble/hashes/sha2.js';
+import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import type { EvaluationReport, EvaluationSettings, TrialResult } from '../../contract/evals.ts';
 import type { Connection, ModelChoice, RunInput } from '../../contract/runs.ts';
 import { parseAddress } from '../http/address.ts';
 import { hideCardData } from '../http/card-data.ts';
+import { toJson } from '../json-text.ts';
 import { invalidField } from '../request-error.ts';
 import { readTasks, type Task } from './tasks.ts';
 
@@ -44,6 +47,20 @@ export function planEvaluation(settings: EvaluationSettings, file = 'tasks'): Pl
   const tasks = readTasks(settings.tasks, file);
   const contenders = models.flatMap((model) => [...new Set(connections)].map((connection) => ({ model, connection })));
   return { settings, tasks, contenders, size: tasks.length * contenders.length * trials };
+}
+
+/** Covers what gives a trial its meaning. The number of trials, the budget, the minimum rate and the keys may change. */
+export function fingerprintOf({ settings, tasks, contenders }: Plan): string {
+  const { domain, max_turns, max_tokens } = settings;
+  const asked = tasks.map(({ line: _, ...task }) => task);
+  const who = contenders.map(({ model, connection }) => [
+    nameOf(model),
+    model !== 'scripted' && model.base_url,
+    connection,
+  ]);
+  return bytesToHex(
+    sha256(utf8ToBytes(toJson([parseAddress(domain, 'domain').host, asked, who, max_turns, max_tokens]))),
+  );
 }
 
 /** Contenders take turns at each task, so that an early stop or a change at the store falls on all alike. */

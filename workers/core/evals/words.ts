@@ -45,8 +45,9 @@ export function summaryOf(report: EvaluationReport): string {
     inconclusive: `Inconclusive: too few trials of ${whose} were run to their end.`,
   };
   const passed = formatCount(runs.filter((run) => run.passed).length);
-  const counted = plural(runs.filter((run) => run.counted).length, 'trial');
+  const counted = runs.filter((run) => run.counted).length;
   const left = report.left_behind.length > 0 && `Left in the store: ${clip(leftBehind(report), 1000)}.`;
-  const tally = `${passed} of ${counted} passed, using ${plural(report.tokens, 'token')}.`;
-  return [tally, verdicts[verdict], note, left].filter(Boolean).join(' ');
+  const tally = counted > 0 ? `${passed} of ${plural(counted, 'trial')} passed` : 'No trial counts';
+  const cost = report.tokens > 0 ? `${counted > 0 ? ', using' : ', after'} ${plural(report.tokens, 'token')}.` : '.';
+  return [tally + cost, verdicts[verdict], note, left].filter(Boolean).join(' ');
 }
