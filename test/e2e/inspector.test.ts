@@ -114,6 +114,7 @@ test('buys flowers over MCP, reloads into the same view, and shares it masked', 
   await stranger.ui.press('Raw');
   const shown = await stranger.page.locator('main').textContent();
   expect(shown).toMatch(/flower-shop\.local.*sunflowers-classic/s);
+  expect(await stranger.page.locator('.totals').first().innerText()).toMatch(/^Subtotal/);
   expect(shown).not.toMatch(/buyer@example\.com|1 Example Street|Send again|Forget/);
   expect(await stranger.page.context().cookies()).toEqual([]);
   expect(await screenFaults(stranger.page, 'share')).toEqual([]);
@@ -239,8 +240,11 @@ test('a form outlives tabs and a reload, less its card data, and Send again repe
   await ui.press(/Edit the buyer context/);
   await page.getByLabel('Currency', { exact: true }).fill('USD');
   await ui.press('Apply');
+  await app.api('PATCH', '/settings', { buyer_context: { language: 'de' } });
   await ui.events.getByText('search_catalog').nth(1).click();
-  expect((await sentBy(() => ui.press('Send again'))).catalog.context).toEqual({ currency: 'EUR' });
+  const again = await sentBy(() => ui.press('Send again'));
+  await app.api('PATCH', '/settings', { buyer_context: {} });
+  expect(again.catalog.context).toEqual({ currency: 'EUR' });
   await ui.events.getByText('search_catalog').first().click();
   expect(await sentBy(() => ui.press('Send again'))).toEqual({ meta: {}, catalog: { query: 'rose ' } });
   await page.getByRole('link', { name: 'Edit', exact: true }).click();

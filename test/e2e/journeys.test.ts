@@ -26,6 +26,11 @@ async function visit(query: Record<string, string>, viewport = { width: 1440, he
 const button = (within: Locator | Page, name: string | RegExp) => within.getByRole('button', { name, exact: true });
 const shows = (within: Locator, text: string | RegExp) => within.getByText(text).first().waitFor();
 
+async function holdsOf(page: Page) {
+  const { holds } = (await app.api('GET', `/sessions/${inspectorOn(page).param('session')}`)).body;
+  return holds.map(({ kind, status }: Loose) => `${kind} ${status}`);
+}
+
 async function sendTestDetails(view: Locator) {
   await button(view, 'Use test details').click();
   await button(view, 'Send details').click();
@@ -85,7 +90,11 @@ describe('shopping over REST', () => {
     expect(await screenFaults(page, 'shop-checkout')).toEqual([]);
     await payDeclinedThenApproved(view, 'Place order');
     await shows(view, /The store confirmed order ord_/);
+    expect(await holdsOf(page)).toEqual(['cart closed', 'checkout closed']);
     expect(await screenFaults(page, 'shop-order')).toEqual([]);
+    await page.setViewportSize({ width: 390, height: 600 });
+    const below = (list: Element) => list.scrollHeight - list.scrollTop - list.clientHeight;
+    await expect.poll(() => inspectorOn(page).events.evaluate(below)).toBeLessThan(2);
 
     await button(view, 'Shop again').click();
     await shows(cart, 'The cart is empty.');
@@ -285,6 +294,7 @@ describe('one state for a session', () => {
     await shows(view, /The store confirmed order ord_/);
     expect(await view.locator('.line-item').count()).toBe(2);
     await shows(ui.held.locator('[data-kind="cart"]'), 'ordered');
+    expect(await holdsOf(page)).toEqual(['cart closed', 'checkout closed']);
     expect(page.errors).toEqual([]);
   });
 
@@ -391,6 +401,25 @@ describe('one state for a session', () => {
   });
 });
 
+describe('a change of store', () => {
+  it('takes back the permission to order, and the result of a test', async () => {
+    const page = await openPage(browser, `${app.url}/agent`);
+    onTestFinished(() => page.context().close());
+    await page.getByText('Limits, buyer context and purchases').click();
+    await page.getByLabel('Place real orders without asking me').check();
+    await button(page, /^hotel\.local/).click();
+    expect(await page.getByLabel('Place real orders without asking me').isChecked()).toBe(false);
+
+    await page.getByRole('link', { name: 'Tests' }).click();
+    await button(page, 'Run the scenario').click();
+    await page.getByText('Passed over MCP and REST.').waitFor();
+    await page.getByLabel('Scenario', { exact: true }).fill('name: Another');
+    await page.getByText('The scenario has changed since.').waitFor();
+    await button(page, /^hotel\.local/).click();
+    expect(await page.getByText('1 of 1 test passed').count()).toBe(0);
+  });
+});
+
 describe('lodging', () => {
   it('offers nothing under a refused search, and books "Pay at the property" with no card', async () => {
     const page = await visit({ store: 'hotel.local', transport: 'rest' });
@@ -403,7 +432,9 @@ describe('lodging', () => {
     await shows(view, 'The dates or guests have changed');
     await button(view, 'Search').click();
     await shows(view, 'The day of arrival has passed.');
+    await page.reload();
     await shows(view, 'The search failed');
+    await shows(view, 'The day of arrival has passed.');
     expect(await view.getByRole('article').count()).toBe(0);
 
     await view.getByLabel('Check-in').fill(arrival);

@@ -1,10 +1,12 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
 import type { ModelTable, RunList, RunSummary } from '../../workers/contract/runs.ts';
+import { isActive } from '../../workers/core/agent/progress.ts';
 import { api } from '../lib/api.ts';
 import { useLoad } from '../lib/async.ts';
 import { formatDuration } from '../lib/format.ts';
 import { href } from '../lib/navigation.ts';
+import { useRefresh } from '../lib/refresh.ts';
 import { Button, LinkButton } from '../ui/button.tsx';
 import { Card, Page } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
@@ -34,6 +36,7 @@ function PastRuns(): VNode {
   const [cursors, setCursors] = useState<string[]>([]);
   const cursor = cursors.at(-1);
   const page = useLoad((signal) => api.get<RunList>(href('/runs', { limit: RUNS_PER_PAGE, cursor }), signal), [cursor]);
+  useRefresh(page, page.data?.runs.some(isActive) ?? false);
   const next = page.data?.next;
   const paging = (cursor || next) && (
     <>

@@ -1,5 +1,4 @@
 import type { VNode } from 'preact';
-import { useEffect } from 'preact/hooks';
 import { useRoute } from 'preact-iso/router';
 import type { Comparison, Run } from '../../workers/contract/runs.ts';
 import { hasEnded } from '../../workers/core/agent/progress.ts';
@@ -8,28 +7,23 @@ import { api } from '../lib/api.ts';
 import { useLoad } from '../lib/async.ts';
 import { formatDuration } from '../lib/format.ts';
 import { href } from '../lib/navigation.ts';
+import { useRefresh } from '../lib/refresh.ts';
 import { LinkButton } from '../ui/button.tsx';
 import { Page } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
-import { CONNECTIONS, formatTokens, modelLabel, OUTCOME_NAMES, runPath } from './labels.ts';
+import { CONNECTIONS, formatTokens, isEvaluation, modelLabel, OUTCOME_NAMES, runPath } from './labels.ts';
 import { BlameCard, StatusTag } from './run-tags.tsx';
 import './agent.css';
 
-const REFRESH_MS = 1500;
-
-/** A run names either as its `comparison_id`, so the two share an address. */
 export function ComparePage(): VNode {
   const { id = '' } = useRoute().params;
-  return id.startsWith('evl_') ? <EvaluationPage id={id} /> : <SideBySide id={id} />;
+  return isEvaluation(id) ? <EvaluationPage id={id} /> : <SideBySide id={id} />;
 }
 
 function SideBySide({ id }: { id: string }): VNode {
   const comparison = useLoad((signal) => api.get<Comparison>(`/comparisons/${encodeURIComponent(id)}`, signal), [id]);
-  const { data, reload } = comparison;
-  useEffect(() => {
-    const timer = data && !data.runs.every(hasEnded) ? setTimeout(reload, REFRESH_MS) : undefined;
-    return () => clearTimeout(timer);
-  }, [data]);
+  const { data } = comparison;
+  useRefresh(comparison, data?.runs.every(hasEnded) === false);
   const first = data?.runs[0];
   const again = { store: first?.domain, task: first?.task };
   return (

@@ -42,7 +42,8 @@ export function Handoff({ events, session }: { events: readonly TimelineEvent[];
       {hasChanged && (
         <>
           <p>
-            After the run, the {held.kind} was {status === 'completed' ? 'paid for' : 'changed'}.
+            After the run, the {held.kind} was{' '}
+            {status === 'completed' ? 'paid for' : status === 'canceled' ? status : 'changed'}.
           </p>
           <PayloadCards payload={held.payload} outdated={false} />
         </>

@@ -53,3 +53,8 @@ export function formatTokens(model: ModelName, tokens: number): string {
 export function runPath(id: string): string {
   return `/agent/runs/${encodeURIComponent(id)}`;
 }
+
+/** A run's `comparison_id` names a comparison or an evaluation. */
+export function isEvaluation(id: string | null): boolean {
+  return id?.startsWith('evl_') ?? false;
+}

@@ -3,6 +3,7 @@ import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { useLocation, useRoute } from 'preact-iso/router';
 import type { Run } from '../../workers/contract/runs.ts';
 import { fromRecord, hasEnded, isActive } from '../../workers/core/agent/progress.ts';
+import { TrialVerdict } from '../evals/trial-verdict.tsx';
 import { InspectorLink } from '../inspector/event-actions.tsx';
 import { api } from '../lib/api.ts';
 import { useLoad } from '../lib/async.ts';
@@ -19,7 +20,7 @@ import { Tag } from '../ui/verdict.tsx';
 import { StepView } from './conversation.tsx';
 import { FollowUp } from './follow-up.tsx';
 import { Handoff, lastWord } from './handoff.tsx';
-import { CONNECTIONS, modelLabel } from './labels.ts';
+import { CONNECTIONS, isEvaluation, modelLabel } from './labels.ts';
 import { LiveTurn, useStreamedText } from './live-turn.tsx';
 import { ReplayControls } from './replay-controls.tsx';
 import { RunRail } from './run-rail.tsx';
@@ -97,6 +98,7 @@ function SessionRun({ id, source, kind }: { id: string; source: string; kind: 's
             ))}
             {live && isActive(run) && <LiveTurn run={run} events={events} draft={draft} />}
             {step === undefined && hasEnded(run) && <Handoff events={events} session={session} />}
+            {live && hasEnded(run) && isEvaluation(run.comparison_id) && <TrialVerdict run={run} />}
           </Following>
         )}
       </Tabs>
@@ -123,7 +125,7 @@ function RunBar({ run, session }: { run: Run; session: LiveSession }): VNode {
         <div class="row run-actions">
           {!session.readOnly && run.comparison_id && (
             <LinkButton variant="quiet" href={`/agent/compare/${run.comparison_id}`}>
-              Comparison
+              {isEvaluation(run.comparison_id) ? 'Evaluation' : 'Comparison'}
             </LinkButton>
           )}
           {!session.readOnly && <ShareButton session={session} page={`/runs/${run.id}`} />}

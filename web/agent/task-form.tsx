@@ -1,5 +1,4 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import { useLocation } from 'preact-iso/router';
 import type { ModelKey } from '../../workers/contract/runs.ts';
 import { AccountLinks } from '../account/account-links.tsx';
@@ -8,6 +7,7 @@ import { ApiError, api } from '../lib/api.ts';
 import { useAction, useLoad } from '../lib/async.ts';
 import { useDraft } from '../lib/drafts.ts';
 import { navigate } from '../lib/navigation.ts';
+import { usePermission } from '../lib/permission.ts';
 import { useShortcut } from '../lib/shortcuts.ts';
 import { BuyerContextFields, buyerContext, setBuyerContext } from '../rail/buyer-context.tsx';
 import { Button } from '../ui/button.tsx';
@@ -29,7 +29,7 @@ const SUGGESTIONS = {
 };
 
 function suggestionsFor(domain: string): string[] {
-  if (domain.endsWith('flower-shop.local')) return SUGGESTIONS.flowers;
+  if (/(flower-shop|shopify-like)\.local$/.test(domain)) return SUGGESTIONS.flowers;
   return domain.endsWith('hotel.local') ? SUGGESTIONS.hotel : SUGGESTIONS.other;
 }
 
@@ -46,8 +46,7 @@ export function TaskForm(): VNode {
   const [typed, setTask] = useDraft<string | null>('task', null, { given: query.task });
   const [contenders, setContenders] = useDraft('contenders', [lastContender()], { secret: true });
   const [budget, setBudget] = useDraft('run budget', { turns: '', tokens: '250000' });
-  // Permission is given anew each time.
-  const [permission, setPermission] = useState({ allowPurchase: false, allowTools: '' });
+  const [permission, setPermission] = usePermission(domain, { allowPurchase: false, allowTools: '' });
   const limits = { ...budget, ...permission };
   function setLimits({ turns, tokens, ...allowed }: Limits): void {
     setBudget({ turns, tokens });

@@ -3,6 +3,7 @@ import { useLocation } from 'preact-iso/router';
 import type { AuditList, AuditSummary } from '../../workers/contract/audit-routes.ts';
 import { api } from '../lib/api.ts';
 import { useLoad } from '../lib/async.ts';
+import { useRefresh } from '../lib/refresh.ts';
 import { Snippet } from '../ui/copy.tsx';
 import { GradeBadge } from '../ui/grade.tsx';
 import { Card, Page } from '../ui/page.tsx';
@@ -36,6 +37,7 @@ function PastAudit({ audit }: { audit: AuditSummary }): VNode {
 export function AuditPage(): VNode {
   const { query } = useLocation();
   const load = useLoad((signal) => api.get<AuditList>('/audits', signal));
+  useRefresh(load, load.data?.audits.some(({ status }) => status === 'running') ?? false);
   return (
     <Page
       title="Audit"

@@ -17,6 +17,7 @@ import { plural } from '../../workers/core/text.ts';
 import { api, apiUrl } from '../lib/api.ts';
 import { type Load, useAction, useLoad } from '../lib/async.ts';
 import { href } from '../lib/navigation.ts';
+import { useRefresh } from '../lib/refresh.ts';
 import { Button, LinkButton } from '../ui/button.tsx';
 import { GradeWheel } from '../ui/grade.tsx';
 import { Menu } from '../ui/menu.tsx';
@@ -48,6 +49,7 @@ function useAudit(path: string): Load<AuditReply> {
   useEffect(() => {
     if (isUnderWay(load.data)) load.reload();
   }, [load.data]);
+  useRefresh(load, load.error !== undefined && isUnderWay(load.data));
   return load;
 }
 

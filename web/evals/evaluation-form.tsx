@@ -1,5 +1,4 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import { useLocation } from 'preact-iso/router';
 import type { Connection, ModelKey } from '../../workers/contract/runs.ts';
 import { readRate } from '../../workers/core/evals/words.ts';
@@ -14,9 +13,10 @@ import { ApiError, api } from '../lib/api.ts';
 import { useAction, useLoad } from '../lib/async.ts';
 import { useDraft } from '../lib/drafts.ts';
 import { navigate } from '../lib/navigation.ts';
+import { usePermission } from '../lib/permission.ts';
 import { Button } from '../ui/button.tsx';
 import { Checkbox, Form, TextField } from '../ui/field.tsx';
-import { ErrorNotice } from '../ui/notice.tsx';
+import { ErrorNotice, Notice } from '../ui/notice.tsx';
 import { Fold } from '../ui/page.tsx';
 import { StorePicker } from '../ui/store-picker.tsx';
 import { TasksField } from './tasks-field.tsx';
@@ -65,9 +65,8 @@ export function EvaluationForm(): VNode {
   const [models, setModels] = useDraft('evaluation models', [lastContender()], { secret: true });
   const [connections, setConnections] = useDraft<Connection[]>('evaluation connections', ['auto']);
   const [figures, setFigures] = useDraft<Partial<Record<Figure, string>>>('evaluation figures', {});
-  // Permission is given anew each time.
-  const [sandbox, setSandbox] = useState(false);
-  const [allowTools, setAllowTools] = useState('');
+  const [sandbox, setSandbox] = usePermission(store, false);
+  const [allowTools, setAllowTools] = usePermission(store, '');
   const keys = useLoad((signal) => api.get<{ keys: ModelKey[] }>('/model-keys', signal)).data?.keys ?? [];
   const target = { domain: store.trim(), headers: parseHeaders(headersTyped(store.trim())).headers, sandbox };
 
@@ -78,7 +77,8 @@ export function EvaluationForm(): VNode {
       return [name, value];
     });
     if (connections.length === 0) throw new Error('Choose at least one connection.');
-    const { id } = await api.post<{ id: string }>('/evaluations', {
+    const path = query.resume ? `/evaluations/${encodeURIComponent(query.resume)}/resume` : '/evaluations';
+    const { id } = await api.post<{ id: string }>(path, {
       ...target,
       ...Object.fromEntries(numbers),
       tasks,
@@ -101,13 +101,15 @@ export function EvaluationForm(): VNode {
 
   return (
     <Form label="New evaluation" class="card pad stack" onSubmit={() => start.run()}>
-      <StorePicker
-        value={store}
-        onValue={(address) => {
-          setStore(address);
-          setSandbox(false);
-        }}
-      />
+      {query.resume && (
+        <Notice>
+          <p>
+            This continues <a href={`/agent/compare/${encodeURIComponent(query.resume)}`}>an evaluation</a>, and keeps
+            its trials that count. Give the same tasks, models and connections. You may raise the trials and the budget.
+          </p>
+        </Notice>
+      )}
+      <StorePicker value={store} onValue={setStore} />
       <TasksField value={tasks} onValue={setTasks} example={EXAMPLE} target={target} />
       {models.map((model, index) => (
         <ContenderFields
@@ -153,7 +155,7 @@ export function EvaluationForm(): VNode {
       <ErrorNotice error={start.error} />
       <div class="row">
         <Button type="submit" variant="primary" icon="play" busy={start.busy}>
-          Evaluate
+          {query.resume ? 'Continue' : 'Evaluate'}
         </Button>
         {models.length < MOST_MODELS && (
           <Button

@@ -1,13 +1,13 @@
 import type { VNode } from 'preact';
-import { useEffect } from 'preact/hooks';
 import type { Evaluation, TrialResult } from '../../workers/contract/evals.ts';
 import { contenderName, summaryOf } from '../../workers/core/evals/words.ts';
 import { downloadName } from '../../workers/core/reporters/file-name.ts';
 import { plural } from '../../workers/core/text.ts';
 import { BLAME, runPath } from '../agent/labels.ts';
-import { ApiError, api, apiUrl } from '../lib/api.ts';
+import { api, apiUrl } from '../lib/api.ts';
 import { useAction, useLoad } from '../lib/async.ts';
 import { href, navigate } from '../lib/navigation.ts';
+import { useRefresh } from '../lib/refresh.ts';
 import { Button, LinkButton } from '../ui/button.tsx';
 import { confirm } from '../ui/dialog.tsx';
 import { ErrorNotice, Notice } from '../ui/notice.tsx';
@@ -17,20 +17,13 @@ import { Verdict } from '../ui/verdict.tsx';
 import { Costs, PassRates } from './pass-rates.tsx';
 import './evals.css';
 
-const RETRY_MS = 3000;
-
 export function EvaluationPage({ id }: { id: string }): VNode {
   const path = `/evaluations/${encodeURIComponent(id)}`;
   const load = useLoad((signal) => api.get<Evaluation>(`${path}?wait=1`, signal), [id]);
-  const { data, error, reload } = load;
+  const { data } = load;
   const isRunning = data?.verdict === null;
-  useEffect(() => {
-    // The evaluation outlasts a restart of the server, and so should its page.
-    const isAway = error instanceof ApiError && (error.status === 0 || error.status >= 500);
-    const timer = isRunning || isAway ? setTimeout(reload, isAway ? RETRY_MS : 500) : undefined;
-    return () => clearTimeout(timer);
-  }, [data, error]);
-  const stop = useAction(() => api.post(`${path}/cancel`));
+  useRefresh(load, isRunning);
+  const stop = useAction(() => api.post(`${path}/cancel`).then(load.reload));
   const remove = useAction(async () => {
     const question = {
       title: 'Delete this evaluation?',
@@ -49,6 +42,11 @@ export function EvaluationPage({ id }: { id: string }): VNode {
   ) : (
     data && (
       <>
+        {data.runs.filter(({ counted }) => counted).length < data.planned && (
+          <LinkButton icon="play" href={href('/agent/compare', { store: data.domain, resume: id })}>
+            Continue
+          </LinkButton>
+        )}
         <LinkButton icon="plus" href={href('/agent/compare', { store: data.domain })}>
           New evaluation
         </LinkButton>
@@ -102,7 +100,8 @@ function Standing({ evaluation }: { evaluation: Evaluation }): VNode {
       </Waiting>
     );
   }
-  const tone = verdict === 'inconclusive' ? 'warn' : minimum === null ? 'info' : verdict;
+  const ungated = runs.every(({ passed }) => passed) ? 'info' : 'warn';
+  const tone = verdict === 'inconclusive' ? 'warn' : minimum === null ? ungated : verdict;
   return (
     <Notice tone={tone}>
       <p class="run-wrap">{summaryOf({ ...evaluation, verdict })}</p>

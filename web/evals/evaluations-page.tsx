@@ -3,6 +3,7 @@ import type { EvaluationSummary } from '../../workers/contract/evals.ts';
 import { contenderName, percent } from '../../workers/core/evals/words.ts';
 import { getAll } from '../lib/api.ts';
 import { useLoad } from '../lib/async.ts';
+import { useRefresh } from '../lib/refresh.ts';
 import { Snippet } from '../ui/copy.tsx';
 import { Card, Page } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
@@ -21,6 +22,7 @@ function standing({ status, models }: EvaluationSummary): string {
 
 export function EvaluationsPage(): VNode {
   const past = useLoad((signal) => getAll<EvaluationSummary>('/evaluations', 'evaluations', signal));
+  useRefresh(past, past.data?.some(({ verdict }) => verdict === null) ?? false);
   return (
     <Page
       title="Compare"

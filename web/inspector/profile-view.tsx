@@ -23,7 +23,7 @@ export function ProfileView({ discovery }: { discovery: DiscoverReply }): VNode 
                 <dt>
                   {service} · {transport}
                 </dt>
-                <dd>{url ?? 'no address'}</dd>
+                <dd>{url ?? (transport === 'embedded' ? "each checkout's continue_url" : 'no address')}</dd>
               </>
             ))}
           </dl>

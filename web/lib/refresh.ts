@@ -1,5 +1,5 @@
 import { useEffect, useRef } from 'preact/hooks';
-import type { Load } from '../lib/async.ts';
+import type { Load } from './async.ts';
 
 const AWAITING_MS = 2000;
 const IDLE_MS = 30_000;

@@ -5,6 +5,7 @@ import { DAY_MS } from '../../workers/core/time.ts';
 import { readDescription } from '../../workers/core/ucp/products.ts';
 import { buyerContext } from '../rail/buyer-context.tsx';
 import { type Journey, useStoreDraft } from '../shop/journey.ts';
+import { FailedSearch } from '../shop/store-messages.tsx';
 import { type PastCall, wasAnswered } from '../shop/store-state.ts';
 import { filledIn } from '../shop/text-fields.tsx';
 import { Button } from '../ui/button.tsx';
@@ -45,15 +46,15 @@ function PropertyCard({ property, onOpen }: { property: JsonObject; onOpen: () =
   );
 }
 
-interface ResultsProps extends Pick<SearchStepProps, 'onProperty'> {
+interface ResultsProps extends Pick<SearchStepProps, 'journey' | 'onProperty'> {
   search: PastCall;
   /** The form no longer has the dates and guests of that search. */
   isEdited: boolean;
 }
 
-function Results({ search, isEdited, onProperty }: ResultsProps): VNode {
+function Results({ journey, search, isEdited, onProperty }: ResultsProps): VNode {
   const properties = propertiesIn(search);
-  if (!wasAnswered(search)) return <Empty title="The search failed">Change it, and search again.</Empty>;
+  if (!wasAnswered(search)) return <FailedSearch journey={journey} search={search} />;
   if (isEdited) return <Empty title="The dates or guests have changed">Search again to see what is free.</Empty>;
   if (properties.length === 0) return <Empty title="No property matches">Try another place, or leave it empty.</Empty>;
   return (
@@ -150,7 +151,7 @@ export function SearchStep({ journey, onProperty, onStay }: SearchStepProps): VN
           </Button>
         )}
       </div>
-      {!byIds && search && <Results search={search} isEdited={isEdited} onProperty={onProperty} />}
+      {!byIds && search && <Results journey={journey} search={search} isEdited={isEdited} onProperty={onProperty} />}
     </>
   );
 }

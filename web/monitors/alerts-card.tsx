@@ -4,6 +4,7 @@ import type { Alert, AlertList, Monitor, NewMonitor } from '../../workers/contra
 import { api } from '../lib/api.ts';
 import { useAction, useLoad } from '../lib/async.ts';
 import { formatDateTime, humanize } from '../lib/format.ts';
+import { useRefresh, useReloadAt } from '../lib/refresh.ts';
 import { Button } from '../ui/button.tsx';
 import { Snippet } from '../ui/copy.tsx';
 import { confirm } from '../ui/dialog.tsx';
@@ -13,7 +14,6 @@ import { Loaded } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 import { toast } from '../ui/toast.tsx';
 import { Tag, type Tone } from '../ui/verdict.tsx';
-import { useRefresh, useReloadAt } from './refresh.ts';
 import { freshSecret } from './start.ts';
 
 const DELIVERIES: Record<Alert['delivery'], [Tone, string]> = {

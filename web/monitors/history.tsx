@@ -5,6 +5,7 @@ import { api, apiUrl } from '../lib/api.ts';
 import { useLoad } from '../lib/async.ts';
 import { formatDateTime, formatDuration } from '../lib/format.ts';
 import { href } from '../lib/navigation.ts';
+import { useReloadAt } from '../lib/refresh.ts';
 import { Button } from '../ui/button.tsx';
 import { GradeBadge } from '../ui/grade.tsx';
 import { Prose } from '../ui/notice.tsx';
@@ -12,7 +13,6 @@ import { Card } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { Segmented } from '../ui/tabs.tsx';
 import { Tag, Verdict } from '../ui/verdict.tsx';
-import { useReloadAt } from './refresh.ts';
 import './history.css';
 
 const PAGE_SIZE = 20;

@@ -5,6 +5,7 @@ import type { Monitor } from '../../workers/contract/monitors.ts';
 import { useLoad } from '../lib/async.ts';
 import { me } from '../lib/me.ts';
 import { href } from '../lib/navigation.ts';
+import { useRefresh } from '../lib/refresh.ts';
 import { Button, LinkButton } from '../ui/button.tsx';
 import { GradeBadge } from '../ui/grade.tsx';
 import { Prose } from '../ui/notice.tsx';
@@ -12,7 +13,6 @@ import { Card, Page } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { Ago } from '../ui/time.tsx';
 import { MonitorForm } from './monitor-form.tsx';
-import { useRefresh } from './refresh.ts';
 import { RecentChecks, State } from './standing.tsx';
 import { allMonitors, DEFAULT_SETTINGS, startMonitoring } from './start.ts';
 import { describeSchedule, formatUptime } from './words.ts';
@@ -29,11 +29,6 @@ function Row({ monitor }: { monitor: Monitor }): VNode {
           {monitor.domain}
         </a>
         <span class="muted small">{describeSchedule(monitor)}</span>
-        {monitor.failure && !monitor.paused && (
-          <span class="small monitors-failure">
-            <Prose text={monitor.failure.message} />
-          </span>
-        )}
       </div>
       <RecentChecks recent={monitor.recent} />
       <span class="monitors-uptime num">
@@ -43,6 +38,11 @@ function Row({ monitor }: { monitor: Monitor }): VNode {
         <State monitor={monitor} />
         <span class="muted small">{monitor.last_checked_at && <Ago time={monitor.last_checked_at} />}</span>
       </div>
+      {monitor.failure && !monitor.paused && (
+        <p class="small monitors-failure">
+          <Prose text={monitor.failure.message} />
+        </p>
+      )}
     </li>
   );
 }

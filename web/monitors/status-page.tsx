@@ -3,10 +3,10 @@ import { useRoute } from 'preact-iso/router';
 import type { StatusPage as Status } from '../../workers/contract/monitors.ts';
 import { ApiError, api } from '../lib/api.ts';
 import { useLoad } from '../lib/async.ts';
+import { useRefresh } from '../lib/refresh.ts';
 import { Card, Page } from '../ui/page.tsx';
 import { Empty, Loaded } from '../ui/states.tsx';
 import { LatencyChart } from './latency-chart.tsx';
-import { useRefresh } from './refresh.ts';
 import { Days, Figures } from './standing.tsx';
 import { describeSchedule } from './words.ts';
 

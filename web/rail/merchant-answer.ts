@@ -37,7 +37,8 @@ function judge(call: EventOf<'call'>, currency: string, context: BuyerContext): 
   const answered = `${call.merchant} answered in ${currency}`;
   if (!call.raw && !wasMadeIn(call, context))
     return { tone: 'info', sentence: `${answered}, under another buyer context.` };
-  if (!sent) return { tone: 'info', sentence: `${answered}, to a call with no buyer context.` };
+  if (!sent && Object.keys(context).length > 0)
+    return { tone: 'info', sentence: `${answered}, to a call with no buyer context.` };
   if (asked && asked !== currency) return { tone: 'warn', sentence: `${answered}, not the ${asked} asked for.` };
   if (asked && context.currency) {
     return asked === context.currency

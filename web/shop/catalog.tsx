@@ -9,7 +9,7 @@ import { repriceCart } from './cart.ts';
 import { type Journey, useStoreDraft } from './journey.ts';
 import { type Buy, ProductCard } from './product-card.tsx';
 import { latestSearch, nextPage, searchCall } from './search.ts';
-import { StoreMessages } from './store-messages.tsx';
+import { FailedSearch, StoreMessages } from './store-messages.tsx';
 import type { Selection } from './variant-picker.tsx';
 
 /** A store may ignore the page size, and the page must stay quick when it does. */
@@ -59,7 +59,7 @@ export function Catalog({ journey, buy }: { journey: Journey; buy?: Buy }): VNod
           Search as an agent would, and buy what you find.
         </Empty>
       )}
-      {search && pages.length === 0 && <Empty title="The search failed">The timeline has the store's answer.</Empty>}
+      {search && pages.length === 0 && <FailedSearch journey={journey} search={search.first} />}
       {pages.length > 0 && products.length === 0 && <Empty title="No products match">Try other words.</Empty>}
       <div class="offer-grid">
         {products.slice(0, MOST_CARDS).map((product, index) => (

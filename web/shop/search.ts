@@ -9,7 +9,8 @@ const PAGE_SIZE = 12;
 
 /** The latest search, with the further pages fetched for it. */
 export interface Search {
-  /** The `catalog` that it sent. */
+  /** The call for its first page, and the `catalog` that it sent. */
+  first: PastCall;
   request: JsonObject;
   /** None if it failed or was refused: what an earlier search found is no answer to this one. */
   pages: PastCall[];
@@ -47,6 +48,7 @@ export function latestSearch({ history, context }: StoreState): Search | undefin
   const pages = wasAnswered(first) ? since.filter(isPage) : [];
   const found = pages.flatMap(({ payload }) => readProducts(payload));
   return {
+    first,
     request: requestOf(first),
     pages,
     products: withVariants(found, since),

@@ -98,7 +98,7 @@ export function ShopView(view: ViewProps): VNode {
   const furthest = ordered ? 2 : 1;
   return (
     <Steps journey={journey} steps={steps} current={shown ? furthest : 0}>
-      <Repricing journey={journey} />
+      {(!shown || isOpen(shown)) && <Repricing journey={journey} />}
       {shown ? (
         <CheckoutStep journey={journey} checkout={shown} onCatchUp={checkOutCart} onLeave={toShop} />
       ) : (

@@ -1,12 +1,14 @@
 import { Fragment, type VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
-import { type Message, readMessages } from '../../workers/core/ucp/messages.ts';
+import { describeMessages, type Message, readMessages } from '../../workers/core/ucp/messages.ts';
 import { NextSteps } from '../inspector/slots.tsx';
 import { Outcome } from '../timeline/outcome.tsx';
 import { Button } from '../ui/button.tsx';
-import { ErrorNotice, Notice } from '../ui/notice.tsx';
+import { ErrorNotice, Notice, Prose } from '../ui/notice.tsx';
+import { Empty } from '../ui/states.tsx';
 import { SEVERITY_TONES, Tag, type Tone } from '../ui/verdict.tsx';
 import { didNothing, type Journey } from './journey.ts';
+import type { PastCall } from './store-state.ts';
 
 /** Gives the `name` of the input that mends an error, if the form has one. */
 type FieldFinder = (message: Message) => string | undefined;
@@ -78,4 +80,10 @@ const STATUS_TONES = new Map<string, Tone>([
 
 export function StatusTag({ status }: { status: string | null }): VNode {
   return <span role="status">{status && <Tag tone={STATUS_TONES.get(status)}>{status}</Tag>}</span>;
+}
+
+/** Says why, unless the click's own setback still does. */
+export function FailedSearch({ journey, search }: { journey: Journey; search: PastCall }): VNode {
+  const why = search.failure?.message ?? describeMessages(readMessages(search.payload));
+  return <Empty title="The search failed">{journey.setbacks.length === 0 && <Prose text={why} />}</Empty>;
 }

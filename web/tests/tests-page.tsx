@@ -3,12 +3,13 @@ import { useState } from 'preact/hooks';
 import { useLocation } from 'preact-iso/router';
 import type { TestReport, TestResult } from '../../workers/contract/tests.ts';
 import { isNewError, leftBehind } from '../../workers/core/reporters/summary.ts';
-import { plural } from '../../workers/core/text.ts';
+import { listTransports, plural } from '../../workers/core/text.ts';
 import { Evidence } from '../audit/evidence.tsx';
 import { headersTyped, parseHeaders } from '../inspector/headers.ts';
 import { api } from '../lib/api.ts';
 import { useAction } from '../lib/async.ts';
 import { useDraft } from '../lib/drafts.ts';
+import { usePermission } from '../lib/permission.ts';
 import { Button } from '../ui/button.tsx';
 import { Snippet } from '../ui/copy.tsx';
 import { Checkbox, Form, TextArea } from '../ui/field.tsx';
@@ -39,11 +40,7 @@ function Result({ test, report }: { test: TestResult; report: TestReport }): VNo
       </p>
       <p class={test.passed ? 'muted' : undefined}>
         <Prose
-          text={
-            test.reason
-              ? `Line ${test.line}. ${test.reason}`
-              : `Passed over ${test.transports.join(' and ').toUpperCase()}.`
-          }
+          text={test.reason ? `Line ${test.line}. ${test.reason}` : `Passed over ${listTransports(test.transports)}.`}
         />
       </p>
       {owner && <p>{owner.note}</p>}
@@ -55,13 +52,15 @@ function Result({ test, report }: { test: TestResult; report: TestReport }): VNo
 export function TestsPage(): VNode {
   const [store, setStore] = useDraft('test store', 'flower-shop.local', { given: useLocation().query.store });
   const [scenario, setScenario] = useDraft('scenario', EXAMPLE);
-  const [sandbox, setSandbox] = useState(false);
-  const [report, setReport] = useState<TestReport>();
+  const [sandbox, setSandbox] = usePermission(store, false);
+  const [last, setLast] = useState<{ store: string; scenario: string; report: TestReport }>();
   const run = useAction(async () => {
-    setReport(undefined);
+    setLast(undefined);
     const { headers } = parseHeaders(headersTyped(store));
-    setReport(await api.post<TestReport>('/tests', { domain: store.trim(), headers, scenario, sandbox }));
+    const report = await api.post<TestReport>('/tests', { domain: store.trim(), headers, scenario, sandbox });
+    setLast({ store, scenario, report });
   });
+  const report = last?.store === store ? last.report : undefined;
   const passed = report?.tests.filter((test) => test.passed).length;
 
   return (
@@ -70,13 +69,7 @@ export function TestsPage(): VNode {
       lead="Check your own business rules. A scenario runs over each transport, with every reply audited."
     >
       <Form onSubmit={run.run} label="Run a scenario" class="stack card pad">
-        <StorePicker
-          value={store}
-          onValue={(address) => {
-            setStore(address);
-            setSandbox(false);
-          }}
-        />
+        <StorePicker value={store} onValue={setStore} />
         <TextArea
           label="Scenario"
           hint="YAML. In the Inspector, Export, then Save as test, writes one from a session."
@@ -99,7 +92,10 @@ export function TestsPage(): VNode {
         </div>
       </Form>
       {report && (
-        <Card title={`${passed} of ${plural(report.tests.length, 'test')} passed`}>
+        <Card
+          title={`${passed} of ${plural(report.tests.length, 'test')} passed`}
+          lead={last?.scenario !== scenario && 'The scenario has changed since. Run it again.'}
+        >
           {report.note && <p>{report.note}</p>}
           <ul class="plain stack">
             {report.tests.map((test, index) => (

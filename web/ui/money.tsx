@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import type { Hold } from '../../workers/contract/holds.ts';
+import { MASK } from '../../workers/core/http/rewrite.ts';
 import { formatMoney } from '../../workers/core/ucp/money.ts';
 import { hasWrongSum } from '../../workers/core/ucp/totals.ts';
 import { humanize } from '../lib/format.ts';
@@ -19,7 +20,7 @@ export function Totals({ totals, currency }: Pick<Hold, 'totals' | 'currency'>):
       <dl class="totals">
         {totals.map((total, index) => (
           <div key={index} data-type={total.type}>
-            <dt>{total.display_text ?? humanize(total.type)}</dt>
+            <dt>{total.display_text && total.display_text !== MASK ? total.display_text : humanize(total.type)}</dt>
             <dd>
               <Money amount={total.amount} currency={currency} />
             </dd>

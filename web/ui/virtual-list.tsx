@@ -43,7 +43,10 @@ export function VirtualList<T>({
   useLayoutEffect(() => {
     const box = ref.current;
     if (!box) return;
-    const observer = new ResizeObserver(() => setRowsInView(Math.ceil(box.clientHeight / rowHeight)));
+    const observer = new ResizeObserver(() => {
+      setRowsInView(Math.ceil(box.clientHeight / rowHeight));
+      if (follow && atBottom.current && !box.querySelector('[aria-selected="true"]')) scrollTo(box.scrollHeight);
+    });
     observer.observe(box);
     return () => observer.disconnect();
   }, [rowHeight]);

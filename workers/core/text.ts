@@ -37,3 +37,8 @@ const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"'
 export function decodeEntities(html: string): string {
   return html.replace(/&(#?\w{2,4});/g, (entity, name) => ENTITIES[name] ?? entity);
 }
+
+/** As in "MCP and REST". */
+export function listTransports(transports: readonly string[], conjunction = 'and'): string {
+  return transports.map((name) => name.toUpperCase()).join(` ${conjunction} `);
+}

@@ -3,7 +3,7 @@ import type { Exchange, Owner } from '../../contract/common.ts';
 import type { TestReport } from '../../contract/tests.ts';
 import { describeChange } from '../audit/replay/causes.ts';
 import type { ReplayReport } from '../audit/replay/replay.ts';
-import { plural } from '../text.ts';
+import { listTransports, plural } from '../text.ts';
 import { ownersLine } from './owners.ts';
 import { fixFirst, gradeWords, headline, isNewError, leftBehind, tally } from './summary.ts';
 
@@ -126,7 +126,7 @@ export function resultsOfTests(report: TestReport): Results {
         id: 'scenario',
         name,
         status: verdict,
-        message: reason ?? `Passed over ${transports.join(' and ').toUpperCase()}.`,
+        message: reason ?? `Passed over ${listTransports(transports)}.`,
         details: errors.flatMap(({ rule, message, fix, owner }) => [
           ...(reason?.includes(message) ? [] : [`${message} (${rule})`]),
           ...(owner ? [owner.note] : []),

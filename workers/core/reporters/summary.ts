@@ -1,5 +1,5 @@
 import type { AuditReport, Finding, JourneyStep } from '../../contract/audits.ts';
-import { clip, formatCount, plural } from '../text.ts';
+import { clip, formatCount, listTransports, plural } from '../text.ts';
 
 // What every form of the report says, so that they cannot disagree.
 
@@ -153,7 +153,7 @@ export function alsoFails({ consequences }: Finding): string {
 
 /** Such as "over MCP and REST, 3 times". Empty for something seen once in the profile. */
 export function whereSeen({ transports, occurrences }: Finding): string {
-  const over = transports.length > 0 && `over ${transports.map((name) => name.toUpperCase()).join(' and ')}`;
+  const over = transports.length > 0 && `over ${listTransports(transports)}`;
   return [over, occurrences > 1 && `${occurrences} times`].filter(Boolean).join(', ');
 }
 

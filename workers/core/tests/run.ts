@@ -12,6 +12,7 @@ import { fitExchanges } from '../reporters/evidence.ts';
 import { isNewError } from '../reporters/summary.ts';
 import type { Recording } from '../scenarios/recording.ts';
 import type { Probe, ProbeContext } from '../scenarios/scenario.ts';
+import { listTransports } from '../text.ts';
 import type { Transport } from '../transports/connection.ts';
 import { unwrap } from '../ucp/unwrap.ts';
 import { type Acted, TestActions } from './actions.ts';
@@ -164,7 +165,7 @@ async function runTest(
     priority: 100,
     steps: ['step'],
     skipIf: ({ transport }) =>
-      transports?.includes(transport) === false && `The store does not offer ${transports.join(' or ').toUpperCase()}.`,
+      transports?.includes(transport) === false && `The store does not offer ${listTransports(transports, 'or')}.`,
     async run(context) {
       tried.push(context.transport);
       stops.push(...[await follow(steps, context, requestContext.env.now())].filter((stop) => !!stop));
