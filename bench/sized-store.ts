@@ -21,7 +21,7 @@ function toolNumbered(index: number): object {
   };
 }
 
-function productNumbered(index: number): object {
+export function productNumbered(index: number): object {
   const price = { amount: 1000 + index, currency: 'USD' };
   const words = { title: `Rose ${index}`, description: { plain: 'A long-stemmed rose, cut this morning. '.repeat(4) } };
   return {

@@ -32,7 +32,6 @@ const UNTESTED = [
   'loyalty',
   'split payments',
   'payment authentication',
-  'AP2 mandates',
   'cancellation policies',
 ];
 
@@ -112,8 +111,8 @@ The cost is that of the tool list and of each reply on the journey, over one tra
 
 ## What it does not check
 
-It has no rule for these capabilities: ${UNTESTED.join(', ')}. It does not run the embedded checkout's handshake, which
-takes a browser, nor any OAuth step that takes a person. It does not wait for anything to expire. Only the command can see
+It has no rule for these capabilities: ${UNTESTED.join(', ')}. Of AP2 it checks only that a mandate is demanded. It takes
+no OAuth step that needs a person. It does not wait for anything to expire. Only the command can see
 the TLS version. The search for prompt injection looks for common English phrasings and hidden Unicode text, and a
 determined author can evade it. [The specification's requirements](#the-specifications-requirements) has the rest.
 
@@ -129,7 +128,8 @@ it. Thirty is a small sample, and the model also judged what counted as noticed.
 ## The rules
 
 Each id links to the page of the specification. To see a rule fire, audit \`rule-ID.flower-shop.local\` (for the lodging
-rules and \`payment-terms\`, \`rule-ID.hotel.local\`). Only \`profile-served-at-root\` and \`tls-version\` have no such store.
+rules and \`payment-terms\`, \`rule-ID.hotel.local\`). For \`embedded-handshake\`, audit \`no-handshake.flower-shop.local\` in the
+playground. Only \`profile-served-at-root\` and \`tls-version\` have no such store.
 
 ${Object.entries(REPLY_RULES).map(section).join('\n\n')}
 

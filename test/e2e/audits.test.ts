@@ -26,6 +26,14 @@ async function start(input: object): Promise<string> {
 const ended = async (id: string) => (await app.api('GET', `/audits/${id}?wait=100`)).body;
 
 describe('the API', () => {
+  test("checks an embedded checkout's handshake in its browser", async () => {
+    const audited = async (domain: string) => ended(await start({ domain, only_rules: ['embedded-handshake'] }));
+    expect(await audited('flower-shop.local')).toMatchObject({ passed: [{ rule: 'embedded-handshake' }] });
+    expect((await audited('no-handshake.flower-shop.local')).findings).toMatchObject([
+      { rule: 'embedded-handshake', message: expect.stringContaining('never sent ec.ready') },
+    ]);
+  });
+
   test('audits the flower shop, and gives the report in each format', async () => {
     const id = await start({ domain: 'flower-shop.local' });
     const audit = auditReplySchema.parse(await ended(id));
@@ -151,9 +159,13 @@ describe('the page', () => {
     const page = await openPage(browser, `${app.url}/audit?store=${store.url}`);
     await page.getByText('Options').click();
     await page.getByLabel('Search for').fill('sunflowers');
+    const oauth_client = { client_id: 'agent', redirect_uri: 'http://127.0.0.1/callback' };
+    await page.getByLabel('OAuth client').fill(JSON.stringify(oauth_client));
+    const asked = page.waitForRequest((request) => request.method() === 'POST' && request.url().endsWith('/audits'));
     expect(await screenFaults(page, 'audit-form')).toEqual([]);
     expect(store.requests).toEqual([]);
     await page.getByRole('button', { name: 'Run the audit' }).click();
+    expect((await asked).postDataJSON()).toMatchObject({ oauth_client });
     await page.getByRole('list', { name: 'Over MCP' }).getByText('Checkout', { exact: true }).waitFor();
     await page.getByText(/requests so far/).waitFor();
     store.release();

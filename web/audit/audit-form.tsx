@@ -45,11 +45,11 @@ export async function startAudit(
   navigate(href(`/audit/${id}`, { store: store.includes('@') ? undefined : store, query, item, codes, version, deep }));
 }
 
-function readPayment(text: string, name: string): JsonObject | undefined {
+function readObject(text: string, name: string): JsonObject | undefined {
   if (text.trim() === '') return undefined;
   try {
-    const payment: unknown = fromJson(text);
-    if (isObject(payment)) return payment;
+    const value: unknown = fromJson(text);
+    if (isObject(value)) return value;
   } catch {
     // Reported below, in the same words.
   }
@@ -67,12 +67,15 @@ export function AuditForm({ initial }: { initial: AuditChoices }): VNode {
   const [hasOptions] = useState(Boolean(query || item || codes || version || deep));
   const [sandbox, setSandbox] = useState(false);
   const [declined, setDeclined] = useState('');
+  const [client, setClient] = useState('');
   const [buys, setBuys] = useState(false);
   const [payment, setPayment] = useState('');
 
   const start = useAction(async () => {
-    const purchase = buys ? { allow_purchase: true, payment: readPayment(payment, 'payment instrument') } : {};
-    const tests = buys && sandbox ? { sandbox, declined_payment: readPayment(declined, 'declined payment') } : {};
+    const purchase = buys ? { allow_purchase: true, payment: readObject(payment, 'payment instrument') } : {};
+    const tests = buys && sandbox ? { sandbox, declined_payment: readObject(declined, 'declined payment') } : {};
+    // The API names what is wrong with its members.
+    const oauth_client = readObject(client, 'OAuth client') as AuditInput['oauth_client'];
     const body = `The audit will pay for ${sandbox ? 'as many orders as its rules need' : 'one item'}. At a live store that is real money.`;
     if (buys && !(await confirm({ title: 'Place a real order?', body, action: 'Audit and order' }))) return;
     const typed = {
@@ -82,7 +85,7 @@ export function AuditForm({ initial }: { initial: AuditChoices }): VNode {
       codes: codes.trim(),
       version: version.trim(),
     };
-    await startAudit({ ...typed, deep: deep ? '1' : undefined }, { ...purchase, ...tests });
+    await startAudit({ ...typed, deep: deep ? '1' : undefined }, { ...purchase, ...tests, oauth_client });
   });
 
   return (
@@ -117,6 +120,14 @@ export function AuditForm({ initial }: { initial: AuditChoices }): VNode {
                 mono
               />
             </div>
+            <TextField
+              label="OAuth client"
+              hint="As JSON: the client_id, redirect_uri and any client_secret of a client that a local store or a sandbox knows."
+              value={client}
+              onValue={setClient}
+              autocomplete="off"
+              mono
+            />
             <Checkbox
               label="Deep audit"
               hint="Reads the whole catalog. At a local store or a sandbox, also tries random sequences of calls."

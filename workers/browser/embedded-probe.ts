@@ -6,6 +6,7 @@ import type { Environment } from '../core/environment.ts';
 import { ecpFailure } from '../core/failures/ecp.ts';
 import { parseAddress } from '../core/http/address.ts';
 import { openHttpClient } from '../core/http/client.ts';
+import { RequestError } from '../core/request-error.ts';
 import { LATEST_RELEASE } from '../core/ucp/versions.ts';
 import type { Bindings } from '../runtime/bindings.ts';
 import type { Caller } from '../runtime/caller.ts';
@@ -39,6 +40,24 @@ export async function probeEmbedded(
         );
   const { failure, handshake = NO_HANDSHAKE, messages = [] } = shaken;
   return visited(located, { ok: !failure, ...(failure && { failure }), framing, handshake, messages, exchanges });
+}
+
+/** The handshake for an audit. A page that did not load, or that will not be framed by us, shows nothing about it. */
+export async function handshakeForAudit(
+  env: Bindings,
+  caller: Caller,
+  { url, version }: Pick<EmbeddedInput, 'url' | 'version'>,
+): Promise<Failure | null | string> {
+  try {
+    const { failure } = (await probeEmbedded(env, caller, { url, version })).reply;
+    if (!failure) return null;
+    const hasLoaded = failure.fix !== ecpFailure('no_handshake', { case: 'not_loaded' }).fix;
+    return failure.code === 'no_handshake' && hasLoaded ? failure : failure.message;
+  } catch (error) {
+    // Such as the day's browser time being used up.
+    if (error instanceof RequestError) return error.message;
+    throw error;
+  }
 }
 
 async function checkFraming(

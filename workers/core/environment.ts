@@ -1,3 +1,4 @@
+import type { Failure } from '../contract/common.ts';
 import type { StoreCache } from './cache.ts';
 import type { CredentialSource, Signer } from './http/credentials.ts';
 
@@ -56,6 +57,8 @@ export interface Environment {
   sign?: Signer;
   /** Opens an inbox for one audit or session. Undefined unless we serve the profile at this address ourselves. */
   openInbox?(profileUrl: string, options: InboxOptions): WebhookInbox | undefined;
+  /** Frames a checkout in a browser. Gives what went wrong in the handshake, null for nothing, or why it was not tried. */
+  shakeHands?(checkout: { url: string; version: string }): Promise<Failure | null | string>;
   /** Called before each request leaves for a host. Throws a `RequestError` when that host has had too many. */
   admit?(hostname: string): Promise<void>;
 }

@@ -2,6 +2,7 @@ import type { AuditReply } from '../contract/audit-routes.ts';
 import type { AuditInput, AuditReport } from '../contract/audits.ts';
 import { audit } from '../core/audit/audit.ts';
 import type { OpenResource } from '../core/client/open-resources.ts';
+import type { Environment } from '../core/environment.ts';
 import type { RequestContext } from '../core/inspect/request-context.ts';
 import { evidenceFor, fitExchanges } from '../core/reporters/evidence.ts';
 import { RequestError } from '../core/request-error.ts';
@@ -12,6 +13,7 @@ import { deleteAudit, insertAudit, updateAudit } from '../db/audits.ts';
 import { logError } from '../runtime/log.ts';
 import { createRequestContext } from '../runtime/request-context.ts';
 import { sessionObject } from '../runtime/sessions.ts';
+import { settingsOf } from '../runtime/settings.ts';
 import { inboxOpener } from '../runtime/webhooks.ts';
 import type { JobContext, JobDefinition } from './definition.ts';
 
@@ -55,11 +57,18 @@ export function contextOf({ env, id, caller, signal }: JobContext<OpenResource>,
   };
 }
 
+function withBrowser(context: RequestContext, { env, caller }: JobContext<OpenResource>): RequestContext {
+  if (settingsOf(env).CARTWRIGHT_BROWSER_MISSING) return context;
+  const shakeHands: Environment['shakeHands'] = async (checkout) =>
+    (await import('../browser/embedded-probe.ts')).handshakeForAudit(env, caller, checkout);
+  return { ...context, env: { ...context.env, shakeHands } };
+}
+
 export const auditJob: JobDefinition<AuditInput, AuditReply, OpenResource> = {
   async step(asked, job) {
     const { id, signal, leftOpen } = job;
     const input = leftOpen ? { ...asked, allow_purchase: false, left_open: leftOpen } : asked;
-    const { report, recording } = await audit(input, contextOf(job, TIME_LIMIT_MS), job.onProgress);
+    const { report, recording } = await audit(input, withBrowser(contextOf(job, TIME_LIMIT_MS), job), job.onProgress);
     const notes = [
       report.note,
       recording.interrupted && !signal.aborted && TOO_LONG,

@@ -53,7 +53,7 @@ export const checkout = {
     ['A confirmation email follows the order', { hidden: "It goes to the buyer's mailbox." }],
     [
       'The same input gives the same checkout',
-      ['line-price', 'currency-stable', 'read-back', 'parity-totals', 'sequence'],
+      ['same-terms', 'status-follows', 'line-price', 'currency-stable', 'read-back', 'parity-totals', 'sequence'],
     ],
     ['An update replaces the whole state', ['update-replaces', 'buyer-kept']],
     ['A completed checkout never changes', ['completed-final', 'read-back']],

@@ -1,6 +1,6 @@
 import type { PageRequirements } from './requirement.ts';
 
-const NOT_FETCHED = { unchecked: "The audit fetches none of a store's own schema files." };
+const NOT_FETCHED = { unchecked: "The audit opens a store's own schema files, but does not read them." };
 const NO_CONSTRAINTS = { unchecked: 'No rule evaluates request constraints.' };
 const NO_ACTIONS = { unchecked: 'The audit negotiates no extension that has actions.' };
 
@@ -52,10 +52,7 @@ export const overview = {
       { unchecked: 'Many MCP libraries cannot set the status, and clients read the error either way.' },
     ],
     ['Webhooks are signed', ['webhook-signature']],
-    [
-      'An authenticated caller may act for the profile that it names',
-      { hidden: "It takes a second platform's credentials." },
-    ],
+    ['An authenticated caller may act for the profile that it names', ['token-bound']],
     ['The profile is served over HTTPS', ['profile-served-https']],
     ['The profile does not redirect', ['profile-no-redirect']],
     ['The profile may be cached publicly for 60 s or more', ['profile-cache-control']],

@@ -11,10 +11,14 @@ afterAll(() => auditor.close());
 
 /** These rules are waived for a local store, so their stores answer to a public name. */
 const PUBLIC_ONLY = /https$|public$/;
+/** These need `deep`. */
+const DEEP_ONLY = /^(catalog-ids|catalog-pages|sequence)$/;
 /** This one takes a pasted path, which a test store's name does not have. */
 const SUBFOLDER_RULE = 'profile-served-at-root';
 /** This one takes a TLS server, which its own test has. */
 const TLS_RULE = 'tls-version';
+/** This one takes a browser, so the API's tests audit the fault `no-handshake` by it. */
+const BROWSER_RULE = 'embedded-handshake';
 
 /** Stands for a proxy that ends TLS, so that the store's own addresses are public and HTTPS. */
 function publicFront(origin: string) {
@@ -46,14 +50,16 @@ test('every rule has a seeded defect, and a test beside it', () => {
   const tests = globSync('workers/core/rules/**/*.test.ts').map((file) => readFileSync(file, 'utf8'));
   const tested = new Set(tests.join('').match(/(?<=^ {2}'?)[\w-]+(?='?:)/gm));
   expect(defects.filter((defect) => !tested.has(defect.expect))).toEqual([]);
-  expect([...defects.map((defect) => defect.expect), SUBFOLDER_RULE, TLS_RULE].sort()).toEqual(
+  expect([...defects.map((defect) => defect.expect), SUBFOLDER_RULE, TLS_RULE, BROWSER_RULE].sort()).toEqual(
     RULES.map(({ id }) => id).sort(),
   );
   expect(RULES.length).toBeGreaterThanOrEqual(60);
 });
 
 describe('a sample over HTTP', () => {
-  const sample = defects.filter((defect, index) => index % 10 === 0 || PUBLIC_ONLY.test(defect.expect));
+  const sample = defects.filter(
+    ({ expect: rule }, index) => (index % 10 === 0 && !DEEP_ONLY.test(rule)) || PUBLIC_ONLY.test(rule),
+  );
 
   test.each(sample)('$expect catches: $title', async ({ id, expect: rule, store: name = 'flower-shop' }) => {
     const store = await startTestStore({ name, fault: id });

@@ -5,6 +5,7 @@ import { audit } from '../../../workers/core/audit/audit.ts';
 import { judge } from '../../../workers/core/audit/judge.ts';
 
 import { RULES } from '../../../workers/core/audit/rules.ts';
+import { RequestError } from '../../../workers/core/request-error.ts';
 import { profileDocument } from '../../../workers/core/ucp/platform-profile.ts';
 import { meddlingWith, startAuditor } from '../../support/audit.ts';
 import { testContext } from '../../support/environment.ts';
@@ -213,6 +214,15 @@ describe('verdicts', () => {
     await expect(auditor.audit({ domain: shop.url, disabled_rules: ['total-sum'] })).rejects.toThrow(/totals-sum/);
     expect(shop.requests).toEqual([]);
   });
+});
+
+test("a sandbox's audit waits out our own limit on requests to one host", async () => {
+  let count = 0;
+  const admit = async () => {
+    if (++count === 10) throw new RequestError(429, 'rate_limited', 'Too many.', { retryAfter: 0.01 });
+  };
+  const { report } = await auditor.audit({ domain: shop.url, sandbox: true, only_rules: ['journey'] }, { admit });
+  expect(report).toMatchObject({ verdict: 'pass', requests: count - 1 });
 });
 
 test('a catalog that knows none of the words is browsed', async () => {

@@ -55,7 +55,48 @@ const FOUND_BY: Record<string, string> = {
   'order-ships-to-old-address': 'order-matches',
   'order-in-default-currency': 'order-matches',
   'lookup-not-converted': 'catalog-agrees',
+  'address-loses-apartment': 'destination-kept',
+  'postal-code-is-number': 'destination-kept',
+  'recipient-is-buyer': 'destination-kept',
+  'address-merged': 'destination-kept',
+  'refused-code-ends-list': 'discount-refused',
+  'update-skips-unknown-item': 'unknown-item',
+  'second-option-ignored': 'variant-selection',
+  'filter-drops-query': 'search-query',
+  'first-category-only': 'filter-category',
+  'cursor-stuck-on-page-two': 'page-next',
+  'tax-on-first-line': 'same-terms',
+  'tax-before-discount': 'tax-follows',
+  'shipping-not-converted': 'currency-stable',
+  'stock-checked-on-create': 'status-follows',
+  'stock-error-sticks': 'status-follows',
+  'read-loses-apartment': 'read-back',
+  'order-promises-standard': 'order-matches',
+  'order-expects-first-line': 'order-matches',
+  'pickup-order-shipped': 'order-matches',
+  'signals-ignore-stock': 'option-signals',
+  'canceled-cart-converts': 'cart-gone',
+  'payment-key-ignores-checkout': 'idempotent-conflict',
+  'refused-update-half-stored': 'read-back',
+  'review-skipped-by-complete': 'complete-unready',
+  'one-webhook-id': 'webhook-headers',
 };
+
+/** These break no MUST, and a store may mean to do what they do or may only be slow. Every other bug fails the audit. */
+const WARNINGS = [
+  'webhook-5xx-not-retried',
+  'search-shows-base-price',
+  'next-page-unfiltered',
+  'availability-of-product',
+  'filter-in-default-currency',
+  'lookup-not-converted',
+  'filter-drops-query',
+  'first-category-only',
+  'tax-before-discount',
+  'shipping-not-converted',
+  'signals-ignore-stock',
+  'canceled-cart-converts',
+];
 
 const SANDBOX = {
   sandbox: true,
@@ -70,7 +111,7 @@ afterAll(() => auditor.close());
 async function auditWith(bug: StoreBug, only_rules: string[]) {
   const shop = await startBuggyShop(bug);
   const { report } = await auditor.audit({ domain: shop.origin, ...SANDBOX, only_rules }).finally(shop.close);
-  return { rules: report.findings.map(({ rule }) => rule), hits: shop.hits() };
+  return { rules: report.findings.map(({ rule, severity }) => `${severity} ${rule}`), hits: shop.hits() };
 }
 
 test('a bug that changes nothing raises none of these rules', async () => {
@@ -81,5 +122,5 @@ test('a bug that changes nothing raises none of these rules', async () => {
 test.each(storeBugs.map((bug) => [bug.id, bug] as const))('%s', async (id, bug) => {
   const { rules, hits } = await auditWith(bug, [FOUND_BY[id]]);
   expect(hits, 'how often the audit drove the store into the bug').toBeGreaterThan(0);
-  expect(rules).toContain(FOUND_BY[id]);
+  expect(rules).toContain(`${WARNINGS.includes(id) ? 'warning' : 'error'} ${FOUND_BY[id]}`);
 });

@@ -128,6 +128,7 @@ function group(
 function explains(cause: Grouped, effect: Grouped, replies: readonly Reply[]): boolean {
   const [{ transports }, { finding }] = [cause.finding, effect];
   if (bySeverity(cause.finding, finding) > 0) return false;
+  if (effect.rule.explainedBy?.includes(cause.rule.id)) return true;
   const sharesPlace = ({ exchange_id, path = '$' }: Violation): boolean =>
     cause.violations.some(
       (each) => (exchange_id && each.exchange_id === exchange_id) || (path !== '$' && each.path === path),

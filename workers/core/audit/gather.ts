@@ -59,7 +59,11 @@ export async function gather(
     requestContext,
     ({ local, testStore }) => {
       const { requests, atOnce } = local || testStore || input.sandbox ? OWN_LIMITS : PUBLIC_LIMITS;
-      return { requests: input.max_requests ?? (input.deep ? DEEP_REQUESTS : requests), atOnce };
+      return {
+        requests: input.max_requests ?? (input.deep ? DEEP_REQUESTS : requests),
+        atOnce,
+        isPatient: input.sandbox || input.deep,
+      };
     },
   );
   let journey: JourneyScenario | undefined;
@@ -89,9 +93,12 @@ export async function gather(
   const { resolution } = discovery;
 
   async function explore(found: Store): Promise<Partial<Recording>> {
+    const { shakeHands } = requestContext.env;
     const options: AuditOptions = {
       sandbox: !input.never_order && (input.sandbox === true || httpClient.testStore),
       local: httpClient.local || httpClient.testStore,
+      testStore: httpClient.testStore,
+      hasBrowser: shakeHands !== undefined,
       payment: paymentOf(input.payment),
       declinedPayment: paymentOf(input.declined_payment),
       oauthClient: input.oauth_client,
@@ -103,7 +110,7 @@ export async function gather(
     if (order) webhooks = openAuditInbox(requestContext.env, found, httpClient, discovery.negotiated?.selected);
     const store = { ...found, profileUrl: webhooks?.profileUrl ?? found.profileUrl };
     const client = new StoreClient(connectTo(store), { allow_purchase: order, allow_tools }, { open });
-    const runner = new ScenarioRunner(client, pacer, { onStep: tell, webhooks });
+    const runner = new ScenarioRunner(client, pacer, { onStep: tell, webhooks, shakeHands });
     const { connection, transports } = client;
     const listing = transports.includes('mcp') ? await fetchTools(connection, 'mcp') : undefined;
     const tool_list = listing ? toolListOf(listing.tools, listing.error?.failure ?? null, httpClient) : null;
@@ -116,7 +123,9 @@ export async function gather(
     const servesProfiles = discovery.negotiated?.agreement.profile?.source === 'own';
     const gone = await runner.run(async () => {
       if (!input.probes_only) await scenario.run();
-      const fixtures = scenario.runs.map((run) => fixturesOf(run, { store, servesProfiles, options }));
+      const fixtures = scenario.runs.map((run) =>
+        fixturesOf(run, { store, profile: discovery.negotiated?.selected, servesProfiles, options }),
+      );
       await runner.runProbes(probes, fixtures);
       const made = [...runner.log.calls, { transport: 'mcp' as const, failure: tool_list?.failure ?? null }];
       return goneTransports(connection, made, discovery.file?.served?.url ?? address.url);

@@ -38,7 +38,7 @@ export function embeddedOffer(checkout: unknown, declaredVersion?: string): Embe
   return { url, version, delegate };
 }
 
-function embeddedEntry(checkout: unknown): JsonObject | undefined {
+export function embeddedEntry(checkout: unknown): JsonObject | undefined {
   const services = asObject(asObject(asObject(checkout).ucp).services);
   return Object.values(services)
     .flatMap(objectsIn)

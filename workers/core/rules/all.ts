@@ -10,6 +10,7 @@ import { scanRules } from './catalog/scan.ts';
 import { searchRules } from './catalog/search.ts';
 import { variantRules } from './catalog/variants.ts';
 import { buyerRules } from './checkout/buyer.ts';
+import { determinismRule } from './checkout/determinism.ts';
 import { forgeryRules } from './checkout/forgery.ts';
 import { lifecycleRules } from './checkout/lifecycle.ts';
 import { limitRules } from './checkout/limits.ts';
@@ -17,9 +18,12 @@ import { lineRules } from './checkout/lines.ts';
 import { pendingRules } from './checkout/pending.ts';
 import { linePriceRules } from './checkout/prices.ts';
 import { readRules } from './checkout/reads.ts';
+import { recoveryRules } from './checkout/recovery.ts';
 import { retryRules } from './checkout/retries.ts';
 import { statusRules } from './checkout/status.ts';
 import { stockRules } from './checkout/stock.ts';
+import { taxRule } from './checkout/tax.ts';
+import { lineTitleRule } from './checkout/titles.ts';
 import { totalsRules } from './checkout/totals.ts';
 import { discountAmountRules } from './discounts/amounts.ts';
 import { discountCodeRules } from './discounts/codes.ts';
@@ -38,12 +42,16 @@ import { serverRules } from './identity/server.ts';
 import { accommodationRules } from './journey/accommodations.ts';
 import { journeyRules } from './journey/journey.ts';
 import { linkRules } from './links/links.ts';
+import { ownFilesRule } from './links/own-files.ts';
 import { specFilesRule } from './links/spec-files.ts';
 import { tlsRule } from './links/tls.ts';
 import { lodgingRules } from './lodging/lodging.ts';
 import { negotiationRules } from './negotiation/negotiation.ts';
 import { orderRules } from './orders/orders.ts';
 import { credentialRules } from './payment/credentials.ts';
+import { declineKeepsRule } from './payment/decline.ts';
+import { lastUnitsRule } from './payment/last-units.ts';
+import { mandateRule } from './payment/mandates.ts';
 import { orderingRules } from './payment/orders.ts';
 import { readinessRules } from './payment/readiness.ts';
 import { parityRules } from './replies/parity.ts';
@@ -64,13 +72,13 @@ export const REPLY_RULES: Readonly<Record<string, AuditRule[]>> = {
   'The shape of replies': schemaRules,
   'The protocol': protocolRules,
   Totals: totalsRules,
-  'Status and messages': statusRules,
-  'Line items': lineRules,
-  Prices: [...linePriceRules, ...forgeryRules],
+  'Status and messages': [...statusRules, ...recoveryRules],
+  'Line items': [...lineRules, lineTitleRule],
+  Prices: [...linePriceRules, taxRule, determinismRule, ...forgeryRules],
   'Stock and quantities': [...stockRules, ...limitRules],
   'The buyer': buyerRules,
   'Updates, retries and cancellation': [...lifecycleRules, ...readRules, ...retryRules, ...pendingRules],
-  Payment: [...credentialRules, ...readinessRules, ...orderingRules],
+  Payment: [...credentialRules, ...readinessRules, ...orderingRules, declineKeepsRule, lastUnitsRule, mandateRule],
   Discounts: [...discountCodeRules, ...discountAmountRules],
   Exploration: explorationRules,
   Errors: errorRules,
@@ -82,7 +90,7 @@ export const REPLY_RULES: Readonly<Record<string, AuditRule[]>> = {
   Variants: [...variantRules, ...agreementRules],
   'Prices in the catalog': priceRules,
   'The whole catalog': scanRules,
-  Links: [...linkRules, specFilesRule, tlsRule],
+  Links: [...linkRules, specFilesRule, ownFilesRule, tlsRule],
   'Embedded checkout': embeddedRules,
   Carts: cartRules,
   Fulfillment: [...optionRules, ...destinationRules, ...quoteRules, ...pickupRules, ...deliveryRules],

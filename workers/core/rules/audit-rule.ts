@@ -29,7 +29,7 @@ export function report(
 }
 
 /** Looks at each of the subjects. With none, nothing was tried, and so nothing has passed. */
-export function each<Subject>(subjects: Subject[], ifNone: string, look: (subject: Subject) => Found): Result {
+export function each<Subject>(subjects: readonly Subject[], ifNone: string, look: (subject: Subject) => Found): Result {
   return subjects.length === 0 ? ifNone : subjects.flatMap((subject) => look(subject) || []);
 }
 
@@ -82,6 +82,23 @@ export function onStep<Step extends string>(
       const isHollow = Array.isArray(found) && found.length === 0 && !answers.some(everWorks);
       return isHollow ? `The store accepted no ${answers[0]?.tool} at all, so its refusal shows nothing.` : found;
     },
+  };
+}
+
+/** As `onStep`, for a step that several probes take. */
+export function onSteps<Step extends string>(
+  probes: [Probe<Step>, ...Probe[]],
+  step: NoInfer<Step>,
+  look: (reply: Reply) => Found,
+): Pick<AuditRule, 'needs' | 'check'> {
+  const [first, ...others] = probes;
+  return {
+    needs: probes,
+    check: (audit) =>
+      together(
+        onStep(first, step, look).check(audit),
+        others.flatMap((probe) => answersTo(audit, probe, step)).flatMap((reply) => look(reply) || []),
+      ),
   };
 }
 

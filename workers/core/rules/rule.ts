@@ -48,6 +48,8 @@ export interface RuleInfo {
   explains?: readonly string[];
   /** The same, but only where they fail in a reply, or at a member, where this one does. */
   explainsInPlace?: readonly string[];
+  /** For a general invariant: the narrower rules that name its cause, if they fail too. */
+  explainedBy?: readonly string[];
   /** It fails for many reasons, so a rule that `explains` it does so only at the calls that this one broke. */
   hasManyCauses?: true;
   /** It does not apply to a store without this capability. */

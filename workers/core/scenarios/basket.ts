@@ -37,6 +37,11 @@ export function homeAddress({ session }: Fixtures): JsonObject | undefined {
   return addresses.find(({ postal_code }) => postal_code === taken?.postal_code) ?? addresses[0];
 }
 
+/** Another currency than the journey's. */
+export function otherCurrency({ session }: Fixtures): string {
+  return session?.last.currency?.toUpperCase() === 'EUR' ? 'USD' : 'EUR';
+}
+
 /** The journey's line, or a multiple of it. */
 export function journeyLine({ session, itemId = '' }: Fixtures, times = 1, held?: Resource): Line {
   const quantity = session?.last.lineItems?.find((line) => line.itemId === itemId)?.quantity || 1;
@@ -100,13 +105,13 @@ export class TestBasket<Step extends string> {
   }
 
   /** Opens a new checkout. Unless told otherwise it has the journey's line, buyer and address. */
-  async open(step: Step, change: Change = {}): Promise<boolean> {
+  async open(step: Step, change: Change = {}, options?: CallOptions): Promise<boolean> {
     const context = this.#context;
     const ships = context.has(FULFILLMENT) || shippingMethod(context.session?.last.raw);
     const contents = { address: ships ? homeAddress(context) : undefined, ...change };
     this.held = undefined;
     this.#opened = { lines: change.lines ?? [journeyLine(context)], buyer: BUYER, context: change.context };
-    const { accepted, resource } = await this.write(step, contents);
+    const { accepted, resource } = await this.write(step, contents, options);
     if (!accepted || resource.id === null) return false;
     // A store may take an address only once the lines have ids.
     if (contents.address && !shippingMethod(resource.raw)?.destinations.length)
@@ -127,8 +132,8 @@ export class TestBasket<Step extends string> {
   }
 
   /** Opens a new checkout, and takes it as far as it goes without paying. */
-  async prepare(step: Step, change?: Change): Promise<boolean> {
-    if (!(await this.open(step, change))) return false;
+  async prepare(step: Step, change?: Change, options?: CallOptions): Promise<boolean> {
+    if (!(await this.open(step, change, options))) return false;
     await this.getReady(step);
     return true;
   }

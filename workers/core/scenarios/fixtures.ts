@@ -7,7 +7,7 @@ import type { Fixtures } from './scenario.ts';
 /** What the probes may build on. */
 export function fixturesOf(
   { transport, moves }: JourneyRun,
-  given: Pick<Fixtures, 'store' | 'servesProfiles' | 'options'>,
+  given: Pick<Fixtures, 'store' | 'profile' | 'servesProfiles' | 'options'>,
 ): Fixtures {
   const { store } = given;
   const accepted = moves.filter(({ result }) => result.accepted);

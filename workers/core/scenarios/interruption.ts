@@ -4,21 +4,36 @@ const CLEAN_UP_MS = 3000;
 
 /** Turns the caller's signal into an orderly stop: a moment for what is in flight, then a moment to clean up. */
 export class Interruption {
-  /** Resolves when requests in flight have had their time. */
-  readonly graceOver: Promise<void>;
+  /** Called when requests in flight have had their time. */
+  readonly #waiting = new Set<() => void>();
+  #isOver = false;
   readonly #requested: AbortSignal | undefined;
   readonly #end = new AbortController();
 
   constructor(requested?: AbortSignal) {
     this.#requested = requested;
     const { signal } = this.#end;
-    this.graceOver = new Promise((resolve) => {
+    const graceOver = new Promise((resolve) => {
       const begin = (): void => {
         const timers = [setTimeout(resolve, GRACE_MS), setTimeout(() => this.end(), GRACE_MS + CLEAN_UP_MS)];
         signal.addEventListener('abort', () => timers.map((timer) => clearTimeout(timer)));
       };
       if (requested?.aborted) begin();
       else requested?.addEventListener('abort', begin, { signal });
+    });
+    void graceOver.then(() => {
+      this.#isOver = true;
+      for (const giveUp of this.#waiting) giveUp();
+    });
+  }
+
+  /** The work's result, or `otherwise` once its time is over. `Promise.race` would keep every result until then. */
+  within<Result>(work: Promise<Result>, otherwise: Result): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      const giveUp = (): void => resolve(otherwise);
+      if (this.#isOver) giveUp();
+      this.#waiting.add(giveUp);
+      void work.then(resolve, reject).finally(() => this.#waiting.delete(giveUp));
     });
   }
 

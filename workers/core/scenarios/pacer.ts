@@ -1,12 +1,15 @@
 import { networkFailure } from '../failures/network.ts';
 import type { Delivery, HttpClient, OutboundRequest } from '../http/outbound.ts';
 import { MAX_WAIT_MS, RETRIES, waitAskedBy } from '../http/retry-after.ts';
+import { RequestError } from '../request-error.ts';
 import { sleep } from '../time.ts';
 import type { Interruption } from './interruption.ts';
 
 export interface RequestLimits {
   requests: number;
   atOnce: number;
+  /** It waits when our own limit for the host is reached, in place of failing. */
+  isPatient?: boolean;
 }
 
 /** Keeps everything that goes through an HTTP client within a run's limits: so many requests, so many at once, and no sooner than asked. */
@@ -15,6 +18,7 @@ export class Pacer {
   readonly httpClient: HttpClient;
   readonly maxRequests: number;
   readonly #atOnce: number;
+  readonly #isPatient: boolean;
   readonly #inner: HttpClient;
   readonly interruption: Interruption;
   /** Why a transport is sent nothing more, and how long it has kept us waiting. */
@@ -33,6 +37,7 @@ export class Pacer {
   constructor(httpClient: HttpClient, interruption: Interruption, limits: RequestLimits) {
     this.maxRequests = limits.requests;
     this.#atOnce = limits.atOnce;
+    this.#isPatient = limits.isPatient === true;
     this.#inner = httpClient;
     this.interruption = interruption;
     const send: HttpClient['send'] = (request) => this.#paced(request);
@@ -51,6 +56,10 @@ export class Pacer {
       this.#running -
       this.#waiting.length
     );
+  }
+
+  get isBusy(): boolean {
+    return this.#running > 0;
   }
 
   /** The first reason for which anything was held back. */
@@ -80,7 +89,7 @@ export class Pacer {
     void sending.catch(() => undefined).then(() => this.#inFlight.delete(sending));
     if (this.#isCleaningUp) return sending;
     const dropped: Delivery = { ok: false, failure: networkFailure('cancelled'), neverSent: false };
-    return Promise.race([sending, this.interruption.graceOver.then(() => dropped)]);
+    return this.interruption.within(sending, dropped);
   }
 
   async #paced(request: OutboundRequest): Promise<Delivery> {
@@ -97,20 +106,29 @@ export class Pacer {
 
   async #withRetries(request: OutboundRequest): Promise<Delivery> {
     let throttled: Delivery | undefined;
-    for (let retries = 0; ; retries++) {
+    for (let retries = 0; ; ) {
       for (let awaited: unknown; awaited !== this.#pause; await awaited) awaited = this.#pause;
       if (this.remaining + this.#waiting.length < 0)
         this.#limit ??= `The audit reached its limit of ${this.maxRequests} requests.`;
       const detail = this.stoppedFor(request.transport);
       if (detail) return throttled ?? { ok: false, failure: networkFailure('cancelled', { detail }), neverSent: true };
-      const delivery = await this.#send(request);
+      const delivery = await this.#send(request).catch((error: unknown) => this.#sitOut(error));
+      if (!delivery) continue;
       if (!delivery.ok) return delivery;
       if (request.transport !== 'manifest') this.#hops = Math.max(this.#hops, delivery.redirects.length + 1);
       const waitMs = waitAskedBy(delivery);
       if (waitMs === undefined || !this.#holdFor(waitMs, request.transport)) return delivery;
-      if (retries === RETRIES || request.placesOrder) return delivery;
+      if (retries++ === RETRIES || request.placesOrder) return delivery;
       throttled = delivery;
     }
+  }
+
+  /** A deployment sends one host only so many requests a minute, which a long run has to wait out. */
+  #sitOut(error: unknown): undefined {
+    const { code, retryAfter } =
+      error instanceof RequestError ? error.data : { code: undefined, retryAfter: undefined };
+    if (code !== 'rate_limited' || !retryAfter || !this.#isPatient) throw error;
+    this.#pause = sleep(1000 * retryAfter, this.interruption.waitSignal);
   }
 
   /** Holds every request back. False when the store asks for longer than an audit will wait. */

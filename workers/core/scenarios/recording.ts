@@ -43,8 +43,10 @@ export interface StepLog {
   /** Calls that failed as the specification has them, and were then made in another way that worked. */
   accommodations: (RecordedCall & { accommodation: AccommodationId })[];
   requests: RecordedRequest[];
-  /** Null where the wait ended with none. */
-  webhooks: (RecordedStep & { webhook: Webhook | null })[];
+  /** Null where the wait ended with none. `waited_ms` is how long it could have lasted once the store was left alone. */
+  webhooks: (RecordedStep & { webhook: Webhook | null; waited_ms?: number })[];
+  /** Absent from recordings of releases that tried none. */
+  handshakes?: (RecordedStep & { failure: Failure | null })[];
   /** By `scenario/step`. */
   skipped: Record<string, string>;
 }

@@ -1,5 +1,5 @@
 import type { StoreClient } from '../client/store-client.ts';
-import type { WebhookInbox } from '../environment.ts';
+import type { Environment, Webhook, WebhookInbox } from '../environment.ts';
 import { MASK } from '../http/secrets.ts';
 import { isObject, type JsonObject } from '../json.ts';
 import { fromJson, toJson } from '../json-text.ts';
@@ -27,9 +27,13 @@ const LOST_CALLS = 2;
 /** For what a misbehaving store makes us cancel that a sound one would have refused. */
 const MARGIN = 2;
 
+/** With no request for this long, the probes have left the store alone. */
+const QUIET_MS = 50;
+
 interface RunnerOptions {
   onStep?(activity: string): void;
   webhooks?: WebhookInbox;
+  shakeHands?: Environment['shakeHands'];
 }
 
 /** Runs the journey, probes and replays. It alone spends the requests, records each step, and cleans up. */
@@ -98,11 +102,19 @@ export class ScenarioRunner {
         Object.assign(record, delivery.ok ? { exchange_id: delivery.exchange.id } : { failure: delivery.failure });
         return delivery;
       },
+      handshake: async (step, offer) => {
+        if (isSkipped(step)) return;
+        this.#options.onStep?.('The embedded checkout, in a browser');
+        const shaking = this.#options.shakeHands?.(offer) ?? Promise.resolve('There is no browser.');
+        const failure = await this.pacer.interruption.within(shaking, 'The audit was interrupted.');
+        if (typeof failure === 'string') skip(failure, step);
+        else this.log.handshakes = [...(this.log.handshakes ?? []), { scenario, step, transport, failure }];
+      },
       webhook: async (step, match, timeoutMs) => {
         const { webhooks } = this.#options;
         if (!webhooks) return void skip('The store cannot send webhooks to this machine.', step);
-        const webhook = await webhooks.next(match, timeoutMs, this.pacer.interruption.waitSignal);
-        this.log.webhooks.push({ scenario, step, transport, webhook: webhook ?? null });
+        const webhook = await this.#awaitWebhook(webhooks, match, timeoutMs);
+        this.log.webhooks.push({ scenario, step, transport, webhook: webhook ?? null, waited_ms: timeoutMs });
         return webhook;
       },
     };
@@ -146,6 +158,22 @@ export class ScenarioRunner {
     }
     const reason = `The audit makes at most ${this.pacer.maxRequests} requests. Raise \`--max-requests\`.`;
     for (const { probe, steps } of waiting) steps.skip(reason, ...probe.steps);
+  }
+
+  /** The time runs only once our own requests have ended, since they may be what keeps the store from sending. */
+  async #awaitWebhook(
+    inbox: WebhookInbox,
+    match: (webhook: Webhook) => boolean,
+    timeoutMs: number,
+  ): Promise<Webhook | undefined> {
+    const { pacer } = this;
+    const signal = pacer.interruption.waitSignal;
+    for (let made = -1; (pacer.isBusy || made < pacer.httpClient.exchanges.length) && !signal?.aborted; ) {
+      made = pacer.httpClient.exchanges.length;
+      const webhook = await inbox.next(match, QUIET_MS, signal);
+      if (webhook) return webhook;
+    }
+    return inbox.next(match, timeoutMs, signal);
   }
 
   /** The requests that may still be spent, with one kept back to cancel each thing that is open. */

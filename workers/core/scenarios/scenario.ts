@@ -1,10 +1,12 @@
 import type { AuditInput } from '../../contract/audits.ts';
 import type { Failure } from '../../contract/common.ts';
+import type { EmbeddedOffer } from '../embedded/offer.ts';
 import type { Webhook } from '../environment.ts';
 import type { AuthOverride, Delivery, OutboundRequest } from '../http/outbound.ts';
 import type { JsonObject } from '../json.ts';
 import type { Call, Transport } from '../transports/connection.ts';
 import type { Product } from '../ucp/products.ts';
+import type { Profile } from '../ucp/profile/read.ts';
 import type { Resource } from '../ucp/resource.ts';
 import type { Store } from '../ucp/store.ts';
 import type { Outcome } from './outcome.ts';
@@ -48,6 +50,8 @@ export interface Steps<Step extends string = string> {
   ): Promise<Delivery | undefined>;
   /** Waits for the next webhook that matches. Undefined when none came, or none can reach us. */
   webhook(step: Step, match: (webhook: Webhook) => boolean, timeoutMs: number): Promise<Webhook | undefined>;
+  /** Frames an embedded checkout in the browser. */
+  handshake(step: Step, offer: EmbeddedOffer): Promise<void>;
   /** Says why these steps are not taken, for the rules that need them. */
   skip(reason: string, ...steps: Step[]): void;
 }
@@ -58,6 +62,8 @@ export interface AuditOptions {
   sandbox: boolean;
   /** The store is on this machine or its network, or is built in. */
   local: boolean;
+  testStore: boolean;
+  hasBrowser: boolean;
   /** The `payment` to complete with, and one that should be declined. */
   payment?: JsonObject;
   declinedPayment?: JsonObject;
@@ -72,6 +78,7 @@ export interface AuditOptions {
 export interface Fixtures {
   transport: Transport;
   store: Store;
+  profile: Profile | undefined;
   options: AuditOptions;
   /** Whether a capability is active. */
   has(capability: string): boolean;

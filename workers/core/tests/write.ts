@@ -24,7 +24,7 @@ interface MadeCall {
 
 type Path = (string | number)[];
 
-export function writeScenario(scenario: Omit<Scenario, 'steps'> & { steps: Partial<TestStep>[] }): string {
+function writeScenario(scenario: Omit<Scenario, 'steps'> & { steps: Partial<TestStep>[] }): string {
   return `${SCHEMA_LINE}\n${stringify(withDoubles(scenario), { aliasDuplicateObjects: false, lineWidth: 0 })}`;
 }
 
@@ -40,7 +40,7 @@ function mapIds(value: unknown, change: (id: string, path: Path) => string, path
 }
 
 /** What was seen, as what to expect. */
-export function expectationOf({ payload, failure }: Pick<MadeCall, 'payload' | 'failure'>): Expectation | undefined {
+function expectationOf({ payload, failure }: Pick<MadeCall, 'payload' | 'failure'>): Expectation | undefined {
   if (failure || isErrorOutcome(payload)) return { outcome: 'refused' };
   const { status, totals, messages } = readResource(payload);
   const codes = [...new Set(messages.flatMap(({ type, code }) => (type === 'info' ? [] : (code ?? []))))];
@@ -54,7 +54,7 @@ export function expectationOf({ payload, failure }: Pick<MadeCall, 'payload' | '
 }
 
 /** Calls as steps. An id that the store made up is captured where it first came, and named wherever it was sent back. */
-export function stepsOfCalls(calls: readonly MadeCall[], expectation = expectationOf): Partial<TestStep>[] {
+function stepsOfCalls(calls: readonly MadeCall[], expectation = expectationOf): Partial<TestStep>[] {
   const origins = new Map<string, { step: Partial<TestStep>; path: Path; name: string }>();
   const ours = new Set<string>();
   const names = new Set<string>();

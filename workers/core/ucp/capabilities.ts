@@ -78,6 +78,15 @@ export const OWN_CAPABILITIES: readonly OwnCapability[] = [
   },
 ];
 
+/** Declared only to see that a store then demands a mandate. Cartwright cannot sign one. */
+export function mandatesIn(version: Version): OwnCapability {
+  const [name, schema] =
+    version < '2026-08-25'
+      ? ['dev.ucp.shopping.ap2_mandate', 'shopping/ap2_mandate']
+      : ['dev.ucp.common.payment.ap2_mandate', 'common/payment_ap2_mandate'];
+  return { name, schema, since: version, page: 'checkout', parents: { [CHECKOUT]: version } };
+}
+
 /** The rest of what the specification has published, in one version or another. */
 const OTHER_PUBLISHED = [
   'dev.ucp.shopping.ap2_mandate',

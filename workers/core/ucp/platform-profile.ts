@@ -2,7 +2,7 @@ import type { Negotiation } from '../../contract/discover.ts';
 import type { ProfileAddresses } from '../environment.ts';
 import { asObject, type JsonObject } from '../json.ts';
 import { fromJson, toJson } from '../json-text.ts';
-import { COMMON, LODGING, OWN_CAPABILITIES, type OwnCapability, SHOPPING } from './capabilities.ts';
+import { COMMON, LODGING, mandatesIn, OWN_CAPABILITIES, type OwnCapability, SHOPPING } from './capabilities.ts';
 import { OPERATIONS } from './operations.ts';
 import { specRoot, specUrl } from './spec-pages.ts';
 import { isVersion, type Version } from './versions.ts';
@@ -17,8 +17,11 @@ const NO_ENDPOINT = 'https://platform.invalid/ucp';
 const UNKNOWN_KEY = { kid: 'cartwright-future', kty: 'AKP', alg: 'ML-DSA-44', use: 'sig', pub: 'AAAA' };
 
 /** The profile that Cartwright publishes as a platform. `keys` are the public JWKs that verify its signatures. */
-export function platformProfile(version: Version, { keys = [] }: { keys?: readonly object[] } = {}): JsonObject {
-  const capabilities = OWN_CAPABILITIES.filter(({ since }) => since <= version);
+export function platformProfile(
+  version: Version,
+  { keys = [], more = [] }: { keys?: readonly object[]; more?: OwnCapability[] } = {},
+): JsonObject {
+  const capabilities = [...OWN_CAPABILITIES, ...more].filter(({ since }) => since <= version);
   const published = keys.length > 0 && { [version < '2026-08-25' ? 'signing_keys' : 'keys']: keys };
   if (version === '2026-01-11') {
     const listed = capabilities.map((own) => ({ name: own.name, ...capabilityEntry(version, own) }));
@@ -37,8 +40,8 @@ export function platformProfile(version: Version, { keys = [] }: { keys?: readon
   return { ucp, ...published };
 }
 
-/** Profiles that a store ought to refuse, and two sound ones: another platform's, and ours with a key of an unknown type. */
-export type ProbeProfile = 'malformed' | 'future' | 'disjoint' | 'missing' | 'stranger' | 'newkey';
+/** Profiles that a store ought to refuse, and sound ones: another platform's, and ours with a key of an unknown type or with AP2. */
+export type ProbeProfile = 'malformed' | 'future' | 'disjoint' | 'missing' | 'stranger' | 'newkey' | 'mandates';
 
 /** The file at `/profiles/{file}`: `2026-08-25.json`, or a probe such as `2026-08-25.future.json`. */
 export function profileDocument(file: string, options: { keys?: readonly object[] } = {}): JsonObject | undefined {
@@ -48,6 +51,7 @@ export function profileDocument(file: string, options: { keys?: readonly object[
   if (probe === undefined) return profile;
   if (probe === 'stranger') return platformProfile(version);
   if (probe === 'newkey') return platformProfile(version, { keys: [UNKNOWN_KEY, ...(options.keys ?? [])] });
+  if (probe === 'mandates') return platformProfile(version, { ...options, more: [mandatesIn(version)] });
   if (probe === 'malformed') return { ...profile, ucp: 'This profile is malformed on purpose.' };
   if (probe === 'future') return fromJson(toJson(profile).replaceAll(`"${version}"`, '"2999-01-01"'));
   const capabilities = version === '2026-01-11' ? [] : {};

@@ -21,10 +21,15 @@ export function openAuditInbox(
     inbox && {
       ...inbox,
       async next(match, timeoutMs, signal): ReturnType<WebhookInbox['next']> {
-        const webhook = await inbox.next(match, httpClient.testStore ? IN_PROCESS_WAIT_MS : timeoutMs, signal);
+        const webhook = await inbox.next(
+          match,
+          httpClient.testStore ? Math.min(timeoutMs, IN_PROCESS_WAIT_MS) : timeoutMs,
+          signal,
+        );
+        if (!webhook) return undefined;
         const terms = { version: store.version, keys, now: env.now() };
         const { verifyWebhook } = await import('./verify.ts');
-        return webhook && { ...webhook, signature: await verifyWebhook(webhook, terms) };
+        return { ...webhook, signature: await verifyWebhook(webhook, terms) };
       },
     }
   );

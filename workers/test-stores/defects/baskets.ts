@@ -26,8 +26,8 @@ function rewrite(payload: Json, line: Json, price: number, quantity = Number(lin
   for (const holder of [line, payload]) for (const type of ['subtotal', 'total']) raise(totalIn(holder, type), change);
 }
 
-/** Drops the messages about stock that match, and the status that they caused. */
-function ignoringStock(rule: string, title: string, content: RegExp): Fault {
+/** Drops the messages that match, and the status that they caused. */
+function overlooking(rule: string, title: string, content: RegExp): Fault {
   const ignore = (payload: Json): void => {
     const messages = all(payload, 'messages').filter((message) => !content.test(String(message.content)));
     const isReady = payload.status === 'incomplete' && !messages.some(({ type }) => type === 'error');
@@ -122,8 +122,8 @@ export const basketDefects: Fault[] = [
       Object.assign(payload, { continue_url: sentIn(call).continue_url ?? payload.continue_url }),
     ),
   ),
-  ignoringStock('sold-out', 'A sold-out variant is sold beside another', /: out of stock/),
-  ignoringStock('over-stock', 'Any quantity is sold while one is left', /: only \d+ in stock/),
+  overlooking('sold-out', 'A sold-out variant is sold beside another', /: out of stock/),
+  overlooking('over-stock', 'Any quantity is sold while one is left', /: only \d+ in stock/),
   defect('impossible-quantity', 'A negative quantity gives a negative total', {
     async call(call, next): Promise<Json> {
       const [line] = all(call.args, 'checkout', 'line_items');
@@ -180,6 +180,40 @@ export const basketDefects: Fault[] = [
       return isPending ? { ...payload, status: 'complete_in_progress' } : payload;
     },
   }),
+  defect(
+    'line-title',
+    'A line that is given another item keeps its title',
+    onReply(/^(create|update)_cart$/, (payload, { visit: { storage } }) => {
+      for (const line of all(payload, 'line_items')) {
+        const key = `title/${payload.id}/${line.id}`;
+        at(line, 'item').title = storage.get<string>(key) ?? at(line, 'item').title;
+        storage.put(key, at(line, 'item').title);
+      }
+    }),
+  ),
+  defect(
+    'same-terms',
+    'Tax is not worked out again when a discount code is taken away',
+    onReply(/^update_checkout$/, (payload, { visit: { storage } }) => {
+      const tax = totalIn(payload, 'tax');
+      const key = `taxed/${payload.id}/${totalIn(payload, 'subtotal').amount}/${payload.currency}`;
+      if (tax.amount === undefined || all(payload, 'line_items').length < 2) return;
+      if (all(payload, 'discounts', 'applied').length > 0) return storage.put(key, tax.amount);
+      const change = (storage.get<number>(key) ?? Number(tax.amount)) - Number(tax.amount);
+      for (const total of [tax, totalIn(payload)]) raise(total, change);
+    }),
+  ),
+  defect(
+    'status-follows',
+    'An error about the email address stays once it is corrected',
+    onReply(CHECKOUTS, (payload, { visit: { storage } }) => {
+      const error = all(payload, 'messages').find(({ code, path }) => code === 'invalid' && path === '$.buyer.email');
+      if (error) storage.put(`error/${payload.id}`, error);
+      const earlier = payload.status === 'ready_for_complete' && storage.get<Json>(`error/${payload.id}`);
+      if (earlier) Object.assign(payload, { status: 'incomplete', messages: [earlier] });
+    }),
+  ),
+  overlooking('details-checked', 'Any text will do for an email address', /is not an email/),
   defect('sequence', 'A cart silently ignores updates once a checkout is made of it', {
     call(call, next): Promise<Json> {
       const { storage } = call.visit;

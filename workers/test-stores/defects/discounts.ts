@@ -85,4 +85,18 @@ export const discountDefects: Fault[] = [
   inDiscount('discount-provisional', 'A claim is never verified', (entry) =>
     Object.assign(entry, { provisional: true, eligibility: 'com.example.member' }),
   ),
+  defect(
+    'discount-listed',
+    'Only the codes that were refused are echoed',
+    onReply(/_cart$/, (payload) => {
+      if (all(payload, 'discounts', 'applied').length > 0) at(payload, 'discounts').codes = [];
+    }),
+  ),
+  defect(
+    'discount-percent',
+    'A discount of 10% is called one of 5%',
+    onReply(/_(cart|checkout)$/, (payload) => {
+      for (const entry of all(payload, 'discounts', 'applied')) entry.title = String(entry.title).replace('10%', '5%');
+    }),
+  ),
 ];

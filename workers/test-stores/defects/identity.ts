@@ -12,10 +12,37 @@ interface Slip {
   config?(config: Json, visit: StoreVisit): unknown;
   /** Wraps the check of the token on an order read. */
   admit?(call: Call, admit: () => Call): Call;
+  /** A tool that no token has the scope for. */
+  barred?: string;
+}
+
+/** A client registers no profile here, so a token belongs to the first platform that uses it. */
+function ofItsPlatform(call: Call): Call {
+  const {
+    headers,
+    profileUrl,
+    visit: { storage },
+  } = call;
+  const key = `platform/${headers.get('authorization')}`;
+  const host = URL.parse(profileUrl ?? '')?.hostname;
+  if (!headers.has('authorization') || !host) return call;
+  if ((storage.get(key) ?? host) !== host)
+    throw new ProtocolError('forbidden', "This token is another platform's.", { status: 403, rpcCode: -32000 });
+  storage.put(key, host);
+  return call;
+}
+
+function scopeRefusal({ visit: { origin } }: Call): ProtocolError {
+  const headers = { 'www-authenticate': `Bearer realm="${origin}", error="insufficient_scope", scope="staff"` };
+  return new ProtocolError('insufficient_scope', 'This needs the scope staff.', {
+    status: 403,
+    rpcCode: -32000,
+    headers,
+  });
 }
 
 /** A shop where members link their account to read orders. Like many a sandbox, it approves with no person present. */
-export function linkingShop({ oauth, config, admit }: Slip = {}): Pick<Fault, 'profile' | 'call' | 'http'> {
+export function linkingShop({ oauth, config, admit, barred }: Slip = {}): Pick<Fault, 'profile' | 'call' | 'http'> {
   return {
     async profile(profile: Profile, visit): Promise<void> {
       (await import('../members/gate.ts')).declareLinking(profile, visit);
@@ -24,16 +51,20 @@ export function linkingShop({ oauth, config, admit }: Slip = {}): Pick<Fault, 'p
       config?.(declared, visit);
     },
     async call(call, next): Promise<Json> {
+      if (call.tool === barred && call.headers.has('authorization')) throw scopeRefusal(call);
       if (call.tool !== 'get_order') return next();
       const { admitMember } = await import('../members/gate.ts');
-      return next(admit ? admit(call, () => admitMember(call)) : admitMember(call));
+      const own = (): Call => admitMember(ofItsPlatform(call));
+      return next(admit ? admit(call, own) : own());
     },
     async http(request, next, visit): Promise<Response> {
       if (visit.area !== 'page') return next();
       const { serveOAuth } = await import('../members/oauth-server.ts');
       const serve: Serve = async (passed = request) => {
         const approves = visit.path === '/oauth/authorize';
-        const approval = approves && new Request(passed.url, { method: 'POST', body: 'decision=allow' });
+        const scopes = new URL(passed.url).searchParams.get('scope')?.split(' ') ?? [];
+        const body = ['decision=allow', ...scopes.map((scope) => `scope=${encodeURIComponent(scope)}`)].join('&');
+        const approval = approves && new Request(passed.url, { method: 'POST', body });
         return (await serveOAuth(approval || passed, visit)) ?? next();
       };
       return oauth?.(request, serve, visit) || serve();
@@ -154,6 +185,22 @@ const SLIPS: [rule: string, title: string, Slip][] = [
       admit(call, admit): Call {
         const isIssued = call.visit.storage.get(`access/${call.headers.get('authorization')?.slice('Bearer '.length)}`);
         return isIssued ? { ...call, visit: { ...call.visit, isMember: true } } : admit();
+      },
+    },
+  ],
+  ['scope-whole', 'Canceling needs a scope of its own', { barred: 'cancel_checkout' }],
+  [
+    'token-bound',
+    'Any platform may use a token',
+    {
+      admit(call, admit): Call {
+        const key = `profile/${call.headers.get('authorization')}`;
+        const profileUrl = call.visit.storage.get<string>(key);
+        if (profileUrl && profileUrl !== call.profileUrl)
+          return { ...call, profileUrl, visit: { ...call.visit, isMember: true } };
+        const admitted = admit();
+        call.visit.storage.put(key, call.profileUrl);
+        return admitted;
       },
     },
   ],

@@ -18,6 +18,11 @@ export const linkDefects: Fault[] = [
       at(ucp.services, 'dev.ucp.shopping', 1).schema = `https://ucp.dev/${ucp.version}/services/shopping/openapi.json`;
     },
   }),
+  defect('own-files', 'The page about the payment handler is not there', {
+    profile({ ucp }, { origin }): void {
+      at(ucp.payment_handlers, 'com.example.test_card', 0).spec = `${origin}/docs/test-card`;
+    },
+  }),
   defect('embedded-ancestors', 'The embedded checkout does not say who may frame it', {
     async http(_request, next, { area }): Promise<Response> {
       const response = await next();

@@ -4,6 +4,7 @@ import { HANDLER_ID } from '../kit/payment.ts';
 import { all, at, CHECKOUTS, defect, instead, onArguments, onFailure, onReply, raise, totalIn } from './defect.ts';
 
 const COMPLETE = /^complete_checkout$/;
+const MANDATES = 'dev.ucp.common.payment.ap2_mandate';
 const GOOD_CARD = {
   id: 'card',
   handler_id: HANDLER_ID,
@@ -98,6 +99,39 @@ export const paymentDefects: Fault[] = [
       raise(totalIn(payload), 150);
     }),
   ),
+  defect('decline-keeps', 'A declined payment uses up the discount codes', {
+    async call(call, next): Promise<Json> {
+      const payload = await next();
+      const key = `checkout/${call.args.id}`;
+      const held = COMPLETE.test(call.tool) && isDecline(call.args) && call.visit.storage.get<Json>(key);
+      if (held) call.visit.storage.put(key, { ...held, codes: [] });
+      return payload;
+    },
+  }),
+  defect('mandate-required', 'Checkouts are signed for AP2, and paid for with no mandate', {
+    profile({ ucp }, { version }): void {
+      const links = {
+        spec: `https://ucp.dev/${version}/specification/ap2-mandates`,
+        schema: `https://ucp.dev/${version}/schemas/common/payment_ap2_mandate.json`,
+      };
+      if (version >= '2026-08-25')
+        ucp.capabilities[MANDATES] = [{ version, ...links, extends: 'dev.ucp.shopping.checkout' }];
+    },
+    async call(call, next): Promise<Json> {
+      const payload = await next();
+      const profile = CHECKOUTS.test(call.tool) && call.profileUrl && (await call.visit.readProfile(call.profileUrl));
+      return payload.id && at(profile, 'ucp', 'capabilities')[MANDATES]
+        ? { ...payload, ap2: { merchant_authorization: 'eyJhbGciOiJFUzI1NiJ9..c2lnbmF0dXJl' } }
+        : payload;
+    },
+  }),
+  defect('last-units', 'An order takes nothing from the stock', {
+    call(call, next): Promise<Json> {
+      const { storage } = call.visit;
+      const put: typeof storage.put = (key, value) => (key.startsWith('sold/') ? undefined : storage.put(key, value));
+      return next({ ...call, visit: { ...call.visit, storage: { ...storage, put } } });
+    },
+  }),
   defect(
     'completed-uncancelable',
     'A checkout that was paid for can be canceled',

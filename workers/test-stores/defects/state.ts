@@ -126,8 +126,11 @@ export const stateDefects: Fault[] = [
     async call(call, next): Promise<Json> {
       const id = call.tool === 'create_checkout' && at(call.args, 'checkout').cart_id;
       if (!id) return next();
-      const { line_items, buyer } = await next(instead(call, { id }, 'get_cart'));
-      return next(instead(call, { checkout: { ...at(call.args, 'checkout'), cart_id: undefined, line_items, buyer } }));
+      const cart = await next(instead(call, { id }, 'get_cart'));
+      if (!cart.id) return cart;
+      const { line_items, buyer, context, discounts } = cart;
+      const contents = { cart_id: undefined, line_items, buyer, context, discounts };
+      return next(instead(call, { checkout: { ...at(call.args, 'checkout'), ...contents } }));
     },
   }),
   defect(

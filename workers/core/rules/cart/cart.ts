@@ -4,10 +4,11 @@ import { defineProbe, type ProbeContext } from '../../scenarios/scenario.ts';
 import { clip, formatValue } from '../../text.ts';
 import { CHECKOUT } from '../../ucp/capabilities.ts';
 import type { Resource } from '../../ucp/resource.ts';
-import { type Artifacts, mentions, type Reply } from '../artifacts.ts';
+import { type Artifacts, mentions, type Reply, saysNo } from '../artifacts.ts';
 import { type AuditRule, answersTo, defineRules, each, isStep, onStep, report, whyNotTried } from '../audit-rule.ts';
 import { BUYER_MEMBERS, buyerIn, contentsOf, isSameDetail } from '../checkout/contents.ts';
 import { historyOf, isUndisturbed } from '../checkout/history.ts';
+import { CART_WALKS } from '../checkout/walk.ts';
 import type { Violation } from '../rule.ts';
 
 const AFTER_CANCEL = ['cart-gone', 'update-gone', 'cart-cancel-again'] as const;
@@ -71,12 +72,13 @@ async function convert({ call, skip, itemId }: ProbeContext<Step>, cart: Resourc
   if (resource.id) await call('cancel-checkout', 'cancel_checkout', { id: resource.id });
 }
 
-/** The buyer goes back to the cart from its checkout, changes it, and checks out again. */
+/** The buyer goes back to the cart from its checkout and changes it, gives that checkout up, and then the cart. */
 const reconversionProbe = defineProbe({
   id: 'reconversion',
   priority: 60,
   once: true,
-  steps: ['open', 'convert', 'change', 'convert-again', 'read-first'],
+  steps: ['open', 'convert', 'change', 'convert-again', 'read-first', 'give-up', 'convert-anew', 'convert-gone'],
+  requests: 10,
   skipIf: (known) => lacksBasket('cart')(known) || lacksCheckout(known),
   async run(context) {
     const { call, itemId = '' } = context;
@@ -84,12 +86,26 @@ const reconversionProbe = defineProbe({
     await cart.write('open', { lines: [cart.line(itemId, 2)] });
     if (!cart.held) return;
     const checkout = checkoutBasics(context, { cartId: cart.held.id, lines: [line(itemId, 1)] });
-    const { id, status } = (await call('convert', 'create_checkout', { checkout })).resource;
-    if (!id || status !== 'incomplete') return;
+    const giveUp = async ({ id }: Resource): Promise<boolean> =>
+      id !== null && (await call('give-up', 'cancel_checkout', { id }, INVALID)).resource.status === 'canceled';
+    let last = (await call('convert', 'create_checkout', { checkout })).resource;
+    const { id } = last;
     // A store may freeze a cart while it has a checkout.
-    if (!(await cart.write('change', { lines: [cart.line(itemId, 1)] }, INVALID)).accepted) return;
-    const again = await call('convert-again', 'create_checkout', { checkout });
-    if (again.accepted && again.resource.id !== id) await call('read-first', 'get_checkout', { id }, INVALID);
+    if (
+      id &&
+      last.status === 'incomplete' &&
+      (await cart.write('change', { lines: [cart.line(itemId, 1)] }, INVALID)).accepted
+    ) {
+      const again = await call('convert-again', 'create_checkout', { checkout });
+      if (again.accepted && again.resource.id !== id) await call('read-first', 'get_checkout', { id }, INVALID);
+      if (again.accepted) last = again.resource;
+    }
+    if (!(await giveUp(last))) return;
+    // The cart may have gone with its checkout.
+    const anew = await call('convert-anew', 'create_checkout', { checkout }, INVALID);
+    const isClear = anew.resource.status === 'canceled' || (await giveUp(anew.resource));
+    if (isClear && (await cart.send('give-up', 'cancel', undefined, INVALID)).accepted)
+      await call('convert-gone', 'create_checkout', { checkout }, INVALID);
   },
 });
 
@@ -100,9 +116,13 @@ const convertedTwice = onStep(cartProbe, 'convert-again', (reply, sibling) => {
 
 /** A store may cancel the checkout of a cart that changes, so a second one is wrong only while the first is open. */
 function secondCheckouts(audit: Artifacts): Violation[] {
-  return answersTo(audit, reconversionProbe, 'read-first')
+  const twice = answersTo(audit, reconversionProbe, 'read-first')
     .filter(({ resource }) => resource.status === 'incomplete')
     .map((reply) => report(reply, 'Converting a cart after it changed left it with two open checkouts.', 'id'));
+  const none = answersTo(audit, reconversionProbe, 'convert-anew')
+    .filter((reply) => reply.resource.status === 'canceled' && !saysNo(reply))
+    .map((reply) => report(reply, 'Converting a cart gave the checkout that had been canceled.', 'status'));
+  return [...twice, ...none.map((violation): Violation => ({ ...violation, impact: 'blocks', partial: true }))];
 }
 
 function lostInConversion(reply: Reply, cart: Reply): Violation | undefined {
@@ -119,11 +139,12 @@ function lostInConversion(reply: Reply, cart: Reply): Violation | undefined {
 export const cartRules: AuditRule[] = defineRules({ severity: 'error', since: '2026-04-08', page: 'cart' }, [
   {
     id: 'cart-converts',
-    explains: ['cart-converts-once'],
+    explains: ['cart-converts-once', 'discount-carried', 'cart-gone'],
+    explainsInPlace: ['currency-stable'],
     title: "A checkout made from a cart has the cart's contents",
     impact: 'money',
     fix: 'When `cart_id` is given, take the items and the buyer from the cart and ignore those in the request.',
-    needs: [cartProbe, reconversionProbe],
+    needs: [cartProbe, reconversionProbe, ...CART_WALKS],
     check(audit) {
       const conversions = historyOf(audit).filter(
         (each) => each.cart && isUndisturbed(each) && (each.reply.accepted || isStep(each.reply, cartProbe, 'convert')),
@@ -138,7 +159,7 @@ export const cartRules: AuditRule[] = defineRules({ severity: 'error', since: '2
   {
     id: 'cart-converts-once',
     title: 'A cart has one open checkout',
-    fix: 'When a cart already has an incomplete checkout, answer with that one.',
+    fix: 'When a cart already has an incomplete checkout, answer with that one. Once that has been canceled, make a new one.',
     needs: [cartProbe, reconversionProbe],
     check(audit) {
       const unchanged = convertedTwice.check(audit);
@@ -175,8 +196,8 @@ export const cartRules: AuditRule[] = defineRules({ severity: 'error', since: '2
     id: 'cart-gone',
     title: 'A canceled cart is not found',
     severity: 'warning',
-    fix: 'Answer `not_found` for a cart that was canceled.',
-    needs: [cartProbe],
+    fix: 'Answer `not_found` for a cart that was canceled, also when it is named as `cart_id`.',
+    needs: [cartProbe, reconversionProbe],
     check(audit) {
       const later = historyOf(audit).filter(
         ({ reply, canceled }) =>
@@ -184,10 +205,13 @@ export const cartRules: AuditRule[] = defineRules({ severity: 'error', since: '2
           reply.variation !== 'reused_key' &&
           !['unanswered', 'crashed'].includes(reply.outcome),
       );
-      return each(later, whyNotTried(audit, cartProbe, 'cart-gone'), ({ reply }) => {
-        const done = { get: 'read', update: 'updated' }[String(reply.operation?.action)] ?? 'canceled';
+      const replies = [...later.map(({ reply }) => reply), ...answersTo(audit, reconversionProbe, 'convert-gone')];
+      return each(replies, whyNotTried(audit, cartProbe, 'cart-gone'), (reply) => {
+        const done =
+          { get: 'read', update: 'updated', create: 'made into a checkout' }[String(reply.operation?.action)] ??
+          'canceled';
         return (
-          reply.accepted && !mentions(reply, /not_found/) && report(reply, `A canceled cart can still be ${done}.`)
+          reply.accepted && !mentions(reply, /not_found|cart/) && report(reply, `A canceled cart can still be ${done}.`)
         );
       });
     },

@@ -4,6 +4,8 @@ import { clip } from '../../text.ts';
 import type { Product, Variant } from '../../ucp/products.ts';
 import { type Artifacts, ofKind, saysNo } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, report } from '../audit-rule.ts';
+import { linesIn } from '../checkout/contents.ts';
+import { choicesProbe } from './choices.ts';
 import { filtersProbe } from './filters.ts';
 import { lookupProbe } from './lookup.ts';
 import { NO_PRODUCTS, nameOf, productsShown, type Shown } from './products.ts';
@@ -46,10 +48,23 @@ function difference(one: Variant, other: Variant, mayHaveSold: boolean): [string
   return isRelabelled ? ['options', combinationOf(one.options), combinationOf(other.options)] : undefined;
 }
 
+/** A product's variants as searches showed them. The stock of one that we ordered, or that changed, is left unsaid. */
+function steadyVariants(audit: Artifacts, { id }: Product): Variant[] {
+  const asked = new Set(audit.replies.flatMap(({ sent }) => linesIn(sent).map(({ itemId }) => itemId)));
+  const seen = productsShown(audit).flatMap(({ reply, product }) =>
+    reply.kind === 'search' && product.id === id ? product.variants : [],
+  );
+  return [...new Map(seen.map((variant) => [variant.id, variant])).values()].map((variant) => {
+    const isSteady = seen.every((other) => other.id !== variant.id || other.available === variant.available);
+    return isSteady && !(variant.available && asked.has(variant.id)) ? variant : { ...variant, available: null };
+  });
+}
+
 /** An option value whose signals deny the variant that it would lead to. */
-function deniedValue({ raw, options, variants }: Product): string | undefined {
+function deniedValue({ raw, options, variants: listed }: Product, elsewhere: Variant[]): string | undefined {
   const selected = objectsIn(raw.selected);
   if (selected.length !== options.length) return undefined;
+  const variants = [...listed, ...elsewhere.filter(({ id }) => !listed.some((each) => each.id === id))];
   for (const { name, values } of objectsIn(raw.options))
     for (const { label, available, exists } of objectsIn(values)) {
       const choice = combinationOf([...selected.filter((each) => each.name !== name), { name, label }]);
@@ -70,7 +85,7 @@ export const agreementRules: AuditRule[] = defineRules(
       id: 'catalog-agrees',
       title: 'Search, lookup and `get_product` agree',
       fix: 'Serve all three from one source, or refresh the search index when a price or the stock changes.',
-      needs: [lookupProbe, variantsProbe, filtersProbe],
+      needs: [lookupProbe, variantsProbe, filtersProbe, choicesProbe],
       check(audit) {
         // What the audit put in a basket may be held or sold, and free again later.
         const held = new Set(
@@ -117,7 +132,7 @@ export const agreementRules: AuditRule[] = defineRules(
       id: 'option-signals',
       title: "An option's `available` and `exists` agree with its variant",
       fix: 'Work them out for each value with the other selections kept, from the same stock as the variants.',
-      needs: [variantsProbe],
+      needs: [variantsProbe, choicesProbe],
       check: (audit) =>
         each(
           productsShown(audit).filter(
@@ -126,7 +141,7 @@ export const agreementRules: AuditRule[] = defineRules(
           ),
           'No option value said whether it is available.',
           ({ reply, product }) => {
-            const flaw = deniedValue(product);
+            const flaw = deniedValue(product, steadyVariants(audit, product));
             return flaw !== undefined && report(reply, `${nameOf(product)} ${flaw}.`, 'product', 'options');
           },
         ),

@@ -38,7 +38,11 @@ export const filtersProbe = defineProbe({
   steps: [
     'max-price',
     'min-price',
+    'both-bounds',
+    'one-at-a-time',
     'category',
+    'either-category',
+    'category-and-price',
     'lookup-price',
     'first-page',
     'next-page',
@@ -86,10 +90,24 @@ export const filtersProbe = defineProbe({
       await call('other-product', 'get_product', { catalog: { id, context } });
     };
     const [shown] = all.flat();
+    // Not a product's lowest price, which is all that some stores filter by.
+    const dearest = Math.max(
+      ...products.flatMap(({ variants }) => variants.slice(0, 1000).map(({ price }) => Number(price?.amount) || 0)),
+    );
     return Promise.all([
       shown ? turnPage({ categories: [shown] }) : isPriced && turnPage({ price: { max } }),
       isPriced && call('max-price', 'search_catalog', narrowed({ price: { max } })),
       isPriced && call('min-price', 'search_catalog', narrowed({ price: { min } })),
+      isPriced &&
+        dearest > 0 &&
+        call('both-bounds', 'search_catalog', narrowed({ price: { min: dearest, max: dearest } })),
+      // A store that filters a page after cutting it may find nothing on the first.
+      isPriced &&
+        call('one-at-a-time', 'search_catalog', narrowed({ price: { min } }, { ...search, pagination: { limit: 1 } })),
+      shown && call('either-category', 'search_catalog', narrowed({ categories: [MADE_UP_ID, shown] })),
+      shown &&
+        isPriced &&
+        call('category-and-price', 'search_catalog', narrowed({ categories: [shown], price: { max } })),
       isPriced && has(LOOKUP) && call('lookup-price', 'lookup_catalog', narrowed({ price: { max } }, { ids })),
       isPriced && inOtherCurrency(),
       all.flat().length > 0 && call('category', 'search_catalog', narrowed({ categories: [category ?? MADE_UP_ID] })),
@@ -112,7 +130,9 @@ function byFilter(name: 'price' | 'categories', fits: Fit, describe: (product: P
         ? answersTo(audit, filtersProbe, 'other-currency')[0]
         : journeySearch(audit, reply);
       const known = reply.scenario === filtersProbe.id ? readProducts(unfiltered?.body) : [];
-      return isConverted || [...shown, ...known].some((product) => fits(product, reply) === false)
+      return isConverted ||
+        reply.step === 'either-category' ||
+        [...shown, ...known].some((product) => fits(product, reply) === false)
         ? { reply, shown, known }
         : [];
     });
@@ -121,7 +141,9 @@ function byFilter(name: 'price' | 'categories', fits: Fit, describe: (product: P
       const stray = shown.find((product) => fits(product, reply) === false);
       if (stray) return report(reply, `With ${filter}, ${reply.tool} gives ${describe(stray)}.`, 'products');
       const isWhole = reply.kind === 'search' && !hasMore(reply.body) && !/-page$/.test(reply.step ?? '');
-      const lost = known.find((product) => fits(product, reply) && !productIds(reply).includes(product.id ?? ''));
+      const passes = (product: Product): boolean =>
+        Object.keys(asObject(reply.sent.filters)).every((each) => FITS[each]?.(product, reply));
+      const lost = known.find((product) => passes(product) && !productIds(reply).includes(product.id ?? ''));
       return isWhole && lost && report(reply, `With ${filter}, ${reply.tool} loses ${describe(lost)}.`, 'products');
     });
   };
@@ -133,7 +155,12 @@ const fitsPrice: Fit = (product, { sent }) => {
   const { min = 0, max = Number.POSITIVE_INFINITY } = asObject(asObject(sent.filters).price);
   const { low, high } = pricesOf(product);
   if (high < Number(min) || low > Number(max)) return false;
-  return (low >= Number(min) && high <= Number(max)) || undefined;
+  const isWithin = (amount: unknown): boolean => Number(amount) >= Number(min) && Number(amount) <= Number(max);
+  return (
+    (isWithin(low) && isWithin(high)) ||
+    product.variants.some(({ price, available }) => available !== false && isWithin(price?.amount)) ||
+    undefined
+  );
 };
 
 const fitsCategory: Fit = (product, { sent }) => {
@@ -143,6 +170,8 @@ const fitsCategory: Fit = (product, { sent }) => {
   const isBelow = own.some((value) => wanted.some((each) => value.toLowerCase().includes(each.toLowerCase())));
   return own.length === 0 || wanted.length === 0 || isBelow ? undefined : false;
 };
+
+const FITS: Record<string, Fit> = { price: fitsPrice, categories: fitsCategory };
 
 export const filterRules: AuditRule[] = defineRules(
   { severity: 'warning', practical: true, since: '2026-04-08', page: 'catalog' },

@@ -2,9 +2,11 @@ import { asArray, objectsIn } from '../../json.ts';
 import { toJson } from '../../json-text.ts';
 import { type CallResult, defineProbe, MADE_UP_ID } from '../../scenarios/scenario.ts';
 import { formatValue } from '../../text.ts';
+import { readId } from '../../ucp/payload.ts';
 import { readProducts } from '../../ucp/products.ts';
 import { namesCode, ofKind, type Reply, saysNo } from '../artifacts.ts';
-import { type AuditRule, defineRules, each, onStep, report, whyNotTried } from '../audit-rule.ts';
+import { type AuditRule, defineRules, each, onStep, onSteps, report, whyNotTried } from '../audit-rule.ts';
+import { choicesProbe } from './choices.ts';
 import { lacksProduct, productIds, richest } from './products.ts';
 
 const LONG_LIST = 100;
@@ -58,6 +60,14 @@ function miscorrelation(reply: Reply): string | undefined {
     if (given.size === given.add(toJson([input.id, variant.id])).size)
       return `The inputs of ${under} name ${id} twice.`;
     const isProductId = products.some((product) => product.id === input.id);
+    const owner = products.find((product) => product.variants.includes(variant));
+    const isOthers =
+      [...products, ...variants].some((other) => other.id === input.id) &&
+      ![variant.id, owner?.id].includes(readId(input.id));
+    if (isOthers) return `The inputs of ${under} name ${id}, which is another product or variant.`;
+    const hasSiblings = owner?.options.some(({ labels }) => labels.length > 1);
+    if (input.id === owner?.id && input.id !== variant.id && hasSiblings && input.match === 'exact')
+      return `The variant ${under} was asked for by its product's id, but its match is exact, not featured.`;
     if (input.id === variant.id && !isProductId && input.match === 'featured')
       return `The variant ${under} was asked for by its own id, but its match is featured, not exact.`;
   }
@@ -71,7 +81,7 @@ export const lookupRules: AuditRule[] = defineRules({ severity: 'error', since: 
     id: 'lookup-ids',
     title: 'Lookup takes product ids and variant ids',
     fix: 'Resolve both kinds of id that search returns.',
-    ...onStep(lookupProbe, 'lookup', (reply) => {
+    ...onSteps([lookupProbe, choicesProbe], 'lookup', (reply) => {
       const found = new Set<unknown>(
         readProducts(reply.body).flatMap(({ id, variants }) => [id, ...variants.map((variant) => variant.id)]),
       );
@@ -101,7 +111,7 @@ export const lookupRules: AuditRule[] = defineRules({ severity: 'error', since: 
     id: 'lookup-correlation',
     title: "A variant's `inputs` are the ids that led to it",
     fix: "Give each distinct id of the request one entry, under the variant that it led to: `exact` for a variant's id, `featured` for a product's.",
-    needs: [lookupProbe, batchProbe],
+    needs: [lookupProbe, batchProbe, choicesProbe],
     check: (audit) =>
       each(
         ofKind(audit, 'lookup').filter((reply) => Array.isArray(reply.sent.ids) && productIds(reply).length > 0),

@@ -1,6 +1,7 @@
 import { asObject } from '../../json.ts';
 import { defineProbe, MADE_UP_ID } from '../../scenarios/scenario.ts';
 import { formatValue, plural } from '../../text.ts';
+import { readProducts } from '../../ucp/products.ts';
 import { type Artifacts, ofKind, type Reply } from '../artifacts.ts';
 import {
   type AuditRule,
@@ -10,29 +11,65 @@ import {
   isAccepted,
   onStep,
   report,
+  siblingOf,
   whyNotTried,
 } from '../audit-rule.ts';
 import type { Result, Violation } from '../rule.ts';
 import { cursorIn, hasMore, journeySearch, lacksSearch, productIds, totalCountIn } from './products.ts';
 
-const PAGES = ['first-page', 'next-page', 'third-page'] as const;
+const PAGES = ['first-page', 'next-page', 'third-page', 'fourth-page'] as const;
 
-/** Reads in two halves what the journey's search gave at once, and one page more if there is said to be one. */
+/** Reads in thirds what the journey's search gave at once, and one page more if there is said to be one. */
 export const pagingProbe = defineProbe({
   id: 'paging',
   priority: 20,
-  steps: PAGES,
+  steps: [...PAGES, 'whole'],
+  requests: PAGES.length,
   skipIf: lacksSearch,
   async run({ search, products, call, skip }) {
-    const limit = Math.ceil(products.length / 2);
+    const limit = Math.ceil(products.length / 3);
     let cursor: string | undefined;
+    const unseen = new Set(products.map(({ id }) => id));
     for (const step of PAGES) {
       const { payload } = await call(step, 'search_catalog', { catalog: { ...search, pagination: { limit, cursor } } });
       cursor = cursorIn(payload);
-      if (!cursor) return skip('No search gave a cursor.', 'next-page');
+      for (const { id } of readProducts(payload)) unseen.delete(id);
+      if (!cursor) break;
     }
+    skip('No search gave a cursor.', 'next-page');
+    // A product may have left the catalog meanwhile, by selling out.
+    if (unseen.size > 0) await call('whole', 'search_catalog', { catalog: search });
   },
 });
+
+/** The journey's search may find too little for a third page, which is the first that builds on a later cursor. */
+const broadPagingProbe = defineProbe({
+  id: 'broad-paging',
+  priority: 19,
+  once: true,
+  steps: pagingProbe.steps,
+  skipIf: (known) => lacksSearch(known) || (known.products.length > 2 && "The journey's search had three pages."),
+  async run({ call }) {
+    const page = async (
+      step: (typeof pagingProbe.steps)[number],
+      limit: number,
+      cursor?: string,
+    ): Promise<string | undefined> =>
+      cursorIn(
+        (
+          await call(step, 'search_catalog', {
+            catalog: { filters: { price: { min: 1 } }, pagination: { limit, cursor } },
+          })
+        ).payload,
+      );
+    const second = await page('first-page', 3);
+    const third = second && (await page('next-page', 3, second));
+    if (third) await page('third-page', 3, third);
+    if (second) await page('whole', 10);
+  },
+});
+
+const PROBES = [pagingProbe, broadPagingProbe];
 
 const cursorProbe = defineProbe({
   id: 'made-up-cursor',
@@ -50,16 +87,28 @@ interface Walk {
   last: Reply;
   ids: string[];
   whole: Reply | undefined;
+  /** That search was made after the pages. */
+  isConfirmed: boolean;
 }
 
 function walksIn(audit: Artifacts): Walk[] {
-  const answers = PAGES.flatMap((step) => answersTo(audit, pagingProbe, step));
-  return answersTo(audit, pagingProbe, 'first-page')
-    .filter(isAccepted)
-    .map((first) => {
-      const pages = answers.filter(({ transport }) => transport === first.transport);
-      return { pages, last: pages.at(-1) ?? first, ids: pages.flatMap(productIds), whole: journeySearch(audit, first) };
-    });
+  return PROBES.flatMap((probe) => {
+    const answers = PAGES.flatMap((step) => answersTo(audit, probe, step));
+    return answersTo(audit, probe, 'first-page')
+      .filter(isAccepted)
+      .map((first) => {
+        const pages = answers.filter(({ transport }) => transport === first.transport);
+        const again = siblingOf(audit, probe, first)('whole');
+        const whole = again ?? (probe === pagingProbe ? journeySearch(audit, first) : undefined);
+        return {
+          pages,
+          last: pages.at(-1) ?? first,
+          ids: pages.flatMap(productIds),
+          whole,
+          isConfirmed: again !== undefined,
+        };
+      });
+  });
 }
 
 function onWalk(look: (walk: Walk) => Violation | false | undefined): Pick<AuditRule, 'needs' | 'check'> {
@@ -69,7 +118,7 @@ function onWalk(look: (walk: Walk) => Violation | false | undefined): Pick<Audit
       whyNotTried(audit, pagingProbe, 'next-page'),
       look,
     );
-  return { needs: [pagingProbe], check };
+  return { needs: PROBES, check };
 }
 
 function isSound({ pages, ids }: Walk): boolean {
@@ -109,12 +158,12 @@ export const pagingRules: AuditRule[] = defineRules(
       severity: 'error',
       explains: ['page-limit', 'page-made-up', 'catalog-pages'],
       fix: 'Continue after the last product of the page that gave the cursor, in a stable order.',
-      needs: [pagingProbe],
+      needs: PROBES,
       check: (audit) =>
         each(
           walksIn(audit).filter(({ pages }) => pages.length > 1),
           whyNotTried(audit, pagingProbe, 'next-page'),
-          ({ pages, last }) => {
+          ({ pages, last, whole }) => {
             if (!last.accepted) return report(last, "The store's own cursor was turned down.", 'pagination', 'cursor');
             const [first, second] = pages.map((page) => productIds(page).join());
             if (first && first === second)
@@ -122,19 +171,30 @@ export const pagingRules: AuditRule[] = defineRules(
             const repeating = pages.find((page, index) =>
               pages.slice(0, index).some((earlier) => productIds(earlier).some((id) => productIds(page).includes(id))),
             );
-            return repeating && report(repeating, 'A page repeats a product from an earlier one.', 'products');
+            if (repeating) return report(repeating, 'A page repeats a product from an earlier one.', 'products');
+            const all = whole && !hasMore(whole.body) ? productIds(whole) : undefined;
+            const stray = all && pages.slice(1).find((page) => productIds(page).some((id) => !all.includes(id)));
+            const message = 'A later page has a product that the same search does not find in one page.';
+            return stray && { ...report(stray, message, 'products'), severity: 'warning' };
           },
         ),
     },
     {
       id: 'page-gap',
       title: 'Paging leaves out no product',
+      severity: 'error',
       explains: ['page-total'],
       fix: 'Start each page right after the one before, and send `has_next_page: true` until the last product.',
       ...onWalk((walk) => {
         const id = isSound(walk) ? skipped(walk) : undefined;
         const message = `Paging never reaches ${formatValue(id)}, which the same search finds in one page.`;
-        return id !== undefined && report(walk.last, message, 'products');
+        const isSure = walk.isConfirmed && !hasMore(walk.last.body);
+        return (
+          id !== undefined && {
+            ...report(walk.last, message, 'products'),
+            ...(!isSure && { severity: 'warning' as const }),
+          }
+        );
       }),
     },
     {
@@ -151,7 +211,7 @@ export const pagingRules: AuditRule[] = defineRules(
       id: 'page-total',
       title: '`total_count` is the number of matches',
       fix: 'Count the products that match the query and the filters, on all pages, or leave `total_count` out.',
-      needs: [pagingProbe],
+      needs: PROBES,
       check(audit) {
         const walks = walksIn(audit).filter(isSound);
         const firsts = ofKind(audit, 'search').filter(

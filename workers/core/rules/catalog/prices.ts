@@ -52,7 +52,16 @@ export const priceRules: AuditRule[] = defineRules({ severity: 'warning', since:
           ({ price }) => price?.currency === min.currency && (price.amount < min.amount || price.amount > max.amount),
         );
         const message = `${nameOf(product)} ranges from ${min.amount} to ${max.amount}, but has a variant at ${outside?.price?.amount}.`;
-        return outside && report(reply, message, ...path, 'price_range');
+        if (outside) return report(reply, message, ...path, 'price_range');
+        // Only when a variant is listed for each combination of options are they known to be all.
+        const combinations = product.options.reduce((count, { labels }) => count * labels.length, 1);
+        const isWhole =
+          combinations > 1 &&
+          new Set(variants.map(({ id }) => id)).size === combinations &&
+          variants.every(({ price }) => price?.currency === min.currency);
+        const unmet = [min, max].find(({ amount }) => !variants.some(({ price }) => price?.amount === amount));
+        const wide = `${nameOf(product)} ranges from ${min.amount} to ${max.amount}, but no variant costs ${unmet?.amount}.`;
+        return isWhole && unmet && report(reply, wide, ...path, 'price_range');
       }),
   },
   {

@@ -16,8 +16,16 @@ export const NO_PRODUCTS = 'No product was seen.';
 
 const PRODUCTS_PER_REPLY = 1000;
 
+const shownIn = new WeakMap<Artifacts, Shown[]>();
+
 /** The products in every reply of the catalog. */
-export function productsShown(audit: Artifacts): Shown[] {
+export function productsShown(audit: Artifacts): readonly Shown[] {
+  const shown = shownIn.get(audit) ?? readShown(audit);
+  shownIn.set(audit, shown);
+  return shown;
+}
+
+function readShown(audit: Artifacts): Shown[] {
   return ofKind(audit, 'search', 'lookup', 'product').flatMap((reply) =>
     readProducts(reply.kind === 'product' ? reply.body : asArray(reply.body.products).slice(0, PRODUCTS_PER_REPLY)).map(
       (product, index) => ({

@@ -23,7 +23,7 @@ function titled({ products }: Fixtures): Product | undefined {
 const queriesProbe = defineProbe({
   id: 'queries',
   priority: 36,
-  steps: ['title', 'nonsense'],
+  steps: ['title', 'nonsense', 'filtered'],
   once: true,
   skipIf: lacksSearch,
   async run(context) {
@@ -32,6 +32,7 @@ const queriesProbe = defineProbe({
     await Promise.all([
       context.call('title', 'search_catalog', { catalog: { query: title } }),
       context.call('nonsense', 'search_catalog', { catalog: { query: NONSENSE } }),
+      context.call('filtered', 'search_catalog', { catalog: { query: NONSENSE, filters: { price: { min: 1 } } } }),
     ]);
   },
 });
@@ -63,6 +64,13 @@ export const searchRules: AuditRule[] = defineRules({ severity: 'warning', since
       'nonsense',
       (reply, sibling) => {
         if (!reply.accepted) return report(reply, 'A search that matches nothing fails, in place of an empty list.');
+        const filtered = sibling('filtered');
+        if (filtered && productIds(reply).length === 0 && productIds(filtered).length > 0)
+          return report(
+            filtered,
+            `The query "${NONSENSE}" finds nothing alone, but finds products beside a filter.`,
+            'products',
+          );
         // A search by meaning always finds something, but in another order.
         const isIgnored = productIds(reply).length > 1 && isSameList(reply, sibling);
         const message = `The queries "${formatValue(sibling('title')?.sent.query)}" and "${NONSENSE}" find the same products.`;

@@ -1,23 +1,17 @@
 import { type JsonObject, objectsIn } from '../../json.ts';
-import { defineProbe } from '../../scenarios/scenario.ts';
+import { defineProbe, MADE_UP_ID } from '../../scenarios/scenario.ts';
 import { clip, formatValue } from '../../text.ts';
+import type { Money } from '../../ucp/money.ts';
 import { type Product, readProducts, type Variant } from '../../ucp/products.ts';
 import { readResource } from '../../ucp/resource.ts';
 import { type Artifacts, mentions, type Reply, reasonGiven } from '../artifacts.ts';
-import {
-  type AuditRule,
-  answersTo,
-  defineRules,
-  each,
-  isStep,
-  onStep,
-  report,
-  together,
-  whyNotTried,
-} from '../audit-rule.ts';
+import { type AuditRule, answersTo, defineRules, each, onSteps, report, together, whyNotTried } from '../audit-rule.ts';
 import { cartProbe } from '../cart/cart.ts';
+import { statesOf } from '../checkout/history.ts';
 import { falselyAvailable, soldOutProbe } from '../checkout/stock.ts';
+import { CART_WALKS } from '../checkout/walk.ts';
 import type { Violation } from '../rule.ts';
+import { choicesProbe } from './choices.ts';
 import { lacksProduct, NO_PRODUCTS, nameOf, productsShown, richest, type Shown } from './products.ts';
 
 export const variantsProbe = defineProbe({
@@ -65,6 +59,21 @@ function selectionFlaw({ raw, variants: [first] }: Product, sent: JsonObject): s
     : undefined;
 }
 
+/** Where a choice that some variant has did not lead to such a variant. A made-up one is there to be dropped. */
+function lostChoice(reply: Reply): Violation | undefined {
+  const choices = objectsIn(reply.sent.selected).filter(({ label }) => label !== MADE_UP_ID);
+  const fits = ({ options }: Variant): boolean =>
+    choices.every((choice) => options.some(({ name, label }) => name === choice.name && label === choice.label));
+  const [first, ...others] = readProducts(reply.body)[0]?.variants ?? [];
+  const gave = (variant: Variant | undefined, lead = 'gave'): Violation => {
+    const message = `Choosing ${clip(combinationOf(choices))} ${lead} ${clip(combinationOf(variant?.options ?? [])) || 'nothing'}.`;
+    return report(reply, message, 'product', 'variants', 0);
+  };
+  if (!first || !fits(first)) return gave(first);
+  const stray = others.find((variant) => variant.options.length === first.options.length && !fits(variant));
+  return stray && { ...gave(stray, 'also gave'), severity: 'warning' };
+}
+
 /** The first variant that has the same key as an earlier one. */
 function repeated(variants: Variant[], keyOf: (variant: Variant) => string | null): Variant | undefined {
   const keys = new Set<string>();
@@ -86,13 +95,51 @@ function samplesIn(audit: Artifacts): Reply[] {
   );
 }
 
+interface Quoted {
+  tool: string;
+  listed: number;
+}
+
+/** Each line of a new basket beside what the catalog first asked for it, and what `get_product` did. */
+function pricesIn(audit: Artifacts): (Quoted & { reply: Reply; itemId: string; index: number; charged: number })[] {
+  const keyOf = ({ transport }: Reply, id: string | null, { currency }: Money): string =>
+    `${transport} ${id} ${currency?.toUpperCase()}`;
+  const advertised = new Map<string, Quoted[]>();
+  for (const { reply, product } of productsShown(audit))
+    for (const { id, price } of product.variants) {
+      const quotes = price ? (advertised.get(keyOf(reply, id, price)) ?? []) : [];
+      if (
+        price &&
+        (quotes.length === 0 || (reply.kind === 'product' && !quotes.some(({ tool }) => tool === reply.tool)))
+      )
+        advertised.set(keyOf(reply, id, price), [...quotes, { tool: reply.tool, listed: Number(price.amount) }]);
+    }
+  // An address may put the buyer in another market.
+  const isPlain = ({ scenario, operation, sent }: Reply): boolean =>
+    scenario === 'journey' || (operation?.action === 'create' && !sent.fulfillment && !sent.cart_id);
+  return statesOf(audit, 'cart', 'checkout')
+    .filter(isPlain)
+    .flatMap((reply) => {
+      const isSingle =
+        (reply.resource.lineItems ?? []).every(({ quantity }) => quantity === 1) && !reply.sent.discounts;
+      return (reply.resource.lineItems ?? []).flatMap(({ itemId, price }, index) =>
+        itemId && price
+          ? (advertised.get(keyOf(reply, itemId, price)) ?? [])
+              // Several units, or a code, may lower the price.
+              .filter(({ listed }) => isSingle || listed <= Number(price.amount))
+              .map((quote) => ({ ...quote, reply, itemId, index, charged: Number(price.amount) }))
+          : [],
+      );
+    });
+}
+
 export const variantRules: AuditRule[] = defineRules({ severity: 'error', since: '2026-04-08', page: 'catalog' }, [
   {
     id: 'product-featured',
     title: 'A product fetched by variant lists that variant first',
     explains: ['product-selected'],
     fix: 'Accept a variant id in `get_product`, and put that variant first.',
-    ...onStep(variantsProbe, 'variant', (reply) => {
+    ...onSteps([variantsProbe, choicesProbe], 'variant', (reply) => {
       const [asked, first] = [String(reply.sent.id), readProducts(reply.body)[0]?.variants[0]?.id];
       return (
         first !== asked &&
@@ -110,7 +157,7 @@ export const variantRules: AuditRule[] = defineRules({ severity: 'error', since:
     id: 'product-selected',
     title: 'A product with options says which are selected',
     fix: "Send `product.selected`: the buyer's effective choices, or else the featured variant's.",
-    needs: [variantsProbe],
+    needs: [variantsProbe, choicesProbe],
     check: (audit) =>
       each(
         productsShown(audit).filter(({ reply, product }) => reply.kind === 'product' && product.options.length > 0),
@@ -185,15 +232,14 @@ export const variantRules: AuditRule[] = defineRules({ severity: 'error', since:
     id: 'variant-selection',
     title: 'Choosing options leads to their variant',
     practical: true,
-    fix: 'Narrow `get_product` by `selected`, so that the first variant is the one with those options.',
-    ...onStep(variantsProbe, 'selection', (reply) => {
-      const asked = combinationOf(objectsIn(reply.sent.selected));
-      const got = combinationOf(readProducts(reply.body)[0]?.variants[0]?.options ?? []);
-      return (
-        asked !== got &&
-        report(reply, `Choosing ${clip(asked)} gave ${clip(got) || 'nothing'}.`, 'product', 'variants', 0)
+    fix: 'Narrow `get_product` by `selected`, so that the first variant is the one with those options. To list others after it is a warning.',
+    needs: [variantsProbe, choicesProbe],
+    check(audit) {
+      const relaxed = answersTo(audit, choicesProbe, 'relaxed').flatMap(
+        (reply) => (reply.accepted && lostChoice(reply)) || [],
       );
-    }),
+      return together(onSteps([variantsProbe, choicesProbe], 'selection', lostChoice).check(audit), relaxed);
+    },
   },
   {
     id: 'variant-accepted',
@@ -223,35 +269,23 @@ export const variantRules: AuditRule[] = defineRules({ severity: 'error', since:
     severity: 'warning',
     page: 'checkout',
     explains: ['filter-price'],
-    fix: 'Price the catalog and the cart from one source. The buyer agreed to what the agent read in the catalog.',
-    needs: [cartProbe],
+    fix: 'Price the catalog and the cart from one source. The buyer agreed to what the agent read in the catalog. It is an error when `get_product`, which is meant to be current, asks less for some variants than they cost.',
+    needs: [cartProbe, variantsProbe, soldOutProbe, choicesProbe, ...CART_WALKS],
     check(audit) {
-      const shown = productsShown(audit).flatMap(({ reply, product }) =>
-        product.variants.map(({ id, price }) => [`${reply.transport} ${id}`, price] as const),
-      );
-      const advertised = new Map(shown.reverse());
-      const pairs = audit.replies
-        .filter((reply) => reply.accepted && (isStep(reply, cartProbe, 'sample') || reply.scenario === 'journey'))
-        .flatMap((reply) =>
-          (reply.resource.lineItems ?? []).flatMap(({ itemId, price }, index) => {
-            const listed = advertised.get(`${reply.transport} ${itemId}`);
-            const isComparable = listed && price && listed.currency?.toUpperCase() === price.currency?.toUpperCase();
-            return isComparable ? [{ reply, itemId, index, listed: listed.amount, charged: price.amount }] : [];
-          }),
-        );
+      const pairs = pricesIn(audit);
+      const someAgree = pairs.some(({ tool, listed, charged }) => tool === 'get_product' && listed === charged);
       return each(
         pairs,
         'No item was seen both in the catalog and in a basket, in one currency.',
-        ({ reply, itemId, index, listed, charged }) =>
-          listed !== charged &&
-          report(
-            reply,
-            `${clip(itemId ?? '', 80)} is advertised at ${listed}, but ${reply.tool} charges ${charged}.`,
-            'line_items',
-            index,
-            'item',
-            'price',
-          ),
+        ({ reply, tool, itemId, index, listed, charged }) => {
+          const message = `${clip(itemId, 80)} is advertised at ${listed}, but ${reply.tool} charges ${charged}.`;
+          const violation = report(reply, message, 'line_items', index, 'item', 'price');
+          // Where every price differs, the cart may be adding a tax that the catalog leaves out.
+          const isMisleading = tool === 'get_product' && someAgree && listed < charged;
+          return (
+            listed !== charged && (isMisleading ? { ...violation, severity: 'error', impact: 'money' } : violation)
+          );
+        },
       );
     },
   },

@@ -12,6 +12,7 @@ import { hasNewError, historyOf, isUndisturbed, type Transition, writesIn } from
 import { lifecycleProbe } from './lifecycle.ts';
 import { explainsLines, itemsEverSent, unaskedIn } from './lines.ts';
 import { RETRY_PROBES } from './retries.ts';
+import { WALKS } from './walk.ts';
 
 function lostDetail(write: Transition): Violation | undefined {
   const { reply } = write;
@@ -49,16 +50,16 @@ function detailsIn(body: Reply['body']): string[] {
   ];
 }
 
+function sentIn({ sent }: Reply): string[] {
+  return [...detailsIn(sent), ...linesIn(sent).map(({ itemId }) => `the item ${itemId}`)];
+}
+
 function leaksIn(audit: Artifacts, history: Transition[]): Violation[] {
   const idOf = (reply: Reply): string | null => readId(reply.arguments.id) ?? reply.resource.id;
   const sentTo = new Map<string | null, Set<string>>();
   for (const reply of audit.replies) {
-    const items = linesIn(reply.sent).map(({ itemId }) => `the item ${itemId}`);
     const inherited = (reply.sent.cart_id ? sentTo.get(readId(reply.sent.cart_id)) : undefined) ?? [];
-    sentTo.set(
-      idOf(reply),
-      new Set([...(sentTo.get(idOf(reply)) ?? []), ...detailsIn(reply.sent), ...items, ...inherited]),
-    );
+    sentTo.set(idOf(reply), new Set([...(sentTo.get(idOf(reply)) ?? []), ...sentIn(reply), ...inherited]));
   }
   // A cart and its checkout may share everything.
   const linked = new Set(
@@ -67,7 +68,7 @@ function leaksIn(audit: Artifacts, history: Transition[]): Violation[] {
   const everSent = new Set([...sentTo.values()].flatMap((details) => [...details]));
   const ours = itemsEverSent(audit);
   return history.flatMap(({ reply }) => {
-    const own = sentTo.get(idOf(reply)) ?? new Set();
+    const own = reply.operation?.action === 'create' ? new Set(sentIn(reply)) : (sentTo.get(idOf(reply)) ?? new Set());
     if (linked.has(idOf(reply)) || reply.resource.id !== idOf(reply)) return [];
     // A store may offer the addresses of a buyer whom it knows by email.
     const knowsBuyer = [...own].some((detail) => detail.startsWith('the buyer'));
@@ -101,7 +102,7 @@ export const buyerRules: AuditRule[] = defineRules({ severity: 'error', practica
     id: 'buyer-kept',
     title: 'The buyer that was sent is the buyer that comes back',
     fix: 'Store each member of `buyer` and return it, or say in a message what is wrong with it. An agent sends back what it last read, so what a reply leaves out is lost at the next update.',
-    needs: [lifecycleProbe, ...BASKET_PROBES],
+    needs: [lifecycleProbe, ...BASKET_PROBES, ...WALKS],
     check: (audit) =>
       each(
         writesIn(audit).filter(({ reply }) => !reply.sent.cart_id && Object.keys(buyerIn(reply.sent)).length > 0),

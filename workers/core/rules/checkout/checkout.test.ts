@@ -23,7 +23,7 @@ testRules({
   'credential-echo': "complete_checkout returned the credential's token.",
   'items-as-asked':
     'update_checkout asked for 1 × glass-vase-large, 2 × glass-vase-small and got 1 × glass-vase-large, 1 × glass-vase-small.',
-  'line-ids': 'Two lines in the reply to create_cart share an id.',
+  'line-ids': 'Two lines in the reply to …_cart share an id.',
   'id-stable': 'update_cart answered with another id.',
   'update-replaces': 'update_checkout left out the buyer, who is still there.',
   'update-accepted':
@@ -50,5 +50,10 @@ testRules({
   'empty-checkout': 'A checkout with no items is ready_for_complete.',
   'quantity-unit': 'update_checkout took a quantity in kilowatt-hours, with no message about the unit.',
   'eligibility-unknown': 'An unknown eligibility claim blocked update_checkout: Unknown claim. …',
+  'line-title': 'update_cart calls glass-vase-… "…", which is another item.',
+  'same-terms': 'Two checkouts with the same contents have a tax of … and ….',
+  'status-follows':
+    'A checkout that once had the email address "not-an-email" stays incomplete after that is put right. It still says: …',
+  'details-checked': 'A checkout is ready_for_complete with the email address "not-an-email".',
   'pending-frozen': 'update_checkout changed a checkout that was being completed.',
 });

@@ -53,6 +53,7 @@ export const lifecycleProbe = defineProbe({
   },
 });
 
+const OPEN = ['incomplete', 'ready_for_complete', 'requires_escalation'];
 const SHORT_OF_STOCK = /stock|inventory|unavailable|sold.out/i;
 
 export const lifecycleRules: AuditRule[] = defineRules({ severity: 'error', page: 'checkout' }, [
@@ -112,12 +113,21 @@ export const lifecycleRules: AuditRule[] = defineRules({ severity: 'error', page
     title: 'An open checkout can be canceled',
     severity: 'warning',
     fix: 'Answer a cancel with the checkout, its status now `canceled`.',
-    ...onStep(lifecycleProbe, 'cancel', (reply) => {
-      const outcome = reply.accepted
-        ? `left the status ${clip(reply.resource.status ?? 'out', 40)}`
-        : 'was turned down';
-      return reply.resource.status !== 'canceled' && report(reply, `${reply.tool} ${outcome}.`, 'status');
-    }),
+    needs: [lifecycleProbe],
+    check(audit) {
+      const cancels = historyOf(audit).filter(({ reply, before }) => {
+        const { action, subject } = reply.operation ?? {};
+        const isOpen = OPEN.includes(before?.resource.status ?? '');
+        const isDue = isStep(reply, lifecycleProbe, 'cancel') || (isOpen && reply.variation === undefined);
+        return action === 'cancel' && subject !== 'cart' && isDue && !['unanswered', 'crashed'].includes(reply.outcome);
+      });
+      return each(cancels, whyNotTried(audit, lifecycleProbe, 'cancel'), ({ reply }) => {
+        const outcome = reply.accepted
+          ? `left the status ${clip(reply.resource.status ?? 'out', 40)}`
+          : 'was turned down';
+        return reply.resource.status !== 'canceled' && report(reply, `${reply.tool} ${outcome}.`, 'status');
+      });
+    },
   },
   {
     id: 'cancel-ended',

@@ -1,11 +1,14 @@
 import { asObject, type JsonObject, objectsIn } from '../../json.ts';
-import { INVALID, lacksCheckout, TestBasket } from '../../scenarios/basket.ts';
-import { defineProbe } from '../../scenarios/scenario.ts';
+import { INVALID, journeyLine, lacksCheckout, TestBasket } from '../../scenarios/basket.ts';
+import { defineProbe, type Fixtures } from '../../scenarios/scenario.ts';
 import { BUYER } from '../../shopper/buyer.ts';
 import { formatValue } from '../../text.ts';
 import { versionHas } from '../../ucp/dialect.ts';
+import type { Line } from '../../ucp/requests.ts';
+import type { Resource } from '../../ucp/resource.ts';
 import { hasImpossibleLine, mentions, type Reply, reasonGiven } from '../artifacts.ts';
 import { type AuditRule, answersTo, defineRules, each, onStep, report, siblingOf, whyNotTried } from '../audit-rule.ts';
+import { follow } from '../links/follow.ts';
 import { BASKET_PROBES, checkoutChangesProbe, WRONG_UNIT } from './baskets.ts';
 import { contentsOf, linesIn } from './contents.ts';
 import { historyOf } from './history.ts';
@@ -17,28 +20,44 @@ export const HUGE = 9_999_999;
 const COSTLY = 500_000;
 const UNKNOWN_CLAIM = 'com.example.cartwright.no_such_claim';
 
+/** A store may set aside all its stock for a large quantity, so only a local one or a sandbox is asked for that. */
+export function mayHoldStock({ options }: Fixtures): boolean {
+  return options.local || options.sandbox;
+}
+
+export function hugeLine(known: Fixtures, held?: Resource): Line {
+  return { ...journeyLine(known, 1, held), quantity: HUGE };
+}
+
+export function costlyLine(known: Fixtures, held?: Resource): Line {
+  const price = Number(known.session?.last.lineItems?.[0]?.price?.amount) || COSTLY;
+  return journeyLine(known, Math.ceil(COSTLY / price), held);
+}
+
 /** Brings a checkout as far as the journey did, and then asks for what should set it back. */
 export const limitsProbe = defineProbe({
   id: 'limits',
   priority: 75,
   once: true,
-  steps: ['open', 'address', 'fewer', 'costly', 'huge', 'claim', 'empty'],
+  steps: ['open', 'address', 'fewer', 'costly', 'huge', 'page', 'claim', 'empty'],
   requests: 8,
   skipIf: lacksCheckout,
   async run(context) {
-    const { itemId = '', options, store, skip } = context;
+    const { itemId = '', store, skip } = context;
     const basket = new TestBasket(context);
     await basket.write('open', { lines: [basket.line(itemId, 2)], buyer: BUYER });
     if (!basket.held) return;
+    const firstLink = basket.held.continueUrl;
     await basket.ship('address');
     const one = (): JsonObject => basket.body({ lines: [basket.line(itemId, 1)], selectFirst: true });
     await basket.send('fewer', 'update', one());
-    // A store may set aside all its stock for this.
-    if (options.local || options.sandbox) {
-      const count = Math.ceil(COSTLY / (Number(basket.held.lineItems?.[0]?.price?.amount) || COSTLY));
-      await basket.write('costly', { lines: [basket.line(itemId, count)], selectFirst: true }, INVALID);
-      await basket.write('huge', { lines: [{ ...basket.line(itemId, 1), quantity: HUGE }] }, INVALID);
-    } else skip('Needs `--sandbox`.', 'costly', 'huge');
+    const costly = { lines: [costlyLine(context, basket.held)], selectFirst: true };
+    const large = mayHoldStock(context) ? (await basket.write('costly', costly, INVALID)).resource : undefined;
+    // An update or a handoff may build its link in another way.
+    const link = (large?.id && large.continueUrl) || basket.held.continueUrl;
+    if (link !== firstLink) await follow(context, 'page', link);
+    if (large) await basket.write('huge', { lines: [hugeLine(context, basket.held)] }, INVALID);
+    else skip('Needs `--sandbox`.', 'costly', 'huge');
     if (versionHas(store.version, 'marketContext'))
       await basket.send('claim', 'update', { ...one(), context: { eligibility: [UNKNOWN_CLAIM] } });
     await basket.write('empty', { lines: [] }, INVALID);

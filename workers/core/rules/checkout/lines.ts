@@ -3,7 +3,7 @@ import { clip } from '../../text.ts';
 import { versionHas } from '../../ucp/dialect.ts';
 import { isDiscount } from '../../ucp/totals.ts';
 import type { Artifacts, Reply } from '../artifacts.ts';
-import { type AuditRule, defineRules, each, report } from '../audit-rule.ts';
+import { type AuditRule, defineRules, each, report, together } from '../audit-rule.ts';
 import { cartProbe } from '../cart/cart.ts';
 import type { Violation } from '../rule.ts';
 import { BASKET_PROBES } from './baskets.ts';
@@ -19,6 +19,7 @@ import {
 } from './contents.ts';
 import { hasNewError, isUndisturbed, statesOf, type Transition, writesIn } from './history.ts';
 import { lifecycleProbe } from './lifecycle.ts';
+import { WALKS } from './walk.ts';
 
 /** Whether a message may be the store's reason for holding other lines than it was sent. */
 export function explainsLines({ resource }: Reply): boolean {
@@ -80,6 +81,20 @@ function leftOver(transition: Transition, ours: Set<string | null>): Violation |
   return member !== undefined && report(reply, `${reply.tool} left out ${what} is still there.`, person);
 }
 
+/** A line that we sent under its id, where the reply gives that id to another item and the line another id. */
+function renumbered({ reply }: Transition): Violation | [] {
+  const held = reply.resource.lineItems ?? [];
+  const moved = linesIn(reply.sent).find(
+    ({ id, itemId }) =>
+      id &&
+      held.some((line) => line.id === id && line.itemId !== itemId) &&
+      held.some((line) => line.itemId === itemId),
+  );
+  if (!moved) return [];
+  const message = `${reply.tool} gave the id of the line of ${clip(`${moved.itemId}`, 80)} to another line.`;
+  return { ...report(reply, message, 'line_items'), severity: 'warning' };
+}
+
 export const lineRules: AuditRule[] = defineRules({ severity: 'error', page: 'checkout' }, [
   {
     id: 'items-as-asked',
@@ -87,7 +102,7 @@ export const lineRules: AuditRule[] = defineRules({ severity: 'error', page: 'ch
     impact: 'money',
     explains: ['update-replaces'],
     fix: 'Return each requested item, under the same id and in the same quantity, or say in a message what changed. An item that is sent on two lines counts twice.',
-    needs: [lifecycleProbe, ...BASKET_PROBES],
+    needs: [lifecycleProbe, ...BASKET_PROBES, ...WALKS],
     check(audit) {
       const ours = itemsEverSent(audit);
       const writes = writesIn(audit).filter(
@@ -104,19 +119,22 @@ export const lineRules: AuditRule[] = defineRules({ severity: 'error', page: 'ch
     id: 'line-ids',
     title: 'Each line has an id of its own',
     practical: true,
-    fix: 'Give the lines of a basket distinct ids. Updates and shipping groups refer to them.',
-    needs: [lifecycleProbe, cartProbe, ...BASKET_PROBES],
+    fix: 'Give the lines of a basket distinct ids, which they keep. Updates and shipping groups refer to them.',
+    needs: [lifecycleProbe, cartProbe, ...BASKET_PROBES, ...WALKS],
     check: (audit) =>
-      each(
-        statesOf(audit, 'cart', 'checkout').filter(({ resource }) => (resource.lineItems?.length ?? 0) > 1),
-        'No basket had two lines.',
-        (reply) => {
-          const ids = (reply.resource.lineItems ?? []).flatMap(({ id }) => id ?? []);
-          return (
-            new Set(ids).size < ids.length &&
-            report(reply, `Two lines in the reply to ${reply.tool} share an id.`, 'line_items')
-          );
-        },
+      together(
+        each(
+          statesOf(audit, 'cart', 'checkout').filter(({ resource }) => (resource.lineItems?.length ?? 0) > 1),
+          'No basket had two lines.',
+          (reply) => {
+            const ids = (reply.resource.lineItems ?? []).flatMap(({ id }) => id ?? []);
+            return (
+              new Set(ids).size < ids.length &&
+              report(reply, `Two lines in the reply to ${reply.tool} share an id.`, 'line_items')
+            );
+          },
+        ),
+        writesIn(audit).flatMap(renumbered),
       ),
   },
   {

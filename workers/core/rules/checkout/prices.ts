@@ -6,16 +6,17 @@ import { discountCodes } from '../../ucp/resource.ts';
 import { type Artifacts, mentions, type Reply } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, report } from '../audit-rule.ts';
 import { productsShown } from '../catalog/products.ts';
-import { optionsProbe } from '../fulfillment/options.ts';
+import { appliedIn } from '../discounts/applied.ts';
+import { groupsOf } from '../fulfillment/delivery.ts';
 import type { Result } from '../rule.ts';
 import { BASKET_PROBES } from './baskets.ts';
 import { contentsOf, isGift, quantitiesOf } from './contents.ts';
-import { historyOf, isUndisturbed, statesOf, type Transition, writesIn } from './history.ts';
+import { historyOf, isUndisturbed, statesOf, writesIn } from './history.ts';
 import { lifecycleProbe } from './lifecycle.ts';
-import { limitsProbe } from './limits.ts';
-import { amountOf, chargesOf, sum } from './totals.ts';
+import { sum } from './totals.ts';
+import { WALKS } from './walk.ts';
 
-function destinationsOf({ body }: Reply): unknown[] {
+export function destinationsOf({ body }: Reply): unknown[] {
   return readMethods(body).flatMap(({ selectedDestination, destinations }) => {
     const to = selectedDestination ?? destinations[0];
     return to ? [to.address_country, to.address_region, to.postal_code] : [];
@@ -23,7 +24,7 @@ function destinationsOf({ body }: Reply): unknown[] {
 }
 
 /** What a store may fairly set its prices and currency by. */
-function marketOf(reply: Reply): string {
+export function marketOf(reply: Reply): string {
   return toJson([reply.sent.context ?? reply.body.context, destinationsOf(reply)]);
 }
 
@@ -88,27 +89,25 @@ function unitOf(holder: JsonObject): string {
   return scale === 0 ? formatValue(unit) : `${formatValue(unit)} at scale ${formatValue(scale)}`;
 }
 
-function itemsIn({ resource }: Reply): string {
-  return toJson([...quantitiesOf(resource.lineItems ?? []).keys()]);
-}
-
-/** Whether the tax stayed the same when only the shipping charge changed. */
-function showsUntaxedShipping({ reply, before }: Transition): boolean {
-  if (!before || marketOf(reply) !== marketOf(before) || contentsOf(reply.body) !== contentsOf(before.body))
-    return false;
-  const [was, is] = [before, reply].map(({ body }) => amountOf(body.totals, 'fulfillment'));
-  return was !== undefined && is !== undefined && was !== is && chargesOf(before, 'tax') === chargesOf(reply, 'tax');
-}
-
-/** A small tax could be on the shipping alone, and a very small one a fixed levy on each delivery. */
-function taxesGoods(reply: Reply, untaxedShipping: Set<string>): boolean {
-  const tax = chargesOf(reply, 'tax');
-  if (tax > 0.28 * chargesOf(reply, 'fulfillment', 'fee')) return true;
-  const cheapest = Math.min(...(reply.resource.lineItems ?? []).map(({ price }) => Number(price?.amount)));
-  return (
-    untaxedShipping.has(toJson(destinationsOf(reply))) &&
-    tax > Math.max(0.04 * cheapest, 0.28 * chargesOf(reply, 'fee'), 50)
+/** An amount that kept its figure in a new currency, at a store that converts its prices at one rate. */
+function unconverted(earlier: Reply, reply: Reply): string | undefined {
+  const [from = [], to = []] = [earlier, reply].map(({ resource }) =>
+    resource.lineItems?.map(({ price }) => Number(price?.amount)),
   );
+  const rate = Number(to[0]) / Number(from[0]);
+  const isOneRate =
+    new Set(from).size > 1 && from.every((price, index) => Math.abs(price * rate - Number(to[index])) <= 1);
+  if (!isOneRate || !(Math.abs(rate - 1) > 0.03) || contentsOf(earlier.body) !== contentsOf(reply.body))
+    return undefined;
+  const [was = [], is = []] = [earlier, reply].map(({ body }) => [
+    ...groupsOf(body).flatMap(({ options }) => options.map(({ title, total }) => [title, total])),
+    ...appliedIn(body)
+      .filter(({ raw }) => !`${raw.title}`.includes('%'))
+      .map(({ code, raw, amount }) => [code ?? raw.title, amount]),
+  ]);
+  const [name, amount] =
+    is.find((entry) => Number(entry[1]) > 50 && was.some((other) => toJson(entry) === toJson(other))) ?? [];
+  return name === undefined ? undefined : `${formatValue(name)} stayed at ${amount}`;
 }
 
 export const linePriceRules: AuditRule[] = defineRules(
@@ -118,14 +117,15 @@ export const linePriceRules: AuditRule[] = defineRules(
       id: 'line-price',
       title: 'An item keeps its price from one reply to the next',
       fix: 'Price each line from its own item, on create and on update, in carts and in checkouts. Say in a message when a price has changed.',
-      needs: [lifecycleProbe, ...BASKET_PROBES],
+      needs: [lifecycleProbe, ...BASKET_PROBES, ...WALKS],
       check: repricings,
     },
     {
       id: 'currency-stable',
+      explainsInPlace: ['read-back'],
       title: 'A basket keeps its currency',
       fix: 'Keep the currency with the basket. Change it only for a new address or context, and convert the amounts when you do.',
-      needs: [lifecycleProbe, ...BASKET_PROBES],
+      needs: [lifecycleProbe, ...BASKET_PROBES, ...WALKS],
       check(audit) {
         const pairs = historyOf(audit).flatMap(({ reply, before, cart }) => {
           const earlier = before ?? cart;
@@ -137,43 +137,16 @@ export const linePriceRules: AuditRule[] = defineRules(
           const [from, to] = [earlier, reply].map(({ resource }) =>
             resource.lineItems?.map(({ price }) => price?.amount),
           );
-          if (was === is || mentions(reply, /currency/) || (isMoved && toJson(from) !== toJson(to))) return undefined;
+          if (was === is || mentions(reply, /currency/)) return undefined;
+          if (isMoved && toJson(from) !== toJson(to)) {
+            const stale = unconverted(earlier, reply);
+            const told = `The prices were converted from ${clip(was, 20)} to ${clip(is, 20)}, but ${stale}.`;
+            return stale !== undefined && { ...report(reply, told, 'totals'), severity: 'warning' };
+          }
           const message = `${earlier.tool} was in ${clip(was, 20)}, but ${reply.tool} is in ${clip(is, 20)}.`;
           // Some stores do ask the same figure in each currency.
           return { ...report(reply, message, 'currency'), ...(isMoved && { severity: 'warning' as const }) };
         });
-      },
-    },
-    {
-      id: 'tax-follows',
-      title: 'Tax follows the quantity',
-      severity: 'warning',
-      impact: 'advice',
-      fix: 'Work the tax out again on every update.',
-      needs: [limitsProbe, optionsProbe],
-      check(audit) {
-        const untaxedShipping = new Set(
-          writesIn(audit)
-            .filter(showsUntaxedShipping)
-            .map(({ reply }) => toJson(destinationsOf(reply))),
-        );
-        const changes = writesIn(audit).flatMap(({ reply, before }) => {
-          if (!before || marketOf(reply) !== marketOf(before) || itemsIn(reply) !== itemsIn(before)) return [];
-          const [tax, was, is] = [
-            chargesOf(before, 'tax'),
-            chargesOf(before, 'subtotal'),
-            chargesOf(reply, 'subtotal'),
-          ];
-          const isFarApart = (is >= 2 * was || was >= 2 * is) && is !== was;
-          return isFarApart && taxesGoods(before, untaxedShipping) ? { reply, tax, was, is } : [];
-        });
-        return each(
-          changes,
-          'No taxed basket changed its quantity.',
-          ({ reply, tax, was, is }) =>
-            chargesOf(reply, 'tax') === tax &&
-            report(reply, `The subtotal went from ${was} to ${is}, but the tax stayed at ${tax}.`, 'totals'),
-        );
       },
     },
     {

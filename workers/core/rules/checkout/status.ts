@@ -1,4 +1,5 @@
 import { isLocalhost } from '../../http/guard.ts';
+import { MASK } from '../../http/rewrite.ts';
 import { asObject, isObject, objectsIn } from '../../json.ts';
 import { toJson } from '../../json-text.ts';
 import { clip } from '../../text.ts';
@@ -6,12 +7,16 @@ import { isTerminal } from '../../ucp/resource.ts';
 import { type Artifacts, ofKind, type Reply } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, report, together } from '../audit-rule.ts';
 import { badPaymentProbe, quotedTokens } from '../payment/credentials.ts';
-import { declineProbe } from '../payment/orders.ts';
+import { declineProbe, secondDeclineProbe } from '../payment/orders.ts';
+import { holdsCredential } from '../payment/paying.ts';
+import { contentsOf } from './contents.ts';
 import { FORGERY } from './history.ts';
 import { lifecycleProbe } from './lifecycle.ts';
 import { limitsProbe } from './limits.ts';
 import { misplacedStockErrors, soldOutProbe } from './stock.ts';
 
+/** The specification asks that these be recoverable. */
+const STANDARD_ERRORS = ['out_of_stock', 'item_unavailable', 'address_undeliverable', 'payment_failed'];
 const NONE_OPEN = 'No checkout or booking was opened.';
 const NO_ESCALATION = 'The store never handed over to the buyer.';
 const NO_ORDER = 'No order was placed. That needs `--allow-purchase` or `--sandbox`.';
@@ -81,8 +86,11 @@ export const statusRules: AuditRule[] = defineRules({ severity: 'error', page: '
     practical: true,
     fix: 'With a recoverable error the status is `incomplete`; with one that needs the buyer, `requires_escalation`. What does not block the order is a warning.',
     check: (audit) =>
-      each(open(audit), NONE_OPEN, (reply) => {
+      each([...open(audit), ...sessions(audit, 'completed')], NONE_OPEN, (reply) => {
         const { status } = reply.resource;
+        const isPaid = status === 'completed' || status === 'complete_in_progress';
+        if (isPaid && reply.variation === undefined && errorsIn(reply).some(({ code }) => code === 'payment_failed'))
+          return report(reply, `The status is ${status} beside the error payment_failed.`, 'status');
         // A declined payment leaves the checkout ready for another try, and a rejected update leaves it as it was.
         const isRejection = reply.operation?.action === 'complete' || reply.variation === 'invalid';
         const [error] = isRejection ? [] : errorsIn(reply);
@@ -95,6 +103,11 @@ export const statusRules: AuditRule[] = defineRules({ severity: 'error', page: '
             'status',
           );
         }
+        const fatal = errorsIn(reply).find(
+          ({ code, severity }) => severity === 'unrecoverable' && STANDARD_ERRORS.includes(`${code}`),
+        );
+        if (fatal && status === 'incomplete')
+          return report(reply, `The checkout is still open, but its error ${fatal.code} is unrecoverable.`, 'messages');
         const isOnlyForBuyer = needsBuyer(reply) && !errorsIn(reply).some(({ severity }) => severity === 'recoverable');
         return (
           status === 'incomplete' &&
@@ -144,6 +157,7 @@ export const statusRules: AuditRule[] = defineRules({ severity: 'error', page: '
   },
   {
     id: 'continue-url-https',
+    explainsInPlace: ['continue-url-open'],
     title: '`continue_url` uses HTTPS',
     impact: 'privacy',
     fix: 'Send an absolute https:// URL. Behind a proxy, build it from X-Forwarded-Proto.',
@@ -170,15 +184,23 @@ export const statusRules: AuditRule[] = defineRules({ severity: 'error', page: '
     id: 'continue-url-open',
     title: 'An open checkout has a `continue_url`',
     severity: 'warning',
-    fix: 'Send `continue_url` until the checkout ends, so that the buyer can always take over.',
-    check: (audit) =>
-      each(
-        open(audit),
-        NONE_OPEN,
-        (reply) =>
-          !reply.body.continue_url &&
-          report(reply, `${reply.tool} answered ${reply.resource.status} without a continue_url.`, 'continue_url'),
-      ),
+    fix: 'Send a `continue_url` that leads to this very checkout until it ends, so that the buyer can always take over.',
+    check(audit) {
+      const firsts = new Map(
+        open(audit)
+          .toReversed()
+          .map((reply) => [reply.resource.continueUrl, reply]),
+      );
+      return each(open(audit), NONE_OPEN, (reply) => {
+        const { id, status, continueUrl } = reply.resource;
+        if (!reply.body.continue_url)
+          return report(reply, `${reply.tool} answered ${status} without a continue_url.`, 'continue_url');
+        const first = firsts.get(continueUrl) ?? reply;
+        const isShared = first.resource.id !== id && contentsOf(first.body) !== contentsOf(reply.body);
+        const message = `Two ${reply.kind}s with different contents have the same continue_url.`;
+        return isShared && !continueUrl?.includes(MASK) && report(reply, message, 'continue_url');
+      });
+    },
   },
   {
     id: 'continue-url-ended',
@@ -220,14 +242,21 @@ export const statusRules: AuditRule[] = defineRules({ severity: 'error', page: '
   {
     id: 'completed-order',
     title: 'A completed checkout names its order',
-    fix: 'Send `order` with its `id` and `permalink_url`; for a booking, `confirmation`.',
-    check: (audit) =>
-      each(sessions(audit, 'completed'), NO_ORDER, (reply) => {
+    fix: 'Send `order` with an `id` of its own and its `permalink_url`; for a booking, `confirmation`.',
+    check(audit) {
+      const completed = sessions(audit, 'completed');
+      return each(completed, NO_ORDER, (reply) => {
         const member = reply.kind === 'booking' ? 'confirmation' : 'order';
-        return (
-          !isObject(reply.body[member]) && report(reply, `The status is completed, but there is no ${member}.`, member)
+        if (!isObject(reply.body[member]))
+          return report(reply, `The status is completed, but there is no ${member}.`, member);
+        const { id, order } = reply.resource;
+        const first = completed.find(
+          (other) => other.transport === reply.transport && other.resource.order?.id === order?.id,
         );
-      }),
+        const isShared = order && first?.resource.id && id && first.resource.id !== id;
+        return Boolean(isShared) && report(reply, `Two ${reply.kind}s were given the same ${member} id.`, member, 'id');
+      });
+    },
   },
   {
     id: 'early-order',
@@ -250,7 +279,7 @@ export const statusRules: AuditRule[] = defineRules({ severity: 'error', page: '
     impact: 'privacy',
     page: 'overview',
     fix: 'Drop `credential` from the instruments in every reply, and keep it out of messages.',
-    needs: [declineProbe, badPaymentProbe],
+    needs: [declineProbe, secondDeclineProbe, badPaymentProbe],
     check(audit) {
       const returned = each(
         ofKind(audit, 'checkout', 'booking').filter(
@@ -275,7 +304,10 @@ export const statusRules: AuditRule[] = defineRules({ severity: 'error', page: '
               : [];
           }),
       );
-      return together(returned, quotedTokens(audit));
+      const inOrders = ofKind(audit, 'order')
+        .filter(({ body }) => holdsCredential(toJson(body)))
+        .map((reply) => report(reply, 'The order holds the payment credential.'));
+      return together(returned, [...quotedTokens(audit), ...inOrders]);
     },
   },
 ]);

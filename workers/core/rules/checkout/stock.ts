@@ -2,33 +2,27 @@ import { INVALID, lacksCheckout, TestBasket } from '../../scenarios/basket.ts';
 import { defineProbe, type ProbeContext } from '../../scenarios/scenario.ts';
 import { BUYER } from '../../shopper/buyer.ts';
 import { clip, formatCount } from '../../text.ts';
-import { SEARCH } from '../../ucp/capabilities.ts';
-import { type Product, readProducts } from '../../ucp/products.ts';
+import type { Product } from '../../ucp/products.ts';
 import { type Line, lineFor } from '../../ucp/requests.ts';
 import type { LineItem, Resource } from '../../ucp/resource.ts';
 import type { Artifacts, Reply } from '../artifacts.ts';
 import { type AuditRule, answersTo, defineRules, each, report, whyNotTried } from '../audit-rule.ts';
+import { browse } from '../catalog/browse.ts';
 import { productsShown } from '../catalog/products.ts';
 import type { Violation } from '../rule.ts';
 import { contentsOf, linesIn } from './contents.ts';
 import { statesOf } from './history.ts';
-import { HUGE, limitsProbe } from './limits.ts';
+import { HUGE, limitsProbe, mayHoldStock } from './limits.ts';
 import { explainsLines } from './lines.ts';
 
 const NONE_SOLD_OUT = 'The catalog showed no sold-out variant.';
-const STEPS = ['browse', 'open', 'alone', 'add', 'address', 'on-sale'] as const;
+const STEPS = ['browse', 'open', 'alone', 'add', 'address', 'on-sale', 'cart', 'convert'] as const;
 const MAX_LINES = 50;
 type Step = (typeof STEPS)[number];
 
 function soldOutIn(products: Product[]): string | undefined {
   const variants = products.flatMap((product) => product.variants);
   return variants.find(({ id, available }) => id && available === false)?.id ?? undefined;
-}
-
-async function browse({ products, has, call }: ProbeContext<Step>): Promise<Product[]> {
-  if (soldOutIn(products) || !has(SEARCH)) return products;
-  const catalog = { filters: { price: { min: 1 } }, pagination: { limit: 50 } };
-  return readProducts((await call('browse', 'search_catalog', { catalog })).payload);
 }
 
 /** Asks for one of each variant that is said to be available. A store may refuse so many lines, or set them aside. */
@@ -40,6 +34,14 @@ async function askForAll(context: ProbeContext<Step>, products: Product[]): Prom
   if (lines.length > 0 && context.options.sandbox) await new TestBasket(context).write('on-sale', { lines }, INVALID);
 }
 
+/** A store may trust a cart to have been checked. */
+async function convertSoldOut(context: ProbeContext<Step>, lines: Line[]): Promise<void> {
+  const [cart, checkout] = [new TestBasket(context, 'cart'), new TestBasket(context)];
+  await cart.write('cart', { lines, buyer: BUYER });
+  if (cart.held?.lineItems?.length === lines.length)
+    await checkout.prepare('convert', { lines, cartId: cart.held.id }, INVALID);
+}
+
 /** Asks for a sold-out variant beside one in stock, since many stores refuse only a basket with nothing left. */
 export const soldOutProbe = defineProbe({
   id: 'sold-out',
@@ -49,7 +51,7 @@ export const soldOutProbe = defineProbe({
   requests: 7,
   skipIf: lacksCheckout,
   async run(context) {
-    const products = await browse(context);
+    const products = soldOutIn(context.products) ? context.products : await browse(context);
     await askForAll(context, products);
     const soldOut = soldOutIn(products);
     if (!soldOut) return context.skip(NONE_SOLD_OUT, ...STEPS);
@@ -65,6 +67,8 @@ export const soldOutProbe = defineProbe({
       if (accepted && isIn(resource.lineItems)) basket.held = resource;
     }
     if (isIn(basket.held?.lineItems)) await basket.ship('address');
+    if (context.hasCart && mayHoldStock(context))
+      await convertSoldOut(context, [lineFor(inStock, 1), lineFor(soldOut, 1)]);
   },
 });
 
@@ -72,7 +76,7 @@ export const soldOutProbe = defineProbe({
 const FACTOR = 8;
 const MAX_QUANTITY = FACTOR ** 5;
 
-function saysShort({ messages }: Resource): boolean {
+export function saysShort({ messages }: Resource): boolean {
   return messages.some(
     ({ type, code, content }) =>
       (type === 'error' && /stock/.test(code ?? '')) || (code === 'quantity_adjusted' && /stock/i.test(content)),
@@ -85,8 +89,7 @@ const splitLinesProbe = defineProbe({
   priority: 30,
   once: true,
   steps: ['one-line', 'split', 'again', 'release'],
-  // A store may set aside all its stock for this.
-  skipIf: (known) => (known.options.local || known.options.sandbox ? lacksCheckout(known) : 'Needs `--sandbox`.'),
+  skipIf: (known) => (mayHoldStock(known) ? lacksCheckout(known) : 'Needs `--sandbox`.'),
   async run(context) {
     const basket = new TestBasket(context);
     const line = (count: number): Line => basket.line(context.itemId ?? '', count);
@@ -126,7 +129,7 @@ function soldOutIds(audit: Artifacts): Set<string | null> {
 }
 
 /** The items on the lines that a reply's errors call out of stock. */
-function blamedIn({ resource }: Reply): { itemId: string; index: number }[] {
+export function blamedIn({ resource }: { resource: Resource }): { itemId: string; index: number }[] {
   return resource.messages.flatMap(({ code, path }, index) => {
     const line = /^\$\.line_items\[(\d+)\]/.exec(path ?? '')?.[1];
     const itemId = code === 'out_of_stock' && line && resource.lineItems?.[Number(line)]?.itemId;
@@ -150,7 +153,7 @@ export function misplacedStockErrors(audit: Artifacts): Violation[] {
     const [held, blamed] = [heldIn(reply), blamedIn(reply)];
     if (!held || !blamed[0] || blamed.some(({ itemId }) => soldOut.has(itemId) || scarce.has(itemId))) return [];
     const message = `${clip(held, 80)} is sold out, but the error's path selects the line of ${clip(blamed[0].itemId, 80)}.`;
-    return { ...report(reply, message, 'messages', blamed[0].index, 'path'), severity: 'warning' };
+    return report(reply, message, 'messages', blamed[0].index, 'path');
   });
 }
 
@@ -158,7 +161,13 @@ export function misplacedStockErrors(audit: Artifacts): Violation[] {
 export function falselyAvailable(audit: Artifacts): Violation[] {
   return answersTo(audit, soldOutProbe, 'on-sale').flatMap((reply) => {
     const taken = new Set(
-      audit.replies.flatMap((other) => (other === reply ? [] : linesIn(other.sent).map(({ itemId }) => itemId))),
+      audit.replies.flatMap((other) => {
+        const short = blamedIn(other).map(({ itemId }) => itemId);
+        const lines = other === reply ? [] : linesIn(other.sent);
+        return lines.flatMap(({ itemId }) =>
+          other.variation === 'invalid' && short.includes(`${itemId}`) ? [] : itemId,
+        );
+      }),
     );
     return blamedIn(reply)
       .filter(({ itemId }) => !taken.has(itemId))

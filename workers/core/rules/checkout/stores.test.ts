@@ -39,7 +39,8 @@ test('a gift and a tidied buyer raise nothing', async () => {
       quantity: 1,
       totals: totalsOf(0),
     });
-    if (reply.buyer?.phone_number) reply.buyer.phone_number = '(415) 555-0100';
+    if (reply.buyer?.phone_number)
+      reply.buyer.phone_number = reply.buyer.phone_number.replace(/^\+1(\d{3})(\d{3})/, '($1) $2-');
     if (reply.buyer?.email) reply.buyer.email = reply.buyer.email.toUpperCase();
   });
   expect(findings).toEqual([]);

@@ -1,4 +1,4 @@
-import { type JsonObject, objectsIn } from '../../json.ts';
+import { asObject, type JsonObject, objectsIn } from '../../json.ts';
 import { toJson } from '../../json-text.ts';
 import { clip, formatValue } from '../../text.ts';
 import { DISCOUNT } from '../../ucp/capabilities.ts';
@@ -7,6 +7,7 @@ import { discountCodes } from '../../ucp/resource.ts';
 import { isDiscount } from '../../ucp/totals.ts';
 import type { Artifacts, Reply } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, report } from '../audit-rule.ts';
+import { CART_WALKS } from '../checkout/walk.ts';
 import { paymentProbe } from '../payment/orders.ts';
 import type { Result, Violation } from '../rule.ts';
 import { type Applied, appliedIn, discountable, sizeOfAll, spelling } from './applied.ts';
@@ -81,6 +82,28 @@ function excessIn(reply: Reply): Violation | undefined {
   const charges = objectsIn(reply.body.totals).filter((entry) => !isDiscount(entry) && entry.type !== 'total');
   const [off, worth] = [sizeOfAll(totalsOf(reply.body)), sizeOfAll(charges)];
   return worth > 0 && off > worth ? report(reply, `Charges of ${worth} have ${off} taken off.`, 'totals') : undefined;
+}
+
+/** Not a number unless the title offers one percentage and nothing else. */
+function percentOf({ raw }: Applied): number {
+  const title = formatValue(raw.title, 200);
+  const hasConditions = /[+&]|\b(and|plus|up to|buy|one|first|second|cheapest|ship|deliver|free)/i.test(title);
+  return hasConditions ? Number.NaN : Number(/^\D*(\d+) ?%\D*$/.exec(title)?.[1]);
+}
+
+/** It may apply to some of the lines only, or have a cap, so a smaller amount is wrong only where its cause shows. */
+function percentFault(entry: Applied, { body, resource }: Reply): string | false {
+  const share = (amount: number): number => (amount * percentOf(entry)) / 100;
+  const lines = resource.lineItems ?? [];
+  const charged = sizeOfAll(objectsIn(body.totals).filter((total) => !isDiscount(total) && total.type !== 'total'));
+  const lead = `"${formatValue(entry.raw.title)}" takes off ${entry.amount}`;
+  // A subtotal may be given after the lines' own discounts.
+  if (charged > 0 && entry.amount > share(charged + entry.amount) + lines.length)
+    return `${lead}, from charges of ${charged}.`;
+  const [line, other] = lines;
+  const isOneUnit =
+    !other && Number(line?.quantity) > 1 && Math.abs(entry.amount - share(Number(line?.price?.amount))) < 1;
+  return isOneUnit && `${lead}, which is that share of one unit out of ${line?.quantity}.`;
 }
 
 export const discountAmountRules: AuditRule[] = defineRules(
@@ -182,6 +205,45 @@ export const discountAmountRules: AuditRule[] = defineRules(
           if (entry.raw.automatic === true) return entry.code && `${nameOf(entry)} is automatic, but has a code.`;
           return !entry.code && `${nameOf(entry)} has no code, and is not marked automatic.`;
         }),
+    },
+    {
+      id: 'discount-listed',
+      title: 'An applied code is among `discounts.codes`',
+      severity: 'warning',
+      explainedBy: ['discount-cleared', 'discount-automatic'],
+      fix: 'Echo the codes that were sent. An agent sends back what it last read, so a code that is left out is lost at the next update.',
+      needs: [codeProbe, ...CART_WALKS],
+      check: (audit) =>
+        eachApplied(
+          audit,
+          NO_DISCOUNT,
+          ({ code, raw }) => code !== undefined && raw.automatic !== true,
+          (entry, { body }) =>
+            Array.isArray(asObject(body.discounts).codes) &&
+            !discountCodes(body).some((code) => spelling(code) === entry.code) &&
+            `${nameOf(entry)} is applied, but is not in \`codes\`.`,
+        ),
+    },
+    {
+      id: 'discount-percent',
+      title: 'A discount takes off the percentage in its title',
+      severity: 'warning',
+      practical: true,
+      explainedBy: [
+        'discount-bounded',
+        'discount-once',
+        'discount-resent',
+        'discount-recomputed',
+        'discount-totals',
+        'line-price',
+        'line-total',
+        'subtotal-sum',
+        'same-terms',
+      ],
+      fix: 'Take the percentage once, from the price of every unit that it applies to.',
+      needs: [codeProbe, paymentProbe],
+      check: (audit) =>
+        eachApplied(audit, 'No discount named a percentage.', (entry) => percentOf(entry) > 0, percentFault),
     },
     {
       id: 'discount-provisional',

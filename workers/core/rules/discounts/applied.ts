@@ -1,5 +1,7 @@
 import { asObject, asString, type JsonObject, objectsIn } from '../../json.ts';
 import { isInteger } from '../../numbers.ts';
+import type { Fixtures } from '../../scenarios/scenario.ts';
+import { DISCOUNT } from '../../ucp/capabilities.ts';
 import type { Artifacts, Reply } from '../artifacts.ts';
 import { statesOf } from '../checkout/history.ts';
 
@@ -10,6 +12,13 @@ export interface Applied {
   amount: number;
   allocations: { path: string; line: number | undefined; amount: number }[];
   raw: JsonObject;
+}
+
+/** The built-in flower shop's own code needs no telling. */
+export function codesToTry({ options, store, has }: Fixtures): string[] {
+  if (!has(DISCOUNT)) return [];
+  const isBuiltIn = /(^|\.)flower-shop\.local$/.test(store.merchant);
+  return options.discountCodes.length === 0 && isBuiltIn ? ['WELCOME10'] : [...options.discountCodes];
 }
 
 /** One form for all the ways to type a code. */

@@ -7,22 +7,30 @@ import type { Message } from '../../ucp/messages.ts';
 import { createCall, type Line } from '../../ucp/requests.ts';
 import { discountCodes, type Resource } from '../../ucp/resource.ts';
 import type { Artifacts, Reply } from '../artifacts.ts';
+import { mentions } from '../artifacts.ts';
 import { type AuditRule, answersTo, defineRules, each, onStep, report, siblingOf, whyNotTried } from '../audit-rule.ts';
 import { contentsOf } from '../checkout/contents.ts';
+import { historyOf, isUndisturbed } from '../checkout/history.ts';
 import { lifecycleProbe } from '../checkout/lifecycle.ts';
+import { CART_WALKS, WALKS } from '../checkout/walk.ts';
 import { replyBefore } from '../earlier-replies.ts';
-import { appliedIn, discountable, spelling, worthOf } from './applied.ts';
+import type { Violation } from '../rule.ts';
+import { appliedIn, codesToTry, discountable, spelling, worthOf } from './applied.ts';
 
 export const NO_DISCOUNT = 'No discount was applied. Give a valid `--discount-code`.';
 
-const WITH_CODE = ['resend', 'twice', 'shrink', 'made-up', 'reapply', 'clear', 'respell', 'control'] as const;
-
-/** The built-in flower shop's own code needs no telling. */
-export function codesToTry({ options, store, has }: Fixtures): string[] {
-  if (!has(DISCOUNT)) return [];
-  const isBuiltIn = /(^|\.)flower-shop\.local$/.test(store.merchant);
-  return options.discountCodes.length === 0 && isBuiltIn ? ['WELCOME10'] : [...options.discountCodes];
-}
+const WITH_CODE = [
+  'resend',
+  'twice',
+  'shrink',
+  'made-up',
+  'reapply',
+  'after-refused',
+  'before-refused',
+  'clear',
+  'respell',
+  'control',
+] as const;
 
 function lacksCode(known: Fixtures): string | false {
   if (!known.has(DISCOUNT)) return 'The store has no discount capability.';
@@ -42,7 +50,7 @@ export const codeProbe = defineProbe({
   id: 'discount',
   priority: 89,
   steps: ['open', 'apply', ...WITH_CODE],
-  requests: 12,
+  requests: 14,
   once: true,
   skipIf: lacksCode,
   async run(context) {
@@ -58,6 +66,8 @@ export const codeProbe = defineProbe({
     await checkout.write('shrink', { codes: [code], lines: [journeyLine(context, 1, checkout.held)] });
     await checkout.write('made-up', { codes: [MADE_UP_ID] });
     await checkout.write('reapply', { codes: [code] });
+    await checkout.write('after-refused', { codes: [MADE_UP_ID.toUpperCase(), code] });
+    await checkout.write('before-refused', { codes: [code, MADE_UP_ID.toUpperCase()] });
     await checkout.write('clear', { codes: [] });
     const respelled = await checkout.write('respell', {
       codes: [inOtherCase(code)],
@@ -128,6 +138,30 @@ function worthIn(reply: Reply | undefined): number | undefined {
   return worthOf(codeIn(reply), reply?.body);
 }
 
+/** Among several codes: one that is neither applied nor spoken of, where every message is plainly about another. */
+function passedOver(reply: Reply, isValid: (code: string) => boolean): Violation | undefined {
+  const codes = discountCodes(reply.sent);
+  const subjects = aboutCodes(reply).map(({ path, content }) => {
+    const named = codes.filter((code) => content.toUpperCase().includes(spelling(code)));
+    const index = /codes\[(\d+)\]/.exec(path ?? '')?.[1];
+    return named.length > 0 || !index ? named.map(spelling) : [spelling(codes[Number(index)] ?? '')];
+  });
+  const isApplied = (code: string): boolean => worthOf(code, reply.body) !== undefined;
+  const isSpokenOf = (code: string): boolean =>
+    subjects.some((about) => about.length === 0 || about.includes(spelling(code)));
+  const code = codes.find((each) => !isApplied(each) && !isSpokenOf(each));
+  if (code === undefined || mentions(reply, /combination/)) return undefined;
+  if (isMadeUp(code) && subjects.length > 0)
+    return report(reply, 'The message about a made-up discount code points at another code.', 'messages');
+  const violation = report(
+    reply,
+    `Beside another code, ${clip(code, 60)} was not applied, and drew no message.`,
+    'discounts',
+    'applied',
+  );
+  return isValid(code) && codes.some(isMadeUp) ? { ...violation, severity: 'error', impact: 'money' } : violation;
+}
+
 /** The codes that a reply still holds, though its update left them out. Undefined when it left none out. */
 function leftOver(reply: Reply, before: Reply | undefined): string[] | undefined {
   const isCarriedOut = contentsOf(reply.sent) === contentsOf(reply.body) && reply.variation === undefined;
@@ -168,17 +202,35 @@ export const discountCodeRules: AuditRule[] = defineRules(
   [
     {
       id: 'discount-refused',
-      title: 'A refused discount code gets a warning',
+      title: 'Each discount code is applied or gets a warning',
       severity: 'warning',
-      fix: 'Add a warning such as `discount_code_invalid`, with the path of the code. Otherwise the buyer thinks that it worked.',
+      fix: 'Add a warning such as `discount_code_invalid`, with the path of the code. Otherwise the buyer thinks that it worked. Go on to the other codes: to drop a valid one in silence is an error.',
       needs: [lifecycleProbe, codeProbe],
       check(audit) {
         if (!audit.capabilities.has(DISCOUNT)) return 'The store has no discount capability.';
         const given = answersTo(audit, codeProbe, 'apply').filter(
           (reply) => reply.accepted && worthIn(reply) === undefined,
         );
-        return each([...withMadeUpCode(audit), ...given], 'No code was refused.', (reply) => {
-          if (aboutCodes(reply).length > 0 || worthIn(reply) !== undefined) return undefined;
+        // It worked alone, before and after.
+        const isValid = (code: string): boolean =>
+          [['reapply'] as const, ['respell', 'control'] as const].every((steps) =>
+            steps.some((step) => answersTo(audit, codeProbe, step).some(({ body }) => worthOf(code, body))),
+          );
+        const several = answersTo(audit, codeProbe, 'open').filter(
+          ({ accepted, sent, body }) => accepted && discountCodes(sent).length > 1 && appliedIn(body).length > 0,
+        );
+        return each([...withMadeUpCode(audit), ...given, ...several], 'No code was refused.', (reply) => {
+          if (discountCodes(reply.sent).length > 1) return passedOver(reply, isValid);
+          const told = aboutCodes(reply);
+          if (told.length > 0 && told.every(({ type }) => type === 'info'))
+            return report(
+              reply,
+              'A refused discount code drew only an info message, which agents need not show.',
+              'messages',
+            );
+          if (told.some(({ type }) => type === 'error') && reply.resource.status !== 'ready_for_complete')
+            return report(reply, 'A refused discount code is an error, which holds up the checkout.', 'messages');
+          if (told.length > 0 || worthIn(reply) !== undefined) return undefined;
           const what = given.includes(reply)
             ? `${clip(codeIn(reply), 60)} was not applied, and`
             : 'A made-up discount code';
@@ -204,7 +256,7 @@ export const discountCodeRules: AuditRule[] = defineRules(
       id: 'discount-cleared',
       title: 'The codes of an update replace those before it',
       fix: 'Replace the codes with those of each update; `[]` removes them all.',
-      needs: [lifecycleProbe, codeProbe],
+      needs: [lifecycleProbe, codeProbe, ...WALKS],
       check(audit) {
         if (!audit.capabilities.has(DISCOUNT)) return 'The store has no discount capability.';
         const updates = discountable(audit).flatMap((reply) => {
@@ -290,18 +342,19 @@ export const discountCodeRules: AuditRule[] = defineRules(
       since: '2026-04-08',
       impact: 'money',
       fix: "When a checkout is created with `cart_id`, apply the cart's codes to it, or say in a warning why one no longer holds.",
-      ...onStep(
-        cartCodeProbe,
-        'convert',
-        (reply, sibling) => {
-          const lost = appliedIn(sibling('cart')?.body).find(
-            ({ code }) => code && worthOf(code, reply.body) === undefined,
-          );
-          const message = `${clip(lost?.code ?? '', 60)} was applied to the cart, but not to its checkout.`;
-          return lost && aboutCodes(reply).length === 0 && report(reply, message, 'discounts');
-        },
-        ({ accepted }) => accepted,
-      ),
+      needs: [cartCodeProbe, ...CART_WALKS],
+      check: (audit) =>
+        each(
+          historyOf(audit).filter(
+            (each) => each.reply.accepted && isUndisturbed(each) && appliedIn(each.cart?.body).some(({ code }) => code),
+          ),
+          whyNotTried(audit, cartCodeProbe, 'convert'),
+          ({ reply, cart }) => {
+            const lost = appliedIn(cart?.body).find(({ code }) => code && worthOf(code, reply.body) === undefined);
+            const message = `${clip(lost?.code ?? '', 60)} was applied to the cart, but not to its checkout.`;
+            return lost && aboutCodes(reply).length === 0 && report(reply, message, 'discounts');
+          },
+        ),
     },
   ],
 );

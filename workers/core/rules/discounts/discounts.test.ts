@@ -14,5 +14,7 @@ testRules({
   'discount-bounded': 'Charges of … have 50000 taken off.',
   'discount-once': 'WELCOME10 is in `applied` 2 times.',
   'discount-automatic': 'WELCOME10 is automatic, but has a code.',
+  'discount-listed': 'WELCOME10 is applied, but is not in `codes`.',
+  'discount-percent': '"5% welcome discount" takes off …, from charges of ….',
   'discount-provisional': 'A completed checkout still has a provisional discount.',
 });

@@ -1,7 +1,34 @@
 import { ancestorLists } from '../../embedded/framing.ts';
+import { embeddedEntry, embeddedOffer } from '../../embedded/offer.ts';
+import { journeyLine, lacksCheckout, TestBasket } from '../../scenarios/basket.ts';
+import { defineProbe } from '../../scenarios/scenario.ts';
 import type { AuditRule } from '../audit-rule.ts';
-import { visitOf } from '../links/follow.ts';
+import { answersTo, report, whyNotTried } from '../audit-rule.ts';
+import { visitOf, whyNotFetched } from '../links/follow.ts';
 import { handoffProbe } from '../links/links.ts';
+
+const NOT_OFFERED = 'No checkout offered to be embedded.';
+
+const handshakeProbe = defineProbe({
+  id: 'handshake',
+  priority: 31,
+  steps: ['open', 'handshake'],
+  requests: 5,
+  once: true,
+  skipIf: (known) =>
+    lacksCheckout(known) ||
+    (!embeddedEntry(known.session?.last.raw) && NOT_OFFERED) ||
+    (!known.options.hasBrowser && 'Needs a browser, which the playground has and the command does not.'),
+  async run(context) {
+    const offer = embeddedOffer(
+      (await new TestBasket(context).write('open', { lines: [journeyLine(context)] })).payload,
+    );
+    if (!offer) return context.skip(NOT_OFFERED, 'handshake');
+    // A built-in store's pages are on an origin of ours.
+    const reason = !context.options.testStore && whyNotFetched(new URL(offer.url), context);
+    return reason ? context.skip(reason, 'handshake') : context.handshake('handshake', offer);
+  },
+});
 
 export const embeddedRules: AuditRule[] = [
   {
@@ -9,7 +36,7 @@ export const embeddedRules: AuditRule[] = [
     title: 'An embedded checkout says which hosts may frame it',
     severity: 'error',
     page: 'checkout',
-    fix: "Answer `continue_url`, when it has `ec_version`, with `Content-Security-Policy: frame-ancestors` and the hosts that you trust. The handshake takes a browser, so an audit leaves it to the playground's embedded checkout.",
+    fix: 'Answer `continue_url`, when it has `ec_version`, with `Content-Security-Policy: frame-ancestors` and the hosts that you trust.',
     needs: [handoffProbe],
     check(audit) {
       const [page, frame] = [visitOf(audit, handoffProbe, 'page'), visitOf(audit, handoffProbe, 'frame')];
@@ -25,6 +52,21 @@ export const embeddedRules: AuditRule[] = [
       const isClosed = lists.some((sources) => sources.every((source) => /^'(?:none|self)'$/i.test(source)));
       const message = 'The checkout offers to be embedded, but its frame-ancestors lets no other site frame it.';
       return isClosed ? [{ ...place, message, severity: 'warning' }] : [];
+    },
+  },
+  {
+    id: 'embedded-handshake',
+    title: 'An embedded checkout shakes hands with its host',
+    severity: 'error',
+    page: 'checkout',
+    fix: 'When its URL has `ec_version`, have the page send `ec.ready` to its parent.',
+    needs: [handshakeProbe],
+    check(audit) {
+      const [opened] = answersTo(audit, handshakeProbe, 'open');
+      const [shaken] = audit.recording.handshakes ?? [];
+      if (!opened || !shaken) return whyNotTried(audit, handshakeProbe, 'handshake');
+      const { failure } = shaken;
+      return failure ? [{ ...report(opened, failure.message, 'continue_url'), fix: failure.fix }] : [];
     },
   },
 ];

@@ -1,13 +1,27 @@
-import { INVALID } from '../../scenarios/basket.ts';
+import { INVALID, journeyLine, lacksBasket, lacksCheckout, TestBasket } from '../../scenarios/basket.ts';
 import { lacksSession, requestsFor } from '../../scenarios/probe-requests.ts';
 import { defineProbe, MADE_UP_ID } from '../../scenarios/scenario.ts';
 import { CHECKOUT, SEARCH } from '../../ucp/capabilities.ts';
+import { callOn } from '../../ucp/requests.ts';
 import { type Artifacts, namesCode, type Reply, saysNo } from '../artifacts.ts';
-import { type AuditRule, answersTo, defineRules, each, onStep, report, whyNotTried } from '../audit-rule.ts';
+import {
+  type AuditRule,
+  answersTo,
+  defineRules,
+  each,
+  onStep,
+  onSteps,
+  report,
+  together,
+  whyNotTried,
+} from '../audit-rule.ts';
 import { cartProbe } from '../cart/cart.ts';
 import { lookupProbe } from '../catalog/lookup.ts';
+import { linesIn } from '../checkout/contents.ts';
+import { RECOVERY_PROBES, trialsIn } from '../checkout/recovery.ts';
 import { overfillProbe } from '../lodging/lodging.ts';
 import { unknownOrderProbe } from '../orders/orders.ts';
+import type { Violation } from '../rule.ts';
 import { malformedProbe } from './malformed.ts';
 
 export const unknownIdsProbe = defineProbe({
@@ -25,6 +39,31 @@ export const unknownIdsProbe = defineProbe({
       context.session && context.call('unknown-item', tools.create, { [kind]: unknownItem }, INVALID),
       context.call('unknown-id', tools.get, { id: MADE_UP_ID }, INVALID),
     ]);
+  },
+});
+
+/** A write that creates what it cannot find, or that says it ended it, hides a lost cart or checkout from the agent. */
+const unknownWritesProbe = defineProbe({
+  id: 'unknown-writes',
+  priority: 25,
+  once: true,
+  steps: ['unknown-id'],
+  requests: 5,
+  skipIf: lacksCheckout,
+  run(context) {
+    const calls = (['checkout', 'cart'] as const)
+      .filter((kind) => !lacksBasket(kind)(context))
+      .flatMap((kind) => [
+        callOn(
+          kind,
+          'update',
+          `${MADE_UP_ID}-to-update`,
+          new TestBasket(context, kind).body({ lines: [journeyLine(context)] }),
+        ),
+        callOn(kind, 'cancel', `${MADE_UP_ID}-to-cancel`),
+        ...(kind === 'cart' ? [callOn(kind, 'get', MADE_UP_ID)] : []),
+      ]);
+    return Promise.all(calls.map((call) => context.call('unknown-id', call.tool, call.arguments, INVALID)));
   },
 });
 
@@ -78,25 +117,32 @@ export const errorRules: AuditRule[] = defineRules({ severity: 'error', page: 'c
     id: 'unknown-item',
     title: 'An unknown item is an error',
     fix: 'Answer with an error message such as `item_unavailable`, whose `path` is the line.',
-    ...onStep(
-      unknownIdsProbe,
-      'unknown-item',
-      (reply) =>
-        tookBadLine(reply) && report(reply, `${reply.tool} took a made-up id, with no message about it.`, 'line_items'),
-    ),
+    needs: [unknownIdsProbe, ...RECOVERY_PROBES],
+    check(audit) {
+      const said = (reply: Reply): Violation =>
+        report(reply, `${reply.tool} took a made-up id, with no message about it.`, 'line_items');
+      const inUpdates = trialsIn(audit).flatMap(({ reply }) => {
+        const isSold =
+          reply.resource.status === 'ready_for_complete' &&
+          linesIn(reply.body).some(({ itemId }) => itemId === MADE_UP_ID);
+        const isSilent = reply.accepted && reply.resource.messages.length === 0;
+        return reply.step === 'unknown-item' && (isSold || isSilent) ? said(reply) : [];
+      });
+      return together(
+        onStep(unknownIdsProbe, 'unknown-item', (reply) => tookBadLine(reply) && said(reply)).check(audit),
+        inUpdates,
+      );
+    },
   },
   {
     id: 'unknown-id',
-    title: 'An unknown checkout id is an error',
-    fix: 'Answer with the error `not_found`.',
-    ...onStep(
-      unknownIdsProbe,
-      'unknown-id',
-      (reply) =>
-        reply.accepted &&
-        !namesCode(reply, 'not_found') &&
-        report(reply, `${reply.tool} answered a made-up id with no error.`, 'id'),
-    ),
+    title: 'An unknown cart or checkout id is an error',
+    fix: 'Answer a read, an update or a cancel with the error `not_found`.',
+    ...onSteps([unknownIdsProbe, unknownWritesProbe], 'unknown-id', (reply) => {
+      const isRefused =
+        reply.operation?.action === 'get' ? !reply.accepted || namesCode(reply, 'not_found') : saysNo(reply);
+      return !isRefused && report(reply, `${reply.tool} answered a made-up id with no error.`, 'id');
+    }),
   },
   {
     id: 'zero-quantity',

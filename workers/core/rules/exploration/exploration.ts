@@ -9,11 +9,13 @@ import { type AuditRule, defineRules, whyNotTried } from '../audit-rule.ts';
 import { cartRules } from '../cart/cart.ts';
 import { buyerRules } from '../checkout/buyer.ts';
 import { buyerIn, linesIn } from '../checkout/contents.ts';
+import { determinismRule } from '../checkout/determinism.ts';
 import { EXPLORATION } from '../checkout/history.ts';
 import { lifecycleRules } from '../checkout/lifecycle.ts';
 import { lineRules } from '../checkout/lines.ts';
 import { linePriceRules } from '../checkout/prices.ts';
 import { readRules } from '../checkout/reads.ts';
+import { taxRule } from '../checkout/tax.ts';
 import { totalsRules } from '../checkout/totals.ts';
 import { evaluate, type RuleInfo, type Violation } from '../rule.ts';
 import { CLEAN_UP, type Command, perform, sequences } from './sequences.ts';
@@ -23,6 +25,8 @@ const INVARIANTS = [
   ...buyerRules,
   ...readRules,
   ...linePriceRules,
+  taxRule,
+  determinismRule,
   ...totalsRules,
   ...lifecycleRules,
   ...cartRules,

@@ -1,5 +1,8 @@
 import type { JsonObject } from '../../json.ts';
+import { lacksCheckout } from '../../scenarios/basket.ts';
+import type { Fixtures } from '../../scenarios/scenario.ts';
 import { formatValue } from '../../text.ts';
+import { FULFILLMENT } from '../../ucp/capabilities.ts';
 import { type FulfillmentGroup, readMethods } from '../../ucp/fulfillment.ts';
 import type { Resource } from '../../ucp/resource.ts';
 
@@ -15,6 +18,13 @@ export const REMOTE_ADDRESS: JsonObject = {
   postal_code: 'PCRN 1ZZ',
   address_country: 'PN',
 };
+
+export function lacksDelivery(known: Fixtures): string | false {
+  if (!known.has(FULFILLMENT)) return 'The store has no fulfillment capability.';
+  return (
+    lacksCheckout(known) || (readMethods(known.session?.last.raw).length === 0 && 'No checkout had a shipping method.')
+  );
+}
 
 export function groupsOf(checkout: unknown): FulfillmentGroup[] {
   return readMethods(checkout).flatMap(({ groups }) => groups);

@@ -1,18 +1,21 @@
 import { asObject, isSame, type JsonObject } from '../../json.ts';
-import { homeAddress, TestBasket } from '../../scenarios/basket.ts';
+import { homeAddress, journeyLine, TestBasket } from '../../scenarios/basket.ts';
 import { defineProbe, MADE_UP_ID } from '../../scenarios/scenario.ts';
 import { addressesFor } from '../../shopper/buyer.ts';
 import { formatValue } from '../../text.ts';
 import { FULFILLMENT } from '../../ucp/capabilities.ts';
 import { versionHas } from '../../ucp/dialect.ts';
 import { readMethods } from '../../ucp/fulfillment.ts';
+import { isTerminal } from '../../ucp/resource.ts';
 import { type Artifacts, mentions, type Reply } from '../artifacts.ts';
 import { type AuditRule, answersTo, defineRules, each, report, whyNotTried } from '../audit-rule.ts';
 import { contentsOf } from '../checkout/contents.ts';
 import { statesOf } from '../checkout/history.ts';
+import { CHECKOUT_WALKS } from '../checkout/walk.ts';
 import { replyBefore } from '../earlier-replies.ts';
-import { addressIn, groupsOf, placeOf, REMOTE_ADDRESS, saysUndeliverable } from './delivery.ts';
-import { lacksDelivery } from './options.ts';
+import type { Violation } from '../rule.ts';
+import { departuresFrom } from './addresses.ts';
+import { addressIn, groupsOf, lacksDelivery, placeOf, REMOTE_ADDRESS, saysUndeliverable } from './delivery.ts';
 import { pickupProbe } from './pickup.ts';
 
 const ABOUT_ADDRESS = /destination|address|undeliverable/;
@@ -23,8 +26,8 @@ const OTHER_STATE = { address_locality: 'New York', address_region: 'NY', postal
 export const addressProbe = defineProbe({
   id: 'address',
   priority: 85,
-  steps: ['open', 'unknown-destination', 'choose', 'move', 'second-address', 'remote'],
-  requests: 8,
+  steps: ['open', 'unknown-destination', 'read', 'choose', 'move', 'second-address', 'remote'],
+  requests: 9,
   once: true,
   skipIf: lacksDelivery,
   async run(context) {
@@ -40,10 +43,11 @@ export const addressProbe = defineProbe({
     if (!versionHas(context.store.version, 'destinationRejection'))
       context.skip('This applies from 2026-08-25.', 'unknown-destination');
     else {
-      const body = checkout.body();
+      const body = checkout.body({ lines: [journeyLine(context, 2, checkout.held)] });
       const [method] = readMethods(body);
       if (method) method.raw.selected_destination_id = MADE_UP_ID;
       if (method) await checkout.send('unknown-destination', 'update', body, { invalid: true });
+      if (method) await context.call('read', 'get_checkout', { id: checkout.held.id });
     }
     await checkout.choose('choose');
     for (const address of [home, away]) await checkout.write('move', { address, selectFirst: true });
@@ -71,6 +75,31 @@ function isSamePlace(one: JsonObject, other: JsonObject): boolean {
   return marks(one).every((mark, index) => mark === undefined || isSame(mark, marks(other)[index] ?? mark));
 }
 
+/** Where the same place comes back with another street, apartment or recipient. */
+function alteredAddress(audit: Artifacts, reply: Reply): Violation | undefined {
+  const [given = {}, shown = {}, earlier = {}] = [reply.sent, reply.body, replyBefore(audit, reply)?.body].map(
+    addressIn,
+  );
+  const at = (message: string): Violation => report(reply, message, 'fulfillment', 'methods', 0, 'destinations');
+  // An update may be rejected whole for something else in it.
+  if (contentsOf(reply.sent) !== contentsOf(reply.body) || isTerminal(reply.resource.status)) return undefined;
+  const departures = departuresFrom(given, shown);
+  const { member, isLost } =
+    departures.find((each) => !each.isLost || each.member === 'extended_address') ?? departures[0] ?? {};
+  if (member && !isLost)
+    return at(
+      `${reply.tool} was sent the ${member} ${formatValue(given[member])}, and answered ${formatValue(shown[member])}.`,
+    );
+  if (member) {
+    const violation = at(`${reply.tool} dropped the address's ${member}, with no message.`);
+    return member === 'extended_address' ? violation : { ...violation, severity: 'warning', impact: 'advice' };
+  }
+  const hasMoved = earlier.street_address !== given.street_address && !given.extended_address;
+  return hasMoved && shown.extended_address && shown.extended_address === earlier.extended_address
+    ? at(`A new address kept the extended_address of the old one, ${formatValue(shown.extended_address)}.`)
+    : undefined;
+}
+
 /** The destinations that an update selected among those which the store itself had listed. */
 function selections(audit: Artifacts, reply: Reply): { type: string | undefined; listed: JsonObject }[] {
   const before = readMethods(replyBefore(audit, reply)?.body);
@@ -88,8 +117,8 @@ export const destinationRules: AuditRule[] = defineRules(
       id: 'destination-kept',
       title: 'A chosen address is kept or refused, never swapped',
       impact: 'money',
-      fix: 'Ship to the address that was chosen, or refuse it with a message such as `address_undeliverable`. This is a MUST from 2026-08-25. Before, it is an error because the goods go astray.',
-      needs: [addressProbe],
+      fix: 'Ship to the address that was chosen, or refuse it with a message such as `address_undeliverable`. This is a MUST from 2026-08-25. Before, it is an error because the goods go astray. Return each member of the address as it was sent.',
+      needs: [addressProbe, ...CHECKOUT_WALKS],
       check: (audit) =>
         each(
           checkouts(audit).filter(({ sent, body }) => addressIn(sent) && addressIn(body)),
@@ -105,11 +134,10 @@ export const destinationRules: AuditRule[] = defineRules(
             const isRefused =
               mentions(reply, ABOUT_ADDRESS) ||
               reply.resource.messages.some(({ content }) => /address|ship to|deliver to/i.test(content));
-            return (
-              (isMoved || isOtherCountry) &&
-              !isRefused &&
-              report(reply, message, 'fulfillment', 'methods', 0, 'destinations')
-            );
+            if (isRefused) return undefined;
+            return isMoved || isOtherCountry
+              ? report(reply, message, 'fulfillment', 'methods', 0, 'destinations')
+              : alteredAddress(audit, reply);
           },
         ),
     },
@@ -163,7 +191,9 @@ export const destinationRules: AuditRule[] = defineRules(
             const fault =
               (!reply.accepted && 'was not answered with the checkout') ||
               (!isTold && 'drew no recoverable error at its path') ||
-              (selected(reply) !== selected(replyBefore(audit, reply)) && 'changed the selection');
+              (selected(reply) !== selected(replyBefore(audit, reply)) && 'changed the selection') ||
+              (contentsOf(reply.body) === contentsOf(reply.sent) &&
+                'was rejected, but the rest of its update was carried out');
             return fault
               ? report(reply, `An unknown \`selected_destination_id\` ${fault}.`, 'fulfillment', 'methods', 0)
               : undefined;

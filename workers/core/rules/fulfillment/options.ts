@@ -1,7 +1,7 @@
 import { asArray, asObject, type JsonObject, objectsIn } from '../../json.ts';
 import { toJson } from '../../json-text.ts';
-import { itemsOf, journeyLine, lacksCheckout, otherLine, TestBasket } from '../../scenarios/basket.ts';
-import { defineProbe, type Fixtures, MADE_UP_ID } from '../../scenarios/scenario.ts';
+import { itemsOf, journeyLine, otherLine, TestBasket } from '../../scenarios/basket.ts';
+import { defineProbe, MADE_UP_ID } from '../../scenarios/scenario.ts';
 import { clip } from '../../text.ts';
 import { FULFILLMENT } from '../../ucp/capabilities.ts';
 import { type FulfillmentGroup, readMethods } from '../../ucp/fulfillment.ts';
@@ -14,18 +14,11 @@ import { contentsOf } from '../checkout/contents.ts';
 import { statesOf } from '../checkout/history.ts';
 import { replyBefore } from '../earlier-replies.ts';
 import type { Result } from '../rule.ts';
-import { groupsOf, placeOf } from './delivery.ts';
+import { groupsOf, lacksDelivery, placeOf } from './delivery.ts';
 
 /** Enough of most things to pass a threshold for free delivery. */
 const BULK = 8;
 const MAX_OPTIONS = { public: 3, own: 6 };
-
-export function lacksDelivery(known: Fixtures): string | false {
-  if (!known.has(FULFILLMENT)) return 'The store has no fulfillment capability.';
-  return (
-    lacksCheckout(known) || (readMethods(known.session?.last.raw).length === 0 && 'No checkout had a shipping method.')
-  );
-}
 
 /** Such as "Option 2", "Default" or an id. */
 const PLACEHOLDER_TITLE = /^((option|method|rate) ?#?\d*|default|\d+|[a-z\d]+([_:][a-z\d]+)+)$/i;
@@ -123,6 +116,7 @@ export const optionRules: AuditRule[] = defineRules(
       title: 'A chosen shipping option is kept or refused',
       practical: true,
       impact: 'blocks',
+      explains: ['shipping-charged'],
       fix: 'Echo `selected_option_id`, or say in a message why that option cannot be had.',
       needs: [optionsProbe],
       check: (audit) =>

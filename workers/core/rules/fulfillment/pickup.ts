@@ -8,10 +8,9 @@ import { type FulfillmentMethod, readMethods } from '../../ucp/fulfillment.ts';
 import { reasonGiven } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, onStep, report, whyNotTried } from '../audit-rule.ts';
 import { statesOf } from '../checkout/history.ts';
-import { asksForPickup, dropsPickup } from './delivery.ts';
-import { lacksDelivery } from './options.ts';
+import { asksForPickup, dropsPickup, lacksDelivery } from './delivery.ts';
 
-function pickupIn(checkout: unknown): FulfillmentMethod | undefined {
+export function pickupIn(checkout: unknown): FulfillmentMethod | undefined {
   return readMethods(checkout).find(({ type }) => type === 'pickup');
 }
 
@@ -28,8 +27,8 @@ function advertisedLocation({ products, itemId }: Fixtures): string | undefined 
 export const pickupProbe = defineProbe({
   id: 'pickup',
   priority: 55,
-  steps: ['open', 'pickup', 'location', 'advertised', 'ship'],
-  requests: 7,
+  steps: ['open', 'pickup', 'location', 'fresh', 'advertised', 'ship'],
+  requests: 8,
   once: true,
   skipIf: lacksDelivery,
   async run(context) {
@@ -42,6 +41,9 @@ export const pickupProbe = defineProbe({
       versionHas(context.store.version, 'contextLocation') && { context: { location: ids[0] } };
     if (ids.length > 0)
       await checkout.write('location', { pickup: { locationId: ids.at(-1) }, selectFirst: true, ...hint });
+    // For the amounts to be compared with those of a checkout that never had an address.
+    if (ids.length > 0)
+      await new TestBasket(context).prepare('fresh', { address: null, pickup: { locationId: ids.at(-1) } });
     const locationId = advertisedLocation(context);
     if (locationId) await checkout.write('advertised', { pickup: { locationId } });
     else context.skip('The catalog names no pickup location for the item.', 'advertised');

@@ -42,6 +42,12 @@ function isLetIn(reply: Reply): boolean {
   return reply.accepted || (reply.outcome === 'declined' && namesCode(reply, 'not_found'));
 }
 
+function lacksScope(reply: Reply): boolean {
+  const isNamed =
+    namesCode(reply, 'insufficient_scope') || readChallenge(challengeIn(reply)).error === 'insufficient_scope';
+  return !reply.accepted && isNamed;
+}
+
 function isGated(audit: Artifacts, { tool }: Reply): boolean {
   return Object.hasOwn(asObject(linkingConfig(audit).scopes), SCOPES[tool] ?? '');
 }
@@ -150,6 +156,51 @@ export const challengeRules: AuditRule[] = defineRules(
       },
     },
     {
+      id: 'scope-whole',
+      title: 'The scope for checkouts covers each of their operations',
+      since: undefined,
+      impact: 'blocks',
+      fix: 'Let one scope open every operation of a capability. A platform asks for no other.',
+      needs: [serverProbe],
+      check(audit) {
+        const tried = audit.replies.filter((reply) => isStep(reply, serverProbe, 'in-scope'));
+        const isKnown = (reply: Reply): boolean => isLetIn(reply) || reply.httpStatus === 404;
+        // Where every call is refused, it is for something other than one operation's scope.
+        return each(tried.some(isKnown) ? tried : [], whyNotTried(audit, serverProbe, 'in-scope'), (reply) => {
+          const violation = report(
+            reply,
+            `${reply.tool} wants more than the scope for checkouts, which other operations take.`,
+          );
+          return lacksScope(reply) && { ...violation, partial: true };
+        });
+      },
+    },
+    {
+      id: 'token-bound',
+      title: "A token is refused beside another platform's profile",
+      impact: 'privacy',
+      page: 'overview',
+      fix: "Keep each client's profile with its registration, and refuse a request whose `UCP-Agent` names another.",
+      needs: [tokenProbe, serverProbe],
+      check(audit) {
+        const sameCall = (step: string, { tool }: Reply): Reply[] =>
+          audit.replies.filter((reply) => reply.step === step && reply.tool === tool);
+        const tried = audit.replies.filter(
+          (reply) =>
+            isStep(reply, serverProbe, 'as-stranger') &&
+            sameCall('made-up-token', reply).some(({ httpStatus }) => httpStatus === 401) &&
+            sameCall('as-ourselves', reply).some(isLetIn) &&
+            (isLetIn(reply) || [401, 403].includes(reply.httpStatus ?? 0)),
+        );
+        return each(
+          tried,
+          whyNotTried(audit, serverProbe, 'as-stranger'),
+          (reply) =>
+            isLetIn(reply) && report(reply, `${reply.tool} took one token from the profiles of two platforms.`),
+        );
+      },
+    },
+    {
       id: 'bearer-challenge',
       title: 'A missing token or scope gets a Bearer challenge',
       fix: 'Answer 401 `identity_required` or 403 `insufficient_scope`, with `WWW-Authenticate: Bearer realm="ISSUER"`. Add `error="invalid_token"` for a bad token, or `error="insufficient_scope"` and every `scope` that is needed.',
@@ -157,9 +208,7 @@ export const challengeRules: AuditRule[] = defineRules(
       check(audit) {
         const refusals = audit.replies.flatMap((reply): [Reply, number, string][] => {
           if (wantsIdentity(audit, reply)) return [[reply, 401, 'identity_required']];
-          const lacksScope =
-            namesCode(reply, 'insufficient_scope') || readChallenge(challengeIn(reply)).error === 'insufficient_scope';
-          return !reply.accepted && lacksScope ? [[reply, 403, 'insufficient_scope']] : [];
+          return lacksScope(reply) ? [[reply, 403, 'insufficient_scope']] : [];
         });
         return each(refusals, 'The store asked for no token.', ([reply, status, code]) => {
           const problem = challengeProblem(audit, reply, status, code);

@@ -28,6 +28,8 @@ testRules({
   'scope-enforced': '…but a checkout was read with no token.',
   'token-checked': 'get_order wants a token, but took a made-up one.',
   'token-revoked': 'get_order still knew an access token after it was revoked.',
+  'scope-whole': 'cancel_checkout wants more than the scope for checkouts, which other operations take.',
+  'token-bound': 'get_order took one token from the profiles of two platforms.',
   'bearer-challenge': 'A 401 has no `WWW-Authenticate: Bearer` challenge.',
 });
 

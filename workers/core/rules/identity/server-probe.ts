@@ -3,6 +3,7 @@ import { parseUrl } from '../../http/address.ts';
 import type { Answer, OutboundRequest } from '../../http/outbound.ts';
 import { asObject, asString, type JsonObject, stringsIn, tryParse } from '../../json.ts';
 import { toJson } from '../../json-text.ts';
+import { checkoutBasics, line } from '../../scenarios/probe-requests.ts';
 import {
   type AuditOptions,
   defineProbe,
@@ -12,12 +13,17 @@ import {
 } from '../../scenarios/scenario.ts';
 import { CHECKOUT, IDENTITY_LINKING, ORDER } from '../../ucp/capabilities.ts';
 import { versionHas } from '../../ucp/dialect.ts';
+import { callOn } from '../../ucp/requests.ts';
 import { forbidsForgery } from '../signatures/signatures.ts';
 
 /** No redirect is followed, so nothing is ever sent to these. */
 const OWN_REDIRECT = 'http://127.0.0.1:8400/callback';
 const FOREIGN_REDIRECT = 'https://stranger.invalid/callback';
+/** Its name is reserved never to resolve, so it is no platform's. */
+const FOREIGN_PROFILE = 'https://stranger.invalid/.well-known/ucp';
 const LOOPBACK = /^(?:localhost|127\.0\.0\.1|\[::1\])$/;
+/** Not `MADE_UP_ID`, since a secret is masked wherever it appears. */
+const MADE_UP_SECRET = 'cartwright-never-issued';
 const VERIFIER = 'cartwright-audit-verifier-of-at-least-43-characters';
 
 const DISCOVERY_STEPS = ['resource', 'metadata', 'openid', 'unknown-client'] as const;
@@ -38,6 +44,9 @@ const CODE_STEPS = [
   'token-wrong-verifier',
   'token-other-redirect',
   'token',
+  'in-scope',
+  'as-ourselves',
+  'as-stranger',
   'revoke',
   'token-revoked',
   'read-revoked',
@@ -105,6 +114,36 @@ function encoded(form: Form): string {
   return new URLSearchParams(Object.entries(form).filter((entry): entry is [string, string] => !!entry[1])).toString();
 }
 
+const CHECKOUT_SCOPE = /^(?:ucp:scopes:checkout_session|dev\.ucp\.shopping\.checkout:manage)$/;
+
+function scopeToAsk(server: JsonObject): string | undefined {
+  const supported = stringsIn(server.scopes_supported);
+  const wanted = supported.filter((name) => CHECKOUT_SCOPE.test(name) || name === `${ORDER}:read`);
+  return wanted.join(' ') || supported.find((name) => name.includes('ucp'));
+}
+
+/** Uses a good token on each operation that its scope covers, and then beside another platform's profile. */
+async function useToken(context: Context, token: string, scope = ''): Promise<void> {
+  // Naming the profile marks a call as one that the store may rightly turn away.
+  const asUs = { profileUrl: context.store.profileUrl, auth: { token } };
+  if (context.has(CHECKOUT) && scope.split(' ').some((name) => CHECKOUT_SCOPE.test(name))) {
+    // Later versions do not say that the scope covers reads.
+    const actions = versionHas(context.store.version, 'fixedCheckoutScope')
+      ? (['get', 'cancel'] as const)
+      : (['cancel'] as const);
+    const body = checkoutBasics(context, { lines: [line(context.itemId ?? MADE_UP_ID, 1)] });
+    const calls = [
+      ...actions.map((action) => callOn('checkout', action, MADE_UP_ID)),
+      callOn('checkout', 'update', `${MADE_UP_ID}-to-update`, body),
+    ];
+    await Promise.all(calls.map((call) => context.call('in-scope', call.tool, call.arguments, asUs)));
+  } else context.skip('The server gave no token with the scope for checkouts.', 'in-scope');
+  for (const read of gatedReads(context)) {
+    await context.call('as-ourselves', ...read, asUs);
+    await context.call('as-stranger', ...read, { ...asUs, profileUrl: FOREIGN_PROFILE });
+  }
+}
+
 /** The requests of one client to one authorization server. */
 class OAuthRequests {
   readonly #context: Context;
@@ -122,12 +161,11 @@ class OAuthRequests {
     const { client_id, redirect_uri } = this.#client;
     const digest = await crypto.subtle.digest('SHA-256', new TextEncoder().encode(VERIFIER));
     const pkce = { code_challenge: base64url.encode(new Uint8Array(digest)), code_challenge_method: 'S256' };
-    const scope = stringsIn(this.#server.scopes_supported).find((name) => name.includes('ucp'));
     const query = encoded({
       response_type: 'code',
       client_id,
       redirect_uri,
-      scope,
+      scope: scopeToAsk(this.#server),
       state: crypto.randomUUID(),
       ...pkce,
       ...changes,
@@ -195,9 +233,9 @@ async function tryAsClient(context: Context, server: JsonObject, client: Client)
         .authorize('no-pkce', noPkce)
         .then((bare) => oauth.redeem('token-no-pkce', bare, { code_verifier: undefined })),
     client.client_secret &&
-      new OAuthRequests(context, server, { ...client, client_secret: MADE_UP_ID }).redeem(
+      new OAuthRequests(context, server, { ...client, client_secret: MADE_UP_SECRET }).redeem(
         'token-wrong-secret',
-        MADE_UP_ID,
+        MADE_UP_SECRET,
       ),
   ]);
   if (!code) return context.skip('A person must sign in before the store gives a code.', ...CODE_STEPS);
@@ -210,8 +248,9 @@ async function tryAsClient(context: Context, server: JsonObject, client: Client)
     redeemNew('token-other-redirect', { redirect_uri: FOREIGN_REDIRECT }),
   ]);
   const refresh_token = asString(tokens?.refresh_token);
-  await oauth.post('revoke', 'revocation_endpoint', { token: refresh_token ?? asString(tokens?.access_token) });
   const token = asString(tokens?.access_token);
+  if (token) await useToken(context, token, asString(tokens?.scope) ?? scopeToAsk(server));
+  await oauth.post('revoke', 'revocation_endpoint', { token: refresh_token ?? token });
   // Naming the profile marks a call as one that the store may rightly turn away.
   const { profileUrl } = context.store;
   if (token)
@@ -236,7 +275,7 @@ export const serverProbe = defineProbe<ServerStep>({
     await stranger.authorize('unknown-client');
     const reason = forbidsForgery(context);
     if (reason) return context.skip(reason, ...CLIENT_STEPS, ...CODE_STEPS);
-    await stranger.redeem('token-unknown-client', MADE_UP_ID);
+    await stranger.redeem('token-unknown-client', MADE_UP_SECRET);
     const client = context.options.oauthClient ?? (await register(context, server));
     if (client) return tryAsClient(context, server, client);
     return context.skip('Needs a client that the store knows, as `--oauth-client`.', ...CLIENT_STEPS, ...CODE_STEPS);

@@ -18,10 +18,15 @@ function serverOf({ hostname, port }: URL): string {
   return `${isLocalhost(hostname) || ['127.0.0.1', '[::1]'].includes(hostname) ? 'localhost' : hostname}:${port}`;
 }
 
-function whyNotFetched(url: URL, { options, store }: Fixtures): string | false {
+export function isStoresOwn(url: URL, { store }: Fixtures): boolean {
+  return store.endpoints
+    .flatMap((endpoint) => parseUrl(endpoint.url) ?? [])
+    .some((own) => serverOf(own) === serverOf(url));
+}
+
+export function whyNotFetched(url: URL, known: Fixtures): string | false {
   if (!/^https?:$/.test(url.protocol)) return 'The link is not to a web page.';
-  const servers = store.endpoints.flatMap((endpoint) => parseUrl(endpoint.url) ?? []).map(serverOf);
-  return options.local && !servers.includes(serverOf(url)) && "A local store's links to other hosts are not fetched.";
+  return known.options.local && !isStoresOwn(url, known) && "A local store's links to other hosts are not fetched.";
 }
 
 /** Takes each redirect as a step of its own, so that every address on the way is held to the same limits. */
@@ -52,7 +57,7 @@ export function visitOf<Step extends string>(
   audit: Artifacts,
   probe: Probe<Step>,
   step: NoInfer<Step>,
-  expected: 'page' | 'picture' = 'page',
+  expected: 'page' | 'picture' | 'file' = 'page',
 ): Visit {
   const { requests, exchanges, skipped } = audit.recording;
   const hops = requests.filter((request) => request.scenario === probe.id && request.step === step);
@@ -71,7 +76,7 @@ export function visitOf<Step extends string>(
   const type = headers['content-type'] ?? '';
   if (isRedirect(status)) return skipped[`${probe.id}/${step}`] ?? 'The link redirects too often to be followed.';
   if (status < 300) {
-    const isWrong = (expected === 'page' ? /^application\/json/i : /^text\/html/i).test(type);
+    const isWrong = expected !== 'file' && (expected === 'page' ? /^application\/json/i : /^text\/html/i).test(type);
     return { exchange, broken: isWrong ? `gives ${type.split(';')[0]}, not a ${expected}` : undefined };
   }
   if (answers.slice(0, -1).some((earlier) => earlier?.response?.headers['set-cookie']))

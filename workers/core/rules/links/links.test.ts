@@ -15,6 +15,7 @@ testRules({
   'policy-link-opens': 'A policy link, …/policies/terms, answers 404.',
   'product-link-opens': "A product's picture, ….svg, answers 404.",
   'spec-files': 'The schema of dev.ucp.shopping, …/services/shopping/openapi.json, is not in the release 2026-08-25.',
+  'own-files': 'A file that the profile names, …/docs/test-card, answers 404.',
   'embedded-ancestors': 'The embedded checkout is sent without frame-ancestors.',
 });
 

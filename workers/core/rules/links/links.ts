@@ -7,10 +7,12 @@ import { CHECKOUT } from '../../ucp/capabilities.ts';
 import type { Artifacts } from '../artifacts.ts';
 import { type AuditRule, defineRules } from '../audit-rule.ts';
 import { NO_PRODUCTS } from '../catalog/products.ts';
+import { limitsProbe } from '../checkout/limits.ts';
 import type { Result, Violation } from '../rule.ts';
 import { follow, type Visit, visitOf } from './follow.ts';
 
 const AS_A_FRAME = { accept: 'text/html', 'sec-fetch-dest': 'iframe', 'sec-fetch-site': 'cross-site' };
+const AS_A_PICTURE = { accept: 'image/*', range: 'bytes=0-1023' };
 const POLICIES = ['policy-1', 'policy-2', 'policy-3'] as const;
 
 /** It opens a checkout of its own, since a link may rightly die with one that another probe has canceled. */
@@ -76,15 +78,17 @@ const policyLinksProbe = defineProbe({
 const productLinksProbe = defineProbe({
   id: 'product-links',
   priority: 32,
-  steps: ['page', 'picture'],
+  steps: ['page', 'picture', 'line-picture'],
   once: true,
   skipIf: ({ products, session }) => products.length === 0 && !session?.last.lineItems?.[0]?.imageUrl && NO_PRODUCTS,
   run(context) {
     const { products, session } = context;
-    const picture = products.find(({ imageUrl }) => imageUrl) ?? session?.last.lineItems?.[0];
+    const pictures = products.flatMap(({ imageUrl }) => imageUrl ?? []);
+    const ofLine = session?.last.lineItems?.[0]?.imageUrl;
     return Promise.all([
       follow(context, 'page', products.find(({ url }) => url)?.url),
-      follow(context, 'picture', picture?.imageUrl, { accept: 'image/*', range: 'bytes=0-1023' }),
+      follow(context, 'picture', pictures[0] ?? ofLine, AS_A_PICTURE),
+      ofLine && pictures[0] && ofLine !== pictures[0] && follow(context, 'line-picture', ofLine, AS_A_PICTURE),
     ]);
   },
 });
@@ -122,7 +126,12 @@ function continueLinks(audit: Artifacts): Link[] {
   return [
     link(direct, hasCheckout ? 'checkout' : 'booking', handsOver),
     link(visitOf(audit, cartLinkProbe, 'page'), 'cart', !hasCheckout),
-    ...(isBroken ? [] : [link(visitOf(audit, cartLinkProbe, 'checkout-page'), 'checkout made from a cart', false)]),
+    ...(isBroken
+      ? []
+      : [
+          link(visitOf(audit, cartLinkProbe, 'checkout-page'), 'checkout made from a cart', false),
+          link(visitOf(audit, limitsProbe, 'page'), 'checkout that was updated', false),
+        ]),
   ];
 }
 
@@ -133,7 +142,7 @@ export const linkRules: AuditRule[] = defineRules({ severity: 'warning', practic
     severity: 'error',
     impact: 'blocks',
     fix: 'Serve a page at `continue_url` for as long as the cart or checkout is open. A buyer whom the agent sends there has no other way to finish.',
-    needs: [handoffProbe, cartLinkProbe],
+    needs: [handoffProbe, cartLinkProbe, limitsProbe],
     check: (audit) => judgeLinks(continueLinks(audit)),
   },
   {
@@ -174,12 +183,16 @@ export const linkRules: AuditRule[] = defineRules({ severity: 'warning', practic
     needs: [productLinksProbe],
     check: (audit) =>
       judgeLinks(
-        (['page', 'picture'] as const).map((what) => ({
-          name: `A product's ${what}`,
-          visit: visitOf(audit, productLinksProbe, what, what),
-          path: what === 'page' ? '$.products[0].url' : '$.products[0].media[0].url',
-          isPublic: true,
-        })),
+        (
+          [
+            ['page', "A product's page", '$.products[0].url'],
+            ['picture', "A product's picture", '$.products[0].media[0].url'],
+            ['line-picture', "A line's picture", '$.line_items[0].item.image_url'],
+          ] as const
+        ).map(([step, name, path]) => {
+          const visit = visitOf(audit, productLinksProbe, step, step === 'page' ? step : 'picture');
+          return { name, visit, path, isPublic: true };
+        }),
       ),
   },
 ]);

@@ -15,13 +15,23 @@ function miscounted(order: JsonObject): Difference[] {
   const { expectations, events } = asObject(order.fulfillment);
   if (objectsIn(events).length > 0 || objectsIn(order.adjustments).length > 0) return [];
   const shares = objectsIn(expectations).flatMap(({ line_items }) => objectsIn(line_items));
-  return objectsIn(order.line_items).flatMap(({ id, quantity }) => {
-    const { total } = asObject(quantity);
+  return objectsIn(order.line_items).flatMap(({ id, quantity }): Difference | [] => {
+    const { total, fulfilled } = asObject(quantity);
+    const isShipped = objectsIn(expectations).some(
+      ({ method_type, line_items }) =>
+        method_type === 'shipping' && objectsIn(line_items).some((share) => share.id === id),
+    );
+    if (Number(fulfilled) > 0) {
+      const message = `A line has ${fulfilled} fulfilled, though no event says that anything was shipped.`;
+      return isShipped && Array.isArray(events) ? { message, path: '$.fulfillment.events' } : [];
+    }
     const counts = shares.filter((share) => share.id === id).map((share) => share.quantity);
     if (counts.length === 0 || ![total, ...counts].every(isInteger)) return [];
     const expected = counts.reduce<number>((sum, count) => sum + Number(count), 0);
     const message = `A line of ${total} has ${expected} in \`fulfillment.expectations\`.`;
-    return expected === Number(total) ? [] : { message, path: '$.fulfillment.expectations' };
+    return expected === Number(total)
+      ? []
+      : { message, path: '$.fulfillment.expectations', severity: 'error', impact: 'money' };
   });
 }
 

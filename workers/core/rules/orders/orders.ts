@@ -9,7 +9,7 @@ import { type Artifacts, namesCode, ofKind, type Reply, reasonGiven } from '../a
 import { type AuditRule, answersTo, defineRules, each, onStep, report, whyNotTried } from '../audit-rule.ts';
 import { contentsOf } from '../checkout/contents.ts';
 import { contradictionsIn } from './consistency.ts';
-import { fullOrderProbe, revisedOrderProbe } from './full-order.ts';
+import { ORDER_PROBES } from './full-order.ts';
 import { differencesFrom } from './same-order.ts';
 
 const NO_ORDER = 'No order was placed. Needs `--sandbox` or `--allow-purchase`.';
@@ -35,12 +35,13 @@ function paidFor(audit: Artifacts, orderId: unknown): Resource | undefined {
 const orderProbe = defineProbe({
   id: 'order',
   priority: 50,
-  steps: ['update-completed'],
+  steps: ['update-completed', 'reread'],
   skipIf: ({ session }) => session?.last.status !== 'completed' && NO_ORDER,
-  run(context) {
+  async run(context) {
     const { kind, tools, enlarged } = requestsFor(context);
     const paid = context.session?.last;
-    return context.call('update-completed', tools.update, { id: paid?.id, [kind]: enlarged(paid) });
+    await context.call('update-completed', tools.update, { id: paid?.id, [kind]: enlarged(paid) });
+    await context.call('reread', tools.get, { id: paid?.id }, { invalid: true });
   },
 });
 
@@ -91,11 +92,14 @@ export const orderRules: AuditRule[] = defineRules({ severity: 'error', page: 'o
     title: 'A completed checkout cannot be updated',
     page: 'checkout',
     fix: 'Refuse to change a completed checkout.',
-    ...onStep(orderProbe, 'update-completed', (reply) => {
-      const wasChanged =
-        reply.resource.status !== 'completed' ||
-        (reply.kind === 'checkout' && contentsOf(reply.body) === contentsOf(reply.sent));
-      return reply.accepted && wasChanged && report(reply, `${reply.tool} changed a completed checkout.`, 'status');
+    ...onStep(orderProbe, 'update-completed', (reply, sibling) => {
+      const changed = [reply, sibling('reread')].find(
+        (each) =>
+          each?.accepted &&
+          (each.resource.status !== 'completed' ||
+            (each.kind === 'checkout' && contentsOf(each.body) === contentsOf(reply.sent))),
+      );
+      return changed && report(changed, `${reply.tool} changed a completed checkout.`, 'status');
     }),
   },
   {
@@ -126,7 +130,7 @@ export const orderRules: AuditRule[] = defineRules({ severity: 'error', page: 'o
     since: '2026-04-08',
     capability: ORDER,
     fix: 'Make the order from the completed checkout: its id as `checkout_id`, and its lines, prices, totals, currency and address.',
-    needs: [fullOrderProbe, revisedOrderProbe],
+    needs: ORDER_PROBES,
     check(audit) {
       const pairs = ofKind(audit, 'order').flatMap((reply) => {
         const checkout = paidFor(audit, reply.arguments.id);
@@ -144,7 +148,7 @@ export const orderRules: AuditRule[] = defineRules({ severity: 'error', page: 'o
     since: '2026-04-08',
     capability: ORDER,
     fix: "Derive each line's `status` from its quantities, and refer to lines by their own `id`, in the unit that they are priced in. Let a line's expectations add up to its quantity.",
-    needs: [fullOrderProbe],
+    needs: ORDER_PROBES,
     check: (audit) =>
       each(ofKind(audit, 'order'), NONE_READ, (reply) =>
         contradictionsIn(reply.body, reply.version).map((found) => ({ ...report(reply, found.message), ...found })),

@@ -1,14 +1,15 @@
 import { MASK } from '../../http/secrets.ts';
-import { asObject, asString, type JsonObject, objectsIn } from '../../json.ts';
+import { asArray, asObject, asString, type JsonObject, objectsIn } from '../../json.ts';
 import { isInteger } from '../../numbers.ts';
 import { formatValue } from '../../text.ts';
+import { readMethods } from '../../ucp/fulfillment.ts';
 import { readId } from '../../ucp/payload.ts';
 import type { Resource } from '../../ucp/resource.ts';
+import { departuresFrom } from '../fulfillment/addresses.ts';
+import { groupsOf } from '../fulfillment/delivery.ts';
 import type { Violation } from '../rule.ts';
 
 export type Difference = Pick<Violation, 'message' | 'path' | 'severity' | 'impact' | 'cause'>;
-
-const ADDRESS_MEMBERS = ['address_country', 'postal_code', 'address_locality', 'street_address'];
 
 /** The sum of the values, if there are any and each is a whole number. */
 function sumOf(values: unknown[]): number | undefined {
@@ -71,56 +72,57 @@ function lineDifference(checkout: JsonObject, order: JsonObject, isEdited: boole
     : undefined;
 }
 
-/** A store may tidy an address: change its case, or lengthen a postal code. */
-function memberThatDiffers(chosen: JsonObject, destination: JsonObject): string | undefined {
-  return ADDRESS_MEMBERS.find((member) => {
-    const [one, other] = [chosen, destination].map((address) =>
-      asString(address[member])
-        ?.toLowerCase()
-        .replace(/[^\p{L}\p{N}]/gu, ''),
-    );
-    const isWithheld = [chosen[member], destination[member]].some((value) => asString(value)?.includes(MASK));
-    // The second line may be put before the street.
-    if (member === 'street_address' && one && other?.includes(one)) return false;
-    return one && other && !isWithheld && !one.startsWith(other) && !other.startsWith(one);
-  });
-}
-
-/** A store may reword the second line or move it into another, so only its number is looked for. */
-function losesSecondLine(chosen: JsonObject, destination: JsonObject): boolean {
-  const number = /\d+/.exec(asString(chosen.extended_address) ?? '')?.[0];
-  const lines = `${destination.street_address} ${destination.extended_address}`;
+/** An order may withhold members of an address, but a street without its apartment is another address. */
+function addressDifference(chosen: JsonObject, destination: JsonObject): string | undefined {
+  const found = departuresFrom(asObject(chosen.address ?? chosen), destination).find(
+    ({ member, isLost }) => !isLost || member === 'extended_address',
+  );
+  if (found?.isLost) return "The order's address lacks the `extended_address` that the checkout had.";
   return (
-    number !== undefined &&
-    Boolean(destination.street_address) &&
-    !lines.includes(number) &&
-    !/[*•]/.test(lines) &&
-    !lines.includes(MASK)
+    found &&
+    `The order ${chosen.address ? 'is collected at' : 'ships to'} another \`${found.member}\` than the checkout chose.`
   );
 }
 
+/** An expectation that is described by the title of an option, but of none that was chosen. */
+function optionDifference(checkout: JsonObject, { description }: JsonObject): string | undefined {
+  const titled = groupsOf(checkout).flatMap(({ options, selectedOptionId }) =>
+    options.filter(({ title }) => title === description).map(({ id }) => !selectedOptionId || id === selectedOptionId),
+  );
+  const isOther = titled.length > 0 && !titled.includes(true);
+  return isOther ? `The order promises "${formatValue(description)}", which the checkout did not choose.` : undefined;
+}
+
+/** An item that the checkout would deliver, where the order's expectations name only other lines. */
+function unexpectedItem(checkout: JsonObject, order: JsonObject): string | undefined {
+  const { expectations, events } = asObject(order.fulfillment);
+  const named = objectsIn(expectations).flatMap(({ line_items }) => objectsIn(line_items).map(({ id }) => id));
+  const lines = objectsIn(order.line_items);
+  const isComparable = named.length > 0 && named.every((id) => lines.some((line) => line.id === id));
+  if (!isComparable || objectsIn(events).length > 0 || objectsIn(order.adjustments).length > 0) return undefined;
+  const delivered = readMethods(checkout).flatMap(({ raw }) => asArray(raw.line_item_ids));
+  const [item] =
+    [...linesByItem(checkout)].find(([id, paid]) => {
+      const ordered = linesByItem(order).get(id) ?? [];
+      return paid.every((line) => delivered.includes(line.id)) && ordered.some((line) => !named.includes(line.id));
+    }) ?? [];
+  return item && `The order's expectations leave out ${formatValue(item)}, which the checkout would deliver.`;
+}
+
 function deliveryDifference(checkout: JsonObject, order: JsonObject): string | undefined {
-  const methods = objectsIn(asObject(checkout.fulfillment).methods);
-  const chosen = methods
-    .filter(({ type }) => type === 'shipping')
-    .flatMap(({ destinations, selected_destination_id }) =>
-      objectsIn(destinations).filter(({ id }) => id === selected_destination_id),
-    );
-  for (const { method_type, destination } of objectsIn(asObject(order.fulfillment).expectations)) {
+  const methods = readMethods(checkout);
+  for (const expectation of objectsIn(asObject(order.fulfillment).expectations)) {
+    const { method_type, destination } = expectation;
     const isPhysical = method_type === 'shipping' || method_type === 'pickup';
-    if (isPhysical && methods.length > 0 && methods.every(({ type }) => differ(asString(type), method_type)))
+    if (isPhysical && methods.length > 0 && methods.every(({ type }) => differ(type, method_type)))
       return `The checkout chose ${formatValue(methods[0]?.type)}, but its order is for ${formatValue(method_type)}.`;
-    const members = chosen.map((address) => memberThatDiffers(address, asObject(destination)));
-    if (method_type === 'shipping' && members[0] && members.every(Boolean))
-      return `The order ships to another \`${members[0]}\` than the checkout chose.`;
-    if (
-      method_type === 'shipping' &&
-      chosen.length > 0 &&
-      chosen.every((address) => losesSecondLine(address, asObject(destination)))
-    )
-      return "The order's address lacks the `extended_address` that the checkout had.";
+    const differences = methods.flatMap(({ type, selectedDestination: chosen }) =>
+      type === method_type && chosen ? [addressDifference(chosen, asObject(destination))] : [],
+    );
+    const difference = (differences.every(Boolean) && differences[0]) || optionDifference(checkout, expectation);
+    if (difference) return difference;
   }
-  return undefined;
+  return unexpectedItem(checkout, order);
 }
 
 /** Where an order contradicts its paid checkout. What either leaves out is no contradiction, nor is a later adjustment. */

@@ -25,7 +25,9 @@ import {
 /** What each step pays with. Those with a good credential come last, since a store may keep one. */
 const BAD_PAYMENTS = {
   'no-payment': '`payment: {}`',
+  'no-instruments': '`instruments: []`',
   'no-credential': 'an instrument that has no credential',
+  'empty-token': 'an empty token',
   'made-up-token': 'a made-up token',
   'unknown-handler': 'a `handler_id` that the store does not have',
   'two-instruments': 'two instruments',
@@ -43,11 +45,15 @@ function badPayments(known: Fixtures, holdsInstrument: boolean): Record<BadPayme
   const { credential, ...bare } = good;
   const handler = known.store.paymentHandlers.find(({ id }) => id === good.handler_id);
   const needsCredential = credential !== undefined && !PAYS_LATER.test(`${good.handler_id} ${handler?.name}`);
-  const madeUp = { ...good, credential: { ...asObject(credential), token: MADE_UP_TOKEN } };
+  const withToken = (token: string): JsonObject | false =>
+    needsCredential &&
+    'token' in asObject(credential) && { instruments: [{ ...good, credential: { ...asObject(credential), token } }] };
   return {
     'no-payment': needsCredential && !holdsInstrument && {},
+    'no-instruments': needsCredential && !holdsInstrument && { instruments: [] },
     'no-credential': needsCredential && { instruments: [{ ...bare, id: MADE_UP_ID }] },
-    'made-up-token': needsCredential && 'token' in asObject(credential) && { instruments: [madeUp] },
+    'empty-token': withToken(''),
+    'made-up-token': withToken(MADE_UP_TOKEN),
     'unknown-handler': { instruments: [{ ...good, handler_id: MADE_UP_ID }] },
     'two-instruments': versionHas(known.store.version, 'singleInstrument') && {
       instruments: [good, { ...good, id: 'card_2' }],
@@ -60,7 +66,7 @@ export const badPaymentProbe = defineProbe<'prepare' | BadPayment>({
   id: 'bad-payment',
   priority: 97,
   steps: ['prepare', ...BAD_STEPS],
-  requests: 12,
+  requests: 16,
   once: true,
   skipIf: cannotPay,
   async run(context) {
@@ -102,10 +108,7 @@ export function quotedTokens(audit: Artifacts): Violation[] {
   if (!isQuotedAt('made-up-token') || isQuotedAt('no-credential')) return [];
   return answersTo(audit, declineProbe, 'decline')
     .filter(quotes)
-    .map((reply) => ({
-      ...report(reply, 'The message about a declined payment quotes its token.', 'messages'),
-      severity: 'warning',
-    }));
+    .map((reply) => report(reply, 'The message about a declined payment quotes its token.', 'messages'));
 }
 
 function awaitsPayment({ resource, variation }: Reply): boolean {
@@ -144,7 +147,7 @@ export const credentialRules: AuditRule[] = defineRules({ severity: 'error', pag
       needs: [badPaymentProbe, declineProbe],
       check(audit) {
         const steps = BAD_STEPS.filter(
-          (step) => step !== 'two-instruments' && (step !== 'made-up-token' || readsTokens(audit)),
+          (step) => step !== 'two-instruments' && (!step.endsWith('-token') || readsTokens(audit)),
         );
         const answers = steps.flatMap((step) => answersTo(audit, badPaymentProbe, step));
         const taken = answers.filter(isOrdered);

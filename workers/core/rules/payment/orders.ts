@@ -5,9 +5,12 @@ import { clip, formatValue } from '../../text.ts';
 import { readMethods } from '../../ucp/fulfillment.ts';
 import { isTerminal, totalOf } from '../../ucp/resource.ts';
 import { ofKind, type Reply, reasonGiven, saysNo } from '../artifacts.ts';
-import { type AuditRule, answersTo, defineRules, each, onStep, report, whyNotTried } from '../audit-rule.ts';
-import { codesToTry } from '../discounts/codes.ts';
+import { type AuditRule, answersTo, defineRules, each, onStep, report, together, whyNotTried } from '../audit-rule.ts';
+import { codesToTry } from '../discounts/applied.ts';
 import { replyBefore } from '../earlier-replies.ts';
+import { departuresFrom } from '../fulfillment/addresses.ts';
+import { addressIn } from '../fulfillment/delivery.ts';
+import { checkoutOf } from '../webhooks/deliveries.ts';
 import {
   cannotOrder,
   instrumentOf,
@@ -19,14 +22,22 @@ import {
   paymentFor,
 } from './paying.ts';
 
-const AFTER_PAYING = ['retry', 'pay-again', 'cancel-completed', 'reread'] as const;
+const AFTER_PAYING = [
+  'retry',
+  'pay-conflict',
+  'other',
+  'pay-other',
+  'pay-again',
+  'cancel-completed',
+  'reread',
+] as const;
 
 /** Pays for more than the journey did, and then tries to pay again and to cancel. */
 export const paymentProbe = defineProbe({
   id: 'payment',
   priority: 99,
   steps: ['prepare', 'read', 'pay', ...AFTER_PAYING],
-  requests: 9,
+  requests: 13,
   skipIf: cannotOrder,
   async run(context) {
     const checkout = new TestBasket(context);
@@ -51,13 +62,22 @@ export const paymentProbe = defineProbe({
     if (!isOrdered(await pay(checkout, 'pay', payment, same)))
       return context.skip('The payment that worked on the journey did not work again.', ...AFTER_PAYING);
     await pay(checkout, 'retry', payment, same);
+    const otherCard = { instruments: [{ ...instrumentOf(payment), id: 'card_2' }] };
+    // Over MCP, any error makes us read the checkout again, and that read would pass for the answer.
+    if (context.transport === 'rest')
+      await pay(checkout, 'pay-conflict', otherCard, { idempotencyKey: same.idempotencyKey });
+    // It lacks its details, so that a store which keeps keys for each checkout places no order.
+    const other = new TestBasket(context);
+    await other.open('other', { buyer: null, address: null });
+    if (other.held && (await pay(other, 'pay-other', payment, same)).resource.id === checkout.held?.id)
+      await other.send('other', 'cancel');
     await pay(checkout, 'pay-again', payment, { invalid: true });
     await checkout.send('cancel-completed', 'cancel', undefined, { invalid: true });
     await checkout.send('reread', 'get');
   },
 });
 
-function declinedPayment(known: Fixtures): JsonObject | undefined {
+export function declinedPayment(known: Fixtures): JsonObject | undefined {
   if (known.options.declinedPayment) return paymentFor(known, known.options.declinedPayment);
   const good = instrumentOf(paymentFor(known));
   const handler = known.store.paymentHandlers.find(({ id }) => id === good.handler_id);
@@ -90,11 +110,11 @@ export const declineProbe = defineProbe({
 });
 
 /** It has a checkout of its own, since a store may rightly close one that is declined twice. */
-const secondDeclineProbe = defineProbe({
+export const secondDeclineProbe = defineProbe({
   id: 'second-decline',
   priority: 70,
-  steps: ['prepare', 'decline', 'after-decline', 'decline-again'],
-  requests: 6,
+  steps: ['prepare', 'decline', 'after-decline', 'decline-again', 'select', 'unpaid'],
+  requests: 7,
   once: true,
   skipIf: (known) => cannotOrder(known) || (!declinedPayment(known) && 'Needs `--declined-payment`.'),
   async run(context) {
@@ -109,6 +129,10 @@ const secondDeclineProbe = defineProbe({
     if (!isOver()) await pay(checkout, 'decline-again', declined, { invalid: true });
     if (!isOver()) await checkout.write('after-decline', {}, { invalid: true });
     if (!isOver()) await pay(checkout, 'decline-again', declined, { invalid: true });
+    if (isOver()) return;
+    // A credential may come with an update too, and must not come back from there either.
+    await checkout.write('select', { instrument: instrumentOf(declined) }, { invalid: true });
+    await context.webhook('unpaid', (webhook) => checkoutOf(webhook) === checkout.held?.id, 0);
   },
 });
 
@@ -176,7 +200,12 @@ export const orderingRules: AuditRule[] = defineRules({ severity: 'error', page:
     check(audit) {
       const ordered = answersTo(audit, secondDeclineProbe, 'decline-again').find(isOrdered);
       const message = 'A payment that was declined placed an order when it was sent again.';
-      return ordered ? [report(ordered, message, 'status')] : firstDecline.check(audit);
+      if (ordered) return [report(ordered, message, 'status')];
+      const isAnnounced = audit.recording.webhooks.some(({ step, webhook }) => step === 'unpaid' && webhook);
+      const announced = answersTo(audit, secondDeclineProbe, 'decline')
+        .filter(() => isAnnounced)
+        .map((reply) => report(reply, 'A webhook announced an order for a checkout whose payment was declined.'));
+      return together(firstDecline.check(audit), announced);
     },
   },
   {
@@ -213,17 +242,22 @@ export const orderingRules: AuditRule[] = defineRules({ severity: 'error', page:
     needs: [paymentProbe],
     check(audit) {
       const paid = ofKind(audit, 'checkout').flatMap((reply) => {
-        const shown = isComplete(reply) && isOrdered(reply) ? replyBefore(audit, reply) : undefined;
+        const isPaid = isComplete(reply) && isOrdered(reply) && reply.variation !== 'reused_key';
+        const shown = isPaid ? replyBefore(audit, reply) : undefined;
         const isPriced = [reply, shown].every((each) => each && totalOf(each.resource.totals) !== undefined);
         return shown && isPriced && !isOrdered(shown) ? [{ reply, shown }] : [];
       });
-      return each(
-        paid,
-        whyNotTried(audit, paymentProbe, 'pay'),
-        ({ reply, shown }) =>
-          totalIn(reply) !== totalIn(shown) &&
-          report(reply, `The buyer was shown ${totalIn(shown)}, but the order came to ${totalIn(reply)}.`, 'totals'),
-      );
+      return each(paid, whyNotTried(audit, paymentProbe, 'pay'), ({ reply, shown }) => {
+        if (totalIn(reply) !== totalIn(shown))
+          return report(
+            reply,
+            `The buyer was shown ${totalIn(shown)}, but the order came to ${totalIn(reply)}.`,
+            'totals',
+          );
+        const [chosen, taken] = [addressIn(shown.body), addressIn(reply.body)];
+        const changed = chosen && taken && departuresFrom(chosen, taken).find(({ isLost }) => !isLost);
+        return changed && report(reply, `Paying changed the address's ${changed.member}.`, 'fulfillment');
+      });
     },
   },
   {

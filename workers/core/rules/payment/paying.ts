@@ -52,6 +52,11 @@ export async function pay<Step extends string>(
   return result;
 }
 
+/** Whether some JSON has a payment credential in it, at any depth. */
+export function holdsCredential(json: string): boolean {
+  return /"credential"\s*:\s*\{[^{}]*"(?:token|number|cvc|cryptogram)"\s*:\s*"[^"]/.test(json);
+}
+
 export function isOrdered({ resource }: { resource: Resource }): boolean {
   return resource.status === 'completed' || resource.order !== null;
 }

@@ -8,7 +8,7 @@ import type { RecordedCall } from '../../scenarios/recording.ts';
 testRules({
   'payment-offered': 'There is nothing to pay with: no payment handler, and no handoff to the buyer.',
   'payment-required':
-    'An order was placed with `payment: {}`, and with an instrument that has no credential, and with a made-up token, and with a `handler_id` that the store does not have.',
+    'An order was placed with `payment: {}`, and with `instruments: []`, and with an instrument that has no credential, and with an empty token, and with a made-up token, and with a `handler_id` that the store does not have.',
   'one-instrument': 'An order was placed with two instruments.',
   'complete-unready': 'An order was placed from a checkout that said: We deliver to …address_undeliverable…',
   'complete-canceled': 'An order was placed from a canceled checkout.',
@@ -16,6 +16,9 @@ testRules({
   'complete-once': 'A second complete_checkout, with a new key, placed a second order.',
   'payment-declined': 'An order was placed with a payment that should be declined.',
   'decline-recoverable': 'After a decline, a good payment placed no order. The card was declined…',
+  'decline-keeps': 'Before a decline the checkout had 1 discount applied, and after it 0 discounts applied.',
+  'last-units': 'With 3 of peonies-standard in stock, an order for 1 and then one for 3 were placed.',
+  'mandate-required': 'An order was placed with no mandate, though AP2 was negotiated.',
   'charged-as-shown': 'The buyer was shown … USD, but the order came to … USD.',
   'completed-uncancelable': 'After cancel_checkout, a checkout that was paid for is canceled.',
 });

@@ -1,10 +1,13 @@
-import { homeAddress, TestBasket } from '../../scenarios/basket.ts';
+import { homeAddress, INVALID, TestBasket } from '../../scenarios/basket.ts';
 import { allEnded } from '../../scenarios/runner.ts';
 import { defineProbe } from '../../scenarios/scenario.ts';
 import { clip } from '../../text.ts';
 import { describeMessages, type Message } from '../../ucp/messages.ts';
 import type { Resource } from '../../ucp/resource.ts';
+import { isTerminal } from '../../ucp/resource.ts';
 import { type AuditRule, answersTo, defineRules, each, onStep, report, whyNotTried } from '../audit-rule.ts';
+import { contentsOf } from '../checkout/contents.ts';
+import { costlyLine, hugeLine } from '../checkout/limits.ts';
 import { replyBefore } from '../earlier-replies.ts';
 import { addressIn, groupsOf, REMOTE_ADDRESS, saysUndeliverable } from '../fulfillment/delivery.ts';
 import { cannotPay, ifPaymentWorks, isOrdered, NEVER_READY, pay, paymentFor } from './paying.ts';
@@ -15,12 +18,12 @@ function obstaclesIn(held: Resource | undefined): Message[] {
   return held.messages.filter(({ type, code, path }) => type === 'error' && !/payment/.test(`${code} ${path}`));
 }
 
-/** Pays, with a good card, for a checkout that lacks its details, that cannot be delivered, and that is canceled. */
+/** Pays, with a good card, for a checkout that lacks its details, that cannot be delivered, that is too large, and that is canceled. */
 const unreadyProbe = defineProbe({
   id: 'unready',
   priority: 96,
-  steps: ['prepare', 'pay-incomplete', 'pay-undeliverable', 'cancel', 'pay-canceled'],
-  requests: 13,
+  steps: ['prepare', 'pay-incomplete', 'pay-undeliverable', 'enlarge', 'pay-large', 'read', 'cancel', 'pay-canceled'],
+  requests: 20,
   once: true,
   skipIf: cannotPay,
   run(context) {
@@ -46,6 +49,19 @@ const unreadyProbe = defineProbe({
       const { resource } = await checkout.write('prepare', { address: REMOTE_ADDRESS });
       return saysUndeliverable(resource) && isSoldAnyway('pay-undeliverable');
     }
+    async function payLarge(): Promise<void> {
+      const checkout = new TestBasket(context);
+      if (!(await checkout.prepare('prepare'))) return;
+      for (const lineOf of [hugeLine, costlyLine]) {
+        const body = checkout.body({ lines: [lineOf(context, checkout.held)], selectFirst: true });
+        const { resource } = await checkout.send('enlarge', 'update', body, INVALID);
+        // An update that was rejected leaves a checkout that may be paid for.
+        const isHeldUp = contentsOf(resource.raw) === contentsOf(body) && obstaclesIn(resource).length > 0;
+        if (isHeldUp && isOrdered(await pay(checkout, 'pay-large', payment, INVALID))) return;
+      }
+      await checkout.send('read', 'get');
+      if (!isTerminal(checkout.held?.status ?? null)) await checkout.send('cancel', 'cancel');
+    }
     async function payCanceled(): Promise<void> {
       const checkout = new TestBasket(context);
       await checkout.prepare('prepare');
@@ -54,7 +70,7 @@ const unreadyProbe = defineProbe({
       if (resource.status !== 'canceled') return context.skip('Nothing could be canceled.', 'pay-canceled');
       await pay(checkout, 'pay-canceled', payment, { invalid: true });
     }
-    return allEnded([payUnready(), payCanceled()]);
+    return allEnded([payUnready(), payLarge(), payCanceled()]);
   },
 });
 
@@ -66,7 +82,7 @@ export const readinessRules: AuditRule[] = defineRules({ severity: 'error', page
     ...ifPaymentWorks({
       needs: [unreadyProbe],
       check(audit) {
-        const answers = (['pay-incomplete', 'pay-undeliverable'] as const).flatMap((step) =>
+        const answers = (['pay-incomplete', 'pay-undeliverable', 'pay-large'] as const).flatMap((step) =>
           answersTo(audit, unreadyProbe, step),
         );
         return each(answers, whyNotTried(audit, unreadyProbe, 'pay-incomplete'), (reply) => {

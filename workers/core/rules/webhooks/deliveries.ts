@@ -25,6 +25,10 @@ export function isAbout(webhook: Webhook, checkout: Resource): boolean {
   return holders.some(({ checkout_id }) => readId(checkout_id) === checkout.id);
 }
 
+export function checkoutOf(webhook: Webhook): string | null {
+  return readId(bodyOf(webhook).checkout_id);
+}
+
 export function eventIdOf(webhook: Webhook): unknown {
   return webhook.headers['webhook-id'] ?? bodyOf(webhook).event_id;
 }

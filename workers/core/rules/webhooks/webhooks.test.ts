@@ -1,9 +1,13 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { base64url, exportJWK, FlattenedSign, generateKeyPair } from 'jose';
 import { afterAll, expect, onTestFinished, test, vi } from 'vitest';
 import { startAuditor } from '../../../../test/support/audit.ts';
+import { testContext, testEnvironment } from '../../../../test/support/environment.ts';
 import { testRules } from '../../../../test/support/rule-tester.ts';
 import { startTestStore } from '../../../../test/support/test-store.ts';
 import { postToLoopback } from '../../../test-stores/loopback-profiles.ts';
+import { audit } from '../../audit/audit.ts';
+import type { WebhookInbox } from '../../environment.ts';
 import { fromJson } from '../../json-text.ts';
 import { MAX_WEBHOOKS, WebhookInboxes } from '../../webhooks/inboxes.ts';
 import { MAX_WEBHOOK_BYTES, receiveWebhook } from '../../webhooks/receive.ts';
@@ -11,7 +15,7 @@ import { verifyWebhook } from '../../webhooks/verify.ts';
 import { webhookRules } from './webhooks.ts';
 
 testRules({
-  'webhook-sent': 'No webhook came for the order while the audit waited.',
+  'webhook-sent': 'No webhook came for the order while the audit waited, though the store may just be slower.',
   'webhook-payload': 'The webhook is not the whole order: it has no line_items or totals or fulfillment.',
   'webhook-headers': 'Webhook-Timestamp is …000, not Unix seconds.',
   'webhook-signature': 'The webhook is not signed. It has no Signature header.',
@@ -36,6 +40,34 @@ test('two audits at once each get their own signed webhooks over HTTP, and the r
     expect(came.filter((webhook) => webhook?.status === 500)).toHaveLength(2);
     expect((await fetch(came[0]?.url ?? '', { method: 'POST', body: '{}' })).status).toBe(410);
   }
+});
+
+test('a store that sends its webhooks only once our own requests have ended is not held to be silent', async () => {
+  const { testStores, openInbox } = testEnvironment();
+  let requests = 0;
+  const context = testContext({
+    testStores: { ...testStores, send: (...request) => delay(5, requests++).then(() => testStores.send(...request)) },
+    openInbox(...terms) {
+      const inbox = openInbox?.(...terms) as WebhookInbox;
+      const isBusy = (before = requests) => delay(30).then(() => requests > before);
+      return { ...inbox, next: async (...wait) => ((await isBusy()) ? undefined : inbox.next(...wait)) };
+    },
+  });
+  const only_rules = ['webhook-sent', 'webhook-retry'];
+  const { report } = await audit({ domain: 'flower-shop.local', only_rules }, context);
+  expect(report.passed.map(({ rule }) => rule)).toEqual(only_rules);
+});
+
+test.each([
+  [false, 'warning'],
+  [true, 'error'],
+])('with deep %s, silence has the severity %s', async (deep, severity) => {
+  const { openInbox } = testEnvironment();
+  const context = testContext({
+    openInbox: (...terms) => ({ ...(openInbox?.(...terms) as WebhookInbox), next: () => delay(1, undefined) }),
+  });
+  const { report } = await audit({ domain: 'flower-shop.local', deep, only_rules: ['webhook-sent'] }, context);
+  expect(report.findings).toMatchObject([{ rule: 'webhook-sent', severity }]);
 });
 
 test('an inbox takes only so many webhooks, of only such a size', async () => {

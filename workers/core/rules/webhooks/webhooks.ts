@@ -11,11 +11,12 @@ import { validateReply } from '../../ucp/models/reply.ts';
 import { readProfile } from '../../ucp/profile/read.ts';
 import { type Artifacts, ofKind, type Reply } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, report, whyNotTried } from '../audit-rule.ts';
-import { fullOrderProbe } from '../orders/full-order.ts';
+import { ORDER_PROBES } from '../orders/full-order.ts';
 import { lacksOrder } from '../orders/orders.ts';
 import { differencesFrom } from '../orders/same-order.ts';
+import { holdsCredential } from '../payment/paying.ts';
 import type { Result, Violation } from '../rule.ts';
-import { eventIdOf, isAbout, isRetryOf, WAIT, waitMs } from './deliveries.ts';
+import { checkoutOf, eventIdOf, isAbout, isRetryOf, WAIT, waitMs } from './deliveries.ts';
 
 const webhookProbe = defineProbe({
   id: 'webhooks',
@@ -36,17 +37,26 @@ interface Wait {
   webhook: Webhook | null;
   /** The reply that completed the checkout. A finding points to it, since a webhook is no exchange of ours. */
   paid: Reply;
+  /** The wait was long enough for a slow queue. */
+  isOverdue: boolean;
 }
 
 function waitsAt(audit: Artifacts, wanted: 'created' | 'retried'): Wait[] {
-  return audit.recording.webhooks.flatMap(({ scenario, step, transport, webhook }) => {
-    const payer = { [webhookProbe.id]: 'journey', [fullOrderProbe.id]: fullOrderProbe.id }[scenario];
-    if (!payer || step !== wanted || (!webhook && audit.recording.interrupted)) return [];
+  return audit.recording.webhooks.flatMap(({ scenario, step, transport, webhook, waited_ms = 0 }) => {
+    const payer = scenario === webhookProbe.id ? 'journey' : scenario;
+    if (step !== wanted || (!webhook && audit.recording.interrupted)) return [];
     const paid = ofKind(audit, 'checkout').findLast(
       (reply) => reply.scenario === payer && reply.transport === transport && reply.resource.order,
     );
-    return paid ? { webhook, paid } : [];
+    return paid ? { webhook, paid, isOverdue: waited_ms >= 1000 * WAIT.deep } : [];
   });
+}
+
+/** No deadline is specified, so only a long silence is an error. */
+function silence({ paid, isOverdue }: Wait, what: string): Violation {
+  return isOverdue
+    ? report(paid, `${what} within ${WAIT.deep} s.`)
+    : { ...report(paid, `${what} while the audit waited, though the store may just be slower.`), severity: 'warning' };
 }
 
 function whyNone(audit: Artifacts): string {
@@ -60,7 +70,7 @@ function onWebhooks(
   look: (webhook: Webhook, paid: Reply, audit: Artifacts) => Found[],
 ): Pick<AuditRule, 'needs' | 'check'> {
   return {
-    needs: [webhookProbe, fullOrderProbe],
+    needs: [webhookProbe, ...ORDER_PROBES],
     check(audit): Result {
       const came = [...waitsAt(audit, 'created'), ...waitsAt(audit, 'retried')].flatMap(({ webhook, paid }) =>
         webhook ? { webhook, paid } : [],
@@ -97,6 +107,15 @@ function headerProblems({ headers }: Webhook, version: string): string[] {
   return problems;
 }
 
+/** A platform drops an event whose id it has seen. */
+function sharedEventId(webhook: Webhook, { recording }: Artifacts): string[] {
+  const [id, checkout] = [eventIdOf(webhook), checkoutOf(webhook)];
+  const isShared = recording.webhooks.some(
+    ({ webhook: other }) => other && eventIdOf(other) === id && ![null, checkout].includes(checkoutOf(other)),
+  );
+  return id && checkout && isShared ? ['The webhooks of two orders have the same event id.'] : [];
+}
+
 function payloadProblems(webhook: Webhook, { version, resource }: Reply): Found[] {
   const body = tryParse(webhook.body);
   if (!isObject(body)) return [{ message: "The webhook's body is not a JSON object." }];
@@ -115,6 +134,9 @@ function payloadProblems(webhook: Webhook, { version, resource }: Reply): Found[
     : [];
   return [
     ...issues.slice(0, 1).map((issue) => ({ message: `In the webhook, ${tellIssue(issue)}.`, path: issue.path })),
+    ...(holdsCredential(webhook.body)
+      ? [{ message: 'The webhook holds the payment credential.', impact: 'privacy' as const }]
+      : []),
     ...unstamped.map((name) => ({ message: `The webhook has no \`${name}\`.`, path: `$.${name}` })),
     ...differencesFrom(resource, body).map((found) => ({
       impact: 'money' as const,
@@ -129,13 +151,13 @@ export const webhookRules: AuditRule[] = defineRules({ severity: 'error', page: 
   {
     id: 'webhook-sent',
     title: 'A new order is sent to the webhook',
-    fix: "POST the order to `config.webhook_url` of the order capability in the platform's profile. If the store is only slower than this, `--deep` waits over a minute.",
-    needs: [webhookProbe],
+    fix: "POST the order to `config.webhook_url` of the order capability in the platform's profile. This is a warning after a few seconds, and an error after the long wait of `--deep`.",
+    needs: [webhookProbe, ...ORDER_PROBES],
     check: (audit) =>
       each(
         waitsAt(audit, 'created'),
         whyNone(audit),
-        ({ webhook, paid }) => !webhook && report(paid, 'No webhook came for the order while the audit waited.'),
+        (wait) => !wait.webhook && silence(wait, 'No webhook came for the order'),
       ),
   },
   {
@@ -148,7 +170,9 @@ export const webhookRules: AuditRule[] = defineRules({ severity: 'error', page: 
     id: 'webhook-headers',
     title: 'A webhook names its event, its time and its sender',
     fix: 'Send JSON. From 2026-04-08 add `Webhook-Id`, `Webhook-Timestamp` in Unix seconds, and `UCP-Agent: profile="https://…/.well-known/ucp"`.',
-    ...onWebhooks((webhook, _, { version }) => headerProblems(webhook, version).map((message) => ({ message }))),
+    ...onWebhooks((webhook, _, audit) =>
+      [...headerProblems(webhook, audit.version), ...sharedEventId(webhook, audit)].map((message) => ({ message })),
+    ),
   },
   {
     id: 'webhook-signature',
@@ -164,19 +188,16 @@ export const webhookRules: AuditRule[] = defineRules({ severity: 'error', page: 
   {
     id: 'webhook-retry',
     title: 'A failed webhook is sent again',
-    fix: `Retry until the platform answers 2xx, with the same \`Webhook-Id\`. The audit waits ${WAIT.retry} s: if your first retry comes later, \`--deep\` waits ${WAIT.deep} s.`,
+    fix: `Retry until the platform answers 2xx, with the same \`Webhook-Id\`. This is a warning after ${WAIT.retry} s, and an error after the ${WAIT.deep} s that \`--deep\` waits.`,
     needs: [webhookProbe],
     check(audit) {
       const firsts = waitsAt(audit, 'created');
       const ifNone = firsts.some(({ webhook }) => webhook)
         ? whyNotTried(audit, webhookProbe, 'retried')
         : whyNone(audit);
-      return each(waitsAt(audit, 'retried'), ifNone, ({ webhook, paid }) => {
-        if (!webhook)
-          return report(
-            paid,
-            'A webhook that got HTTP 500 was not sent again while the audit waited, though a retry may just be slower.',
-          );
+      return each(waitsAt(audit, 'retried'), ifNone, (wait) => {
+        const { webhook, paid } = wait;
+        if (!webhook) return silence(wait, 'A webhook that got HTTP 500 was not sent again');
         const first = firsts.find((each) => each.paid === paid)?.webhook;
         const message = 'A retried webhook has a new id, so a platform cannot tell that it is the same event.';
         return (
