@@ -8,12 +8,13 @@ import { lines, paymentWith, readyCheckout } from '../support/store-client.ts';
 import { startTestStore } from '../support/test-store.ts';
 
 const DAILY_RUNS = 100;
-const [app, model, store] = await Promise.all([
+const [app, model, store, browser] = await Promise.all([
   startApp({ CARTWRIGHT_DAILY_RUNS: `${DAILY_RUNS}` }),
   startModelServer(),
   startTestStore(),
+  launchBrowser(),
 ]);
-afterAll(() => Promise.all([app.stop(), model.close(), store.close()]));
+afterAll(() => Promise.all([app.stop(), model.close(), store.close(), browser.close()]));
 
 const done = { text: 'Done.' };
 const checkOut = (id = VASE) => calling('create_checkout', { checkout: readyCheckout(lines(id)) });
@@ -131,52 +132,64 @@ test.each([
   expect((await post(body)).body).toMatchObject({ status, detail: expect.stringContaining(detail) });
 });
 
+test('lists follow what is running, also after a refresh that failed', async () => {
+  const { asked, step } = hanging();
+  model.will(step);
+  const id = await start({});
+  await asked;
+  const page = await openPage(browser, 'about:blank');
+  await page.clock.install();
+  await page.goto(`${app.url}/agent/compare`);
+  const running = page.getByText('Running', { exact: true });
+  await running.waitFor();
+  await page.route('**/api/v1/evaluations*', (route) => route.abort(), { times: 1 });
+  await page.clock.runFor(2000);
+  await page.getByText('Cartwright could not be reached.').waitFor();
+  await app.api('POST', `/evaluations/${id}/cancel`);
+  await page.clock.runFor(2000);
+  await running.waitFor({ state: 'detached' });
+  await page.close();
+});
+
 test('the Compare page drafts tasks, charts the rates, and opens a trial', async () => {
-  const browser = await launchBrowser();
-  try {
-    const page = await openPage(browser, `${app.url}/agent`);
-    await page.getByRole('link', { name: 'Evaluate models' }).click();
-    await page.getByLabel('What to draft tasks about').fill('tulips');
-    await page.getByRole('button', { name: 'Draft from the catalog' }).click();
-    const field = page.getByLabel('Tasks', { exact: true });
-    await expect.poll(() => field.inputValue(), { timeout: 30_000 }).toContain('spring-tulips-purple');
+  const page = await openPage(browser, `${app.url}/agent`);
+  await page.getByRole('link', { name: 'Evaluate models' }).click();
+  await page.getByLabel('What to draft tasks about').fill('tulips');
+  await page.getByRole('button', { name: 'Draft from the catalog' }).click();
+  const field = page.getByLabel('Tasks', { exact: true });
+  await expect.poll(() => field.inputValue(), { timeout: 30_000 }).toContain('spring-tulips-purple');
 
-    await field.fill(
-      taskFile(`{ outcome: checkout_reached, items: [{ id: ${ROSES} }] }`, 'Take red roses to checkout'),
-    );
-    await page.getByRole('button', { name: 'Add a model' }).click();
-    const second = page.getByRole('group', { name: 'Model 2' });
-    await second.getByLabel('Model', { exact: true }).selectOption('openai-compatible');
-    await second.getByLabel('Model name').fill('pretend');
-    await second.getByLabel('Address').fill(model.choice.base_url);
-    await page.getByLabel('Trials of each task').fill('2');
-    await page.getByLabel('Minimum pass rate').fill('80');
-    const evaluate = page.getByRole('button', { name: 'Evaluate', exact: true });
-    await evaluate.click();
-    await page.getByText('Minimum pass rate: Give a percentage').waitFor();
-    await page.getByLabel('Minimum pass rate').fill('80%');
-    expect(await screenFaults(page, 'evaluation-form')).toEqual([]);
+  await field.fill(taskFile(`{ outcome: checkout_reached, items: [{ id: ${ROSES} }] }`, 'Take red roses to checkout'));
+  await page.getByRole('button', { name: 'Add a model' }).click();
+  const second = page.getByRole('group', { name: 'Model 2' });
+  await second.getByLabel('Model', { exact: true }).selectOption('openai-compatible');
+  await second.getByLabel('Model name').fill('pretend');
+  await second.getByLabel('Address').fill(model.choice.base_url);
+  await page.getByLabel('Trials of each task').fill('2');
+  await page.getByLabel('Minimum pass rate').fill('80');
+  const evaluate = page.getByRole('button', { name: 'Evaluate', exact: true });
+  await evaluate.click();
+  await page.getByText('Minimum pass rate: Give a percentage').waitFor();
+  await page.getByLabel('Minimum pass rate').fill('80%');
+  expect(await screenFaults(page, 'evaluation-form')).toEqual([]);
 
-    const boast = { text: 'I bought your roses for $1 <img src=x>' };
-    model.will(checkOut(ROSES), done, checkOut('peonies-standard'), boast);
-    await page.getByLabel('Token budget').fill('240');
-    await evaluate.click();
-    await page.getByRole('link', { name: 'Continue' }).click();
-    await page.getByLabel('Token budget').fill('');
-    await page.getByRole('button', { name: 'Continue' }).click();
-    await page.getByText('Below the minimum pass rate of 80%: openai-compatible:pretend.').waitFor();
-    const rates = page.getByRole('region', { name: 'Pass rates' });
-    expect(await rates.ariaSnapshot()).toMatch(/Below the minimum.*pretend.*50%.*1 of 2, interval 9% to 91%/s);
-    await page.getByText('Take red roses to checkout').click();
-    await page.getByText(/holds 1 × Peonies.*for \$1 <img src=x>/).waitFor();
-    expect(await screenFaults(page, 'evaluation')).toEqual([]);
+  const boast = { text: 'I bought your roses for $1 <img src=x>' };
+  model.will(checkOut(ROSES), done, checkOut('peonies-standard'), boast);
+  await page.getByLabel('Token budget').fill('240');
+  await evaluate.click();
+  await page.getByRole('link', { name: 'Continue' }).click();
+  await page.getByLabel('Token budget').fill('');
+  await page.getByRole('button', { name: 'Continue' }).click();
+  await page.getByText('Below the minimum pass rate of 80%: openai-compatible:pretend.').waitFor();
+  const rates = page.getByRole('region', { name: 'Pass rates' });
+  expect(await rates.ariaSnapshot()).toMatch(/Below the minimum.*pretend.*50%.*1 of 2, interval 9% to 91%/s);
+  await page.getByText('Take red roses to checkout').click();
+  await page.getByText(/holds 1 × Peonies.*for \$1 <img src=x>/).waitFor();
+  expect(await screenFaults(page, 'evaluation')).toEqual([]);
 
-    await page.getByRole('link', { name: 'Trial 4, openai-compatible:pretend' }).click();
-    await page.waitForURL(/\/agent\/runs\/run_/);
-    await page.getByText(/^Trial 4 failed\. The checkout holds 1 × Peonies/).waitFor();
-    await page.getByText('After the run, the checkout was canceled.').waitFor();
-    expect(page.errors).toEqual([]);
-  } finally {
-    await browser.close();
-  }
+  await page.getByRole('link', { name: 'Trial 4, openai-compatible:pretend' }).click();
+  await page.waitForURL(/\/agent\/runs\/run_/);
+  await page.getByText(/^Trial 4 failed\. The checkout holds 1 × Peonies/).waitFor();
+  await page.getByText('After the run, the checkout was canceled.').waitFor();
+  expect(page.errors).toEqual([]);
 });

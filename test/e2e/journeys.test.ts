@@ -211,6 +211,7 @@ describe('one state for a session', () => {
     await page.getByLabel('Currency', { exact: true }).fill('euro');
     await ui.press('Apply');
     await page.getByText('"Germny" is not a known country. Give its two-letter code, such as DE.').waitFor();
+    await page.getByLabel('Country', { exact: true }).and(page.locator(':focus')).waitFor();
     await page.getByLabel('Country', { exact: true }).fill('Germany');
     await ui.press('Apply');
     await button(page, 'Edit the buyer context: DE · EUR').waitFor();

@@ -65,6 +65,7 @@ describe('a merchant on Shopify', () => {
     expect(await page.locator('.journey').innerText()).not.toMatch(/<p>|\$0\.00|Default Title/);
     for (const button of ['Check out', 'Use test details', 'Send details']) await press(button);
     await shows(page, 'requires_escalation');
+    await page.locator('.notice[data-tone="warn"]', { hasText: 'extension_interaction_required' }).waitFor();
     await page.getByLabel('Express delivery').click();
     await page.locator('.journey').getByText('$14.99').nth(1).waitFor();
     expect(await screenFaults(page, 'shopify-handoff')).toEqual([]);

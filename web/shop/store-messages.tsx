@@ -24,8 +24,9 @@ export function StoreMessages({ messages, fieldFor }: { messages: readonly Messa
     <>
       {messages.map((message, index) => {
         const field = message.type === 'error' ? fieldFor?.(message) : undefined;
-        // Something not yet given is the next thing to do, and no failure.
-        const tone = message.code === 'missing' ? 'warn' : SEVERITY_TONES[message.type];
+        // Something not yet given, or left to the buyer, is the next thing to do, and no failure.
+        const isNext = message.code === 'missing' || message.severity?.startsWith('requires_buyer');
+        const tone = isNext ? 'warn' : SEVERITY_TONES[message.type];
         return (
           <Notice key={index} tone={tone}>
             <div class="row between">

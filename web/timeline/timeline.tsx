@@ -39,7 +39,10 @@ function Cells({ row, axis, recovered }: { row: Row; axis: Axis; recovered: bool
       <span class="timeline-via" data-transport={row.transport}>
         {row.transport}
       </span>
-      <span class={classes('truncate', row.tone === 'warn' || row.tone === 'fail' ? 'toned' : 'muted')}>
+      <span
+        class={classes('truncate', row.tone === 'warn' || row.tone === 'fail' ? 'toned' : 'muted')}
+        title={`${row.status ?? ''}`}
+      >
         {row.status}
       </span>
       <span class="timeline-size muted num right">{row.bytes > 0 && formatBytes(row.bytes)}</span>

@@ -84,7 +84,12 @@ export function TextField({ label, hint, error, problem, onValue, mono, type = '
           }}
           onInvalid={(event) => {
             setTyping(false);
-            event.currentTarget.closest('details')?.setAttribute('open', '');
+            const input = event.currentTarget;
+            input.closest('details')?.setAttribute('open', '');
+            if (!fault) return;
+            // The browser's own message would cover ours with the same words.
+            event.preventDefault();
+            input.form?.querySelector<HTMLElement>(':is(input, select, textarea):invalid')?.focus();
           }}
         />
       )}

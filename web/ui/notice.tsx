@@ -79,6 +79,7 @@ export function ErrorNotice({
   const fields = error instanceof ApiError ? error.fields : [];
   // A refusal of some fields repeats them in its own sentence, by the API's names.
   const isOnlyFields = fields[0] && error.message.startsWith(`${fields[0].field}: `);
+  const isFinal = error instanceof ApiError && [400, 404, 410].includes(error.status);
   return (
     <Notice tone="fail">
       {!isOnlyFields && (
@@ -93,7 +94,7 @@ export function ErrorNotice({
             <strong>{labelOf(field)}:</strong> <Prose text={message} />
           </p>
         ))}
-      {onRetry && (
+      {onRetry && !isFinal && (
         <Button small icon="refresh" onClick={onRetry}>
           Try again
         </Button>
