@@ -26,14 +26,6 @@ async function start(input: object): Promise<string> {
 const ended = async (id: string) => (await app.api('GET', `/audits/${id}?wait=100`)).body;
 
 describe('the API', () => {
-  test("checks an embedded checkout's handshake in its browser", async () => {
-    const audited = async (domain: string) => ended(await start({ domain, only_rules: ['embedded-handshake'] }));
-    expect(await audited('flower-shop.local')).toMatchObject({ passed: [{ rule: 'embedded-handshake' }] });
-    expect((await audited('no-handshake.flower-shop.local')).findings).toMatchObject([
-      { rule: 'embedded-handshake', message: expect.stringContaining('never sent ec.ready') },
-    ]);
-  });
-
   test('audits the flower shop, and gives the report in each format', async () => {
     const id = await start({ domain: 'flower-shop.local' });
     const audit = auditReplySchema.parse(await ended(id));
@@ -56,6 +48,14 @@ describe('the API', () => {
     expect((await app.api('DELETE', `/audits/${id}`)).status).toBe(204);
     expect((await app.api('GET', `/audits/${id}`)).status).toBe(404);
     expect((await app.api('GET', '/audits')).body.audits).toEqual([]);
+  });
+
+  test("checks an embedded checkout's handshake in its browser", async () => {
+    const audited = async (domain: string) => ended(await start({ domain, only_rules: ['embedded-handshake'] }));
+    expect(await audited('flower-shop.local')).toMatchObject({ passed: [{ rule: 'embedded-handshake' }] });
+    expect((await audited('no-handshake.flower-shop.local')).findings).toMatchObject([
+      { rule: 'embedded-handshake', message: expect.stringContaining('never sent ec.ready') },
+    ]);
   });
 
   test("a store's failure is a finished audit, and the caller's mistake a 4xx", async () => {

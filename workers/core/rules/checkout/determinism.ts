@@ -46,7 +46,15 @@ export const determinismRule: AuditRule = {
   page: 'checkout',
   explainedBy: [
     ...['totals-sum', 'line-total', 'subtotal-sum', 'line-price', 'currency-stable', 'tax-follows', 'parity-totals'],
-    ...['shipping-charged', 'address-requoted', 'basket-requoted', 'lines-delivered', 'option-ids', 'option-titles'],
+    ...[
+      'shipping-charged',
+      'address-requoted',
+      'basket-requoted',
+      'lines-delivered',
+      'option-kept',
+      'option-ids',
+      'option-titles',
+    ],
     ...['discount-totals', 'discount-once', 'discount-resent', 'discount-recomputed', 'discount-cleared'],
   ],
   fix: "On every update, work all amounts out afresh from the lines, the codes, the currency, the address and the option, whichever of them changed. A checkout's logic must be deterministic.",

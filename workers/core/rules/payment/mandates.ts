@@ -11,7 +11,6 @@ import { cannotPay, isOrdered, NEVER_READY, pay, paymentFor } from './paying.ts'
 const mandateProbe = defineProbe({
   id: 'mandate',
   priority: 50,
-  once: true,
   steps: ['prepare', 'pay'],
   requests: 5,
   skipIf: (known) =>
