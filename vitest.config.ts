@@ -26,7 +26,7 @@ const workersPool = cloudflareTest(async () => ({
 
 export default defineConfig({
   test: {
-    maxWorkers: 2,
+    maxWorkers: 3,
     projects: [
       {
         test: {
