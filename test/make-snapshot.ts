@@ -25,7 +25,9 @@ const { token } = (
 ).body;
 const runSession = (await person.api('GET', `/runs/${ids.runs}`)).body.session_id;
 const paths = [
-  ...['sessions', 'runs', 'comparisons', 'results', 'monitors', 'audits'].map((kind) => `/${kind}/${ids[kind]}`),
+  ...['sessions', 'runs', 'comparisons', 'results', 'monitors', 'audits', 'evaluations'].map(
+    (kind) => `/${kind}/${ids[kind]}`,
+  ),
   ...[ids.sessions, runSession].map((id) => `/sessions/${id}/timeline`),
   ...[`/monitors/${ids.monitors}/results`, '/connections', '/model-keys', '/settings'],
 ];

@@ -32,13 +32,17 @@ async function tick(fleet: Fleet): Promise<void> {
   await (await fetch(`${fleet.app.url}/cdn-cgi/local/scheduled?time=${time}`)).text();
 }
 
+function checksBegun({ requests }: ChangeableStore): number {
+  return requests.filter(({ path }) => path === '/.well-known/ucp').length;
+}
+
 /** Milliseconds for each monitor, from the tick until every one has its result. */
 async function drain(fleet: Fleet, store: ChangeableStore): Promise<number> {
   const giveUpAt = Date.now() + GIVE_UP_MS;
   const elapsed = await timed(async () => {
     await tick(fleet);
     // Asking the store is free, so the list is only read once the end is near.
-    while (store.requests.length < fleet.size && Date.now() < giveUpAt) await pause(5);
+    while (checksBegun(store) < fleet.size && Date.now() < giveUpAt) await pause(5);
     while (Math.min(...(await checkCounts(fleet))) < fleet.ticks && Date.now() < giveUpAt) await pause(20);
   });
   store.requests.length = 0;

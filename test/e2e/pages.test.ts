@@ -61,7 +61,9 @@ afterAll(async () => {
 });
 
 test('the dry run prints its plan', () => {
-  expect(plan).toMatch(/The plan:\n {2}1\. Create, if missing, the D1 database/);
+  expect(plan).toMatch(
+    /The plan:\n {2}1\. Check that the account is on Workers Paid.*\n {2}2\. Create, if missing, the D1 database/,
+  );
   expect(plan).toContain('Nothing was sent.');
 });
 

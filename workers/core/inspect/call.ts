@@ -41,7 +41,8 @@ export async function callTool(input: CallInput, requestContext: RequestContext)
 /** The caller's signals win over the stored ones, field by field. A blank one is none. */
 export async function signalsFor(input: CallInput, requestContext: RequestContext): Promise<BuyerContext> {
   const stored = input.stored_buyer_context === false ? {} : await requestContext.buyerContext?.();
-  return { ...stored, ...readSignals(input.buyer_context ?? {}) };
+  const filled = Object.entries(stored ?? {}).filter(([, signal]) => signal);
+  return { ...Object.fromEntries(filled), ...readSignals(input.buyer_context ?? {}) };
 }
 
 function unconnected(failure: Failure, advice: Note[]): Outcome {
