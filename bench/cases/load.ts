@@ -29,23 +29,24 @@ async function press(app: App, domain: string, seconds: number): Promise<{ laten
   return outcome;
 }
 
-/** The same callers, while audits of the flower shop run: as one ends, the next begins. */
+/** The same callers, while audits of as many flower shops run: as one ends, the next begins. */
 async function pressDuringAudits(app: App, domain: string): Promise<Row[]> {
-  const shop = await startTestStore({ delayMs: STORE_DELAY_MS });
   const verdicts: unknown[] = [];
   let isPressing = true;
   const auditor = async (): Promise<void> => {
+    const shop = await startTestStore({ delayMs: STORE_DELAY_MS });
     while (isPressing) {
       let audit = (await app.api('POST', '/audits', { domain: shop.url })).body;
       while (audit.id && !['finished', 'failed'].includes(audit.status))
         audit = (await app.api('GET', `/audits/${audit.id}?wait=30`)).body;
       verdicts.push(audit.verdict);
     }
+    await shop.close();
   };
   const auditors = Array.from({ length: AUDITS }, auditor);
   const { latencies, errors } = await press(app, domain, SECONDS);
   isPressing = false;
-  await Promise.all(auditors).finally(shop.close);
+  await Promise.all(auditors);
   const value = errors + verdicts.filter((verdict) => verdict !== 'pass').length;
   const detail = `${latencies.length} calls and ${verdicts.length} audits`;
   return [

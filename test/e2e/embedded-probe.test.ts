@@ -15,6 +15,8 @@ const pages: Record<string, Handler> = {
   '/nested': () => htmlPage('<iframe src="/ready-once"></iframe>'),
   '/moved': () => Response.redirect(`http://localhost:${site.port}/ready-once`),
   '/gone': () => htmlPage('Gone', { status: 410 }),
+  '/gone-for-browsers': ({ headers }) =>
+    htmlPage('Gone', { status: /Chrome/.test(`${headers['user-agent']}`) ? 410 : 200 }),
   '/eager': () =>
     scriptPage(
       `const ask = { jsonrpc: "2.0", id: 2, method: "ec.payment.credential_request", params: { checkout: ${CHECKOUT} } };`,
@@ -53,6 +55,13 @@ describe.concurrent('the headless probe', () => {
     ]);
     const { events } = (await app.api('GET', `/sessions/${session_id}/timeline`)).body;
     expect(events).toMatchObject([{ type: 'embedded', ok: true, merchant: 'flower-shop.local' }]);
+  });
+
+  test('does not take an error page in the frame for a checkout that stays silent', async () => {
+    expect((await probe(`${site.origin}/gone-for-browsers`)).failure).toMatchObject({
+      code: 'no_handshake',
+      message: expect.stringMatching(/did not load in the frame.*HTTP 410/),
+    });
   });
 
   test.each([

@@ -1,4 +1,4 @@
-import type { Page } from '@cloudflare/puppeteer';
+import type { HTTPRequest, Page } from '@cloudflare/puppeteer';
 import type { CheckoutMessage, EmbeddedReply } from '../contract/browser.ts';
 import type { Failure } from '../contract/common.ts';
 import { EmbeddedHost } from '../core/embedded/host.ts';
@@ -37,21 +37,34 @@ export async function shakeHands(
     now: Date.now,
   });
   let loadError: string | undefined;
+  const isOfFrame = (request: HTTPRequest): boolean =>
+    request.isNavigationRequest() && request.frame()?.parentFrame() === page.mainFrame();
   // A frame that fails to load still fires its load event, for the browser's error page.
   page.on('requestfailed', (request) => {
     const error = request.failure()?.errorText;
-    const ofFrame = request.isNavigationRequest() && request.frame()?.parentFrame() === page.mainFrame();
-    if (ofFrame && error !== 'net::ERR_ABORTED') loadError = error;
+    if (isOfFrame(request) && error !== 'net::ERR_ABORTED') loadError = error;
   });
+  page.on('response', (response) => {
+    if (isOfFrame(response.request()) && response.status() >= 400) loadError = `HTTP ${response.status()}`;
+  });
+  const loading = new Set<HTTPRequest>();
+  page.on('request', (request) => void loading.add(request));
+  for (const end of ['requestfinished', 'requestfailed'] as const)
+    page.on(end, (request) => void loading.delete(request));
   await page.goto(hostUrl);
   await page.evaluate(carrier);
   await frame('open', frameUrl(offer), FRAME_SANDBOX);
 
   let deadline = Date.now() + timeoutMs;
   let loaded = false;
-  while (Date.now() < deadline && !host.state.checkout && !host.state.failure && messages.length < MAX_MESSAGES) {
+  let [polledAt, busyAt] = [0, 0];
+  const isOver = (): boolean => polledAt > Math.min(deadline, busyAt + HANDSHAKE_MS);
+  while (!isOver() && !host.state.checkout && !host.state.failure && messages.length < MAX_MESSAGES) {
     if (loadError) break;
     await sleep(POLL_MS);
+    polledAt = Date.now();
+    // Only silence from a page that has nothing left to load is the store's. The rest may be our own slowness.
+    if (!loaded || loading.size > 0) busyAt = polledAt;
     const events = parseJson(String(await frame('take')));
     for (const event of objectsIn(events.ok && events.value)) {
       loaded ||= event.loaded === true;
@@ -60,7 +73,6 @@ export async function shakeHands(
     }
     if (host.state.pending) host.decline();
     for (const posted of outbox.splice(0)) await frame('post', ...posted, new URL(offer.url).origin);
-    if (loaded) deadline = Math.min(deadline, Date.now() + HANDSHAKE_MS);
     if (host.state.phase === 'connected') deadline = Math.min(deadline, Date.now() + START_MS);
   }
   const { ready, upgraded, delegate } = host.state;
