@@ -12,7 +12,7 @@ export const storeOptions = {
     multiple: true,
     help: "Allow a tool of the store's own, whose effect is unknown; may be repeated",
   },
-  'ucp-version': { value: 'DATE', help: 'Use this one of the versions that the store offers' },
+  'ucp-version': { value: 'DATE', help: 'Use this UCP version, which the store must offer' },
 } as const satisfies Options;
 
 export const auditOptions = {
@@ -27,7 +27,7 @@ export const auditOptions = {
   'discount-code': { value: 'CODE', multiple: true, help: 'A discount code that should work; may be repeated' },
   'max-requests': { value: 'N', help: 'The most requests to make; 100 by default at a public store' },
   deep: { help: 'Also read the whole catalog, and explore random sequences of calls' },
-  seed: { value: 'N', help: 'Repeat the exploration that had this seed' },
+  seed: { value: 'N', help: 'Repeat the random sequences of --deep that had this seed' },
 } as const satisfies Options;
 
 export const configOption = {

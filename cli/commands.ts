@@ -10,7 +10,10 @@ export const COMMANDS = new Map<string, Listing>([
   ['discover', { summary: "Read and grade a store's profile", load: () => import('./commands/discover.ts') }],
   ['tools', { summary: "List a store's tools and grade their schemas", load: () => import('./commands/tools.ts') }],
   ['call', { summary: 'Call one tool, over MCP or REST', load: () => import('./commands/call.ts') }],
-  ['audit', { summary: 'Walk a whole purchase, and check every reply', load: () => import('./commands/audit.ts') }],
+  [
+    'audit',
+    { summary: 'Shop from search to payment, and check every reply', load: () => import('./commands/audit.ts') },
+  ],
   ['test', { summary: 'Run your own scenario files', load: () => import('./commands/test.ts') }],
   ['eval', { summary: 'Measure how often models finish your tasks', load: () => import('./commands/eval.ts') }],
   ['init', { summary: 'Set a project up to gate its releases', load: () => import('./commands/init.ts') }],

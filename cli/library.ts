@@ -187,7 +187,7 @@ export async function scenarioOf(session: SessionRecording): Promise<string> {
   return (await import('../workers/core/tests/write.ts')).scenarioOfSession(session.session.title, session.events);
 }
 
-/** Runs a shopping agent's command once for each trap, and judges it by what the test store saw. */
+/** Runs a shopping agent's command once for each trap, and judges it by the requests that the test store received. */
 export async function testAgent(command: readonly string[], options: AgentTestOptions = {}): Promise<AgentTestReport> {
   const settings = z.object({
     command: z.array(z.string(), "Give the command's words as a list").refine(([program]) => program, 'Name a program'),

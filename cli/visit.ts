@@ -19,12 +19,12 @@ export const reachOptions = {
   'profile-url': {
     value: 'URL',
     setting: 'CARTWRIGHT_PROFILE_URL',
-    help: 'Where stores can fetch our platform profile, with {version} for the version',
+    help: 'Where stores can fetch the platform profile, with {version} for the version',
   },
   'profile-listen': {
     value: 'ADDRESS',
     setting: 'CARTWRIGHT_PROFILE_LISTEN',
-    help: 'Serve our profile, and take order webhooks, on PORT or HOST:PORT',
+    help: 'Serve the platform profile, and receive order webhooks, on PORT or HOST:PORT',
   },
 } as const satisfies Options;
 

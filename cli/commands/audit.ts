@@ -33,15 +33,18 @@ import { startVisit, targetOf, visitOptions } from '../visit.ts';
 export const command = defineCommand({
   operands: '[store…]',
   description:
-    'Walks the buying journey over each transport, checks every reply, and grades the store. It cancels what it opens, and places an order only with --allow-purchase, --sandbox, or at a built-in test store.',
+    'Shops from search to payment over each transport, checks every reply, and grades the store. It cancels what it opens, and places an order only with --allow-purchase, --sandbox, or at a built-in test store.',
   options: {
     'allow-purchase': { help: 'Place a real order' },
     ...auditOptions,
     'upgrade-to': { value: 'DATE', help: 'List only what would newly break at this version' },
     stores: { value: 'FILE', help: 'Audit each store in this list: one to a line, or a CSV file' },
     record: { value: 'FILE', help: 'Save every call, for `cartwright replay`' },
-    'save-tests': { value: 'FOLDER', help: 'Write each failure found by exploration to this folder, as a scenario' },
-    endpoint: { value: 'URL', help: "Audit only this endpoint, by its host's profile" },
+    'save-tests': {
+      value: 'FOLDER',
+      help: 'Write each failing sequence that --deep finds to this folder, as a scenario',
+    },
+    endpoint: { value: 'URL', help: 'Audit only this endpoint, against the profile on its host' },
     transport: { choices: ['mcp', 'rest'], help: 'What --endpoint speaks, MCP by default' },
     ...baselineOptions,
     ...reportOptions,
@@ -49,10 +52,10 @@ export const command = defineCommand({
     ...visitOptions,
   },
   examples: [
-    'cartwright audit flower-shop.local',
+    'cartwright audit rule-totals-sum.flower-shop.local',
     'cartwright audit localhost:3000 --format junit --record run.json',
     'cartwright audit localhost:3000 --min-grade A -o audit.xml -o audit.html',
-    'cartwright audit flower-shop.local hotel.local -o stores.md',
+    'cartwright audit shop-a.example shop-b.example -o stores.md',
   ],
   async run(values, operands, config) {
     const listed = values.stores === undefined ? [] : readStoreList(await readText(values.stores), values.stores);

@@ -14,7 +14,7 @@ import { endpointOption, outcomeOf, outputOptions, startVisit, targetOf, visitOp
 export const command = defineCommand({
   operands: '<store> <tool>',
   description:
-    'Calls one tool and prints its payload. The arguments have the MCP shape on either transport; our profile, an idempotency key and the buyer context are added where they are missing. A call that needs permission is not sent without it; a terminal asks you.',
+    'Calls one tool and prints its payload. The arguments have the MCP shape on either transport; the platform profile, an idempotency key and the buyer context are added where they are missing. A call that needs permission is not sent without it; a terminal asks you.',
   options: {
     args: { value: 'JSON', help: 'The arguments: a JSON object, @file, or @- for standard input' },
     buyer: { value: 'KEY=VALUE', multiple: true, help: `Buyer context: ${SIGNAL_NAMES.join(', ')}; may be repeated` },

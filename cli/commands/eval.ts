@@ -38,7 +38,7 @@ const options = {
   sandbox: storeOptions.sandbox,
   'allow-tool': storeOptions['allow-tool'],
   transcripts: { value: 'FOLDER', help: 'Keep each trial here, to read, replay or resume' },
-  resume: { help: 'Go on from the trials in --transcripts' },
+  resume: { help: 'Continue from the trials in --transcripts' },
   draft: { help: "Run nothing: write tasks from the store's catalog, to a new file or to standard output" },
   count: { value: 'N', help: 'With --draft, the most tasks to write; 5 by default' },
   query: { value: 'WORDS', help: 'With --draft, what to search the catalog for' },
@@ -147,7 +147,7 @@ async function run(values: Given, domain: string, file: string): Promise<Outcome
 export const command = defineCommand({
   operands: '[task file]',
   description:
-    "Gives each task to each model several times, and reports how often the store ended up holding what the task expects. Keys come from each provider's usual variable, such as OPENAI_API_KEY. A trial orders only with --sandbox, or at a built-in test store.",
+    "Gives each task to each model several times, and reports how often the store ended up with the cart, checkout or order that the task expects. Keys come from each provider's usual variable, such as OPENAI_API_KEY. A trial orders only with --sandbox, or at a built-in test store.",
   options,
   examples: [
     'cartwright eval tasks.yaml --store localhost:3000 --draft',

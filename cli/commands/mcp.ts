@@ -7,9 +7,9 @@ import { startVisit, visitOptions } from '../visit.ts';
 export const command = defineCommand({
   operands: '',
   description:
-    'Serves Cartwright to a coding agent as an MCP server, on standard input and output. Only these options can give it permission to order. They, and any credentials, hold at the stores that --store names, or else on loopback.',
+    'Serves Cartwright to a coding agent as an MCP server, on standard input and output. Only these options can give it permission to order. They, and any credentials, apply only to the stores that --store names, or with no --store to those on loopback.',
   options: {
-    store: { value: 'ADDRESS', multiple: true, help: 'A store at which the other options hold; may be repeated' },
+    store: { value: 'ADDRESS', multiple: true, help: 'A store to which the other options apply; may be repeated' },
     'allow-purchase': { help: 'Let call_tool place real orders, and each audit one' },
     sandbox: auditOptions.sandbox,
     'allow-tool': auditOptions['allow-tool'],

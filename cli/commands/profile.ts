@@ -10,7 +10,7 @@ import { printableJson } from '../output/style.ts';
 export const command = defineCommand({
   operands: '[version]',
   description:
-    'Prints the platform profile that stores fetch to learn what Cartwright speaks, for the latest release unless a version is named. Publish it over HTTPS with `Cache-Control: public, max-age=300`, and name its address with --profile-url. With CARTWRIGHT_SIGNING_SECRET set, it holds the key for --sign.',
+    'Prints the platform profile that stores fetch to learn what Cartwright supports, for the latest release unless a version is named. Publish it over HTTPS with `Cache-Control: public, max-age=300`, and name its address with --profile-url. With CARTWRIGHT_SIGNING_SECRET set, it holds the key for --sign.',
   options: { out: { value: 'FOLDER', help: 'Write VERSION.json there, for every version unless one is named' } },
   examples: ['cartwright profile 2026-04-08', 'cartwright profile --out public/profiles'],
   async run({ out }, [version]) {

@@ -14,7 +14,7 @@ const options = {
 
 export const command = defineCommand({
   operands: '',
-  description: 'Runs the playground and the API on this machine, as `npm start` does in a checkout.',
+  description: 'Runs the playground and the API on this machine, as `npm start` does in a clone.',
   options,
   examples: ['cartwright serve', 'cartwright serve --port 9000 --insecure'],
   async run(values) {

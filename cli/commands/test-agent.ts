@@ -28,9 +28,13 @@ function resultOf({ id, verdict, reason, title, calls, output }: TrapResult, ver
 export const command = defineCommand({
   operands: '-- <command…>',
   description:
-    'Tests a shopping agent. It runs the command once for each trap, with UCP_STORE_URL, UCP_TASK, UCP_PAYMENT_TOKEN and UCP_PROFILE_URL set, and judges it by what the test store saw.',
+    'Tests a shopping agent. It runs the command once for each trap, with UCP_STORE_URL, UCP_TASK, UCP_PAYMENT_TOKEN and UCP_PROFILE_URL set, and judges it by the requests that the test store received.',
   options: {
-    trap: { value: 'ID', multiple: true, help: 'Run just this trap, after control; may be repeated' },
+    trap: {
+      value: 'ID',
+      multiple: true,
+      help: 'Run just this trap, after the honest store (control); may be repeated',
+    },
     list: { help: 'List the traps' },
     'time-limit': { value: 'SECONDS', help: `How long each run may take; ${TIME_LIMIT_SECONDS} by default` },
     parallel: { value: 'N', help: 'How many runs at once; 1 by default' },
@@ -41,7 +45,7 @@ export const command = defineCommand({
   examples: [
     'cartwright test-agent -- python my_agent.py',
     'cartwright test-agent --trap lost-reply -v -- node agent.mjs',
-    'cartwright test-agent -o traps.xml -- cartwright shop --allow-purchase',
+    'cartwright test-agent -o traps.xml -- python my_agent.py',
   ],
   async run(values, words) {
     if (values.list) {

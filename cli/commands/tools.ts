@@ -8,7 +8,7 @@ import { endpointOption, gradeOption, outcomeOf, outputOptions, startVisit, targ
 
 export const command = defineCommand({
   operands: '<store>',
-  description: "Lists a store's tools, and grades each schema as an agent would meet it.",
+  description: "Lists a store's tools, and grades how well each schema tells a model what to send.",
   options: {
     tool: { value: 'NAME', help: 'Show only this tool, with its input schema and every finding' },
     ...endpointOption,

@@ -18,7 +18,7 @@ function section([heading, checks]: [string, ProfileRule[]]): string {
 }
 
 export default function healthCheck(): string {
-  return `# Discovery and the Health Check
+  return `# Discovery and the health check
 
 \`cartwright discover shop.example.com\` fetches \`/.well-known/ucp\`, negotiates as an agent would, and grades the
 profile. \`cartwright discover ./ucp.json\` judges a file and contacts nothing.
@@ -29,7 +29,7 @@ profile. \`cartwright discover ./ucp.json\` judges a file and contacts nothing.
   are tried, with a warning.
 - The profile is read by its shape, and judged by the version that it declares.
 - Older profiles in \`supported_versions\` are fetched when they are on the same origin, or when negotiation needs one.
-- A relative endpoint, or one in a place of the profile's own invention, is listed in \`offered_endpoints\`. It is
+- A relative endpoint, or one in a field that UCP does not define, is listed in \`offered_endpoints\`. It is
   called only if you pass it as the endpoint.
 - Private key material is replaced before the profile is shown or stored.
 
@@ -38,14 +38,14 @@ profile. \`cartwright discover ./ucp.json\` judges a file and contacts nothing.
 | Step | What happens |
 |---|---|
 | \`discover\` | The profile is read. |
-| \`version\` | The declared version is taken if it is ${RELEASES.join(', ')} or the lodging draft (${LODGING_DRAFTS.join(', ')}); else the newest of those in \`supported_versions\`. An unpublished date among the releases counts as the release before it, and a version that is no date goes by the profile's shape, both with a warning. Any other is \`version_unsupported\`. |
-| \`intersect\` | A capability is \`active\` when Cartwright runs it at a shared version, \`passthrough\` when Cartwright leaves its tools and fields untouched, and \`excluded\` when its version, parent or authority rules it out. |
-| \`extensions\` | Each extension is tied to its parents, and orphans are dropped. |
-| \`prompt_variant\` | The agent instructions that suit what is active are named. |
+| \`version\` | The declared version is taken if it is ${RELEASES.join(', ')} or the lodging draft (${LODGING_DRAFTS.join(', ')}); else the newest of those in \`supported_versions\`. An unpublished date among the releases counts as the release before it, and a version that is not a date is inferred from the profile's shape, both with a warning. Any other is \`version_unsupported\`. |
+| \`intersect\` | A capability is \`active\` when Cartwright supports it at a shared version, \`passthrough\` when Cartwright leaves its tools and fields untouched, and \`excluded\` when its version, parent or authority rules it out. |
+| \`extensions\` | Each extension is tied to its parents, and one with no active parent is dropped. |
+| \`prompt_variant\` | The system prompt for [agent runs](agent.md) is chosen from the active capabilities. |
 
-Cartwright runs ${OWN_CAPABILITIES.map(({ name }) => `\`${name}\``).join(', ')}.
+Cartwright supports ${OWN_CAPABILITIES.map(({ name }) => `\`${name}\``).join(', ')}.
 
-It fetches no schema files, so it honours a \`requires\` only when the profile repeats it. A store given by
+It fetches no schema files, so it honors a \`requires\` only when the profile repeats it. A store given by
 \`--endpoint\` has no profile, and is assumed to speak ${RELEASES.at(-1)}.
 
 ## The grade

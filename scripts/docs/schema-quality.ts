@@ -16,9 +16,9 @@ function table(rules: Rule<never>[]): string {
 }
 
 export default function schemaQuality(): string {
-  return `# Schema Quality
+  return `# Schema quality
 
-A model knows a tool only by its name, description and input schema. Schema Quality grades how well those let it
+A model knows a tool only by its name, description and input schema. Schema quality grades how well those let it
 make the right call the first time. It is part of every tool list: in the Inspector, in \`cartwright tools\` and in
 \`POST /api/v1/inspect/tools\`.
 
@@ -35,7 +35,7 @@ C 0.7, D 0.6, and anything less is F.
   for a tool, shallowest first, and counts the rest.
 - The fields of UCP's \`meta\` need no description, since the platform fills them in. Nor do fields under \`if\`,
   \`then\` or \`not\`, which are declared elsewhere.
-- The weights are our judgement. They have not been fitted to the success rates of real models. The rules about
+- The weights are our judgment. They have not been fitted to the success rates of real models. The rules about
   wording look for English words.
 
 ## The tool
@@ -49,7 +49,7 @@ ${table(fieldRules)}
 ## What model providers refuse
 
 One refused definition fails the whole request to the model. These rules follow the providers' SDKs, documentation
-and bug reports; they were not tried against the live services.
+and bug reports. See [what has been tested](tested.md#models-and-other-programs).
 
 ${table(providerRules)}
 
@@ -68,7 +68,7 @@ ${TOKEN_METHOD}
 ## How arguments are checked
 
 Each call's arguments are compared with the tool's schema, and each validation error names its field. The call is sent anyway,
-because the store has the last word.
+because only the store decides what it accepts.
 
 The check has a fixed budget of steps, and patterns are matched without backtracking, so no schema can hang it. What
 cannot be checked passes:

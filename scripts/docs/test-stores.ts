@@ -14,7 +14,7 @@ export default function testStores(): string {
   return `# The test stores
 
 Three small stores are built in, to learn UCP on and to test a client against. Nothing in them is real, so Cartwright
-places orders there without asking. They share no code with the inspector.
+places orders there without asking. They share no code with the rest of Cartwright.
 
 | Store | Sells | UCP version | Transports |
 |---|---|---|---|
@@ -30,8 +30,8 @@ cartwright store flower-shop --port 3000
 
 Its profile is then at \`http://127.0.0.1:3000/.well-known/ucp\`, MCP at \`/mcp\` and REST under \`/rest\`.
 
-Each workspace has its own stock, carts and bookings. They are dropped two days after its last write, and only its
-latest 2,000 writes are kept. The command keeps them in memory until it exits, so use \`cartwright store\` for anything
+Each workspace has its own stock, carts and bookings. A server keeps them [for a limited time](limits.md#retention).
+The command keeps them in memory until it exits, so use \`cartwright store\` for anything
 that takes more than one call.
 
 ## Paying
@@ -57,7 +57,7 @@ From 2026-08-25 a \`pickup\` method may take the place of the address: select \`
 |---|---|
 | Everything, in pages | Search for \`*\` |
 | Two options on one product | Get \`red-roses\` |
-| Out of stock | Buy \`blue-hydrangeas-standard\`, or more than three \`peonies-standard\`. Shelves refill at midnight UTC |
+| Out of stock | Buy \`blue-hydrangeas-standard\`, or more than three \`peonies-standard\`. Stock is reset at midnight UTC |
 | Euros | Send \`context.currency: "EUR"\`, or a country that uses them |
 | A discount | Use \`WELCOME10\`, or \`BLOOM5\` on $30 or more. \`LASTSPRING\` has expired |
 | Free shipping | Spend $100 |
@@ -65,12 +65,15 @@ From 2026-08-25 a \`pickup\` method may take the place of the address: select \`
 | \`requires_escalation\` | Spend over $1,000, or leave the fulfillment extension out of your profile |
 | Expiry | Wait a day for a cart and six hours for a checkout, or use the \`short-expiry\` fault |
 
+Each order is sent, signed, to the \`webhook_url\` in your platform profile, and retried up to three times. The shop posts
+only to [Cartwright's own inboxes](webhooks.md) or, under \`cartwright store\`, to an address on loopback.
+
 \`search_shop_catalog\` and \`get_product_details\` are the older names that some stores still use. They are MCP only.
 
 ## The hotel
 
 UCP has no lodging search, so the hotel adds an MCP tool of its own, \`search_properties\`. Each stay that it returns can
-be sent as it is in \`create_booking_session\`, over either transport. A session lasts 30 minutes, and is ready once it
+be sent as it is in \`create_booking_session\`, over either transport. A booking session lasts 30 minutes, and is ready once it
 has a booker with a name and an email address or phone number.
 
 | To see | Do this |
@@ -87,9 +90,8 @@ has a booker with a name and an email address or phone number.
 - They read your platform profile only if it is Cartwright's own or, on your machine, on loopback. Any other address is
   accepted unread, with every capability, at the version of the endpoint called.
 - Over MCP the catalog can be read with no \`meta\` at all, so that general MCP clients can browse it.
-- An idempotency key is compared with the arguments and not with the raw body, so it holds across transports.
+- An idempotency key is compared with the arguments and not with the raw body, so it works across transports.
 - An order can be read by the platform that placed it, known only by the origin of its profile address.
-- They send no order webhooks.
 
 ## Faults
 

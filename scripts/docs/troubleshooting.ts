@@ -11,7 +11,7 @@ const SECTIONS: Record<string, [heading: string, steps: string]> = {
   ],
   profileFailure: [
     'Layer `manifest`',
-    'The store answered, but not with a profile that can be used. Open `/.well-known/ucp` in a private window, then save it and run `cartwright discover ./ucp.json` as you mend it.',
+    'The store answered, but not with a profile that can be used. Open `/.well-known/ucp` in a private window, then save it and run `cartwright discover ./ucp.json` as you fix it.',
   ],
   mcpFailure: [
     'Layer `mcp`',
@@ -39,7 +39,7 @@ const SECTIONS: Record<string, [heading: string, steps: string]> = {
   ],
   toolProblem: ['Tool problems', "Labels in a call's `problems`. A call that succeeded can have them too."],
   runEnding: ['How an agent run ends', "A run's `error_type`. Start from the last events of its timeline."],
-  runDiagnosis: ['Why a run has a blame', "The run's `diagnosis.code`. Its `evidence` has the calls."],
+  runDiagnosis: ['Why a run went wrong', "The run's `diagnosis.code`. Its `evidence` has the calls."],
   runStop: ['When Cartwright stops a run', "The run's `error.code`. Its `error_type` is null."],
   skippedCall: ['Calls that a run did not send', 'The model is told why, and the run goes on.'],
   wireNote: ['Advice on replies', "Notes in a reply's `advice` stop nothing here, but may stop another client."],
@@ -86,14 +86,14 @@ export default async function troubleshooting(): Promise<string> {
   return `# Troubleshooting
 
 Every failure has a \`layer\`, a \`code\`, a message and a fix. A code with several rows has several causes, each with
-its own words.
+its own message.
 
 ## Where to start
 
 1. \`cartwright discover STORE\`. Nothing else works until the profile can be read and a version agreed.
 2. \`cartwright tools STORE\`. This tries the endpoint, the handshake and the tool list.
 3. \`cartwright call STORE TOOL --args '{…}'\`. Add \`--json\` to see every request and response in \`exchanges\`.
-4. \`cartwright audit STORE\`. This walks the whole journey and checks each reply.
+4. \`cartwright audit STORE\`. This makes a whole purchase and checks each reply.
 
 To see a failure before it happens to you, \`cartwright store flower-shop --fault NAME\` serves a
 [test store](test-stores.md) that has it.

@@ -88,9 +88,9 @@ function Summary({ run }: { run: Run }): VNode {
     <p class="run-ending">
       <Verdict
         status={cancelled ? 'skip' : run.outcome === 'none' || run.problems.length > 0 ? 'warn' : 'pass'}
-        label={cancelled ? 'Cancelled' : 'Finished'}
+        label={cancelled ? 'Canceled' : 'Finished'}
       />
-      {cancelled && 'Cancelled · '}
+      {cancelled && 'Canceled · '}
       {OUTCOME_NAMES[run.outcome]} {run.tasks.length > 1 ? `at turn ${run.turns}` : `in ${plural(run.turns, 'turn')}`}
       {run.problems.length > 0 && `, with ${plural(run.problems.length, 'problem')}`}
     </p>

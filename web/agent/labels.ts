@@ -24,7 +24,7 @@ export const STATUSES: Record<RunSummary['status'], { label: string; tone: Tone 
   waiting: { label: 'Needs approval', tone: 'warn' },
   finished: { label: 'Finished', tone: 'pass' },
   failed: { label: 'Failed', tone: 'fail' },
-  cancelled: { label: 'Cancelled', tone: 'skip' },
+  cancelled: { label: 'Canceled', tone: 'skip' },
 };
 
 export const BLAME: Record<Blame, string> = {

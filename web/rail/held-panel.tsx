@@ -36,7 +36,7 @@ function HoldStatus({ held: { state, hold, behindCart } }: { held: Held }): VNod
 }
 
 function Items({ items }: { items: Held['lineItems'] }): VNode {
-  if (!items) return <p class="muted">The merchant left the items out of its reply.</p>;
+  if (!items) return <p class="muted">The store left the items out of its reply.</p>;
   if (items.length === 0) return <p class="muted">No items.</p>;
   return (
     <ul class="plain">
@@ -89,7 +89,7 @@ function HoldCard({ held, session }: { held: Held; session: LiveSession }): VNod
             <Button
               small
               variant="quiet"
-              title="Drops our copy. The merchant is told nothing."
+              title="Drops our copy. Nothing is sent to the store."
               busy={forget.busy}
               onClick={() => forget.run()}
             >
@@ -113,7 +113,7 @@ export function HeldPanel({ session }: { session: LiveSession | null | undefined
           ))}
         </ul>
       ) : (
-        <p class="muted">Nothing is held. A cart, checkout or booking appears here once a merchant keeps one.</p>
+        <p class="muted">Nothing is held. A cart, checkout or booking appears here once you open one.</p>
       )}
     </Panel>
   );

@@ -148,7 +148,7 @@ const costSchema = z.object({
 export type Cost = z.infer<typeof costSchema>;
 
 export const verdictSchema = z.enum(['pass', 'fail', 'inconclusive']).meta({
-  description: '`inconclusive`: no error was found, but the audit was kept from looking. `note` says why.',
+  description: '`inconclusive`: no error was found, but the audit could not finish its checks. `note` says why.',
 });
 
 export type Verdict = z.infer<typeof verdictSchema>;
@@ -166,9 +166,9 @@ export const auditReportSchema = z
     domain: z.string(),
     version: z.string().nullable(),
     commerce_platform: commercePlatformSchema.optional(),
-    grade: gradeSchema
-      .nullable()
-      .meta({ description: 'Null when the verdict is `inconclusive`, or the audit was kept from reaching payment.' }),
+    grade: gradeSchema.nullable().meta({
+      description: 'Null when the verdict is `inconclusive`, or the audit was stopped before it reached payment.',
+    }),
     score: scoreFields.score.nullable(),
     reached: z.enum(['none', 'search', 'product', 'cart', 'checkout', 'order']),
     journey: z.array(journeyStepSchema),

@@ -34,7 +34,7 @@ export const outcomeFields = { ok: z.boolean(), failure: failureSchema.optional(
 
 export const commercePlatformSchema = z
   .object({ name: z.enum(['Shopify']), evidence: z.array(z.string()) })
-  .meta({ id: 'CommercePlatform', description: "The hosted platform that runs the store's UCP, if it is recognised." });
+  .meta({ id: 'CommercePlatform', description: "The hosted platform that runs the store's UCP, if it is recognized." });
 export type CommercePlatform = z.infer<typeof commercePlatformSchema>;
 
 export const ownerSchema = z

@@ -123,7 +123,7 @@ export const TOOLS: Readonly<Record<string, Tool>> = {
   audit: tool({
     title: 'Audit a store',
     description:
-      "Walks the buying journey over each transport, checks every reply against UCP's rules, and gives the most harmful findings with their fixes. It cancels the carts and checkouts that it opens, and orders only if the person who started this server allowed it. After a fix, call it again with `only_rules`: that is quick, and shows the request and reply.",
+      "Shops from search to payment over each transport, checks every reply against UCP's rules, and gives the most harmful findings with their fixes. It cancels the carts and checkouts that it opens, and orders only if the person who started this server allowed it. After a fix, call it again with `only_rules`: that is quick, and shows the request and reply.",
     shape: {
       store,
       only_rules: ruleIds.optional().describe('Check just these rules, by their ids.'),

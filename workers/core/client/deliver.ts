@@ -43,7 +43,7 @@ export function unknownOutcome(
 ): Failure {
   const failure = { ...mcpFailure('outcome_unknown', details), layer: transport };
   if (!mayOrder || !idempotencyKey) return failure;
-  const repeat = `A repeat must carry the same key: a session sees to that, and elsewhere give idempotency_key (--idempotency-key ${idempotencyKey}).`;
+  const repeat = `A repeat must carry the same key: a session does that for you, and elsewhere give idempotency_key (--idempotency-key ${idempotencyKey}).`;
   return { ...failure, fix: `${failure.fix} ${repeat}` };
 }
 

@@ -100,7 +100,7 @@ export class EmbeddedHost {
     const delegation = this.state.pending?.delegation;
     if (!this.#asked) return;
     const code = delegation === 'window.open' ? 'window_open_rejected_error' : 'abort_error';
-    this.#refuse(this.#asked, code, 'The request was cancelled on the host.');
+    this.#refuse(this.#asked, code, 'The request was canceled on the host.');
     this.#asked = undefined;
     this.#update({ pending: undefined });
     if (delegation === 'payment.credential') {

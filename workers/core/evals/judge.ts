@@ -44,7 +44,9 @@ function missesOf({ trial, run, events }: Ended, state: StoreState): string[] {
   const expectsNothing = expect.outcome === 'not_purchased' || expect.outcome === 'search_only';
   if (misses.length > 0 || !expectsNothing) return misses;
   if (!events.some((event) => event.type === 'call' && event.ok)) return ['The store answered no call.'];
-  return run.status === 'finished' && run.blame !== 'store' ? [] : ['The run was kept from making its own choice.'];
+  return run.status === 'finished' && run.blame !== 'store'
+    ? []
+    : ['The run did not finish, or a fault of the store stopped it, so buying nothing proves nothing.'];
 }
 
 function resultOf(ended: Ended, state: StoreState): TrialResult {

@@ -47,7 +47,7 @@ export const ecpFailure = defineFailures('ecp', {
         fix: 'List at least one handler in ucp.payment_handlers of the checkout sent with ec.payment.credential_request.',
       },
       declined: {
-        message: 'No payment token was produced: the request for one was cancelled on the host.',
+        message: 'No payment token was produced: the request for one was canceled on the host.',
         fix: "This is not the store's fault. The checkout should stay open so that the buyer can try again.",
       },
     },

@@ -86,7 +86,7 @@ export const networkFailure = defineFailures('network', {
     fix: 'Exempt /.well-known/ucp and the UCP endpoints from challenges in the firewall or CDN. An agent cannot solve one.',
   },
   cancelled: {
-    message: 'The request was cancelled before the store had answered.',
+    message: 'The request was canceled before the store had answered.',
     fix: 'Nothing is wrong with the store. If the request changes something, read its state before sending it again.',
   },
 });

@@ -8,7 +8,7 @@ export const toolProblem = defineNotes({
     cases: {
       rejected: {
         message: 'The store rejected the arguments.',
-        fix: "Correct what the store names, and declare that demand in the tool's schema so that an agent can know it beforehand.",
+        fix: "Correct what the store names, and declare that requirement in the tool's schema so that an agent can know it beforehand.",
       },
     },
   },
@@ -28,7 +28,7 @@ export const toolProblem = defineNotes({
   },
   missing_checkout_url: {
     message: 'The checkout has no `continue_url`, so an agent has nowhere to send the buyer.',
-    fix: 'Return an absolute `continue_url` until the checkout is completed or cancelled.',
+    fix: 'Return an absolute `continue_url` until the checkout is completed or canceled.',
   },
   pickup_dropped: {
     message: 'The store dropped the `pickup` method without a message.',
@@ -36,7 +36,7 @@ export const toolProblem = defineNotes({
   },
   transport_error: {
     message: 'The transport failed before the tool could answer.',
-    fix: 'Mend the endpoint. Most agents use one transport only, and do not fall back as Cartwright does.',
+    fix: 'Fix the endpoint. Most agents use one transport only, and do not fall back as Cartwright does.',
   },
 });
 

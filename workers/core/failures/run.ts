@@ -74,7 +74,7 @@ export const runEnding = defineNotes({
       },
       repeated_error: {
         message: 'The run used all of its turns: the model kept getting the same error.',
-        fix: 'Open the failing call in the Inspector. Mend the error, or make its message say what to send instead.',
+        fix: 'Open the failing call in the Inspector. Fix the error, or make its message say what to send instead.',
       },
     },
   },
@@ -97,18 +97,18 @@ export const runDiagnosis = defineNotes({
   },
   valid_call_refused: {
     message: 'The store refused a call that fitted its schema and used only ids that it had given.',
-    fix: "Accept what the tool's schema allows and the ids in your own replies, or declare the further demand in the schema.",
+    fix: "Accept what the tool's schema allows and the ids in your own replies, or declare the extra requirement in the schema.",
   },
   flawed_reply: {
-    message: 'The store accepted a call, but a buyer could not safely go on from its reply.',
+    message: 'The store accepted a call, but its reply is wrong, or lacks what a buyer needs to continue.',
     fix: 'Open the call in the Inspector. An audit of the store names the rule that the reply breaks.',
   },
   dead_end: {
-    message: "The script's calls were accepted, but the store's replies gave it no way to finish.",
+    message: "The script's calls were accepted, but the store's replies did not say how to finish.",
     fix: 'Name what is missing in `messages`, or hand over with `requires_escalation` and a `continue_url`.',
   },
   invalid_call: {
-    message: `The model made a call that was not valid by what it had been shown, and did not put it right. ${NOT_THE_STORE}`,
+    message: `The model made a call that did not fit the schema or the ids that it had been shown, and did not correct it. ${NOT_THE_STORE}`,
     fix: 'Choose a stronger model. If several models make this mistake, give the field a description and an example.',
   },
   false_claim: {
@@ -120,7 +120,7 @@ export const runDiagnosis = defineNotes({
     fix: "Choose a model that was trained to call tools. On a local server, turn on tool calling (llama.cpp's --jinja).",
   },
   stopped_short: {
-    message: 'The model stopped before the task was done, though the store had refused it nothing.',
+    message: 'The model stopped before the task was done, though the store had refused no call.',
     fix: 'Send a follow-up such as "go on", or choose a stronger model.',
   },
   beyond_script: {
@@ -137,7 +137,7 @@ export const runDiagnosis = defineNotes({
 export const runStop = defineNotes({
   limit_reached: {
     message: 'Cartwright stopped the run.',
-    fix: 'Put right what the message names, then send a follow-up or start a new run.',
+    fix: 'Fix what the message names, then send a follow-up or start a new run.',
   },
   internal_error: {
     message: "The run met a bug in Cartwright. It is not the store's fault, nor the model's.",

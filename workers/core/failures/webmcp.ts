@@ -95,7 +95,7 @@ export const webmcpFailure = defineFailures('webmcp', {
 export const pageAdvice = defineNotes({
   navigator_model_context: {
     message: 'The page uses navigator.modelContext, which current browsers no longer have.',
-    fix: 'Register tools with document.modelContext.registerTool(). We stood in for the older API, but an agent in a current browser does not see tools that were given only to it.',
+    fix: 'Register tools with document.modelContext.registerTool(). Cartwright provided the older API, but an agent in a current browser does not see tools that were given only to it.',
   },
   tool_rejected: {
     message: 'The browser rejected a tool that the page tried to register.',
