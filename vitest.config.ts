@@ -42,6 +42,7 @@ export default defineConfig({
           name: 'worker',
           include: ['test/worker/**/*.test.ts'],
           setupFiles: 'test/support/apply-migrations.ts',
+          isolate: false,
           // Its imports have no file extensions, which workerd cannot resolve.
           deps: { optimizer: { ssr: { enabled: true, include: ['jsonc-parser'] } } },
           ...built,
