@@ -44,15 +44,22 @@ export async function openPage(browser: Browser, url: string, options: BrowserCo
 
 const axeSource = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 
+/** A rule has one impact for all that it finds, so the lesser rules are not run. */
+const LESSER_RULES_OFF = `axe.configure({
+  rules: axe._audit.rules.filter(({ impact }) => /minor|moderate/.test(impact)).map(({ id }) => ({ id, enabled: false })),
+})`;
+
 /** What axe rates serious or critical on the page as it stands, in light and in dark. */
 async function seriousViolations(page: Page) {
-  if (!(await page.evaluate('typeof axe === "object"'))) await page.evaluate(axeSource);
+  if (!(await page.evaluate('typeof axe === "object"'))) await page.evaluate(`${axeSource};${LESSER_RULES_OFF}`);
   const found = new Set<string>();
   for (const colorScheme of ['dark', 'light'] as const) {
     await page.emulateMedia({ colorScheme });
     const only = colorScheme === 'dark' ? 'runOnly: ["color-contrast"],' : '';
-    const { violations } = await page.evaluate<AxeResults>(
-      `axe.run({ ${only} iframes: false, resultTypes: ["violations"] })`,
+    // Playwright is slow to copy a large value out of a page, and axe lists every rule that passed.
+    const violations = await page.evaluate<AxeViolation[]>(
+      `axe.run({ ${only} iframes: false, preload: false, selectors: false, resultTypes: ["violations"] })
+        .then(({ violations }) => violations)`,
     );
     for (const { id, impact, nodes } of violations) {
       if (impact === 'serious' || impact === 'critical')
@@ -62,8 +69,10 @@ async function seriousViolations(page: Page) {
   return [...found];
 }
 
-interface AxeResults {
-  violations: { id: string; impact: string; nodes: { html: string }[] }[];
+interface AxeViolation {
+  id: string;
+  impact: string;
+  nodes: { html: string }[];
 }
 
 /**

@@ -47,7 +47,7 @@ export function inspectorOn(page: Page) {
 export async function tabTo(page: Page, target: Locator) {
   await target.waitFor();
   for (let presses = 0; presses < 80; presses++) {
-    if (await target.evaluate((element) => element.matches(':focus'))) return;
+    if (await target.and(page.locator(':focus')).count()) return;
     await page.keyboard.press('Tab');
   }
   throw new Error(`Tab never reached ${target}`);
