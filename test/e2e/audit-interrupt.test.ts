@@ -55,7 +55,7 @@ test('a replay cleans up too', async () => {
   let isReplay = false;
   const store = await heldStore((request) => isReplay && request.includes('selected_option_id'));
   const file = join(folder, 'whole.json');
-  await cartwright(['audit', store.url, '--record', file]);
+  await cartwright(['audit', store.url, '--only', 'journey', '--record', file]);
   isReplay = true;
   const { ended } = await interrupted(['replay', file, store.url, '--json'], store, 'SIGINT');
   store.release();

@@ -203,7 +203,9 @@ describe('the page', () => {
       page.waitForEvent('download'),
       page.getByRole('link', { name: 'JUnit' }).click(),
     ]);
-    expect(download.suggestedFilename()).toBe('audit.xml');
+    expect(download.suggestedFilename()).toMatch(
+      /^audit-variant-mismatch\.flower-shop\.local-\d{4}-\d\d-\d\d-\d{6}\.xml$/,
+    );
     const xml = (await app.api('GET', `/audits/${id}?format=junit`)).body;
     const root = await page.evaluate(
       (text) => new DOMParser().parseFromString(text, 'text/xml').querySelector('parsererror'),

@@ -20,7 +20,7 @@ import { dist, root } from '../../scripts/paths.ts';
 import { type App, startApp } from '../support/app.ts';
 import { changeDatabase, moveTimes, storedRows } from '../support/data-folder.ts';
 import { packFolder } from '../support/release.ts';
-import { makeOneOfEach } from '../support/resources.ts';
+import { makeOneOfEach, SHORT_AUDIT } from '../support/resources.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'cartwright-backup-'));
 const at = (name: string) => join(folder, name);
@@ -52,7 +52,7 @@ async function expectRestored(dataDir: string, paths: string[], more?: (app: App
 }
 
 async function fill(app: App) {
-  const { tokens: _token, connections: _connection, ...ids } = await makeOneOfEach(app.api, 'marker');
+  const { tokens: _token, connections: _connection, ...ids } = await makeOneOfEach(app.api, 'marker', SHORT_AUDIT);
   await app.api('PATCH', `/monitors/${ids.monitors}`, { paused: true });
   await app.api('POST', `/monitors/${ids.monitors}/run`);
   await app.api('PATCH', `/monitors/${ids.monitors}`, { scenario: SCENARIO });

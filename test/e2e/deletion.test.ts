@@ -2,7 +2,7 @@ import { afterAll, expect, test } from 'vitest';
 import { startApp } from '../support/app.ts';
 import { storedRows } from '../support/data-folder.ts';
 import { HOSTED, signUp } from '../support/people.ts';
-import { makeOneOfEach } from '../support/resources.ts';
+import { makeOneOfEach, SHORT_AUDIT } from '../support/resources.ts';
 
 const app = await startApp(HOSTED);
 afterAll(() => app.stop());
@@ -10,7 +10,7 @@ afterAll(() => app.stop());
 test("deleting a workspace or an account leaves none of its rows in any database, and all of everyone else's", async () => {
   const [leaver, stayer] = [await signUp(app, 'Leaver'), await signUp(app, 'Stayer')];
   const gone = Object.values(await makeOneOfEach(leaver.api, 'leavermark'));
-  const kept = Object.values(await makeOneOfEach(stayer.api, 'stayermark'));
+  const kept = Object.values(await makeOneOfEach(stayer.api, 'stayermark', SHORT_AUDIT));
   const second = (await stayer.api('POST', '/workspaces', { name: 'Second' })).body.id;
   gone.push(...Object.values(await makeOneOfEach(stayer.api, 'secondmark')));
 

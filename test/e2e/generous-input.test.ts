@@ -13,7 +13,11 @@ const unset = { session_id: null, headers: null, timeout_ms: null };
 test.each([
   ['/inspect/discover', { domain, manifest: null, ...unset }, 200],
   ['/inspect/tools', { domain, endpoint: null, transport: null, ...unset }, 200],
-  ['/audits', { domain, query: null, item_id: null, allow_purchase: null, payment: null, ...unset }, 202],
+  [
+    '/audits',
+    { domain, only_rules: ['journey'], query: null, item_id: null, allow_purchase: null, payment: null, ...unset },
+    202,
+  ],
   ['/runs', { domain, task: 'Find roses', model: 'scripted', connection: null, max_turns: null, ...unset }, 202],
   ['/monitors', { domain, interval_minutes: 5, depth: null, webhook_url: null }, 201],
 ])('%s takes null for an optional field', async (path, input, status) => {

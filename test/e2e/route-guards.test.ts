@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, test } from 'vitest';
 import { ABILITIES } from '../../workers/contract/tokens.ts';
 import { type App, startApp } from '../support/app.ts';
 import { HOSTED, signUp } from '../support/people.ts';
-import { makeOneOfEach } from '../support/resources.ts';
+import { makeOneOfEach, SHORT_AUDIT } from '../support/resources.ts';
 
 // Walks the OpenAPI document, so that a new route is held to these rules without anyone remembering to add it.
 
@@ -62,7 +62,7 @@ beforeAll(async () => {
     }),
   );
   [owner, outsider] = [await signUp(app, 'Owner'), await signUp(app, 'Outsider')];
-  owned = { ...(await makeOneOfEach(owner.api, 'guarded')), workspaces: owner.workspaceId };
+  owned = { ...(await makeOneOfEach(owner.api, 'guarded', SHORT_AUDIT)), workspaces: owner.workspaceId };
 });
 afterAll(() => app.stop());
 

@@ -18,6 +18,14 @@ export async function startAuditor() {
   };
 }
 
+const audited = new Map<string, ReturnType<typeof audit>>();
+
+/** A copy of the whole audit of a built-in store, which is run once for all the files in this process. */
+export async function auditOnce(domain: string) {
+  if (!audited.has(domain)) audited.set(domain, audit({ domain }, testContext()));
+  return structuredClone(await audited.get(domain));
+}
+
 type Meddle = (request: SeenRequest, forward: () => Promise<Response>, response: ServerResponse) => unknown;
 
 /** A server in front of `shop` that may answer in its place, or change what it says. */

@@ -1,3 +1,4 @@
+import { RequestError } from '../../workers/core/request-error.ts';
 import { membersOf, mutations } from './mutate.ts';
 
 /** Seconds to spend on each target. Unset, each gets a fixed, quick number of seeds. */
@@ -28,6 +29,14 @@ export async function fuzz(quickRuns: number, target: (roll: Dice) => unknown) {
     }
   }
   if (SECONDS) console.log(`${seed - first} inputs`);
+}
+
+export function unlessRefused<Value>(work: () => Value) {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof RequestError)) throw error;
+  }
 }
 
 export const pick = <Item>(roll: Dice, items: readonly Item[]) => items[roll(items.length)];

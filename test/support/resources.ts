@@ -3,8 +3,11 @@ import type { App } from './app.ts';
 
 const domain = 'flower-shop.local';
 
+/** For a test that needs an audit to exist, whatever it looked at. */
+export const SHORT_AUDIT = { only_rules: ['journey'] };
+
 /** One of everything that a workspace can own, with `marker` written into whatever takes text. Gives ids by path. */
-export async function makeOneOfEach(api: App['api'], marker: string): Promise<Record<string, string>> {
+export async function makeOneOfEach(api: App['api'], marker: string, audit = {}): Promise<Record<string, string>> {
   async function make(path: string, body: object, method = 'POST') {
     const reply = await api(method, path, body);
     expect(reply.status, `${path}: ${reply.body.detail}`).toBeLessThan(300);
@@ -21,7 +24,7 @@ export async function makeOneOfEach(api: App['api'], marker: string): Promise<Re
   });
   const runs = (await make('/runs', { domain, task: `Find roses for ${marker}` })).id;
   for (const id of [runs, ...comparisons.runs.map((run) => run.id)]) await api('GET', `/runs/${id}?wait=60`);
-  const audits = (await make('/audits', { domain, query: marker })).id;
+  const audits = (await make('/audits', { domain, query: marker, ...audit })).id;
   await api('GET', `/audits/${audits}?wait=60`);
   const tasks = `tasks: [{ task: Find roses for ${marker}, expect: { outcome: checkout_reached } }]`;
   const evaluations = (await make('/evaluations', { domain, tasks, trials: 1 })).id;

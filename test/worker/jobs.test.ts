@@ -13,12 +13,13 @@ import { pastEvaluations, readEvaluation, startEvaluation } from '../../workers/
 const db = openDatabase(env.DB);
 const owner = { env, db, caller: OWNER };
 const domain = 'flower-shop.local';
+const only_rules = ['journey'];
 
 /** An audit as 0.1.0 stored one that was under way. */
 async function leftUnderWay(starts: number, sealedUnder = env) {
   const id = newId('aud');
   const askedAt = new Date().toISOString();
-  const sealedInput = seal(sealedUnder, `audit ${id}`, JSON.stringify({ domain, allow_purchase: true }));
+  const sealedInput = seal(sealedUnder, `audit ${id}`, JSON.stringify({ domain, only_rules, allow_purchase: true }));
   await insertAudit(db, OWNER.workspaceId, { id, domain, status: 'running', started_at: askedAt });
   await runInDurableObject(env.AUDITS.getByName(id), async (_, { storage }) => {
     storage.kv.put('job', { id, caller: OWNER, domain, askedAt, sealedInput, starts });
@@ -43,7 +44,7 @@ test('a job whose input was sealed under another secret fails, and says so', asy
 });
 
 test('another workspace can neither read, cancel nor delete a job', async () => {
-  const { id } = await startAudit(owner, { domain });
+  const { id } = await startAudit(owner, { domain, only_rules });
   const stranger = { ...owner, caller: workspaceCaller('another') };
   for (const attempt of [readAudit, cancelAudit, removeAudit]) {
     await expect(attempt(stranger, id)).rejects.toMatchObject({ data: { status: 404 } });

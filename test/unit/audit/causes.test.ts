@@ -1,8 +1,8 @@
 import { afterAll, describe, expect, test } from 'vitest';
 import { audit } from '../../../workers/core/audit/audit.ts';
 import { judge } from '../../../workers/core/audit/judge.ts';
-import { coverageLine, fixFirst, headline } from '../../../workers/core/reporters/summary.ts';
-import { meddlingWith, startAuditor, startFront } from '../../support/audit.ts';
+import { fixFirst, headline } from '../../../workers/core/reporters/summary.ts';
+import { auditOnce, meddlingWith, startAuditor, startFront } from '../../support/audit.ts';
 import { testContext } from '../../support/environment.ts';
 import { startTestStore } from '../../support/test-store.ts';
 
@@ -10,8 +10,7 @@ const [auditor, shop] = await Promise.all([startAuditor(), startTestStore()]);
 const auditThrough = meddlingWith(shop, auditor);
 afterAll(() => Promise.all([auditor.close(), shop.close()]));
 
-const inProcess = async (fault: string, input = {}) =>
-  (await audit({ domain: `${fault}flower-shop.local`, ...input }, testContext())).report;
+const inProcess = async (fault: string) => (await auditOnce(`${fault}flower-shop.local`)).report;
 const rulesOf = ({ findings }) => findings.map(({ rule }) => rule);
 const errorsOf = ({ findings }) => findings.filter(({ severity }) => severity === 'error');
 const isProfile = ({ path }) => path === '/.well-known/ucp';
@@ -40,17 +39,6 @@ describe('the grade goes by harm', () => {
     const [least, most] = { A: [0.9, 1], B: [0.8, 0.89], C: [0.7, 0.79], D: [0.6, 0.69], F: [0, 0.59] }[grade];
     expect(report.score).toBeGreaterThanOrEqual(least);
     expect(report.score).toBeLessThanOrEqual(most);
-  });
-
-  test('the headline says that paying was not tried, and the coverage how to try it', async () => {
-    const { report } = await auditor.audit({ domain: shop.url });
-    expect(headline(report)).toBe('An agent can buy here (the audit reached payment; paying was not tried)');
-    expect(fixFirst(report)).toBeUndefined();
-    expect(report.coverage.products_checked).toBeGreaterThan(0);
-    expect(report.coverage.untested_capabilities).toContain('dev.ucp.shopping.order');
-    expect(coverageLine(report)).toMatch(
-      /looked at\. Declared but not tested: .*More rules would be checked with .*`--/,
-    );
   });
 
   test('tool schemas count', async () => {
@@ -175,7 +163,8 @@ describe('reproducing a finding', () => {
     const whole = await inProcess('rule-no-crash.');
     const [{ rule, reproduce }] = whole.findings;
     expect(reproduce).toBe('cartwright audit rule-no-crash.flower-shop.local --only no-crash');
-    const alone = await inProcess('rule-no-crash.', { only_rules: [rule] });
+    const alone = (await audit({ domain: 'rule-no-crash.flower-shop.local', only_rules: [rule] }, testContext()))
+      .report;
     expect(alone.findings).toMatchObject([
       { rule, message: expect.stringMatching(/^get_checkout \(the unknown-id probe\) failed/) },
     ]);
@@ -184,7 +173,12 @@ describe('reproducing a finding', () => {
 
   test('the command quotes what was typed, holds no secret, and orders only where the finding needs it', async () => {
     const store = await startTestStore({ fault: 'rule-output-schema' });
-    const input = { query: "rose'; rm", allow_purchase: true, payment: { token: 'tok_visa' } };
+    const input = {
+      query: "rose'; rm",
+      allow_purchase: true,
+      payment: { token: 'tok_visa' },
+      only_rules: ['output-schema', 'journey'],
+    };
     const { recording } = await auditor.audit({ domain: store.url, ...input }).finally(store.close);
     expect(judge(recording).findings[0].reproduce).toBe(
       `cartwright audit ${store.url} '--query=rose'\\''; rm' --only output-schema`,

@@ -5,11 +5,12 @@ import { audit } from '../../../workers/core/audit/audit.ts';
 import { judge } from '../../../workers/core/audit/judge.ts';
 
 import { RULES } from '../../../workers/core/audit/rules.ts';
+import { coverageLine, fixFirst, headline } from '../../../workers/core/reporters/summary.ts';
 import { RequestError } from '../../../workers/core/request-error.ts';
 import { profileDocument } from '../../../workers/core/ucp/platform-profile.ts';
 import { meddlingWith, startAuditor } from '../../support/audit.ts';
 import { testContext } from '../../support/environment.ts';
-import { membersOf, mutations } from '../../support/mutate.ts';
+import { testGathering, testJudging } from '../../support/garbled-audits.ts';
 import { startServer } from '../../support/server.ts';
 import { startTestStore } from '../../support/test-store.ts';
 
@@ -62,6 +63,17 @@ describe('a sound store', () => {
       JSON.stringify(report, (key, value) => (/exchange_id|started_at|duration_ms/.test(key) ? undefined : value));
     expect(stable((await auditor.audit({ domain: shop.url })).report)).toBe(stable(clean.report));
     expect(judge(JSON.parse(JSON.stringify(clean.recording)))).toEqual(clean.report);
+  });
+
+  test('has a headline that says that paying was not tried, and a coverage that says how to try it', () => {
+    const { report } = clean;
+    expect(headline(report)).toBe('An agent can buy here (the audit reached payment; paying was not tried)');
+    expect(fixFirst(report)).toBeUndefined();
+    expect(report.coverage.products_checked).toBeGreaterThan(0);
+    expect(report.coverage.untested_capabilities).toContain('dev.ucp.shopping.order');
+    expect(coverageLine(report)).toMatch(
+      /looked at\. Declared but not tested: .*More rules would be checked with .*`--/,
+    );
   });
 
   test('has its cost added up from the tool list and one journey', () => {
@@ -233,44 +245,15 @@ test('a catalog that knows none of the words is browsed', async () => {
   expect(report).toMatchObject({ reached: 'checkout', findings: [{ rule: 'search-title' }] });
 });
 
-test('whatever a store sends, judging gives a report', () => {
-  const { calls, profile } = clean.recording;
-  const members = membersOf(calls.map(({ payload }) => payload));
-  for (let seed = 0; seed < 100; seed++) {
-    const broken = <T>(value: T, salt: number) =>
-      value ? (mutations(value, members, 1, seed * 7919 + salt * 104_729)[0].mutant as T) : value;
-    const recording = {
-      ...clean.recording,
-      profile: profile && { ...profile, document: broken(profile.document, 0) },
-      calls: calls.map((call, index) => ({ ...call, payload: broken(call.payload, index) })),
-    };
-    expect(auditReportSchema.parse(judge(recording)).findings.length).toBeGreaterThan(0);
-  }
-}, 120_000);
-
-test('whatever a store sends, gathering ends within its limits', async () => {
-  for (let seed = 1; seed <= 12; seed++) {
-    let count = 0;
-    const { report, requests } = await auditThrough(
-      async (request, forward) => {
-        const reply = await forward();
-        if (!request.path.startsWith('/rest')) return reply;
-        let body: unknown = await reply.json();
-        for (let round = 0; round < seed; round++)
-          body = mutations(body, [['id', 1]], 1, seed * 7919 + ++count * 104_729)[0].mutant;
-        return Response.json(body, { status: reply.status });
-      },
-      { max_requests: 100 },
-    );
-    auditReportSchema.parse(report);
-    expect(requests.length).toBeLessThanOrEqual(100);
-  }
-}, 120_000);
+testJudging(clean.recording, 4);
+testGathering(auditThrough, [1, 12]);
 
 test('progress is told as the journey goes', async () => {
   const told: AuditProgress[] = [];
-  await audit({ domain: shop.url }, testContext({ profiles: { own: async () => undefined } }), (progress) =>
-    told.push(progress),
+  await audit(
+    { domain: shop.url, max_requests: 100 },
+    testContext({ profiles: { own: async () => undefined } }),
+    (progress) => told.push(progress),
   );
   expect(told.find(({ activity }) => activity === 'create_cart over MCP')?.journey).toContainEqual(
     expect.objectContaining({ step: 'product', status: 'pass' }),

@@ -3,35 +3,23 @@ import { callReplySchema } from '../../../workers/contract/call.ts';
 import { discoverReplySchema } from '../../../workers/contract/discover.ts';
 import { holdSchema } from '../../../workers/contract/holds.ts';
 import { toolsReplySchema } from '../../../workers/contract/tools.ts';
-import { audit } from '../../../workers/core/audit/audit.ts';
-import { judge } from '../../../workers/core/audit/judge.ts';
-import { readRecording } from '../../../workers/core/audit/replay/read.ts';
-import { scriptOf } from '../../../workers/core/audit/replay/script.ts';
 import { StoreCache } from '../../../workers/core/cache.ts';
 import { parseAddress } from '../../../workers/core/http/address.ts';
 import { callTool } from '../../../workers/core/inspect/call.ts';
 import { discover } from '../../../workers/core/inspect/discover.ts';
 import { listTools } from '../../../workers/core/inspect/tools.ts';
-import { DOCUMENTS } from '../../../workers/core/reporters/documents.ts';
-import { RequestError } from '../../../workers/core/request-error.ts';
 import { holdAfter } from '../../../workers/core/session/holds.ts';
+import { auditOnce } from '../../support/audit.ts';
 import { testContext } from '../../support/environment.ts';
-import { type Dice, FUZZ_TIMEOUT, fuzz, garbleJson, garbleText, pick } from '../../support/fuzz.ts';
+import { type Dice, FUZZ_TIMEOUT, fuzz, garbleJson, garbleText, pick, unlessRefused } from '../../support/fuzz.ts';
+import { testReading } from '../../support/garbled-audits.ts';
 
 // Whatever comes in, the answer is a reply that fits the contract, or a `RequestError`. Anything else thrown is a 500.
 
 const clean = testContext();
-const recordings = await Promise.all(
-  ['flower-shop.local', 'hotel.local'].map(async (domain) => (await audit({ domain }, clean)).recording),
+const recordings = (await Promise.all(['flower-shop.local', 'hotel.local'].map(auditOnce))).map(
+  ({ recording }) => recording,
 );
-
-function unlessRefused<Value>(work: () => Value) {
-  try {
-    return work();
-  } catch (error) {
-    if (!(error instanceof RequestError)) throw error;
-  }
-}
 
 /** The test stores, with the reply to each request that `chosen` picks passed through `bend`. */
 function bentStore(
@@ -132,15 +120,4 @@ test('event streams', FUZZ_TIMEOUT, async () => {
   });
 });
 
-test('recordings', FUZZ_TIMEOUT, async () => {
-  await fuzz(60, (roll) => {
-    const whole = pick(roll, recordings);
-    const part = pick(roll, ['calls', 'calls', 'calls', 'profile', 'store', 'tool_list', 'journey', 'exchanges']);
-    const recording = unlessRefused(() => readRecording({ ...whole, [part]: garbleJson(roll, whole[part]) }));
-    if (!recording) return;
-    const report = judge(recording);
-    expect(report.score).toBeGreaterThanOrEqual(0);
-    for (const { write } of Object.values(DOCUMENTS)) write(report, recording.exchanges);
-    unlessRefused(() => scriptOf(recording, whole.domain));
-  });
-});
+testReading(recordings, 8);
