@@ -15,6 +15,7 @@ async function verdictsOn({ domain, fault }) {
     discover(input, requestContext),
     listTools(input, requestContext),
   ]);
+  if (!fault) expect.soft(report.note, domain).toBeNull();
   if (fault?.startsWith('rule-'))
     expect
       .soft(

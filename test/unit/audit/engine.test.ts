@@ -32,6 +32,7 @@ describe('a sound store', () => {
       grade: 'A',
       score: 1,
       reached: 'checkout',
+      note: null,
       findings: [],
       left_behind: [],
     });
@@ -104,7 +105,8 @@ describe('a sound store', () => {
     async (domain) => {
       const profiles = { own: async () => 'https://cartwright.invalid/profiles/{version}.json' };
       const { report } = await auditor.audit({ domain }, { testStores: inProcessStores(profileDocument), profiles });
-      expect(report).toMatchObject({ grade: 'A', reached: 'order', findings: [] });
+      expect(report).toMatchObject({ grade: 'A', reached: 'order', findings: [], note: null });
+      expect(report.left_behind.filter(({ kind }) => kind !== 'order')).toEqual([]);
     },
   );
 

@@ -258,6 +258,22 @@ describe('an order', () => {
   }, 120_000);
 
   test.each([
+    [409, CHECKOUT, 'http_error'],
+    [402, CHECKOUT, 'http_error'],
+    [409, { ...CHECKOUT, status: 'complete_in_progress' }, 'outcome_unknown'],
+    [409, COMPLETED, undefined],
+    [408, CHECKOUT, 'outcome_unknown'],
+    [500, CHECKOUT, 'outcome_unknown'],
+  ])('that gets HTTP %i over MCP is refused only if the checkout bears that out (%#)', async (status, state, code) => {
+    const call: Handler = (r) =>
+      r.body.includes('complete_checkout')
+        ? rpcError(r, -32000, 'No.', status)
+        : rpcResult(r, { structuredContent: state });
+    const reply = await store.play({ call }).call('complete_checkout', PAY, allowed);
+    expect([reply.failure?.code, reply.transport]).toEqual([code, 'mcp']);
+  });
+
+  test.each([
     ['mcp', CHECKOUT, 'outcome_unknown'],
     ['rest', CHECKOUT, 'outcome_unknown'],
     ['mcp', COMPLETED, undefined],

@@ -89,9 +89,9 @@ export function judge(recorded: Recording, choices: RuleChoices = {}, write?: Sc
 
 /** A call whose reply never came may have left more than `left_behind` can name. */
 function noteOn(obstacles: Obstacle[], { calls, left_behind, interrupted }: Recording): string | null {
-  const doubts = calls.flatMap(({ tool, arguments: args, failure, exchange_id }) => {
+  const doubts = calls.flatMap(({ tool, arguments: args, failure, no_order, exchange_id }) => {
     const { action, subject } = operationFor(tool) ?? {};
-    if (!failure || failure.code === 'tool_not_found') return [];
+    if (!failure || no_order || failure.code === 'tool_not_found') return [];
     if (action === 'create' && interrupted && exchange_id === null)
       return `The store may hold a ${subject} whose id never reached us.`;
     const isUnsettled = action === 'complete' && left_behind.some(({ kind, id }) => kind === subject && id === args.id);

@@ -64,6 +64,11 @@ async function reread(
   return undefined;
 }
 
+/** The store answered, and said no. A 408 says only that somebody stopped waiting. */
+function isRefusal({ code, status = 0 }: Failure): boolean {
+  return code === 'tool_error' || (code === 'http_error' && status >= 400 && status < 500 && status !== 408);
+}
+
 async function settleOrder(
   connection: StoreConnection,
   call: Call,
@@ -78,9 +83,10 @@ async function settleOrder(
     advise(connection, endpointAdvice('order_confirmed', { detail: cause.message }));
     return { ...read, arguments: lost.arguments, listed: lost.listed };
   }
-  // The tool did answer, in words, and nothing contradicts it.
   const isUnknownTool = knownEffect(lost.listed ?? { name: call.tool }) === 'unknown';
-  if ((read || isUnknownTool) && cause.code === 'tool_error' && status !== 'complete_in_progress') return lost;
+  // A refusal stands if the checkout bears it out. A store's own tool has no checkout, so its words must do.
+  const stands = read ? isRefusal(cause) : isUnknownTool && cause.code === 'tool_error';
+  if (stands && status !== 'complete_in_progress') return lost;
   const unread = isUnknownTool ? 'Cartwright cannot know what this tool does.' : 'It could not be read again.';
   const seen = status ? `Read again, it is "${status.slice(0, 40)}".` : unread;
   const details = {

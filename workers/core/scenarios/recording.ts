@@ -33,6 +33,8 @@ export interface RecordedCall extends RecordedRequest {
   payload: unknown;
   /** The payload was too large to keep, so it is null, or a probe's summary of it. */
   cut?: true;
+  /** It failed in a way that shows that it placed no order. */
+  no_order?: true;
   /** Where an MCP result carried its payload. */
   carried?: { structured: boolean; text: boolean };
 }

@@ -238,7 +238,8 @@ export class ScenarioRunner {
     );
     const { transport, error, result } = final;
     // The rules judge what happened to the request. That an order may exist is in `left_behind`.
-    const failure = (error?.failure.code === 'outcome_unknown' ? failedAttempts.at(-1) : error?.failure) ?? null;
+    const isUnknown = error?.failure.code === 'outcome_unknown';
+    const failure = (isUnknown ? failedAttempts.at(-1) : error?.failure) ?? null;
     const seen = { transport, failure, payload: final.payload ?? null };
     const { payload } = unwrap(tool, seen.payload);
     const outcome = outcomeOf({ ...record, ...seen, payload }, store.version);
@@ -253,6 +254,7 @@ export class ScenarioRunner {
       httpClient.mask({ ...record, ...seen, ...(!fits && { payload: summary ?? null, cut: true }) }),
       {
         exchange_id: final.exchange?.id ?? null,
+        ...(failure && !isUnknown && operationFor(tool)?.effect === 'order' && { no_order: true }),
         ...(transport === 'mcp' && isObject(result) && { carried: carriageOf(result) }),
       },
     );
