@@ -67,6 +67,7 @@ it("serves pages on the stores' origin, and nothing else there", async () => {
   const image: string = products[0].media[0].url;
   expect((await exports.default.fetch(image)).headers.get('content-type')).toBe('image/svg+xml');
   const base = image.replace(/\/images.*/, '');
+  expect(await (await exports.default.fetch(`${base}/`)).text()).toContain('/assets/tools.js"></script>');
   const forged = image.replace(/[0-9a-f]{64}/, 'a'.repeat(64));
   for (const url of [
     `${base}/.well-known/ucp`,

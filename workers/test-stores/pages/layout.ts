@@ -1,4 +1,4 @@
-import { html } from 'hono/html';
+import { html, raw } from 'hono/html';
 import type { LineView } from '../flower-shop/basket.ts';
 import type { Total } from '../kit/records.ts';
 
@@ -16,6 +16,9 @@ export interface Sheet {
 const POLICY =
   "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; base-uri 'none'; frame-ancestors *";
 
+// Vite compiles a tagged template that holds this tag into a call to a helper, which workerd cannot load in tests.
+const END_OF_SCRIPT = raw('</script>');
+
 export async function render(base: string, { title, body, script = 'tools', status = 200 }: Sheet): Promise<Response> {
   const page = await html`<!doctype html>
 <html lang="en" data-base="${base}">
@@ -26,7 +29,7 @@ export async function render(base: string, { title, body, script = 'tools', stat
     <link rel="icon" href="${base}/images/single-rose.svg">
     <link rel="stylesheet" href="${base}/assets/shop.css">
     <link rel="modulepreload" href="${base}/assets/shop.js">
-    ${script && html`<script type="module" src="${base}/assets/${script}.js"></script>`}
+    ${script && html`<script type="module" src="${base}/assets/${script}.js">${END_OF_SCRIPT}`}
   </head>
   <body>
     <header>
