@@ -4,6 +4,7 @@ import { audit } from '../../../workers/core/audit/audit.ts';
 import { judge } from '../../../workers/core/audit/judge.ts';
 import { readRecording } from '../../../workers/core/audit/replay/read.ts';
 import { type ReplayReport, replay } from '../../../workers/core/audit/replay/replay.ts';
+import { MADE_UP_ID } from '../../../workers/core/scenarios/scenario.ts';
 import { signedProfile, testContext } from '../../support/environment.ts';
 import { startServer } from '../../support/server.ts';
 import { startTestStore } from '../../support/test-store.ts';
@@ -68,7 +69,7 @@ describe('against a store', () => {
   });
 
   test('a call that now fails is one change, and what built on it is skipped', async () => {
-    const { replayed } = await replayAt('internal-error');
+    const { replayed, sent } = await replayAt('internal-error');
     const overMcp = replayed.steps.filter(({ transport }) => transport === 'mcp');
     expect(
       overMcp.find(({ tool }) => tool === 'create_checkout') ?? overMcp.find(({ tool }) => tool === 'create_cart'),
@@ -76,7 +77,20 @@ describe('against a store', () => {
       changes: [{ path: 'outcome', before: 'ok', after: 'internal_error' }],
       failure: { code: 'internal_error' },
     });
-    expect(overMcp.map(({ tool }) => tool)).not.toContain('update_checkout');
+    // An update of an id that the audit made up builds on nothing, so it alone is still sent.
+    const isUpdate = (text: string) => text.includes('"update_checkout"');
+    expect(sent.filter((text) => isUpdate(text) && !text.includes(MADE_UP_ID))).toEqual([]);
+    const built = replayed.steps.filter(({ step }) => {
+      const { tool, transport, arguments: args, variation } = recording.calls[step - 2] ?? {};
+      return tool === 'update_checkout' && transport === 'mcp' && !variation && !`${args?.id}`.includes(MADE_UP_ID);
+    });
+    expect(built.length).toBeGreaterThan(0);
+    for (const step of built)
+      expect(step).toMatchObject({
+        tool: 'update_checkout',
+        status: 'skipped',
+        reason: expect.stringMatching(/^It builds on step/),
+      });
   });
 
   test('a store that is not there is one failure', async () => {
