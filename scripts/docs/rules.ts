@@ -112,7 +112,8 @@ The cost is that of the tool list and of each reply on the journey, over one tra
 ## What it does not check
 
 It has no rule for these capabilities: ${UNTESTED.join(', ')}. Of AP2 it checks only that a mandate is demanded. It takes
-no OAuth step that needs a person. It does not wait for anything to expire. Only the command can see
+no OAuth step that needs a person. It does not try whether another platform, signing with its own key, can read an order.
+It does not wait for anything to expire. Only the command can see
 the TLS version. The search for prompt injection looks for common English phrasings and hidden Unicode text, and a
 determined author can evade it. [The specification's requirements](#the-specifications-requirements) has the rest.
 
@@ -122,8 +123,9 @@ The two test stores, the specification's examples, recorded Shopify replies, and
 None of those speaks 2026-08-25, and the lodging probes have met only the test hotel. It has never been run against a live store.
 
 To measure what it misses, a model that had seen none of the rules wrote thirty store bugs from the specification, as changes
-to the flower shop. With \`--sandbox\` and valid codes, the audit noticed 26: 19 as errors, and 7 as warnings, which do not fail
-it. Thirty is a small sample, and the model also judged what counted as noticed.
+to the flower shop. With \`--sandbox\` and valid codes, the audit found 27 of the 30 on its first run, five of them only as
+warnings, which do not fail it. A model also judged what counted as found. Thirty is a small sample, and some of the bugs are
+of kinds that the rules had been tested on.
 
 ## The rules
 

@@ -10,6 +10,13 @@ export const order = {
     ['A settled measure is in the unit of the price', ['order-consistent']],
     ['Every reply holds the whole order', ['reply-schema', 'order-matches']],
     ['Order reads are authenticated', ['order-private']],
+    [
+      'A platform reads only the orders that it placed',
+      {
+        unchecked:
+          'It takes a second platform, with a host and a key of its own. Cartwright has one of each, and a store may rightly take two profiles on one host for one platform.',
+      },
+    ],
     ['`get_order` is served over MCP, and its route over REST', ['order-readable', 'unknown-order']],
     ['REST replies are JSON', ['no-crash']],
     ['REST is served over HTTPS, with TLS 1.3', ['tls-version']],

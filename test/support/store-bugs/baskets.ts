@@ -216,6 +216,17 @@ export const basketBugs: StoreBug[] = [
     }),
   },
   {
+    id: 'error-path-one-based',
+    title: 'Stock errors count lines from 1, so their path selects the next line or none',
+    spec: 'shopping/checkout/index.md',
+    mutation: () => ({
+      show({ messages = [] }) {
+        for (const error of messages.filter(({ code }: Loose) => code === 'out_of_stock'))
+          error.path = error.path.replace(/\d+/, (index: string) => Number(index) + 1);
+      },
+    }),
+  },
+  {
     id: 'stock-checked-per-line',
     title: 'Each line is compared with the stock by itself, so several lines of one item oversell it',
     spec: 'shopping/checkout/index.md',

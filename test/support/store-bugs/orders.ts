@@ -1,4 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { findVariant } from '../../../workers/test-stores/flower-shop/products.ts';
+import { takeFromStock } from '../../../workers/test-stores/flower-shop/stock.ts';
 import { type Loose, reading, type StoreBug, stored } from './bug.ts';
 import { addUp, setDiscounts } from './totals.ts';
 
@@ -18,6 +20,22 @@ export const orderBugs: StoreBug[] = [
           hit();
         }
         return next();
+      },
+    }),
+  },
+  {
+    id: 'decline-keeps-stock',
+    title: 'Stock is taken before the charge and not given back on a decline, so failed payments sell an item out',
+    spec: 'shopping/checkout/index.md',
+    mutation: (hit) => ({
+      async call({ tool, visit }, next) {
+        const reply = await next();
+        if (tool !== 'complete_checkout' || !reply.messages?.some(({ code }: Loose) => code === 'payment_failed'))
+          return reply;
+        hit();
+        for (const { item, quantity } of reply.line_items)
+          takeFromStock(findVariant(item.id) as Loose, quantity, visit as Loose);
+        return reply;
       },
     }),
   },

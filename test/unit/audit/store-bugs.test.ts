@@ -80,6 +80,8 @@ const FOUND_BY: Record<string, string> = {
   'refused-update-half-stored': 'read-back',
   'review-skipped-by-complete': 'complete-unready',
   'one-webhook-id': 'webhook-headers',
+  'error-path-one-based': 'message-path',
+  'decline-keeps-stock': 'decline-stock',
 };
 
 /** These break no MUST, and a store may mean to do what they do or may only be slow. Every other bug fails the audit. */
@@ -96,6 +98,7 @@ const WARNINGS = [
   'shipping-not-converted',
   'signals-ignore-stock',
   'canceled-cart-converts',
+  'decline-keeps-stock',
 ];
 
 const SANDBOX = {

@@ -50,7 +50,7 @@ import { negotiationRules } from './negotiation/negotiation.ts';
 import { orderRules } from './orders/orders.ts';
 import { credentialRules } from './payment/credentials.ts';
 import { declineKeepsRule } from './payment/decline.ts';
-import { lastUnitsRule } from './payment/last-units.ts';
+import { declineStockRule, lastUnitsRule } from './payment/last-units.ts';
 import { mandateRule } from './payment/mandates.ts';
 import { orderingRules } from './payment/orders.ts';
 import { readinessRules } from './payment/readiness.ts';
@@ -78,7 +78,15 @@ export const REPLY_RULES: Readonly<Record<string, AuditRule[]>> = {
   'Stock and quantities': [...stockRules, ...limitRules],
   'The buyer': buyerRules,
   'Updates, retries and cancellation': [...lifecycleRules, ...readRules, ...retryRules, ...pendingRules],
-  Payment: [...credentialRules, ...readinessRules, ...orderingRules, declineKeepsRule, lastUnitsRule, mandateRule],
+  Payment: [
+    ...credentialRules,
+    ...readinessRules,
+    ...orderingRules,
+    declineKeepsRule,
+    declineStockRule,
+    lastUnitsRule,
+    mandateRule,
+  ],
   Discounts: [...discountCodeRules, ...discountAmountRules],
   Exploration: explorationRules,
   Errors: errorRules,

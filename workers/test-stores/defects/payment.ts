@@ -1,5 +1,7 @@
 import type { Fault } from '../faults/fault.ts';
-import type { Call, Json } from '../kit/merchant.ts';
+import { findVariant } from '../flower-shop/products.ts';
+import { takeFromStock } from '../flower-shop/stock.ts';
+import { type Call, inPerson, type Json } from '../kit/merchant.ts';
 import { HANDLER_ID } from '../kit/payment.ts';
 import { all, at, CHECKOUTS, defect, instead, onArguments, onFailure, onReply, raise, totalIn } from './defect.ts';
 
@@ -108,6 +110,16 @@ export const paymentDefects: Fault[] = [
       return payload;
     },
   }),
+  defect(
+    'decline-stock',
+    'A declined payment takes its items from the stock',
+    onReply(COMPLETE, (payload, { args, visit }) => {
+      for (const line of isDecline(args) ? all(payload, 'line_items') : []) {
+        const variant = findVariant(String(at(line, 'item').id));
+        if (variant) takeFromStock(variant, Number(line.quantity), inPerson(visit));
+      }
+    }),
+  ),
   defect('mandate-required', 'Checkouts are signed for AP2, and paid for with no mandate', {
     profile({ ucp }, { version }): void {
       const links = {

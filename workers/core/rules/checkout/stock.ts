@@ -2,6 +2,7 @@ import { INVALID, lacksCheckout, TestBasket } from '../../scenarios/basket.ts';
 import { defineProbe, type ProbeContext } from '../../scenarios/scenario.ts';
 import { BUYER } from '../../shopper/buyer.ts';
 import { clip, formatCount } from '../../text.ts';
+import type { Message } from '../../ucp/messages.ts';
 import type { Product } from '../../ucp/products.ts';
 import { type Line, lineFor } from '../../ucp/requests.ts';
 import type { LineItem, Resource } from '../../ucp/resource.ts';
@@ -76,11 +77,12 @@ export const soldOutProbe = defineProbe({
 const FACTOR = 8;
 const MAX_QUANTITY = FACTOR ** 5;
 
+function isShortage({ type, code, content }: Message): boolean {
+  return (type === 'error' && /stock/.test(code ?? '')) || (code === 'quantity_adjusted' && /stock/i.test(content));
+}
+
 export function saysShort({ messages }: Resource): boolean {
-  return messages.some(
-    ({ type, code, content }) =>
-      (type === 'error' && /stock/.test(code ?? '')) || (code === 'quantity_adjusted' && /stock/i.test(content)),
-  );
+  return messages.some(isShortage);
 }
 
 /** Raises a quantity until the stock is short, and then asks for it over several lines that are each within stock. */
@@ -128,16 +130,31 @@ function soldOutIds(audit: Artifacts): Set<string | null> {
   );
 }
 
+function lineIndexIn({ path }: Message): number | undefined {
+  const index = /^\$\.line_items\[(\d+)\]/.exec(path ?? '')?.[1];
+  return index === undefined ? undefined : Number(index);
+}
+
 /** The items on the lines that a reply's errors call out of stock. */
 export function blamedIn({ resource }: { resource: Resource }): { itemId: string; index: number }[] {
-  return resource.messages.flatMap(({ code, path }, index) => {
-    const line = /^\$\.line_items\[(\d+)\]/.exec(path ?? '')?.[1];
-    const itemId = code === 'out_of_stock' && line && resource.lineItems?.[Number(line)]?.itemId;
+  return resource.messages.flatMap((message, index) => {
+    const itemId = message.code === 'out_of_stock' && resource.lineItems?.[lineIndexIn(message) ?? -1]?.itemId;
     return itemId ? { itemId, index } : [];
   });
 }
 
-/** Where a basket holds a sold-out variant, and its errors name only a line that other baskets had no trouble with. */
+/** A store that takes a line out may point to where it stood in the request, so the path must be past the end of both. */
+function pastLastLine(reply: Reply): Violation[] {
+  const [sent, shown] = [linesIn(reply.sent).length, linesIn(reply.body).length];
+  if (sent === 0 || shown < sent || reply.sent.cart_id !== undefined) return [];
+  return reply.resource.messages.flatMap((message, index) => {
+    if (!isShortage(message) || (lineIndexIn(message) ?? -1) < shown) return [];
+    const words = `A stock message's path, ${clip(`${message.path}`, 80)}, selects no line: the last is line_items[${shown - 1}].`;
+    return report(reply, words, 'messages', index, 'path');
+  });
+}
+
+/** Stock errors that select no line, or beside a sold-out variant only a line that other baskets had no trouble with. */
 export function misplacedStockErrors(audit: Artifacts): Violation[] {
   const soldOut = soldOutIds(audit);
   const states = statesOf(audit, 'cart', 'checkout');
@@ -151,7 +168,8 @@ export function misplacedStockErrors(audit: Artifacts): Violation[] {
   );
   return states.flatMap((reply) => {
     const [held, blamed] = [heldIn(reply), blamedIn(reply)];
-    if (!held || !blamed[0] || blamed.some(({ itemId }) => soldOut.has(itemId) || scarce.has(itemId))) return [];
+    if (!held || !blamed[0] || blamed.some(({ itemId }) => soldOut.has(itemId) || scarce.has(itemId)))
+      return pastLastLine(reply);
     const message = `${clip(held, 80)} is sold out, but the error's path selects the line of ${clip(blamed[0].itemId, 80)}.`;
     return report(reply, message, 'messages', blamed[0].index, 'path');
   });

@@ -17,6 +17,8 @@ testRules({
   'payment-declined': 'An order was placed with a payment that should be declined.',
   'decline-recoverable': 'After a decline, a good payment placed no order. The card was declined…',
   'decline-keeps': 'Before a decline the checkout had 1 discount applied, and after it 0 discounts applied.',
+  'decline-stock':
+    'With 3 of peonies-standard in stock, a payment for 1 was declined and its checkout canceled, and fewer were left.',
   'last-units': 'With 3 of peonies-standard in stock, an order for 1 and then one for 3 were placed.',
   'mandate-required': 'An order was placed with no mandate, though AP2 was negotiated.',
   'charged-as-shown': 'The buyer was shown … USD, but the order came to … USD.',
