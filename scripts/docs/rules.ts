@@ -102,8 +102,8 @@ The letter says what harm the errors do. Warnings never change it, and an [incon
 The score places a store within its letter: A is 0.9 or more, B 0.8, C 0.7 and D 0.6. From the top of that band, each
 error after the first takes off ${share(COSTS.error)} and each warning ${share(COSTS.warning)}.
 
-A MUST in the specification is an error, and a SHOULD a warning. A rule marked † is not spelt out there, and has the
-severity of its effect on an agent. That, the impact of each rule and the weights are our judgement.
+A MUST in the specification is an error, and a SHOULD a warning. A rule marked † is not spelled out there, and has the
+severity of its effect on an agent. That, the impact of each rule and the weights are our judgment.
 
 ## Token cost
 

@@ -115,7 +115,7 @@ export const profileDefects: Fault[] = [
     'The profile redirects',
     movedTo(({ href }) => href),
   ),
-  inServing('content-type', 'The profile is labelled as text', withHeader('content-type', 'text/plain')),
+  inServing('content-type', 'The profile is labeled as text', withHeader('content-type', 'text/plain')),
   inServing(
     'clean-json',
     'The profile starts with a PHP notice',

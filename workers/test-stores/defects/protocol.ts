@@ -84,7 +84,7 @@ export const protocolDefects: Fault[] = [
   }),
   overRest(
     'json-content-type',
-    'REST replies are labelled as HTML',
+    'REST replies are labeled as HTML',
     ({ body, status }) => new Response(body, { status, headers: { 'content-type': 'text/html' } }),
   ),
   overRest('created-status', 'Creating answers 200', (response) =>

@@ -214,7 +214,7 @@ export const variantRules: AuditRule[] = defineRules({ severity: 'error', since:
     title: "Each variant's id has its option labels beside it",
     severity: 'warning',
     practical: true,
-    fix: "Give each variant `options`, with a name and label for each of the product's options, spelt the same. Otherwise an agent has to guess which id is the red one.",
+    fix: "Give each variant `options`, with a name and label for each of the product's options, spelled the same. Otherwise an agent has to guess which id is the red one.",
     check: (audit) =>
       each(withOptions(audit), NO_OPTIONS, ({ reply, product, path }) => {
         const offered = new Set(

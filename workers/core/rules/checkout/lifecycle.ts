@@ -34,7 +34,7 @@ export const lifecycleProbe = defineProbe({
       skip('Before 2026-04-08, creating over MCP takes no idempotency key.', 'repeat', 'conflict');
     } else if ((await call('repeat', tools.create, { [kind]: plain() }, same)).resource.id === id) {
       await call('conflict', tools.create, { [kind]: enlarged() }, { idempotencyKey: same.idempotencyKey });
-    } else skip('The store does not honour idempotency keys.', 'conflict');
+    } else skip('The store does not honor idempotency keys.', 'conflict');
 
     const larger = await call('enlarge', tools.update, { id, [kind]: enlarged(opened.resource) });
     // A cache shows only if something was read before the write.

@@ -56,7 +56,7 @@ export const embeddedRules: AuditRule[] = [
   },
   {
     id: 'embedded-handshake',
-    title: 'An embedded checkout shakes hands with its host',
+    title: 'An embedded checkout completes the handshake',
     severity: 'error',
     page: 'checkout',
     fix: 'When its URL has `ec_version`, have the page send `ec.ready` to its parent.',

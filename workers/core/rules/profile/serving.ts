@@ -60,7 +60,7 @@ export const servingRules: ProfileRule[] = [
   },
   {
     id: 'content-type',
-    title: 'The profile is labelled as JSON',
+    title: 'The profile is labeled as JSON',
     severity: 'warning',
     why: 'Strict clients refuse anything else, and a file with no extension often gets a default type.',
     fix: 'Send `Content-Type: application/json`.',

@@ -125,7 +125,7 @@ export const protocolRules: AuditRule[] = defineRules({ severity: 'error', page:
   },
   {
     id: 'json-content-type',
-    title: 'REST replies are labelled as JSON',
+    title: 'REST replies are labeled as JSON',
     fix: 'Send `Content-Type: application/json`.',
     check({ replies }) {
       const answered = replies.filter(
@@ -135,7 +135,7 @@ export const protocolRules: AuditRule[] = defineRules({ severity: 'error', page:
         const type = reply.exchange?.response?.headers['content-type'] ?? 'nothing';
         return (
           !/^application\/([\w.-]+\+)?json/i.test(type) &&
-          report(reply, `${reply.tool} is labelled as ${clip(type, 60)}.`)
+          report(reply, `${reply.tool} is labeled as ${clip(type, 60)}.`)
         );
       });
     },

@@ -10,7 +10,7 @@ testRules({
   'orphan-extension': 'create_checkout lists dev.ucp.shopping.fulfillment, but nothing that it extends.',
   'structured-content': 'The result of search_catalog has no structuredContent.',
   'text-content': 'The result of search_catalog has no JSON in content[].',
-  'json-content-type': 'search_catalog is labelled as text/html.',
+  'json-content-type': 'search_catalog is labeled as text/html.',
   'created-status': 'create_cart answered 200.',
   'no-crash': 'get_checkout (the unknown-id probe) failed: … “Cannot read properties of undefined. (internal_error)”',
   'retry-after': 'A 503 did not say when to retry.',
