@@ -1,8 +1,6 @@
 import { readdirSync } from 'node:fs';
-import { PUBLIC_LIMITS } from '../../workers/core/audit/gather.ts';
 import { COSTS } from '../../workers/core/audit/grade-audit.ts';
 import { RULES } from '../../workers/core/audit/rules.ts';
-import { MAX_WAIT_MS } from '../../workers/core/http/retry-after.ts';
 import { REPLY_RULES } from '../../workers/core/rules/all.ts';
 import { AUDITED_PROFILE_RULES } from '../../workers/core/rules/profile/in-audit.ts';
 import { defaultImpact, type RuleInfo } from '../../workers/core/rules/rule.ts';
@@ -83,7 +81,7 @@ not be tried is never a pass. To switch one off, give its id in \`disabled_rules
    fetch Cartwright's profile from Cartwright itself.
 3. **Cancels** for whatever is still open.
 
-By default it makes at most ${PUBLIC_LIMITS.requests} requests to a public store, ${PUBLIC_LIMITS.atOnce} at a time. It waits as \`Retry-After\` asks, up to ${MAX_WAIT_MS / 1000} s for each transport, and sends nothing more over one that asks for longer.
+[Limits](limits.md#audits) says how many requests it sends, and how long it waits.
 
 [The audit's page](audit.md#what-it-leaves-in-a-store) says what that leaves in a store.
 
@@ -117,10 +115,9 @@ It does not wait for anything to expire. Only the command can see
 the TLS version. The search for prompt injection looks for common English phrasings and hidden Unicode text, and a
 determined author can evade it. [The specification's requirements](#the-specifications-requirements) has the rest.
 
-## What it has been run against
+## What it misses
 
-The two test stores, the specification's examples, recorded Shopify replies, and seven open-source servers on loopback.
-None of those speaks 2026-08-25, and the lodging probes have met only the test hotel. It has never been run against a live store.
+[What has been tested](tested.md) lists the stores that it has been run against.
 
 To measure what it misses, a model that had seen none of the rules wrote thirty store bugs from the specification, as changes
 to the flower shop. With \`--sandbox\` and valid codes, the audit found 27 of the 30 on its first run, five of them only as
