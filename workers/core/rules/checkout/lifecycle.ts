@@ -168,3 +168,11 @@ export const lifecycleRules: AuditRule[] = defineRules({ severity: 'error', page
     },
   },
 ]);
+
+/** For a rule that hopes for a refused read: run alone, it needs a read that works to set against it. */
+export function withSoundRead({
+  needs = [],
+  check,
+}: Pick<AuditRule, 'needs' | 'check'>): Pick<AuditRule, 'needs' | 'check'> {
+  return { needs: [...needs, lifecycleProbe], check };
+}

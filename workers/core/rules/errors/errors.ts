@@ -18,6 +18,7 @@ import {
 import { cartProbe } from '../cart/cart.ts';
 import { lookupProbe } from '../catalog/lookup.ts';
 import { linesIn } from '../checkout/contents.ts';
+import { withSoundRead } from '../checkout/lifecycle.ts';
 import { RECOVERY_PROBES, trialsIn } from '../checkout/recovery.ts';
 import { overfillProbe } from '../lodging/lodging.ts';
 import { unknownOrderProbe } from '../orders/orders.ts';
@@ -138,11 +139,13 @@ export const errorRules: AuditRule[] = defineRules({ severity: 'error', page: 'c
     id: 'unknown-id',
     title: 'An unknown cart or checkout id is an error',
     fix: 'Answer a read, an update or a cancel with the error `not_found`.',
-    ...onSteps([unknownIdsProbe, unknownWritesProbe], 'unknown-id', (reply) => {
-      const isRefused =
-        reply.operation?.action === 'get' ? !reply.accepted || namesCode(reply, 'not_found') : saysNo(reply);
-      return !isRefused && report(reply, `${reply.tool} answered a made-up id with no error.`, 'id');
-    }),
+    ...withSoundRead(
+      onSteps([unknownIdsProbe, unknownWritesProbe], 'unknown-id', (reply) => {
+        const isRefused =
+          reply.operation?.action === 'get' ? !reply.accepted || namesCode(reply, 'not_found') : saysNo(reply);
+        return !isRefused && report(reply, `${reply.tool} answered a made-up id with no error.`, 'id');
+      }),
+    ),
   },
   {
     id: 'zero-quantity',

@@ -8,6 +8,7 @@ import { readErrorBody } from '../../ucp/messages.ts';
 import { type ProbeProfile, probeProfileUrl } from '../../ucp/platform-profile.ts';
 import { namesCode } from '../artifacts.ts';
 import { type AuditRule, defineRules, onStep, report } from '../audit-rule.ts';
+import { withSoundRead } from '../checkout/lifecycle.ts';
 
 /** A read that is known to work, so that only the profile can be what is wrong with it. */
 function harmlessRead(known: Fixtures): [tool: string, args: JsonObject] | undefined {
@@ -66,7 +67,7 @@ function refuses<Step extends string>(
   code: string,
   status: number,
 ): Pick<AuditRule, 'needs' | 'check'> {
-  return onStep(probe, step, (reply) => {
+  const refusal = onStep(probe, step, (reply) => {
     // January has no mapping of its own: a failed negotiation is an escalation with a message.
     const isRightStatus =
       !versionHas(reply.version, 'negotiationErrors') || reply.transport === 'mcp' || reply.httpStatus === status;
@@ -80,6 +81,7 @@ function refuses<Step extends string>(
     const got = namesCode(reply, code) ? `HTTP ${reply.httpStatus}, not ${status}` : other;
     return report(reply, `For ${what}, ${reply.tool} got ${got}.`);
   });
+  return withSoundRead(refusal);
 }
 
 export const negotiationRules: AuditRule[] = defineRules({ severity: 'error', page: 'overview' }, [
