@@ -135,3 +135,16 @@ test.each([
   await findingsAt({ call, rest: () => READY }, { item_id: 'rose', allow_purchase: true, only_rules: ['journey'] });
   expect(store.rest().filter(({ path }) => path.endsWith('/complete'))).toHaveLength(times);
 });
+
+test.each([
+  ['two options with one title lose nobody money', 'rule-option-titles', ['option-titles', 'same-terms'], 'B'],
+  ['a missing link that stops only a large order is no F', 'missing-checkout-url', ['journey', 'escalation-url'], 'C'],
+])('%s', async (_, fault, only_rules, grade) => {
+  const { report } = await audit({ domain: `${fault}.flower-shop.local`, only_rules }, testContext());
+  expect(report).toMatchObject({ grade, findings: [{ consequences: [] }] });
+});
+
+test.each(['agent-required', 'agent-version', 'unknown-id'])('%s can confirm a fix when run alone', async (rule) => {
+  const { report } = await audit({ domain: 'flower-shop.local', only_rules: [rule] }, testContext());
+  expect(report.passed).toMatchObject([{ rule }]);
+});

@@ -33,7 +33,7 @@ export const discountDefects: Fault[] = [
     ...onReply(CHECKOUTS, (payload) => {
       const refusal = all(payload, 'messages').find(({ code }) => code === 'discount_code_invalid');
       if (!refusal) return;
-      const [code] = all(payload, 'discounts', 'codes');
+      const code = all(payload, 'discounts', 'codes')[Number(/\d+/.exec(String(refusal.path)))];
       all(payload, 'discounts', 'applied').push({ code, title: 'Voucher', amount: 100 });
       all(payload, 'totals').splice(-1, 0, { type: 'discount', amount: -100 });
       raise(totalIn(payload), -100);

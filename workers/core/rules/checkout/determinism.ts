@@ -1,7 +1,7 @@
 import { asObject } from '../../json.ts';
 import { toJson } from '../../json-text.ts';
 import { clip } from '../../text.ts';
-import { readMethods } from '../../ucp/fulfillment.ts';
+import { type FulfillmentGroup, readMethods } from '../../ucp/fulfillment.ts';
 import { selectedInstrument } from '../../ucp/payment.ts';
 import { isDiscount } from '../../ucp/totals.ts';
 import { mentions, type Reply } from '../artifacts.ts';
@@ -11,6 +11,12 @@ import { buyerIn } from './contents.ts';
 import { isUndisturbed, writesIn } from './history.ts';
 import { chargesOf } from './totals.ts';
 import { WALKS } from './walk.ts';
+
+/** Ids may differ between checkouts, so an option goes by its title, unless another has the same. */
+function choiceIn({ options, selectedOptionId }: FulfillmentGroup): unknown {
+  const title = options.find(({ id }) => id === selectedOptionId)?.title;
+  return options.filter((option) => option.title === title).length > 1 ? [title, selectedOptionId] : title;
+}
 
 /** All that a store may fairly work its amounts out from. A code may be used up, so only those that it applied count. */
 function termsOf({ kind, body, sent, resource }: Reply): string {
@@ -27,7 +33,7 @@ function termsOf({ kind, body, sent, resource }: Reply): string {
     asObject(body.payment).selected_term_id,
     readMethods(body).map(({ type, destinations, selectedDestination: to = destinations[0] ?? {}, groups }) => [
       [type, to.name, to.address_country, to.address_region, to.postal_code],
-      groups.map(({ options, selectedOptionId }) => options.find(({ id }) => id === selectedOptionId)?.title),
+      groups.map(choiceIn),
     ]),
   ]);
 }
@@ -46,15 +52,7 @@ export const determinismRule: AuditRule = {
   page: 'checkout',
   explainedBy: [
     ...['totals-sum', 'line-total', 'subtotal-sum', 'line-price', 'currency-stable', 'tax-follows', 'parity-totals'],
-    ...[
-      'shipping-charged',
-      'address-requoted',
-      'basket-requoted',
-      'lines-delivered',
-      'option-kept',
-      'option-ids',
-      'option-titles',
-    ],
+    ...['shipping-charged', 'address-requoted', 'basket-requoted', 'lines-delivered', 'option-kept', 'option-ids'],
     ...['discount-totals', 'discount-once', 'discount-resent', 'discount-recomputed', 'discount-cleared'],
   ],
   fix: "On every update, work all amounts out afresh from the lines, the codes, the currency, the address and the option, whichever of them changed. A checkout's logic must be deterministic.",

@@ -63,7 +63,11 @@ export const statusRules: AuditRule[] = defineRules({ severity: 'error', page: '
         sessions(audit, 'requires_escalation'),
         NO_ESCALATION,
         (reply) =>
-          !reply.body.continue_url && report(reply, `${reply.tool} escalated with no continue_url.`, 'continue_url'),
+          !reply.body.continue_url && {
+            ...report(reply, `${reply.tool} escalated with no continue_url.`, 'continue_url'),
+            // A probe's basket, such as a very large one, is not every buyer's.
+            ...(reply.scenario !== 'journey' && { partial: true as const }),
+          },
       ),
   },
   {
