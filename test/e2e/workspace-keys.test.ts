@@ -74,11 +74,12 @@ test("the audit's flawed profiles are served beside a workspace's own, and other
   for (const url of [profile.replace('.json', '.missing.json'), `${app.url}/profiles/ada/2026-08-25.json`])
     expect((await fetch(url)).status).toBe(404);
 
-  const { id } = (await ada.api('POST', '/audits', { domain: 'flower-shop.local' })).body;
+  const rules = ['agent-unreachable', 'agent-malformed', 'agent-version', 'agent-disjoint'];
+  // A refused read counts only where another was accepted.
+  const only_rules = [...rules, 'read-back'];
+  const { id } = (await ada.api('POST', '/audits', { domain: 'flower-shop.local', only_rules })).body;
   const { passed } = (await ada.api('GET', `/audits/${id}?wait=100`)).body;
-  expect(passed.map(({ rule }) => rule)).toEqual(
-    expect.arrayContaining(['agent-unreachable', 'agent-malformed', 'agent-version', 'agent-disjoint']),
-  );
+  expect(passed.map(({ rule }) => rule)).toEqual(expect.arrayContaining(rules));
 });
 
 test("keys outlast a restart, and the operator's copy of the profile is not named by a workspace that can sign", async () => {
