@@ -45,7 +45,8 @@ async function watch(id: string, headers: object, workspace = owner.workspaceId)
   return seen;
 }
 
-test('an open socket is closed when its access ends, and the others stay', { timeout: 120_000 }, async () => {
+// These two mostly wait, each with people and a session of its own.
+test.concurrent('an open socket is closed when its access ends, and the others stay', async () => {
   const id = await newSession();
   const [removed, leaving, deleted, changing] = await Promise.all(
     ['Removed', 'Leaving', 'Deleted', 'Changing'].map(member),
@@ -80,7 +81,7 @@ test('an open socket is closed when its access ends, and the others stay', { tim
   expect(losing.flatMap(({ seqs }) => seqs)).toEqual([]);
 });
 
-test('the page of a removed member says so, and stops asking', { timeout: 120_000 }, async () => {
+test.concurrent('the page of a removed member says so, and stops asking', async ({ onTestFinished }) => {
   const browser = await launchBrowser();
   onTestFinished(() => browser.close());
   const person = await member('Viewer');

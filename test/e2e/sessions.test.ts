@@ -42,6 +42,8 @@ function watch(after: number) {
   const seen = { socket, seqs: [] as number[], closed: 0 };
   socket.onmessage = ({ data }) => seen.seqs.push(JSON.parse(data).seq);
   socket.onclose = ({ code }) => (seen.closed = code);
+  // workerd hangs up on a client that has never spoken only when the object is next idle.
+  socket.onopen = () => socket.send('hello');
   return seen;
 }
 
