@@ -14,6 +14,7 @@ import { emptyRecording, type Recording } from '../scenarios/recording.ts';
 import { ScenarioRunner } from '../scenarios/runner.ts';
 import type { AuditOptions, Probe } from '../scenarios/scenario.ts';
 import { defaultTask } from '../shopper/default-task.ts';
+import { mapMembers, runInSlices } from '../slices.ts';
 import type { ListedTool, Transport } from '../transports/connection.ts';
 import { fetchTools, isToolList } from '../transports/tool-list.ts';
 import { paymentOf } from '../ucp/payment.ts';
@@ -151,15 +152,18 @@ export async function gather(
     webhooks?.close();
     return pacer.close();
   });
-  return new CartSecrets().mask<Recording>({
+  const duration_ms = requestContext.env.now() - now;
+  const seen = { profile, ...explored, left_behind: open.leftBehind };
+  const recording: Recording = {
     ...emptyRecording(address.host, new Date(now).toISOString()),
     settings: httpClient.mask(settingsOf(input, address, seed)),
-    duration_ms: requestContext.env.now() - now,
-    ...httpClient.mask({ profile, ...explored, left_behind: open.leftBehind }),
+    duration_ms,
+    ...(await runInSlices(mapMembers(seen, (member) => httpClient.mask(member)))),
     stopped: pacer.stopped,
     ...(pacer.interruption.happened && { interrupted: true }),
     exchanges: httpClient.exchanges,
-  });
+  };
+  return runInSlices(new CartSecrets().maskSliced(recording));
 }
 
 function storeToAudit(store: Store, url: string, transport: Transport | undefined): Store {

@@ -9,6 +9,7 @@ import { auditProfile } from '../rules/profile/in-audit.ts';
 import { type Evaluation, evaluate, evaluation } from '../rules/rule.ts';
 import { type Obstacle, readObstacles } from '../scenarios/obstacles.ts';
 import type { RecordedCall, Recording } from '../scenarios/recording.ts';
+import { mapSliced, runAtOnce, runInSlices, type Sliced } from '../slices.ts';
 import { clip } from '../text.ts';
 import { judgingVersion } from '../ucp/negotiation/version.ts';
 import { operationFor } from '../ucp/operations.ts';
@@ -22,22 +23,28 @@ import { chooseRules, type RuleChoices } from './rules.ts';
 
 type ScenarioWriter = (name: string, calls: readonly RecordedCall[]) => string;
 
-/** As `judge`, with a scenario file in each finding of an exploration. Only those need the YAML library. */
+/** As `judge`, in slices, and with a scenario file in each finding of an exploration. Only those need the YAML library. */
 export async function judgeWithScenarios(recording: Recording, choices?: RuleChoices): Promise<AuditReport> {
   const isExplored = recording.calls.some(({ scenario }) => scenario === EXPLORATION);
-  return judge(recording, choices, isExplored ? (await import('../tests/write.ts')).scenarioOfFinding : undefined);
+  const write = isExplored ? (await import('../tests/write.ts')).scenarioOfFinding : undefined;
+  return runInSlices(judging(recording, choices, write));
 }
 
 /** Turns a recording into a report. It is pure, so the same recording always gives the same report. */
-export function judge(recorded: Recording, choices: RuleChoices = {}, write?: ScenarioWriter): AuditReport {
+export function judge(recording: Recording, choices?: RuleChoices): AuditReport {
+  return runAtOnce(judging(recording, choices));
+}
+
+function* judging(recorded: Recording, choices: RuleChoices = {}, write?: ScenarioWriter): Sliced<AuditReport> {
   const { baseline = [] } = choices;
   const chosen = new Set(chooseRules(choices).map(({ id }) => id));
   const { obstacles, excused: recording } = readObstacles(recorded);
   const version = recording.store?.version ?? judgingVersion(readProfile(recording.profile?.document));
   const rules = Object.values(REPLY_RULES).flat();
-  const audit = recording.store ? readArtifacts(recording, recording.store, probesFor(rules)) : undefined;
+  const audit = recording.store ? yield* readArtifacts(recording, recording.store, probesFor(rules)) : undefined;
+  const wanted = rules.filter(({ id }) => chosen.has(id));
   const evaluations = [
-    ...rules.filter(({ id }) => chosen.has(id)).map((rule) => evaluateIn(audit, rule)),
+    ...(yield* mapSliced(wanted, (rule) => evaluateIn(audit, rule))),
     ...auditProfile(recording).filter(({ rule }) => chosen.has(rule.id)),
   ];
   const grouped = findingsOf(evaluations, recording, audit?.replies ?? [], version, placesIn(baseline));

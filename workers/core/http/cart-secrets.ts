@@ -1,4 +1,5 @@
 import { isContainer, isObject, mapLeaves } from '../json.ts';
+import { mapMembers, type Sliced } from '../slices.ts';
 import { hideInIds, hideInLink, isOpaque, replaceLinks } from './link-secrets.ts';
 
 /** What stands in for a secret. Each secret has its own, so ids still differ, and links are still valid. */
@@ -28,13 +29,24 @@ export class CartSecrets {
   /** Learns the secrets in a value, and gives it without them or any learned before. */
   mask<T>(value: T): T {
     this.learn(value);
+    return this.#hider()(value) as T;
+  }
+
+  /** As `mask`, for a value with long lists. */
+  *maskSliced<T extends object>(value: T): Sliced<T> {
+    yield* mapMembers(value, (member, name) => this.learn(member, name));
+    return yield* mapMembers(value, this.#hider());
+  }
+
+  #hider(): (value: unknown) => unknown {
     // A recording repeats most of its strings many times.
-    const done = new Map<unknown, unknown>();
-    return mapLeaves(value, (leaf) => {
-      if (typeof leaf !== 'string') return leaf;
-      if (!done.has(leaf)) done.set(leaf, this.#masked(leaf));
-      return done.get(leaf);
-    }) as T;
+    const done = new Map<string, string>();
+    return (value) =>
+      mapLeaves(value, (leaf) => {
+        if (typeof leaf !== 'string') return leaf;
+        if (!done.has(leaf)) done.set(leaf, this.#masked(leaf));
+        return done.get(leaf);
+      });
   }
 
   learn(value: unknown, name = '', isPrivate = false): void {

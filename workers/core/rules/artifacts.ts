@@ -4,6 +4,7 @@ import { obstacleAt } from '../scenarios/obstacles.ts';
 import { type Outcome, outcomeOf } from '../scenarios/outcome.ts';
 import type { RecordedCall, Recording } from '../scenarios/recording.ts';
 import type { Probe } from '../scenarios/scenario.ts';
+import { mapSliced, type Sliced } from '../slices.ts';
 import { clip } from '../text.ts';
 import { describeMessages, isErrorOutcome } from '../ucp/messages.ts';
 import type { ReplyKind } from '../ucp/models/extensions.ts';
@@ -45,25 +46,26 @@ export interface Artifacts {
   replies: Reply[];
 }
 
-export function readArtifacts(
+export function* readArtifacts(
   recording: Recording,
   store: NonNullable<Recording['store']>,
   probes: readonly Probe[],
-): Artifacts {
+): Sliced<Artifacts> {
   const { version, local } = store;
   const names = store.capabilities.filter(({ status }) => status !== 'excluded').map(({ name }) => name);
   const exchanges = new Map(recording.exchanges.map((exchange) => [exchange.id, exchange]));
   const order = ['journey', 'session', 'cleanup', ...probes.flatMap(({ id, steps }) => steps.map((s) => `${id}/${s}`))];
   const rank = ({ scenario, step }: RecordedCall): number =>
     Math.max(order.indexOf(scenario), order.indexOf(`${scenario}/${step}`));
-  const replies = recording.calls
-    .toSorted((one, other) => rank(one) - rank(other) || one.transport.localeCompare(other.transport))
-    .map((recorded) => {
-      const call = { ...recorded, ...unwrap(recorded.tool, recorded.payload) };
-      const isCutOff = ['gone', 'throttled'].includes(obstacleAt(recording, call.transport, call)?.kind ?? '');
-      const outcome = isCutOff ? 'unanswered' : outcomeOf(call, version);
-      return readReply(call, outcome, version, names, exchanges.get(call.exchange_id ?? ''));
-    });
+  const calls = recording.calls.toSorted(
+    (one, other) => rank(one) - rank(other) || one.transport.localeCompare(other.transport),
+  );
+  const replies = yield* mapSliced(calls, (recorded) => {
+    const call = { ...recorded, ...unwrap(recorded.tool, recorded.payload) };
+    const isCutOff = ['gone', 'throttled'].includes(obstacleAt(recording, call.transport, call)?.kind ?? '');
+    const outcome = isCutOff ? 'unanswered' : outcomeOf(call, version);
+    return readReply(call, outcome, version, names, exchanges.get(call.exchange_id ?? ''));
+  });
   // What a store made of invalid input shows that input again, and is reported once, for having been taken.
   const sentInvalid = new Set(
     replies.filter(({ variation }) => variation === 'invalid').map(({ resource }) => resource.id),

@@ -4,6 +4,7 @@ import { testRules } from '../../../../test/support/rule-tester.ts';
 import { startTestStore } from '../../../../test/support/test-store.ts';
 import { judge } from '../../audit/judge.ts';
 import { fromJson, toJson } from '../../json-text.ts';
+import { runAtOnce } from '../../slices.ts';
 import { readArtifacts } from '../artifacts.ts';
 import { productsCovered } from './coverage.ts';
 
@@ -57,7 +58,7 @@ test('every product is read, and only the page with a fault is kept, to be judge
   const file = toJson(recording);
   expect(new Set(file.match(/Product \d+/g)).size).toBe(50);
   expect(judge(fromJson(file), input)).toEqual(report);
-  const artifacts = readArtifacts(recording, recording.store as NonNullable<typeof recording.store>, []);
+  const artifacts = runAtOnce(readArtifacts(recording, recording.store as NonNullable<typeof recording.store>, []));
   expect(productsCovered(artifacts)).toEqual({ products_checked: SIZE, products_total: SIZE });
 });
 

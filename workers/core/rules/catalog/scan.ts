@@ -1,6 +1,7 @@
 import { asObject, asString, type JsonObject } from '../../json.ts';
 import { emptyRecording } from '../../scenarios/recording.ts';
 import { defineProbe, type Fixtures, type ProbeContext } from '../../scenarios/scenario.ts';
+import { runAtOnce } from '../../slices.ts';
 import { clip, formatCount } from '../../text.ts';
 import { readProducts } from '../../ucp/products.ts';
 import { type Artifacts, type Reply, readArtifacts } from '../artifacts.ts';
@@ -61,7 +62,9 @@ function faultsOn(payload: unknown, { store, transport, options }: Fixtures): st
   const { version, capabilities } = store;
   const call = { scenario: '', step: '', transport, tool: 'search_catalog', arguments: {}, payload };
   const recording = { ...emptyRecording('', ''), calls: [{ ...call, failure: null, exchange_id: null }] };
-  const page = readArtifacts(recording, { version, capabilities, local: options.local, transports: [transport] }, []);
+  const page = runAtOnce(
+    readArtifacts(recording, { version, capabilities, local: options.local, transports: [transport] }, []),
+  );
   return evaluate(PAGE_RULES, page, version).flatMap(({ rule, violations }) =>
     violations.map(({ cause }) => `${rule.id} ${cause}`),
   );

@@ -2,6 +2,7 @@ import { toJson } from '../../json-text.ts';
 import { lacksBasket, lacksCheckout } from '../../scenarios/basket.ts';
 import { emptyRecording, type RecordedCall } from '../../scenarios/recording.ts';
 import { defineProbe, type ProbeContext } from '../../scenarios/scenario.ts';
+import { runAtOnce } from '../../slices.ts';
 import { clip } from '../../text.ts';
 import { readId } from '../../ucp/payload.ts';
 import { type Artifacts, type Reply, readArtifacts } from '../artifacts.ts';
@@ -71,7 +72,7 @@ async function brokenBy(commands: Command[], step: string, context: ProbeContext
   await perform(commands, step, { ...context, call });
   const { version, capabilities } = context.store;
   const store = { version, capabilities, local: context.options.local, transports: [context.transport] };
-  const audit = readArtifacts({ ...emptyRecording('', ''), store, calls }, store, []);
+  const audit = runAtOnce(readArtifacts({ ...emptyRecording('', ''), store, calls }, store, []));
   return failuresIn(audit, audit.replies, INVARIANTS).map(({ rule }) => rule.id);
 }
 
