@@ -75,6 +75,6 @@ function deliveryChoices({ fulfillment, currency }: CheckoutView): Markup {
 }
 
 function ending({ status, order }: CheckoutView): Markup | undefined {
-  if (status === 'canceled') return html`<h1>This checkout is closed</h1><p>It expired or was cancelled.</p>`;
+  if (status === 'canceled') return html`<h1>This checkout is closed</h1><p>It expired or was canceled.</p>`;
   return order && html`<h1>Thank you</h1><p>Your order is <a href="${order.permalink_url}">${order.id}</a>.</p>`;
 }
