@@ -15,7 +15,7 @@ const CALLS = [
   ['create_checkout', { checkout: { line_items: [sunflowers, roses], buyer: { email: 'buyer@example.com' } } }],
 ] as const;
 
-await buildStale(['worker', 'web']);
+await buildStale();
 const [app, browser] = await Promise.all([startApp(), launchBrowser()]);
 try {
   await app.api('PATCH', '/settings', { buyer_context: { address_country: 'US', currency: 'USD' } });
