@@ -4,6 +4,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { dist, root } from '../../scripts/paths.ts';
+import { wildcard } from './wildcard.ts';
 
 export const readPage = (page: string) => readFileSync(join(root, page), 'utf8');
 
@@ -43,8 +44,5 @@ export async function runLine(line: string, cwd: string, { settings = {}, isServ
 
 /** The lines that a page shows and that the command did not print. `…` stands for any text. */
 export function missingLines(shown: string, printed: string) {
-  return shown.split('\n').filter((line) => {
-    const parts = line.split('…').map((part) => part.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-    return line !== '' && !new RegExp(`^${parts.join('.*')}$`, 'm').test(printed);
-  });
+  return shown.split('\n').filter((line) => line !== '' && !wildcard(line, 'm').test(printed));
 }

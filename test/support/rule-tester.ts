@@ -7,6 +7,7 @@ import { probesFor } from '../../workers/core/rules/all.ts';
 import type { Recording } from '../../workers/core/scenarios/recording.ts';
 import { defects } from '../../workers/test-stores/defects/all.ts';
 import { testContext } from './environment.ts';
+import { wildcard } from './wildcard.ts';
 
 /** Audits a test store in process by one rule alone, so that only the probes that it names are run. */
 function auditBy(id: string, domain: string, input: object) {
@@ -35,11 +36,10 @@ export function testRules(messages: Record<string, string>, input: Partial<Audit
     const { id: fault, store = 'flower-shop' } = defects.find((defect) => defect.expect === id) ?? {};
     expect(fault, 'its defect in workers/test-stores/defects').toBeDefined();
     const { report, recording } = await auditBy(id, `${fault}.${store}.local`, input);
-    const parts = message.split('…').map((part) => part.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
     expect(report.findings).toMatchObject([
       {
         rule: id,
-        message: expect.stringMatching(new RegExp(`^${parts.join('.*')}$`, 's')),
+        message: expect.stringMatching(wildcard(message, 's')),
         path: expect.stringMatching(/^\$/),
         spec: expect.stringContaining('https://ucp.dev/'),
       },

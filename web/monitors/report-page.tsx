@@ -8,9 +8,10 @@ import { formatDateTime } from '../lib/format.ts';
 import { href } from '../lib/navigation.ts';
 import { LinkButton } from '../ui/button.tsx';
 import { FailureCard, Fix, Notice, Prose } from '../ui/notice.tsx';
-import { Card, Fold, Page } from '../ui/page.tsx';
+import { Card, Page } from '../ui/page.tsx';
 import { Loaded } from '../ui/states.tsx';
-import { SEVERITY_TONES, Verdict } from '../ui/verdict.tsx';
+import { SEVERITY_TONES } from '../ui/verdict.tsx';
+import { VerdictFold } from '../ui/verdict-fold.tsx';
 import './monitor-page.css';
 
 function Report({ failure, note, findings, exchanges }: CheckReport): VNode {
@@ -33,17 +34,11 @@ function Report({ failure, note, findings, exchanges }: CheckReport): VNode {
         <Card title="Findings">
           <div>
             {findings.map(({ rule, severity, message, fix, owner, exchange_ids }, index) => (
-              <Fold
+              <VerdictFold
                 key={index}
                 open={index === 0 && !failure}
-                summary={
-                  <>
-                    <Verdict status={SEVERITY_TONES[severity]} />
-                    <span>
-                      <Prose text={message} />
-                    </span>
-                  </>
-                }
+                status={SEVERITY_TONES[severity]}
+                heading={message}
               >
                 <div class="stack tight">
                   {owner && <p>{owner.note}</p>}
@@ -51,7 +46,7 @@ function Report({ failure, note, findings, exchanges }: CheckReport): VNode {
                   <code class="muted">{rule}</code>
                   {evidence(exchanges.filter(({ id }) => exchange_ids.includes(id)))}
                 </div>
-              </Fold>
+              </VerdictFold>
             ))}
           </div>
         </Card>

@@ -8,21 +8,17 @@ import { Fix, Prose } from '../ui/notice.tsx';
 import { Fold, Panel } from '../ui/page.tsx';
 import { SafeLink } from '../ui/safe.tsx';
 import { Ago } from '../ui/time.tsx';
-import { Tag, Verdict } from '../ui/verdict.tsx';
+import { Tag } from '../ui/verdict.tsx';
+import { VerdictFold } from '../ui/verdict-fold.tsx';
 
 function Check({ check, open }: { check: HealthCheck; open?: boolean }): VNode {
   const { heading, rest } = describeCheck(check);
   return (
-    <Fold
+    <VerdictFold
       open={open}
-      summary={
-        <>
-          <Verdict status={check.status} />
-          <span>
-            <Prose text={heading} /> {check.owner && <Tag>{ownerLabel(check.owner)}</Tag>}
-          </span>
-        </>
-      }
+      status={check.status}
+      heading={heading}
+      tag={check.owner && <Tag>{ownerLabel(check.owner)}</Tag>}
     >
       <div class="stack tight">
         <p class="muted">
@@ -32,7 +28,7 @@ function Check({ check, open }: { check: HealthCheck; open?: boolean }): VNode {
         {check.fix && <Fix text={check.fix} />}
         {check.spec && <SafeLink href={check.spec}>Specification</SafeLink>}
       </div>
-    </Fold>
+    </VerdictFold>
   );
 }
 

@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import type { Quality } from '../../workers/contract/tools.ts';
 import { formatCount } from '../../workers/core/text.ts';
-import { Fix, Prose } from '../ui/notice.tsx';
-import { Fold } from '../ui/page.tsx';
-import { SEVERITY_TONES, Verdict } from '../ui/verdict.tsx';
+import { Fix } from '../ui/notice.tsx';
+import { SEVERITY_TONES } from '../ui/verdict.tsx';
+import { VerdictFold } from '../ui/verdict-fold.tsx';
 
 export function QualityFindings({ quality }: { quality: Quality }): VNode {
   return (
@@ -14,23 +14,12 @@ export function QualityFindings({ quality }: { quality: Quality }): VNode {
       </p>
       <div>
         {quality.findings.map(({ rule, severity, path, message, fix }, index) => (
-          <Fold
-            key={index}
-            open={index === 0}
-            summary={
-              <>
-                <Verdict status={SEVERITY_TONES[severity]} />
-                <span>
-                  <Prose text={message} />
-                </span>
-              </>
-            }
-          >
+          <VerdictFold key={index} open={index === 0} status={SEVERITY_TONES[severity]} heading={message}>
             <Fix text={fix} />
             <code class="muted">
               {rule} at {path}
             </code>
-          </Fold>
+          </VerdictFold>
         ))}
       </div>
     </div>

@@ -7,6 +7,7 @@ import { Secrets } from '../http/secrets.ts';
 import type { JsonObject } from '../json.ts';
 import { fromJson, toJson } from '../json-text.ts';
 import { RequestError } from '../request-error.ts';
+import { sleep } from '../time.ts';
 import { fingerprint } from '../transports/idempotency.ts';
 import { readResource } from '../ucp/resource.ts';
 import { hasWrongSum } from '../ucp/totals.ts';
@@ -72,7 +73,7 @@ export async function sendNextCall(journal: Journal, shop: Shop, call: ToolCall,
     journal.commit({ ...journal.state, sending: false });
     if (hasEnded(journal.state.run)) journal.commit(dequeue(journal.state));
     else if (needs) hold(journal, call, needs);
-    else await new Promise((resume) => setTimeout(resume, STOPPING_RETRY_MS));
+    else await sleep(STOPPING_RETRY_MS);
   }
 }
 

@@ -126,9 +126,13 @@ export function ofKind({ replies }: Artifacts, ...kinds: ReplyKind[]): Reply[] {
   return replies.filter(({ kind }) => kind !== undefined && kinds.includes(kind));
 }
 
+export function errorsIn({ resource }: Reply): Reply['resource']['messages'] {
+  return resource.messages.filter(({ type }) => type === 'error');
+}
+
 /** A store may say no with a protocol error, an error in place of the resource, or an error message inside it. */
-export function saysNo({ accepted, resource }: Reply): boolean {
-  return !accepted || resource.messages.some(({ type }) => type === 'error');
+export function saysNo(reply: Reply): boolean {
+  return !reply.accepted || errorsIn(reply).length > 0;
 }
 
 /** Whether any of the store's messages is about this, going by its code and path. */

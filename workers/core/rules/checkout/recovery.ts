@@ -6,7 +6,7 @@ import { DISCOUNT } from '../../ucp/capabilities.ts';
 import { describeMessages, type Message } from '../../ucp/messages.ts';
 import { type Change, lineFor } from '../../ucp/requests.ts';
 import { isTerminal, type Resource } from '../../ucp/resource.ts';
-import { type Artifacts, type Reply, reasonGiven } from '../artifacts.ts';
+import { type Artifacts, errorsIn, type Reply, reasonGiven } from '../artifacts.ts';
 import { type AuditRule, answersTo, defineRules, each, report, whyNotTried } from '../audit-rule.ts';
 import { addressIn, lacksDelivery } from '../fulfillment/delivery.ts';
 import type { Violation } from '../rule.ts';
@@ -129,10 +129,6 @@ function isReadyAsSent({ resource, sent, body }: Reply): boolean {
     return [contentsOf(each), buyerIn(each).email, street_address, address_country].join();
   });
   return isReady(resource) && asked === held && resource.messages.length === 0;
-}
-
-function errorsIn({ resource }: Reply): Message[] {
-  return resource.messages.filter(({ type }) => type === 'error');
 }
 
 function uncheckedUpdate({ reply, fresh, words }: Trial): Violation | undefined {

@@ -4,7 +4,7 @@ import { asObject, isObject, objectsIn } from '../../json.ts';
 import { toJson } from '../../json-text.ts';
 import { clip } from '../../text.ts';
 import { isTerminal } from '../../ucp/resource.ts';
-import { type Artifacts, ofKind, type Reply } from '../artifacts.ts';
+import { type Artifacts, errorsIn, ofKind, type Reply } from '../artifacts.ts';
 import { type AuditRule, defineRules, each, report, together } from '../audit-rule.ts';
 import { badPaymentProbe, quotedTokens } from '../payment/credentials.ts';
 import { declineProbe, secondDeclineProbe } from '../payment/orders.ts';
@@ -40,10 +40,6 @@ function sessions(audit: Artifacts, ...statuses: string[]): Reply[] {
 
 function open(audit: Artifacts): Reply[] {
   return sessions(audit, 'incomplete', 'ready_for_complete', 'complete_in_progress');
-}
-
-function errorsIn({ resource }: Reply): Reply['resource']['messages'] {
-  return resource.messages.filter(({ type }) => type === 'error');
 }
 
 function needsBuyer(reply: Reply): boolean {

@@ -4,6 +4,7 @@ import { emptyRecording, type RecordedCall } from '../../scenarios/recording.ts'
 import { defineProbe, type ProbeContext } from '../../scenarios/scenario.ts';
 import { runAtOnce } from '../../slices.ts';
 import { clip } from '../../text.ts';
+import { sleep } from '../../time.ts';
 import { readId } from '../../ucp/payload.ts';
 import { type Artifacts, type Reply, readArtifacts } from '../artifacts.ts';
 import { type AuditRule, defineRules, whyNotTried } from '../audit-rule.ts';
@@ -102,7 +103,7 @@ const explorationProbe = defineProbe<string>({
         if (!tried.has(key) && left >= commands.length) {
           left -= commands.length;
           // A built-in store answers without ever yielding, which would hold up timers and interrupts.
-          await new Promise((resolve) => setTimeout(resolve));
+          await sleep(0);
           // The step's name carries the seed into the recording.
           tried.set(key, await brokenBy(commands, `seed ${seed}, sequence ${tried.size + 1}`, context));
         }
