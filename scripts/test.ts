@@ -1,4 +1,6 @@
-import { existsSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { findChrome } from '../cli/serve/chrome.ts';
 import { run } from './run.ts';
 
@@ -8,7 +10,7 @@ function ensureBrowser(): void {
     console.log("The tests need a browser and none was found, so Debian's chromium is being installed with apt.");
     process.env.DEBIAN_FRONTEND = 'noninteractive';
     if (run('apt-get', ['update', '-qq']))
-      run('apt-get', ['install', '-y', '-qq', '--no-install-recommends', 'chromium']);
+      run('apt-get', ['install', '-y', '-qq', '--no-install-recommends', 'chromium', 'chromium-headless-shell']);
     if (findChrome()) return;
   }
   console.error('The tests need Chrome or Chromium. Install one, or set CHROME_PATH to it.');
@@ -21,4 +23,9 @@ const args = process.argv.slice(2);
 const projects = args.some((arg) => arg.startsWith('--project'))
   ? []
   : ['unit', 'worker', 'e2e'].map((name) => `--project=${name}`);
-process.exit(run('vitest', ['run', ...projects, ...args]) ? 0 : 1);
+// Shared servers, and those that a test kills, leave their files behind.
+const scratch = mkdtempSync(join(tmpdir(), 'cartwright-'));
+process.env.TMPDIR = scratch;
+const passed = run('vitest', ['run', ...projects, ...args]);
+rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+process.exit(passed ? 0 : 1);

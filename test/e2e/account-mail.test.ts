@@ -1,9 +1,11 @@
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeAll, expect, test } from 'vitest';
 import { type App, startApp } from '../support/app.ts';
-import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
+import { openPage, screenFaults } from '../support/browser.ts';
 import { browserOf, HOSTED, PASSWORD } from '../support/people.ts';
 import { startServer } from '../support/server.ts';
+import { sharedBrowser } from '../support/shared.ts';
 
+const chromium = await sharedBrowser();
 const email = 'reader@example.com';
 let mailService: Awaited<ReturnType<typeof startServer>>;
 let app: App;
@@ -47,8 +49,6 @@ test('with a mail sender, an address is confirmed before use and a password can 
 });
 
 test('a person who forgot their password gets back in by the pages alone, and the link works once', async () => {
-  const chromium = await launchBrowser();
-  onTestFinished(() => chromium.close());
   const address = 'forgetful@example.com';
   const earlier = browserOf(app);
   await earlier.auth('sign-up/email', { name: 'Forgetful', email: address, password: PASSWORD });

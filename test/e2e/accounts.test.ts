@@ -1,12 +1,8 @@
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { type App, startApp } from '../support/app.ts';
+import { describe, expect, test } from 'vitest';
 import { browserOf, HOSTED, invite, PASSWORD, signUp, tokenOf } from '../support/people.ts';
+import { sharedApp } from '../support/shared.ts';
 
-let app: App;
-beforeAll(async () => {
-  app = await startApp(HOSTED);
-});
-afterAll(() => app.stop());
+const app = await sharedApp(HOSTED);
 
 describe('guests', () => {
   test('a guest can inspect at once, but cannot manage', async () => {

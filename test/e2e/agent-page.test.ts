@@ -1,25 +1,26 @@
-import type { Browser, Page } from 'playwright-core';
+import type { Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { type App, startApp } from '../support/app.ts';
-import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
+import { openPage, screenFaults } from '../support/browser.ts';
 import { inspectorOn } from '../support/inspector.ts';
 import { calling, lastToolResult, type ModelServer, startModelServer } from '../support/model-servers.ts';
 import { eventsOf } from '../support/model-wire-formats.ts';
 import { runsOf } from '../support/runs.ts';
 import { startServer } from '../support/server.ts';
+import { sharedBrowser } from '../support/shared.ts';
 import { paymentWith, readyCheckout } from '../support/store-client.ts';
 import { startTestStore } from '../support/test-store.ts';
 
+const browser = await sharedBrowser();
 let app: App;
-let browser: Browser;
 let model: ModelServer;
 const { run, start } = runsOf(() => app);
 
 beforeAll(async () => {
   const settings = { CARTWRIGHT_BROWSERS: '1', CARTWRIGHT_BROWSER_WAIT_MS: '4000' };
-  [app, browser, model] = await Promise.all([startApp(settings), launchBrowser(), startModelServer()]);
+  [app, model] = await Promise.all([startApp(settings), startModelServer()]);
 });
-afterAll(() => Promise.all([browser.close(), app.stop(), model.close()]));
+afterAll(() => Promise.all([app.stop(), model.close()]));
 
 const open = (path: string) => openPage(browser, app.url + path);
 const press = (page: Page, name: string | RegExp) => inspectorOn(page).press(name);

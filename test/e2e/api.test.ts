@@ -1,18 +1,14 @@
 import { request } from 'node:http';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { callReplySchema } from '../../workers/contract/call.ts';
 import { discoverReplySchema } from '../../workers/contract/discover.ts';
 import { toolsReplySchema } from '../../workers/contract/tools.ts';
-import { type App, startApp } from '../support/app.ts';
 import { startChangeableStore } from '../support/changeable-store.ts';
 import { browserOf } from '../support/people.ts';
 import { startServer } from '../support/server.ts';
+import { sharedApp } from '../support/shared.ts';
 
-let app: App;
-beforeAll(async () => {
-  app = await startApp();
-});
-afterAll(() => app.stop());
+const app = await sharedApp();
 
 const domain = 'flower-shop.local';
 const search = { domain, tool: 'search_catalog', arguments: { catalog: { query: 'rose' } } };

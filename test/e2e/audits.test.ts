@@ -1,21 +1,15 @@
-import type { Browser } from 'playwright-core';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { auditReplySchema } from '../../workers/contract/audit-routes.ts';
-import { type App, startApp } from '../support/app.ts';
-import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
+import { openPage, screenFaults } from '../support/browser.ts';
 import { cartwright } from '../support/command.ts';
 import { heldStore, isOrder, openAt } from '../support/held-store.ts';
+import { sharedApp, sharedBrowser } from '../support/shared.ts';
 import { paymentWith, readyCheckout } from '../support/store-client.ts';
 import { startTestStore } from '../support/test-store.ts';
 
+const app = await sharedApp();
+const browser = await sharedBrowser();
 const BROKEN = 'variant-mismatch.flower-shop.local';
-
-let app: App;
-let browser: Browser;
-beforeAll(async () => {
-  [app, browser] = await Promise.all([startApp(), launchBrowser()]);
-});
-afterAll(() => Promise.all([app.stop(), browser.close()]));
 
 async function start(input: object): Promise<string> {
   const { status, body } = await app.api('POST', '/audits', input);

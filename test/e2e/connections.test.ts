@@ -1,12 +1,8 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
-import { type App, startApp } from '../support/app.ts';
+import { expect, test } from 'vitest';
 import { consent, serveShop, type Tamper } from '../support/members.ts';
+import { sharedApp } from '../support/shared.ts';
 
-let app: App;
-beforeAll(async () => {
-  app = await startApp();
-});
-afterAll(() => app.stop());
+const app = await sharedApp();
 
 const SEARCH = { tool: 'search_catalog', arguments: { catalog: { query: 'rose' } } };
 const call = async (domain: string, more: object = {}) =>

@@ -1,13 +1,13 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { embeddedReplySchema } from '../../workers/contract/browser.ts';
-import { type App, startApp } from '../support/app.ts';
 import { htmlPage, scriptPage } from '../support/pages.ts';
 import { type Handler, startServer, type TestServer } from '../support/server.ts';
+import { sharedApp } from '../support/shared.ts';
 
+const app = await sharedApp();
 const READY = '{ jsonrpc: "2.0", id: 1, method: "ec.ready", params: { delegate: ["payment.credential"] } }';
 const CHECKOUT = '{ id: "c", ucp: { payment_handlers: { "com.example": [{ id: "card" }] } } }';
 
-let app: App;
 let site: TestServer;
 
 const pages: Record<string, Handler> = {
@@ -27,9 +27,8 @@ const pages: Record<string, Handler> = {
 
 beforeAll(async () => {
   site = await startServer((request, response) => pages[request.path](request, response));
-  app = await startApp({ CARTWRIGHT_BROWSER_WAIT_MS: '100000' });
 });
-afterAll(() => Promise.all([app.stop(), site.close()]));
+afterAll(() => site.close());
 
 async function probe(url: string, more: object = {}) {
   return embeddedReplySchema.parse((await app.api('POST', '/inspect/embedded', { url, ...more })).body);

@@ -1,20 +1,21 @@
 import { afterAll, expect, test } from 'vitest';
 import { evaluationSchema } from '../../workers/contract/evals.ts';
 import { startApp } from '../support/app.ts';
-import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
+import { openPage, screenFaults } from '../support/browser.ts';
 import { eachTrial, ROSES, taskFile, VASE } from '../support/evals.ts';
 import { calling, startModelServer } from '../support/model-servers.ts';
+import { sharedBrowser } from '../support/shared.ts';
 import { lines, paymentWith, readyCheckout } from '../support/store-client.ts';
 import { startTestStore } from '../support/test-store.ts';
 
+const browser = await sharedBrowser();
 const DAILY_RUNS = 100;
-const [app, model, store, browser] = await Promise.all([
+const [app, model, store] = await Promise.all([
   startApp({ CARTWRIGHT_DAILY_RUNS: `${DAILY_RUNS}` }),
   startModelServer(),
   startTestStore(),
-  launchBrowser(),
 ]);
-afterAll(() => Promise.all([app.stop(), model.close(), store.close(), browser.close()]));
+afterAll(() => Promise.all([app.stop(), model.close(), store.close()]));
 
 const done = { text: 'Done.' };
 const checkOut = (id = VASE) => calling('create_checkout', { checkout: readyCheckout(lines(id)) });

@@ -2,14 +2,16 @@ import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'no
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, describe, expect, test } from 'vitest';
-import { startApp } from '../support/app.ts';
 import { startFront } from '../support/audit.ts';
-import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
+import { openPage, screenFaults } from '../support/browser.ts';
 import { cartwright } from '../support/command.ts';
+import { sharedApp, sharedBrowser } from '../support/shared.ts';
 import { startTestStore } from '../support/test-store.ts';
 
+const app = await sharedApp();
+const browser = await sharedBrowser();
 const cwd = mkdtempSync(join(tmpdir(), 'cartwright-gate-'));
-const [shop, app] = await Promise.all([startTestStore({ fault: 'rule-reply-schema' }), startApp()]);
+const shop = await startTestStore({ fault: 'rule-reply-schema' });
 let change: ((body) => unknown) | undefined;
 const front = await startFront(shop, async (request, forward) => {
   const reply = await forward();
@@ -19,7 +21,7 @@ const front = await startFront(shop, async (request, forward) => {
   return Response.json(body, reply);
 });
 afterAll(async () => {
-  await Promise.all([shop.close(), front.close(), app.stop()]);
+  await Promise.all([shop.close(), front.close()]);
   rmSync(cwd, { recursive: true });
 });
 
@@ -142,17 +144,12 @@ describe('the server', () => {
   });
 
   test('has a page that runs one', async () => {
-    const browser = await launchBrowser();
-    try {
-      const page = await openPage(browser, `${app.url}/tests`);
-      await page.getByRole('button', { name: 'Run the scenario' }).click();
-      await page.getByText('1 of 1 test passed').waitFor();
-      await page.getByLabel('Scenario', { exact: true }).fill(example('discount').replace('-780', '-781'));
-      await page.getByRole('button', { name: 'Run the scenario' }).click();
-      await page.getByText(/Line 9\. .*expected -781, got -780/).waitFor();
-      expect(await screenFaults(page, 'tests')).toEqual([]);
-    } finally {
-      await browser.close();
-    }
+    const page = await openPage(browser, `${app.url}/tests`);
+    await page.getByRole('button', { name: 'Run the scenario' }).click();
+    await page.getByText('1 of 1 test passed').waitFor();
+    await page.getByLabel('Scenario', { exact: true }).fill(example('discount').replace('-780', '-781'));
+    await page.getByRole('button', { name: 'Run the scenario' }).click();
+    await page.getByText(/Line 9\. .*expected -781, got -780/).waitFor();
+    expect(await screenFaults(page, 'tests')).toEqual([]);
   });
 });

@@ -1,11 +1,7 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
-import { type App, startApp } from '../support/app.ts';
+import { expect, test } from 'vitest';
+import { sharedApp } from '../support/shared.ts';
 
-let app: App;
-beforeAll(async () => {
-  app = await startApp();
-});
-afterAll(() => app.stop());
+const app = await sharedApp();
 
 const domain = 'flower-shop.local';
 const unset = { session_id: null, headers: null, timeout_ms: null };

@@ -1,13 +1,9 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
-import { type App, startApp } from '../support/app.ts';
+import { expect, test } from 'vitest';
 import { HOSTED } from '../support/people.ts';
 import { listenPrivately } from '../support/private-listener.ts';
+import { sharedApp } from '../support/shared.ts';
 
-let app: App;
-beforeAll(async () => {
-  app = await startApp(HOSTED);
-});
-afterAll(() => app.stop());
+const app = await sharedApp(HOSTED);
 
 test.each<[string, string, (address: string) => object]>([
   ['a domain', '/inspect/discover', (domain) => ({ domain })],

@@ -1,19 +1,20 @@
-import type { Browser, Page } from 'playwright-core';
+import type { Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { type App, startApp } from '../support/app.ts';
-import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
+import { openPage, screenFaults } from '../support/browser.ts';
 import { inspectorOn } from '../support/inspector.ts';
 import { HOSTED, PASSWORD } from '../support/people.ts';
 import { startServer, type TestServer } from '../support/server.ts';
+import { sharedBrowser } from '../support/shared.ts';
 
+const browser = await sharedBrowser();
 let app: App;
-let browser: Browser;
 let mailService: TestServer;
 
 beforeAll(async () => {
-  [app, browser, mailService] = await Promise.all([startApp(HOSTED), launchBrowser(), startServer(() => ({}))]);
+  [app, mailService] = await Promise.all([startApp(HOSTED), startServer(() => ({}))]);
 });
-afterAll(() => Promise.all([app.stop(), browser.close(), mailService.close()]));
+afterAll(() => Promise.all([app.stop(), mailService.close()]));
 
 const follow = (page: Page, name: string) => page.getByRole('link', { name, exact: true }).last().click();
 const press = (page: Page, name: string | RegExp) => inspectorOn(page).press(name);

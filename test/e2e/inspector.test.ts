@@ -1,27 +1,22 @@
 import { readFileSync } from 'node:fs';
-import type { Browser } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { type App, startApp } from '../support/app.ts';
-import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
+import { afterEach, expect, onTestFinished, test } from 'vitest';
+import { openPage, screenFaults } from '../support/browser.ts';
 import { heldStore } from '../support/held-store.ts';
 import { inspectorOn } from '../support/inspector.ts';
 import { startServer } from '../support/server.ts';
+import { sharedApp, sharedBrowser } from '../support/shared.ts';
 import { startTestStore } from '../support/test-store.ts';
 
-let app: App;
-let browser: Browser;
+const app = await sharedApp();
+const browser = await sharedBrowser();
 const pages: Awaited<ReturnType<typeof openPage>>[] = [];
 
-beforeAll(async () => {
-  [app, browser] = await Promise.all([startApp(), launchBrowser()]);
-});
 afterEach(async () => {
   for (const page of pages.splice(0)) {
     await page.context().close();
     expect(page.errors).toEqual([]);
   }
 });
-afterAll(() => Promise.all([app.stop(), browser.close()]));
 
 async function open(path: string, query: Record<string, string> = {}) {
   const url = new URL(path, app.url);

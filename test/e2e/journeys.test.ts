@@ -1,21 +1,16 @@
-import type { Browser, Locator, Page } from 'playwright-core';
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
-import { type App, startApp } from '../support/app.ts';
-import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
+import type { Locator, Page } from 'playwright-core';
+import { describe, expect, it, onTestFinished } from 'vitest';
+import { openPage, screenFaults } from '../support/browser.ts';
 import { heldStore } from '../support/held-store.ts';
 import { inspectorOn, tabTo } from '../support/inspector.ts';
 import { calling, lastToolResult, startModelServer } from '../support/model-servers.ts';
 import { startServer } from '../support/server.ts';
+import { sharedApp, sharedBrowser } from '../support/shared.ts';
 import { type Loose, paymentWith, readyCheckout } from '../support/store-client.ts';
 import { startTestStore } from '../support/test-store.ts';
 
-let app: App;
-let browser: Browser;
-
-beforeAll(async () => {
-  [app, browser] = await Promise.all([startApp(), launchBrowser()]);
-});
-afterAll(() => Promise.all([app.stop(), browser.close()]));
+const app = await sharedApp();
+const browser = await sharedBrowser();
 
 async function visit(query: Record<string, string>, viewport = { width: 1440, height: 1300 }) {
   const page = await openPage(browser, `${app.url}/?${new URLSearchParams(query)}`, { viewport });

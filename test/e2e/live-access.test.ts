@@ -1,19 +1,19 @@
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { type App, startApp } from '../support/app.ts';
-import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import { startApp } from '../support/app.ts';
+import { openPage, screenFaults } from '../support/browser.ts';
 import { holdAnswers, startChangeableStore } from '../support/changeable-store.ts';
 import { eventually } from '../support/eventually.ts';
 import { browserOf, HOSTED, PASSWORD, signUp } from '../support/people.ts';
+import { sharedApp, sharedBrowser } from '../support/shared.ts';
 
+const app = await sharedApp(HOSTED);
+const browser = await sharedBrowser();
 type Person = Awaited<ReturnType<typeof signUp>>;
 
-let app: App;
 let owner: Person;
 beforeAll(async () => {
-  app = await startApp(HOSTED);
-  owner = await signUp(app, 'Owner');
+  owner = await signUp(app, 'Watcher');
 });
-afterAll(() => app.stop());
 
 const newSession = async (person = owner): Promise<string> => (await person.api('POST', '/sessions')).body.id;
 const addEvent = (session_id: string) =>
@@ -81,9 +81,7 @@ test.concurrent('an open socket is closed when its access ends, and the others s
   expect(losing.flatMap(({ seqs }) => seqs)).toEqual([]);
 });
 
-test.concurrent('the page of a removed member says so, and stops asking', async ({ onTestFinished }) => {
-  const browser = await launchBrowser();
-  onTestFinished(() => browser.close());
+test.concurrent('the page of a removed member says so, and stops asking', async () => {
   const person = await member('Viewer');
   const page = await openPage(browser, 'about:blank');
   const pairs = person

@@ -5,9 +5,10 @@ import { afterAll, expect, test } from 'vitest';
 import { root } from '../../scripts/paths.ts';
 import { limits } from '../../workers/core/limits.ts';
 import { SETTING_NAMES } from '../../workers/runtime/settings.ts';
-import { startApp } from '../support/app.ts';
 import { blocksOf, commandsIn, missingLines, readPage, runLine, statusIn } from '../support/manual.ts';
+import { sharedApp } from '../support/shared.ts';
 
+const app = await sharedApp();
 const pages = [
   'README.md',
   ...readdirSync(join(root, 'docs'))
@@ -103,16 +104,12 @@ const examples = pages
       shown || !CARTWRIGHT.test(command) || all.findIndex((other) => other.name === name) === index,
   );
 
-const app = await startApp();
 const project = mkdtempSync(join(tmpdir(), 'cartwright-manual-'));
 mkdirSync(join(project, 'node_modules'));
 symlinkSync(root, join(project, 'node_modules', 'cartwright'));
 symlinkSync(join(root, 'examples'), join(project, 'examples'));
 writeFileSync(join(project, 'decline.yaml'), firstBlock('docs/scenarios.md', 'yaml'));
-afterAll(async () => {
-  await app.stop();
-  rmSync(project, { recursive: true });
-});
+afterAll(() => rmSync(project, { recursive: true }));
 
 /** What a page's RUN_ID and the like stand for: the id in its first reply. */
 const ids = new Map<string, string>();

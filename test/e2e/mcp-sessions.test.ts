@@ -2,13 +2,14 @@ import { execFile } from 'node:child_process';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
-import { afterAll, beforeEach, expect, onTestFinished, test } from 'vitest';
+import { afterAll, beforeEach, expect, test } from 'vitest';
 import { dist } from '../../scripts/paths.ts';
-import { startApp } from '../support/app.ts';
 import { cartwright } from '../support/command.ts';
 import { eventually } from '../support/eventually.ts';
+import { sharedApp } from '../support/shared.ts';
 import { startStatefulStore } from '../support/stateful-store.ts';
 
+const app = await sharedApp();
 const store = await startStatefulStore();
 afterAll(store.close);
 beforeEach(store.reset);
@@ -29,8 +30,6 @@ test('a program that uses the library ends it before it exits', async () => {
 });
 
 test("deleting a session ends its own, and so does the end of a monitor's check", async () => {
-  const app = await startApp();
-  onTestFinished(app.stop);
   const post = async (path: string, body?: object) => (await app.api('POST', path, body)).body;
   const sessions = [await post('/sessions'), await post('/sessions')];
   for (const { id } of sessions) await post('/inspect/tools', { domain: store.origin, session_id: id });

@@ -3,16 +3,17 @@ import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js'
 import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
 import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { dist } from '../../scripts/paths.ts';
-import { startApp } from '../support/app.ts';
 import { startFront } from '../support/audit.ts';
 import { cartwright } from '../support/command.ts';
 import { eventually } from '../support/eventually.ts';
 import { heldStore, openAt } from '../support/held-store.ts';
 import { CHECKOUT, connectMcp, tryToOrder } from '../support/mcp-client.ts';
+import { sharedApp } from '../support/shared.ts';
 import { startTestStore } from '../support/test-store.ts';
 
-const [app, shop] = await Promise.all([startApp(), startTestStore()]);
-afterAll(() => Promise.all([app.stop(), shop.close()]));
+const app = await sharedApp();
+const shop = await startTestStore();
+afterAll(() => shop.close());
 
 const overStdio = (...flags: string[]) =>
   connectMcp(

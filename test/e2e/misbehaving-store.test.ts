@@ -1,10 +1,12 @@
 import type { ServerResponse } from 'node:http';
 import { gzipSync } from 'node:zlib';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { type App, startApp } from '../support/app.ts';
 import { type SeenRequest, startServer, type TestServer } from '../support/server.ts';
+import { sharedApp } from '../support/shared.ts';
 
 // One server, with an MCP endpoint for each way of misbehaving. All of it goes through the built Worker.
+
+const app = await sharedApp();
 
 const JSON_TYPE = { 'content-type': 'application/json' };
 const PLAIN_TOOL = {
@@ -74,12 +76,11 @@ function misbehave({ path, json }: SeenRequest, response: ServerResponse) {
   return CALLS[way] ? void CALLS[way](json.id, response) : answer({ content: [], structuredContent: { fine: true } });
 }
 
-let app: App;
 let store: TestServer;
 beforeAll(async () => {
-  [app, store] = await Promise.all([startApp(), startServer(misbehave)]);
+  store = await startServer(misbehave);
 });
-afterAll(() => Promise.all([app.stop(), store.close()]));
+afterAll(() => store.close());
 
 const ask = (route: string, way: string, more = {}) =>
   app.api('POST', `/inspect/${route}`, { endpoint: `${store.origin}/${way}`, ...more });

@@ -1,25 +1,19 @@
-import type { Browser } from 'playwright-core';
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { type App, startApp } from '../support/app.ts';
-import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
+import { openPage, screenFaults } from '../support/browser.ts';
 import { type ChangeableStore, startChangeableStore } from '../support/changeable-store.ts';
 import { eventually } from '../support/eventually.ts';
 import { startServer, type TestServer } from '../support/server.ts';
+import { sharedApp, sharedBrowser } from '../support/shared.ts';
 
-let app: App;
-let browser: Browser;
+const app = await sharedApp();
+const browser = await sharedBrowser();
 let store: ChangeableStore;
 let receiver: TestServer;
 
 beforeAll(async () => {
-  [app, browser, store, receiver] = await Promise.all([
-    startApp(),
-    launchBrowser(),
-    startChangeableStore(),
-    startServer(() => ({})),
-  ]);
+  [store, receiver] = await Promise.all([startChangeableStore(), startServer(() => ({}))]);
 });
-afterAll(() => Promise.all([app.stop(), browser.close(), store.close(), receiver.close()]));
+afterAll(() => Promise.all([store.close(), receiver.close()]));
 
 it('makes a monitor, and shows its history, alerts, badge and status page', async () => {
   const page = await openPage(browser, `${app.url}/monitors`);

@@ -1,26 +1,22 @@
 import { Webhook } from 'standardwebhooks';
-import { afterAll, beforeAll, beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
+import { beforeEach, describe, expect, it, onTestFinished, vi } from 'vitest';
 import {
   alertPayloadSchema,
   checkReportSchema,
   monitorResultSchema,
   newMonitorSchema,
 } from '../../workers/contract/monitors.ts';
-import { type App, startApp } from '../support/app.ts';
 import { startFront } from '../support/audit.ts';
 import { type ChangeableStore, holdAnswers, startChangeableStore } from '../support/changeable-store.ts';
 import { eventually } from '../support/eventually.ts';
 import { startServer } from '../support/server.ts';
+import { sharedApp } from '../support/shared.ts';
 import { startTestStore } from '../support/test-store.ts';
 
-let app: App;
+const app = await sharedApp();
 let store: ChangeableStore;
 let clock = Date.now();
 
-beforeAll(async () => {
-  app = await startApp();
-});
-afterAll(() => app.stop());
 beforeEach(async () => {
   store = await startChangeableStore();
   return async () => {

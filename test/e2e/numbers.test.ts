@@ -4,8 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { dist } from '../../scripts/paths.ts';
-import { type App, startApp } from '../support/app.ts';
-import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
+import { openPage, screenFaults } from '../support/browser.ts';
 import { cartwright } from '../support/command.ts';
 import { inspectorOn } from '../support/inspector.ts';
 import { calling, startModelServer } from '../support/model-servers.ts';
@@ -13,8 +12,12 @@ import { register, scriptPage } from '../support/pages.ts';
 import { runsOf } from '../support/runs.ts';
 import { startScriptedStore } from '../support/scripted-store.ts';
 import { startServer } from '../support/server.ts';
+import { sharedApp, sharedBrowser } from '../support/shared.ts';
 
 // Requests and replies are compared as text, since parsing them here would round what is under test.
+
+const app = await sharedApp();
+const browser = await sharedBrowser();
 
 const SENT = '820982911946154508';
 const ID = '9007199254740993';
@@ -30,15 +33,14 @@ const json = (text: string) => new Response(text, { headers: { 'content-type': '
 const answer = (result: string) => (request) => json(`{"jsonrpc":"2.0","id":${request.json.id},"result":${result}}`);
 const structured = answer(`{"content":[],"structuredContent":${CART}}`);
 
-let app: App;
 let store: Awaited<ReturnType<typeof startScriptedStore>>;
 const play = (call = structured) => store.play({ list: answer(TOOLS), call, rest: () => json(CART) });
 const lastCall = () => store.rpc().at(-1)?.body;
 
 beforeAll(async () => {
-  [app, store] = await Promise.all([startApp(), startScriptedStore()]);
+  store = await startScriptedStore();
 });
-afterAll(() => Promise.all([app.stop(), store.close()]));
+afterAll(() => store.close());
 
 async function api(path: string, body?: string) {
   const headers = { authorization: `Bearer ${app.token}`, 'content-type': 'application/json' };
@@ -174,8 +176,6 @@ test.each([
 
 test('the form, the editor, the reply, the hold and Send again keep them', async () => {
   play();
-  const browser = await launchBrowser();
-  onTestFinished(() => browser.close());
   const page = await openPage(browser, `${app.url}/?${new URLSearchParams({ store: store.origin, tool: 'get_cart' })}`);
   const ui = inspectorOn(page);
   await ui.fill({ '$.id': '820982911946154509', '$.code': 'b' });

@@ -3,14 +3,16 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { dist } from '../../scripts/paths.ts';
-import { startApp } from '../support/app.ts';
-import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
+import { openPage, screenFaults } from '../support/browser.ts';
 import { cartwright } from '../support/command.ts';
 import { inspectorOn } from '../support/inspector.ts';
 import { dropConnection, rpcResult, startScriptedStore } from '../support/scripted-store.ts';
+import { sharedApp, sharedBrowser } from '../support/shared.ts';
 
-const [app, browser, store] = await Promise.all([startApp(), launchBrowser(), startScriptedStore()]);
-afterAll(() => Promise.all([app.stop(), browser.close(), store.close()]));
+const app = await sharedApp();
+const browser = await sharedBrowser();
+const store = await startScriptedStore();
+afterAll(() => store.close());
 
 const inputSchema = { type: 'object', properties: { idempotency_key: { type: 'string' } } };
 const tools = [{ name: 'bestellen', description: 'Sendet den Warenkorb ab.', inputSchema }];

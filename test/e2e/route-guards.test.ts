@@ -1,10 +1,13 @@
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, test } from 'vitest';
 import { ABILITIES } from '../../workers/contract/tokens.ts';
-import { type App, startApp } from '../support/app.ts';
+import type { App } from '../support/app.ts';
 import { HOSTED, signUp } from '../support/people.ts';
 import { makeOneOfEach, SHORT_AUDIT } from '../support/resources.ts';
+import { sharedApp } from '../support/shared.ts';
 
 // Walks the OpenAPI document, so that a new route is held to these rules without anyone remembering to add it.
+
+const app = await sharedApp(HOSTED);
 
 /** Open to all: they say nothing of any workspace, or their address is itself the secret. */
 const PUBLIC =
@@ -20,7 +23,6 @@ const BODIES = {
   '/inspect/embedded': { url: 'https://flower-shop.local/checkout/1', handshake: false },
 };
 
-let app: App;
 let routes: {
   name: string;
   method: string;
@@ -35,7 +37,6 @@ let outsider: Awaited<ReturnType<typeof signUp>>;
 let owned: Record<string, string>;
 
 beforeAll(async () => {
-  app = await startApp(HOSTED);
   const document = (await app.api('GET', '/openapi.json', undefined, { token: null })).body;
   const resolve = (schema) => (schema?.$ref ? document.components.schemas[schema.$ref.split('/').at(-1)] : schema);
   const sample = (reference) => {
@@ -64,7 +65,6 @@ beforeAll(async () => {
   [owner, outsider] = [await signUp(app, 'Owner'), await signUp(app, 'Outsider')];
   owned = { ...(await makeOneOfEach(owner.api, 'guarded', SHORT_AUDIT)), workspaces: owner.workspaceId };
 });
-afterAll(() => app.stop());
 
 function filled(path: string) {
   return path

@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { listenAsTestStore, type StoreServer } from '../../cli/node/store-server.ts';
-import { type App, startApp } from '../support/app.ts';
 import { runsOf } from '../support/runs.ts';
+import { sharedApp } from '../support/shared.ts';
 
-let app: App;
+const app = await sharedApp();
 let store: StoreServer;
 const received: string[] = [];
 const { run, settled } = runsOf(() => app);
@@ -11,9 +11,9 @@ const orders = () => received.filter((body) => body.includes('"complete_checkout
 
 beforeAll(async () => {
   const onRequest = async (request: Request) => void received.push(await request.clone().text());
-  [app, store] = await Promise.all([startApp(), listenAsTestStore({ name: 'flower-shop', onRequest })]);
+  store = await listenAsTestStore({ name: 'flower-shop', onRequest });
 });
-afterAll(() => Promise.all([app.stop(), store.close()]));
+afterAll(() => store.close());
 
 test('with allow_purchase, the script orders nothing until it is plainly told to', async () => {
   const allowed = { domain: store.url, allow_purchase: true };

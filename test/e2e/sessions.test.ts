@@ -1,18 +1,14 @@
-import { afterAll, beforeAll, beforeEach, describe, expect, it } from 'vitest';
+import { beforeEach, describe, expect, it } from 'vitest';
 import { sessionRecordingSchema, sessionSchema } from '../../workers/contract/sessions.ts';
 import { timelinePageSchema } from '../../workers/contract/timeline.ts';
-import { type App, startApp } from '../support/app.ts';
 import { type ChangeableStore, holdAnswers, startChangeableStore } from '../support/changeable-store.ts';
 import { eventually } from '../support/eventually.ts';
+import { sharedApp } from '../support/shared.ts';
 
-let app: App;
+const app = await sharedApp();
 let store: ChangeableStore;
 let id: string;
 
-beforeAll(async () => {
-  app = await startApp();
-});
-afterAll(() => app.stop());
 beforeEach(async () => {
   store = await startChangeableStore();
   id = (await app.api('POST', '/sessions')).body.id;

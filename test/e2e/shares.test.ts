@@ -1,17 +1,12 @@
-import type { Browser } from 'playwright-core';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { timelinePageSchema } from '../../workers/contract/timeline.ts';
-import { type App, startApp } from '../support/app.ts';
-import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
+import { openPage, screenFaults } from '../support/browser.ts';
 import { startChangeableStore } from '../support/changeable-store.ts';
 import { runsOf } from '../support/runs.ts';
+import { sharedApp, sharedBrowser } from '../support/shared.ts';
 
-let app: App;
-let browser: Browser;
-beforeAll(async () => {
-  [app, browser] = await Promise.all([startApp(), launchBrowser()]);
-});
-afterAll(() => Promise.all([app.stop(), browser.close()]));
+const app = await sharedApp();
+const browser = await sharedBrowser();
 
 const PRIVATE = /Ottoline|Quillfeather|Larkspur|555.?0142|Zq81xxKey7/i;
 

@@ -1,22 +1,17 @@
-import type { Browser, Page } from 'playwright-core';
-import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { type App, startApp } from '../support/app.ts';
-import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
+import type { Page } from 'playwright-core';
+import { describe, expect, test } from 'vitest';
+import { openPage, screenFaults } from '../support/browser.ts';
 import { cartwright } from '../support/command.ts';
 import { inspectorOn } from '../support/inspector.ts';
 import { runsOf } from '../support/runs.ts';
+import { sharedApp, sharedBrowser } from '../support/shared.ts';
 import { BUYER_IP, CLIENT, serveShopifyLike } from '../support/shopify-like.ts';
 import type { Loose } from '../support/store-client.ts';
 
+const app = await sharedApp();
+const browser = await sharedBrowser();
 const domain = 'shopify-like.local';
 const SEARCH = { tool: 'search_catalog', arguments: { catalog: { query: 'rose' } } };
-
-let app: App;
-let browser: Browser;
-beforeAll(async () => {
-  [app, browser] = await Promise.all([startApp(), launchBrowser()]);
-});
-afterAll(() => Promise.all([app.stop(), browser.close()]));
 
 const post = async (path: string, body: object = {}) => (await app.api('POST', path, { domain, ...body })).body;
 const visit = (query: Record<string, string>) =>

@@ -1,11 +1,11 @@
-import { afterAll, expect, onTestFinished, test } from 'vitest';
-import { startApp } from '../support/app.ts';
-import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
+import { expect, onTestFinished, test } from 'vitest';
+import { openPage, screenFaults } from '../support/browser.ts';
 import { inspectorOn } from '../support/inspector.ts';
+import { sharedApp, sharedBrowser } from '../support/shared.ts';
 import { paymentWith, readyCheckout } from '../support/store-client.ts';
 
-const [app, browser] = await Promise.all([startApp(), launchBrowser()]);
-afterAll(() => Promise.all([app.stop(), browser.close()]));
+const app = await sharedApp();
+const browser = await sharedBrowser();
 
 async function open(path: string, query: Record<string, string> = {}) {
   const viewport = { width: 1280, height: 900 };

@@ -1,26 +1,23 @@
-import type { Browser, Page } from 'playwright-core';
-import { afterAll, afterEach, beforeAll, describe, expect, test } from 'vitest';
+import type { Page } from 'playwright-core';
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { type App, startApp } from '../support/app.ts';
-import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
+import { openPage, screenFaults } from '../support/browser.ts';
 import { register, scriptPage } from '../support/pages.ts';
 import { startServer, type TestServer } from '../support/server.ts';
+import { sharedBrowser } from '../support/shared.ts';
 import { type RunningStore, startTestStore } from '../support/test-store.ts';
 
+const browser = await sharedBrowser();
 const PATIENTLY = { timeout: 45_000 };
 const CHECKOUT = { line_items: [{ item: { id: 'sunflowers-classic' }, quantity: 1 }] };
 
 let app: App;
-let browser: Browser;
 let store: RunningStore;
 let site: TestServer;
 const release = Promise.withResolvers<void>();
 
 beforeAll(async () => {
-  [app, browser, store] = await Promise.all([
-    startApp({ CARTWRIGHT_BROWSERS: '1' }),
-    launchBrowser(),
-    startTestStore(),
-  ]);
+  [app, store] = await Promise.all([startApp({ CARTWRIGHT_BROWSERS: '1' }), startTestStore()]);
   site = await startServer(async ({ path }) => {
     if (path === '/held') await release.promise;
     return path.startsWith('/.well-known')
@@ -28,8 +25,7 @@ beforeAll(async () => {
       : scriptPage(register(`at_${path.slice(1)}`));
   });
 });
-afterEach(() => Promise.all(browser.contexts().map((context) => context.close())));
-afterAll(() => Promise.all([app.stop(), browser.close(), store.close(), site.close()]));
+afterAll(() => Promise.all([app.stop(), store.close(), site.close()]));
 
 const inspect = (query: Record<string, string>) => openPage(browser, `${app.url}/?${new URLSearchParams(query)}`);
 const press = (within: Pick<Page, 'getByRole'>, name: string | RegExp) => within.getByRole('button', { name }).click();

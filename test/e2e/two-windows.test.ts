@@ -1,16 +1,12 @@
-import type { Browser, Page } from 'playwright-core';
-import { afterAll, beforeAll, expect, test } from 'vitest';
-import { type App, startApp } from '../support/app.ts';
-import { launchBrowser, openPage } from '../support/browser.ts';
+import type { Page } from 'playwright-core';
+import { expect, test } from 'vitest';
+import { openPage } from '../support/browser.ts';
 import { inspectorOn } from '../support/inspector.ts';
 import { HOSTED, PASSWORD, signUp } from '../support/people.ts';
+import { sharedApp, sharedBrowser } from '../support/shared.ts';
 
-let app: App;
-let browser: Browser;
-beforeAll(async () => {
-  [app, browser] = await Promise.all([startApp(HOSTED), launchBrowser()]);
-});
-afterAll(() => Promise.all([app.stop(), browser.close()]));
+const app = await sharedApp(HOSTED);
+const browser = await sharedBrowser();
 
 const press = (page: Page, name: string | RegExp) => inspectorOn(page).press(name);
 

@@ -1,17 +1,11 @@
 import { gzipSync } from 'node:zlib';
-import type { Browser } from 'playwright-core';
-import { afterAll, beforeAll, expect, test } from 'vitest';
-import { type App, startApp } from '../support/app.ts';
-import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
+import { expect, test } from 'vitest';
+import { openPage, screenFaults } from '../support/browser.ts';
 import { fillTimeline, inspectorOn, recordMessage, serveTools, tabTo } from '../support/inspector.ts';
+import { sharedApp, sharedBrowser } from '../support/shared.ts';
 
-let app: App;
-let browser: Browser;
-
-beforeAll(async () => {
-  [app, browser] = await Promise.all([startApp(), launchBrowser()]);
-});
-afterAll(() => Promise.all([app.stop(), browser.close()]));
+const app = await sharedApp();
+const browser = await sharedBrowser();
 
 test('opening a store takes at most 80 KB of gzipped script, under a strict content policy', async () => {
   const page = await openPage(browser, `${app.url}/?store=flower-shop.local`);

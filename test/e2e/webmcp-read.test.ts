@@ -1,10 +1,10 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { webmcpReplySchema } from '../../workers/contract/browser.ts';
-import { type App, startApp } from '../support/app.ts';
 import { htmlPage, register, scriptPage, toolNames } from '../support/pages.ts';
 import { type Handler, startServer, type TestServer } from '../support/server.ts';
+import { sharedApp } from '../support/shared.ts';
 
-let app: App;
+const app = await sharedApp();
 let site: TestServer;
 let other: TestServer;
 
@@ -38,9 +38,8 @@ const pages: Record<string, Handler> = {
 beforeAll(async () => {
   site = await startServer((request, response) => pages[request.path](request, response));
   other = await startServer(() => new Response(null, { status: 204 }));
-  app = await startApp({ CARTWRIGHT_BROWSER_WAIT_MS: '100000' });
 });
-afterAll(() => Promise.all([app.stop(), site.close(), other.close()]));
+afterAll(() => Promise.all([site.close(), other.close()]));
 
 async function read(input: object) {
   const { status, body } = await app.api('POST', '/inspect/webmcp', { screenshot: false, ...input });

@@ -79,10 +79,11 @@ interface RequestOptions {
 }
 
 async function launch(command: string[], env: NodeJS.ProcessEnv, onOutput: (text: string) => void) {
-  // A process group of its own, so that one signal reaches workerd too.
+  // A process group of its own, so that one signal reaches workerd too. `serve` ends when the channel closes.
   const child = spawn(process.execPath, command, {
     env,
     detached: true,
+    stdio: ['ignore', 'pipe', 'pipe', 'ipc'],
   });
   const exited = once(child, 'exit');
   let printed = '';

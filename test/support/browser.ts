@@ -1,8 +1,8 @@
-import { mkdirSync, readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Browser, type BrowserContextOptions, chromium, type Page } from 'playwright-core';
 import { findChrome, UNSEEN_FEATURES } from '../../cli/serve/chrome.ts';
+import { seriousViolations } from './axe.ts';
 import { OFFLINE_RESOLVER_FLAG } from './offline-chrome.ts';
 
 /** This list takes the place of Playwright's, so it repeats what our tests rely on from that. */
@@ -13,9 +13,12 @@ const FEATURES_OFF = [
   'LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints',
 ];
 
+/** Chromium without its windows, which opens a page for less. Cartwright itself runs the whole browser. */
+const HEADLESS_SHELL = '/usr/bin/chromium-headless-shell';
+
 export function launchBrowser() {
   return chromium.launch({
-    executablePath: findChrome(),
+    executablePath: !process.env.CHROME_PATH && existsSync(HEADLESS_SHELL) ? HEADLESS_SHELL : findChrome(),
     args: [
       OFFLINE_RESOLVER_FLAG,
       '--no-proxy-server',
@@ -40,39 +43,6 @@ export async function openPage(browser: Browser, url: string, options: BrowserCo
   page.on('console', (message) => /Content.Security.Policy/.test(message.text()) && errors.push(message.text()));
   await page.goto(url);
   return Object.assign(page, { errors });
-}
-
-const axeSource = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
-
-/** A rule has one impact for all that it finds, so the lesser rules are not run. */
-const LESSER_RULES_OFF = `axe.configure({
-  rules: axe._audit.rules.filter(({ impact }) => /minor|moderate/.test(impact)).map(({ id }) => ({ id, enabled: false })),
-})`;
-
-/** What axe rates serious or critical on the page as it stands, in light and in dark. */
-async function seriousViolations(page: Page) {
-  if (!(await page.evaluate('typeof axe === "object"'))) await page.evaluate(`${axeSource};${LESSER_RULES_OFF}`);
-  const found = new Set<string>();
-  for (const colorScheme of ['dark', 'light'] as const) {
-    await page.emulateMedia({ colorScheme });
-    const only = colorScheme === 'dark' ? 'runOnly: ["color-contrast"],' : '';
-    // Playwright is slow to copy a large value out of a page, and axe lists every rule that passed.
-    const violations = await page.evaluate<AxeViolation[]>(
-      `axe.run({ ${only} iframes: false, preload: false, selectors: false, resultTypes: ["violations"] })
-        .then(({ violations }) => violations)`,
-    );
-    for (const { id, impact, nodes } of violations) {
-      if (impact === 'serious' || impact === 'critical')
-        found.add(`${id} (${colorScheme}): ${nodes[0]?.html.slice(0, 200)}`);
-    }
-  }
-  return [...found];
-}
-
-interface AxeViolation {
-  id: string;
-  impact: string;
-  nodes: { html: string }[];
 }
 
 /**

@@ -1,7 +1,7 @@
 import { afterAll, beforeEach } from 'vitest';
-import { startApp } from './app.ts';
 import { calling, startModelServer } from './model-servers.ts';
 import { runsOf } from './runs.ts';
+import { sharedApp } from './shared.ts';
 import { lines, paymentWith, readyCheckout } from './store-client.ts';
 import { startTestStore } from './test-store.ts';
 
@@ -20,8 +20,8 @@ export const complete = (request) => {
 export async function startRunRig() {
   const shop: { beforeAnswering?: (body: string) => unknown } = {};
   const onRequest = async (request: Request) => void (await shop.beforeAnswering?.(await request.clone().text()));
-  const [app, model, store] = await Promise.all([startApp(), startModelServer(), startTestStore({ onRequest })]);
-  afterAll(() => Promise.all([app.stop(), model.close(), store.close()]));
+  const [app, model, store] = await Promise.all([sharedApp(), startModelServer(), startTestStore({ onRequest })]);
+  afterAll(() => Promise.all([model.close(), store.close()]));
   beforeEach(() => {
     store.requests.length = 0;
     shop.beforeAnswering = undefined;
