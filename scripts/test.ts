@@ -1,4 +1,5 @@
-import { existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { findChrome } from '../cli/serve/chrome.ts';
@@ -25,7 +26,8 @@ const projects = args.some((arg) => arg.startsWith('--project'))
   : ['unit', 'worker', 'e2e'].map((name) => `--project=${name}`);
 // Shared servers, and those that a test kills, leave their files behind.
 const scratch = mkdtempSync(join(tmpdir(), 'cartwright-'));
+process.env.NODE_COMPILE_CACHE ??= join(tmpdir(), 'node-compile-cache');
 process.env.TMPDIR = scratch;
 const passed = run('vitest', ['run', ...projects, ...args]);
-rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+await rm(scratch, { recursive: true, force: true, maxRetries: 5 });
 process.exit(passed ? 0 : 1);

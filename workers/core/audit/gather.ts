@@ -1,6 +1,6 @@
 import type { AuditInput, AuditProgress } from '../../contract/audits.ts';
 import type { Failure } from '../../contract/common.ts';
-import { type OpenResource, OpenResources } from '../client/open-resources.ts';
+import { leftBehind, type OpenResource, OpenResources } from '../client/open-resources.ts';
 import { StoreClient } from '../client/store-client.ts';
 import type { WebhookInbox } from '../environment.ts';
 import { CartSecrets } from '../http/cart-secrets.ts';
@@ -74,7 +74,7 @@ export async function gather(
   const masked = <T>(value: T): T => new CartSecrets().mask(httpClient.mask(value));
   const tell = (latest = activity): void => {
     activity = latest;
-    const left = open.leftBehind;
+    const held = open.all;
     const taken = (journey?.runs ?? []).map(({ moves, ending }) => `${moves.length} ${ending?.ending}`).join();
     // Masking is costly, and most steps change neither of these.
     if (taken !== told.taken) told = { taken, steps: masked(journey?.runs.flatMap(stepsOf) ?? []) };
@@ -83,10 +83,10 @@ export async function gather(
       activity: httpClient.mask(activity),
       journey: told.steps,
       get left_behind(): AuditProgress['left_behind'] {
-        return masked(left);
+        return masked(leftBehind(held));
       },
     };
-    onProgress(progress, open.all);
+    onProgress(progress, held);
   };
   const open = new OpenResources(input.left_open, tell);
   tell();

@@ -35,10 +35,8 @@ export class OpenResources {
     return [...this.#held.values()];
   }
 
-  /** Orders first. */
   get leftBehind(): Left[] {
-    const listed = this.all.map(({ kind, id }) => ({ kind, id }));
-    return listed.sort((one, other) => Number(other.kind === 'order') - Number(one.kind === 'order'));
+    return leftBehind(this.all);
   }
 
   #find(kind: string | undefined, id: string | null): OpenResource | undefined {
@@ -103,4 +101,10 @@ export class OpenResources {
 /** A cancel that was held back or throttled is worth another try in the clean-up. */
 function wasHeldBack(failure: Failure | undefined): boolean {
   return failure?.code === 'cancelled' || failure?.status === 429;
+}
+
+/** Orders first. */
+export function leftBehind(resources: readonly OpenResource[]): Left[] {
+  const listed = resources.map(({ kind, id }) => ({ kind, id }));
+  return listed.sort((one, other) => Number(other.kind === 'order') - Number(one.kind === 'order'));
 }

@@ -69,8 +69,7 @@ function findCard(run: string, before: string, search: TextSearch): { start: num
 
 /** Whether text has a card number that needs no word before it. It may yet turn out to be an id. */
 export function mayHoldNumber(text: string, numbers: ReadonlySet<string>): boolean {
-  const search = { numbers: new Set(numbers), isId: false };
-  return (text.match(DIGITS) ?? []).some((run) => findCard(run, '', search));
+  return (text.match(DIGITS) ?? []).some((run) => findCard(run, '', { numbers: new Set(numbers), isId: false }));
 }
 
 /** Masks card numbers and security codes. */

@@ -55,8 +55,9 @@ export function* readArtifacts(
   const names = store.capabilities.filter(({ status }) => status !== 'excluded').map(({ name }) => name);
   const exchanges = new Map(recording.exchanges.map((exchange) => [exchange.id, exchange]));
   const order = ['journey', 'session', 'cleanup', ...probes.flatMap(({ id, steps }) => steps.map((s) => `${id}/${s}`))];
+  const ranks = new Map([...new Set(order)].map((name, index) => [name, index]));
   const rank = ({ scenario, step }: RecordedCall): number =>
-    Math.max(order.indexOf(scenario), order.indexOf(`${scenario}/${step}`));
+    ranks.get(`${scenario}/${step}`) ?? ranks.get(scenario) ?? -1;
   const calls = recording.calls.toSorted(
     (one, other) => rank(one) - rank(other) || one.transport.localeCompare(other.transport),
   );

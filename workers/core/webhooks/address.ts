@@ -1,4 +1,5 @@
 import { asObject, type JsonObject, objectsIn } from '../json.ts';
+import { fromJson, toJson } from '../json-text.ts';
 import { ORDER } from '../ucp/capabilities.ts';
 
 // A store learns where to send webhooks from our profile, so each inbox has a copy of the profile to itself:
@@ -28,7 +29,7 @@ export async function profileWithInbox(
   const profile = await read(file.replace(INBOX_IN_FILE, ''));
   const webhook_url = inbox && urlOf(inbox);
   if (!profile || !webhook_url) return profile;
-  const copy = structuredClone(profile);
+  const copy = fromJson(toJson(profile));
   for (const entry of orderEntries(asObject(asObject(copy).ucp).capabilities)) entry.config = { webhook_url };
   return copy;
 }

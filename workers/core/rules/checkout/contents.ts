@@ -6,12 +6,18 @@ import type { Reply } from '../artifacts.ts';
 
 export const BUYER_MEMBERS = ['email', 'first_name', 'last_name', 'phone_number'] as const;
 
-export function linesIn(body: unknown): LineItem[] {
-  return readResource(body).lineItems ?? [];
+/** Dozens of rules ask for the lines of each reply. */
+const linesRead = new WeakMap<JsonObject, readonly LineItem[]>();
+
+export function linesIn(body: unknown): readonly LineItem[] {
+  const object = asObject(body);
+  const lines = linesRead.get(object) ?? readResource(object).lineItems ?? [];
+  linesRead.set(object, lines);
+  return lines;
 }
 
 /** How many there are of each item, over however many lines. */
-export function quantitiesOf(lines: LineItem[]): Map<string, number> {
+export function quantitiesOf(lines: readonly LineItem[]): Map<string, number> {
   const quantities = new Map<string, number>();
   for (const { itemId, quantity } of lines)
     quantities.set(itemId ?? '?', (quantities.get(itemId ?? '?') ?? 0) + Number(quantity ?? 1));

@@ -24,9 +24,9 @@ export interface SchemaIssue {
   schemaFault?: true;
 }
 
-export function issuesOf(model: z.ZodType, value: unknown): SchemaIssue[] {
+export function issuesOf(model: z.ZodType, value: unknown, doubles: unknown = withDoubles(value)): SchemaIssue[] {
   const issues = new Map<string, SchemaIssue>();
-  for (const issue of model.safeParse(withDoubles(value), { reportInput: true }).error?.issues ?? []) {
+  for (const issue of model.safeParse(doubles, { reportInput: true }).error?.issues ?? []) {
     const segments = issue.path.map((step) => (typeof step === 'number' ? step : String(step)));
     const path = jsonPath(segments);
     const schemaFault = issue.code === 'custom' && issue.params?.schemaFault === true;

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { withDoubles } from '../../json.ts';
 import type { Version } from '../versions.ts';
 import { booking } from './booking.ts';
 import { lookupResult, productResult, searchResult } from './catalog.ts';
@@ -47,6 +48,7 @@ export function validateReply(
 ): SchemaIssue[] {
   const known = [...new Set(extensions)].filter((name) => EXTENSIONS.has(name));
   const models = [baseModel(version, kind), ...known.map((name) => extensionModel(version, kind, name))];
-  const issues = models.flatMap((model) => issuesOf(model, payload));
+  const doubles = withDoubles(payload);
+  const issues = models.flatMap((model) => issuesOf(model, payload, doubles));
   return [...new Map(issues.toReversed().map((issue) => [issue.path, issue])).values()].reverse();
 }
