@@ -7,7 +7,10 @@ process.env.CLOUDFLARE_CF_FETCH_ENABLED = 'false';
 const built = { globalSetup: 'test/support/build-once.ts', testTimeout: 120_000, hookTimeout: 120_000 };
 
 /** Files share a process, and so its loaded and optimised code. */
-const inNode = { isolate: false, restoreMocks: true, unstubGlobals: true };
+const inNode = { isolate: false, restoreMocks: true, unstubGlobals: true, execArgv: ['--min-semi-space-size=64'] };
+
+/** Their audits are short in `npm test`, and whole in the long run. */
+const SIZED_AUDITS = 'test/unit/{audit,replay}/{cart-secrets,causes,engine,manners,obstacles,replay}.test.ts';
 
 const workersPool = cloudflareTest(async () => ({
   main: './workers/index.ts',
@@ -52,7 +55,16 @@ export default defineConfig({
       // Without `css`, Vitest empties the stylesheet that a test store serves.
       { test: { name: 'e2e', include: ['test/e2e/**/*.test.ts'], css: true, ...built, ...inNode } },
       // Crashes, fuzzing and a whole audit of every test store.
-      { test: { name: 'long', include: ['test/long/**/*.test.ts'], css: true, ...built, ...inNode } },
+      {
+        test: {
+          name: 'long',
+          include: ['test/long/**/*.test.ts', SIZED_AUDITS],
+          env: { WHOLE_AUDITS: '1' },
+          css: true,
+          ...built,
+          ...inNode,
+        },
+      },
       { test: { name: 'shared', include: ['test/shared/**/*.test.ts'], testTimeout: 120_000, hookTimeout: 120_000 } },
     ],
   },

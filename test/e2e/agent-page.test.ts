@@ -1,7 +1,7 @@
 import type { Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { type App, startApp } from '../support/app.ts';
-import { openPage, screenFaults } from '../support/browser.ts';
+import { openPage, QUICK_BROWSER, screenFaults } from '../support/browser.ts';
 import { inspectorOn } from '../support/inspector.ts';
 import { calling, lastToolResult, type ModelServer, startModelServer } from '../support/model-servers.ts';
 import { eventsOf } from '../support/model-wire-formats.ts';
@@ -17,7 +17,7 @@ let model: ModelServer;
 const { run, start } = runsOf(() => app);
 
 beforeAll(async () => {
-  const settings = { CARTWRIGHT_BROWSERS: '1', CARTWRIGHT_BROWSER_WAIT_MS: '4000' };
+  const settings = { ...QUICK_BROWSER, CARTWRIGHT_BROWSERS: '1', CARTWRIGHT_BROWSER_WAIT_MS: '4000' };
   [app, model] = await Promise.all([startApp(settings), startModelServer()]);
 });
 afterAll(() => Promise.all([app.stop(), model.close()]));

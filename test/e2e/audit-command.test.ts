@@ -5,6 +5,7 @@ import { afterAll, expect, test } from 'vitest';
 import { cartwright } from '../support/command.ts';
 import { startTestStore } from '../support/test-store.ts';
 
+const SHORT = ['--max-requests', '100'];
 const folder = mkdtempSync(join(tmpdir(), 'cartwright-audit-'));
 const file = (name: string) => join(folder, name);
 const [store, broken] = await Promise.all([startTestStore(), startTestStore({ fault: 'variant-mismatch' })]);
@@ -23,6 +24,7 @@ test('a sound store passes, is recorded, and replays the same', async () => {
     file('run.json'),
     '--min-grade',
     'A',
+    ...SHORT,
   ]);
   expect(audited.code, audited.stderr).toBe(0);
   expect(audited.stdout).toMatch(/^<\?xml[\s\S]*failures="0"/);
@@ -87,6 +89,7 @@ test.each(['mcp', 'rest'])(
       '--transport',
       transport,
       '--json',
+      ...SHORT,
     ]);
     await shop.close();
     expect([code, json.reached, json.findings]).toEqual([0, 'checkout', []]);

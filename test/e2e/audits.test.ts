@@ -1,5 +1,6 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { auditReplySchema } from '../../workers/contract/audit-routes.ts';
+import { WHOLE } from '../support/audit.ts';
 import { openPage, screenFaults } from '../support/browser.ts';
 import { cartwright } from '../support/command.ts';
 import { heldStore, isOrder, openAt } from '../support/held-store.ts';
@@ -11,8 +12,9 @@ const app = await sharedApp();
 const browser = await sharedBrowser();
 const BROKEN = 'variant-mismatch.flower-shop.local';
 
+/** With a public store's requests, unless it says otherwise. */
 async function start(input: object): Promise<string> {
-  const { status, body } = await app.api('POST', '/audits', input);
+  const { status, body } = await app.api('POST', '/audits', { max_requests: 100, ...input });
   expect(status).toBe(202);
   return body.id;
 }
@@ -21,7 +23,7 @@ const ended = async (id: string) => (await app.api('GET', `/audits/${id}?wait=10
 
 describe('the API', () => {
   test('audits the flower shop, and gives the report in each format', async () => {
-    const id = await start({ domain: 'flower-shop.local' });
+    const id = await start({ domain: 'flower-shop.local', ...WHOLE });
     const audit = auditReplySchema.parse(await ended(id));
     expect(audit).toMatchObject({ id, status: 'finished', ok: true, grade: 'A', reached: 'order', findings: [] });
     for (const [format, type, opening] of [

@@ -3,8 +3,8 @@ import type { ServerResponse } from 'node:http';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { afterAll, beforeAll, beforeEach, describe, expect, test } from 'vitest';
-import { findChrome } from '../../cli/serve/chrome.ts';
 import { type App, startApp } from '../support/app.ts';
+import { QUICK_BROWSER } from '../support/browser.ts';
 import { htmlPage, register, scriptPage, toolNames } from '../support/pages.ts';
 import { startServer, type TestServer } from '../support/server.ts';
 
@@ -25,7 +25,9 @@ describe('with 2 slots', () => {
 
   beforeAll(async () => {
     const chrome = join(scratch, 'chrome');
-    writeFileSync(chrome, `#!/bin/sh\necho $$ >> '${pidFile}'\nexec '${findChrome()}' "$@"\n`, { mode: 0o755 });
+    writeFileSync(chrome, `#!/bin/sh\necho $$ >> '${pidFile}'\nexec '${QUICK_BROWSER.CHROME_PATH}' "$@"\n`, {
+      mode: 0o755,
+    });
     site = await startServer(async ({ path }, response) => {
       if (path === '/gate') return gate.promise.then(() => new Response(register('present', '() => fetch("/hang")')));
       if (path === '/') return htmlPage('<script>new EventSource("/presence")</script><script src="/gate"></script>');

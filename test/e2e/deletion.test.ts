@@ -12,7 +12,7 @@ test("deleting a workspace or an account leaves none of its rows in any database
   const gone = Object.values(await makeOneOfEach(leaver.api, 'leavermark'));
   const kept = Object.values(await makeOneOfEach(stayer.api, 'stayermark', SHORT_AUDIT));
   const second = (await stayer.api('POST', '/workspaces', { name: 'Second' })).body.id;
-  gone.push(...Object.values(await makeOneOfEach(stayer.api, 'secondmark')));
+  gone.push(...Object.values(await makeOneOfEach(stayer.api, 'secondmark', SHORT_AUDIT)));
 
   expect((await stayer.api('DELETE', `/workspaces/${second}`)).status).toBe(204);
   expect((await leaver.api('DELETE', '/me')).status).toBe(204);

@@ -1,7 +1,7 @@
 import type { Page } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { type App, startApp } from '../support/app.ts';
-import { openPage, screenFaults } from '../support/browser.ts';
+import { openPage, QUICK_BROWSER, screenFaults } from '../support/browser.ts';
 import { register, scriptPage } from '../support/pages.ts';
 import { startServer, type TestServer } from '../support/server.ts';
 import { sharedBrowser } from '../support/shared.ts';
@@ -17,7 +17,7 @@ let site: TestServer;
 const release = Promise.withResolvers<void>();
 
 beforeAll(async () => {
-  [app, store] = await Promise.all([startApp({ CARTWRIGHT_BROWSERS: '1' }), startTestStore()]);
+  [app, store] = await Promise.all([startApp({ ...QUICK_BROWSER, CARTWRIGHT_BROWSERS: '1' }), startTestStore()]);
   site = await startServer(async ({ path }) => {
     if (path === '/held') await release.promise;
     return path.startsWith('/.well-known')

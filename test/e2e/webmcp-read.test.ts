@@ -1,10 +1,11 @@
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { webmcpReplySchema } from '../../workers/contract/browser.ts';
+import { startApp } from '../support/app.ts';
 import { htmlPage, register, scriptPage, toolNames } from '../support/pages.ts';
 import { type Handler, startServer, type TestServer } from '../support/server.ts';
-import { sharedApp } from '../support/shared.ts';
+import { PATIENT } from '../support/shared.ts';
 
-const app = await sharedApp();
+const app = await startApp(PATIENT);
 let site: TestServer;
 let other: TestServer;
 
@@ -39,7 +40,7 @@ beforeAll(async () => {
   site = await startServer((request, response) => pages[request.path](request, response));
   other = await startServer(() => new Response(null, { status: 204 }));
 });
-afterAll(() => Promise.all([site.close(), other.close()]));
+afterAll(() => Promise.all([app.stop(), site.close(), other.close()]));
 
 async function read(input: object) {
   const { status, body } = await app.api('POST', '/inspect/webmcp', { screenshot: false, ...input });

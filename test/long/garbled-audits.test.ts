@@ -1,5 +1,7 @@
 import { afterAll } from 'vitest';
-import { auditOnce, meddlingWith, startAuditor } from '../support/audit.ts';
+import { audit } from '../../workers/core/audit/audit.ts';
+import { meddlingWith, startAuditor } from '../support/audit.ts';
+import { testContext } from '../support/environment.ts';
 import { testGathering, testJudging, testReading } from '../support/garbled-audits.ts';
 import { startTestStore } from '../support/test-store.ts';
 
@@ -7,7 +9,9 @@ const [auditor, shop] = await Promise.all([startAuditor(), startTestStore()]);
 afterAll(() => Promise.all([auditor.close(), shop.close()]));
 
 const overHttp = await auditor.audit({ domain: shop.url });
-const inProcess = await Promise.all(['flower-shop.local', 'hotel.local'].map(auditOnce));
+const inProcess = await Promise.all(
+  ['flower-shop.local', 'hotel.local'].map((domain) => audit({ domain }, testContext())),
+);
 
 testJudging(overHttp.recording, 100);
 testGathering(

@@ -3,27 +3,29 @@ import { inboxes } from '../../cli/node/inboxes.ts';
 import { listenForProfiles } from '../../cli/node/profile-listener.ts';
 import type { AuditInput } from '../../workers/contract/audits.ts';
 import { audit } from '../../workers/core/audit/audit.ts';
+import { PUBLIC_LIMITS } from '../../workers/core/audit/gather.ts';
 import { signedProfile, type TestEnvironmentOptions, testContext } from './environment.ts';
 import { type SeenRequest, startServer } from './server.ts';
 
+/** A public store's requests, a fifth of a local one's. `npm run test:long` runs the same tests with no such limit. */
+export const USUAL_SIZE = process.env.WHOLE_AUDITS ? {} : { max_requests: PUBLIC_LIMITS.requests };
+
+/** For a test that needs every probe to run. */
+export const WHOLE = { max_requests: undefined };
+
 /** Audits stores on loopback, serving them our profiles and taking their webhooks on loopback too. */
-export async function startAuditor() {
+export async function startAuditor(defaults: Partial<AuditInput> = {}) {
   const listener = await listenForProfiles('0', signedProfile);
   const profiles = { own: async () => listener.address };
   const openInbox = inboxes.open.bind(inboxes);
   return {
     audit: (input: AuditInput, { signal, ...options }: TestEnvironmentOptions & { signal?: AbortSignal } = {}) =>
-      audit(input, { ...testContext({ profiles, ...(!options.profiles && { openInbox }), ...options }), signal }),
+      audit(
+        { ...defaults, ...input },
+        { ...testContext({ profiles, ...(!options.profiles && { openInbox }), ...options }), signal },
+      ),
     close: listener.close,
   };
-}
-
-const audited = new Map<string, ReturnType<typeof audit>>();
-
-/** A copy of the whole audit of a built-in store, which is run once for all the files in this process. */
-export async function auditOnce(domain: string) {
-  if (!audited.has(domain)) audited.set(domain, audit({ domain }, testContext()));
-  return structuredClone(await audited.get(domain));
 }
 
 type Meddle = (request: SeenRequest, forward: () => Promise<Response>, response: ServerResponse) => unknown;

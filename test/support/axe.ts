@@ -13,7 +13,7 @@ const LESSER_RULES_OFF = `axe.configure({
 const OPTIONS = { iframes: false, preload: false, selectors: false };
 
 /** Contrast is most of a scan's cost, so a style of text that has passed in this process is not measured again. */
-const passedStyles = new Set<string>();
+const settledStyles = new Set<string>();
 
 /** What axe rates serious or critical on the page as it stands, in light and in dark. */
 export async function seriousViolations(page: Page) {
@@ -21,8 +21,8 @@ export async function seriousViolations(page: Page) {
   const found = await page.evaluate(checkAllButContrast, OPTIONS);
   for (const colorScheme of ['dark', 'light'] as const) {
     await page.emulateMedia({ colorScheme });
-    const { passed, failed } = await page.evaluate(checkContrast, { options: OPTIONS, known: [...passedStyles] });
-    for (const style of passed) passedStyles.add(style);
+    const { settled, failed } = await page.evaluate(checkContrast, { options: OPTIONS, known: [...settledStyles] });
+    for (const style of settled) settledStyles.add(style);
     if (failed) found.push(`color-contrast (${colorScheme}): ${failed}`);
   }
   return found;
@@ -52,6 +52,7 @@ async function checkContrast({ options, known }: { options: object; known: strin
     const { color, fontSize, fontWeight, textShadow } = getComputedStyle(element);
     return `${color} ${fontSize} ${fontWeight} ${textShadow} on ${backdropOf(element)}`;
   }
+  const kindOf = (element: Element) => `${element.tagName}.${element.classList} in ${styleOf(element)}`;
   const hasText = (element: Element) =>
     element.matches('input, select, textarea') ||
     [...element.childNodes].some((node) => node instanceof Text && node.data.trim());
@@ -61,11 +62,21 @@ async function checkContrast({ options, known }: { options: object; known: strin
       hasText(element) &&
       element.checkVisibility() &&
       !element.closest(':disabled, [type=checkbox], [type=radio]') &&
-      !known.includes(styleOf(element)),
+      !known.includes(styleOf(element)) &&
+      !known.includes(kindOf(element)),
   );
-  if (unmeasured.length === 0) return { passed: [] };
-  const { passes, violations } = await axe.run(unmeasured, { ...options, runOnly: 'color-contrast', elementRef: true });
+  if (unmeasured.length === 0) return { settled: [] };
+  const { passes, incomplete, violations } = await axe.run(unmeasured, {
+    ...options,
+    runOnly: 'color-contrast',
+    elementRef: true,
+  });
   const [failed] = violations[0]?.nodes ?? [];
-  if (failed) return { passed: [], failed: failed.html.slice(0, 200) };
-  return { passed: [...new Set(passes[0]?.nodes.map(({ element }) => styleOf(element)))] };
+  if (failed) return { settled: [], failed: failed.html.slice(0, 200) };
+  // Axe never decides on one letter or on text over a picture, wherever it stands.
+  const undecidable = (incomplete[0]?.nodes ?? []).filter(({ any }) =>
+    /img|Image|Gradient|pseudo|shortText/.test(any[0].data.messageKey),
+  );
+  const passed = (passes[0]?.nodes ?? []).map(({ element }) => styleOf(element));
+  return { settled: [...new Set([...passed, ...undecidable.map(({ element }) => kindOf(element))])] };
 }

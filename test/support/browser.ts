@@ -13,12 +13,16 @@ const FEATURES_OFF = [
   'LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints',
 ];
 
-/** Chromium without its windows, which opens a page for less. Cartwright itself runs the whole browser. */
 const HEADLESS_SHELL = '/usr/bin/chromium-headless-shell';
+
+/** Chromium without its windows opens a page for less. The tests of WebMCP and of the guard use the whole browser. */
+export const QUICK_BROWSER = {
+  CHROME_PATH: !process.env.CHROME_PATH && existsSync(HEADLESS_SHELL) ? HEADLESS_SHELL : (findChrome() ?? ''),
+};
 
 export function launchBrowser() {
   return chromium.launch({
-    executablePath: !process.env.CHROME_PATH && existsSync(HEADLESS_SHELL) ? HEADLESS_SHELL : findChrome(),
+    executablePath: QUICK_BROWSER.CHROME_PATH,
     args: [
       OFFLINE_RESOLVER_FLAG,
       '--no-proxy-server',

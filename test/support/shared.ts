@@ -2,10 +2,10 @@
 import type { Browser } from 'playwright-core';
 import { afterAll, beforeEach, expect } from 'vitest';
 import { type App, startApp } from './app.ts';
-import { launchBrowser } from './browser.ts';
+import { launchBrowser, QUICK_BROWSER } from './browser.ts';
 
 /** On a busy machine a page may wait long for a browser. */
-const PATIENT = { CARTWRIGHT_BROWSER_WAIT_MS: '100000' };
+export const PATIENT = { CARTWRIGHT_BROWSER_WAIT_MS: '100000' };
 /** Those that make sessions come first. */
 const COLLECTIONS = ['monitors', 'evaluations', 'audits', 'sessions', 'connections', 'tokens'];
 
@@ -15,7 +15,7 @@ let launched: Promise<Browser> | undefined;
 /** The app with these settings, whose owner has nothing. Call it at the top of a file; it ends with the process. */
 export function sharedApp(settings: Record<string, string> = {}): Promise<Omit<App, 'stop'>> {
   const key = JSON.stringify(settings);
-  const app = apps.get(key) ?? startApp({ ...PATIENT, ...settings });
+  const app = apps.get(key) ?? startApp({ ...QUICK_BROWSER, ...PATIENT, ...settings });
   apps.set(key, app);
   afterAll(async () => emptyWorkspace(await app));
   return app;

@@ -5,12 +5,12 @@ import { readRecording } from '../../../workers/core/audit/replay/read.ts';
 import { replay } from '../../../workers/core/audit/replay/replay.ts';
 import { CartSecrets } from '../../../workers/core/http/cart-secrets.ts';
 import { DOCUMENTS } from '../../../workers/core/reporters/documents.ts';
-import { startAuditor } from '../../support/audit.ts';
+import { startAuditor, USUAL_SIZE } from '../../support/audit.ts';
 import { testContext } from '../../support/environment.ts';
 import { startServer } from '../../support/server.ts';
 import { startTestStore } from '../../support/test-store.ts';
 
-const auditor = await startAuditor();
+const auditor = await startAuditor(USUAL_SIZE);
 const shop = await startTestStore();
 const keys = new Map<string, string>();
 const keyOf = (id: string) => keys.get(id) ?? keys.set(id, crypto.randomUUID().replaceAll('-', '')).get(id);

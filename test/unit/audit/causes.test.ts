@@ -2,15 +2,16 @@ import { afterAll, describe, expect, test } from 'vitest';
 import { audit } from '../../../workers/core/audit/audit.ts';
 import { judge } from '../../../workers/core/audit/judge.ts';
 import { fixFirst, headline } from '../../../workers/core/reporters/summary.ts';
-import { auditOnce, meddlingWith, startAuditor, startFront } from '../../support/audit.ts';
+import { meddlingWith, startAuditor, startFront, USUAL_SIZE, WHOLE } from '../../support/audit.ts';
 import { testContext } from '../../support/environment.ts';
 import { startTestStore } from '../../support/test-store.ts';
 
-const [auditor, shop] = await Promise.all([startAuditor(), startTestStore()]);
+const [auditor, shop] = await Promise.all([startAuditor(USUAL_SIZE), startTestStore()]);
 const auditThrough = meddlingWith(shop, auditor);
 afterAll(() => Promise.all([auditor.close(), shop.close()]));
 
-const inProcess = async (fault: string) => (await auditOnce(`${fault}flower-shop.local`)).report;
+const inProcess = async (fault: string, size = USUAL_SIZE) =>
+  (await audit({ domain: `${fault}flower-shop.local`, ...size }, testContext())).report;
 const rulesOf = ({ findings }) => findings.map(({ rule }) => rule);
 const errorsOf = ({ findings }) => findings.filter(({ severity }) => severity === 'error');
 const isProfile = ({ path }) => path === '/.well-known/ucp';
@@ -160,7 +161,7 @@ describe('what is audited', () => {
 
 describe('reproducing a finding', () => {
   test('--only gives the same finding from fewer requests', async () => {
-    const whole = await inProcess('rule-no-crash.');
+    const whole = await inProcess('rule-no-crash.', WHOLE);
     const [{ rule, reproduce }] = whole.findings;
     expect(reproduce).toBe('cartwright audit rule-no-crash.flower-shop.local --only no-crash');
     const alone = (await audit({ domain: 'rule-no-crash.flower-shop.local', only_rules: [rule] }, testContext()))
@@ -179,7 +180,7 @@ describe('reproducing a finding', () => {
       payment: { token: 'tok_visa' },
       only_rules: ['output-schema', 'journey'],
     };
-    const { recording } = await auditor.audit({ domain: store.url, ...input }).finally(store.close);
+    const { recording } = await auditor.audit({ domain: store.url, ...WHOLE, ...input }).finally(store.close);
     expect(judge(recording).findings[0].reproduce).toBe(
       `cartwright audit ${store.url} '--query=rose'\\''; rm' --only output-schema`,
     );

@@ -8,16 +8,16 @@ import { RULES } from '../../../workers/core/audit/rules.ts';
 import { coverageLine, fixFirst, headline } from '../../../workers/core/reporters/summary.ts';
 import { RequestError } from '../../../workers/core/request-error.ts';
 import { profileDocument } from '../../../workers/core/ucp/platform-profile.ts';
-import { meddlingWith, startAuditor } from '../../support/audit.ts';
+import { meddlingWith, startAuditor, USUAL_SIZE, WHOLE } from '../../support/audit.ts';
 import { testContext } from '../../support/environment.ts';
 import { testGathering, testJudging } from '../../support/garbled-audits.ts';
 import { startServer } from '../../support/server.ts';
 import { startTestStore } from '../../support/test-store.ts';
 
-const auditor = await startAuditor();
+const auditor = await startAuditor(USUAL_SIZE);
 const shop = await startTestStore();
 const auditThrough = meddlingWith(shop, auditor);
-const clean = await auditor.audit({ domain: shop.url });
+const clean = await auditor.audit({ domain: shop.url, ...WHOLE });
 const cleanRequests = [...shop.requests];
 afterAll(() => Promise.all([auditor.close(), shop.close()]));
 
@@ -62,7 +62,7 @@ describe('a sound store', () => {
   test('gets the same report again, and from its recording offline', async () => {
     const stable = (report: object) =>
       JSON.stringify(report, (key, value) => (/exchange_id|started_at|duration_ms/.test(key) ? undefined : value));
-    expect(stable((await auditor.audit({ domain: shop.url })).report)).toBe(stable(clean.report));
+    expect(stable((await auditor.audit({ domain: shop.url, ...WHOLE })).report)).toBe(stable(clean.report));
     expect(judge(JSON.parse(JSON.stringify(clean.recording)))).toEqual(clean.report);
   });
 
@@ -243,7 +243,7 @@ test('a catalog that knows none of the words is browsed', async () => {
   const { report } = await auditThrough((request, forward) => {
     request.body = request.body.replace(/"query":"[^"]*"/, '"query":"zzz"');
     return forward();
-  });
+  }, WHOLE);
   expect(report).toMatchObject({ reached: 'checkout', findings: [{ rule: 'search-title' }] });
 });
 
@@ -269,6 +269,6 @@ test('out of stock under an HTTP error is reported, though the call reads it as 
     const text = await reply.clone().text();
     if (!path.startsWith('/rest') || !text.includes('item_unavailable')) return reply;
     return new Response(text.replaceAll('item_unavailable', 'out_of_stock'), { status: 400, headers: reply.headers });
-  });
+  }, WHOLE);
   expect(report.findings).toMatchObject([{ rule: 'business-outcome', message: expect.stringContaining('HTTP 400') }]);
 });

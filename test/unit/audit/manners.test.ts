@@ -1,8 +1,8 @@
 import { afterAll, describe, expect, test } from 'vitest';
-import { meddlingWith, startAuditor, startFront } from '../../support/audit.ts';
+import { meddlingWith, startAuditor, startFront, USUAL_SIZE } from '../../support/audit.ts';
 import { startTestStore } from '../../support/test-store.ts';
 
-const auditor = await startAuditor();
+const auditor = await startAuditor(USUAL_SIZE);
 const shop = await startTestStore();
 const auditThrough = meddlingWith(shop, auditor);
 afterAll(() => Promise.all([auditor.close(), shop.close()]));

@@ -1,10 +1,10 @@
 import { afterAll, describe, expect, test } from 'vitest';
 import { judge } from '../../../workers/core/audit/judge.ts';
 import { DOCUMENTS } from '../../../workers/core/reporters/documents.ts';
-import { meddlingWith, startAuditor } from '../../support/audit.ts';
+import { meddlingWith, startAuditor, USUAL_SIZE, WHOLE } from '../../support/audit.ts';
 import { startTestStore } from '../../support/test-store.ts';
 
-const auditor = await startAuditor();
+const auditor = await startAuditor(USUAL_SIZE);
 const shop = await startTestStore();
 const auditThrough = meddlingWith(shop, auditor);
 afterAll(() => Promise.all([auditor.close(), shop.close()]));
@@ -71,9 +71,9 @@ describe.each([
     ['the profile', isProfile],
     ['every endpoint', (request) => !isProfile(request)],
     ['checkouts', ({ path, body }) => /create_checkout|checkout-sessions/.test(path + body)],
-    ['one probe', ({ path, body }) => /lookup/.test(path + body)],
-  ])('at %s is inconclusive', async (_, picks) => {
-    const { report } = await auditThrough((request, forward) => (picks(request) ? refuse() : forward()));
+    ['one probe', ({ path, body }) => /lookup/.test(path + body), WHOLE],
+  ])('at %s is inconclusive', async (_, picks, size?) => {
+    const { report } = await auditThrough((request, forward) => (picks(request) ? refuse() : forward()), size);
     expect(report).toMatchObject({ ...INCONCLUSIVE, note: expect.stringMatching(note) });
   });
 });

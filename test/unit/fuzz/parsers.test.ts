@@ -3,13 +3,13 @@ import { callReplySchema } from '../../../workers/contract/call.ts';
 import { discoverReplySchema } from '../../../workers/contract/discover.ts';
 import { holdSchema } from '../../../workers/contract/holds.ts';
 import { toolsReplySchema } from '../../../workers/contract/tools.ts';
+import { audit } from '../../../workers/core/audit/audit.ts';
 import { StoreCache } from '../../../workers/core/cache.ts';
 import { parseAddress } from '../../../workers/core/http/address.ts';
 import { callTool } from '../../../workers/core/inspect/call.ts';
 import { discover } from '../../../workers/core/inspect/discover.ts';
 import { listTools } from '../../../workers/core/inspect/tools.ts';
 import { holdAfter } from '../../../workers/core/session/holds.ts';
-import { auditOnce } from '../../support/audit.ts';
 import { testContext } from '../../support/environment.ts';
 import { type Dice, FUZZ_TIMEOUT, fuzz, garbleJson, garbleText, pick, unlessRefused } from '../../support/fuzz.ts';
 import { testReading } from '../../support/garbled-audits.ts';
@@ -17,9 +17,9 @@ import { testReading } from '../../support/garbled-audits.ts';
 // Whatever comes in, the answer is a reply that fits the contract, or a `RequestError`. Anything else thrown is a 500.
 
 const clean = testContext();
-const recordings = (await Promise.all(['flower-shop.local', 'hotel.local'].map(auditOnce))).map(
-  ({ recording }) => recording,
-);
+const recordings = (
+  await Promise.all(['flower-shop.local', 'hotel.local'].map((domain) => audit({ domain }, testContext())))
+).map(({ recording }) => recording);
 
 /** The test stores, with the reply to each request that `chosen` picks passed through `bend`. */
 function bentStore(

@@ -5,6 +5,7 @@ import { judge } from '../../../workers/core/audit/judge.ts';
 import { readRecording } from '../../../workers/core/audit/replay/read.ts';
 import { type ReplayReport, replay } from '../../../workers/core/audit/replay/replay.ts';
 import { MADE_UP_ID } from '../../../workers/core/scenarios/scenario.ts';
+import { USUAL_SIZE } from '../../support/audit.ts';
 import { signedProfile, testContext } from '../../support/environment.ts';
 import { startServer } from '../../support/server.ts';
 import { startTestStore } from '../../support/test-store.ts';
@@ -13,7 +14,7 @@ const saved = (value: unknown) => JSON.parse(JSON.stringify(value));
 const withStatus = ({ steps }: ReplayReport, wanted: string) => steps.filter(({ status }) => status === wanted);
 
 // At a built-in store the audit places orders, so this recording has some.
-const { report, recording } = await audit({ domain: 'flower-shop.local' }, testContext());
+const { report, recording } = await audit({ domain: 'flower-shop.local', ...USUAL_SIZE }, testContext());
 
 // The shop must be able to fetch our key, to let us read an order.
 const listener = await listenForProfiles('0', signedProfile);

@@ -38,7 +38,8 @@ const SPEAKS_OF_PAYING = /pay|card|charge|purchase|buy|place_?order|complete/i;
 const LABEL =
   /cv[cvnd]|ccv|csc|\bcav|\bcid\b|(?:security|verification|card).?(?:code|value)|card\\*":\s*\{|\\u\w{4}\d{4}|(?:card|visa|diners|maestro|cc|pan|number|num|no|nr)(?: is)?\W{1,12}(?:value\W{1,12})?\d[\d .-]{11}/i;
 /** `payment.credential` names a delegation, and is in every checkout that can be embedded. */
-const TOKEN_LABEL = /credential(?<!payment\.credential)|token(?!iz|s)|tokenization.?data|nonce|cryptogram|(?:tok|pm|spt|vt|src|cnon)[_:]/i;
+const TOKEN_LABEL =
+  /credential(?<!payment\.credential)|token(?!iz|s)|tokenization.?data|nonce|cryptogram|(?:tok|pm|spt|vt|src|cnon)[_:]/i;
 const STREAM_PIECE =
   /("(content|text|arguments|partial_json|delta|reasoning\w*|thinking|response)":\s*)("[^"\\]*(?:\\.[^"\\]*)*")/g;
 /** Each token costs a pass over every reply. */
