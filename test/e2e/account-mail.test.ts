@@ -1,7 +1,8 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { type App, startApp } from '../support/app.ts';
-import { openPage, screenFaults } from '../support/browser.ts';
+import { openPage } from '../support/browser.ts';
 import { browserOf, HOSTED, PASSWORD } from '../support/people.ts';
+import { screenFaults } from '../support/screen-faults.ts';
 import { startServer } from '../support/server.ts';
 import { sharedBrowser } from '../support/shared.ts';
 

@@ -1,11 +1,12 @@
 import type { Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { type App, startApp } from '../support/app.ts';
-import { openPage, QUICK_BROWSER, screenFaults } from '../support/browser.ts';
+import { openPage, QUICK_BROWSER } from '../support/browser.ts';
 import { inspectorOn } from '../support/inspector.ts';
 import { calling, lastToolResult, type ModelServer, startModelServer } from '../support/model-servers.ts';
 import { eventsOf } from '../support/model-wire-formats.ts';
 import { runsOf } from '../support/runs.ts';
+import { screenFaults } from '../support/screen-faults.ts';
 import { startServer } from '../support/server.ts';
 import { sharedBrowser } from '../support/shared.ts';
 import { paymentWith, readyCheckout } from '../support/store-client.ts';

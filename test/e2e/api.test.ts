@@ -1,5 +1,5 @@
 import { request } from 'node:http';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { callReplySchema } from '../../workers/contract/call.ts';
 import { discoverReplySchema } from '../../workers/contract/discover.ts';
 import { toolsReplySchema } from '../../workers/contract/tools.ts';
@@ -7,6 +7,7 @@ import { startChangeableStore } from '../support/changeable-store.ts';
 import { browserOf } from '../support/people.ts';
 import { startServer } from '../support/server.ts';
 import { sharedApp } from '../support/shared.ts';
+import { startTestStore } from '../support/test-store.ts';
 
 const app = await sharedApp();
 
@@ -65,15 +66,20 @@ describe('inspecting', () => {
   });
 
   test('results are listed newest first, by any spelling of the domain, and read back without exchanges', async () => {
+    // Results cannot be deleted, so this store has a name that no other test uses.
+    const store = await startTestStore({ name: 'hotel' });
+    onTestFinished(store.close);
+    const { port } = new URL(store.url);
+    const domain = `listed.localhost:${port}`;
     const ids = [];
     for (let count = 0; count < 3; count++)
-      ids.unshift((await app.api('POST', '/inspect/discover', { domain: 'hotel.local' })).body.result_id);
-    const first = (await app.api('GET', '/results?domain=https://Hotel.local/rooms&limit=2')).body;
-    const second = (await app.api('GET', `/results?domain=hotel.local&cursor=${first.next}`)).body;
+      ids.unshift((await app.api('POST', '/inspect/discover', { domain })).body.result_id);
+    const first = (await app.api('GET', `/results?domain=https://Listed.localhost:${port}/rooms&limit=2`)).body;
+    const second = (await app.api('GET', `/results?domain=${domain}&cursor=${first.next}`)).body;
     expect([...first.results, ...second.results].map(({ id }) => id)).toEqual(ids);
     expect(second.next).toBeNull();
     const { body } = await app.api('GET', `/results/${ids[0]}`);
-    expect(body).toMatchObject({ kind: 'discover', domain: 'hotel.local' });
+    expect(body).toMatchObject({ kind: 'discover', domain });
     expect(body.result.manifest.ucp).toBeDefined();
     expect(body.result.exchanges).toBeUndefined();
   });

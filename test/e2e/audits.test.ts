@@ -1,9 +1,10 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { auditReplySchema } from '../../workers/contract/audit-routes.ts';
 import { WHOLE } from '../support/audit.ts';
-import { openPage, screenFaults } from '../support/browser.ts';
+import { openPage } from '../support/browser.ts';
 import { cartwright } from '../support/command.ts';
 import { heldStore, isOrder, openAt } from '../support/held-store.ts';
+import { screenFaults } from '../support/screen-faults.ts';
 import { sharedApp, sharedBrowser } from '../support/shared.ts';
 import { paymentWith, readyCheckout } from '../support/store-client.ts';
 import { startTestStore } from '../support/test-store.ts';

@@ -1,9 +1,10 @@
 import { afterAll, expect, test } from 'vitest';
 import { evaluationSchema } from '../../workers/contract/evals.ts';
 import { startApp } from '../support/app.ts';
-import { openPage, screenFaults } from '../support/browser.ts';
+import { openPage } from '../support/browser.ts';
 import { eachTrial, ROSES, taskFile, VASE } from '../support/evals.ts';
 import { calling, startModelServer } from '../support/model-servers.ts';
+import { screenFaults } from '../support/screen-faults.ts';
 import { sharedBrowser } from '../support/shared.ts';
 import { lines, paymentWith, readyCheckout } from '../support/store-client.ts';
 import { startTestStore } from '../support/test-store.ts';

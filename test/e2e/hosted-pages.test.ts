@@ -1,9 +1,10 @@
 import type { Page } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { type App, startApp } from '../support/app.ts';
-import { openPage, screenFaults } from '../support/browser.ts';
+import { openPage } from '../support/browser.ts';
 import { inspectorOn } from '../support/inspector.ts';
 import { HOSTED, PASSWORD } from '../support/people.ts';
+import { screenFaults } from '../support/screen-faults.ts';
 import { startServer, type TestServer } from '../support/server.ts';
 import { sharedBrowser } from '../support/shared.ts';
 

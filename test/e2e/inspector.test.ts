@@ -1,8 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { afterEach, expect, onTestFinished, test } from 'vitest';
-import { openPage, screenFaults } from '../support/browser.ts';
+import { openPage } from '../support/browser.ts';
 import { heldStore } from '../support/held-store.ts';
 import { inspectorOn } from '../support/inspector.ts';
+import { screenFaults } from '../support/screen-faults.ts';
 import { startServer } from '../support/server.ts';
 import { sharedApp, sharedBrowser } from '../support/shared.ts';
 import { startTestStore } from '../support/test-store.ts';

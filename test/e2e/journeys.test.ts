@@ -1,9 +1,10 @@
 import type { Locator, Page } from 'playwright-core';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { openPage, screenFaults } from '../support/browser.ts';
+import { openPage } from '../support/browser.ts';
 import { heldStore } from '../support/held-store.ts';
 import { inspectorOn, tabTo } from '../support/inspector.ts';
 import { calling, lastToolResult, startModelServer } from '../support/model-servers.ts';
+import { screenFaults } from '../support/screen-faults.ts';
 import { startServer } from '../support/server.ts';
 import { sharedApp, sharedBrowser } from '../support/shared.ts';
 import { type Loose, paymentWith, readyCheckout } from '../support/store-client.ts';

@@ -1,9 +1,10 @@
 import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { startApp } from '../support/app.ts';
-import { openPage, screenFaults } from '../support/browser.ts';
+import { openPage } from '../support/browser.ts';
 import { holdAnswers, startChangeableStore } from '../support/changeable-store.ts';
 import { eventually } from '../support/eventually.ts';
 import { browserOf, HOSTED, PASSWORD, signUp } from '../support/people.ts';
+import { screenFaults } from '../support/screen-faults.ts';
 import { sharedApp, sharedBrowser } from '../support/shared.ts';
 
 const app = await sharedApp(HOSTED);

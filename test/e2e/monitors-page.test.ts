@@ -1,7 +1,8 @@
 import { afterAll, beforeAll, expect, it } from 'vitest';
-import { openPage, screenFaults } from '../support/browser.ts';
+import { openPage } from '../support/browser.ts';
 import { type ChangeableStore, startChangeableStore } from '../support/changeable-store.ts';
 import { eventually } from '../support/eventually.ts';
+import { screenFaults } from '../support/screen-faults.ts';
 import { startServer, type TestServer } from '../support/server.ts';
 import { sharedApp, sharedBrowser } from '../support/shared.ts';
 

@@ -3,9 +3,10 @@ import { once } from 'node:events';
 import { join } from 'node:path';
 import { afterAll, expect, test } from 'vitest';
 import { dist } from '../../scripts/paths.ts';
-import { openPage, screenFaults } from '../support/browser.ts';
+import { openPage } from '../support/browser.ts';
 import { cartwright } from '../support/command.ts';
 import { inspectorOn } from '../support/inspector.ts';
+import { screenFaults } from '../support/screen-faults.ts';
 import { dropConnection, rpcResult, startScriptedStore } from '../support/scripted-store.ts';
 import { sharedApp, sharedBrowser } from '../support/shared.ts';
 

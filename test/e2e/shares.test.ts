@@ -1,8 +1,9 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { timelinePageSchema } from '../../workers/contract/timeline.ts';
-import { openPage, screenFaults } from '../support/browser.ts';
+import { openPage } from '../support/browser.ts';
 import { startChangeableStore } from '../support/changeable-store.ts';
 import { runsOf } from '../support/runs.ts';
+import { screenFaults } from '../support/screen-faults.ts';
 import { sharedApp, sharedBrowser } from '../support/shared.ts';
 
 const app = await sharedApp();

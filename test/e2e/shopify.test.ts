@@ -1,9 +1,10 @@
 import type { Page } from 'playwright-core';
 import { describe, expect, test } from 'vitest';
-import { openPage, screenFaults } from '../support/browser.ts';
+import { openPage } from '../support/browser.ts';
 import { cartwright } from '../support/command.ts';
 import { inspectorOn } from '../support/inspector.ts';
 import { runsOf } from '../support/runs.ts';
+import { screenFaults } from '../support/screen-faults.ts';
 import { sharedApp, sharedBrowser } from '../support/shared.ts';
 import { BUYER_IP, CLIENT, serveShopifyLike } from '../support/shopify-like.ts';
 import type { Loose } from '../support/store-client.ts';

@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { openPage, screenFaults } from '../support/browser.ts';
+import { openPage } from '../support/browser.ts';
 import { inspectorOn } from '../support/inspector.ts';
+import { screenFaults } from '../support/screen-faults.ts';
 import { sharedApp, sharedBrowser } from '../support/shared.ts';
 import { paymentWith, readyCheckout } from '../support/store-client.ts';
 

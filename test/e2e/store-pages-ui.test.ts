@@ -1,8 +1,9 @@
 import type { Page } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { type App, startApp } from '../support/app.ts';
-import { openPage, QUICK_BROWSER, screenFaults } from '../support/browser.ts';
+import { openPage, QUICK_BROWSER } from '../support/browser.ts';
 import { register, scriptPage } from '../support/pages.ts';
+import { screenFaults } from '../support/screen-faults.ts';
 import { startServer, type TestServer } from '../support/server.ts';
 import { sharedBrowser } from '../support/shared.ts';
 import { type RunningStore, startTestStore } from '../support/test-store.ts';

@@ -2,9 +2,10 @@ import { readFileSync } from 'node:fs';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect, onTestFinished, test } from 'vitest';
 import { startApp } from '../support/app.ts';
-import { launchBrowser, openPage, screenFaults } from '../support/browser.ts';
+import { launchBrowser, openPage } from '../support/browser.ts';
 import { inspectorOn, serveTools } from '../support/inspector.ts';
 import { SHARED } from '../support/oracle.ts';
+import { screenFaults } from '../support/screen-faults.ts';
 
 const { tools } = JSON.parse(readFileSync(`${SHARED}/corpus/tool-lists/shopify-ucp-mcp.json`, 'utf8'));
 

@@ -89,7 +89,7 @@ async function launch(command: string[], env: NodeJS.ProcessEnv, onOutput: (text
   let printed = '';
   const url = await new Promise<string>((resolve, reject) => {
     for (const stream of [child.stdout, child.stderr]) {
-      stream.setEncoding('utf8').on('data', (text: string) => {
+      stream?.setEncoding('utf8').on('data', (text: string) => {
         onOutput(text);
         if (text.includes('"level":"error"')) console.error(text);
         if (printed.length < 20_000) printed += text;

@@ -12,7 +12,7 @@ const COLLECTIONS = ['monitors', 'evaluations', 'audits', 'sessions', 'connectio
 const apps = new Map<string, Promise<App>>();
 let launched: Promise<Browser> | undefined;
 
-/** The app with these settings, whose owner has nothing. Call it at the top of a file; it ends with the process. */
+/** The app with these settings, whose owner has nothing but results and usage. Call it at the top of a file; it ends with the process. */
 export function sharedApp(settings: Record<string, string> = {}): Promise<Omit<App, 'stop'>> {
   const key = JSON.stringify(settings);
   const app = apps.get(key) ?? startApp({ ...QUICK_BROWSER, ...PATIENT, ...settings });
@@ -31,6 +31,7 @@ async function emptyWorkspace({ api }: App) {
     }
   }
   for (const { provider } of (await api('GET', '/model-keys')).body.keys) await remove(`/model-keys/${provider}`);
+  await api('PATCH', '/settings', { buyer_context: null });
 }
 
 /** Call it at the top of a file. What a test opens is closed after it, and the rest after the file. */

@@ -26,7 +26,7 @@ export async function probeEmbedded(
   env: Bindings,
   caller: Caller,
   input: EmbeddedInput,
-): Promise<PageVisit<EmbeddedReply>> {
+): Promise<PageVisit<EmbeddedReply> & Pick<Handshake, 'hasLoaded'>> {
   const located = await locatePage(env, caller, input);
   const { target } = located;
   const hostOrigin = new URL(input.host_origin ?? settingsOf(env).CARTWRIGHT_ORIGIN).origin;
@@ -38,8 +38,9 @@ export async function probeEmbedded(
       : await useBrowser<Handshake>(env, caller, located, input, (pool, request) =>
           pool.probe(request, offer, `${hostOrigin}/embedded-checkout-probe`),
         );
-  const { failure, handshake = NO_HANDSHAKE, messages = [] } = shaken;
-  return visited(located, { ok: !failure, ...(failure && { failure }), framing, handshake, messages, exchanges });
+  const { failure, handshake = NO_HANDSHAKE, messages = [], hasLoaded = false } = shaken;
+  const reply = { ok: !failure, ...(failure && { failure }), framing, handshake, messages, exchanges };
+  return { ...visited(located, reply), hasLoaded };
 }
 
 /** The handshake for an audit. A page that did not load, or that will not be framed by us, shows nothing about it. */
@@ -49,9 +50,9 @@ export async function handshakeForAudit(
   { url, version }: Pick<EmbeddedInput, 'url' | 'version'>,
 ): Promise<Failure | null | string> {
   try {
-    const { failure } = (await probeEmbedded(env, caller, { url, version })).reply;
+    const { reply, hasLoaded } = await probeEmbedded(env, caller, { url, version });
+    const { failure } = reply;
     if (!failure) return null;
-    const hasLoaded = failure.fix !== ecpFailure('no_handshake', { case: 'not_loaded' }).fix;
     return failure.code === 'no_handshake' && hasLoaded ? failure : failure.message;
   } catch (error) {
     // Such as the day's browser time being used up.

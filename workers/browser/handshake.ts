@@ -11,7 +11,7 @@ import { sleep } from '../core/time.ts';
 import carrier from './in-page/checkout-frame.js?raw';
 import { promptly } from './waiting.ts';
 
-export type Handshake = Pick<EmbeddedReply, 'failure' | 'handshake' | 'messages'>;
+export type Handshake = Pick<EmbeddedReply, 'failure' | 'handshake' | 'messages'> & { hasLoaded: boolean };
 
 /** After the handshake, how long to listen for `ec.start`. */
 const START_MS = 1500;
@@ -76,13 +76,19 @@ export async function shakeHands(
     if (host.state.phase === 'connected') deadline = Math.min(deadline, Date.now() + START_MS);
   }
   const { ready, upgraded, delegate } = host.state;
-  return { failure: failureOf(host, loaded, loadError), handshake: { ready, upgraded, delegate }, messages };
+  const hasLoaded = ready || (loaded && !loadError);
+  return {
+    failure: failureOf(host, hasLoaded, loadError),
+    handshake: { ready, upgraded, delegate },
+    messages,
+    hasLoaded,
+  };
 }
 
-function failureOf(host: EmbeddedHost, loaded: boolean, loadError: string | undefined): Failure | undefined {
-  const { phase, ready, failure } = host.state;
+function failureOf(host: EmbeddedHost, hasLoaded: boolean, loadError: string | undefined): Failure | undefined {
+  const { phase, failure } = host.state;
   if (phase === 'ended') return failure;
   if (phase !== 'waiting') return undefined;
-  if (ready || (loaded && !loadError)) return host.handshakeFailure();
+  if (hasLoaded) return host.handshakeFailure();
   return ecpFailure('no_handshake', { case: 'not_loaded', detail: loadError && `The browser said ${loadError}.` });
 }

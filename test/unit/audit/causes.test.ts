@@ -172,6 +172,17 @@ describe('reproducing a finding', () => {
     expect(alone.requests).toBeLessThan(whole.requests);
   });
 
+  test('--only does not pass for a rule that it could not check', async () => {
+    const only = async (...only_rules: string[]) => (await auditor.audit({ domain: shop.url, only_rules })).report;
+    expect(await only('totals-sum')).toMatchObject({ verdict: 'pass', note: null });
+    expect(await only('totals-sum', 'completed-order')).toMatchObject({
+      verdict: 'inconclusive',
+      grade: null,
+      passed: [{ rule: 'totals-sum' }],
+      note: expect.stringMatching(/^The rule completed-order was not checked\. .*--allow-purchase/),
+    });
+  });
+
   test('the command quotes what was typed, holds no secret, and orders only where the finding needs it', async () => {
     const store = await startTestStore({ fault: 'rule-output-schema' });
     const input = {

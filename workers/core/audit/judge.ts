@@ -53,7 +53,8 @@ function* judging(recorded: Recording, choices: RuleChoices = {}, write?: Scenar
   );
   const hasError = findings.some(isNewError);
   const checked = evaluations.flatMap(({ rule, notChecked }) => (notChecked || obstacles.length > 0 ? [] : rule.id));
-  const verdict = hasError ? 'fail' : obstacles.length > 0 ? 'inconclusive' : 'pass';
+  const unmet = obstacles.length > 0 ? [] : uncheckedAmong(choices.only_rules ?? [], evaluations, recording);
+  const verdict = hasError ? 'fail' : obstacles.length > 0 || unmet.length > 0 ? 'inconclusive' : 'pass';
   const earned = gradeAudit(grouped, recording);
   // Every letter but F says that an agent can buy, which an audit that was kept from reaching payment has not seen.
   const isReady = recording.journey.some(({ step, status }) => step === 'ready' && status === 'pass');
@@ -62,7 +63,7 @@ function* judging(recorded: Recording, choices: RuleChoices = {}, write?: Scenar
   return {
     verdict,
     ok: verdict === 'pass',
-    note: noteOn(obstacles, recording),
+    note: [...unmet, ...notesOn(obstacles, recording)].join(' ') || null,
     ...(recording.failure && { failure: recording.failure }),
     domain: recording.domain,
     version: recording.store?.version ?? null,
@@ -94,8 +95,15 @@ function* judging(recorded: Recording, choices: RuleChoices = {}, write?: Scenar
   };
 }
 
+/** Whoever names a rule takes a pass to mean that it holds. */
+function uncheckedAmong(named: readonly string[], evaluations: readonly Evaluation[], recording: Recording): string[] {
+  return evaluations.flatMap(({ rule: { id }, notChecked }) =>
+    notChecked && named.includes(id) ? `The rule ${id} was not checked. ${trueReason(notChecked, recording)}` : [],
+  );
+}
+
 /** A call whose reply never came may have left more than `left_behind` can name. */
-function noteOn(obstacles: Obstacle[], { calls, left_behind, interrupted }: Recording): string | null {
+function notesOn(obstacles: Obstacle[], { calls, left_behind, interrupted }: Recording): string[] {
   const doubts = calls.flatMap(({ tool, arguments: args, failure, no_order, exchange_id }) => {
     const { action, subject } = operationFor(tool) ?? {};
     if (!failure || no_order || failure.code === 'tool_not_found') return [];
@@ -104,7 +112,7 @@ function noteOn(obstacles: Obstacle[], { calls, left_behind, interrupted }: Reco
     const isUnsettled = action === 'complete' && left_behind.some(({ kind, id }) => kind === subject && id === args.id);
     return isUnsettled ? `The ${subject} ${clip(String(args.id))} may have become an order: look in the store.` : [];
   });
-  return [...obstacles.map(({ reason, next }) => `${reason} ${next}`), ...new Set(doubts)].join(' ') || null;
+  return [...obstacles.map(({ reason, next }) => `${reason} ${next}`), ...new Set(doubts)];
 }
 
 function evaluateIn(audit: Artifacts | undefined, rule: AuditRule): Evaluation {

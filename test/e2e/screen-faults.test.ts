@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { openPage, screenFaults } from '../support/browser.ts';
+import { openPage } from '../support/browser.ts';
+import { screenFaults } from '../support/screen-faults.ts';
 import { sharedBrowser } from '../support/shared.ts';
 
 // Every screen is held to `screenFaults`, which skips text like some that it has passed. It must still find each fault.
