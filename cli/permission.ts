@@ -1,4 +1,3 @@
-import { createInterface } from 'node:readline/promises';
 import type { CallInput } from '../workers/contract/call.ts';
 import { missingPermission } from '../workers/core/client/permission.ts';
 import { addressOf } from '../workers/core/inspect/connect.ts';
@@ -27,6 +26,7 @@ export async function askingPermission<Reply>(
 /** Ctrl-C, Ctrl-D and the end of input are a no. */
 async function confirm(question: string): Promise<boolean> {
   if (process.stdin.readableEnded) return false;
+  const { createInterface } = await import('node:readline/promises');
   const lines = createInterface({ input: process.stdin, output: process.stderr });
   const closed = new Promise<string>((resolve) => lines.once('close', () => resolve('')));
   const answer = await Promise.race([lines.question(question).catch(() => ''), closed]);

@@ -63,7 +63,7 @@ export interface Visit {
   fields: { headers: Record<string, string>; timeout_ms?: number };
 }
 
-export async function startVisit(values: Values<typeof visitOptions>): Promise<Visit> {
+export async function startVisit(values: Values<typeof visitOptions>, meanwhile?: () => void): Promise<Visit> {
   const timeout =
     values.timeout === undefined ? undefined : wholeNumber('--timeout', values.timeout, 1, limits.timeoutMs);
   const fields = { headers: parseHeaders(values.header), timeout_ms: timeout };
@@ -73,6 +73,7 @@ export async function startVisit(values: Values<typeof visitOptions>): Promise<V
     profileUrl: values['profile-url'],
     profileListen: values['profile-listen'],
     clientCredentials: await clientCredentialsIn(values),
+    meanwhile,
     signing: values.sign ? await (await import('./node/signing.ts')).createSigning() : undefined,
   });
   return { requestContext: { env, scope: 'command' }, fields };

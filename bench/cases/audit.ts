@@ -19,7 +19,7 @@ export default async function auditBench(): Promise<Row[]> {
     mode: 'local',
     send,
     now: Date.now,
-    testStores: { has: () => false, send },
+    testStores: { has: async () => false, send },
     profiles: { own: async () => profiles.address },
     cache: new StoreCache(),
   };

@@ -22,7 +22,7 @@ async function scan(domain: string, products: number, onProgress?: () => void): 
     send,
     now: Date.now,
     cache: new StoreCache(),
-    testStores: { has: () => false, send },
+    testStores: { has: async () => false, send },
     profiles: { own: async () => undefined },
   };
   const input = { domain, deep: true, only_rules: ['catalog-ids', 'catalog-pages'] };

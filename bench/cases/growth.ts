@@ -20,7 +20,7 @@ const requestContext: RequestContext = {
     send: createNodeSend(),
     now: Date.now,
     cache: new StoreCache(),
-    testStores: { has: () => false, send: createNodeSend() },
+    testStores: { has: async () => false, send: createNodeSend() },
     profiles: { own: async () => undefined },
   },
 };

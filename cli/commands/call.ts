@@ -1,4 +1,3 @@
-import { constants } from 'node:os';
 import { readSignal, SIGNAL_NAMES } from '../../workers/contract/buyer-signals.ts';
 import type { CallReply } from '../../workers/contract/call.ts';
 import { callTool } from '../../workers/core/inspect/call.ts';
@@ -10,6 +9,7 @@ import { callLines } from '../output/call.ts';
 import { print, printJson } from '../output/layout.ts';
 import { askingPermission } from '../permission.ts';
 import { endpointOption, outcomeOf, outputOptions, startVisit, targetOf, visitOptions } from '../visit.ts';
+import { warmUp } from '../warm-up.ts';
 
 export const command = defineCommand({
   operands: '<store> <tool>',
@@ -46,7 +46,7 @@ export const command = defineCommand({
       allow_tools: values['allow-tool']?.map((name) => name.trim()),
       idempotency_key: values['idempotency-key']?.trim() || undefined,
     };
-    const { requestContext, fields } = await startVisit(values);
+    const { requestContext, fields } = await startVisit(values, warmUp);
     const show = (reply: CallReply): void =>
       values.json ? printJson(reply) : print(callLines(reply, tool, values.verbose));
     const { beforeWrite, end } = reportingInterruption(show);
@@ -65,7 +65,7 @@ function reportingInterruption(show: (reply: CallReply) => void): { beforeWrite:
   const stop = (signal: NodeJS.Signals): void => {
     if (sent) show(interruptedReply(sent));
     sent = undefined;
-    process.stdout.write('', () => process.exit(128 + constants.signals[signal]));
+    process.stdout.write('', () => process.exit(signal === 'SIGINT' ? 130 : 143));
   };
   const beforeWrite: BeforeWrite = async (write) => {
     if (!sent) process.on('SIGINT', stop).on('SIGTERM', stop);

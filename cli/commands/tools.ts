@@ -5,6 +5,7 @@ import { print, printJson } from '../output/layout.ts';
 import { printable } from '../output/style.ts';
 import { toolDetailLines, toolsLines } from '../output/tools.ts';
 import { endpointOption, gradeOption, outcomeOf, outputOptions, startVisit, targetOf, visitOptions } from '../visit.ts';
+import { warmUp } from '../warm-up.ts';
 
 export const command = defineCommand({
   operands: '<store>',
@@ -23,7 +24,7 @@ export const command = defineCommand({
   ],
   async run(values, [domain]) {
     const target = targetOf(domain, values.endpoint);
-    const { requestContext, fields } = await startVisit(values);
+    const { requestContext, fields } = await startVisit(values, warmUp);
     const reply = await listTools({ ...target, transport: values.transport, ...fields }, requestContext);
     if (values.tool === undefined || !reply.ok) {
       if (values.json) printJson(reply);

@@ -19,10 +19,9 @@ interface NodeSettings extends ConnectionSettings {
   /** Signs every operation, and is published in our profile. */
   signing?: Signing;
   clientCredentials?: ClientCredentials;
+  /** Work to do while the first reply is awaited. */
+  meanwhile?(): void;
 }
-
-/** Long enough for a request to leave on loopback. */
-const CONNECT_MS = 2;
 
 let processKey: Promise<Signing> | undefined;
 
@@ -38,7 +37,6 @@ async function credentialsFor({ signing, clientCredentials }: NodeSettings): Pro
 
 /** The core's surroundings in a Node process. Nothing that it opens keeps the process alive. */
 export async function createNodeEnvironment(settings: NodeSettings = {}): Promise<Environment> {
-  const nodeSend = createNodeSend(settings);
   const configured = settings.profileUrl ? profileAddress(settings.profileUrl) : undefined;
   const signing = async (): Promise<Signing> => {
     if (settings.signing) return settings.signing;
@@ -53,14 +51,19 @@ export async function createNodeEnvironment(settings: NodeSettings = {}): Promis
   const listen = (): NonNullable<typeof listener> => (listener ??= listenForProfiles('0', profileIn));
   // A local store will fetch our profile, so its listener and key are made while the first reply is awaited.
   const prepare = (): unknown => Promise.allSettled([listen(), signing()]);
+  const begun = new Set<() => unknown>();
+  const beginOnce = (work: () => unknown): void => {
+    if (!begun.has(work)) setImmediate(work);
+    begun.add(work);
+  };
   const cache = new StoreCache();
   tendMcpSessions(cache.sessions);
   return {
     mode: 'local',
-    send(url, init) {
-      if (init.local && !listener && !configured) setTimeout(prepare, CONNECT_MS).unref();
-      return nodeSend(url, init);
-    },
+    send: createNodeSend(settings, ({ local }) => {
+      if (local && !configured) beginOnce(prepare);
+      if (settings.meanwhile) beginOnce(settings.meanwhile);
+    }),
     resolve: settings.resolve ?? resolveHost,
     now: Date.now,
     testStores: inProcessStores(profileIn),

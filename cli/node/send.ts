@@ -6,12 +6,13 @@ import type { Send, SendInit, SendResult } from '../../workers/core/environment.
 import { type ConnectionSettings, Connections } from './connections.ts';
 
 /** Sends on node:http, which starts far sooner than the global `fetch` and never repeats a request by itself. */
-export function createNodeSend(settings: ConnectionSettings = {}): Send {
+export function createNodeSend(settings: ConnectionSettings = {}, onSent?: (init: SendInit) => void): Send {
   const connections = new Connections(settings);
   return async (address, init) => {
     const url = new URL(address);
     const { request, agent } = await connections.clientFor(url, init.local);
-    const response = await dispatch(request(url, { agent, ...requestOptions(init) }), init.body);
+    const outgoing = request(url, { agent, ...requestOptions(init) }).once('finish', () => onSent?.(init));
+    const response = await dispatch(outgoing, init.body);
     const tls = (response.socket as Partial<TLSSocket>).getProtocol?.() ?? undefined;
     return {
       status: response.statusCode ?? 0,

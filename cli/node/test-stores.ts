@@ -1,7 +1,7 @@
 import type { Environment, Send } from '../../workers/core/environment.ts';
 import { profileWithInbox } from '../../workers/core/webhooks/address.ts';
 import { receiveWebhook } from '../../workers/core/webhooks/receive.ts';
-import { findTestStore, type TestStore } from '../../workers/test-stores/directory.ts';
+import type { TestStore } from '../../workers/test-stores/directory.ts';
 import { inboxes } from './inboxes.ts';
 import { PROFILE_PATH } from './profile-listener.ts';
 
@@ -13,6 +13,12 @@ export const IN_PROCESS_PROFILE = PROFILE_ORIGIN + PROFILE_PATH;
 async function sendWebhook({ url, headers, body }: Request): Promise<number> {
   const { origin, pathname } = new URL(url);
   return origin === PROFILE_ORIGIN ? receiveWebhook(inboxes, pathname, headers, body) : 410;
+}
+
+/** Their list holds the code of every fault, which a visit to a real store need not load. */
+async function find(hostname: string): Promise<TestStore | undefined> {
+  if (!hostname.endsWith('.local')) return undefined;
+  return (await import('../../workers/test-stores/directory.ts')).findTestStore(hostname);
 }
 
 /** The built-in stores, answered in this process. Their carts and orders last as long as it does. */
@@ -29,10 +35,14 @@ export function inProcessStores(profileIn: (file: string) => unknown): Environme
   const send: Send = async (url, { method, headers, body, signal }) => {
     const { hostTestStore } = await import('../../workers/test-stores/host.ts');
     const { hostname } = new URL(url);
-    const store = findTestStore(hostname) as TestStore;
+    const store = (await find(hostname)) as TestStore;
     const answer = hosts.get(hostname) ?? hostTestStore({ store, readProfile, sendWebhook });
     hosts.set(hostname, answer);
     return answer(new Request(url, { method, headers, body, signal }));
   };
-  return { has: (hostname) => findTestStore(hostname) !== undefined, send, anew: () => inProcessStores(profileIn) };
+  return {
+    has: async (hostname) => (await find(hostname)) !== undefined,
+    send,
+    anew: () => inProcessStores(profileIn),
+  };
 }

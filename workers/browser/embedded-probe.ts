@@ -91,7 +91,7 @@ async function checkFraming(
 /** A Worker cannot fetch its own origin, so the test stores' pages are asked for in process. */
 function testPages(env: Bindings, storesHost: string): Environment['testStores'] {
   return {
-    has: (hostname) => hostname === storesHost,
+    has: async (hostname) => hostname === storesHost,
     send: async (url, { method, headers, signal }) =>
       toSendResult(await serveStorePage(new Request(url, { method, headers, signal }), env)),
   };

@@ -44,7 +44,7 @@ export interface Environment {
   now(): number;
   /** The built-in stores, answered in process. */
   testStores: {
-    has(hostname: string): boolean;
+    has(hostname: string): Promise<boolean>;
     send: Send;
     /** Another copy of them, with full shelves. */
     anew?(): Environment['testStores'];

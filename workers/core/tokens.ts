@@ -9,8 +9,7 @@ export const TOKEN_METHOD =
 const ASCII_PER_TOKEN = 4;
 
 function weigh(text: string): number {
-  let wide = 0;
-  for (let index = 0; index < text.length; index++) if (text.charCodeAt(index) > 0x7f) wide++;
+  const wide = text.length - text.replace(/[\u0080-\uffff]+/g, '').length;
   return (text.length - wide) / ASCII_PER_TOKEN + wide;
 }
 

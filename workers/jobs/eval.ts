@@ -49,7 +49,7 @@ async function choose(plan: Plan, progress: Progress, { env, caller, signal }: C
   const trial = nextTrial(plan, progress);
   if ('stopped' in trial) return trial;
   const { host, hostname } = parseAddress(plan.settings.domain, 'domain');
-  const isTestStore = testStoresFor(env, caller).has(hostname);
+  const isTestStore = await testStoresFor(env, caller).has(hostname);
   const refused = unpermitted(plan, trial, isTestStore);
   if (refused) return withResult(progress, refused);
   try {

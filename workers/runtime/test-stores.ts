@@ -10,7 +10,7 @@ export const NETWORK_FAULT_HEADER = 'x-network-fault';
 
 export function testStoresFor(env: Bindings, caller: Caller): Environment['testStores'] {
   return {
-    has: (hostname) => findTestStore(hostname) !== undefined,
+    has: async (hostname) => findTestStore(hostname) !== undefined,
     async send(url, { method, headers, body, signal }) {
       const stub = env.TEST_STORES.get(visitorIdOf(env, caller));
       const response = await stub.fetch(url, { method, headers, body, signal, redirect: 'manual' });

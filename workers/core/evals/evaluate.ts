@@ -61,7 +61,7 @@ async function runTrial(
   { env, scope, signal = new AbortController().signal }: RequestContext,
   { access, onOpen }: Evaluating,
 ): Promise<{ result: TrialResult; transcript?: SessionRecording }> {
-  const isTestStore = env.testStores.has(parseAddress(plan.settings.domain, 'domain').hostname);
+  const isTestStore = await env.testStores.has(parseAddress(plan.settings.domain, 'domain').hostname);
   const refused = unpermitted(plan, trial, isTestStore);
   if (refused) return { result: refused };
   // Each trial has its own MCP session, and at a test store its own stock.

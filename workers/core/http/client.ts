@@ -30,7 +30,7 @@ export async function openHttpClient(
   address: Address,
   options: HttpClientOptions = {},
 ): Promise<HttpClient> {
-  const testStore = env.testStores.has(address.hostname);
+  const testStore = await env.testStores.has(address.hostname);
   const local = !testStore && env.mode === 'local' && (await isPrivate(env, address, options));
   const keyring = new Keyring(address, options.headers, env.sign);
   if (env.credentials) keyring.keep(await env.credentials.find(address));
@@ -140,7 +140,7 @@ class StoreHttpClient implements HttpClient {
     const { request, url } = target;
     url.username = url.password = url.hash = '';
     const inProcess =
-      (this.testStore || this.local) && url.protocol.startsWith('http') && env.testStores.has(url.hostname);
+      (this.testStore || this.local) && url.protocol.startsWith('http') && (await env.testStores.has(url.hostname));
     const { failure, local } = inProcess
       ? { failure: deadline.failure(), local: false }
       : await this.#vet(url, deadline);

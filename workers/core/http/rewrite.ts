@@ -82,33 +82,39 @@ function walkJson<Place>(
   const parents: (Place | undefined)[] = [];
   let place: Place | undefined = root;
   let written = '';
+  let copied = start;
   let end = start;
   do {
     TOKEN.lastIndex = end;
     const token = TOKEN.exec(text);
     if (!token) break;
-    const [whole, space, mark, quoted, close = '', number] = token;
+    // By index, since destructuring a list is slow until the engine has optimised it.
+    const { 0: whole, 1: space = '', 2: mark, 3: quoted, 4: close = '', 5: number } = token;
     end += whole.length;
     let replacement: string | undefined;
     if (mark === '{' || mark === '[') parents.push(place);
     else if (mark === '}' || mark === ']') place = parents.pop();
-    else if (number !== undefined && place !== undefined) {
+    else if (quoted !== undefined && close.endsWith(':')) {
+      const parent = parents[parents.length - 1];
+      if (parent === undefined) continue;
+      const key = decode(quoted);
+      const newKey = rewriter.key?.(key, parent) ?? key;
+      place = rewriter.enter(parent, key);
+      if (newKey !== key) replacement = toJson(newKey).slice(0, -1) + close;
+    } else if (place === undefined) continue;
+    else if (number !== undefined) {
       const leaf = rewriter.leaf(number, place, true);
       if (leaf !== number) replacement = toJson(leaf);
     } else if (quoted !== undefined) {
       const before = decode(quoted);
-      const parent = parents.at(-1);
-      let after = before;
-      if (!close.endsWith(':')) after = walk(before, place, rewriter, depth + 1) as string;
-      else if (parent !== undefined) {
-        after = rewriter.key?.(before, parent) ?? before;
-        place = rewriter.enter(parent, before);
-      }
+      const after = walk(before, place, rewriter, depth + 1) as string;
       if (after !== before) replacement = toJson(after).slice(0, -1) + close;
     }
-    written += replacement === undefined ? whole : space + replacement;
+    if (replacement === undefined) continue;
+    written += text.slice(copied, end - whole.length + space.length) + replacement;
+    copied = end;
   } while (parents.length > 0);
-  return { written, end };
+  return { written: written + text.slice(copied, end), end };
 }
 
 function decode(quoted: string): string {

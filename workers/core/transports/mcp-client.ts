@@ -166,8 +166,7 @@ export class McpClient {
 
 /** Ids must not repeat within a session, which outlives this client. */
 function newRpcId(): number {
-  const [random = 0] = crypto.getRandomValues(new Uint32Array(1));
-  return (random >>> 1) + 1;
+  return Math.floor(Math.random() * 2 ** 31) + 1;
 }
 
 function isSessionGone(reply: RpcReply, session: Session | undefined, placesOrder = false): boolean {

@@ -11,6 +11,7 @@ export interface Body {
 
 /** Parses a store's text within the limits. With `repair`, JSON is recovered from among stray text, with advice. */
 export function readBody(connection: StoreConnection, text: string, { repair = true } = {}): Body {
+  if (text === '') return {};
   const parsed = parseJson(text);
   if (!parsed.ok) return parsed.reason === 'limit' ? { error: inconclusive(parsed.failure) } : {};
   const [flaw] = parsed.warnings;
