@@ -111,7 +111,8 @@ The cost is that of the tool list and of each reply on the journey, over one tra
 
 It has no rule for these capabilities: ${UNTESTED.join(', ')}. Of AP2 it checks only that a mandate is demanded. It takes
 no OAuth step that needs a person. It does not try whether another platform, signing with its own key, can read an order:
-its test profiles share one origin, which a store may rightly take for one platform. It does not wait for anything to expire. Only the command can see
+its test profiles share one origin, which a store may rightly take for one platform.
+It does not wait for anything to expire. Only the command can see
 the TLS version. The search for prompt injection looks for common English phrasings and hidden Unicode text, and a
 determined author can evade it. [The specification's requirements](#the-specifications-requirements) has the rest.
 

@@ -22,6 +22,8 @@ test('a fault is found beside text of the same colour that has passed, and is fo
   expect(await faultsOf(onGrey)).toEqual(inBoth);
   expect(await faultsOf('<div style="opacity: 0.3"><p>Plain words</p></div>')).toEqual(inBoth);
   expect(await faultsOf('', '@media (prefers-color-scheme: dark) { body { background: #222 } }')).toEqual([inBoth[0]]);
+  expect(await faultsOf('<p style="color: #ccc; clip-path: inset(50%)">Unseen</p>')).toEqual([]);
+  expect(await faultsOf('<p style="color: #ccc">Seen</p>')).toEqual(inBoth);
   expect(await faultsOf('<button></button>')).toEqual(['button-name']);
   expect(await faultsOf('<p style="width: 500px">Wide</p>')).toEqual(['px wider than a 390 px window']);
 });
