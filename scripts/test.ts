@@ -10,8 +10,10 @@ function ensureBrowser(): void {
   if (!process.env.CHROME_PATH && process.getuid?.() === 0 && existsSync('/etc/debian_version')) {
     console.log("The tests need a browser and none was found, so Debian's chromium is being installed with apt.");
     process.env.DEBIAN_FRONTEND = 'noninteractive';
-    if (run('apt-get', ['update', '-qq']))
-      run('apt-get', ['install', '-y', '-qq', '--no-install-recommends', 'chromium', 'chromium-headless-shell']);
+    const install = (name: string): boolean =>
+      run('apt-get', ['install', '-y', '-qq', '--no-install-recommends', name]);
+    // The second only makes the tests quicker.
+    if (run('apt-get', ['update', '-qq']) && install('chromium')) install('chromium-headless-shell');
     if (findChrome()) return;
   }
   console.error('The tests need Chrome or Chromium. Install one, or set CHROME_PATH to it.');

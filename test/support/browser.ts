@@ -18,9 +18,9 @@ export const QUICK_BROWSER = {
   CHROME_PATH: !process.env.CHROME_PATH && existsSync(HEADLESS_SHELL) ? HEADLESS_SHELL : (findChrome() ?? ''),
 };
 
-export function launchBrowser() {
+export function launchBrowser(executablePath = findChrome()) {
   return chromium.launch({
-    executablePath: QUICK_BROWSER.CHROME_PATH,
+    executablePath,
     args: [
       OFFLINE_RESOLVER_FLAG,
       '--no-proxy-server',

@@ -36,7 +36,7 @@ async function emptyWorkspace({ api }: App) {
 
 /** Call it at the top of a file. What a test opens is closed after it, and the rest after the file. */
 export async function sharedBrowser(): Promise<Browser> {
-  launched ??= launchBrowser();
+  launched ??= launchBrowser(QUICK_BROWSER.CHROME_PATH);
   const closeAllBut = async (kept: unknown[]) => {
     const contexts = (await launched).contexts().filter((context) => !kept.includes(context));
     await Promise.all(contexts.map((context) => context.close()));
