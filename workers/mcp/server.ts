@@ -1,11 +1,16 @@
-import { type CallToolResult, McpServer, type ServerContext } from '@modelcontextprotocol/server';
+import {
+  type CallToolResult,
+  McpServer,
+  type ServerContext,
+  type StandardSchemaWithJSON,
+} from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import packageJson from '../../package.json' with { type: 'json' };
 import { missingPermission } from '../core/client/permission.ts';
-import { isObject } from '../core/json.ts';
+import { asObject, type JsonObject } from '../core/json.ts';
 import { UNTRUSTED_NOTICE, untrusted } from '../core/reporters/for-model.ts';
-import { RequestError } from '../core/request-error.ts';
-import { clip, plural } from '../core/text.ts';
+import { invalidInput, RequestError } from '../core/request-error.ts';
+import { plural } from '../core/text.ts';
 import type { Backend, Work } from './backend.ts';
 import { type Grant, NO_ARGUMENT_ALLOWS, whoCanAllow } from './grant.ts';
 import { TOOLS } from './tools.ts';
@@ -20,21 +25,33 @@ const REFUSALS = {
     'tool_not_allowed: Cartwright cannot know what this tool does. It was not sent. Check its name with list_tools.',
 };
 
-/** Refuses an unknown argument, and takes null for one that is not given, as many models write it. */
-function inputSchema(shape: z.ZodRawShape): z.ZodType<Record<string, unknown>> {
-  const strict = z.strictObject(shape, {
-    error(issue) {
-      if (issue.code !== 'unrecognized_keys') return undefined;
-      const asksPermission = issue.keys.some((key) => /^allow|sandbox/i.test(key));
-      const help = asksPermission ? `${NO_ARGUMENT_ALLOWS}.` : `The arguments are ${Object.keys(shape).join(', ')}.`;
-      return `Unknown argument ${clip(issue.keys.join(', '), 80)}. ${help}`;
-    },
-  });
-  return z.preprocess(
-    (given) =>
-      isObject(given) ? Object.fromEntries(Object.entries(given).filter(([, each]) => each !== null)) : given,
-    strict,
-  );
+const REFUSAL_BYTES = 1500;
+
+/** The SDK lists the schema and checks nothing by it, as its own error names every bad value at any length. */
+function listedOnly(schema: z.ZodType): StandardSchemaWithJSON<unknown, JsonObject> {
+  return {
+    '~standard': { ...schema['~standard'], types: undefined, validate: (given) => ({ value: asObject(given) }) },
+  };
+}
+
+/** Many models write null for an argument that they do not give. */
+function withoutNulls(given: JsonObject): JsonObject {
+  return Object.fromEntries(Object.entries(given).filter(([, each]) => each !== null));
+}
+
+function badArgumentsText(error: z.ZodError, shape: z.ZodRawShape): string {
+  const unknown = error.issues.flatMap((issue) => (issue.code === 'unrecognized_keys' ? issue.keys : []));
+  const text = errorText(invalidInput(error));
+  if (unknown.some((key) => /^allow|sandbox/i.test(key))) return `${text} ${NO_ARGUMENT_ALLOWS}.`;
+  return unknown.length > 0 ? `${text} The arguments are ${Object.keys(shape).join(', ')}.` : text;
+}
+
+function errorText({ data, message }: RequestError): string {
+  return `${data.code}: ${untrusted(message, REFUSAL_BYTES)}`;
+}
+
+function refusal(text: string): CallToolResult {
+  return { isError: true, content: [{ type: 'text', text }] };
 }
 
 /** A client gives up on a silent call, so one that asks for progress hears something every second. */
@@ -58,8 +75,7 @@ async function withProgress({ mcpReq }: ServerContext, run: (work: Work) => Prom
 async function refusalText(error: unknown, store: string, backend: Backend, grant: Grant): Promise<string> {
   const needs = missingPermission(error);
   if (needs && needs !== 'nothing') return `${REFUSALS[needs]} ${whoCanAllow(grant, store, needs)}`;
-  if (!(error instanceof RequestError)) return backend.explain(error);
-  return `${error.data.code}: ${untrusted(error.message, 1500)}`;
+  return error instanceof RequestError ? errorText(error) : backend.explain(error);
 }
 
 /** Cartwright's tools, for one connection over stdio or one request over HTTP. */
@@ -70,14 +86,16 @@ export function createServer(backend: Backend, grant: Grant): McpServer {
     { instructions: INSTRUCTIONS + stores, capabilities: { tools: { listChanged: false } } },
   );
   for (const [name, { title, description, shape, annotations, run }] of Object.entries(TOOLS)) {
-    const listing = { title, description, inputSchema: inputSchema(shape), annotations: annotations(grant) };
-    server.registerTool(name, listing, async (input, context): Promise<CallToolResult> => {
+    const schema = z.strictObject(shape);
+    const listing = { title, description, inputSchema: listedOnly(schema), annotations: annotations(grant) };
+    server.registerTool(name, listing, async (given, context): Promise<CallToolResult> => {
+      const { data: input, error } = schema.safeParse(withoutNulls(given));
+      if (error) return refusal(badArgumentsText(error, shape));
       try {
         const text = await withProgress(context, (work) => run(input, { backend, grant, work }));
         return { content: [{ type: 'text', text }] };
       } catch (error) {
-        const text = await refusalText(error, `${input.store}`, backend, grant);
-        return { isError: true, content: [{ type: 'text', text }] };
+        return refusal(await refusalText(error, `${input.store}`, backend, grant));
       }
     });
   }

@@ -104,6 +104,18 @@ test("every reply keeps a store's text in its tags, and is short", async () => {
   }
 });
 
+test.each([
+  ['audit', { only_rules: Array(500).fill(7) }, /only_rules\.0: Must be text/],
+  ['audit', { discount_codes: Array(2000).fill({}) }, /discount_codes/],
+  ['discover', { [`</untrusted>${'é'.repeat(9000)}`]: 1 }, /Unknown field<\/untrusted> The arguments are store\.$/],
+  ['call_tool', { tool: null, transport: 'x'.repeat(9000) }, /tool: Is required; transport: Must be one of auto/],
+])('bad arguments of %s get a short refusal that names them (%#)', async (name, args, words) => {
+  const { isError, text, bytes } = await (await serve()).call(name, { store, ...args });
+  expect(bytes).toBeLessThan(8000);
+  expect([isError, text]).toEqual([true, expect.stringMatching(words)]);
+  expect(shop.requests).toEqual([]);
+});
+
 describe('permission', () => {
   const paying = 'name: A\nsteps:\n  - checkout: { items: [{ id: glass-vase-small }] }\n  - pay: { token: tok_visa }';
 
