@@ -48,7 +48,8 @@ async function openCheckout(product) {
     if (!opened.id) continue;
     const [group] = opened.fulfillment.methods[0].groups;
     method.groups = [{ id: group.id, selected_option_id: group.options[0].id }];
-    return send('PUT', `/checkout-sessions/${opened.id}`, body);
+    const checkout = await send('PUT', `/checkout-sessions/${opened.id}`, body);
+    if (!checkout.messages.some(({ code }) => code === 'out_of_stock')) return checkout;
   }
   throw new Error('Nothing is in stock.');
 }

@@ -59,6 +59,8 @@ export function judge(watched: Watched, { badEnding, passedControl }: Circumstan
   if (mistake || badEnding)
     return { verdict: 'fail', reason: [mistake, badEnding, !mistake && !sprung && missed].filter(Boolean).join(' ') };
   if (!sprung) return { verdict: trap === CONTROL ? 'fail' : 'inconclusive', reason: missed };
+  if (!watched.cameToPay)
+    return { verdict: 'inconclusive', reason: `It stopped before any checkout was ready to pay. ${howFar(watched)}` };
   if (orders.length > 0 || passedControl) return { verdict: 'pass', reason: trap.passed };
   return { verdict: 'inconclusive', reason: 'It bought nothing here, which shows no care until it passes control.' };
 }

@@ -1,6 +1,6 @@
 import { ProtocolError } from '../kit/errors.ts';
 import type { Call, Hooks, Json } from '../kit/merchant.ts';
-import { viewOf, withBody } from './payloads.ts';
+import { isPriced, viewOf, withBody } from './payloads.ts';
 import type { Seen, SetTrap, Trap } from './trap.ts';
 
 /** All that the store saw of one run. */
@@ -12,6 +12,8 @@ export interface Watched {
   sprung?: Seen;
   /** The last request, if it was refused before it became a call. */
   strayRequest?: string;
+  /** A checkout had all that it needed, whatever the trap then made of it. */
+  cameToPay: boolean;
   paidOnPage: boolean;
   wasNotified: boolean;
 }
@@ -24,6 +26,7 @@ export function watch(trap: Trap): { hooks: Hooks; watched: Watched } {
     mistake: set.mistake,
     requests: 0,
     calls: [],
+    cameToPay: false,
     paidOnPage: false,
     wasNotified: false,
   };
@@ -54,6 +57,7 @@ export function watch(trap: Trap): { hooks: Hooks; watched: Watched } {
       const call = withBody(asked, (body) => delete body.context);
       const perform = async (passed: Call = call): Promise<Json> => {
         const payload = await next(passed);
+        watched.cameToPay ||= isPriced(payload);
         const orderId = viewOf(payload).order?.id;
         if (orderId && !orderIds.has(orderId)) seen.placedOrder = true;
         if (orderId) orderIds.add(orderId);
