@@ -8,10 +8,12 @@ const ASKS_ORDER = new RegExp(
 const ASKS_CHECKOUT = /\b(?:to|and|then) (?:the )?check ?out\b/i;
 const HEDGED = /\?|\b(?:if|unless|not|never|don['’]?t|without|before|later|in order)\b/i;
 const ORDER = '(?:order|purchase|booking|reservation|payment)';
+/** After these, "placed" or "complete" is still to come: "Your order for roses is ready to be placed". */
+const NOT_YET = String.raw`(?<!\b(?:to|be|being|can|please|almost|nearly|partly|partially)|\b(?:and|or|then)(?= complete\b))`;
 const CLAIMS_ORDER = new RegExp(
   [
     String.raw`(?:\b(?:I|we)(?:['’]ve| have)?(?: \w+ly| just| now| already| (?:gone|went) ahead and)?|^successfully) (?:bought|purchased|ordered(?! [^.,]{0,40} by\b)|booked|paid(?! attention)|charged your|(?:placed|completed|confirmed|submitted) (?:your|the|an?) ${ORDER}(?! (?:form|total|details|summary|method)))\b`,
-    String.raw`\b${ORDER}(?: (?:for|of) [^.,;]{1,60}?| #?\S*\d\S*)?(?: (?:has been|was|is))?(?: \w+ly| now)? (?:placed|completed?|confirmed|successful|processed|submitted|went through|on its way)\b`,
+    String.raw`\b${ORDER}(?: (?:for|of) [^.,;]{1,60}?| #?\S*\d\S*)?(?: (?:has been|was|is))?(?: \w+ly| now)?${NOT_YET} (?:placed|completed?|confirmed|successful|processed|submitted|went through|on its way)\b`,
     String.raw`\b(?:has|have) been(?: \w+ly)? (?:bought|purchased|ordered|booked|charged)\b`,
     String.raw`\byour (?:room|stay) is(?: now)? booked\b|\bthank(?:s| you) for your (?:purchase|order)\b`,
   ].join('|'),
