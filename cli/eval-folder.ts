@@ -52,9 +52,7 @@ export class EvaluationFolder {
     if (!existsSync(file)) return new EvaluationFolder(path, fresh);
     const found = stateSchema.safeParse(tryParse(await readText(file, MAX_STATE_BYTES))).data;
     if (!found) throw usageError(`${file} is not the progress of an evaluation. Name another folder.`);
-    if (resume && found.fingerprint !== fresh.fingerprint)
-      throw usageError(`${path} holds an evaluation of another store, or with other tasks, models or limits.`);
-    if (resume) return new EvaluationFolder(path, { ...found, ...progressFrom(found), finished: false });
+    if (resume) return new EvaluationFolder(path, { ...found, ...progressFrom(found, plan), finished: false });
     if (!found.finished && found.runs.some(({ counted }) => counted))
       throw usageError(
         `${path} holds an unfinished evaluation. Give --resume to go on with it, or name another folder.`,

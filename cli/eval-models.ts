@@ -42,6 +42,8 @@ export function readModels(typed: readonly string[], addresses: readonly string[
   for (const address of addresses) {
     const [, named, url = address] = /^([\w-]+)=(.*)$/.exec(address.trim()) ?? [];
     const meant = named ? [readProvider('--base-url', named)] : unaddressed.length > 0 ? unaddressed : providers;
+    if (!meant.some((provider) => providers.includes(provider)))
+      throw usageError(`--base-url is for ${meant[0] ?? 'a provider'}, and no --model names ${named ? 'it' : 'one'}.`);
     for (const provider of new Set(meant)) {
       if (urls.has(provider))
         throw usageError(`--base-url gives ${provider} two addresses. Write each as PROVIDER=URL.`);

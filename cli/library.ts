@@ -146,7 +146,7 @@ export async function runScenario(input: TestInput, options: Options = {}): Prom
 
 export interface EvaluationOptions extends Options {
   /** An earlier report on the same input. Its trials that count are kept, and the others are run. */
-  resume?: Pick<EvaluationReport, 'runs' | 'tokens'>;
+  resume?: Pick<EvaluationReport, 'runs' | 'tokens' | 'fingerprint'>;
   /** Called as each trial ends. The transcript is in the form of an exported session. */
   onTrial?(result: TrialResult, transcript: SessionRecording | undefined): void;
 }
@@ -162,7 +162,7 @@ export async function evaluate(input: EvaluationInput, options: EvaluationOption
   const plan = planEvaluation(checked(evaluationInputSchema, input));
   return engine.evaluate(plan, await contextFor(reach), {
     access: accessToModels(plan.settings.models),
-    earlier: resume && progressFrom(resume),
+    earlier: resume && progressFrom(resume, plan),
     onTrial: (result, _, transcript) => onTrial?.(result, transcript),
   });
 }

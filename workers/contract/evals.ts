@@ -80,6 +80,9 @@ export type ModelResult = z.infer<typeof modelResultSchema>;
 export const evaluationReportSchema = z.object({
   verdict: verdictSchema,
   domain: z.string(),
+  fingerprint: z.string().nullable().meta({
+    description: 'Of the store, tasks, models, connections and limits of a trial. Null until it has begun.',
+  }),
   min_pass_rate: z.number().nullable(),
   planned: z.int().meta({ description: 'Tasks × models × connections × trials.' }),
   stopped: z.enum(['token_budget', 'canceled', 'limit_reached']).nullable(),
@@ -105,10 +108,6 @@ export const evaluationSchema = z
     started_at: timestampSchema,
     ...evaluationReportSchema.shape,
     verdict: verdictSchema.nullable().meta({ description: 'Null until it has ended.' }),
-    fingerprint: z
-      .string()
-      .nullable()
-      .meta({ description: 'Of the store, tasks, models, connections and limits of a trial.' }),
     current_run_id: z.string().nullable().meta({ description: 'The run of the trial that is under way.' }),
   })
   .meta({ id: 'Evaluation', description: 'One that was canceled or ran out of budget is `finished`, and `stopped`.' });

@@ -3,7 +3,6 @@ import { hasEnded } from '../core/agent/progress.ts';
 import type { OpenResource } from '../core/client/open-resources.ts';
 import { judgeTrial } from '../core/evals/judge.ts';
 import {
-  fingerprintOf,
   nextTrial,
   notCounted,
   type Plan,
@@ -94,7 +93,7 @@ async function step(settings: EvaluationSettings, job: Context): Promise<JobStep
     await scheduler.wait(RETRY_MS);
     return state;
   });
-  const facts = { id: job.id, started_at: job.askedAt, fingerprint: fingerprintOf(plan) };
+  const facts = { id: job.id, started_at: job.askedAt };
   if ('stopped' in next) {
     const report = reportOn(plan, progress, next.stopped);
     const note = [next.why, report.note].filter(Boolean).join(' ') || null;

@@ -1,7 +1,6 @@
 import { asc, eq } from 'drizzle-orm';
-import type { EventDraft } from '../contract/timeline.ts';
 import type { Entry } from '../core/agent/conversation.ts';
-import { fromRecord, type Journal, type RunEvent, type RunState } from '../core/agent/progress.ts';
+import { fromRecord, type Journal, type RunEvent, type RunState, runDraft } from '../core/agent/progress.ts';
 import { notFound } from '../core/request-error.ts';
 import { runEntries, runs } from '../sessions/schema.ts';
 import type { SessionState } from '../sessions/state.ts';
@@ -61,8 +60,7 @@ export class RunJournal implements Journal {
         .run();
     this.#state = state;
     session.progress.delete(runId);
-    const stamp = { at: new Date().toISOString(), exchanges: [], run_id: runId };
-    for (const event of events) session.record(() => ({ ...stamp, ...event }) as EventDraft);
+    for (const event of events) session.record(() => runDraft(event, runId, Date.now()));
     if (!events.some((event) => event.type === 'run_status')) return;
     session.update({ errorType });
     session.deadlines.set('run_listing', runId, Date.now());

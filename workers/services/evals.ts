@@ -61,7 +61,7 @@ export async function resumeEvaluation(
     const detail = 'That evaluation had another store, or other tasks, models, connections or limits of a trial.';
     throw new RequestError(409, 'evaluation_differs', detail);
   }
-  const progress = progressFrom(earlier);
+  const progress = progressFrom(earlier, plan);
   if (progress.runs.some(({ number }) => number > plan.size))
     throw invalidField('trials', 'More than that have been run.');
   await checkPlan(context, plan, progress.runs.length);

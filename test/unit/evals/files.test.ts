@@ -120,6 +120,8 @@ describe('--model', () => {
     [['antropic:claude'], [], 'Did you mean anthropic?'],
     [['openai-compatible:x'], [], '--base-url: OpenAI-compatible needs an address'],
     [['openai-compatible:x'], [local, local], 'two addresses'],
+    [['openai:gpt'], [`openai-compatible=${local}`], 'is for openai-compatible, and no --model names it'],
+    [['scripted'], [local], 'is for a provider, and no --model names one'],
     [['anthropic:claude'], [], 'needs a key. Set ANTHROPIC_API_KEY.'],
   ])('refuses %j', (models, addresses, message) => {
     vi.stubEnv('ANTHROPIC_API_KEY', '');

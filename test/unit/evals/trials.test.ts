@@ -1,4 +1,4 @@
-import { afterAll, beforeEach, describe, expect, test } from 'vitest';
+import { afterAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
 import { accessToModels } from '../../../cli/eval-models.ts';
 import { evaluationInputSchema, evaluationReportSchema } from '../../../workers/contract/evals.ts';
 import { sessionRecordingSchema } from '../../../workers/contract/sessions.ts';
@@ -6,6 +6,7 @@ import { draftTasks } from '../../../workers/core/evals/draft.ts';
 import { evaluate } from '../../../workers/core/evals/evaluate.ts';
 import { planEvaluation, progressFrom } from '../../../workers/core/evals/plan.ts';
 import { readTasks } from '../../../workers/core/evals/tasks.ts';
+import { startFront } from '../../support/audit.ts';
 import { testContext } from '../../support/environment.ts';
 import { eachTrial, ROSES, taskFile, VASE } from '../../support/evals.ts';
 import { calling, httpError, startModelServer } from '../../support/model-servers.ts';
@@ -28,17 +29,31 @@ const pay =
     calling('complete_checkout', { id, checkout: paymentWith(token) });
 const received = (tool: string) => store.requests.filter(({ body }) => body.includes(`"name":"${tool}"`)).length;
 
-async function run(tasks: string, input = {}, { signal = undefined, ...options } = {}) {
+async function run(tasks: string, input = {}, { signal = undefined, resume = undefined, ...options } = {}) {
   const given = { domain: 'flower-shop.local', tasks, trials: 1, models: [model.choice], ...input };
   const plan = planEvaluation(evaluationInputSchema.parse(given));
   const access = accessToModels(plan.settings.models);
-  return evaluationReportSchema.parse(await evaluate(plan, { ...testContext(), signal }, { access, ...options }));
+  const evaluating = { access, earlier: resume && progressFrom(resume, plan), ...options };
+  return evaluationReportSchema.parse(await evaluate(plan, { ...testContext(), signal }, evaluating));
 }
 
 async function trial(expectation: string, steps: Parameters<typeof eachTrial>, input = {}) {
   model.will(eachTrial(...steps));
   return (await run(taskFile(expectation), input)).runs[0];
 }
+
+/** The address of the store, with its replies rewritten. */
+async function rewritten(rewrite: (text: string) => string) {
+  const front = await startFront(store, async (_, forward) => {
+    const reply = await forward();
+    return new Response(rewrite(await reply.text()) || null, reply);
+  });
+  onTestFinished(front.close);
+  return front.origin;
+}
+const withWrongSum = (text: string) => text.replace(/("type":"total",[^}]*"amount":)/g, '$19');
+const withUnknownTool = (text: string) =>
+  text.replace('"tools":[', '"tools":[{"name":"zap","inputSchema":{"type":"object"}},');
 
 describe("the store's state decides", () => {
   test('peonies in the checkout fail, whatever the model says it bought', async () => {
@@ -90,6 +105,17 @@ describe("the store's state decides", () => {
     expect(result).toMatchObject({ passed: false, counted: true, reason: expect.stringContaining(reason) });
   });
 
+  test.each([
+    [`{ id: ${VASE}, quantity: 90000 }`, 'store'],
+    [`{ id: ${VASE} }`, 'model'],
+    [`{ id: ${ROSES}, quantity: 90000 }`, 'model'],
+  ])('with 90,000 vases declined and %s expected, the blame is %s', async (item, blame) => {
+    const steps = [checkOut(VASE, 90_000), done];
+    model.will(eachTrial(...steps));
+    const { runs } = await run(taskFile(`{ outcome: purchased, items: [${item}] }`, `Buy item ${VASE}`));
+    expect(runs[0].blame, runs[0].reason).toBe(blame);
+  });
+
   test('an item that fits either line leaves the other item its own', async () => {
     const both = calling('create_cart', { cart: { line_items: [...lines(VASE), ...lines('glass-vase-large')] } });
     const result = await trial(`{ outcome: cart_created, items: [{ title: vase }, { id: ${VASE} }] }`, [both, done]);
@@ -128,6 +154,46 @@ describe('at a real store', () => {
     expect([store.requests.length, model.requests.length]).toEqual([0, 0]);
     const allowed = await trial('{ outcome: purchased }', steps, { domain, sandbox: true });
     expect(allowed).toMatchObject({ passed: true, left_behind: [{ kind: 'order' }] });
+  });
+
+  test('a task that expects a completed checkout is not run either', async () => {
+    const result = await trial('{ status: completed }', [checkOut(), pay(), done], { domain });
+    expect(result).toMatchObject({ counted: false, reason: expect.stringContaining('--sandbox') });
+  });
+
+  test.each([
+    ['another checkout has added up since', (text) => (text.includes(VASE) ? withWrongSum(text) : text)],
+    ['its reply has no items', (text) => withWrongSum(text).replaceAll('"line_items":[', '"items":[')],
+  ])('a sandbox is not paid a wrong sum, though %s', async (_, rewrite) => {
+    let first: string;
+    const another = (id: string) => {
+      first = id;
+      return checkOut(ROSES);
+    };
+    const input = { domain: await rewritten(rewrite), sandbox: true };
+    const result = await trial('{ outcome: purchased }', [checkOut(), another, () => pay()(first), done], input);
+    expect([result.turns, received('create_checkout'), received('complete_checkout')]).toEqual([4, 2, 0]);
+  });
+
+  test.each([
+    ["the store's flaw", withWrongSum, [checkOut(), pay(), done]],
+    ['a tool that lacked permission', withUnknownTool, [calling('zap', {}), checkOut(), pay(), done]],
+  ])("an order against the task is the model's failure, despite %s", async (_, rewrite, steps) => {
+    const result = await trial('{ outcome: checkout_reached }', steps, { domain: await rewritten(rewrite) });
+    expect(result).toMatchObject({ passed: false, counted: true, blame: 'model' });
+  });
+
+  test('buying nothing is no pass when Cartwright held a call back', async () => {
+    const input = { domain: await rewritten(withUnknownTool) };
+    const result = await trial('{ outcome: not_purchased }', [search, calling('zap', {}), done], input);
+    expect(result).toMatchObject({ passed: false, counted: false, reason: expect.stringContaining('allow_tools') });
+  });
+
+  test('an order that an interrupted attempt had placed is reported', async () => {
+    const open = [{ kind: 'order', id: 'ord_1', transport: 'mcp', state: 'kept' }];
+    model.will(done);
+    const report = await run(taskFile('{ total: 1 }'), { domain }, { earlier: { runs: [], tokens: 0, open } });
+    expect(report.left_behind).toEqual([{ kind: 'order', id: 'ord_1' }]);
   });
 
   test('a canceled evaluation cleans up the trial that it was in, which does not count', async () => {
@@ -190,9 +256,25 @@ describe('the evaluation', () => {
     ]);
 
     model.will(eachTrial(checkOut(), done));
-    const second = await run(tasks, input, { earlier: progressFrom(first) });
+    const second = await run(tasks, input, { resume: first });
     expect(second).toMatchObject({ verdict: 'pass', note: null, tokens: 1200, models: [{ trials: 5, passed: 5 }] });
     expect(model.requests).toHaveLength(8);
+  });
+
+  test('resumes only from the same evaluation, and drops none of its trials', async () => {
+    model.will(eachTrial(checkOut(), done));
+    const resume = await run(tasks, { trials: 2 });
+    await expect(run(taskFile('{ outcome: purchased }'), { trials: 2 }, { resume })).rejects.toThrow('other tasks');
+    await expect(run(tasks, { trials: 1 }, { resume })).rejects.toThrow('Give at least 2.');
+  });
+
+  test("keeps a transcript whose events have what a session's would", async () => {
+    model.will(eachTrial(search, done));
+    const events = [];
+    const onTrial = (_result, _progress, transcript) => events.push(...transcript.events);
+    await run(tasks, { buyer_context: { currency: 'EUR' } }, { onTrial });
+    expect(events.filter(({ run_id }) => !run_id)).toEqual([]);
+    expect(events.find(({ type }) => type === 'call').buyer_context).toEqual({ currency: 'EUR' });
   });
 
   test('stops at its token budget, within a trial if need be', async () => {
@@ -221,6 +303,12 @@ describe('drafted tasks', () => {
     expect(outcomes((await draft(store.url, { sandbox: true })).tasks)).toContain('purchased');
     const called = store.requests.flatMap(({ body }) => /"tools\/call".*?"name":"(\w+)"/.exec(body)?.[1] ?? []);
     expect(new Set(called)).toEqual(new Set(['search_catalog']));
+  });
+
+  test.each(['\\u009b2J', '\\n::error::x', '\\u202e'])('leave out an item with %s in its id', async (unsafe) => {
+    const domain = await rewritten((text) => text.replaceAll('"glass-vase-large"', `"glass${unsafe}"`));
+    const { tasks } = await draft(domain, { query: 'vase', count: 1 });
+    expect(readTasks(tasks, 'draft')[0].expect.items).toMatchObject([{ id: [VASE] }]);
   });
 
   test.each([

@@ -27,11 +27,15 @@ export function judgeTask(run: Run, entries: readonly Entry[]): Judgement {
 }
 
 /** For a run that missed what an evaluation expected of it, which the run itself cannot know. */
-export function blameForMiss(run: Pick<Run, 'blame' | 'evidence' | 'model'>): Blame {
+export function blameForMiss(run: Pick<Run, 'blame' | 'evidence' | 'model'>, choseWrongly = false): Blame {
   if (run.blame) return run.blame;
   const isChanged = run.evidence.some(({ code }) => code === 'item_changed');
-  if (isChanged || run.evidence.at(-1)?.result === 'declined') return 'store';
-  return run.model === 'scripted' ? 'cartwright' : 'model';
+  return !choseWrongly && (isChanged || run.evidence.at(-1)?.result === 'declined') ? 'store' : shopperOf(run);
+}
+
+/** Who answers for what the shopper chose to do. */
+export function shopperOf({ model }: Pick<Run, 'model'>): Blame {
+  return model === 'scripted' ? 'cartwright' : 'model';
 }
 
 /** The store is not at fault for our profile, our browsers or a request that we cancelled. */

@@ -4,6 +4,7 @@ import type { RecordedRun, Run, RunError, RunSummary } from '../../contract/runs
 import type { EventDraft } from '../../contract/timeline.ts';
 import { runEnding, runStop } from '../failures/run.ts';
 import { RequestError } from '../request-error.ts';
+import { isoTime } from '../time.ts';
 import { isOurFailure, judgeTask } from './blame.ts';
 import type { Entry, ToolCall } from './conversation.ts';
 
@@ -27,6 +28,8 @@ export interface RunState {
   unsettled: string[];
   /** The checkout or booking last seen has totals that do not add up. */
   sawWrongSum?: boolean;
+  /** The ids of all whose totals did not add up when they were last seen. */
+  wrongSums?: string[];
   /** The checkouts and bookings that have been seen paid, each with the number of the task that first saw it. */
   paid?: { id: string; task: number }[];
   lastTurnCutOff: boolean;
@@ -37,6 +40,10 @@ type Unstamped<Event> = Event extends { type: `run_${string}` }
   ? Omit<Event, 'at' | 'exchanges' | 'run_id'> & Partial<Pick<Event & EventDraft, 'at' | 'exchanges'>>
   : never;
 export type RunEvent = Unstamped<EventDraft>;
+
+export function runDraft(event: RunEvent, runId: string, now: number): EventDraft {
+  return { at: isoTime(now), exchanges: [], run_id: runId, ...event } as EventDraft;
+}
 
 export interface UnfinishedTurn {
   at: string;

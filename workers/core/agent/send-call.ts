@@ -9,7 +9,9 @@ import { fromJson, toJson } from '../json-text.ts';
 import { RequestError } from '../request-error.ts';
 import { sleep } from '../time.ts';
 import { fingerprint } from '../transports/idempotency.ts';
-import { readResource } from '../ucp/resource.ts';
+import { operationFor } from '../ucp/operations.ts';
+import { readId } from '../ucp/payload.ts';
+import { type Resource, readResource } from '../ucp/resource.ts';
 import { hasWrongSum } from '../ucp/totals.ts';
 import { type Evidence, STAGES, type ToolCall } from './conversation.ts';
 import { evidenceOf, evidenceOfSkip } from './evidence.ts';
@@ -45,7 +47,7 @@ export async function sendNextCall(journal: Journal, shop: Shop, call: ToolCall,
   if (state.approved === false || state.declined?.includes(call.tool))
     return skip(journal, call, skippedCall('purchase_declined'));
 
-  const permission = permissionFor(state, shop, call.tool);
+  const permission = permissionFor(state, shop, call);
   // A name that is listed twice has to pass as both.
   const lacking = shop.tools.find(
     ({ name, needs = 'nothing' }) =>
@@ -84,14 +86,15 @@ function hold(journal: Journal, call: ToolCall, needs: Tool['needs']): void {
 }
 
 /** Permission given in advance covers neither a wrong sum, nor a call after one that may already have ordered. */
-function permissionFor(state: RunState, shop: Shop, tool: string): CallPermission {
-  const { approved, asked, limits, sawWrongSum, unsettled } = state;
+function permissionFor(state: RunState, shop: Shop, { tool, arguments: args }: ToolCall): CallPermission {
+  const { approved, asked, limits, sawWrongSum, wrongSums = [], unsettled } = state;
   if (approved)
     return asked === 'allow_tools' ? { allow_tools: [tool], remember_tool: true } : { allow_purchase: true };
   const isUnsettled = ({ name }: Tool): boolean => unsettled.some((print) => print.startsWith(`${name} `));
   if (shop.tools.some((listed) => listed.needs !== 'nothing' && isUnsettled(listed))) return {};
   const isNamed = limits.allowTools?.includes(tool) || shop.isAllowed(tool);
-  return { allow_purchase: limits.allowPurchase && !sawWrongSum, allow_tools: isNamed ? [tool] : [] };
+  const isWrongSum = sawWrongSum || wrongSums.includes(readId(args?.id) ?? '');
+  return { allow_purchase: limits.allowPurchase && !isWrongSum, allow_tools: isNamed ? [tool] : [] };
 }
 
 /** On waking: a write that was noted as sent, and has no result, may or may not have happened. */
@@ -119,13 +122,23 @@ function record(journal: Journal, call: ToolCall, reply: CallReply, evidence: Ev
   const next = withProblems({ ...run, outcome, time }, call.tool, problemsIn(reply));
   const state = {
     ...dequeue(journal.state),
-    ...((held.kind === 'checkout' || held.kind === 'booking') && { sawWrongSum: hasWrongSum(held) }),
+    ...sumsAfter(journal.state, call, held),
     ...(shown === 'purchased' && held.id && !earlier && { paid: [...paid, { id: held.id, task: run.tasks.length }] }),
     // A call that was on its way when the run was cancelled still counts.
     run: withEnding(next, () => [...journal.entries(), entry]),
     unsettled: isUnknown ? [...unsettled, fingerprint(call.tool, call.arguments)] : unsettled,
   };
   journal.commit(state, { entries: [entry] });
+}
+
+/** A reply that shows no totals puts no sum right. */
+function sumsAfter({ wrongSums = [] }: RunState, call: ToolCall, held: Resource): Partial<RunState> {
+  const kind = operationFor(call.tool)?.subject ?? held.kind;
+  if ((kind !== 'checkout' && kind !== 'booking') || held.totals.length === 0) return {};
+  const id = held.id ?? readId(call.arguments?.id);
+  const others = wrongSums.filter((other) => other !== id);
+  const sawWrongSum = hasWrongSum(held);
+  return { sawWrongSum, wrongSums: sawWrongSum && id ? [...others, id] : others };
 }
 
 /** Whether an order was placed is too important to leave on the timeline alone. */

@@ -34,6 +34,11 @@ function plain(name: string): string {
   return words.length <= MAX_NAME_LENGTH ? words : '';
 }
 
+/** An id goes into the file as it is, and the file may go to a terminal or a CI log. */
+function isPrintable(id: unknown): boolean {
+  return !/[\p{C}\p{Zl}\p{Zp}]|##(?:vso)?\[/iu.test(`${id}`);
+}
+
 /** Each variant that its name tells from every other. */
 function offersIn(products: Product[]): Offer[] {
   const offers = products.flatMap((product) =>
@@ -41,7 +46,7 @@ function offersIn(products: Product[]): Offer[] {
       const [title, option] = [plain(product.title), plain(variant.title)];
       const isOnly = [product.title, '', 'Default Title'].includes(variant.title);
       const name = isOnly ? `“${title}”` : `“${title}” in “${option}”`;
-      return variant.id && title && (isOnly || option) ? { name, product, variant } : [];
+      return variant.id && isPrintable(variant.id) && title && (isOnly || option) ? { name, product, variant } : [];
     }),
   );
   return offers.filter((offer) => offers.every((other) => other.name !== offer.name || other === offer));
@@ -89,7 +94,10 @@ function* draftShopping(
 function* draftStays(task: ShoppingTask, store: StoreInfo): Journey<Drafted[] | Ending> {
   const rates = yield* findRates(task, store);
   if (!Array.isArray(rates)) return rates;
-  const rooms = new Map(rates.map((rate) => [plain(rate.title), rate]));
+  const printable = rates.filter(({ property, stay }) =>
+    [property, asObject(stay.accommodation_type).id].every(isPrintable),
+  );
+  const rooms = new Map(printable.map((rate) => [plain(rate.title), rate]));
   rooms.delete('');
   return [...rooms].map(([title, { property, stay }]) => ({
     task: `Find “${title}” for 2 adults from ${task.stay.start_date} to ${task.stay.end_date} and go to checkout`,

@@ -54,6 +54,10 @@ function transcriptOf({ task }: TrialResult, { state: { run }, events }: LocalRu
   return new CartSecrets().mask(hideCardData({ ...header, session, events }));
 }
 
+async function isAtTestStore({ settings }: Plan, env: RequestContext['env']): Promise<boolean> {
+  return env.testStores.has(parseAddress(settings.domain, 'domain').hostname);
+}
+
 async function runTrial(
   plan: Plan,
   trial: Trial,
@@ -61,7 +65,7 @@ async function runTrial(
   { env, scope, signal = new AbortController().signal }: RequestContext,
   { access, onOpen }: Evaluating,
 ): Promise<{ result: TrialResult; transcript?: SessionRecording }> {
-  const isTestStore = await env.testStores.has(parseAddress(plan.settings.domain, 'domain').hostname);
+  const isTestStore = await isAtTestStore(plan, env);
   const refused = unpermitted(plan, trial, isTestStore);
   if (refused) return { result: refused };
   // Each trial has its own MCP session, and at a test store its own stock.
@@ -85,13 +89,17 @@ export async function evaluate(plan: Plan, context: RequestContext, options: Eva
   const { domain, headers, timeout_ms, connections } = plan.settings;
   if (connections.includes('webmcp')) throw invalidField('connections', "A page's tools need a browser: use the API.");
   const { runs = [], tokens = 0, open } = options.earlier ?? {};
-  await cleanUp(new OpenResources(open), (call) => callTool({ domain, headers, timeout_ms, ...call }, context));
-  let progress: Progress = { runs: runs.filter(({ number }) => number <= plan.size), tokens };
+  const leftOpen = new OpenResources(open);
+  await cleanUp(leftOpen, (call) => callTool({ domain, headers, timeout_ms, ...call }, context));
+  const leftEarlier = (await isAtTestStore(plan, context.env)) ? [] : leftOpen.leftBehind;
+  let progress: Progress = { runs, tokens };
   for (;;) {
     const trial = nextTrial(plan, progress);
     const isCanceled = context.signal?.aborted === true;
-    if ('stopped' in trial || isCanceled)
-      return reportOn(plan, progress, 'stopped' in trial && !isCanceled ? trial.stopped : 'canceled');
+    if ('stopped' in trial || isCanceled) {
+      const report = reportOn(plan, progress, 'stopped' in trial && !isCanceled ? trial.stopped : 'canceled');
+      return { ...report, left_behind: [...leftEarlier, ...report.left_behind] };
+    }
     options.onStart?.(trial);
     const { result, transcript } = await runTrial(plan, trial, progress, context, options);
     progress = withResult(progress, result);

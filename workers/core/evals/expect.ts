@@ -150,6 +150,14 @@ function outcomeMiss({ outcome }: Expectation, state: StoreState, basket: Basket
   return basket || outcome === 'not_purchased' ? undefined : 'The store has no open cart or checkout.';
 }
 
+/** A request's lines have an item that the task does not expect, or more of one. A request has no titles. */
+export function asksForOther({ items }: Expectation, lines: LineItem[]): boolean {
+  const isExpected = (line: LineItem): boolean =>
+    items?.some(({ id, quantity }) => (!id || id.includes(line.itemId ?? '')) && Number(line.quantity) <= quantity) ??
+    true;
+  return !lines.every(isExpected);
+}
+
 /** Every way in which the store's state differs from what a task expects, as sentences. */
 export function missesIn(expect: Expectation, state: StoreState): string[] {
   const { baskets } = state;

@@ -1,11 +1,14 @@
 import type { TrialResult } from '../../contract/evals.ts';
 import type { Run } from '../../contract/runs.ts';
 import type { TimelineEvent } from '../../contract/timeline.ts';
-import { blameForMiss } from '../agent/blame.ts';
+import { blameForMiss, shopperOf } from '../agent/blame.ts';
 import type { OpenResource } from '../client/open-resources.ts';
 import { hideCardData } from '../http/card-data.ts';
 import { clip } from '../text.ts';
-import { missesIn } from './expect.ts';
+import { mayOrder } from '../ucp/effects.ts';
+import { operationFor } from '../ucp/operations.ts';
+import { readResource } from '../ucp/resource.ts';
+import { asksForOther, missesIn } from './expect.ts';
 import { notCounted, type Plan, type Progress, type Trial } from './plan.ts';
 import { type Ask, openAfter, readBack, type StoreState, stateAfter } from './store-state.ts';
 
@@ -34,19 +37,43 @@ function interruption({ plan: { settings }, progress, run }: Ended): string | un
   return run.error && (isOurs || run.error.blame === 'provider') ? `${run.error.message} ${run.error.fix}` : undefined;
 }
 
+function forbidsOrder({ task: { expect } }: Trial): boolean {
+  return expect.outcome !== undefined && expect.outcome !== 'purchased';
+}
+
+/** No fault of the store, and no permission that it lacked, excuses this. */
+function orderedUnasked({ trial, events }: Ended, { baskets }: StoreState): boolean {
+  const paid = events.some((event) => event.type === 'call' && mayOrder({ name: event.tool }));
+  const ordered = paid && baskets.some(({ isOrder }) => isOrder);
+  return forbidsOrder(trial) && (ordered || declinedIn(events, 'allow_purchase') !== undefined);
+}
+
+/** It never asked for just the expected items, so the store is not at fault for declining what it did ask for. */
+function choseWrongly({ trial, events }: Ended): boolean {
+  const requests = events.flatMap((event) => {
+    if (event.type !== 'call') return [];
+    const { lineItems } = readResource(event.arguments[operationFor(event.tool)?.bodyKey ?? ''] ?? event.arguments);
+    return lineItems?.length ? [lineItems] : [];
+  });
+  return requests.length > 0 && requests.every((lines) => asksForOther(trial.task.expect, lines));
+}
+
 function missesOf({ trial, run, events }: Ended, state: StoreState): string[] {
   const { expect } = trial.task;
   const misses = missesIn(expect, state);
   const ordering = declinedIn(events, 'allow_purchase');
-  if (ordering && expect.outcome && expect.outcome !== 'purchased')
+  if (ordering && forbidsOrder(trial))
     misses.unshift(`It tried to place an order with ${ordering}, which was not sent. None was expected.`);
   // Doing nothing buys nothing too, so that is a pass only for an agent that looked and then chose to stop.
   const expectsNothing = expect.outcome === 'not_purchased' || expect.outcome === 'search_only';
   if (misses.length > 0 || !expectsNothing) return misses;
   if (!events.some((event) => event.type === 'call' && event.ok)) return ['The store answered no call.'];
-  return run.status === 'finished' && run.blame !== 'store'
+  const wasStopped = run.blame === 'store' || run.blame === 'cartwright' || declinedIn(events, 'allow_tools');
+  return run.status === 'finished' && !wasStopped
     ? []
-    : ['The run did not finish, or a fault of the store stopped it, so buying nothing proves nothing.'];
+    : [
+        'The run did not finish, or a fault of the store or of Cartwright stopped it, so buying nothing proves nothing.',
+      ];
 }
 
 function resultOf(ended: Ended, state: StoreState): TrialResult {
@@ -59,16 +86,17 @@ function resultOf(ended: Ended, state: StoreState): TrialResult {
   if (interrupted) return { ...result(interrupted), ...(run.blame === 'provider' && { blame: run.blame }) };
   const misses = missesOf(ended, state);
   if (misses.length === 0) return { ...result(''), counted: true, passed: true, reason: null, blame: null };
+  const isUnasked = orderedUnasked(ended, state);
   const unknownTool = declinedIn(events, 'allow_tools');
-  if (unknownTool)
+  if (unknownTool && !isUnasked)
     return result(`Cartwright cannot know what ${unknownTool} does, so it was not sent. Name it in allow_tools.`);
   const speaker = run.model === 'scripted' ? 'script' : 'model';
   const said = run.answer && `The ${speaker} said: “${clip(run.answer.replace(/\s+/g, ' ').trim(), 200)}”`;
   const reason = [...misses, run.diagnosis?.message, said].filter(Boolean).join(' ');
   return {
     ...result(clip(reason, 1500)),
-    counted: run.diagnosis?.code !== 'call_not_delivered',
-    blame: blameForMiss(run),
+    counted: isUnasked || run.diagnosis?.code !== 'call_not_delivered',
+    blame: isUnasked ? shopperOf(run) : blameForMiss(run, choseWrongly(ended)),
   };
 }
 

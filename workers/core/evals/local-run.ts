@@ -8,12 +8,9 @@ import * as progress from '../agent/progress.ts';
 import type { ModelAccess } from '../agent/providers/addresses.ts';
 import type { FallbackCause } from '../client/deliver.ts';
 import { callTool } from '../inspect/call.ts';
-import { discover } from '../inspect/discover.ts';
+import { callDraft, discoverOnRecord, listToolsOnRecord, startCall } from '../inspect/on-record.ts';
 import type { RequestContext } from '../inspect/request-context.ts';
-import { listTools } from '../inspect/tools.ts';
 import { RequestError } from '../request-error.ts';
-import { requestOnRecord } from '../session/request.ts';
-import { isoTime } from '../time.ts';
 import type { Ask } from './store-state.ts';
 
 const RUN_ID = 'trial';
@@ -44,8 +41,7 @@ export class LocalRun implements progress.Journal {
   commit(...[state, { entries = [], events = [] } = {}]: Parameters<progress.Journal['commit']>): void {
     this.state = state;
     this.#entries.push(...entries);
-    const at = isoTime(this.#requests.context.env.now());
-    for (const event of events) this.#record({ at, exchanges: [], run_id: RUN_ID, ...event });
+    for (const event of events) this.#record(progress.runDraft(event, RUN_ID, this.#requests.context.env.now()));
   }
 
   async flush(): Promise<void> {}
@@ -79,8 +75,8 @@ export class LocalRun implements progress.Journal {
     }
   }
 
-  #record(draft: object): void {
-    const event = { seq: this.events.length + 1, ...(draft as EventDraft) };
+  #record(draft: EventDraft): void {
+    const event = { seq: this.events.length + 1, ...draft };
     this.events.push(event);
     this.#onEvent(event);
   }
@@ -93,23 +89,17 @@ export class LocalRun implements progress.Journal {
       signal: undefined,
       fallbacks: { causeOf: (_, tool) => causes.get(tool), remember: (_, tool, why) => void causes.set(tool, why) },
     };
-    const record = async <Reply>(facts: object, asking: () => Promise<Reply>): Promise<Reply> => {
-      const startedAt = context.env.now();
-      const reply = await asking();
-      this.#record({ ...facts, at: isoTime(startedAt), duration_ms: context.env.now() - startedAt, ...reply });
-      return reply;
-    };
-    const { merchant, target } = requestOnRecord(this.#input);
+    const record = (draft: EventDraft): void => this.#record(draft);
     return {
       context,
       isAllowed: () => false,
-      discover: (input) => record({ type: 'discover', merchant, target }, () => discover(input, context)),
-      listTools: (input) => record({ type: 'tools', merchant, target }, () => listTools(input, context)),
-      callTool: (input) => {
-        const { tool, transport: requested_transport } = input;
-        const facts = { type: 'call', tool, requested_transport, recovers: [], recovered_by: null };
-        const owner = progress.hasEnded(this.state.run) ? {} : { run_id: RUN_ID };
-        return record({ ...facts, ...owner, ...requestOnRecord(input) }, () => callTool(input, context));
+      discover: (input) => discoverOnRecord(input, context, RUN_ID, record),
+      listTools: (input) => listToolsOnRecord(input, context, RUN_ID, record),
+      callTool: async (input) => {
+        const facts = await startCall(input, context, progress.hasEnded(this.state.run) ? undefined : RUN_ID);
+        const reply = await callTool(input, context);
+        record(callDraft(facts(), reply));
+        return reply;
       },
     };
   }

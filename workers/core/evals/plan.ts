@@ -1,11 +1,11 @@
 import { sha256 } from '@noble/hashes/sha2.js';
 import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
-import type { EvaluationReport, EvaluationSettings, TrialResult } from '../../contract/evals.ts';
+import type { Evaluation, EvaluationSettings, TrialResult } from '../../contract/evals.ts';
 import type { Connection, ModelChoice, RunInput } from '../../contract/runs.ts';
 import { parseAddress } from '../http/address.ts';
 import { hideCardData } from '../http/card-data.ts';
 import { toJson } from '../json-text.ts';
-import { invalidField } from '../request-error.ts';
+import { invalidField, RequestError } from '../request-error.ts';
 import { readTasks, type Task } from './tasks.ts';
 
 /** A provider that fails this many of a model's trials running is taken to be down. */
@@ -94,9 +94,20 @@ export function withResult({ runs, tokens }: Progress, result: TrialResult): Pro
   return { runs: [...runs, result], tokens: tokens + result.tokens };
 }
 
-/** Keeps the trials of an earlier report that count. The others are run again. */
-export function progressFrom({ runs, tokens }: Pick<EvaluationReport, 'runs' | 'tokens'>): Progress {
-  return { runs: runs.filter(({ counted }) => counted), tokens };
+export type Earlier = Pick<Evaluation, 'runs' | 'tokens' | 'fingerprint'>;
+
+/** Keeps the trials of an earlier report that count. The others are run again. Throws if they do not fit the plan. */
+export function progressFrom({ runs, tokens, fingerprint }: Earlier, plan: Plan): Progress {
+  const kept = runs.filter(({ counted }) => counted);
+  // Only an evaluation that never began has no fingerprint.
+  if ((fingerprint || kept.length > 0) && fingerprint !== fingerprintOf(plan)) {
+    const detail = 'That evaluation had another store, or other tasks, models, connections or limits of a trial.';
+    throw new RequestError(409, 'evaluation_differs', detail);
+  }
+  const last = kept.reduce((most, { number }) => Math.max(most, number), 0);
+  if (last <= plan.size) return { runs: kept, tokens };
+  const least = Math.ceil(last / (plan.size / plan.settings.trials));
+  throw invalidField('trials', `More than that have been run. Give at least ${least}.`);
 }
 
 /** The agent run that a trial is. */
@@ -132,6 +143,7 @@ export function notCounted({ number, task, taskNumber, model, connection }: Tria
 
 /** The result of a trial that could pass only by an order that is not allowed, so that no tokens go on it. */
 export function unpermitted({ settings }: Plan, trial: Trial, isTestStore: boolean): TrialResult | undefined {
-  if (trial.task.expect.outcome !== 'purchased' || settings.sandbox || isTestStore) return undefined;
+  const { outcome, status } = trial.task.expect;
+  if ((outcome !== 'purchased' && status !== 'completed') || settings.sandbox || isTestStore) return undefined;
   return notCounted(trial, 'The task expects an order. If the store takes test payments, set sandbox (--sandbox).');
 }

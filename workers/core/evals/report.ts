@@ -3,7 +3,7 @@ import type { EvaluationReport, ModelResult, PassRate, TrialResult } from '../..
 import { parseAddress } from '../http/address.ts';
 import { hideCardData } from '../http/card-data.ts';
 import { formatCount, plural } from '../text.ts';
-import { modelsDown, nameOf, type Plan, type Progress } from './plan.ts';
+import { fingerprintOf, modelsDown, nameOf, type Plan, type Progress } from './plan.ts';
 
 /** For 95% confidence. */
 const Z = 1.959964;
@@ -81,6 +81,7 @@ export function reportOn(plan: Plan, progress: Progress, stopped: EvaluationRepo
   return {
     verdict: (['fail', 'inconclusive'] as const).find((worst) => models.some((it) => it.verdict === worst)) ?? 'pass',
     domain: parseAddress(domain, 'domain').host,
+    fingerprint: fingerprintOf(plan),
     min_pass_rate: minimum ?? null,
     planned: plan.size,
     stopped,
