@@ -9,7 +9,6 @@ import type { Caller } from '../runtime/caller.ts';
 import { createRequestContext } from '../runtime/request-context.ts';
 import { settingsOf } from '../runtime/settings.ts';
 import { pagesUrlFor, readPageAddress, visitorIdOf } from '../runtime/test-stores.ts';
-import { findTestStore } from '../test-stores/directory.ts';
 import { withCause } from './diagnose.ts';
 
 /** A page to open, as plain data that can be sent to the pool. */
@@ -56,7 +55,7 @@ export async function locatePage(env: Bindings, caller: Caller, name: PageName, 
     headers: { ...(authorization && { authorization }), ...Object.fromEntries(given) },
   };
 
-  const testPage = locateTestPage(env, caller, address, common.anyPage);
+  const testPage = await locateTestPage(env, caller, core, address, common.anyPage);
   if (testPage) {
     const reach = { mode: core.mode, local: false };
     return { address, core, target: { ...common, ...testPage, reach, testStore: true, schemeGuessed: false } };
@@ -78,19 +77,21 @@ export async function locatePage(env: Bindings, caller: Caller, name: PageName, 
 }
 
 /** A test store's own domain exists only in process, so a browser reaches it on the stores' origin. */
-function locateTestPage(
+async function locateTestPage(
   env: Bindings,
   caller: Caller,
+  core: Environment,
   address: Address,
   home: boolean,
-): Pick<PageTarget, 'url' | 'site' | 'merchant'> | undefined {
-  if (findTestStore(address.hostname)) {
+): Promise<Pick<PageTarget, 'url' | 'site' | 'merchant'> | undefined> {
+  if (await core.testStores.has(address.hostname)) {
     const base = pagesUrlFor(env, visitorIdOf(env, caller), address.hostname);
     const rest = home ? '/' : address.url.slice(address.origin.length);
     return { url: base + rest, site: `${base}/`, merchant: address.hostname };
   }
   const { visitor, domain } = readPageAddress(new URL(address.url));
-  if (address.origin !== settingsOf(env).CARTWRIGHT_STORES_ORIGIN || !findTestStore(domain)) return undefined;
+  if (address.origin !== settingsOf(env).CARTWRIGHT_STORES_ORIGIN || !(await core.testStores.has(domain)))
+    return undefined;
   const site = `${address.origin}/${visitor}/${domain}/`;
   return { url: home ? site : address.url, site, merchant: domain };
 }
