@@ -1,4 +1,4 @@
-import { type Document, isMap, isNode, isScalar, LineCounter, parseAllDocuments, visit } from 'yaml';
+import { type Document, isCollection, isMap, isNode, isScalar, LineCounter, parseAllDocuments, visit } from 'yaml';
 import { z } from 'zod';
 import { innermost, plainMessage } from './input-words.ts';
 import { nearMiss } from './near-miss.ts';
@@ -8,19 +8,25 @@ import { clip } from './text.ts';
 
 type Path = readonly PropertyKey[];
 
+const QUOTE_IT = 'Put quotes around a value that has braces or begins with @.';
+
 export interface YamlDocument<Value> {
   value: Value;
   /** The line of a member, or of the nearest one above it that is there. */
   lineOf(...path: Path): number;
 }
 
-/** An object that answers a key it does not have with the nearest that it does. */
-export function keyed<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
+/** An object that answers a key it does not have with the nearest that it does, or with its entry in `reasons`. */
+export function keyed<Shape extends z.ZodRawShape>(
+  shape: Shape,
+  reasons?: ReadonlyMap<string, string>,
+): z.ZodObject<Shape, z.core.$strict> {
   const keys = Object.keys(shape);
   return z.strictObject(shape, {
     error(issue) {
       if (issue.code !== 'unrecognized_keys') return undefined;
       const [key = ''] = issue.keys;
+      if (reasons?.has(key)) return reasons.get(key);
       const near =
         nearMiss(key, keys) ?? keys.find((each) => key.length > 2 && (each.includes(key) || key.includes(each)));
       return `There is no key "${clip(key, 60)}" here. ${near ? `Did you mean ${near}?` : `The keys are ${keys.join(', ')}.`}`;
@@ -45,8 +51,16 @@ export function readYaml<Value>(text: string, file: string, schema: z.ZodType<Va
 
   function read(document: Document): YamlDocument<Value>[] {
     const [error] = document.errors;
-    if (error) throw refuse(error.pos[0], `This is not valid YAML. ${error.message}.`);
+    if (error) {
+      const line = plain.split('\n')[lines.linePos(error.pos[0]).line - 1] ?? '';
+      const hint = /\$\{|\{\{|: +@/.test(line) ? ` ${QUOTE_IT}` : '';
+      throw refuse(error.pos[0], `This is not valid YAML. ${error.message}.${hint}`);
+    }
     visit(document, {
+      Pair(_, { key }) {
+        // YAML reads `{{name}}` as an object whose key is an object.
+        if (isCollection(key)) throw refuse(key.range?.[0] ?? 0, QUOTE_IT);
+      },
       Scalar(_, node) {
         if (typeof node.value === 'number' && /^-?[1-9]\d{15,}$/.test(node.source ?? ''))
           node.value = readNumber(node.source ?? '');
@@ -60,12 +74,14 @@ export function readYaml<Value>(text: string, file: string, schema: z.ZodType<Va
       }
     };
     if (document.contents === null || (isScalar(document.contents) && document.contents.value === null)) return [];
-    // A postal code or an id needs no quotes, and keeps its leading zeros.
+    // A postal code or an id needs no quotes, and keeps its leading zeros. A choice may be in any letter case.
     for (const issue of parse().error?.issues.flatMap(innermost) ?? []) {
       const node = document.getIn(issue.path, true);
       const forms = issue.code === 'invalid_union' ? issue.errors.flat() : [issue];
       const wantsText = forms.some((form) => form.code === 'invalid_type' && form.expected === 'string');
       if (wantsText && isScalar(node) && node.value !== null) node.value = node.source;
+      if (issue.code === 'invalid_value' && isScalar(node))
+        node.value = issue.values.find((choice) => choice === `${node.value}`.toLowerCase()) ?? node.value;
     }
     const result = parse();
     if (result.success)

@@ -58,6 +58,10 @@ describe('a failure', () => {
     'message: out_of_stock',
     'items: [{ id: glass-vase-small, quantity: 2 }]',
     'totals: { total: { max: 5 } }',
+    'totals: { Fulfillment: 0 }',
+    'totals: { fulfilment: 0 }',
+    'totals: { shipping: 0 }',
+    'status: { not: Ready_For_Complete }',
     'match: { $.nothing: { not: 1 } }',
     'match: { $.currency: { contains: EUR } }',
     'match: { "$.line_items[*]": { count: 2 } }',
@@ -65,6 +69,18 @@ describe('a failure', () => {
     expect((await run(`transports: [rest]\n${VASE}    expect: { ${expectation} }`)).tests).toMatchObject([
       { verdict: 'fail', line: 6 },
     ]);
+  });
+
+  test('names the type of total that was meant, and does not come of one that is rightly absent', async () => {
+    const [wrong] = (await run(`${VASE}    expect: { totals: { shipping: 599 } }`)).tests;
+    expect(wrong.got).toBe('no total of that type. Did you mean fulfillment?');
+    const right = await run(`${VASE}    expect: { totals: { Subtotal: 1800, discount: 0, gift_wrap: 0 } }`);
+    expect(right.verdict).toBe('pass');
+  });
+
+  test('comes of an unwanted message, however its code is written', async () => {
+    const step = `${VASE}      ship_to: { address_country: AQ }\n    expect: { no_message: Address-Undeliverable }`;
+    expect((await run(step)).verdict).toBe('fail');
   });
 
   test('comes of an audit error in a reply, unless it is known or switched off', async () => {
@@ -107,6 +123,9 @@ describe('reading a file', () => {
     ],
     ['name: x\nsteps:\n  - pay: {}', 'a.yaml:3: This step needs an earlier `checkout` or `book` step.'],
     ['name: x\nsteps:\n\t- pay', 'a.yaml:3: This is not valid YAML.'],
+    [`${VASE}  - call: { tool: get_cart, arguments: { id: {{cart}} } }`, 'a.yaml:5: Put quotes around a value'],
+    [`${VASE}  - pay: { token: \${TOKEN} }`, 'Put quotes around a value'],
+    [`${VASE}  - pay: @card.json`, 'Put quotes around a value'],
     ['steps:\n  - search: a', 'a.yaml:1: name is missing.'],
     ['# nothing\n', 'a.yaml:1: It has no test.'],
   ])('refuses %j', (text, message) => {
@@ -118,6 +137,11 @@ describe('reading a file', () => {
     const tests = readTests(text, 'a.yaml');
     expect(tests.map(({ lineOf }) => lineOf('name'))).toEqual([1, 7]);
     expect(tests[0].value.steps[0].checkout?.ship_to).toEqual({ postal_code: '01234' });
+  });
+
+  test('takes a choice in any letter case', () => {
+    const [{ value }] = readTests(`transports: [REST]\n${VASE}  - cancel: Checkout`, 'a.yaml');
+    expect([value.transports, value.steps[1].cancel]).toEqual([['rest'], 'checkout']);
   });
 
   test.each([

@@ -1,6 +1,7 @@
 import { isObject, isSame } from '../json.ts';
 import { locate } from '../json-path.ts';
 import { toJson } from '../json-text.ts';
+import { nearMiss } from '../near-miss.ts';
 import { isNumber } from '../numbers.ts';
 import type { CallResult } from '../scenarios/scenario.ts';
 import { clip } from '../text.ts';
@@ -17,6 +18,26 @@ export interface Miss {
   at: string[];
   expected: string;
   got: string;
+}
+
+const TOTAL_TYPES = ['subtotal', 'items_discount', 'discount', 'fulfillment', 'tax', 'fee', 'total'];
+const OTHER_NAMES = new Map([
+  ['shipping', 'fulfillment'],
+  ['delivery', 'fulfillment'],
+  ['taxes', 'tax'],
+  ['vat', 'tax'],
+  ['fees', 'fee'],
+]);
+
+/** A status, a code or a type of total, in the form that UCP writes them. */
+function asCode(name: string): string {
+  return name.toLowerCase().replace(/[ -]/g, '_');
+}
+
+function withCodes(matcher: Matcher): Matcher {
+  const code = (value: unknown): unknown => (typeof value === 'string' ? asCode(value) : value);
+  const members = isObject(matcher) && Object.entries(matcher).map(([name, value]) => [name, code(value)]);
+  return (members ? Object.fromEntries(members) : code(matcher)) as Matcher;
 }
 
 export function valuesAt(path: string, document: unknown): unknown[] {
@@ -52,13 +73,16 @@ function show(value: unknown): string {
   return clip(toJson(value), 200);
 }
 
+function describe(matcher: Matcher): string {
+  if (!isObject(matcher)) return show(matcher);
+  return Object.entries(matcher)
+    .map(([name, value]) => `${name} ${show(value)}`)
+    .join(' and ');
+}
+
 function compare(at: string[], matcher: Matcher, values: unknown[]): Miss[] {
   if (fits(matcher, values)) return [];
-  const expected = isObject(matcher)
-    ? Object.entries(matcher)
-        .map(([name, value]) => `${name} ${show(value)}`)
-        .join(' and ')
-    : show(matcher);
+  const expected = describe(matcher);
   return [{ at, expected, got: values.length === 0 ? 'nothing' : show(values.length === 1 ? values[0] : values) }];
 }
 
@@ -78,23 +102,27 @@ export function missesOf(expect: Expectation, { outcome, payload, failure }: Got
       },
     ];
 
-  const has = (code: string): boolean => messages.some((message) => message.code === code.toLowerCase());
+  const has = (code: string): boolean => messages.some((message) => asCode(message.code ?? '') === asCode(code));
   const lines = (list: { id: string | null; quantity: number | null }[]): string[] =>
     list.map(({ id, quantity }) => `${quantity} × ${id}`).sort();
-  const sumOf = (type: string): unknown[] => {
-    const amounts = totals.filter((total) => total.type === type).map(({ amount }) => amount);
-    return amounts.length === 1 || totals.length === 0
-      ? amounts
-      : [amounts.reduce<number>((sum, amount) => sum + Number(amount), 0)];
+  const amountsOf = (type: string): unknown[] =>
+    totals.filter((total) => asCode(total.type ?? '') === asCode(type)).map(({ amount }) => amount);
+  const compareTotal = ([type, matcher]: [string, Matcher]): Miss[] => {
+    const [at, amounts] = [['totals', type], amountsOf(type)];
+    if (amounts.length === 1 || totals.length === 0) return compare(at, matcher, amounts);
+    // An absent type is 0, so `shipping: 0` would pass whatever the store charged for `fulfillment`.
+    const meant = amounts.length === 0 && (OTHER_NAMES.get(asCode(type)) ?? nearMiss(asCode(type), TOTAL_TYPES));
+    if (meant && amountsOf(meant).length > 0)
+      return [{ at, expected: describe(matcher), got: `no total of that type. Did you mean ${meant}?` }];
+    return compare(at, matcher, [amounts.reduce<number>((sum, amount) => sum + Number(amount), 0)]);
   };
+  const statuses = status === null ? [] : [asCode(status)];
   return [
     ...(wanted === 'refused' && !isRefused ? [{ at: ['outcome'], expected: wanted, got: 'accepted' }] : []),
-    ...(expect.status === undefined ? [] : compare(['status'], expect.status, status === null ? [] : [status])).map(
-      (miss) => (said ? { ...miss, got: `${miss.got}, with: ${said}` } : miss),
+    ...(expect.status === undefined ? [] : compare(['status'], withCodes(expect.status), statuses)).map((miss) =>
+      said ? { ...miss, got: `${miss.got}, with: ${said}` } : miss,
     ),
-    ...Object.entries(expect.totals ?? {}).flatMap(([type, matcher]) =>
-      compare(['totals', type], matcher, sumOf(type)),
-    ),
+    ...Object.entries(expect.totals ?? {}).flatMap(compareTotal),
     ...(expect.items
       ? compare(['items'], lines(expect.items), [
           lines((lineItems ?? []).map(({ itemId, quantity }) => ({ id: itemId, quantity }))),
