@@ -230,6 +230,19 @@ describe('a monitor', () => {
     expect(JSON.stringify((await app.api('GET', `/monitors/${id}`)).body)).not.toContain('whsec_');
   });
 
+  it.each([
+    [301, 'delivered'],
+    [307, 'delivered'],
+    [302, 'failed'],
+  ])('whose webhook redirects with %i has its alert %s', async (status, delivery) => {
+    const receiver = await startServer(({ path }) =>
+      path === '/hook' ? new Response(null, { status, headers: { location: '/next' } }) : {},
+    );
+    onTestFinished(receiver.close);
+    const { id } = await monitor({ webhook_url: `${receiver.origin}/hook`, paused: true });
+    expect((await app.api('POST', `/monitors/${id}/test`)).body.delivery).toBe(delivery);
+  });
+
   it('has a public badge and status that can be switched off', async () => {
     const { id, badge_url } = await monitor();
     const badge = () => fetch(String(badge_url));

@@ -23,6 +23,11 @@ function compare(before: Facts, after: Facts): Difference {
   };
 }
 
+/** Whether each of a name's values is still there, beside new ones. */
+function keepsAll(from: string, to: string): boolean {
+  return from.split(', ').every((value) => to.split(', ').includes(value));
+}
+
 function change(kind: string, message: string, breaking = false): Change {
   return { kind, message, breaking };
 }
@@ -46,7 +51,9 @@ function profileChanges(before: Snapshot['manifest'], after: Snapshot['manifest'
     ...(before.version === after.version ? [] : [change('version_changed', version, true)]),
     ...membership('endpoint', 'endpoint for', endpoints),
     ...endpoints.altered.map(([name, from, to]) =>
-      change('endpoint_changed', `The endpoint for ${name} moved from ${from} to ${to}.`, true),
+      keepsAll(from, to)
+        ? change('endpoint_added', `The endpoints for ${name} are now ${to}.`)
+        : change('endpoint_changed', `The endpoint for ${name} moved from ${from} to ${to}.`, true),
     ),
     ...membership('capability', 'capability', capabilities),
     ...capabilities.altered.map(([name, from, to]) =>

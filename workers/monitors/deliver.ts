@@ -20,7 +20,9 @@ const BACKOFF_SECONDS = [2, 5, 15, 60, 300, 900, 3600, 7200, 21_600];
 /** Longer waits are left to the ticks. */
 const QUEUED_RETRY_SECONDS = 60;
 const TIMEOUT_MS = 15_000;
+const FOUND = 302;
 const GONE = 410;
+const REDIRECTED = 'It redirected with HTTP 302, as to a sign-in page. Give the address that takes the alert itself.';
 
 type Outcome = Omit<DeliveryAttempt, 'at'> & { permanent?: boolean };
 
@@ -62,7 +64,10 @@ async function post(env: Bindings, monitor: MonitorRow, alert: AlertRow): Promis
   const answer = await httpClient.send({ transport: 'webhook', method: 'POST', url: address.url, headers, body });
   if (!answer.ok)
     return { status: null, error: answer.failure.message, permanent: answer.failure.code === 'not_public' };
-  const { status } = answer;
+  const { status, redirects } = answer;
+  // The 200 of a sign-in page says nothing about the alert. Should it be the receiver after all, a retry would repeat it.
+  if (redirects.some((redirect) => redirect.status === FOUND))
+    return { status: FOUND, error: REDIRECTED, permanent: true };
   return {
     status,
     error: status >= 200 && status < 300 ? null : `It answered HTTP ${status}.`,

@@ -85,7 +85,11 @@ export async function readOverEach(
 ): Promise<Reading> {
   const connected = await connect(await openClient({ domain }, requestContext));
   const nothing = { answered: [], latencyMs: 0, exchanges: [] };
-  if (!connected.ok) return { ...nothing, note: `Nothing could be called. ${connected.failure.message}` };
+  if (!connected.ok) {
+    const { failure } = connected;
+    const isRefusal = failure.code === 'no_endpoint' && answeredBefore.length === 0;
+    return { ...nothing, ...(isRefusal ? { note: `Nothing could be called. ${failure.message}` } : { failure }) };
+  }
   const { store, httpClient } = connected.connection;
   const active = activeNames(store.capabilities);
   const read = READS.find(({ tool }) => active.has(operationFor(tool)?.capability ?? ''));

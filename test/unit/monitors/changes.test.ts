@@ -49,6 +49,12 @@ describe('a profile', () => {
       'dev.ucp.shopping.cart',
       (p) => (p.ucp.capabilities['dev.ucp.shopping.cart'] = specCapability('2026-08-25')),
     ],
+    [
+      'endpoint_added',
+      false,
+      'https://shop.example.com/v2',
+      (p) => services(p).push({ ...services(p)[0], endpoint: 'https://shop.example.com/v2' }),
+    ],
     ['key_added', false, 'three', (p) => p.keys.push(key('three'))],
     ['key_removed', false, 'two', (p) => p.keys.pop()],
     ['key_removed', true, 'one', (p) => (p.keys = [key('three')])],

@@ -45,6 +45,12 @@ describe('at the default depth', () => {
     expect(found.exchanges.at(-1)?.transport).toBe(transport.toLowerCase());
   });
 
+  test('a store with no endpoint is noted, and is down if it answered before', async () => {
+    const domain = 'no-endpoint.flower-shop.local';
+    expect(await check(domain)).toMatchObject({ grade: 'F', note: expect.stringContaining('no endpoint') });
+    expect((await check(domain, { answeredBefore: ['rest'] })).failure?.code).toBe('no_endpoint');
+  });
+
   test('a store whose MCP works is down when its REST does not', async () => {
     const { failure } = await checkPlaying({ rest: () => new Response(null, { status: 500 }) });
     expect(failure).toMatchObject({ layer: 'rest', status: 500 });
