@@ -12,6 +12,16 @@ export const BASELINE_FILE = 'cartwright-baseline.json';
 const fileSchema = z.object({ findings: z.array(baselineEntrySchema.extend({ store: z.string().optional() })) });
 type Entry = z.infer<typeof fileSchema>['findings'][number];
 
+type BaselineValues = { baseline?: string; 'update-baseline'?: boolean };
+
+/** The baseline that a run only reads, or the one that it writes, for `checkOutputs`. */
+export function baselinePaths({ baseline, 'update-baseline': updates }: BaselineValues): {
+  read?: string;
+  written?: string;
+} {
+  return updates ? { written: baseline ?? BASELINE_FILE } : { read: baseline };
+}
+
 /** The known findings of one store, or of many, each under its address. */
 export class BaselineFile {
   readonly #path: string;
@@ -22,7 +32,7 @@ export class BaselineFile {
     this.#entries = entries;
   }
 
-  static async open(values: { baseline?: string; 'update-baseline'?: boolean }): Promise<BaselineFile> {
+  static async open(values: BaselineValues): Promise<BaselineFile> {
     const { baseline: path = BASELINE_FILE, 'update-baseline': updates } = values;
     if (updates ? !existsSync(path) : values.baseline === undefined) return new BaselineFile(path);
     if (!existsSync(path)) throw usageError(`There is no baseline ${path}. Make it with --update-baseline.`);

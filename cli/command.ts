@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { RequestError } from '../workers/core/request-error.ts';
 
 export const EXIT = { fine: 0, storeFailed: 1, usage: 2, inconclusive: 3 } as const;
@@ -27,6 +28,11 @@ type ValueOf<O extends Option> = O extends { multiple: true }
 export type Values<O extends Options> = { [Name in keyof O]?: ValueOf<O[Name]> };
 
 export const CONFIG_FILE = 'cartwright.yaml';
+
+/** The project's file in this folder, under either of YAML's endings. */
+export function findConfig(): string | undefined {
+  return [CONFIG_FILE, 'cartwright.yml'].find(existsSync);
+}
 
 /** What that file says in place of operands. */
 interface Config {

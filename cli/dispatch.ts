@@ -1,14 +1,15 @@
-import { existsSync } from 'node:fs';
 import { parseArgs } from 'node:util';
 import own from '../package.json' with { type: 'json' };
-import { CONFIG_FILE, type Command, EXIT, type Option, type Outcome, usageError } from './command.ts';
+import { nearMiss } from '../workers/core/near-miss.ts';
+import { RequestError } from '../workers/core/request-error.ts';
+import { type Command, EXIT, findConfig, type Option, type Outcome, usageError } from './command.ts';
 import { COMMANDS } from './commands.ts';
 import { isSwitchedOn } from './node/connections.ts';
 import { print } from './output/layout.ts';
 
 export async function dispatch([name, ...args]: string[]): Promise<Outcome> {
   if (name === 'help' && args[0]) return dispatch([args[0], '--help']);
-  if (name === '--version' || name === '-V') {
+  if (name === '--version' || name === '-V' || name === '-v') {
     print([own.version]);
     return EXIT.fine;
   }
@@ -18,6 +19,8 @@ export async function dispatch([name, ...args]: string[]): Promise<Outcome> {
   }
   const listing = COMMANDS.get(name);
   if (!listing) {
+    const near = nearMiss(name, [...COMMANDS.keys()]);
+    if (near) throw usageError(`There is no such command. Did you mean ${near}?`);
     const hint = /[.:]/.test(name) ? ` To inspect a store, put discover before its address.` : '';
     throw usageError(`There is no such command. The commands are ${[...COMMANDS.keys()].join(', ')}.${hint}`);
   }
@@ -32,7 +35,20 @@ export async function dispatch([name, ...args]: string[]): Promise<Outcome> {
     key,
     choose(key, option, given[key] ?? fromSetting(option) ?? config[key]),
   ]);
-  return command.run(Object.fromEntries(values), operands, config);
+  return command.run(Object.fromEntries(values), operands, config).catch((error: unknown) => {
+    throw error instanceof RequestError ? inOwnWords(error, command) : error;
+  });
+}
+
+const OPTION_FOR_FIELD: Record<string, string> = { only_rules: 'only', disabled_rules: 'disable', headers: 'header' };
+
+/** The core names the API's field, where the person typed an option. With --json the field is still printed. */
+function inOwnWords(error: RequestError, { options }: Command): RequestError {
+  const [field = ''] = /^[a-z_]+(?=: )/.exec(error.message) ?? [];
+  const option = OPTION_FOR_FIELD[field] ?? field.replaceAll('_', '-');
+  if (error.data.errors && Object.hasOwn(options, option) && option !== 'store')
+    error.message = `--${option}${error.message.slice(field.length)}`;
+  return error;
 }
 
 /** What follows `--` is another program's. */
@@ -45,12 +61,13 @@ async function configFor(
   given: Record<string, unknown>,
   operands: string[],
 ): Promise<Record<string, unknown>> {
-  const named = given.config as string | undefined;
-  if (!options.config || (named === undefined && !existsSync(CONFIG_FILE))) return {};
+  const file = options.config && ((given.config as string | undefined) ?? findConfig());
+  if (file === undefined) return {};
   const stores = options.store ? [given.store] : [...operands, given.stores, given.endpoint];
   const store = stores.filter((each) => each !== undefined).join(' ') || undefined;
-  const wanted = ['store', 'tests', ...Object.keys(options)].filter((key) => given[key] === undefined);
-  return (await import('./config.ts')).readConfig(named, store, wanted);
+  const isGiven = (key: string): boolean => given[key] !== undefined || (key === 'format' && given.json === true);
+  const wanted = ['store', 'tests', ...Object.keys(options)].filter((key) => !isGiven(key));
+  return (await import('./config.ts')).readConfig(file, given.config === undefined ? store : undefined, wanted);
 }
 
 function parse(name: string, command: Command, args: string[]): { given: Record<string, unknown>; operands: string[] } {
@@ -62,18 +79,25 @@ function parse(name: string, command: Command, args: string[]): { given: Record<
     ]),
   );
   const seeHelp = `\nSee: cartwright ${name} --help`;
+  // It would be read as a short option and its value: `-only` as `-o nly`, which writes a file.
+  const undashed = Object.keys(options).find((key) => hasSwitch(args, `-${key}`));
+  if (undashed) throw usageError(`Write --${undashed}, with two dashes.${seeHelp}`);
   let parsed: { values: Record<string, unknown>; positionals: string[] };
   try {
     parsed = parseArgs({ args, options, allowPositionals: true });
   } catch (error) {
-    throw usageError(`${(error as Error).message.split(/\.\s/)[0]}.${seeHelp}`);
+    const { message } = error as Error;
+    const near = nearMiss(/^Unknown option '--([^']+)'/.exec(message)?.[1] ?? '', Object.keys(options));
+    throw usageError(`${message.split(/\.\s/)[0]}.${near ? ` Did you mean --${near}?` : ''}${seeHelp}`);
   }
   if (
     !command.operands.includes('…') &&
     parsed.positionals.length > (command.operands.match(/[<[][^>\]]*[>\]]/g)?.length ?? 0)
   ) {
     const takes = command.operands || 'no operands';
-    throw usageError(`Too many operands: ${name} takes ${takes}. Put quotes around a value with spaces.${seeHelp}`);
+    const isBareJson = options.args && !parsed.values.args && parsed.positionals.some((each) => /^[{@]/.test(each));
+    const hint = isBareJson ? 'Put --args before the arguments.' : 'Put quotes around a value with spaces.';
+    throw usageError(`Too many operands: ${name} takes ${takes}. ${hint}${seeHelp}`);
   }
   return { given: parsed.values, operands: parsed.positionals };
 }

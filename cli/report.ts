@@ -89,12 +89,27 @@ function onDisk(path: string, act: () => void): void {
   }
 }
 
+type Paths = string | (string | undefined)[];
+
+function listOf(paths: Paths = []): string[] {
+  return [paths].flat().filter((path) => path !== undefined);
+}
+
+/** Makes a folder that is to be written to, before the store is troubled. */
+export function checkFolder(path: string): void {
+  onDisk(path, () => {
+    if (statSync(path, { throwIfNoEntry: false })?.isFile()) throw new Error('it is a file, not a folder');
+    mkdirSync(path, { recursive: true });
+    accessSync(path, constants.W_OK);
+  });
+}
+
 /** Finds what would go wrong with the files before the store is troubled, so that no finished audit is lost to it. */
-export function checkOutputs(values: ReportValues, others: { writes?: string; reads?: string } = {}): void {
+export function checkOutputs(values: ReportValues, others: { writes?: Paths; reads?: Paths } = {}): void {
   if (values.json && values.format && values.format !== 'json') throw usageError('Give --json or --format, not both.');
   for (const path of values.output ?? []) formatOfFile(path, values);
-  const seen = new Set(others.reads === undefined ? [] : [resolve(others.reads)]);
-  for (const path of [...(values.output ?? []), ...(others.writes === undefined ? [] : [others.writes])]) {
+  const seen = new Set(listOf(others.reads).map((path) => resolve(path)));
+  for (const path of [...listOf(values.output), ...listOf(others.writes)]) {
     if (seen.has(resolve(path))) throw usageError(`${path} is named twice, so one would overwrite the other.`);
     seen.add(resolve(path));
     onDisk(path, () => {

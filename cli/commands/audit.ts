@@ -1,4 +1,3 @@
-import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { AuditProgress, AuditReport } from '../../workers/contract/audits.ts';
 import { audit } from '../../workers/core/audit/audit.ts';
@@ -11,14 +10,15 @@ import { evidenceFor } from '../../workers/core/reporters/evidence.ts';
 import { gradeWords, STEP_NAMES } from '../../workers/core/reporters/summary.ts';
 import { plural } from '../../workers/core/text.ts';
 import { auditInputOf, auditOptions, configOption } from '../audit-options.ts';
-import { BaselineFile } from '../baseline.ts';
-import { defineCommand, usageError } from '../command.ts';
+import { BaselineFile, baselinePaths } from '../baseline.ts';
+import { defineCommand, findConfig, usageError } from '../command.ts';
 import { readText } from '../input.ts';
 import { type Progress, startProgress } from '../output/progress.ts';
 import { marks, printable } from '../output/style.ts';
 import {
   type Audited,
   baselineOptions,
+  checkFolder,
   checkOutputs,
   deliverReport,
   deliverStores,
@@ -68,7 +68,10 @@ export const command = defineCommand({
     if (values['upgrade-to'] && values['update-baseline'])
       throw usageError('Give --upgrade-to or --update-baseline, not both.');
     for (const store of stores) parseAddress(store, 'domain');
-    checkOutputs(values, { writes: values.record, reads: values.stores });
+    const { read, written } = baselinePaths(values);
+    const reads = [values.stores, read, values.config ?? findConfig()];
+    checkOutputs(values, { writes: [values.record, written], reads });
+    if (values['save-tests'] !== undefined) checkFolder(values['save-tests']);
     const known = await BaselineFile.open(values);
     const { requestContext, fields } = await startVisit(values);
     const shared = {
@@ -122,7 +125,6 @@ function audited(report: AuditReport, exchanges: Audited['exchanges']): Audited 
 }
 
 function saveTests(folder: string, { findings }: AuditReport): void {
-  mkdirSync(folder, { recursive: true });
   for (const { scenario, rule, fingerprint } of findings)
     if (scenario) save(join(folder, `${rule}-${fingerprint.slice(0, 8)}.yaml`), scenario);
 }

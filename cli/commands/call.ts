@@ -76,7 +76,7 @@ function reportingInterruption(show: (reply: CallReply) => void): { beforeWrite:
 }
 
 function buyerField(pair: string): [string, string] {
-  const key = SIGNAL_NAMES.find((field) => pair.startsWith(`${field}=`));
+  const key = SIGNAL_NAMES.find((field) => pair.toLowerCase().startsWith(`${field}=`));
   if (!key) throw usageError(`--buyer takes KEY=VALUE, where KEY is one of ${SIGNAL_NAMES.join(', ')}.`);
   const { value, problem } = readSignal(key, pair.slice(key.length + 1));
   if (problem) throw usageError(`--buyer ${key}: ${problem}.`);

@@ -9,7 +9,7 @@ import { runTests } from '../../workers/core/tests/run.ts';
 import { firstScenario } from '../../workers/core/tests/write.ts';
 import { auditInputOf, auditOptions } from '../audit-options.ts';
 import { BASELINE_FILE, BaselineFile } from '../baseline.ts';
-import { CONFIG_FILE, defineCommand, EXIT, usageError } from '../command.ts';
+import { CONFIG_FILE, defineCommand, EXIT, findConfig, usageError } from '../command.ts';
 import { configText, TESTS_FOLDER, workflowText } from '../init-files.ts';
 import { hanging, print, wrap } from '../output/layout.ts';
 import { startProgress } from '../output/progress.ts';
@@ -27,7 +27,8 @@ export const command = defineCommand({
   examples: ['cartwright init localhost:3000', 'cartwright init localhost:3000 --sandbox --discount-code SAVE10'],
   async run({ force, ...values }, [store]) {
     if (store === undefined) throw usageError('Name your store, such as localhost:3000.');
-    const existing = [CONFIG_FILE, BASELINE_FILE, SCENARIO_FILE, WORKFLOW_FILE].filter(existsSync);
+    const configFile = findConfig() ?? CONFIG_FILE;
+    const existing = [configFile, BASELINE_FILE, SCENARIO_FILE, WORKFLOW_FILE].filter(existsSync);
     if (existing.length > 0 && !force)
       throw usageError(`This would replace ${existing.join(', ')}. To allow that, give --force.`);
     const { requestContext, fields } = await startVisit(values);
@@ -56,7 +57,7 @@ export const command = defineCommand({
     const known = new BaselineFile(BASELINE_FILE, baselineAfterTests(baseline, tested?.findings ?? []));
     const { text, secrets } = configText(store, values);
     const files = {
-      [CONFIG_FILE]: text,
+      [configFile]: text,
       [SCENARIO_FILE]: scenario,
       [WORKFLOW_FILE]: workflowText(recording.profile?.served?.url ?? '', secrets),
     };

@@ -22,7 +22,8 @@ export const command = defineCommand({
     'cartwright store flower-shop --fault internal-error',
     'cartwright store --list',
   ],
-  async run(values, [name]) {
+  async run(values, [typed]) {
+    const name = typed?.toLowerCase();
     if (values.list) {
       listFaults(name, values.json);
       return EXIT.fine;
@@ -30,7 +31,7 @@ export const command = defineCommand({
     const port = wholeNumber('--port', values.port ?? '3000', 0, 65_535);
     const { url } = await listenAsTestStore({
       name: name ?? 'flower-shop',
-      fault: values.fault,
+      fault: values.fault?.map((fault) => fault.toLowerCase()),
       port,
       delayMs: wholeNumber('--delay', values.delay ?? '0', 0, 60_000),
       onRequest: values.verbose ? (request) => print([printable(`${request.method} ${request.url}`)]) : undefined,
@@ -47,7 +48,10 @@ export const command = defineCommand({
 });
 
 function listFaults(name: string | undefined, json = false): void {
-  const stores = listTestStores().filter((store) => store.fault && (name === undefined || name.startsWith(store.name)));
+  const named = listTestStores().filter((store) => name === undefined || name.startsWith(store.name));
+  if (named.length === 0)
+    throw usageError(`There is no test store "${name}". Choose flower-shop, hotel or shopify-like.`);
+  const stores = named.filter(({ fault }) => fault);
   if (json) printJson({ stores: stores.map(({ domain, title, fault, expect }) => ({ domain, title, fault, expect })) });
   else
     print(

@@ -7,8 +7,8 @@ import { resultsOfTests } from '../../workers/core/reporters/results.ts';
 import { readTests, type Test } from '../../workers/core/tests/read.ts';
 import { runTests } from '../../workers/core/tests/run.ts';
 import { auditInputOf, configOption, storeOptions } from '../audit-options.ts';
-import { BaselineFile } from '../baseline.ts';
-import { defineCommand, usageError } from '../command.ts';
+import { BaselineFile, baselinePaths } from '../baseline.ts';
+import { defineCommand, findConfig, usageError } from '../command.ts';
 import { readText } from '../input.ts';
 import { startProgress } from '../output/progress.ts';
 import { resultsLines } from '../output/results.ts';
@@ -19,7 +19,7 @@ import { startVisit, visitOptions } from '../visit.ts';
 function filesIn(path: string): string[] {
   if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
   const names = readdirSync(path, { recursive: true, encoding: 'utf8' }).filter(
-    (name) => /\.ya?ml$/i.test(name) && !/(^|[\\/])(\.|node_modules|cartwright\.yaml$)/.test(name),
+    (name) => /\.ya?ml$/i.test(name) && !/(^|[\\/])(\.|node_modules|cartwright\.ya?ml$)/.test(name),
   );
   if (names.length === 0) throw usageError(`${path} has no .yaml file.`);
   return names.sort().map((name) => join(path, name));
@@ -47,7 +47,9 @@ export const command = defineCommand({
     const tests: Test[] = [];
     for (const file of new Set(paths.flatMap(filesIn))) tests.push(...readTests(await readText(file), file));
     if (values.store === undefined) throw usageError('Name the store with --store, such as localhost:3000.');
-    checkOutputs(values);
+    const { read, written } = baselinePaths(values);
+    const reads = [...tests.map(({ file }) => file), read, values.config ?? findConfig()];
+    checkOutputs(values, { writes: written, reads });
     const known = await BaselineFile.open(values);
     const { requestContext, fields } = await startVisit(values);
     const input = { ...(await auditInputOf(values)), ...ruleChoices(values), ...fields, domain: values.store };
