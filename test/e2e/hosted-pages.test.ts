@@ -1,4 +1,4 @@
-import type { Page } from 'playwright-core';
+import type { Page, Route } from 'playwright-core';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { type App, startApp } from '../support/app.ts';
 import { openPage } from '../support/browser.ts';
@@ -91,6 +91,14 @@ test('a guest inspects, signs up, makes a token, invites, connects, and revokes 
   await follow(page, 'Workspace');
   await page.getByText('colleague@example.com').waitFor();
   expect(await screenFaults(page, 'workspace')).toEqual([]);
+  // A role chosen while the last is being saved must not be dropped, or the person would stay an owner.
+  const saves: Route[] = [];
+  await page.route('**/members/*', (route) => void saves.push(route), { times: 2 });
+  for (const role of ['owner', 'member']) await page.getByLabel('Role of Colleague').selectOption(role);
+  for (const [index, role] of ['owner', 'member'].entries()) {
+    await expect.poll(() => saves[index]?.request().postDataJSON(), { timeout: 5000 }).toEqual({ role });
+    await saves[index].continue();
+  }
   await press(page, 'Remove Colleague');
   await press(page, 'Remove');
   await page.getByText('colleague@example.com').waitFor({ state: 'detached' });

@@ -25,8 +25,8 @@ function MemberRow({ member, onChanged }: { member: Member; onChanged: () => voi
   const isMe = member.id === user?.id;
   const mayManage = workspace.role === 'owner';
   const verb = isMe ? 'Leave' : 'Remove';
-  const change = useAction(async (act: () => Promise<unknown>) => {
-    await act();
+  const change = useAction(async (role: string | null) => {
+    await (role === null ? remove() : api.patch(path, { role }));
     if (isMe) await refreshMe();
     onChanged();
   });
@@ -50,7 +50,7 @@ function MemberRow({ member, onChanged }: { member: Member; onChanged: () => voi
         <select
           aria-label={`Role of ${member.name}`}
           value={member.role}
-          onChange={({ currentTarget: { value: role } }) => change.run(() => api.patch(path, { role }))}
+          onChange={({ currentTarget: { value: role } }) => change.run(role)}
         >
           {ROLES.map(({ value, label }) => (
             <option key={value} value={value}>
@@ -65,7 +65,7 @@ function MemberRow({ member, onChanged }: { member: Member; onChanged: () => voi
         <Button
           variant="danger"
           aria-label={isMe ? 'Leave the workspace' : `Remove ${member.name}`}
-          onClick={() => change.run(remove)}
+          onClick={() => change.run(null)}
         >
           {verb}
         </Button>
