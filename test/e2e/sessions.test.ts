@@ -129,7 +129,7 @@ describe('a fallback', () => {
     expect(transports(await call()).slice(-2)).toEqual(['mcp', 'rest']);
     expect(transports(await call())).toEqual(['rest']);
     expect(transports(await call('create_cart', { cart: {} }))).toEqual(['mcp', 'rest']);
-    await app.api('DELETE', `/sessions/${id}/fallbacks?tool=get_cart`);
+    await app.api('DELETE', `/sessions/${id}/fallbacks?tool=get_cart&merchant=HTTP://${store.host}/`);
     expect((await session()).fallbacks).toMatchObject([{ merchant: store.host, tool: 'create_cart' }]);
     expect(transports(await call())).toEqual(['mcp', 'rest']);
   });

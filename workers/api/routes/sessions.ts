@@ -6,6 +6,7 @@ import {
   sessionListSchema,
   sessionSchema,
 } from '../../contract/sessions.ts';
+import { parseAddress } from '../../core/http/address.ts';
 import { named } from '../../db/paging.ts';
 import { listSessions } from '../../db/sessions.ts';
 import { sessionObject } from '../../runtime/sessions.ts';
@@ -53,5 +54,8 @@ sessionRoutes.add('DELETE /sessions/{id}/fallbacks', {
   summary: 'Reset remembered fallbacks',
   query: fallbackFilterSchema,
   reply: [204, 'The tools named, or all of them, will try MCP first again.'],
-  handle: (c) => sessionObject(c, c.params.id).resetFallbacks(c.query),
+  handle(c) {
+    const merchant = c.query.merchant && parseAddress(c.query.merchant, 'merchant').host;
+    return sessionObject(c, c.params.id).resetFallbacks({ ...c.query, merchant });
+  },
 });
