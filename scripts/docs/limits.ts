@@ -24,6 +24,7 @@ A hosted playground also has [rate limits and daily quotas](settings.md#rate-lim
 | A body kept in an exchange | ${size(limits.exchangeBodyBytes)} | It is cut, and marked \`truncated\` |
 | Large replies being read at once | A fixed share of memory | 503 |
 | A stored \`discover\` or \`tools\` result | ${size(limits.resultBytes)} | It is not stored, and \`result_id\` is null |
+| Steps in one test of a scenario file | 100 | The file is refused |
 | A long poll with \`?wait=\` | ${limits.waitSeconds} s | Poll again |
 
 ## Audits
@@ -42,6 +43,7 @@ longer. In the playground and the API, an audit may take 10 minutes.
 
 | What | Limit | Past it |
 |---|---|---|
+| Stores in a session's \`merchants\` | 20 | Later ones are not listed |
 | A session | ${formatCount(limits.sessionEvents)} events or ${size(limits.sessionBytes)} | 409 \`session_full\`, before the store is contacted |
 | An event, without its exchanges | 1 MiB | Its largest members are emptied, and named in \`omitted\` |
 | A page of the timeline | 500 events or 2 MiB, and always one event | Follow \`next\` |
@@ -60,13 +62,14 @@ longer. In the playground and the API, an audit may take 10 minutes.
 
 ## On a server
 
-The command has none of these limits.
+These apply to the playground and the API, and not to the command.
 
 | What | Limit |
 |---|---|
-| A scenario | 50 steps, 100 s |
+| A scenario | 50 steps in all its tests, and 100 s |
 | An evaluation | ${limits.evaluationTrials} trials in all |
 | Monitors in a hosted workspace | 100 |
+| Store connections in a workspace | 100 |
 | Workspaces that one person owns | 10 |
 
 ## Retention
