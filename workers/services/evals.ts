@@ -55,15 +55,9 @@ export async function resumeEvaluation(
   id: string,
   settings: EvaluationSettings,
 ): Promise<{ id: string }> {
-  const { fingerprintOf, planEvaluation, progressFrom } = await import('../core/evals/plan.ts');
+  const { planEvaluation, progressFrom } = await import('../core/evals/plan.ts');
   const [plan, earlier] = [planEvaluation(settings), await readEvaluation(context, id)];
-  if (earlier.fingerprint && earlier.fingerprint !== fingerprintOf(plan)) {
-    const detail = 'That evaluation had another store, or other tasks, models, connections or limits of a trial.';
-    throw new RequestError(409, 'evaluation_differs', detail);
-  }
   const progress = progressFrom(earlier, plan);
-  if (progress.runs.some(({ number }) => number > plan.size))
-    throw invalidField('trials', 'More than that have been run.');
   await checkPlan(context, plan, progress.runs.length);
   await evaluationObject(context, id).resume(settings, progress);
   return { id };

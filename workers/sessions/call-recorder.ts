@@ -1,13 +1,14 @@
 import { eq } from 'drizzle-orm';
 import type { CallInput, CallReply } from '../contract/call.ts';
 import { interruptedReply } from '../core/inspect/interrupted.ts';
+import { type CallFacts, callDraft } from '../core/inspect/on-record.ts';
 import { fromJson } from '../core/json-text.ts';
 import { notFound, RequestError } from '../core/request-error.ts';
 import { fitEvent } from '../core/session/events.ts';
 import type { Write } from '../core/transports/connection.ts';
 import { applyCall, closeOrderedCart } from './holds.ts';
 import { claimOrderKey, type OrderKey } from './order-keys.ts';
-import { type CallFacts, callsInFlight } from './schema.ts';
+import { callsInFlight } from './schema.ts';
 import type { SessionState } from './state.ts';
 import { trackRecovery } from './timeline.ts';
 
@@ -75,14 +76,8 @@ function appendCall(state: SessionState, facts: CallFacts, reply: CallReply, not
   const call = { merchant: facts.merchant ?? '', tool: facts.tool, arguments: facts.arguments };
   const { hold } = state.record((seq) => {
     if (notedId) forget(state, notedId);
-    return {
-      type: 'call',
-      ...facts,
-      ...reply,
-      hold: applyCall(state, { ...call, reply }),
-      recovers: trackRecovery(state.db, { ...call, seq, ok: reply.ok }),
-      recovered_by: null,
-    };
+    const held = { ...reply, hold: applyCall(state, { ...call, reply }) };
+    return callDraft(facts, held, trackRecovery(state.db, { ...call, seq, ok: reply.ok }));
   });
   closeOrderedCart(state, hold);
   return { ...reply, hold };

@@ -2,7 +2,6 @@ import type { DrizzleSqliteDODatabase } from 'drizzle-orm/durable-sqlite';
 import { index, integer, primaryKey, sqliteTable, text } from 'drizzle-orm/sqlite-core';
 import type { Failure } from '../contract/common.ts';
 import type { Hold } from '../contract/holds.ts';
-import type { EventOf } from '../contract/timeline.ts';
 import type { Entry } from '../core/agent/conversation.ts';
 import type { RunState } from '../core/agent/progress.ts';
 import type { Write } from '../core/transports/connection.ts';
@@ -87,21 +86,6 @@ export const allowedTools = sqliteTable(
   { merchant: text().notNull(), tool: text().notNull() },
   (table) => [primaryKey({ columns: [table.merchant, table.tool] })],
 );
-
-/** What a call's event holds besides its reply. */
-export type CallFacts = Pick<
-  EventOf<'call'>,
-  | 'at'
-  | 'merchant'
-  | 'target'
-  | 'duration_ms'
-  | 'run_id'
-  | 'tool'
-  | 'arguments'
-  | 'requested_transport'
-  | 'raw'
-  | 'buyer_context'
->;
 
 export const callsInFlight = sqliteTable('calls_in_flight', {
   id: text().primaryKey(),
