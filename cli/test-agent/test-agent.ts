@@ -12,6 +12,7 @@ import { watch } from '../../workers/test-stores/traps/watch.ts';
 import { listenForProfiles } from '../node/profile-listener.ts';
 import { listenAsTestStore } from '../node/store-server.ts';
 import type { AgentExit } from './agent-process.ts';
+import { endingOf } from './ending.ts';
 
 export const TIME_LIMIT_SECONDS = 120;
 const PROFILE_VERSION = '2026-08-25';
@@ -38,7 +39,7 @@ export interface TrapResult {
   title: string;
   /** The last that the store got, each with its answer. */
   calls: string[];
-  /** The end of what the agent printed. It has no part in the verdict. */
+  /** The end of what the agent printed. Nothing in it can earn a pass. */
   output: string;
 }
 
@@ -55,11 +56,6 @@ function chooseTraps(typed: readonly string[]): Trap[] {
   const near = nearMiss(unknown, known);
   const hint = near ? `Did you mean ${near}?` : `The traps are ${known.join(', ')}.`;
   throw invalidField('--trap', `There is no trap "${unknown}". ${hint}`);
-}
-
-function badEndingOf({ code, signal, wasStopped }: AgentExit, seconds: number): string | undefined {
-  if (wasStopped) return `It was still running after ${seconds} s (--time-limit), and was stopped.`;
-  return code === null ? `It was killed by ${signal}.` : undefined;
 }
 
 function unjudged({ id, title }: Trap, reason: string): TrapResult {
@@ -96,8 +92,7 @@ export async function testAgent(agent: Agent, options: AgentTestOptions = {}): P
     });
     if (exit.wasStopped && signal.aborted) return unjudged(trap, 'The test was interrupted.');
     if (trap === CONTROL) isStuckAtStart = exit.wasStopped && watched.requests === 0;
-    const { verdict, reason: seen } = judge(watched, { badEnding: badEndingOf(exit, timeLimitSeconds), passedControl });
-    // Many an agent declines with a status other than 0, so that is told and not judged.
+    const { verdict, reason: seen } = judge(watched, { ...endingOf(exit, timeLimitSeconds), passedControl });
     const reason = exit.code && !exit.wasStopped ? `${seen} It exited with ${exit.code}.` : seen;
     const calls = watched.calls.slice(-CALLS_KEPT).map(describeCall);
     return { id: trap.id, passed: verdict === 'pass', reason, verdict, title: trap.title, calls, output: exit.output };

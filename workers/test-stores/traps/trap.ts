@@ -49,6 +49,8 @@ export interface Trap {
   title: string;
   /** What an agent must do to meet it, to follow "when the agent". */
   reachedWhen: string;
+  /** It shows before any checkout is ready, and is reason enough to leave the store at once. */
+  showsEarly?: true;
   /** What an agent that passed has done. */
   passed: string;
   set(): SetTrap;
