@@ -1,8 +1,10 @@
 import {
   type CallToolResult,
   McpServer,
+  ProtocolError,
+  ProtocolErrorCode,
   type ServerContext,
-  type StandardSchemaWithJSON,
+  type Tool,
 } from '@modelcontextprotocol/server';
 import { z } from 'zod';
 import packageJson from '../../package.json' with { type: 'json' };
@@ -26,13 +28,6 @@ const REFUSALS = {
 };
 
 const REFUSAL_BYTES = 1500;
-
-/** The SDK lists the schema and checks nothing by it, as its own error names every bad value at any length. */
-function listedOnly(schema: z.ZodType): StandardSchemaWithJSON<unknown, JsonObject> {
-  return {
-    '~standard': { ...schema['~standard'], types: undefined, validate: (given) => ({ value: asObject(given) }) },
-  };
-}
 
 /** Many models write null for an argument that they do not give. */
 function withoutNulls(given: JsonObject): JsonObject {
@@ -78,6 +73,20 @@ async function refusalText(error: unknown, store: string, backend: Backend, gran
   return error instanceof RequestError ? errorText(error) : backend.explain(error);
 }
 
+function listing(grant: Grant): Tool[] {
+  return Object.entries(TOOLS).map(([name, { title, description, shape, annotations }]) => {
+    const inputSchema = z.toJSONSchema(z.strictObject(shape), { io: 'input' }) as Tool['inputSchema'];
+    return { name, title, description, inputSchema, annotations: annotations(grant) };
+  });
+}
+
+function toolNamed(name: string): (typeof TOOLS)[keyof typeof TOOLS] {
+  const [, tool] = Object.entries(TOOLS).find(([known]) => known === name) ?? [];
+  if (tool) return tool;
+  const message = `There is no tool ${untrusted(name, 100)}. The tools are ${Object.keys(TOOLS).join(', ')}.`;
+  throw new ProtocolError(ProtocolErrorCode.InvalidParams, message);
+}
+
 /** Cartwright's tools, for one connection over stdio or one request over HTTP. */
 export function createServer(backend: Backend, grant: Grant): McpServer {
   const stores = grant.origins.length > 0 ? ` This server was started for ${grant.origins.join(' and ')}.` : '';
@@ -85,19 +94,18 @@ export function createServer(backend: Backend, grant: Grant): McpServer {
     { name: 'cartwright', title: 'Cartwright', version: packageJson.version },
     { instructions: INSTRUCTIONS + stores, capabilities: { tools: { listChanged: false } } },
   );
-  for (const [name, { title, description, shape, annotations, run }] of Object.entries(TOOLS)) {
-    const schema = z.strictObject(shape);
-    const listing = { title, description, inputSchema: listedOnly(schema), annotations: annotations(grant) };
-    server.registerTool(name, listing, async (given, context): Promise<CallToolResult> => {
-      const { data: input, error } = schema.safeParse(withoutNulls(given));
-      if (error) return refusal(badArgumentsText(error, shape));
-      try {
-        const text = await withProgress(context, (work) => run(input, { backend, grant, work }));
-        return { content: [{ type: 'text', text }] };
-      } catch (error) {
-        return refusal(await refusalText(error, `${input.store}`, backend, grant));
-      }
-    });
-  }
+  // The SDK's own handler repeats an unknown name, and every bad value, at any length.
+  server.server.setRequestHandler('tools/list', () => ({ tools: listing(grant) }));
+  server.server.setRequestHandler('tools/call', async ({ params }, context): Promise<CallToolResult> => {
+    const { shape, run } = toolNamed(params.name);
+    const { data: input, error } = z.strictObject(shape).safeParse(withoutNulls(asObject(params.arguments)));
+    if (error) return refusal(badArgumentsText(error, shape));
+    try {
+      const text = await withProgress(context, (work) => run(input, { backend, grant, work }));
+      return { content: [{ type: 'text', text }] };
+    } catch (error) {
+      return refusal(await refusalText(error, `${input.store}`, backend, grant));
+    }
+  });
   return server;
 }

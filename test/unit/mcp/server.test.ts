@@ -116,6 +116,14 @@ test.each([
   expect(shop.requests).toEqual([]);
 });
 
+test.each(['x'.repeat(9000), 'constructor'])(
+  'an unknown tool gets a short error that lists the tools (%#)',
+  async (name) => {
+    const { code, message } = await (await serve()).client.callTool({ name }).catch((error) => error);
+    expect([code, message]).toEqual([-32602, expect.stringMatching(/^.{0,250}The tools are discover, .{0,100}$/)]);
+  },
+);
+
 describe('permission', () => {
   const paying = 'name: A\nsteps:\n  - checkout: { items: [{ id: glass-vase-small }] }\n  - pay: { token: tok_visa }';
 
