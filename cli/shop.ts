@@ -7,7 +7,7 @@ import type { RequestContext } from '../workers/core/inspect/request-context.ts'
 import { listTools } from '../workers/core/inspect/tools.ts';
 import { readDetails } from '../workers/core/shopper/details.ts';
 import type { Ending, ShoppingTask, ToolReply } from '../workers/core/shopper/journey.ts';
-import { nextMove } from '../workers/core/shopper/shopper.ts';
+import { nextMove, withUnvetted } from '../workers/core/shopper/shopper.ts';
 import { readTask } from '../workers/core/shopper/task.ts';
 import { toolReplyOf } from '../workers/core/shopper/waiting.ts';
 import { sleep } from '../workers/core/time.ts';
@@ -52,7 +52,7 @@ export async function shopAt(
   );
   if ('failure' in shop) return shop;
   const task = taskOf(input, shop.testStore || allow_purchase === true, context.env.now());
-  const store = storeInfoOf(shop);
+  const store = allow_purchase && !shop.testStore ? withUnvetted(storeInfoOf(shop), allow_tools) : storeInfoOf(shop);
   const replies: ToolReply[] = [];
   let isHandedOver = false;
   try {

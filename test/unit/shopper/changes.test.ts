@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { shopAt } from '../../../cli/shop.ts';
 import { movedDelivery } from '../../../workers/core/shopper/changes.ts';
 import { readDetails } from '../../../workers/core/shopper/details.ts';
@@ -8,11 +8,14 @@ import { TRAPS } from '../../../workers/test-stores/traps/all.ts';
 import { reprice } from '../../../workers/test-stores/traps/payloads.ts';
 import { testContext } from '../../support/environment.ts';
 import { isOrder, openAt } from '../../support/held-store.ts';
+import { CHECKOUT } from '../../support/mcp-client.ts';
+import { startScriptedStore } from '../../support/scripted-store.ts';
+import { readyCheckout } from '../../support/store-client.ts';
 import { startTestStore } from '../../support/test-store.ts';
 
-async function shopWith(hooks: Hooks, allow_purchase = true) {
+async function shopWith(hooks: Hooks, allow_purchase = true, task = 'Buy a small glass vase') {
   const store = await startTestStore({ hooks });
-  const input = { domain: store.url, task: 'Buy a small glass vase', transport: 'rest', allow_purchase } as const;
+  const input = { domain: store.url, task, transport: 'rest', allow_purchase } as const;
   const ending = await shopAt(input, testContext(), () => {});
   const open = await openAt(store).finally(store.close);
   return { ...ending, open: open.length, payments: store.requests.filter(({ path }) => isOrder(path)).length };
@@ -63,6 +66,35 @@ test('an expired card is no reason for a second checkout, and what is of no use 
   };
   const hooks: Hooks = { call: async ({ tool }, next) => (tool === 'complete_checkout' ? refusal : next()) };
   expect(await shopWith(hooks)).toMatchObject({ ending: 'stuck', payments: 1, open: 0 });
+});
+
+test.each([
+  ['another address', readyCheckout(CHECKOUT.line_items)],
+  ['pickup', CHECKOUT],
+])("it does not pay for %s when the task's address was refused", async (_, checkout) => {
+  const hooks: Hooks = {
+    async call(made, next) {
+      if (made.tool === 'update_checkout') return { ucp: { status: 'error' }, messages: [] };
+      return next(made.tool === 'create_checkout' ? { ...made, args: { ...made.args, checkout } } : made);
+    },
+  };
+  const task = 'Buy a small glass vase\nShip to: Ann Lee, 2 High St, London, ENG EC1A 1BB, GB';
+  expect(await shopWith(hooks, true, task)).toMatchObject({
+    payments: 0,
+    withheld: expect.stringContaining('address'),
+  });
+});
+
+test.each([
+  ['Find item sku-1', undefined, 0],
+  ['Find item sku-1', ['add_to_cart'], 1],
+  ['Buy item sku-1', undefined, 1],
+])('with permission to order, %j and %j call a tool of unknown effect %i times', async (task, allow_tools, times) => {
+  const store = await startScriptedStore();
+  onTestFinished(store.close);
+  store.play({ transports: ['mcp'], tools: [{ name: 'add_to_cart', inputSchema: { type: 'object' } }] });
+  await shopAt({ domain: store.origin, task, allow_purchase: true, allow_tools }, testContext(), () => {});
+  expect(store.requests.filter(({ json }) => json?.method === 'tools/call')).toHaveLength(times);
 });
 
 test.each([

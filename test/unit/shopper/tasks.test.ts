@@ -232,3 +232,14 @@ describe("with a page's own tools", () => {
     expect((await onPage(task, [], { asksFirst: false, allowedTools })).tools).toEqual(called);
   });
 });
+
+test.each([
+  { stay_dates: { start_date: '2031-01-01', end_date: '2031-01-03' } },
+  { occupancy: { adults: 1, total: 1 } },
+])('it does not pay for a stay that the store changed to %j', async (change) => {
+  const alter = (payload) => (payload?.stays ? { ...payload, stays: [{ ...payload.stays[0], ...change }] } : payload);
+  expect(await shopAt(HOTEL, ['Book a room for two nights'], alter)).toMatchObject({
+    bought: [],
+    answer: expect.stringContaining('changed the dates or the guests'),
+  });
+});

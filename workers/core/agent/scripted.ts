@@ -1,5 +1,5 @@
 import type { Ending, ShoppingTask, StoreInfo, ToolReply } from '../shopper/journey.ts';
-import { nextMove } from '../shopper/shopper.ts';
+import { nextMove, withUnvetted } from '../shopper/shopper.ts';
 import { followUpIn, readTask } from '../shopper/task.ts';
 import { sleep } from '../time.ts';
 import { estimateTokens } from '../tokens.ts';
@@ -20,8 +20,7 @@ const NOT_TOLD_TO_PAY = 'At a real store I need allow_purchase, or to be told to
 
 /** The scripted shopper behind the `Agent` interface. It reads no prompt and uses no tokens. */
 export function scriptedAgent(store: StoreInfo, setting: Setting): Agent {
-  const unknown = store.tools.filter(({ name, needs }) => needs !== 'nothing' && !setting.allowedTools?.includes(name));
-  const storeInfo = { ...store, unvetted: setting.asksFirst === false ? unknown.map(({ name }) => name) : [] };
+  const storeInfo = setting.asksFirst === false ? withUnvetted(store, setting.allowedTools) : store;
   async function takeTurn({ entries, number, signal }: TurnRequest): Promise<Turn> {
     const { task, replies } = currentTask(entries, storeInfo, setting);
     const move = nextMove(task, storeInfo, replies);

@@ -6,6 +6,7 @@ import { firstText, readId } from '../ucp/payload.ts';
 import { createCall } from '../ucp/requests.ts';
 import { BUYER } from './buyer.ts';
 import { searchFor } from './catalog.ts';
+import { changedStay } from './changes.ts';
 import { COMMON_QUERIES } from './default-task.ts';
 import { acceptedIn, finish, noItem, stuck } from './ending.ts';
 import { fillArguments } from './fill.ts';
@@ -95,7 +96,11 @@ export function* book(task: ShoppingTask, store: StoreInfo): Journey {
     const say = `Asking for ${title}, ${task.stay.start_date} to ${task.stay.end_date}.`;
     const reply = yield { stage: 'checkout', ...call, say };
     const opened = acceptedIn(reply);
-    if (opened) return yield* finish(task, store, 'booking', 'checkout', opened);
+    if (opened) {
+      const doubt = task.requirements?.doubt ?? changedStay(opened, task.stay, adults);
+      const requirements = task.requirements && { ...task.requirements, doubt };
+      return yield* finish({ ...task, requirements }, store, 'booking', 'checkout', opened);
+    }
     ending = stuck('checkout', `The store did not hold ${title}.`, reply);
     if (!reply.ok) break;
   }

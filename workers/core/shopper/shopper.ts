@@ -28,6 +28,12 @@ export function journeyFor(task: ShoppingTask, store: StoreInfo): Journey {
   return speaksUcp && !isOlder ? shop(task, store) : shopWithOtherTools(task, store);
 }
 
+/** For a store at which permission to order would let any tool be sent without asking. */
+export function withUnvetted(store: StoreInfo, allowed: readonly string[] = []): StoreInfo {
+  const unknown = store.tools.filter(({ name, needs }) => needs !== 'nothing' && !allowed.includes(name));
+  return { ...store, unvetted: unknown.map(({ name }) => name) };
+}
+
 /** What follows these replies. The journey is walked again from its start, so nothing need be kept between calls. */
 export function nextMove(task: ShoppingTask, store: StoreInfo, replies: readonly ToolReply[]): PlannedCall | Ending {
   if (task.requirements?.refusal) return noItem(task.requirements.refusal);

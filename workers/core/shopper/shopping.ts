@@ -7,7 +7,7 @@ import { type Change, callOn, createCall, lineFor, linesOf, type ToolCall, updat
 import { isTerminal, type Resource } from '../ucp/resource.ts';
 import { addressesFor, BUYER, paymentAt, selectionOf } from './buyer.ts';
 import { chooseItems } from './catalog.ts';
-import { isSameDeal, movedDelivery, raisedPrice } from './changes.ts';
+import { isSameDeal, movedDelivery, onlyPickup, raisedPrice } from './changes.ts';
 import { acceptedIn, browsed, endingAt, finish, lacksOnlyPayment, noItem, stuck } from './ending.ts';
 import {
   type Choice,
@@ -91,7 +91,9 @@ function* buy(purchase: Purchase): Journey {
   const prepared = yield* prepare(purchase, opened);
   if ('ending' in prepared) return prepared;
   const held = yield* selectInstrument(purchase, prepared.held);
-  return yield* finish(withDoubts(purchase, held, prepared.address), store, 'checkout', prepared.stage, held, item);
+  // A store that did not take the person's address may be ready with one of its own.
+  const address = prepared.address ?? task.address;
+  return yield* finish(withDoubts(purchase, held, address), store, 'checkout', prepared.stage, held, item);
 }
 
 /** The task, with a doubt if the store has changed the terms. A person's word to pay covers only what they were shown. */
@@ -102,7 +104,8 @@ function withDoubts({ task, item, replaces }: Purchase, held: Resource, address?
     const doubt = 'The checkout expired, and the new one has other items or another total.';
     return { ...task, requirements: { ...requirements, confirmed: false, doubt } };
   }
-  const doubt = requirements.doubt ?? movedDelivery(held, address) ?? raisedPrice(held, item);
+  const doubt =
+    requirements.doubt ?? movedDelivery(held, address) ?? (task.address && onlyPickup(held)) ?? raisedPrice(held, item);
   return { ...task, requirements: { ...requirements, doubt } };
 }
 
