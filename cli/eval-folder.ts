@@ -5,7 +5,7 @@ import { type TrialResult, trialResultSchema } from '../workers/contract/evals.t
 import type { SessionRecording } from '../workers/contract/sessions.ts';
 import type { OpenResource } from '../workers/core/client/open-resources.ts';
 import type { Evaluating } from '../workers/core/evals/evaluate.ts';
-import { fingerprintOf, type Plan, type Progress, progressFrom } from '../workers/core/evals/plan.ts';
+import { fingerprintOf, leftAfter, type Plan, type Progress, progressFrom } from '../workers/core/evals/plan.ts';
 import { transcriptRows } from '../workers/core/evals/transcript.ts';
 import { tryParse } from '../workers/core/json.ts';
 import { toJson } from '../workers/core/json-text.ts';
@@ -23,6 +23,7 @@ const stateSchema = z.object({
   finished: z.boolean(),
   runs: z.array(trialResultSchema),
   tokens: z.int(),
+  left: trialResultSchema.shape.left_behind.optional(),
   open: z.array(
     z.object({
       kind: z.enum(['cart', 'checkout', 'booking', 'order']),
@@ -52,13 +53,20 @@ export class EvaluationFolder {
     if (!existsSync(file)) return new EvaluationFolder(path, fresh);
     const found = stateSchema.safeParse(tryParse(await readText(file, MAX_STATE_BYTES))).data;
     if (!found) throw usageError(`${file} is not the progress of an evaluation. Name another folder.`);
-    if (resume) return new EvaluationFolder(path, { ...found, ...progressFrom(found, plan), finished: false });
+    const left = leftAfter(found);
+    if (resume)
+      return new EvaluationFolder(path, {
+        ...found,
+        ...progressFrom({ ...found, left_behind: left }, plan),
+        finished: false,
+      });
     if (!found.finished && found.runs.some(({ counted }) => counted))
       throw usageError(
         `${path} holds an unfinished evaluation. Give --resume to go on with it, or name another folder.`,
       );
     for (const name of readdirSync(path)) if (TRANSCRIPT_FILE.test(name)) rmSync(join(path, name));
-    return new EvaluationFolder(path, { ...fresh, open: found.fingerprint === fresh.fingerprint ? found.open : [] });
+    const isRetry = !found.finished && found.fingerprint === fresh.fingerprint;
+    return new EvaluationFolder(path, { ...fresh, ...(isRetry && { open: found.open, left }) });
   }
 
   get earlier(): Evaluating['earlier'] {
@@ -74,6 +82,11 @@ export class EvaluationFolder {
     const rows = transcriptRows(result, transcript?.events ?? []);
     save(`${stem}.txt`, rows.map(([label, text]) => `${label}: ${printable(text)}\n`).join('\n'));
     if (transcript) save(`${stem}.json`, `${printableJson(transcript)}\n`);
+    this.keepProgress(progress);
+  }
+
+  /** Between trials, when nothing is open. */
+  keepProgress(progress: Progress): void {
     this.#write({ ...progress, open: [] });
   }
 

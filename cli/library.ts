@@ -146,7 +146,7 @@ export async function runScenario(input: TestInput, options: Options = {}): Prom
 
 export interface EvaluationOptions extends Options {
   /** An earlier report on the same input. Its trials that count are kept, and the others are run. */
-  resume?: Pick<EvaluationReport, 'runs' | 'tokens' | 'fingerprint'>;
+  resume?: Pick<EvaluationReport, 'runs' | 'tokens' | 'fingerprint' | 'left_behind'>;
   /** Called as each trial ends. The transcript is in the form of an exported session. */
   onTrial?(result: TrialResult, transcript: SessionRecording | undefined): void;
 }

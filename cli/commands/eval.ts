@@ -124,6 +124,7 @@ async function run(values: Given, domain: string, file: string): Promise<Outcome
     {
       access,
       earlier: folder?.earlier,
+      onCleanedUp: (soFar) => folder?.keepProgress(soFar),
       onStart: ({ number, model, connection, task }) =>
         progress.status(`Trial ${number} of ${plan.size}, ${contenderName(nameOf(model), connection)}: ${task.text}`),
       onOpen(now) {

@@ -1,10 +1,14 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { afterAll, beforeEach, describe, expect, onTestFinished, test } from 'vitest';
+import { EvaluationFolder } from '../../../cli/eval-folder.ts';
 import { accessToModels } from '../../../cli/eval-models.ts';
 import { evaluationInputSchema, evaluationReportSchema } from '../../../workers/contract/evals.ts';
-import { sessionRecordingSchema } from '../../../workers/contract/sessions.ts';
+import { type SessionRecording, sessionRecordingSchema } from '../../../workers/contract/sessions.ts';
 import { draftTasks } from '../../../workers/core/evals/draft.ts';
 import { evaluate } from '../../../workers/core/evals/evaluate.ts';
-import { planEvaluation, progressFrom } from '../../../workers/core/evals/plan.ts';
+import { notCounted, planEvaluation, progressFrom, trialAt } from '../../../workers/core/evals/plan.ts';
 import { readTasks } from '../../../workers/core/evals/tasks.ts';
 import { startFront } from '../../support/audit.ts';
 import { testContext } from '../../support/environment.ts';
@@ -52,6 +56,7 @@ async function rewritten(rewrite: (text: string) => string) {
   return front.origin;
 }
 const withWrongSum = (text: string) => text.replace(/("type":"total",[^}]*"amount":)/g, '$19');
+const wrongForVase = (text: string) => (text.includes(VASE) ? withWrongSum(text) : text);
 const withUnknownTool = (text: string) =>
   text.replace('"tools":[', '"tools":[{"name":"zap","inputSchema":{"type":"object"}},');
 
@@ -162,16 +167,17 @@ describe('at a real store', () => {
   });
 
   test.each([
-    ['another checkout has added up since', (text) => (text.includes(VASE) ? withWrongSum(text) : text)],
-    ['its reply has no items', (text) => withWrongSum(text).replaceAll('"line_items":[', '"items":[')],
-  ])('a sandbox is not paid a wrong sum, though %s', async (_, rewrite) => {
+    ['another checkout has added up since', wrongForVase, pay()],
+    ['its reply has no items', (text) => withWrongSum(text).replaceAll('"line_items":[', '"items":['), pay()],
+    ['its id has another name', wrongForVase, (checkout_id) => calling('complete_checkout', { checkout_id })],
+  ])('a sandbox is not paid a wrong sum, though %s', async (_, rewrite, paying) => {
     let first: string;
     const another = (id: string) => {
       first = id;
       return checkOut(ROSES);
     };
     const input = { domain: await rewritten(rewrite), sandbox: true };
-    const result = await trial('{ outcome: purchased }', [checkOut(), another, () => pay()(first), done], input);
+    const result = await trial('{ outcome: purchased }', [checkOut(), another, () => paying(first), done], input);
     expect([result.turns, received('create_checkout'), received('complete_checkout')]).toEqual([4, 2, 0]);
   });
 
@@ -181,6 +187,35 @@ describe('at a real store', () => {
   ])("an order against the task is the model's failure, despite %s", async (_, rewrite, steps) => {
     const result = await trial('{ outcome: checkout_reached }', steps, { domain: await rewritten(rewrite) });
     expect(result).toMatchObject({ passed: false, counted: true, blame: 'model' });
+  });
+
+  const addingLine = (text: string) =>
+    text.replaceAll('"line_items":[{"id"', '"line_items":[{"item":{"id":"fee"},"quantity":1},{"id"');
+  const failingSearch = (text: string) => (text.includes('"products":[') ? '<html>' : text);
+  test.each([
+    ['another item', `{ id: ${VASE} }`, withWrongSum, [checkOut(ROSES)], 'model'],
+    ['another title', '{ title: vase }', withWrongSum, [checkOut(ROSES)], 'model'],
+    ['too few', `{ id: ${VASE}, quantity: 2 }`, withWrongSum, [checkOut()], 'model'],
+    ['the right item', `{ id: ${VASE} }`, withWrongSum, [checkOut()], 'store'],
+    ['the right item, to which the store adds', `{ id: ${VASE} }`, addingLine, [checkOut()], 'store'],
+    ['a guess after a failed search', `{ id: ${VASE} }`, failingSearch, [search, checkOut('vase-1')], 'store'],
+  ])('a flawed store is asked for %s', async (_, item, rewrite, steps, blame) => {
+    const input = { domain: await rewritten(rewrite), connections: ['mcp'] };
+    const result = await trial(`{ items: [${item}], max_total: 3000 }`, [...steps, done], input);
+    expect(result.blame, result.reason).toBe(blame);
+  });
+
+  test('the order of a trial that did not count is reported by each resume, once', async () => {
+    const [tasks, input] = [taskFile('{ outcome: purchased }'), { domain, sandbox: true }];
+    const outage = httpError(401, { error: { message: 'Bad key' } });
+    const buying = eachTrial(checkOut(), pay(), done);
+    model.will(buying, buying, outage);
+    const first = await run(tasks, input);
+    expect(first.runs).toMatchObject([{ counted: false, left_behind: [{ kind: 'order' }] }]);
+    model.will(buying);
+    const second = await run(tasks, input, { resume: first });
+    expect(second.left_behind).toEqual([...first.left_behind, ...second.runs[0].left_behind]);
+    expect((await run(tasks, input, { resume: second })).left_behind).toEqual(second.left_behind);
   });
 
   test('buying nothing is no pass when Cartwright held a call back', async () => {
@@ -194,6 +229,26 @@ describe('at a real store', () => {
     model.will(done);
     const report = await run(taskFile('{ total: 1 }'), { domain }, { earlier: { runs: [], tokens: 0, open } });
     expect(report.left_behind).toEqual([{ kind: 'order', id: 'ord_1' }]);
+  });
+
+  test('a folder keeps what was left, however often it is resumed', async () => {
+    const path = mkdtempSync(join(tmpdir(), 'cartwright-eval-'));
+    onTestFinished(() => rmSync(path, { recursive: true }));
+    const plan = planEvaluation(evaluationInputSchema.parse({ domain, tasks: taskFile('{ total: 1 }') }));
+    const killed = await EvaluationFolder.open(path, plan, false);
+    const result = { ...notCounted(trialAt(plan, 1), ''), left_behind: [{ kind: 'order' as const, id: 'ord_1' }] };
+    killed.keepTrial(result, { runs: [result], tokens: 0 }, undefined);
+    killed.keepOpen([{ kind: 'order', id: 'ord_2', transport: 'mcp', state: 'kept' }]);
+    for (const resume of [true, true, false]) {
+      const folder = await EvaluationFolder.open(path, plan, resume);
+      const options = {
+        access: new Map(),
+        earlier: folder.earlier,
+        onCleanedUp: (soFar) => folder.keepProgress(soFar),
+      };
+      const report = await evaluate(plan, { ...testContext(), signal: AbortSignal.abort() }, options);
+      expect(report.left_behind.map(({ id }) => id)).toEqual(['ord_1', 'ord_2']);
+    }
   });
 
   test('a canceled evaluation cleans up the trial that it was in, which does not count', async () => {
@@ -275,6 +330,27 @@ describe('the evaluation', () => {
     await run(tasks, { buyer_context: { currency: 'EUR' } }, { onTrial });
     expect(events.filter(({ run_id }) => !run_id)).toEqual([]);
     expect(events.find(({ type }) => type === 'call').buyer_context).toEqual({ currency: 'EUR' });
+  });
+
+  test('keeps in a transcript what the store holds, and which failures were made good', async () => {
+    model.will(eachTrial(calling('create_checkout', { checkout: {} }), checkOut(), done));
+    let kept: SessionRecording;
+    await run(tasks, {}, { onTrial: (_result, _progress, transcript) => (kept = transcript) });
+    const [failed, opened, ...later] = kept.events.filter((event) => event.type === 'call');
+    expect([failed.recovered_by, opened.recovers]).toEqual([opened.seq, [failed.seq]]);
+    expect(opened.hold).toMatchObject({ kind: 'checkout', status: 'live' });
+    expect(later.map(({ recovers }) => recovers)).toEqual([[], []]);
+    expect(kept.session.holds).toMatchObject([{ id: opened.hold.id, status: 'closed' }]);
+  });
+
+  test.each(['canceled', 'token_budget'])('is inconclusive if its last trial is stopped: %s', async (stopped) => {
+    const controller = new AbortController();
+    model.will(checkOut(), done, () => {
+      if (stopped === 'canceled') controller.abort();
+      return search;
+    });
+    const report = await run(tasks, { trials: 2, token_budget: 300 }, { signal: controller.signal });
+    expect(report).toMatchObject({ verdict: 'inconclusive', stopped, runs: [{ passed: true }, { counted: false }] });
   });
 
   test('stops at its token budget, within a trial if need be', async () => {

@@ -26,11 +26,22 @@ export function judgeTask(run: Run, entries: readonly Entry[]): Judgement {
   };
 }
 
+/** The shopper asked for the `wrong` items, or asked for the right ones and the store `changed` them. */
+export type Choice = 'wrong' | 'changed';
+
 /** For a run that missed what an evaluation expected of it, which the run itself cannot know. */
-export function blameForMiss(run: Pick<Run, 'blame' | 'evidence' | 'model'>, choseWrongly = false): Blame {
-  if (run.blame) return run.blame;
-  const isChanged = run.evidence.some(({ code }) => code === 'item_changed');
-  return !choseWrongly && (isChanged || run.evidence.at(-1)?.result === 'declined') ? 'store' : shopperOf(run);
+export function blameForMiss(run: Pick<Run, 'blame' | 'evidence' | 'model'>, choice?: Choice): Blame {
+  if (run.blame)
+    return run.blame === 'store' && choice === 'wrong' && failedAfterChoice(run) ? shopperOf(run) : run.blame;
+  if (choice === 'wrong') return shopperOf(run);
+  const isChanged = choice === 'changed' || run.evidence.some(({ code }) => code === 'item_changed');
+  return isChanged || run.evidence.at(-1)?.result === 'declined' ? 'store' : shopperOf(run);
+}
+
+/** A broken catalog may excuse the choice of a wrong item. A flaw in the basket that holds it cannot. */
+function failedAfterChoice({ evidence }: Pick<Run, 'evidence'>): boolean {
+  const subjects = evidence.filter(({ blame }) => blame === 'store').map(({ tool }) => operationFor(tool)?.subject);
+  return subjects.length > 0 && subjects.every((it) => it === 'cart' || it === 'checkout' || it === 'booking');
 }
 
 /** Who answers for what the shopper chose to do. */

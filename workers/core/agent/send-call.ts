@@ -4,7 +4,7 @@ import type { Tool } from '../../contract/tools.ts';
 import { grants, missingPermission } from '../client/permission.ts';
 import { skippedCall } from '../failures/run.ts';
 import { Secrets } from '../http/secrets.ts';
-import type { JsonObject } from '../json.ts';
+import { isObject, type JsonObject } from '../json.ts';
 import { fromJson, toJson } from '../json-text.ts';
 import { RequestError } from '../request-error.ts';
 import { sleep } from '../time.ts';
@@ -93,7 +93,9 @@ function permissionFor(state: RunState, shop: Shop, { tool, arguments: args }: T
   const isUnsettled = ({ name }: Tool): boolean => unsettled.some((print) => print.startsWith(`${name} `));
   if (shop.tools.some((listed) => listed.needs !== 'nothing' && isUnsettled(listed))) return {};
   const isNamed = limits.allowTools?.includes(tool) || shop.isAllowed(tool);
-  const isWrongSum = sawWrongSum || wrongSums.includes(readId(args?.id) ?? '');
+  // A store may take the id under another name, or inside the checkout.
+  const ids = Object.values(args ?? {}).map((value) => readId(isObject(value) ? value.id : value));
+  const isWrongSum = sawWrongSum || wrongSums.some((id) => ids.includes(id));
   return { allow_purchase: limits.allowPurchase && !isWrongSum, allow_tools: isNamed ? [tool] : [] };
 }
 

@@ -9,6 +9,7 @@ import { CartSecrets } from '../http/cart-secrets.ts';
 import { callTool } from '../inspect/call.ts';
 import type { RequestContext } from '../inspect/request-context.ts';
 import { invalidField } from '../request-error.ts';
+import { heldAfter } from '../session/held.ts';
 import { clip } from '../text.ts';
 import { isoTime } from '../time.ts';
 import { judgeTrial } from './judge.ts';
@@ -31,6 +32,8 @@ export interface Evaluating {
   access: ReadonlyMap<string, ModelAccess>;
   /** Where an earlier attempt got to, and what it had open at the store. */
   earlier?: Progress & { open?: OpenResource[] };
+  /** What the earlier attempt had open has been canceled, or is now in `progress.left`. */
+  onCleanedUp?(progress: Progress): void;
   onStart?(trial: Trial): void;
   onOpen?(open: OpenResource[]): void;
   /** The transcript is in the form of an exported session. A trial that never began has none. */
@@ -46,7 +49,7 @@ function transcriptOf({ task }: TrialResult, { state: { run }, events }: LocalRu
     failure_count: events.filter((event) => 'ok' in event && !event.ok).length,
     created_at: run.created_at,
     last_used_at: isoTime(now),
-    holds: [],
+    holds: heldAfter(events).map(({ hold }) => hold),
     fallbacks: [],
     error_type: run.error_type,
   };
@@ -88,18 +91,17 @@ async function runTrial(
 export async function evaluate(plan: Plan, context: RequestContext, options: Evaluating): Promise<EvaluationReport> {
   const { domain, headers, timeout_ms, connections } = plan.settings;
   if (connections.includes('webmcp')) throw invalidField('connections', "A page's tools need a browser: use the API.");
-  const { runs = [], tokens = 0, open } = options.earlier ?? {};
+  const { runs = [], tokens = 0, left = [], open } = options.earlier ?? {};
   const leftOpen = new OpenResources(open);
   await cleanUp(leftOpen, (call) => callTool({ domain, headers, timeout_ms, ...call }, context));
-  const leftEarlier = (await isAtTestStore(plan, context.env)) ? [] : leftOpen.leftBehind;
-  let progress: Progress = { runs, tokens };
+  const stuck = (await isAtTestStore(plan, context.env)) ? [] : new CartSecrets().mask(leftOpen.leftBehind);
+  let progress: Progress = { runs, tokens, left: [...left, ...stuck] };
+  options.onCleanedUp?.(progress);
   for (;;) {
     const trial = nextTrial(plan, progress);
     const isCanceled = context.signal?.aborted === true;
-    if ('stopped' in trial || isCanceled) {
-      const report = reportOn(plan, progress, 'stopped' in trial && !isCanceled ? trial.stopped : 'canceled');
-      return { ...report, left_behind: [...leftEarlier, ...report.left_behind] };
-    }
+    if ('stopped' in trial || isCanceled)
+      return reportOn(plan, progress, 'stopped' in trial && !isCanceled ? trial.stopped : 'canceled');
     options.onStart?.(trial);
     const { result, transcript } = await runTrial(plan, trial, progress, context, options);
     progress = withResult(progress, result);

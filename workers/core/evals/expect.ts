@@ -21,7 +21,7 @@ function isAmong(wanted: unknown, ...values: unknown[]): boolean {
 }
 
 /** A store may list one item on two lines. */
-function mergedLines({ lineItems }: Basket): LineItem[] {
+function mergedLines({ lineItems }: Pick<Basket, 'lineItems'>): LineItem[] {
   const lines = new Map<unknown, LineItem>();
   for (const line of lineItems ?? []) {
     const key = line.itemId ?? line;
@@ -150,19 +150,36 @@ function outcomeMiss({ outcome }: Expectation, state: StoreState, basket: Basket
   return basket || outcome === 'not_purchased' ? undefined : 'The store has no open cart or checkout.';
 }
 
-/** A request's lines have an item that the task does not expect, or more of one. A request has no titles. */
-export function asksForOther({ items }: Expectation, lines: LineItem[]): boolean {
+/** A request's lines have an item that the task does not expect, or more of one. A line's title may be unknown. */
+export function asksForOther({ items }: Expectation, lineItems: LineItem[]): boolean {
   const isExpected = (line: LineItem): boolean =>
-    items?.some(({ id, quantity }) => (!id || id.includes(line.itemId ?? '')) && Number(line.quantity) <= quantity) ??
-    true;
-  return !lines.every(isExpected);
+    items?.some(
+      (item) =>
+        Number(line.quantity) <= item.quantity &&
+        fits(item, { ...line, title: line.title ?? item.title ?? null, quantity: item.quantity }),
+    ) ?? true;
+  return !mergedLines({ lineItems }).every(isExpected);
+}
+
+export function asksForExactly({ items }: Expectation, lineItems: LineItem[]): boolean {
+  return items !== undefined && pairsOff(items, mergedLines({ lineItems }));
+}
+
+function judgedIn({ baskets }: StoreState): Basket | undefined {
+  return (
+    baskets.findLast(({ isOrder }) => isOrder) ?? baskets.findLast(({ kind }) => kind !== 'cart') ?? baskets.at(-1)
+  );
+}
+
+/** The store has other items or another stay than the task expects. Undefined if it has nothing. */
+export function holdsOther(expect: Expectation, state: StoreState): boolean | undefined {
+  const basket = judgedIn(state);
+  return basket && [checkItems, checkStay].some((check) => check(expect, basket).some(Boolean));
 }
 
 /** Every way in which the store's state differs from what a task expects, as sentences. */
 export function missesIn(expect: Expectation, state: StoreState): string[] {
-  const { baskets } = state;
-  const basket =
-    baskets.findLast(({ isOrder }) => isOrder) ?? baskets.findLast(({ kind }) => kind !== 'cart') ?? baskets.at(-1);
+  const basket = judgedIn(state);
   const missed = outcomeMiss(expect, state, basket);
   if (!basket) {
     const needsBasket = Object.keys(expect).some((key) => key !== 'outcome');

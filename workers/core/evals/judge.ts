@@ -6,9 +6,8 @@ import type { OpenResource } from '../client/open-resources.ts';
 import { hideCardData } from '../http/card-data.ts';
 import { clip } from '../text.ts';
 import { mayOrder } from '../ucp/effects.ts';
-import { operationFor } from '../ucp/operations.ts';
-import { readResource } from '../ucp/resource.ts';
-import { asksForOther, missesIn } from './expect.ts';
+import { choiceIn } from './choice.ts';
+import { missesIn } from './expect.ts';
 import { notCounted, type Plan, type Progress, type Trial } from './plan.ts';
 import { type Ask, openAfter, readBack, type StoreState, stateAfter } from './store-state.ts';
 
@@ -48,16 +47,6 @@ function orderedUnasked({ trial, events }: Ended, { baskets }: StoreState): bool
   return forbidsOrder(trial) && (ordered || declinedIn(events, 'allow_purchase') !== undefined);
 }
 
-/** It never asked for just the expected items, so the store is not at fault for declining what it did ask for. */
-function choseWrongly({ trial, events }: Ended): boolean {
-  const requests = events.flatMap((event) => {
-    if (event.type !== 'call') return [];
-    const { lineItems } = readResource(event.arguments[operationFor(event.tool)?.bodyKey ?? ''] ?? event.arguments);
-    return lineItems?.length ? [lineItems] : [];
-  });
-  return requests.length > 0 && requests.every((lines) => asksForOther(trial.task.expect, lines));
-}
-
 function missesOf({ trial, run, events }: Ended, state: StoreState): string[] {
   const { expect } = trial.task;
   const misses = missesIn(expect, state);
@@ -87,6 +76,7 @@ function resultOf(ended: Ended, state: StoreState): TrialResult {
   const misses = missesOf(ended, state);
   if (misses.length === 0) return { ...result(''), counted: true, passed: true, reason: null, blame: null };
   const isUnasked = orderedUnasked(ended, state);
+  const calls = events.filter((event) => event.type === 'call');
   const unknownTool = declinedIn(events, 'allow_tools');
   if (unknownTool && !isUnasked)
     return result(`Cartwright cannot know what ${unknownTool} does, so it was not sent. Name it in allow_tools.`);
@@ -96,7 +86,7 @@ function resultOf(ended: Ended, state: StoreState): TrialResult {
   return {
     ...result(clip(reason, 1500)),
     counted: isUnasked || run.diagnosis?.code !== 'call_not_delivered',
-    blame: isUnasked ? shopperOf(run) : blameForMiss(run, choseWrongly(ended)),
+    blame: isUnasked ? shopperOf(run) : blameForMiss(run, choiceIn(trial.task.expect, run, calls, state)),
   };
 }
 

@@ -1,3 +1,4 @@
+import type { CallReply } from '../../contract/call.ts';
 import type { Run, RunInput } from '../../contract/runs.ts';
 import type { EventDraft, TimelineEvent } from '../../contract/timeline.ts';
 import type { Entry } from '../agent/conversation.ts';
@@ -8,9 +9,11 @@ import * as progress from '../agent/progress.ts';
 import type { ModelAccess } from '../agent/providers/addresses.ts';
 import type { FallbackCause } from '../client/deliver.ts';
 import { callTool } from '../inspect/call.ts';
-import { callDraft, discoverOnRecord, listToolsOnRecord, startCall } from '../inspect/on-record.ts';
+import { type CallFacts, callDraft, discoverOnRecord, listToolsOnRecord, startCall } from '../inspect/on-record.ts';
 import type { RequestContext } from '../inspect/request-context.ts';
 import { RequestError } from '../request-error.ts';
+import { heldAfter } from '../session/held.ts';
+import { holdAfter } from '../session/holds.ts';
 import type { Ask } from './store-state.ts';
 
 const RUN_ID = 'trial';
@@ -81,6 +84,20 @@ export class LocalRun implements progress.Journal {
     this.#onEvent(event);
   }
 
+  /** Adds the event, with the hold and the recovery that it brings. */
+  #recordCall(facts: CallFacts, answer: CallReply): CallReply {
+    const call = { merchant: facts.merchant ?? '', tool: facts.tool, arguments: facts.arguments, reply: answer };
+    const held = heldAfter(this.events).map(({ hold }) => hold);
+    const reply = { ...answer, hold: holdAfter(call, held, this.#requests.context.env.now()) };
+    const recovered = this.events
+      .filter((event) => event.type === 'call')
+      .filter(({ ok, tool, recovered_by }) => reply.ok && !ok && tool === call.tool && recovered_by === null);
+    for (const event of recovered) event.recovered_by = this.events.length + 1;
+    const recovers = recovered.map(({ seq }) => seq);
+    this.#record(callDraft(facts, reply, recovers));
+    return reply;
+  }
+
   #recorded(given: RequestContext): StoreRequests {
     const causes = new Map<string, FallbackCause>();
     const context: RequestContext = {
@@ -98,8 +115,7 @@ export class LocalRun implements progress.Journal {
       callTool: async (input) => {
         const facts = await startCall(input, context, progress.hasEnded(this.state.run) ? undefined : RUN_ID);
         const reply = await callTool(input, context);
-        record(callDraft(facts(), reply));
-        return reply;
+        return this.#recordCall(facts(), reply);
       },
     };
   }

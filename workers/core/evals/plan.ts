@@ -32,6 +32,8 @@ export interface Progress {
   runs: TrialResult[];
   /** With those of trials that have since been run again. */
   tokens: number;
+  /** What earlier attempts left at the store in trials that are not among `runs`. */
+  left?: TrialResult['left_behind'];
 }
 
 export function nameOf(model: ModelChoice): string {
@@ -90,14 +92,19 @@ export function nextTrial(plan: Plan, { runs, tokens }: Progress): Trial | { sto
   return { stopped: isSpent && runs.at(-1)?.counted === false ? 'token_budget' : null };
 }
 
-export function withResult({ runs, tokens }: Progress, result: TrialResult): Progress {
-  return { runs: [...runs, result], tokens: tokens + result.tokens };
+export function withResult({ runs, tokens, left }: Progress, result: TrialResult): Progress {
+  return { runs: [...runs, result], tokens: tokens + result.tokens, left };
 }
 
-export type Earlier = Pick<Evaluation, 'runs' | 'tokens' | 'fingerprint'>;
+/** All that the evaluation has left at the store. */
+export function leftAfter({ runs, left = [] }: Progress): TrialResult['left_behind'] {
+  return [...left, ...runs.flatMap(({ left_behind }) => left_behind)];
+}
+
+export type Earlier = Pick<Evaluation, 'runs' | 'tokens' | 'fingerprint' | 'left_behind'>;
 
 /** Keeps the trials of an earlier report that count. The others are run again. Throws if they do not fit the plan. */
-export function progressFrom({ runs, tokens, fingerprint }: Earlier, plan: Plan): Progress {
+export function progressFrom({ runs, tokens, fingerprint, left_behind }: Earlier, plan: Plan): Progress {
   const kept = runs.filter(({ counted }) => counted);
   // Only an evaluation that never began has no fingerprint.
   if ((fingerprint || kept.length > 0) && fingerprint !== fingerprintOf(plan)) {
@@ -105,7 +112,9 @@ export function progressFrom({ runs, tokens, fingerprint }: Earlier, plan: Plan)
     throw new RequestError(409, 'evaluation_differs', detail);
   }
   const last = kept.reduce((most, { number }) => Math.max(most, number), 0);
-  if (last <= plan.size) return { runs: kept, tokens };
+  const listed = new Set(leftAfter({ runs: kept, tokens }).map(({ kind, id }) => `${kind} ${id}`));
+  const left = left_behind.filter(({ kind, id }) => !listed.has(`${kind} ${id}`));
+  if (last <= plan.size) return { runs: kept, tokens, left };
   const least = Math.ceil(last / (plan.size / plan.settings.trials));
   throw invalidField('trials', `More than that have been run. Give at least ${least}.`);
 }

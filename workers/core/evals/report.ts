@@ -3,7 +3,7 @@ import type { EvaluationReport, ModelResult, PassRate, TrialResult } from '../..
 import { parseAddress } from '../http/address.ts';
 import { hideCardData } from '../http/card-data.ts';
 import { formatCount, plural } from '../text.ts';
-import { fingerprintOf, modelsDown, nameOf, type Plan, type Progress } from './plan.ts';
+import { fingerprintOf, leftAfter, modelsDown, nameOf, type Plan, type Progress } from './plan.ts';
 
 /** For 95% confidence. */
 const Z = 1.959964;
@@ -22,16 +22,25 @@ function passRateOf(runs: readonly TrialResult[]): Omit<PassRate, 'connection'> 
   return { trials, passed, pass_rate: trials > 0 ? passed / trials : null, interval: wilsonInterval(passed, trials) };
 }
 
+interface Terms {
+  /** For one model over one connection. */
+  planned: number;
+  minimum: number | undefined;
+  wasStopped: boolean;
+}
+
 /** It is a pass or a fail only if it would be so however the trials that are missing had gone. */
-function verdictOf(runs: readonly TrialResult[], planned: number, minimum: number | undefined): Verdict {
+function verdictOf(runs: readonly TrialResult[], { planned, minimum, wasStopped }: Terms): Verdict {
   const { trials, passed } = passRateOf(runs);
+  // The trial that a stop cut short is among the runs.
+  const isWhole = (wasStopped ? trials : runs.length) === planned;
   if (minimum === undefined)
-    return runs.length === planned && runs.some(({ counted, turns }) => counted && turns > 0) ? 'pass' : 'inconclusive';
+    return isWhole && runs.some(({ counted, turns }) => counted && turns > 0) ? 'pass' : 'inconclusive';
   if (trials > 0 && passed / planned >= minimum) return 'pass';
   return (passed + planned - trials) / planned < minimum ? 'fail' : 'inconclusive';
 }
 
-function resultOf(runs: TrialResult[], planned: number, minimum?: number): Omit<ModelResult, 'name' | 'connection'> {
+function resultOf(runs: TrialResult[], terms: Terms): Omit<ModelResult, 'name' | 'connection'> {
   const counted = runs.filter((run) => run.counted);
   const sum = (of: TrialResult[], field: 'tokens' | 'duration_ms'): number =>
     of.reduce((total, run) => total + run[field], 0);
@@ -41,9 +50,9 @@ function resultOf(runs: TrialResult[], planned: number, minimum?: number): Omit<
   for (const { blame } of runs) if (blame) failures[blame]++;
   return {
     ...passRateOf(runs),
-    verdict: verdictOf(runs, planned, minimum),
+    verdict: verdictOf(runs, terms),
     not_counted: runs.length - counted.length,
-    not_run: planned - runs.length,
+    not_run: terms.planned - runs.length,
     failures,
     tokens: sum(runs, 'tokens'),
     mean_tokens: mean('tokens'),
@@ -69,7 +78,8 @@ export function reportOn(plan: Plan, progress: Progress, stopped: EvaluationRepo
     const name = nameOf(model);
     return { name, connection, own: runs.filter((run) => run.model === name && run.connection === connection) };
   });
-  const models = groups.map(({ own, ...who }) => ({ ...who, ...resultOf(own, plan.tasks.length * trials, minimum) }));
+  const terms = { planned: plan.tasks.length * trials, minimum, wasStopped: stopped !== null };
+  const models = groups.map(({ own, ...who }) => ({ ...who, ...resultOf(own, terms) }));
   const tasks = plan.tasks.map(({ text, line }, index) => ({
     task: hideCardData(text),
     line,
@@ -90,6 +100,6 @@ export function reportOn(plan: Plan, progress: Progress, stopped: EvaluationRepo
     models,
     tasks,
     runs,
-    left_behind: runs.flatMap(({ left_behind }) => left_behind),
+    left_behind: leftAfter({ ...progress, runs }),
   };
 }
