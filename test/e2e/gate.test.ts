@@ -1,7 +1,7 @@
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, describe, expect, test } from 'vitest';
+import { afterAll, describe, expect, onTestFinished, test } from 'vitest';
 import { startFront } from '../support/audit.ts';
 import { openPage } from '../support/browser.ts';
 import { cartwright } from '../support/command.ts';
@@ -142,6 +142,26 @@ describe('the server', () => {
     await app.api('PATCH', `/monitors/${id}`, { scenario: example('discount').replace('-780', '-781') });
     const { failure } = (await app.api('POST', `/monitors/${id}/run`)).body;
     expect(failure).toMatchObject({ code: 'test_failed', message: expect.stringContaining('expected -781, got -780') });
+  });
+
+  test('does not call a monitor recovered when its failing scenario could not be run', async () => {
+    let isThrottling = false;
+    const sound = await startTestStore();
+    const store = await startFront(sound, ({ path, body }, forward) =>
+      isThrottling && /create_checkout|checkout-sessions/.test(path + body)
+        ? new Response(null, { status: 429, headers: { 'retry-after': '600' } })
+        : forward(),
+    );
+    onTestFinished(async () => void (await Promise.all([store.close(), sound.close()])));
+    const scenario = example('discount').replace('-780', '-781');
+    const settings = { domain: store.origin, interval_minutes: 60, paused: true, scenario };
+    const { id } = (await app.api('POST', '/monitors', settings)).body;
+    const run = async () => (await app.api('POST', `/monitors/${id}/run`)).body;
+    expect((await run()).failure.message).toContain('expected -781');
+    isThrottling = true;
+    expect((await run()).failure.message).toContain('throttled');
+    const { alerts } = (await app.api('GET', `/monitors/${id}/alerts`)).body;
+    expect(alerts.map(({ payload }) => payload.type)).toEqual(['down']);
   });
 
   test('has a page that runs one', async () => {

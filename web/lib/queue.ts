@@ -15,13 +15,13 @@ export class Queue<Key> {
     return this.#jobs.value.map(({ key }) => key);
   }
 
-  /** A key that is already in the queue is a double click and is not added again, unless each click `counts`. */
+  /** A key that is already last in the queue is a double click and is not added again, unless each click `counts`. */
   add(key: Key, work: () => Promise<void>, { counts = false } = {}): Promise<void> {
     const jobs = this.#jobs.peek();
-    const twin = counts ? undefined : jobs.find((job) => toJson(job.key) === toJson(key));
-    if (twin) return twin.done;
+    const last = jobs.at(-1);
+    if (last && !counts && toJson(last.key) === toJson(key)) return last.done;
     // The first starts within the click, where a browser allows the clipboard and new windows.
-    const done = (jobs.at(-1)?.done.then(work, work) ?? work()).finally(() => {
+    const done = (last?.done.then(work, work) ?? work()).finally(() => {
       this.#jobs.value = this.#jobs.peek().filter((job) => job.done !== done);
     });
     this.#jobs.value = [...jobs, { key, done }];

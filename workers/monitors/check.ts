@@ -34,8 +34,9 @@ async function probeTwice(
 ): Promise<CheckResult & { tries: number }> {
   const { domain, depth, scenario } = monitor;
   const requestContext = createRequestContext(env, workspaceCaller(monitor.workspaceId), monitor.id);
+  const isScenarioFailing = monitor.failure?.code === 'test_failed';
   const once = (): Promise<CheckResult> =>
-    probe(depth, { domain, requestContext, scenario, answeredBefore: before.answered }).finally(() =>
+    probe(depth, { domain, requestContext, scenario, answeredBefore: before.answered, isScenarioFailing }).finally(() =>
       requestContext.env.cache.sessions.endAll(requestContext.scope),
     );
   const first = await once();

@@ -36,6 +36,8 @@ interface Check {
   scenario?: string | null;
   /** The transports that answered the last check that got so far. */
   answeredBefore?: readonly Transport[];
+  /** The scenario is why the store is down, so only a pass of it is a recovery. */
+  isScenarioFailing?: boolean;
 }
 
 type Step = (check: Check, found: CheckResult) => Promise<CheckResult>;
@@ -112,7 +114,7 @@ const addAudit: Step = async ({ domain, requestContext }, found) => {
 };
 
 /** What the rules find in a scenario's replies is left to the audit depth, which reports only what changes. */
-const addScenario: Step = async ({ domain, requestContext, scenario }, found) => {
+const addScenario: Step = async ({ domain, requestContext, scenario, isScenarioFailing }, found) => {
   if (!scenario) return found;
   const [{ readTests }, { runTests }] = await Promise.all([
     import('../core/tests/read.ts'),
@@ -126,7 +128,7 @@ const addScenario: Step = async ({ domain, requestContext, scenario }, found) =>
   const test = tests.find((each) => each.verdict === verdict);
   if (!test?.reason) return found;
   const message = `The test "${test.name}" did not pass, at line ${test.line}. ${test.reason}`;
-  if (verdict === 'inconclusive') return { ...found, grade: null, note: message };
+  if (verdict === 'inconclusive' && !isScenarioFailing) return { ...found, grade: null, note: message };
   const fix = "Compare the step with the exchange in this check's report.";
   const failure: Failure = { layer: test.transports[0] ?? 'manifest', code: 'test_failed', message, fix };
   return { ...found, failure, exchanges: [...found.exchanges, ...exchanges] };

@@ -17,3 +17,10 @@ test('clicks run in order, also after one that fails, and a double click runs on
   expect(ran).toEqual(['pay', 'add', 'add', 'pay']);
   expect(queue.keys).toEqual([]);
 });
+
+test('a choice that is changed and changed back ends as it was last made', async () => {
+  const queue = new Queue<string>();
+  const ran: string[] = [];
+  await Promise.all(['member', 'owner', 'member'].map((role) => queue.add(role, async () => void ran.push(role))));
+  expect(ran).toEqual(['member', 'owner', 'member']);
+});

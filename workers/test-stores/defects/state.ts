@@ -96,6 +96,12 @@ export const stateDefects: Fault[] = [
       Object.assign(payload, { messages: all(payload, 'messages').filter(({ type }) => type !== 'warning') }),
     ),
   ),
+  defect('discount-applied', 'Every discount code is refused', {
+    async call(call, next): Promise<Json> {
+      const args = JSON.parse(JSON.stringify(call.args).replace(/WELCOME10|BLOOM5/gi, '$&-WITHDRAWN'));
+      return JSON.parse(JSON.stringify(await next({ ...call, args })).replace(/-WITHDRAWN/gi, ''));
+    },
+  }),
   defect(
     'unknown-item',
     'An unknown item is swapped for a vase',

@@ -8,7 +8,17 @@ import { createCall, type Line } from '../../ucp/requests.ts';
 import { discountCodes, type Resource } from '../../ucp/resource.ts';
 import type { Artifacts, Reply } from '../artifacts.ts';
 import { mentions } from '../artifacts.ts';
-import { type AuditRule, answersTo, defineRules, each, onStep, report, siblingOf, whyNotTried } from '../audit-rule.ts';
+import {
+  type AuditRule,
+  answersTo,
+  defineRules,
+  each,
+  isAccepted,
+  onStep,
+  report,
+  siblingOf,
+  whyNotTried,
+} from '../audit-rule.ts';
 import { contentsOf } from '../checkout/contents.ts';
 import { historyOf, isUndisturbed } from '../checkout/history.ts';
 import { lifecycleProbe } from '../checkout/lifecycle.ts';
@@ -237,6 +247,24 @@ export const discountCodeRules: AuditRule[] = defineRules(
           return report(reply, `${what} drew no message.`, 'messages');
         });
       },
+    },
+    {
+      id: 'discount-applied',
+      title: 'A code that should work is applied',
+      severity: 'warning',
+      practical: true,
+      fix: 'Check that the code is live and spelt right, and that it covers the item that the audit buys, which `--item-id` chooses. Give each code in a `--discount-code` of its own.',
+      explainedBy: ['discount-refused'],
+      ...onStep(
+        codeProbe,
+        'apply',
+        (reply) => {
+          const said = aboutCodes(reply).map(({ content }) => ` The store said: ${clip(content, 200)}`);
+          const message = `${clip(codeIn(reply), 60)} was not applied.${said[0] ?? ''}`;
+          return worthIn(reply) === undefined && report(reply, message, 'discounts', 'applied');
+        },
+        isAccepted,
+      ),
     },
     {
       id: 'discount-made-up',

@@ -3,6 +3,7 @@ import { testRules } from '../../../../test/support/rule-tester.ts';
 testRules({
   'discount-cleared': 'The codes are still there after `codes: []`.',
   'discount-refused': 'A made-up discount code drew no message.',
+  'discount-applied': 'WELCOME10 was not applied. The store said: …',
   'discount-made-up': 'A made-up discount code took off 100.',
   'discount-case': 'WELCOME10 is applied, but welcome10 is not.',
   'discount-resent': 'WELCOME10 took off …, and … when it was sent several times in one list.',
