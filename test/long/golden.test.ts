@@ -23,6 +23,8 @@ async function verdictsOn({ domain, fault }) {
         `${fault} must not set off a heap of findings: ${report.findings.map(({ rule }) => rule)}`,
       )
       .toEqual([]);
+  // Probes stop at the second lost reply, so which of them had ended by then depends on timing.
+  const isRace = fault === 'lost-reply';
   const flaws = [quality, ...tools.map((tool) => tool.quality)].flatMap((each) => each?.findings ?? []);
   return [
     `audit ${report.verdict} ${report.grade} ${report.score}, reached ${report.reached}`,
@@ -31,8 +33,8 @@ async function verdictsOn({ domain, fault }) {
     ...report.journey.map(({ transport, step, status }) => `step ${transport} ${step} ${status}`),
     ...[
       ...report.findings.map(({ severity, rule, path, transports }) => `${severity} ${rule} ${path} ${transports}`),
-      ...report.passed.map(({ rule }) => `passed ${rule}`),
-      ...report.not_checked.map(({ rule }) => `not-checked ${rule}`),
+      ...(isRace ? [] : report.passed.map(({ rule }) => `passed ${rule}`)),
+      ...(isRace ? [] : report.not_checked.map(({ rule }) => `not-checked ${rule}`)),
       ...(health?.checks ?? []).map(({ id, status }) => `health-${status} ${id}`),
       ...new Set(flaws.map(({ rule }) => `tools ${rule}`)),
     ].sort(),
