@@ -3,9 +3,9 @@ import { z } from 'zod';
 import { type BaselineEntry, baselineEntrySchema } from '../workers/contract/audits.ts';
 import { toJson } from '../workers/core/json-text.ts';
 import { plural } from '../workers/core/text.ts';
-import { usageError } from './command.ts';
+import { findConfig, usageError } from './command.ts';
 import { readJsonOption } from './input.ts';
-import { save } from './report.ts';
+import { checkOutputs, type OtherFiles, save } from './report.ts';
 
 export const BASELINE_FILE = 'cartwright-baseline.json';
 
@@ -14,12 +14,16 @@ type Entry = z.infer<typeof fileSchema>['findings'][number];
 
 type BaselineValues = { baseline?: string; 'update-baseline'?: boolean };
 
-/** The baseline that a run only reads, or the one that it writes, for `checkOutputs`. */
-export function baselinePaths({ baseline, 'update-baseline': updates }: BaselineValues): {
-  read?: string;
-  written?: string;
-} {
-  return updates ? { written: baseline ?? BASELINE_FILE } : { read: baseline };
+/** As `checkOutputs`, for a command that also has a baseline and the project's file, which no output may replace. */
+export function checkGateOutputs(
+  values: Parameters<typeof checkOutputs>[0] & BaselineValues & { config?: string },
+  { reads = [], writes = [] }: OtherFiles,
+): void {
+  const { baseline, 'update-baseline': updates, config = findConfig() } = values;
+  checkOutputs(values, {
+    reads: [...reads, config, updates ? undefined : baseline],
+    writes: [...writes, updates ? (baseline ?? BASELINE_FILE) : undefined],
+  });
 }
 
 /** The known findings of one store, or of many, each under its address. */

@@ -48,7 +48,7 @@ export class EvaluationFolder {
 
   static async open(path: string, plan: Plan, resume: boolean): Promise<EvaluationFolder> {
     const file = join(path, STATE_FILE);
-    checkOutputs({}, { writes: file });
+    checkOutputs({}, { writes: [file] });
     const fresh = { fingerprint: fingerprintOf(plan), finished: false, runs: [], tokens: 0, open: [] };
     if (!existsSync(file)) return new EvaluationFolder(path, fresh);
     const found = stateSchema.safeParse(tryParse(await readText(file, MAX_STATE_BYTES))).data;

@@ -89,10 +89,10 @@ function onDisk(path: string, act: () => void): void {
   }
 }
 
-type Paths = string | (string | undefined)[];
-
-function listOf(paths: Paths = []): string[] {
-  return [paths].flat().filter((path) => path !== undefined);
+/** The files that a command uses besides those of --output. An option that was not given is undefined. */
+export interface OtherFiles {
+  reads?: (string | undefined)[];
+  writes?: (string | undefined)[];
 }
 
 /** Makes a folder that is to be written to, before the store is troubled. */
@@ -105,11 +105,11 @@ export function checkFolder(path: string): void {
 }
 
 /** Finds what would go wrong with the files before the store is troubled, so that no finished audit is lost to it. */
-export function checkOutputs(values: ReportValues, others: { writes?: Paths; reads?: Paths } = {}): void {
+export function checkOutputs(values: ReportValues, { reads = [], writes = [] }: OtherFiles = {}): void {
   if (values.json && values.format && values.format !== 'json') throw usageError('Give --json or --format, not both.');
   for (const path of values.output ?? []) formatOfFile(path, values);
-  const seen = new Set(listOf(others.reads).map((path) => resolve(path)));
-  for (const path of [...listOf(values.output), ...listOf(others.writes)]) {
+  const seen = new Set(reads.filter((path) => path !== undefined).map((path) => resolve(path)));
+  for (const path of [...(values.output ?? []), ...writes.filter((path) => path !== undefined)]) {
     if (seen.has(resolve(path))) throw usageError(`${path} is named twice, so one would overwrite the other.`);
     seen.add(resolve(path));
     onDisk(path, () => {

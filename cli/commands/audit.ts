@@ -10,8 +10,8 @@ import { evidenceFor } from '../../workers/core/reporters/evidence.ts';
 import { gradeWords, STEP_NAMES } from '../../workers/core/reporters/summary.ts';
 import { plural } from '../../workers/core/text.ts';
 import { auditInputOf, auditOptions, configOption } from '../audit-options.ts';
-import { BaselineFile, baselinePaths } from '../baseline.ts';
-import { defineCommand, findConfig, usageError } from '../command.ts';
+import { BaselineFile, checkGateOutputs } from '../baseline.ts';
+import { defineCommand, usageError } from '../command.ts';
 import { readText } from '../input.ts';
 import { type Progress, startProgress } from '../output/progress.ts';
 import { marks, printable } from '../output/style.ts';
@@ -19,7 +19,6 @@ import {
   type Audited,
   baselineOptions,
   checkFolder,
-  checkOutputs,
   deliverReport,
   deliverStores,
   reportOptions,
@@ -68,9 +67,7 @@ export const command = defineCommand({
     if (values['upgrade-to'] && values['update-baseline'])
       throw usageError('Give --upgrade-to or --update-baseline, not both.');
     for (const store of stores) parseAddress(store, 'domain');
-    const { read, written } = baselinePaths(values);
-    const reads = [values.stores, read, values.config ?? findConfig()];
-    checkOutputs(values, { writes: [values.record, written], reads });
+    checkGateOutputs(values, { reads: [values.stores], writes: [values.record] });
     if (values['save-tests'] !== undefined) checkFolder(values['save-tests']);
     const known = await BaselineFile.open(values);
     const { requestContext, fields } = await startVisit(values);

@@ -72,7 +72,7 @@ function readConnections(typed: readonly string[] | undefined): EvaluationInput[
 async function draft(values: Given, domain: string, file: string | undefined): Promise<Outcome> {
   const { draftTasks } = await import('../../workers/core/evals/draft.ts');
   const settings = { domain, count: countOf(values, 'count', 50) ?? 5, query: values.query };
-  checkOutputs({}, { writes: file });
+  checkOutputs({}, { writes: [file] });
   const { requestContext, fields } = await startVisit(values);
   const reply = await draftTasks({ ...settings, ...fields, sandbox: values.sandbox === true }, requestContext);
   try {
@@ -110,7 +110,7 @@ async function run(values: Given, domain: string, file: string): Promise<Outcome
   if (!settings.success) throw invalidInput(settings.error);
   const plan = planEvaluation(settings.data, file);
   const access = accessToModels(plan.settings.models);
-  checkOutputs(values, { reads: file });
+  checkOutputs(values, { reads: [file] });
   const folder = values.transcripts
     ? await EvaluationFolder.open(values.transcripts, plan, !!values.resume)
     : undefined;

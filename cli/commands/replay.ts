@@ -41,7 +41,7 @@ export const command = defineCommand({
   async run(values, [path, domain]) {
     if (path === undefined) throw usageError('Name a recording. `cartwright audit <store> --record FILE` makes one.');
     const recording = await load(path);
-    checkOutputs(values, { reads: path });
+    checkOutputs(values, { reads: [path] });
     if (domain === undefined && values.endpoint === undefined) {
       const judged = recording.kind === 'audit' ? recording : recordingOfSession(recording.events);
       const outcome = deliverReport(await judgeWithScenarios(judged, ruleChoices(values)), judged.exchanges, values);

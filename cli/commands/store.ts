@@ -1,7 +1,7 @@
 import { toJson } from '../../workers/core/json-text.ts';
 import { listTestStores } from '../../workers/test-stores/directory.ts';
 import { defineCommand, EXIT, usageError, wholeNumber } from '../command.ts';
-import { listenAsTestStore } from '../node/store-server.ts';
+import { listenAsTestStore, noSuchStore } from '../node/store-server.ts';
 import { print, printJson, table } from '../output/layout.ts';
 import { printable, style } from '../output/style.ts';
 
@@ -49,8 +49,7 @@ export const command = defineCommand({
 
 function listFaults(name: string | undefined, json = false): void {
   const named = listTestStores().filter((store) => name === undefined || name.startsWith(store.name));
-  if (named.length === 0)
-    throw usageError(`There is no test store "${name}". Choose flower-shop, hotel or shopify-like.`);
+  if (named.length === 0) throw usageError(noSuchStore(name));
   const stores = named.filter(({ fault }) => fault);
   if (json) printJson({ stores: stores.map(({ domain, title, fault, expect }) => ({ domain, title, fault, expect })) });
   else

@@ -7,12 +7,12 @@ import { resultsOfTests } from '../../workers/core/reporters/results.ts';
 import { readTests, type Test } from '../../workers/core/tests/read.ts';
 import { runTests } from '../../workers/core/tests/run.ts';
 import { auditInputOf, configOption, storeOptions } from '../audit-options.ts';
-import { BaselineFile, baselinePaths } from '../baseline.ts';
-import { defineCommand, findConfig, usageError } from '../command.ts';
+import { BaselineFile, checkGateOutputs } from '../baseline.ts';
+import { defineCommand, usageError } from '../command.ts';
 import { readText } from '../input.ts';
 import { startProgress } from '../output/progress.ts';
 import { resultsLines } from '../output/results.ts';
-import { baselineOptions, checkOutputs, deliverResults, formatOptions, reportOptions, ruleChoices } from '../report.ts';
+import { baselineOptions, deliverResults, formatOptions, reportOptions, ruleChoices } from '../report.ts';
 import { stopSignal } from '../stop.ts';
 import { startVisit, visitOptions } from '../visit.ts';
 
@@ -47,9 +47,7 @@ export const command = defineCommand({
     const tests: Test[] = [];
     for (const file of new Set(paths.flatMap(filesIn))) tests.push(...readTests(await readText(file), file));
     if (values.store === undefined) throw usageError('Name the store with --store, such as localhost:3000.');
-    const { read, written } = baselinePaths(values);
-    const reads = [...tests.map(({ file }) => file), read, values.config ?? findConfig()];
-    checkOutputs(values, { writes: written, reads });
+    checkGateOutputs(values, { reads: tests.map(({ file }) => file) });
     const known = await BaselineFile.open(values);
     const { requestContext, fields } = await startVisit(values);
     const input = { ...(await auditInputOf(values)), ...ruleChoices(values), ...fields, domain: values.store };

@@ -58,10 +58,13 @@ function standardRequest({ url, method, headers, body, signal }: Request): Reque
   return new Request(url, { method, headers, body, signal, duplex: 'half' });
 }
 
+export function noSuchStore(name: string | undefined): string {
+  return `There is no test store "${name}". Choose flower-shop, hotel or shopify-like.`;
+}
+
 function chooseStore({ name, fault = [], hooks: given }: StoreServerOptions): TestStore {
   const clean = findTestStore(name.endsWith('.local') ? name : `${name}.local`);
-  if (!clean)
-    throw invalidField('store', `There is no test store "${name}". Choose flower-shop, hotel or shopify-like.`);
+  if (!clean) throw invalidField('store', noSuchStore(name));
   const faults = [...new Set([fault].flat())].map((id) => faultAt(clean, id));
   const [first = clean, ...others] = faults;
   return { ...first, hooks: given ?? others.map(({ hooks }) => hooks).reduce(combine, first.hooks) };

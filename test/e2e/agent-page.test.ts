@@ -51,7 +51,6 @@ test.each(['UCP · MCP', 'UCP · REST', 'Store page (WebMCP)'])('the script reac
   for (const kind of ['cart', 'checkout']) await page.locator(`.ticket[data-kind="${kind}"]`).waitFor();
   if (transport === 'mcp') expect(await screenFaults(page, 'agent-run')).toEqual([]);
   expect(page.errors).toEqual([]);
-  await page.context().close();
 });
 
 test('the script books the hotel', async () => {
@@ -61,7 +60,6 @@ test('the script books the hotel', async () => {
   await reaches(page, 'finished');
   expect(await stages(page)).toEqual(['Search', 'Checkout', 'Order']);
   expect(await screenFaults(page, 'agent-hotel')).toEqual([]);
-  await page.context().close();
 });
 
 test('a finished run offers the embedded checkout, takes a follow-up, replays, and opens a call in the Inspector', async () => {
@@ -89,7 +87,6 @@ test('a finished run offers the embedded checkout, takes a follow-up, replays, a
   await page.getByRole('link', { name: 'Open in Inspector' }).click();
   await expect.poll(() => page.getByLabel(/^query/).inputValue(), { timeout: 30_000 }).toBe('roses');
   expect(page.errors).toEqual([]);
-  await page.context().close();
 });
 
 test("a model's words stream in once, and outlast a retry, a reload and a cancellation", async () => {
@@ -160,7 +157,6 @@ test('a run that gave up shows its blame and evidence, and its Markdown loads an
   await page.getByRole('list', { name: 'Evidence' }).scrollIntoViewIfNeeded();
   expect(await screenFaults(page, 'agent-blame')).toEqual([]);
   expect(model.requests.map(({ path }) => path)).not.toContain('/picture.png');
-  await page.context().close();
 });
 
 test('a limit is read as people type it, or refused by name', async () => {
@@ -174,7 +170,6 @@ test('a limit is read as people type it, or refused by name', async () => {
   const sent = page.waitForRequest((request) => request.method() === 'POST');
   await press(page, 'Run');
   expect((await sent).postDataJSON()).toMatchObject({ max_turns: 1, max_tokens: 1500 });
-  await page.context().close();
 });
 
 test('an order at a real store waits for the person', async () => {
@@ -210,7 +205,6 @@ test('a failed run says whose fault it was, also to a stranger with its link', a
   const stranger = await openPage(browser, await page.getByRole('dialog').locator('pre').innerText());
   await stranger.getByText('search_catalog failed 2 times').waitFor();
   expect(await stranger.getByLabel('Follow-up message').count()).toBe(0);
-  await Promise.all([page.context().close(), stranger.context().close()]);
 });
 
 test('two connections are compared side by side, and join the past runs', async () => {
@@ -226,7 +220,6 @@ test('two connections are compared side by side, and join the past runs', async 
   await page.getByRole('link', { name: 'compared' }).nth(1).waitFor();
   await press(page, 'Compare with another');
   expect(await screenFaults(page, 'agent-home')).toEqual([]);
-  await page.context().close();
 });
 
 test('a store-page run waits for a browser, is refused when none comes free, and takes one task', async () => {
@@ -251,7 +244,6 @@ test('a store-page run waits for a browser, is refused when none comes free, and
     error_type: 'no_webmcp_tools',
     error: { blame: 'store' },
   });
-  await page.context().close();
 });
 
 test('a key saved in Settings is offered to runs', async () => {
@@ -263,5 +255,4 @@ test('a key saved in Settings is offered to runs', async () => {
   await page.goto(`${app.url}/agent`);
   await page.getByLabel('Model', { exact: true }).selectOption('openai');
   await page.getByPlaceholder('Saved key …wxyz').waitFor();
-  await page.context().close();
 });

@@ -111,7 +111,6 @@ test('a guest inspects, signs up, makes a token, invites, connects, and revokes 
   await page.getByText('No tokens yet').waitFor();
   expect((await search('flower-shop.local')).status).toBe(401);
   expect([...page.errors, ...guest.errors]).toEqual([]);
-  await Promise.all([page.context().close(), guest.context().close()]);
 });
 
 test('with a mail sender: confirm, switch workspaces, reset the password, delete the account', {
@@ -162,5 +161,4 @@ test('with a mail sender: confirm, switch workspaces, reset the password, delete
   await press(page, 'Delete account');
   await page.getByRole('link', { name: 'Sign up' }).waitFor();
   expect(page.errors).toEqual([]);
-  await page.context().close();
 });

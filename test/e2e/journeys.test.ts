@@ -15,7 +15,6 @@ const browser = await sharedBrowser();
 
 async function visit(query: Record<string, string>, viewport = { width: 1440, height: 1300 }) {
   const page = await openPage(browser, `${app.url}/?${new URLSearchParams(query)}`, { viewport });
-  onTestFinished(() => page.context().close());
   return Object.assign(page, { view: page.locator('.journey') });
 }
 
@@ -312,7 +311,6 @@ describe('one state for a session', () => {
     const input = { domain: 'flower-shop.local', task: 'Find red roses and go to checkout.', connection: 'webmcp' };
     const { id } = (await app.api('POST', '/runs', input)).body;
     const page = await openPage(browser, `${app.url}/agent/runs/${id}`);
-    onTestFinished(() => page.context().close());
     await payInFrame(page, async (host) => {
       await host
         .frameLocator('iframe')
@@ -381,7 +379,6 @@ describe('one state for a session', () => {
     );
     const run = (await app.api('POST', '/runs', { domain: store.url, task: 'Buy flowers.', model: model.choice })).body;
     const page = await openPage(browser, `${app.url}/agent/runs/${run.id}`);
-    onTestFinished(() => page.context().close());
     const orders = () => store.requests.filter(({ body }) => body.includes('"name":"complete_checkout"')).length;
 
     await button(page, 'Decline').click();
@@ -401,7 +398,6 @@ describe('one state for a session', () => {
 describe('a change of store', () => {
   it('takes back the permission to order, and the result of a test', async () => {
     const page = await openPage(browser, `${app.url}/agent`);
-    onTestFinished(() => page.context().close());
     await page.getByText('Limits, buyer context and purchases').click();
     await page.getByLabel('Place real orders without asking me').check();
     await button(page, /^hotel\.local/).click();

@@ -23,7 +23,6 @@ test('opening a store takes at most 80 KB of gzipped script, under a strict cont
   expect(policy).toContain("script-src 'self';");
   expect(policy).not.toContain('unsafe');
   expect(page.errors).toEqual([]);
-  await page.context().close();
 });
 
 test('connecting, calling and reading the timeline need no mouse, also at 390 px', async () => {
@@ -55,7 +54,6 @@ test('connecting, calling and reading the timeline need no mouse, also at 390 px
   await page.keyboard.press('/');
   await page.keyboard.type('discover');
   await page.getByText('1 of 3 events').waitFor();
-  await page.context().close();
 });
 
 test('a chosen theme wins over the system, and outlives a reload', async () => {
@@ -65,7 +63,6 @@ test('a chosen theme wins over the system, and outlives a reload', async () => {
   await page.getByRole('button', { name: /Switch to light/ }).click();
   await page.reload();
   expect(await background()).not.toBe(dark);
-  await page.context().close();
 });
 
 test('of 1,000 tools only those in view are drawn, and their text stays text', async () => {
@@ -106,7 +103,6 @@ test('of 5,000 events only those in view are drawn, and the timeline resumes aft
   await page.getByText('5,001 events').waitFor();
   await ui.events.press('Home');
   await page.getByRole('region', { name: 'Event 1', exact: true }).waitFor();
-  await page.context().close();
 });
 
 test('local mode has settings and an API reference, and no sign-up anywhere', async () => {
@@ -128,5 +124,4 @@ test('local mode has settings and an API reference, and no sign-up anywhere', as
   expect(await (await fetch(url, { method: 'POST', headers, body })).json()).toMatchObject({ ok: true });
   expect(await screenFaults(page, 'reference')).toEqual([]);
   expect(page.errors).toEqual([]);
-  await page.context().close();
 });

@@ -6,6 +6,8 @@ import { addUp, setDiscounts } from './totals.ts';
 
 const GATEWAY_MS = 150;
 
+const declineIn = (reply: Loose) => reply.messages?.find(({ code }: Loose) => code === 'payment_failed');
+
 export const orderBugs: StoreBug[] = [
   {
     id: 'second-attempt-not-charged',
@@ -30,8 +32,7 @@ export const orderBugs: StoreBug[] = [
     mutation: (hit) => ({
       async call({ tool, visit }, next) {
         const reply = await next();
-        if (tool !== 'complete_checkout' || !reply.messages?.some(({ code }: Loose) => code === 'payment_failed'))
-          return reply;
+        if (tool !== 'complete_checkout' || !declineIn(reply)) return reply;
         hit();
         for (const { item, quantity } of reply.line_items)
           takeFromStock(findVariant(item.id) as Loose, quantity, visit as Loose);
@@ -64,8 +65,7 @@ export const orderBugs: StoreBug[] = [
     mutation: (hit) => ({
       async call({ tool, args }, next) {
         const reply = await next();
-        const failed = reply.messages?.some(({ code }: Loose) => code === 'payment_failed');
-        if (tool !== 'complete_checkout' || !failed || !args.checkout.payment.instruments?.[0]?.credential)
+        if (tool !== 'complete_checkout' || !declineIn(reply) || !args.checkout.payment.instruments?.[0]?.credential)
           return reply;
         hit();
         return { ...reply, payment: args.checkout.payment };
@@ -137,7 +137,7 @@ export const orderBugs: StoreBug[] = [
       async call({ args }, next) {
         const reply = structuredClone(await next());
         const token = args.checkout?.payment?.instruments?.[0]?.credential?.token;
-        const failure = reply.messages?.find(({ code }: Loose) => code === 'payment_failed');
+        const failure = declineIn(reply);
         if (!token || !failure) return reply;
         failure.content = `Could not charge ${token}.`;
         hit();

@@ -16,6 +16,12 @@ export function linesIn(body: unknown): readonly LineItem[] {
   return lines;
 }
 
+/** The line that a JSONPath leads into. */
+export function lineIndexIn(path: string | null | undefined): number | undefined {
+  const index = /^\$\.line_items\[(\d+)\]/.exec(path ?? '')?.[1];
+  return index === undefined ? undefined : Number(index);
+}
+
 /** How many there are of each item, over however many lines. */
 export function quantitiesOf(lines: readonly LineItem[]): Map<string, number> {
   const quantities = new Map<string, number>();

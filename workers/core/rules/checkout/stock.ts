@@ -11,7 +11,7 @@ import { type AuditRule, answersTo, defineRules, each, report, whyNotTried } fro
 import { browse } from '../catalog/browse.ts';
 import { productsShown } from '../catalog/products.ts';
 import type { Violation } from '../rule.ts';
-import { contentsOf, linesIn } from './contents.ts';
+import { contentsOf, lineIndexIn, linesIn } from './contents.ts';
 import { statesOf } from './history.ts';
 import { HUGE, limitsProbe, mayHoldStock } from './limits.ts';
 import { explainsLines } from './lines.ts';
@@ -130,15 +130,10 @@ function soldOutIds(audit: Artifacts): Set<string | null> {
   );
 }
 
-function lineIndexIn({ path }: Message): number | undefined {
-  const index = /^\$\.line_items\[(\d+)\]/.exec(path ?? '')?.[1];
-  return index === undefined ? undefined : Number(index);
-}
-
 /** The items on the lines that a reply's errors call out of stock. */
 export function blamedIn({ resource }: { resource: Resource }): { itemId: string; index: number }[] {
   return resource.messages.flatMap((message, index) => {
-    const itemId = message.code === 'out_of_stock' && resource.lineItems?.[lineIndexIn(message) ?? -1]?.itemId;
+    const itemId = message.code === 'out_of_stock' && resource.lineItems?.[lineIndexIn(message.path) ?? -1]?.itemId;
     return itemId ? { itemId, index } : [];
   });
 }
@@ -148,7 +143,7 @@ function pastLastLine(reply: Reply): Violation[] {
   const [sent, shown] = [linesIn(reply.sent).length, linesIn(reply.body).length];
   if (sent === 0 || shown < sent || reply.sent.cart_id !== undefined) return [];
   return reply.resource.messages.flatMap((message, index) => {
-    if (!isShortage(message) || (lineIndexIn(message) ?? -1) < shown) return [];
+    if (!isShortage(message) || (lineIndexIn(message.path) ?? -1) < shown) return [];
     const words = `A stock message's path, ${clip(`${message.path}`, 80)}, selects no line: the last is line_items[${shown - 1}].`;
     return report(reply, words, 'messages', index, 'path');
   });

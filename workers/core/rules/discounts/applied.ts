@@ -3,6 +3,7 @@ import { isInteger } from '../../numbers.ts';
 import type { Fixtures } from '../../scenarios/scenario.ts';
 import { DISCOUNT } from '../../ucp/capabilities.ts';
 import type { Artifacts, Reply } from '../artifacts.ts';
+import { lineIndexIn } from '../checkout/contents.ts';
 import { statesOf } from '../checkout/history.ts';
 
 export interface Applied {
@@ -40,8 +41,7 @@ export function appliedIn(body: JsonObject | undefined): Applied[] {
     amount: sizeOf(raw),
     allocations: objectsIn(raw.allocations).map((allocation) => {
       const path = asString(allocation.path) ?? '';
-      const index = /^\$\.line_items\[(\d+)\]/.exec(path)?.[1];
-      return { path, line: index ? Number(index) : undefined, amount: sizeOf(allocation) };
+      return { path, line: lineIndexIn(path), amount: sizeOf(allocation) };
     }),
     raw,
   }));

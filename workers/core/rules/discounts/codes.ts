@@ -253,15 +253,16 @@ export const discountCodeRules: AuditRule[] = defineRules(
       title: 'A code that should work is applied',
       severity: 'warning',
       practical: true,
-      fix: 'Check that the code is live and spelt right, and that it covers the item that the audit buys, which `--item-id` chooses. Give each code in a `--discount-code` of its own.',
+      fix: 'Check that the code is live and spelled right, and that it covers the item that the audit buys, which `--item-id` chooses. Give each code in a `--discount-code` of its own.',
       explainedBy: ['discount-refused'],
       ...onStep(
         codeProbe,
         'apply',
         (reply) => {
-          const said = aboutCodes(reply).map(({ content }) => ` The store said: ${clip(content, 200)}`);
-          const message = `${clip(codeIn(reply), 60)} was not applied.${said[0] ?? ''}`;
-          return worthIn(reply) === undefined && report(reply, message, 'discounts', 'applied');
+          if (worthIn(reply) !== undefined) return undefined;
+          const [told] = aboutCodes(reply);
+          const said = told ? ` The store said: ${clip(told.content, 200)}` : '';
+          return report(reply, `${clip(codeIn(reply), 60)} was not applied.${said}`, 'discounts', 'applied');
         },
         isAccepted,
       ),
